@@ -1,0 +1,1 @@
+"""The art, drawn in code."""

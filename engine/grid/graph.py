@@ -1,0 +1,132 @@
+"""The padded cost grid that every search reads.
+
+A cell is an index into flat arrays with a blocked border one cell wide, so no search tests for the map's edge.
+Index order is row-major order.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.grid.kinds import BLOCKED, PASSABLE
+from engine.grid.neighbours import DIRECTIONS, Neighbours, square_neighbours
+from engine.kernels import NONE, Bytes, Floats, helper, inlined, kernel
+
+
+class Graph(NamedTuple):
+    access: Bytes
+    """PASSABLE, BREAKABLE or BLOCKED."""
+    cost: Floats
+    """Multiplies the length of a step into the cell."""
+    hp: Floats
+    """What is left of a breakable cell."""
+    moves: Bytes
+    """Bit k: the step in direction k leads to a cell that is not blocked, and cuts no corner."""
+    neighbours: Neighbours
+    width: int
+    height: int
+    stride: int
+
+
+def pad(values: NDArray[Any], border: float, dtype: Any) -> NDArray[Any]:
+    """A flat copy of an array [y, x], indexed by cell."""
+    padded = np.full((values.shape[0] + 2, values.shape[1] + 2), border, dtype)
+    padded[1:-1, 1:-1] = values
+    return padded.ravel()
+
+
+def unpad(graph: Graph, values: NDArray[Any]) -> NDArray[Any]:
+    """A view [y, x] of an array indexed by cell."""
+    return values.reshape(graph.height + 2, graph.stride)[1:-1, 1:-1]
+
+
+def new_graph(access: NDArray[Any], cost: NDArray[Any], hp: NDArray[Any]) -> Graph:
+    """A square graph from three arrays [y, x]."""
+    height, width = access.shape
+    graph = Graph(
+        access=pad(access, BLOCKED, np.uint8),
+        cost=pad(cost, 1.0, np.float64),
+        hp=pad(hp, 0.0, np.float64),
+        moves=np.zeros((height + 2) * (width + 2), np.uint8),
+        neighbours=square_neighbours(width + 2),
+        width=width,
+        height=height,
+        stride=width + 2,
+    )
+    _fill_moves(graph)
+    return graph
+
+
+@inlined
+def cell_at(graph: Graph, x: Any, y: Any) -> Any:
+    """The cell at map coordinates; from Python, also arrays of them."""
+    return (y + 1) * graph.stride + x + 1
+
+
+@inlined
+def xy_of(graph: Graph, cell: Any) -> tuple[Any, Any]:
+    """A cell's map coordinates; from Python, also those of an array of cells."""
+    return cell % graph.stride - 1, cell // graph.stride - 1
+
+
+@inlined
+def on_map(graph: Graph, x: int, y: int) -> bool:
+    return 0 <= x < graph.width and 0 <= y < graph.height
+
+
+@inlined
+def can_move(graph: Graph, cell: int, direction: int) -> bool:
+    return (graph.moves[cell] >> direction) & 1 != 0
+
+
+@inlined
+def direction_to(graph: Graph, cell: int, other: int) -> int:
+    """The direction from a cell to its neighbour, or NONE if they are not neighbours."""
+    for k in range(DIRECTIONS):
+        if cell + graph.neighbours.offset[k] == other:
+            return k
+    return NONE
+
+
+@inlined
+def can_step(graph: Graph, cell: int, other: int) -> bool:
+    """Whether a unit may step from one cell to the other as the map stands."""
+    k = direction_to(graph, cell, other)
+    return k != NONE and can_move(graph, cell, k) and graph.access[other] == PASSABLE
+
+
+@inlined
+def step_length(graph: Graph, cell: int, other: int) -> float:
+    """The length of the step between two neighbours."""
+    return graph.neighbours.length[direction_to(graph, cell, other)]
+
+
+@inlined
+def _legal_moves(graph: Graph, cell: int) -> int:
+    moves = 0
+    for k in range(DIRECTIONS):
+        offset, flank = graph.neighbours.offset[k], graph.neighbours.flank[k]
+        left, right = graph.access[cell + flank], graph.access[cell + offset - flank]
+        clear = (flank == 0) | ((left == PASSABLE) & (right == PASSABLE))
+        moves |= int(clear & (offset != 0) & (graph.access[cell + offset] != BLOCKED)) << k
+    return moves
+
+
+@kernel
+def _fill_moves(graph: Graph) -> None:
+    for y in range(graph.height):
+        for x in range(graph.width):
+            cell = cell_at(graph, x, y)
+            graph.moves[cell] = _legal_moves(graph, cell)
+
+
+@helper
+def set_cell(graph: Graph, cell: int, access: int, cost: float, hp: float) -> None:
+    """Change one cell, and the legal moves round it."""
+    graph.access[cell], graph.cost[cell], graph.hp[cell] = access, cost, hp
+    for k in range(DIRECTIONS):
+        neighbour = cell + graph.neighbours.offset[k]
+        x, y = xy_of(graph, neighbour)
+        if on_map(graph, x, y):
+            graph.moves[neighbour] = _legal_moves(graph, neighbour)

@@ -1,0 +1,31 @@
+"""Neighbour tables: which cells a step can reach, as offsets into a padded, flattened grid."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.kernels import Floats, Longs
+
+DIRECTIONS = 8
+GROUP = 4
+"""A table is two groups of directions. Steps in a group are equally long, so a search prices them once."""
+
+
+class Neighbours(NamedTuple):
+    """Eight entries each, one a direction. A grid with fewer directions leaves the spare offsets at 0."""
+
+    offset: Longs
+    length: Floats
+    flank: Longs
+    """A diagonal squeezes between the cells at `flank` and `offset - flank`, which must be passable. Else 0."""
+
+
+def square_neighbours(stride: int) -> Neighbours:
+    """Eight directions with no corner cutting: the straight ones, then the diagonals, each in row-major order."""
+    steps = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)]
+    return Neighbours(
+        offset=np.array([dy * stride + dx for dx, dy in steps]),
+        length=np.array([math.hypot(dx, dy) for dx, dy in steps]),
+        flank=np.array([dx if dy else 0 for dx, dy in steps]),
+    )

@@ -1,0 +1,53 @@
+"""The decorators that compile.
+
+Compiled code never allocates. Its callers own every buffer, so it is built without numba's reference counting,
+which would otherwise cost an atomic operation for each array of each tuple at each call.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import types
+from numba.core.typing.templates import infer_global
+
+from engine.kernels.cache import attach_cache
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
+
+
+class _HelperType(types.Dispatcher):  # type: ignore[misc]
+    """Widens whole-number arguments, so that a helper compiles once and not for each literal and width."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        super().__init__(dispatcher)
+        self._keep_alive = dispatcher
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        widened = tuple(types.int64 if isinstance(arg, types.Integer) else types.unliteral(arg) for arg in args)
+        return super().get_call_type(context, widened, kws)
+
+
+def _as_helper(function: _Function, inline: bool) -> _Function:
+    if not numba.config.DISABLE_JIT:
+        dispatcher = numba.njit(forceinline=inline, no_cpython_wrapper=True, **_OPTIONS)(function)
+        infer_global(function, _HelperType(dispatcher))
+    return function
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    dispatcher = numba.njit(forceinline=False, **_OPTIONS)(function)
+    attach_cache(dispatcher, function)
+    return cast(_Function, dispatcher)
+
+
+def helper(function: _Function) -> _Function:
+    """Compile a function into the kernels that call it. Called from Python, it runs as plain Python."""
+    return _as_helper(function, inline=False)
+
+
+def inlined(function: _Function) -> _Function:
+    """A `helper` on a hot path, where a call would copy its tuples of arrays."""
+    return _as_helper(function, inline=True)

@@ -1,0 +1,153 @@
+"""A bucket queue of cells, keyed by cost.
+
+A ring of buckets holds the keys just ahead of the search. Keys beyond the ring (wall prices, building seeds) and
+entries that find their bucket full wait in a binary heap. Entries are never updated: an improved cell is pushed
+again, and the search skips the entries whose key is no longer the cell's.
+"""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels import NONE, Longs, Record, helper, inlined, record, unsigned
+
+RING = 16
+ENTRY = np.dtype([("key", "f8"), ("cell", "i4"), ("seen", "i4")], align=True)
+Entries: TypeAlias = NDArray[np.void]
+Window: TypeAlias = tuple[float, float, int]
+_STATE = np.dtype([("base", "f8"), ("width", "f8"), ("cursor", "i8"), ("heaped", "i8")], align=True)
+
+
+class Frontier(NamedTuple):
+    ring: Entries
+    """RING buckets of `room` entries each."""
+    fill: Longs
+    """Entries in each slot of the ring. One more slot, always full, stands for the heap."""
+    heap: Entries
+    state: Record
+    """Bucket n holds the keys from `base + n * width`. The ring holds those from `cursor` on."""
+    room: int
+
+
+def new_frontier(cell_count: int) -> Frontier:
+    room = 8 * math.isqrt(cell_count) + 41  # a front is about as long as the map's perimeter
+    fill = np.array([0] * RING + [room], np.int64)
+    return Frontier(np.empty(RING * room, ENTRY), fill, np.empty(2 * cell_count + 16, ENTRY), record(_STATE), room)
+
+
+@helper
+def reset(frontier: Frontier, width: float) -> None:
+    """Empty the queue and set the width of its buckets."""
+    frontier.fill[:RING] = 0
+    state = frontier.state
+    state["base"], state["width"], state["cursor"], state["heaped"] = 0.0, width, 0, 0
+
+
+@inlined
+def put(entries: Entries, at: int, key: float, cell: int) -> None:
+    entry = entries[unsigned(at)]
+    entry["key"], entry["cell"] = key, cell
+
+
+@inlined
+def get(entries: Entries, at: int) -> tuple[float, int]:
+    entry = entries[unsigned(at)]
+    return entry["key"], entry["cell"]
+
+
+@helper
+def _pop(heap: Entries, size: int) -> tuple[float, int]:
+    """Take the lowest entry from a heap of this size."""
+    lowest, (key, cell), at = get(heap, 0), get(heap, size - 1), 0
+    while 2 * at + 2 < size:
+        child = 2 * at + 1
+        child += child + 2 < size and heap[child + 1]["key"] < heap[child]["key"]
+        if heap[child]["key"] >= key:
+            break
+        put(heap, at, heap[child]["key"], heap[child]["cell"])
+        at = child
+    put(heap, at, key, cell)
+    return lowest
+
+
+@helper
+def _drop_superseded(heap: Entries) -> int:
+    """Keep only each cell's lowest key in a full heap, and return the new size. `heap[cell]` lends its `seen` mark."""
+    for size in range(len(heap), 0, -1):
+        key, cell = _pop(heap, size)
+        put(heap, size - 1, key, cell)
+        heap[size - 1]["seen"] = 0
+    kept = len(heap)
+    for at in range(len(heap) - 1, -1, -1):
+        key, cell = get(heap, at)
+        if heap[cell]["seen"] == 0:
+            heap[cell]["seen"] = 1
+            kept -= 1
+            put(heap, kept, key, cell)
+    for at in range(len(heap) - kept):  # in rising order, which is a heap
+        key, cell = get(heap, len(heap) - 1 - at)
+        put(heap, at, key, cell)
+    return len(heap) - kept
+
+
+@helper
+def defer(heap: Entries, state: Record, key: float, cell: int) -> None:
+    """Queue a cell in a frontier's heap. This suits any key, and is how seeds go in."""
+    at = state["heaped"] if state["heaped"] < len(heap) else _drop_superseded(heap)
+    state["heaped"] = at + 1
+    while at > 0 and heap[(at - 1) >> 1]["key"] > key:
+        parent = (at - 1) >> 1
+        put(heap, at, heap[parent]["key"], heap[parent]["cell"])
+        at = parent
+    put(heap, at, key, cell)
+
+
+@inlined
+def lowest_key(frontier: Frontier) -> float:
+    """The lower edge of the current bucket."""
+    return frontier.state["base"] + frontier.state["cursor"] * frontier.state["width"]
+
+
+@inlined
+def open_window(frontier: Frontier) -> Window:
+    """What `push` needs to know of the ring, which holds until `next_bucket` is called."""
+    return lowest_key(frontier), 1 / frontier.state["width"], frontier.state["cursor"]
+
+
+@inlined
+def push(frontier: Frontier, window: Window, key: float, cell: int, wanted: bool) -> None:
+    """Queue a cell if `wanted`. A flag costs less than a branch round the call."""
+    lowest, per_width, cursor = window
+    ahead = (key - lowest) * per_width
+    slot = (cursor + int(ahead)) & (RING - 1) if -1 < ahead < RING else RING
+    fill = frontier.fill[unsigned(slot)]
+    if fill < frontier.room:
+        put(frontier.ring, slot * frontier.room + fill, key, cell)
+        frontier.fill[unsigned(slot)] = fill + wanted
+    elif wanted:
+        defer(frontier.heap, frontier.state, key, cell)
+
+
+@helper
+def next_bucket(frontier: Frontier) -> int:
+    """Move on to the lowest bucket with entries and return its slot in the ring, or NONE if the queue is empty."""
+    state, empty = frontier.state, 0
+    while True:
+        slot = state["cursor"] & (RING - 1)
+        while state["heaped"] > 0 and frontier.fill[slot] < frontier.room:
+            if frontier.heap[0]["key"] - lowest_key(frontier) >= state["width"]:
+                break
+            key, cell = _pop(frontier.heap, state["heaped"])
+            state["heaped"] -= 1
+            put(frontier.ring, slot * frontier.room + frontier.fill[slot], key, cell)
+            frontier.fill[slot] += 1
+        if frontier.fill[slot] > 0:
+            return slot
+        state["cursor"] += 1
+        empty += 1
+        if empty == RING:
+            if state["heaped"] == 0:
+                return NONE
+            state["base"], state["cursor"], empty = frontier.heap[0]["key"], 0, 0

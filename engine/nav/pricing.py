@@ -1,0 +1,73 @@
+"""The one cost model: what it costs to enter a cell, walls included.
+
+Searches count in cells of plain ground. Dividing by a unit's speed gives seconds, so a wall that takes `hp / dps`
+seconds to break is worth `hp * speed / dps` cells.
+"""
+
+import math
+from typing import NamedTuple
+
+from engine.grid.graph import Graph
+from engine.grid.kinds import BREAKABLE, PASSABLE
+from engine.kernels import NONE, inlined, unsigned
+
+
+class Pricing(NamedTuple):
+    """What a wall costs on top of the step into it, in cells."""
+
+    flat: float
+    """For any wall; inf shuts them all."""
+    per_hp: tuple[float, float, float]
+    """For each hit point, where the wall's best side has room for one, two or three hitters."""
+    banned: int
+    """One wall that may not be broken, or NONE."""
+
+
+@inlined
+def walls_shut() -> Pricing:
+    return Pricing(math.inf, (0.0, 0.0, 0.0), NONE)
+
+
+@inlined
+def priced_in_seconds(speed_cells_per_s: float, dps: float) -> Pricing:
+    """Walls at the time that this damage needs to break them. With no damage they are shut."""
+    if dps <= 0:
+        return walls_shut()
+    rate = speed_cells_per_s / dps
+    return Pricing(0.0, (rate, rate, rate), NONE)
+
+
+@inlined
+def _free_in_line(graph: Graph, middle: int, along: int) -> int:
+    free = 0
+    for i in range(-1, 2):
+        free += graph.access[middle + i * along] == PASSABLE
+    return free
+
+
+@inlined
+def best_side(graph: Graph, wall: int) -> int:
+    """How many can hit a wall from its best single side: at least one, at most three."""
+    row = graph.stride
+    across = max(_free_in_line(graph, wall - 1, row), _free_in_line(graph, wall + 1, row))
+    down = max(_free_in_line(graph, wall - row, 1), _free_in_line(graph, wall + row, 1))
+    return max(1, across, down)
+
+
+@inlined
+def toll(graph: Graph, pricing: Pricing, cell: int) -> float:
+    """What entering a cell costs beyond the step itself; inf if it cannot be entered."""
+    access = graph.access[unsigned(cell)]
+    if access == PASSABLE:
+        return 0.0
+    if access != BREAKABLE or cell == pricing.banned:
+        return math.inf
+    one, two, three = pricing.per_hp
+    hitters = 1 if one == three else best_side(graph, cell)
+    return pricing.flat + graph.hp[cell] * (one if hitters == 1 else two if hitters == 2 else three)
+
+
+@inlined
+def entry_cost(graph: Graph, pricing: Pricing, cell: int, length: float) -> float:
+    """The whole cost of a step of this length into a cell."""
+    return toll(graph, pricing, cell) + length * graph.cost[cell]

@@ -1,0 +1,1 @@
+"""The game: command line, window and drawing."""
