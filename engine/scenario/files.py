@@ -1,0 +1,114 @@
+"""Scenarios on disk: finding and reading one, the ready maps, and saves that cannot leave half a file."""
+
+import os
+import secrets
+import stat
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+
+from engine.scenario import limits, values
+from engine.scenario.errors import ScenarioError, naming, suggest
+from engine.scenario.model import Scenario
+from engine.scenario.reading import loads
+from engine.scenario.writing import dumps
+
+_READY_MAPS = (
+    "l-corner",
+    "castle",
+    "double-layer",
+    "mixed-levels",
+    "no-way-in",
+    "maze",
+    "crowd-effect",
+    "reinforcements",
+    "narrow-passage",
+    "blank",
+)
+
+
+def ready_maps() -> list[str]:
+    """The names of the maps that ship with the package, in teaching order."""
+    return list(_READY_MAPS)
+
+
+def load(name_or_path: str | os.PathLike[str]) -> Scenario:
+    """Read a file or, if there is no such file, the ready map of that name in any case."""
+    source = os.fspath(name_or_path)
+    # Unlike `Path.is_file`, this answers for a name that is too long or in a folder that may not be read.
+    if source.lower() in _READY_MAPS and not os.path.isfile(source):  # noqa: PTH113
+        ready = resources.files("engine.scenario") / "maps" / f"{source.lower()}.toml"
+        return loads(ready.read_text(encoding="utf-8"), source)
+    with naming(source):
+        text = _read(Path(source))
+    return loads(text, source)
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.is_dir():
+            raise ScenarioError("is a folder, not a scenario file")
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise ScenarioError(f"no such file or ready map; {suggest(path.name, _neighbours(path))}") from None
+    except OSError as error:
+        raise ScenarioError(f"cannot be read: {error.strerror or error}") from None
+    if len(data) > limits.FILE_BYTES:
+        raise ScenarioError(f"the file is over the limit of {limits.FILE_BYTES // 2**20} MiB")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        byte = error.object[error.start]
+        raise ScenarioError(f"line {line}: byte {byte:#04x} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def _neighbours(path: Path) -> list[str]:
+    """What a mistyped name may have been meant for."""
+    try:
+        return [*_READY_MAPS, *sorted(file.name for file in path.parent.glob("*.toml") if file.name != path.name)]
+    except OSError:
+        return ready_maps()
+
+
+def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:
+    """Write a scenario. If that fails, `ScenarioError` is raised and what was at `path` is still whole."""
+    with naming(f"{os.fspath(path)}: not saved"):
+        data = dumps(scenario).encode()
+        values.check_count("size", len(data), limits.FILE_BYTES, "bytes")
+        try:
+            _replace(Path(os.path.realpath(path)), data)
+        except OSError as error:
+            raise ScenarioError(error.strerror or str(error)) from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    mode = _mode_to_keep(target)
+    # Not `tempfile`, whose files are private: a new scenario should get the permissions of any new file.
+    draft = target.with_name(f".breachline-{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if mode is not None:
+                draft.chmod(mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+
+
+def _mode_to_keep(target: Path) -> int | None:
+    """The permissions of the file to be replaced. Renaming would also replace what writing could not, so ask first."""
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(mode):
+        raise ScenarioError("it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
+    if not os.access(target, os.W_OK):
+        raise ScenarioError("the file is read-only")
+    return stat.S_IMODE(mode)

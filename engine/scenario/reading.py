@@ -1,0 +1,200 @@
+"""From TOML text to a scenario: the syntax, the keys and the kinds of value. `validation` judges what they say."""
+
+import tomllib
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from engine.grid.kinds import registered_kinds
+from engine.scenario import limits, values
+from engine.scenario.errors import ScenarioError, entry, naming, show, suggest, within
+from engine.scenario.model import (
+    BUILDING_TYPES,
+    FORMAT,
+    UNIT_TYPES,
+    Building,
+    BuildingType,
+    Deployment,
+    Edit,
+    Scenario,
+    Settings,
+    Spawn,
+    Terrain,
+    UnitType,
+    WallHp,
+)
+from engine.scenario.validation import validate
+
+_Record = TypeVar("_Record", bound=msgspec.Struct)
+
+_PLAIN_KEYS = ("format", "name", "description", "stacking", "map", *limits.ENTRIES)
+_KEYS = (*_PLAIN_KEYS, "settings", "unit_types", "building_types", "terrain")
+_WANTED: dict[object, str] = {int: "a whole number", str: "text in quotes", bool: "true or false"}
+
+
+def loads(text: str, source: str = "<text>") -> Scenario:
+    """Read and validate a scenario. Messages call it `source`.
+
+    >>> loads("format = 1")
+    Traceback (most recent call last):
+    engine.scenario.errors.ScenarioError: <text>: the key 'map' is missing
+    """
+    with naming(source):
+        values.check_count("size", len(text), limits.FILE_BYTES, "characters")
+        scenario = _scenario(_parse(text.removeprefix("\ufeff")))
+        validate(scenario)
+    return scenario
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        last_line = text.rstrip().count("\n") + 1
+        cause = str(error).replace("at end of document", f"at line {last_line}, the end: is a quote or bracket open?")
+        raise ScenarioError(f"not valid TOML: {cause}") from None
+    except RecursionError:
+        raise ScenarioError("brackets are nested past the limit of the TOML reader") from None
+    except ValueError:
+        raise ScenarioError("a number has more digits than the limit of the TOML reader") from None
+
+
+def _scenario(document: dict[str, Any]) -> Scenario:
+    # The format comes first, since a later format's keys would be unknown here.
+    if _value("format", document.get("format", FORMAT), int) != FORMAT:
+        raise ScenarioError(f"format: {show(document['format'])} is not known; this version reads format {FORMAT}")
+    for key in document:
+        if key in Settings.__struct_fields__:
+            raise ScenarioError(f"the key {key!r} belongs under a [settings] header")
+        if key not in _KEYS:
+            raise ScenarioError(f"unknown key {show(key)}; {suggest(key, _KEYS)}")
+    scenario = Scenario(
+        rows=_rows(_value("map", document.get("map", ""), str)),
+        name=_value("name", document.get("name", ""), str),
+        description=_value("description", document.get("description", ""), str),
+        stacking=_value("stacking", document.get("stacking", True), bool),
+        buildings=_entries(document, "buildings", Building),
+        deployments=_entries(document, "deployments", Deployment),
+        spawns=_entries(document, "spawns", Spawn),
+        wall_hp=_entries(document, "wall_hp", WallHp),
+        edits=_entries(document, "edits", Edit),
+        settings=_record("settings", document.get("settings", {}), Settings),
+        unit_types=_types(document, "unit_types", UnitType, UNIT_TYPES),
+        building_types=_types(document, "building_types", BuildingType, BUILDING_TYPES),
+        terrain=_terrain(document),
+    )
+    # These come last: a key that seems to be missing has often slipped under a header, and that was reported above.
+    if "format" not in document:
+        raise ScenarioError(f"the key 'format' is missing; a scenario starts with the line: format = {FORMAT}")
+    if "map" not in document:
+        raise ScenarioError("the key 'map' is missing")
+    return scenario
+
+
+def _rows(text: str) -> tuple[str, ...]:
+    text = text.strip()
+    values.check_count("map", text.count("\n") + 1, limits.MAP_SIDE, "rows")
+    return tuple(row.strip() for row in text.split("\n")) if text else ()
+
+
+def _value(place: str, value: object, wanted: Any) -> Any:
+    if wanted is int and isinstance(value, float) and value.is_integer():
+        return int(value)
+    try:
+        return msgspec.convert(value, wanted)
+    except msgspec.ValidationError:
+        if type(value) is int and wanted not in _WANTED:
+            raise ScenarioError(f"{place}: {show(value)} is over the limit") from None
+        raise ScenarioError(f"{place}: must be {_WANTED.get(wanted, 'a number')}, not {show(value)}") from None
+
+
+def _table(place: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ScenarioError(f"{place}: must be a table of keys and values, not {show(value)}")
+    return value
+
+
+def _refuse_stray(place: str, key: str) -> None:
+    """TOML puts every key after a header into that header's table, which surprises people."""
+    if key in _PLAIN_KEYS:
+        raise ScenarioError(
+            f"{place}: {key!r} is not a key of this table; if it is the scenario's, move it above the first [header]"
+        )
+
+
+@cache
+def _fields(record: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(record)}
+
+
+def _record(place: str, value: object, record: type[_Record], defaults: Mapping[str, object] | None = None) -> _Record:
+    table = {**(defaults or {}), **_table(place, value)}
+    try:
+        return msgspec.convert(table, record)
+    except msgspec.ValidationError:
+        pass  # Go through it key by key, to forgive `x = 3.0` or to say what is wrong in this format's own words.
+    fields = _fields(record)
+    for key in table:
+        if key not in fields:
+            _refuse_stray(place, key)
+            raise ScenarioError(f"{place}: unknown key {show(key)}; {suggest(key, fields)}")
+    for key, field in fields.items():
+        if field.required and key not in table:
+            raise ScenarioError(f"{place}: the key {key!r} is missing")
+    return record(**{key: _value(within(place, key), given, fields[key].type) for key, given in table.items()})
+
+
+def _entries(document: dict[str, Any], key: str, record: type[_Record]) -> tuple[_Record, ...]:
+    tables = document.get(key, [])
+    if not isinstance(tables, list):
+        raise ScenarioError(f"{key}: must be a list, not {show(tables)}; write {key} = [{{ ... }}] or [[{key}]]")
+    values.check_count(key, len(tables), limits.ENTRIES[key], "entries")
+    for table in tables:
+        if isinstance(table, dict) and isinstance(table.get("type"), str):
+            table["type"] = table["type"].lower()
+    return tuple(_record(entry(key, index), table, record) for index, table in enumerate(tables))
+
+
+def _named_tables(document: dict[str, Any], key: str, limit: int, fields: Collection[str]) -> dict[str, Any]:
+    tables = _table(key, document.get(key, {}))
+    values.check_count(key, len(tables), limit, "entries")
+    for name, table in tables.items():
+        if not isinstance(table, dict):
+            if name in fields:
+                raise ScenarioError(f"{key}: the header must say what {name!r} is for, as in [{key}.NAME]")
+            _refuse_stray(key, name)
+    return tables
+
+
+def _types(
+    document: dict[str, Any], key: str, record: type[_Record], built_in: dict[str, _Record]
+) -> dict[str, _Record]:
+    types = dict(built_in)
+    spellings: dict[str, str] = {}
+    for spelling, table in _named_tables(document, key, limits.TYPES, record.__struct_fields__).items():
+        name = spelling.lower()
+        if (first := spellings.setdefault(name, spelling)) != spelling:
+            raise ScenarioError(f"{key}: {show(first)} and {show(spelling)} are one type, since names ignore case")
+        defaults = msgspec.structs.asdict(built_in[name]) if name in built_in else None
+        try:
+            types[name] = _record(within(key, spelling), table, record, defaults)
+        except ScenarioError as error:
+            # A few values under an unknown name were most likely meant for a built-in type.
+            if defaults is None and isinstance(table, dict) and table.keys() < set(record.__struct_fields__):
+                raise ScenarioError(f"{error}; to change a built-in type, {suggest(name, built_in)}") from None
+            raise
+    return types
+
+
+def _terrain(document: dict[str, Any]) -> dict[str, Terrain]:
+    kinds = registered_kinds()
+    terrain = {}
+    for letter, table in _named_tables(document, "terrain", limits.TERRAINS, Terrain.__struct_fields__).items():
+        kind = kinds.get(letter)
+        defaults = msgspec.structs.asdict(Terrain(kind.name, kind.cost)) if kind else {"name": letter}
+        place = within("terrain", letter)
+        values.check_terrain_letter(place, letter)
+        terrain[letter] = _record(place, table, Terrain, defaults)
+    return terrain

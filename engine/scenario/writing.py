@@ -1,0 +1,58 @@
+"""From a scenario to TOML text that looks typed by hand and diffs line by line."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import tomli_w
+
+from engine.scenario import limits
+from engine.scenario.model import BUILDING_TYPES, FORMAT, UNIT_TYPES, Scenario
+from engine.scenario.validation import validate
+
+
+def dumps(scenario: Scenario) -> str:
+    """The text that `loads` reads back as an equal scenario. An invalid scenario raises `ScenarioError`."""
+    validate(scenario)
+    lines = [f"format = {FORMAT}"]
+    for key, default in (("name", ""), ("description", ""), ("stacking", True)):
+        if (value := getattr(scenario, key)) != default:
+            lines.append(f"{key} = {_literal(value)}")
+    lines += ['map = """', *scenario.rows, '"""']  # No map letter needs escaping.
+    for key in limits.ENTRIES:
+        if entries := getattr(scenario, key):
+            lines += [f"{key} = [", *(f"  {{ {', '.join(_pairs(item))} }}," for item in entries), "]"]
+    if settings := _pairs(scenario.settings):
+        lines += ["", "[settings]", *settings]
+    lines += _tables("unit_types", scenario.unit_types, UNIT_TYPES)
+    lines += _tables("building_types", scenario.building_types, BUILDING_TYPES)
+    lines += _tables("terrain", scenario.terrain, {})
+    return "\n".join(lines) + "\n"
+
+
+def _tables(key: str, records: Mapping[str, msgspec.Struct], built_in: Mapping[str, msgspec.Struct]) -> Iterator[str]:
+    for name, record in records.items():
+        if pairs := _pairs(record, built_in.get(name)):
+            yield from ("", tomli_w.dumps({key: {name: {}}}).rstrip("\n"), *pairs)
+
+
+def _pairs(record: msgspec.Struct, base: msgspec.Struct | None = None) -> list[str]:
+    """`key = value` for each field that differs from the base, or else from its default."""
+    keys = record.__struct_fields__
+    if base is None:
+        defaults = dict(zip(reversed(keys), reversed(record.__struct_defaults__), strict=False))
+    else:
+        defaults = msgspec.structs.asdict(base)
+    return [
+        f"{key} = {_literal(value)}"
+        for key, value in zip(keys, msgspec.structs.astuple(record), strict=True)
+        if key not in defaults or value != defaults[key]
+    ]
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _literal(value: Any) -> str:
+    if not isinstance(value, str | bool):
+        value = int(value) if value == int(value) else float(value)
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n")
