@@ -1,1 +1,15 @@
-"""The art, drawn in code."""
+"""The art, as pure functions from parameters to Pillow RGBA images: no image files and no window.
+
+- `palette`: the colours of the art and the interface, the heat ramp, and route and group colours.
+- `terrain`: a whole map, or a patch of it, as one image, put together from `tiles` and their `motifs`.
+- `walls`: posts that join their neighbours.
+- `damage`: cracks, debris and rubble, and the stage that a share of hit points shows.
+- `buildings`: each type in its damage stages, and ruins.
+- `units`: the characters and their shadow.
+- `effects`: white sprites to tint, and the spawn flag.
+- `icon`: the window's icon.
+- `sounds`: synthesised effects as WAV bytes.
+- `canvas` and `shapes`: the one drawing style that all of the above share.
+
+Row 0 of an image is its top. Sprites are cached by their parameters, so copy one before changing it.
+"""

@@ -1,0 +1,257 @@
+"""Buildings in their damage stages, and their ruins. Each is drawn in cells and stays within its footprint."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from random import Random
+
+import numpy as np
+from PIL import Image
+
+from assets_code import palette as p
+from assets_code.canvas import Canvas
+from assets_code.damage import check_stage, scatter
+from assets_code.palette import Colour, darker, lighter
+from assets_code.shapes import arc, box, cloud, drum, lump, moved, oval, path, softened, star, turned
+
+_MAX_SIDE_PX = 512
+_ROOF_TEAL: Colour = (60, 168, 156)
+
+
+def _yard(canvas: Canvas, span: float) -> None:
+    """Paving over the whole footprint, which shows the cells that a building blocks."""
+    canvas.shadow(box(0.1, 0.14, span - 0.04, span - 0.03, 0.15), 0.4, 0.015)
+    canvas.solid(box(0.07, 0.09, span - 0.07, span - 0.08, 0.07 * span), p.PAVING, 0.6, 0.03)
+    for step in np.arange(0.5, span - 0.2, 0.5):
+        canvas.line(path(step, 0.12, step, span - 0.14), darker(p.PAVING, 0.1), 0.02)
+        canvas.line(path(0.1, step, span - 0.12, step), darker(p.PAVING, 0.1), 0.02)
+
+
+def _arch(canvas: Canvas, x: float, top: float, bottom: float, half: float, colour: Colour) -> None:
+    outline = np.concatenate([arc(x, top + half, half, half, 180, 360), path(x + half, bottom, x - half, bottom)])
+    canvas.solid(outline, colour, 0.8, 0)
+
+
+def _door(canvas: Canvas, x: float, top: float, bottom: float, half: float) -> None:
+    _arch(canvas, x, top, bottom, half, darker(p.TIMBER, 0.15))
+    canvas.line(path(x, top, x, bottom), darker(p.TIMBER, 0.7), 0.025)
+    for side in (-1, 1):
+        canvas.fill(oval(x + side * half * 0.35, bottom - (bottom - top) * 0.4, half * 0.14), p.BRASS)
+
+
+def _bricks(canvas: Canvas, *corners: float) -> None:
+    for x, y in path(*corners).tolist():
+        canvas.fill(box(x, y, x + 0.16, y + 0.075), darker(p.MASONRY, 0.18))
+
+
+def _roof(canvas: Canvas, x: float, top: float, eaves: float, half: float, colour: Colour) -> None:
+    inset = half * 0.26
+    outline = path(x - half + inset, top, x + half - inset, top, x + half, eaves, x - half, eaves)
+    canvas.solid(softened(outline, 1, 0.05), colour, shade=0.08)
+    for share in (0.25, 0.5, 0.75):
+        reach, count = half - inset * (1 - share) - 0.03, max(3, round(half * 7))
+        scallops = [
+            arc(x + reach * ((2 * i + 1) / count - 1), top + (eaves - top) * share - 0.03, reach / count, 0.05, 180, 0)[
+                ::4
+            ]
+            for i in range(count)
+        ]
+        canvas.line(np.concatenate(scallops), darker(colour, 0.26), 0.022)
+    canvas.solid(
+        box(x - half + inset - 0.02, top - 0.03, x + half - inset + 0.02, top + 0.03, 0.03),
+        lighter(colour, 0.3),
+        0.7,
+        0,
+    )
+
+
+def _cone(canvas: Canvas, x: float, top: float, eaves: float, half: float, colour: Colour) -> None:
+    canvas.solid(np.concatenate([path(x, top), arc(x, eaves, half, half * 0.36, -8, 188)]), colour, shade=0)
+    canvas.fill(np.concatenate([path(x, top), arc(x, eaves, half, half * 0.36, -8, 62)]), darker(colour, 0.22))
+    canvas.fill(np.concatenate([path(x, top), arc(x, eaves, half, half * 0.36, 120, 145)]), lighter(colour, 0.3))
+    for share in (0.5, 0.75):
+        ring = arc(x, top + (eaves - top) * share, half * share, half * share * 0.36, 5, 175)
+        canvas.line(ring, darker(colour, 0.4), 0.022, 0.6)
+    canvas.solid(oval(x, top, 0.05), p.BRASS, 0.8, 0)
+
+
+def _pennant(canvas: Canvas, x: float, top: float, bottom: float, colour: Colour) -> None:
+    canvas.rod(path(x, top, x, bottom), p.CREAM, 0.025)
+    canvas.solid(moved(path(0.03, 0, 0.2, 0.01, 0.42, 0.1, 0.2, 0.17, 0.03, 0.22), x, top), colour, 0.8, 0)
+
+
+def _depot(canvas: Canvas) -> None:
+    canvas.solid(box(0.18, 0.4, 0.82, 0.85), lighter(p.TIMBER, 0.35), shade=0.08)
+    _door(canvas, 0.42, 0.6, 0.85, 0.11)
+    _roof(canvas, 0.5, 0.12, 0.52, 0.41, p.ROOF_RED)
+    canvas.solid(box(0.66, 0.68, 0.88, 0.89), p.BRASS, 0.8, 0)
+    canvas.line(path(0.66, 0.68, 0.88, 0.89), darker(p.BRASS, 0.5), 0.025)
+    canvas.line(path(0.88, 0.68, 0.66, 0.89), darker(p.BRASS, 0.5), 0.025)
+
+
+def _tower(canvas: Canvas) -> None:
+    canvas.shadow(oval(1.12, 1.58, 0.68, 0.28))
+    canvas.solid(drum(1, 1.48, 1.58, 0.62, 0.24), darker(p.MASONRY, 0.2), shade=0.06)
+    canvas.solid(drum(1, 0.8, 1.52, 0.52, 0.2), p.MASONRY, shade=0.12)
+    _bricks(canvas, 0.54, 1.36, 0.6, 1.48, 1.24, 1.42)
+    _door(canvas, 1, 1.36, 1.73, 0.15)
+    canvas.solid(drum(1, 0.84, 1.02, 0.61, 0.22), p.TIMBER, shade=0.08)
+    for x, y in ((0.55, 1.06), (0.84, 1.13), (1.16, 1.13), (1.45, 1.06)):
+        canvas.fill(box(x - 0.05, y - 0.07, x + 0.05, y + 0.05), p.SPARK)
+    _cone(canvas, 1, 0.13, 0.77, 0.72, p.ROOF_BLUE)
+
+
+def _hq(canvas: Canvas) -> None:
+    canvas.shadow(box(0.4, 1.4, 2.84, 2.8, 0.3))
+    for x in (0.6, 2.4):
+        canvas.solid(drum(x, 0.8, 1.7, 0.28, 0.1), darker(p.MASONRY, 0.1))
+        _cone(canvas, x, 0.24, 0.8, 0.37, p.ROOF_RED)
+    canvas.solid(box(0.5, 1.4, 2.5, 2.2), darker(p.MASONRY, 0.3), shade=0)
+    canvas.solid(box(0.88, 1.1, 2.12, 2.1), p.MASONRY, shade=0.08)
+    for x in (1.14, 1.5, 1.86):
+        _arch(canvas, x, 1.4, 1.64, 0.075, p.SPARK)
+    _pennant(canvas, 1.5, 0.1, 0.55, p.BRASS)
+    _roof(canvas, 1.5, 0.52, 1.27, 0.76, p.ROOF_RED)
+    canvas.solid(star(1.5, 0.92, 0.23, 0.115, 5), p.BRASS, 0.8, 0.1)
+    for x in (0.98, 1.325, 1.675, 2.02):
+        canvas.solid(box(x - 0.1, 1.8, x + 0.1, 2.05), lighter(p.MASONRY, 0.3), shade=0)
+    canvas.solid(box(0.6, 1.97, 2.4, 2.66), p.MASONRY, shade=0.07)
+    _bricks(canvas, 0.98, 2.12, 1.02, 2.45, 1.86, 2.16, 1.84, 2.46)
+    canvas.solid(box(1.2, 2.64, 1.8, 2.8), lighter(p.PAVING, 0.3), 0.7, 0.2)
+    _door(canvas, 1.5, 2.12, 2.66, 0.24)
+    for x in (0.56, 2.44):
+        canvas.solid(drum(x, 1.9, 2.62, 0.33, 0.13), p.MASONRY)
+        _arch(canvas, x, 2.26, 2.5, 0.06, p.GUNMETAL)
+        _cone(canvas, x, 1.3, 1.95, 0.42, p.ROOF_RED)
+
+
+def _cannon(canvas: Canvas) -> None:
+    canvas.shadow(oval(1.06, 1.36, 0.8, 0.5))
+    canvas.solid(drum(1, 1.08, 1.3, 0.78, 0.5), darker(p.MASONRY, 0.1), shade=0.07)
+    canvas.solid(oval(1, 1.08, 0.78, 0.5), lighter(p.MASONRY, 0.2), 0.7, 0)
+    canvas.solid(oval(1, 1.08, 0.6, 0.37), p.ROOF_RED, 0.6, 0)
+    canvas.shadow(oval(1.05, 1.2, 0.5, 0.18))
+    barrel = np.concatenate([arc(1.25, 0.84, 0.3, 0.29, -90, 90), path(0.34, 1.04, 0.34, 0.64)])
+    canvas.solid(turned(oval(1.59, 0.84, 0.08), 1, 0.84, 22), p.GUNMETAL)
+    canvas.solid(turned(barrel, 1, 0.84, 22), p.GUNMETAL)
+    canvas.line(turned(path(0.5, 0.73, 1.3, 0.66), 1, 0.84, 22), p.STEEL, 0.06)
+    canvas.solid(turned(box(0.74, 0.59, 0.84, 1.09, 0.04), 1, 0.84, 22), p.BRASS, 0.7)
+    canvas.solid(turned(oval(0.35, 0.84, 0.13, 0.26), 1, 0.84, 22), p.STEEL)
+    canvas.fill(turned(oval(0.33, 0.84, 0.07, 0.17), 1, 0.84, 22), p.INK)
+    canvas.solid(oval(1.14, 1.2, 0.26), p.TIMBER)
+    for angle in (0, 60, 120):
+        canvas.line(turned(path(0.94, 1.2, 1.34, 1.2), 1.14, 1.2, angle), darker(p.TIMBER, 0.55), 0.035)
+    canvas.solid(oval(1.14, 1.2, 0.07), p.BRASS, 0.7, 0)
+    for x, y in ((0.3, 1.7), (0.52, 1.73), (0.4, 1.54)):
+        canvas.solid(oval(x, y, 0.1), p.GUNMETAL, 0.8, 0.25)
+
+
+def _house(canvas: Canvas, span: float) -> None:
+    """The stand-in for types with no picture of their own; a wider one has more windows."""
+    middle, foot, eaves = span / 2, span * 0.87, span * 0.55
+    canvas.solid(box(span * 0.16, span * 0.4, span * 0.84, foot), p.MASONRY, shade=0.07)
+    _door(canvas, middle, span * 0.64, foot, span * 0.075)
+    for offset in (0.22 * span,) if span < 3 else (0.16 * span, 0.26 * span):
+        for x in (middle - offset, middle + offset):
+            _arch(canvas, x, span * 0.65, span * 0.76, 0.045 if span < 2 else 0.065, p.SPARK)
+    _roof(canvas, middle, span * 0.15, eaves, span * 0.41, _ROOF_TEAL)
+    canvas.solid(box(span * 0.62, span * 0.07, span * 0.72, span * 0.27), p.MASONRY, 0.8)
+
+
+_TYPES: dict[str, tuple[Callable[[Canvas], None], int, Colour]] = {
+    "depot": (_depot, 1, p.ROOF_RED),
+    "tower": (_tower, 2, p.ROOF_BLUE),
+    "hq": (_hq, 3, p.ROOF_RED),
+    "cannon": (_cannon, 2, p.GUNMETAL),
+}
+
+
+def _blank(name: str, size: int, px: int) -> tuple[Canvas, int]:
+    """An empty canvas for the footprint, and the span that this type is drawn in."""
+    if size < 1:
+        raise ValueError(f"a building is at least 1 cell wide, not {size}")
+    span = _TYPES[name][1] if name in _TYPES else min(size, 4)
+    return Canvas(min(size * px, _MAX_SIDE_PX), span), span
+
+
+@lru_cache(maxsize=8)
+def _whole(name: str, size: int, px: int) -> tuple[Canvas, int]:
+    canvas, span = _blank(name, size, px)
+    _yard(canvas, span)
+    if name in _TYPES:
+        _TYPES[name][0](canvas)
+    else:
+        _house(canvas, span)
+    return canvas, span
+
+
+def _flame(canvas: Canvas, x: float, y: float, size: float) -> None:
+    tongue = softened(
+        path(0, 0.1, -0.6, -0.1, -0.55, -0.9, -0.25, -0.6, 0.1, -1.6, 0.35, -0.7, 0.55, -0.95, 0.62, -0.1), 2, 0.2
+    )
+    canvas.solid(moved(tongue * size, x, y), p.FLAME, 0.6, 0)
+    canvas.fill(moved(tongue * size * 0.55, x, y), p.SPARK)
+
+
+def _batter(canvas: Canvas, span: int, stage: int) -> None:
+    """Cracks first, then holes and soot, then fire: each is a bigger change, to read from far away."""
+    crack = path(0, 0, -0.035, 0.05, 0.015, 0.09, -0.02, 0.17, 0.04, 0.095, -0.005, 0.045, 0.025, 0)
+    for x, y, angle in ((0.57, 0.26, -15), (0.33, 0.6, 10), (0.68, 0.6, -20), (0.42, 0.4, 70), (0.6, 0.46, -80))[
+        : stage + 2
+    ]:
+        canvas.stain(moved(turned(crack, 0, 0, angle), x, y) * span, p.INK, 0.9, 0.006)
+    rng = Random(span)
+    for x, y, radius in ((0.42, 0.35, 0.085), (0.66, 0.7, 0.055), (0.63, 0.42, 0.08), (0.3, 0.68, 0.06))[
+        : 2 * stage - 2
+    ]:
+        canvas.stain(cloud(x, y, radius * 1.8, 7) * span, p.INK, 0.25)
+        hole = lump(x, y, radius, rng, 7) * span
+        canvas.stain(hole, p.INK)
+        canvas.line(hole[[0, 3]], darker(p.TIMBER, 0.2), 0.035)
+    for x, y in ((0.2, 0.87), (0.76, 0.89), (0.3, 0.9), (0.86, 0.84), (0.12, 0.8), (0.64, 0.9))[: 2 * stage]:
+        canvas.solid(lump(x * span, y * span, 0.03 + 0.02 * span, rng, 5), p.MASONRY, 0.6, 0.25)
+    if stage == 3:
+        canvas.stain(box(0, 0, span, span), p.INK, 0.16)
+        for x, y, size in ((0.42, 0.38, 0.16), (0.66, 0.5, 0.11), (0.3, 0.72, 0.08)):
+            _flame(canvas, x * span, y * span, size * span)
+
+
+@lru_cache(maxsize=128)
+def building_image(name: str, size: int, stage: int = 0, px: int = 64, shoots: bool = False) -> Image.Image:
+    """A square over `size` x `size` cells at `px` pixels a cell (512 pixels at most), at damage stage 0 to 3.
+
+    A type with no picture of its own is a cannon if it `shoots`, and otherwise a house.
+    """
+    check_stage(stage)
+    canvas, span = _whole(_look(name, shoots), size, px)
+    if stage:
+        canvas = canvas.copy()
+        _batter(canvas, span, stage)
+    return canvas.image()
+
+
+@lru_cache(maxsize=64)
+def ruin_image(name: str, size: int, px: int = 64, shoots: bool = False) -> Image.Image:
+    """What is left of the building, at the same size: flat and dull, since units walk over it."""
+    name = _look(name, shoots)
+    canvas, span = _blank(name, size, px)
+    roof = _TYPES[name][2] if name in _TYPES else _ROOF_TEAL
+    canvas.shadow(box(0.1, 0.1, 0.9, 0.9, 0.2) * span, 0.7, 0.018 * span, p.SOIL)
+    canvas.shadow(oval(0.5, 0.52, 0.27) * span, 0.4, 0.05 * span)
+    stump = path(0.16, 0.42, 0.16, 0.18, 0.25, 0.18, 0.28, 0.26, 0.36, 0.27, 0.38, 0.34, 0.45, 0.36, 0.46, 0.42)
+    canvas.solid(stump * span, p.PAVING, 0.7)
+    canvas.solid(moved(stump * (-0.8, 0.8), 0.98, 0.48) * span, p.PAVING, 0.7)
+    for beam in (path(0.25, 0.72, 0.55, 0.55), path(0.55, 0.3, 0.76, 0.46)):
+        canvas.solid(np.concatenate([beam, moved(beam[::-1], 0, 0.05)]) * span, darker(p.TIMBER, 0.3), 0.6, 0)
+    scatter(
+        canvas,
+        (p.PAVING, darker(p.MASONRY, 0.1), darker(roof, 0.2)),
+        span / 2,
+        span * 0.37,
+        7 * span,
+        0.055 + 0.03 * span,
+    )
+    return canvas.image()
+
+
+def _look(name: str, shoots: bool) -> str:
+    return name if name in _TYPES else "cannon" if shoots else "house"

@@ -1,0 +1,86 @@
+"""Square sprites for particles and overlays. They are white, so that a tint gives them any colour."""
+
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image
+
+from assets_code.canvas import Canvas
+from assets_code.palette import ACCENT, CREAM, INK, WHITE, Colour, darker
+from assets_code.shapes import oval, path, softened, star
+
+
+@lru_cache(maxsize=8)
+def spark_image(px: int = 32) -> Image.Image:
+    """A four-pointed glint in a faint glow."""
+    canvas = Canvas(px)
+    canvas.shadow(oval(0.5, 0.5, 0.22), 0.6, 0.09, WHITE)
+    canvas.fill(star(0.5, 0.5, 0.46, 0.14, 4), WHITE)
+    return canvas.image()
+
+
+@lru_cache(maxsize=8)
+def dust_image(px: int = 48) -> Image.Image:
+    """A puff of round billows."""
+    canvas = Canvas(px)
+    billows = ((0.48, 0.35, 0.23), (0.27, 0.54, 0.19), (0.72, 0.51, 0.2), (0.5, 0.62, 0.22))
+    for x, y, radius in billows:
+        canvas.fill(oval(x, y + 0.03, radius), (222, 222, 222))
+    for x, y, radius in billows:
+        canvas.fill(oval(x - 0.015, y - 0.01, radius * 0.88), WHITE)
+    return canvas.image()
+
+
+@lru_cache(maxsize=32)
+def ring_image(px: int = 128, thickness: float = 0.12) -> Image.Image:
+    """A ring that reaches the image's edge, `thickness` of its radius wide."""
+    y, x = np.mgrid[:px, :px] + 0.5 - px / 2
+    distance, outer = np.hypot(x, y), px / 2 - 0.5
+    cover = np.clip(outer - distance + 0.5, 0, 1)
+    if thickness < 1:
+        cover -= np.clip(outer * (1 - thickness) - distance + 0.5, 0, 1)
+    image = Image.new("RGBA", (px, px), WHITE)
+    image.putalpha(Image.fromarray((cover * 255).round().astype(np.uint8)))
+    return image
+
+
+def disc_image(px: int = 64) -> Image.Image:
+    """A filled circle that reaches the image's edge."""
+    return ring_image(px, 1.0)
+
+
+@lru_cache(maxsize=8)
+def cross_image(px: int = 48) -> Image.Image:
+    """The X on a wall that a route breaks, inked so that it shows on any material."""
+    canvas = Canvas(px)
+    for colour, width in ((INK, 0.29), (WHITE, 0.17)):
+        canvas.line(path(0.22, 0.22, 0.78, 0.78), colour, width)
+        canvas.line(path(0.78, 0.22, 0.22, 0.78), colour, width)
+    return canvas.image()
+
+
+@lru_cache(maxsize=8)
+def attack_marker_image(px: int = 48) -> Image.Image:
+    """A place to attack from: a diamond, so that nobody takes it for a squad's ring."""
+    canvas = Canvas(px)
+    diamond = softened(path(0.5, 0.07, 0.93, 0.5, 0.5, 0.93, 0.07, 0.5), 2, 0.1)
+    canvas.fill(diamond, INK, grow=0.06)
+    canvas.fill(diamond, WHITE)
+    canvas.fill(oval(0.5, 0.5, 0.1), INK)
+    return canvas.image()
+
+
+@lru_cache(maxsize=16)
+def spawn_flag_image(px: int = 64, colour: Colour = ACCENT) -> Image.Image:
+    """One cell with a flag on a landing pad. Pass white for a flag to tint."""
+    canvas = Canvas(px)
+    canvas.fill(oval(0.46, 0.77, 0.36, 0.16), colour, 0.4)
+    canvas.line(oval(0.46, 0.77, 0.36, 0.16), CREAM, 0.045)
+    canvas.shadow(oval(0.44, 0.79, 0.13, 0.05), 0.5, 0.02)
+    cloth = path(
+        0.42, 0.17, 0.56, 0.13, 0.72, 0.19, 0.9, 0.17, 0.8, 0.33, 0.9, 0.49, 0.72, 0.51, 0.56, 0.45, 0.42, 0.49
+    )
+    canvas.solid(cloth, colour)
+    canvas.rod(path(0.4, 0.14, 0.4, 0.76), darker(CREAM, 0.1), 0.045)
+    canvas.solid(oval(0.4, 0.11, 0.05), colour, 0.9, 0)
+    return canvas.image()

@@ -1,0 +1,82 @@
+"""Soft sound effects, synthesised as 16-bit mono WAV files in memory."""
+
+import io
+import wave
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE_HZ = 44_100
+
+_Samples = NDArray[np.float64]
+
+
+def _envelope(seconds: float) -> _Samples:
+    """A quick swell and a long decay, both ending at zero, since any step is heard as a click."""
+    time = np.arange(round(seconds * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
+    edges = np.minimum(time / 0.005, 1) * np.minimum((time[-1] - time) / 0.02, 1)
+    return np.sin(edges * np.pi / 2) ** 2 * np.exp(-5 * time / seconds)
+
+
+def _tone(start_hz: float, end_hz: float, seconds: float) -> _Samples:
+    envelope = _envelope(seconds)
+    phase = 2 * np.pi * np.cumsum(np.geomspace(start_hz, end_hz, len(envelope))) / SAMPLE_RATE_HZ
+    return envelope * (np.sin(phase) + 0.25 * envelope * np.sin(2 * phase))
+
+
+def _noise(cutoff_hz: float, seconds: float, seed: int) -> _Samples:
+    """A burst of noise with the hiss above `cutoff_hz` taken out."""
+    envelope = _envelope(seconds)
+    spectrum = np.fft.rfft(np.random.default_rng(seed).uniform(-1, 1, len(envelope)))
+    hertz = np.fft.rfftfreq(len(envelope), 1 / SAMPLE_RATE_HZ)
+    noise = np.fft.irfft(spectrum / (1 + (hertz / cutoff_hz) ** 4), len(envelope))
+    return envelope * noise / np.abs(noise).max()
+
+
+def _wav(peak: float, *parts: tuple[float, _Samples]) -> bytes:
+    """Mix parts, each with its start in seconds. A low `peak` leaves room for many sounds at once."""
+    placed = [(round(start * SAMPLE_RATE_HZ), samples) for start, samples in parts]
+    mixed = np.zeros(max(start + len(samples) for start, samples in placed))
+    for start, samples in placed:
+        mixed[start : start + len(samples)] += samples
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setnchannels(1)
+        file.setsampwidth(2)
+        file.setframerate(SAMPLE_RATE_HZ)
+        file.writeframes((mixed * (peak * 32767 / np.abs(mixed).max())).round().astype(np.int16).tobytes())
+    return buffer.getvalue()
+
+
+@lru_cache(maxsize=8)
+def hit_wav(variant: int = 0) -> bytes:
+    """A short knock. Four variants differ in pitch, so that a siege does not drone."""
+    pitch = (1.0, 1.12, 0.89, 1.26)[variant % 4]
+    return _wav(0.3, (0, _tone(330 * pitch, 170 * pitch, 0.12)), (0, 0.5 * _noise(1800, 0.05, variant % 4)))
+
+
+@lru_cache(maxsize=1)
+def crack_wav() -> bytes:
+    """Three dry snaps, for a new damage stage."""
+    snaps = [(0.045 * i, 0.8**i * _noise(3000 - 600 * i, 0.08, i)) for i in range(3)]
+    return _wav(0.36, *snaps, (0, 0.4 * _tone(520, 240, 0.18)))
+
+
+@lru_cache(maxsize=1)
+def collapse_wav() -> bytes:
+    """A thud and a rumble, with chunks landing after it."""
+    chunks = [
+        (0.1 + 0.075 * i, 0.35 * 0.82**i * _tone(hz, hz * 0.7, 0.1))
+        for i, hz in enumerate((310, 420, 260, 370, 290, 450))
+    ]
+    return _wav(0.5, (0, _tone(140, 55, 0.5)), (0, _noise(520, 0.9, 7)), (0.02, 0.35 * _noise(1800, 0.35, 8)), *chunks)
+
+
+@lru_cache(maxsize=1)
+def victory_wav() -> bytes:
+    """A rising major arpeggio that ends on its chord."""
+    notes_hz = (392.0, 523.25, 659.26, 783.99)
+    run = [(0.12 * i, _tone(hz, hz, 0.5)) for i, hz in enumerate(notes_hz)]
+    chord = [(0.54, 0.5 * _tone(hz, hz, 1.3)) for hz in (*notes_hz[1:], 1046.5)]
+    return _wav(0.45, *run, *chord)
