@@ -1,6 +1,7 @@
 """Where a unit may land. The validator and the editor both ask here, so they cannot disagree."""
 
 from bisect import bisect_right
+from collections.abc import Container
 from operator import itemgetter
 
 from engine.grid.kinds import BREAKABLE, PASSABLE, CellKind
@@ -10,12 +11,14 @@ from engine.scenario.model import Scenario, due_tick
 class Landings:
     """A scenario's cells as its edits change them."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, only: Container[tuple[int, int]] | None = None) -> None:
+        """`only` names the cells that will be asked about, if they are few."""
         self._rows = scenario.rows
         self._kinds = scenario.kinds()
         self._changes: dict[tuple[int, int], list[tuple[int, str]]] = {}
         for edit in scenario.edits:
-            self._changes.setdefault((edit.x, edit.y), []).append((due_tick(edit.time), edit.cell))
+            if only is None or (edit.x, edit.y) in only:
+                self._changes.setdefault((edit.x, edit.y), []).append((due_tick(edit.time), edit.cell))
         for changes in self._changes.values():
             changes.sort(key=itemgetter(0))  # Stable: within a tick, the last edit in the list has the last word.
 

@@ -1,5 +1,6 @@
 """From TOML text to a scenario: the syntax, the keys and the kinds of value. `validation` judges what they say."""
 
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -52,13 +53,20 @@ def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        last_line = text.rstrip().count("\n") + 1
-        cause = str(error).replace("at end of document", f"at line {last_line}, the end: is a quote or bracket open?")
-        raise ScenarioError(f"not valid TOML: {cause}") from None
+        raise ScenarioError(f"not valid TOML: {_with_line(str(error), text)}") from None
     except RecursionError:
         raise ScenarioError("brackets are nested past the limit of the TOML reader") from None
     except ValueError:
         raise ScenarioError("a number has more digits than the limit of the TOML reader") from None
+
+
+def _with_line(cause: str, text: str) -> str:
+    """Quote the line that tomllib names, which also shows up characters that an editor hides."""
+    if found := re.search(r"\(at line (\d+), column \d+\)$", cause):
+        line = text.split("\n", int(found[1]))[int(found[1]) - 1].strip(" \t\r")
+        return f"{cause}: {show(line)}"
+    last_line = text.rstrip().count("\n") + 1
+    return cause.replace("at end of document", f"at line {last_line}, the end: is a quote or bracket open?")
 
 
 def _scenario(document: dict[str, Any]) -> Scenario:

@@ -12,7 +12,7 @@ from engine.scenario.errors import ScenarioError, entry, show, suggest, within
 from engine.scenario.landing import Landings
 from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Building, Deployment, Edit, Scenario, Spawn, WallHp
 
-_Placed = TypeVar("_Placed", Building, Deployment, Edit, Spawn, WallHp)
+_Placed = TypeVar("_Placed", bound=Building | Deployment | Edit | Spawn | WallHp)
 
 
 def validate(scenario: Scenario) -> None:

@@ -1,0 +1,348 @@
+"""The editor's actions, as pure functions from a valid scenario to a valid scenario.
+
+They run on every mouse move, so each checks only what it touches. An action that has nowhere to act (a cell off the
+map, a building that does not fit) returns the very scenario that it was given: `new is old` means "nothing to undo".
+A wrong name or number, or a limit reached, raises `ScenarioError`.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+
+from engine.grid.kinds import BREAKABLE, DEFAULT, PASSABLE
+from engine.scenario import limits, values
+from engine.scenario.errors import ScenarioError, show, within
+from engine.scenario.landing import Landings
+from engine.scenario.model import Building, Deployment, Edit, Scenario, Spawn, WallHp
+from engine.scenario.shapes import Cell, line, rectangle
+from engine.scenario.validation import check_known, validate
+
+__all__ = [
+    "Cell",
+    "add_edits",
+    "blank",
+    "building_at",
+    "can_deploy",
+    "can_place",
+    "change_settings",
+    "change_unit_type",
+    "copy_region",
+    "deploy",
+    "erase",
+    "line",
+    "paint",
+    "paste",
+    "place_building",
+    "rectangle",
+    "resize",
+    "set_hp",
+    "set_stacking",
+    "to_opening_wave",
+    "toggle_spawn",
+]
+
+_Placed = TypeVar("_Placed", bound=Building | Deployment | Edit | Spawn | WallHp)
+
+
+def blank(width: int, height: int) -> Scenario:
+    """An open map with nothing on it."""
+    values.check_map_size(width, height)
+    return Scenario(rows=(DEFAULT.letter * width,) * height)
+
+
+def paint(scenario: Scenario, cells: Iterable[Cell], letter: str) -> Scenario:
+    """Paint cells, except under buildings. Spawns and units that the paint buries are dropped."""
+    kinds = scenario.kinds()
+    check_known("paint", letter, kinds, "letter")
+    changed = {(x, y) for x, y in _unbuilt(scenario, cells) if scenario.rows[y][x] != letter}
+    if not changed:
+        return scenario
+    rows = {y: list(scenario.rows[y]) for y in {y for _, y in changed}}
+    for x, y in changed:
+        rows[y][x] = letter
+    painted = replace(
+        scenario,
+        rows=tuple("".join(rows[y]) if y in rows else row for y, row in enumerate(scenario.rows)),
+        wall_hp=_outside(scenario.wall_hp, changed),
+        spawns=scenario.spawns if kinds[letter].access == PASSABLE else _outside(scenario.spawns, changed),
+    )
+    return _drop_buried(painted, changed, on_building=False)
+
+
+def erase(scenario: Scenario, cells: Iterable[Cell]) -> Scenario:
+    """Clear cells of everything. A building goes if any of its cells does."""
+    cleared = _on_map(scenario, cells)
+    emptied = _emptied(scenario, cleared)
+    return paint(scenario if emptied == scenario else emptied, cleared, DEFAULT.letter)
+
+
+def building_at(scenario: Scenario, x: int, y: int) -> int | None:
+    """The index of the building that covers a cell."""
+    return next(iter(_buildings_in(scenario, x, y, x, y)), None)
+
+
+def can_place(scenario: Scenario, type_name: str, x: int, y: int) -> bool:
+    """Whether a building fits with its top-left cell here."""
+    check_known("building", type_name.lower(), scenario.building_types, "building type")
+    size = scenario.building_types[type_name.lower()].size
+    if not (0 <= x <= scenario.width - size and 0 <= y <= scenario.height - size):
+        return False
+    kinds = scenario.kinds()
+    return (
+        len(scenario.buildings) < limits.ENTRIES["buildings"]
+        and all(kinds[letter].access == PASSABLE for row in scenario.rows[y : y + size] for letter in row[x : x + size])
+        and not _buildings_in(scenario, x, y, x + size - 1, y + size - 1)
+    )
+
+
+def place_building(scenario: Scenario, type_name: str, x: int, y: int) -> Scenario:
+    """Add a building if it fits. The spawns, timed edits and opening units under it are dropped."""
+    if not can_place(scenario, type_name, x, y):
+        return scenario
+    building = Building(type_name.lower(), x, y)
+    covered = _footprint(scenario, building)
+    built = replace(
+        scenario,
+        buildings=(*scenario.buildings, building),
+        spawns=_outside(scenario.spawns, covered),
+        edits=_outside(scenario.edits, covered),
+    )
+    return _drop_buried(built, covered, on_building=True)
+
+
+def set_hp(scenario: Scenario, x: int, y: int, hp: float | None) -> Scenario:
+    """Give the wall or building on a cell its own hit points, or with `None` those of its kind."""
+    if (index := building_at(scenario, x, y)) is not None:
+        if hp is not None:
+            values.check_positive("hp", hp)
+        buildings = list(scenario.buildings)
+        buildings[index] = replace(buildings[index], hp=hp)
+        return replace(scenario, buildings=tuple(buildings))
+    if _access(scenario, x, y) != BREAKABLE:
+        return scenario
+    others = _outside(scenario.wall_hp, {(x, y)})
+    if hp is None:
+        return replace(scenario, wall_hp=others)
+    values.check_wall_hp("hp", hp, scenario.settings)
+    return replace(scenario, wall_hp=_extended("wall_hp", others, [WallHp(x, y, hp)]))
+
+
+def toggle_spawn(scenario: Scenario, x: int, y: int) -> Scenario:
+    """Remove the spawn marker on a cell, or put one there if the cell is open."""
+    if Spawn(x, y) in scenario.spawns:
+        return replace(scenario, spawns=_outside(scenario.spawns, {(x, y)}))
+    if _access(scenario, x, y) != PASSABLE or building_at(scenario, x, y) is not None:
+        return scenario
+    return replace(scenario, spawns=_extended("spawns", scenario.spawns, [Spawn(x, y)]))
+
+
+def can_deploy(scenario: Scenario, x: int, y: int, time: float = 0.0) -> bool:
+    """Whether the format lets a unit land here then. Only the battle knows if a wall or building still stands."""
+    values.check_time("time", time)
+    if _access(scenario, x, y) is None:
+        return False
+    return Landings(scenario, {(x, y)}).allows(x, y, time, on_building=building_at(scenario, x, y) is not None)
+
+
+def deploy(scenario: Scenario, type_name: str, x: int, y: int, time: float = 0.0, count: int = 1) -> Scenario:
+    """Append a deployment if it can land. It is never merged, so earlier ones keep their indices and unit ids."""
+    check_known("deployment", type_name.lower(), scenario.unit_types, "unit type")
+    values.check_whole("count", count, limits.UNITS)
+    if not can_deploy(scenario, x, y, time):
+        return scenario
+    values.check_count("deployments", scenario.unit_count + count, limits.UNITS, "units in all")
+    return replace(scenario, deployments=(*scenario.deployments, Deployment(type_name.lower(), x, y, count, time)))
+
+
+def add_edits(scenario: Scenario, cells: Iterable[Cell], letter: str, time: float) -> Scenario:
+    """Paint cells at a time in the battle, except under buildings. Units that could then not land are dropped."""
+    check_known("edit", letter, scenario.kinds(), "letter")
+    values.check_time("time", time)
+    chosen = _unbuilt(scenario, cells)
+    if not chosen:
+        return scenario
+    added = [Edit(time, x, y, letter) for x, y in sorted(chosen, key=lambda cell: cell[::-1])]
+    return _drop_buried(replace(scenario, edits=_extended("edits", scenario.edits, added)), chosen, on_building=False)
+
+
+def to_opening_wave(scenario: Scenario, indices: Iterable[int]) -> Scenario:
+    """Make these deployments land at time 0, on the nearest open cell. On a map with none, they are dropped."""
+    chosen = set(indices).intersection(range(len(scenario.deployments)))
+    if not chosen:
+        return scenario
+    is_open = np.array([kind.access == PASSABLE for kind in scenario.kinds().values()])[scenario.kind_ids()]
+    for building in scenario.buildings:
+        size = scenario.building_types[building.type].size
+        is_open[building.y : building.y + size, building.x : building.x + size] = False
+    ys, xs = np.nonzero(is_open)
+    deployments = []
+    for index, deployment in enumerate(scenario.deployments):
+        if index not in chosen:
+            deployments.append(deployment)
+        elif is_open[deployment.y, deployment.x]:
+            deployments.append(replace(deployment, time=0.0))
+        elif len(xs):
+            nearest = ((xs - deployment.x) ** 2 + (ys - deployment.y) ** 2).argmin()
+            deployments.append(replace(deployment, x=int(xs[nearest]), y=int(ys[nearest]), time=0.0))
+    return replace(scenario, deployments=tuple(deployments))
+
+
+def resize(scenario: Scenario, width: int, height: int, shift: Cell = (0, 0)) -> Scenario:
+    """Crop or extend the map, with its old top-left cell moved to `shift`. What no longer fits whole is dropped."""
+    values.check_map_size(width, height)
+    dx, dy = shift
+    indent, skip = DEFAULT.letter * min(max(dx, 0), width), max(-dx, 0)
+    old_rows = (scenario.rows[y - dy] if 0 <= y - dy < scenario.height else "" for y in range(height))
+
+    def fits(item: Any) -> bool:
+        size = scenario.building_types[item.type].size if isinstance(item, Building) else 1
+        return 0 <= item.x + dx <= width - size and 0 <= item.y + dy <= height - size
+
+    return replace(
+        _each_list(scenario, lambda _, items: tuple(replace(it, x=it.x + dx, y=it.y + dy) for it in items if fits(it))),
+        rows=tuple((indent + row[skip:])[:width].ljust(width, DEFAULT.letter) for row in old_rows),
+    )
+
+
+def copy_region(scenario: Scenario, corner: Cell, opposite: Cell) -> Scenario:
+    """What lies wholly between two corners, as a small scenario for `paste`. Corners are pulled onto the map."""
+    left, right = sorted(min(max(x, 0), scenario.width - 1) for x in (corner[0], opposite[0]))
+    top, bottom = sorted(min(max(y, 0), scenario.height - 1) for y in (corner[1], opposite[1]))
+    return resize(scenario, right - left + 1, bottom - top + 1, (-left, -top))
+
+
+def paste(scenario: Scenario, region: Scenario, x: int, y: int) -> Scenario:
+    """Replace what lies under a copied region, its top-left cell at (x, y). What hangs over the edge is left out."""
+    left, top = max(x, 0), max(y, 0)
+    right, bottom = min(x + region.width, scenario.width), min(y + region.height, scenario.height)
+    if left >= right or top >= bottom:
+        return scenario
+    piece = resize(region, right - left, bottom - top, (x - left, y - top))
+    covered = set(rectangle((left, top), (right - 1, bottom - 1), filled=True))
+    host = _emptied(_with_definitions(scenario, piece), covered)
+    rows = list(host.rows)
+    rows[top:bottom] = [old[:left] + new + old[right:] for old, new in zip(rows[top:bottom], piece.rows, strict=True)]
+
+    def joined(key: str, items: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
+        return _extended(key, items, [replace(it, x=it.x + left, y=it.y + top) for it in getattr(piece, key)])
+
+    pasted = replace(_each_list(host, joined), rows=tuple(rows))
+    values.check_count("deployments", pasted.unit_count, limits.UNITS, "units in all")
+    return pasted
+
+
+def change_unit_type(scenario: Scenario, type_name: str, **changes: float) -> Scenario:
+    """Set any of a unit type's `speed`, `dps` and `hp`."""
+    name = type_name.lower()
+    check_known("unit_types", name, scenario.unit_types, "unit type")
+    unit = replace(scenario.unit_types[name], **changes)
+    values.check_unit_type(within("unit_types", name), unit)
+    return replace(scenario, unit_types={**scenario.unit_types, name: unit})
+
+
+def change_settings(scenario: Scenario, **changes: float | None) -> Scenario:
+    """Set any of the fields of `Settings`."""
+    settings = replace(scenario.settings, **changes)
+    values.check_settings(settings)
+    if scenario.wall_hp:
+        values.check_wall_hp("wall_hp", min(wall.hp for wall in scenario.wall_hp), settings)
+    return replace(scenario, settings=settings)
+
+
+def set_stacking(scenario: Scenario, stacking: bool) -> Scenario:
+    """Say whether attackers may hit from the same cell."""
+    return replace(scenario, stacking=bool(stacking))
+
+
+def _access(scenario: Scenario, x: int, y: int) -> int | None:
+    """`None` off the map."""
+    if 0 <= x < scenario.width and 0 <= y < scenario.height:
+        return scenario.kinds()[scenario.rows[y][x]].access
+    return None
+
+
+def _on_map(scenario: Scenario, cells: Iterable[Cell]) -> set[Cell]:
+    width, height = scenario.width, scenario.height
+    return {(x, y) for x, y in cells if 0 <= x < width and 0 <= y < height}
+
+
+def _footprint(scenario: Scenario, building: Building) -> set[Cell]:
+    reach = scenario.building_types[building.type].size - 1
+    return set(rectangle((building.x, building.y), (building.x + reach, building.y + reach), filled=True))
+
+
+def _buildings_in(scenario: Scenario, left: int, top: int, right: int, bottom: int) -> list[int]:
+    """The indices of the buildings that reach into a box, its edges included."""
+    types = scenario.building_types
+    return [
+        index
+        for index, building in enumerate(scenario.buildings)
+        if left - types[building.type].size < building.x <= right
+        and top - types[building.type].size < building.y <= bottom
+    ]
+
+
+def _footprints_near(scenario: Scenario, cells: set[Cell]) -> dict[int, set[Cell]]:
+    if not cells:
+        return {}
+    xs, ys = zip(*cells, strict=True)
+    near = _buildings_in(scenario, min(xs), min(ys), max(xs), max(ys))
+    return {index: _footprint(scenario, scenario.buildings[index]) for index in near}
+
+
+def _unbuilt(scenario: Scenario, cells: Iterable[Cell]) -> set[Cell]:
+    chosen = _on_map(scenario, cells)
+    return chosen.difference(*_footprints_near(scenario, chosen).values())
+
+
+def _outside(items: tuple[_Placed, ...], cells: Collection[Cell]) -> tuple[_Placed, ...]:
+    return tuple(item for item in items if (item.x, item.y) not in cells)
+
+
+def _extended(key: str, items: tuple[_Placed, ...], added: list[_Placed]) -> tuple[_Placed, ...]:
+    values.check_count(key, len(items) + len(added), limits.ENTRIES[key], "entries")
+    return (*items, *added)
+
+
+def _each_list(scenario: Scenario, change: Callable[[str, Any], Any]) -> Scenario:
+    """Apply `change(key, items)` to the buildings, deployments, spawns, wall hit points and edits."""
+    return replace(scenario, **{key: change(key, getattr(scenario, key)) for key in limits.ENTRIES})
+
+
+def _emptied(scenario: Scenario, cells: set[Cell]) -> Scenario:
+    """Without all that stands on these cells. Their letters stay."""
+    razed = {index for index, footprint in _footprints_near(scenario, cells).items() if footprint & cells}
+    standing = tuple(building for index, building in enumerate(scenario.buildings) if index not in razed)
+    return replace(_each_list(scenario, lambda _, items: _outside(items, cells)), buildings=standing)
+
+
+def _drop_buried(scenario: Scenario, cells: set[Cell], *, on_building: bool) -> Scenario:
+    """Without the deployments on these cells that can no longer land."""
+    landings = Landings(scenario, cells)
+    kept = tuple(
+        unit
+        for unit in scenario.deployments
+        if (unit.x, unit.y) not in cells or landings.allows(unit.x, unit.y, unit.time, on_building=on_building)
+    )
+    return replace(scenario, deployments=kept)
+
+
+def _with_definitions(scenario: Scenario, piece: Scenario) -> Scenario:
+    """Add the types and terrains that a piece of another map uses. Where both have a name, this map's meaning wins."""
+    buildings = {building.type: piece.building_types[building.type] for building in piece.buildings}
+    for name, theirs in buildings.items():
+        if scenario.building_types.get(name, theirs).size != theirs.size:
+            raise ScenarioError(f"cannot paste: {show(name)} buildings have another size on this map")
+    units = {deployment.type: piece.unit_types[deployment.type] for deployment in piece.deployments}
+    letters = set().union(*piece.rows, (edit.cell for edit in piece.edits)).difference(scenario.kinds())
+    merged = replace(
+        scenario,
+        unit_types=scenario.unit_types | units | scenario.unit_types,
+        building_types=scenario.building_types | buildings | scenario.building_types,
+        terrain=scenario.terrain | {letter: own for letter, own in piece.terrain.items() if letter in letters},
+    )
+    # The piece under this map's definitions and settings: small, and it meets every limit that they can break.
+    validate(replace(_each_list(merged, lambda key, _: getattr(piece, key)), rows=piece.rows))
+    return merged
