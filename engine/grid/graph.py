@@ -4,17 +4,17 @@ A cell is an index into flat arrays with a blocked border one cell wide, so no s
 Index order is row-major order.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.grid.neighbours import DIRECTIONS, Neighbours, square_neighbours
-from engine.kernels import NONE, Bytes, Floats, helper, inlined, kernel
+from engine.kernels import NONE, Bundle, Bytes, Floats, helper, inlined, kernel
 
 
-class Graph(NamedTuple):
+class Graph(Bundle):
     access: Bytes
     """PASSABLE, BREAKABLE or BLOCKED."""
     cost: Floats
@@ -67,7 +67,8 @@ def cell_at(graph: Graph, x: Any, y: Any) -> Any:
 @inlined
 def xy_of(graph: Graph, cell: Any) -> tuple[Any, Any]:
     """A cell's map coordinates; from Python, also those of an array of cells."""
-    return cell % graph.stride - 1, cell // graph.stride - 1
+    row = cell // graph.stride
+    return cell - row * graph.stride - 1, row - 1
 
 
 @inlined

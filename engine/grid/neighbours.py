@@ -1,18 +1,17 @@
 """Neighbour tables: which cells a step can reach, as offsets into a padded, flattened grid."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.kernels import Floats, Longs
+from engine.kernels import Bundle, Floats, Longs
 
 DIRECTIONS = 8
 GROUP = 4
 """A table is two groups of directions. Steps in a group are equally long, so a search prices them once."""
 
 
-class Neighbours(NamedTuple):
+class Neighbours(Bundle):
     """Eight entries each, one a direction. A grid with fewer directions leaves the spare offsets at 0."""
 
     offset: Longs

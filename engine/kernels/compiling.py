@@ -1,7 +1,8 @@
 """The decorators that compile.
 
 Compiled code never allocates. Its callers own every buffer, so it is built without numba's reference counting,
-which would otherwise cost an atomic operation for each array of each tuple at each call.
+which would otherwise cost an atomic operation for each array of each tuple at each call. One consequence:
+a function cannot return an array that it was not given as an argument.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import types
 from numba.core.typing.templates import infer_global
+from numba.extending import models, register_model
 
 from engine.kernels.cache import attach_cache
 
@@ -27,6 +29,9 @@ class _HelperType(types.Dispatcher):  # type: ignore[misc]
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
         widened = tuple(types.int64 if isinstance(arg, types.Integer) else types.unliteral(arg) for arg in args)
         return super().get_call_type(context, widened, kws)
+
+
+register_model(_HelperType)(models.OpaqueModel)
 
 
 def _as_helper(function: _Function, inline: bool) -> _Function:

@@ -52,7 +52,7 @@ def astar(
     begin(search, cheapest_step / _BUCKETS_A_STEP)
     search.costs[goal] = 0.0
     touch(search, goal, goal + 1)
-    defer(frontier.heap, frontier.state, _estimate(graph, goal, start, cheapest_step), goal)
+    defer(frontier, _estimate(graph, goal, start, cheapest_step), goal)
     while True:
         slot = next_bucket(frontier)
         if slot < 0 or lowest_key(frontier) * TIE >= search.costs[start]:
@@ -62,5 +62,5 @@ def astar(
         current = key == search.costs[cell] + _estimate(graph, cell, start, cheapest_step)
         if current and key * TIE < search.costs[start]:
             _expand(search, graph, pricing, cell, start, cheapest_step)
-            search.state["work"] += 1
+            search.work += 1
     return descend(graph, pricing, search.costs, start, route) if search.costs[start] < math.inf else 0

@@ -6,14 +6,13 @@ bucket does not matter and the result is exact. A search can stop early and be t
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.grid.graph import Graph
 from engine.grid.kinds import PASSABLE
 from engine.grid.neighbours import DIRECTIONS, GROUP
-from engine.kernels import NONE, Bytes, Floats, Record, helper, inlined, lowest_bit, record, unsigned
+from engine.kernels import NONE, Bundle, Bytes, Floats, helper, inlined, lowest_bit, unsigned
 from engine.kernels.lanes import undercuts
 from engine.nav.frontier import (
     ENTRY,
@@ -32,10 +31,9 @@ from engine.nav.frontier import (
 from engine.nav.pricing import Pricing, toll
 
 UNLIMITED = 1 << 62
-_STATE = np.dtype([("first", "i8"), ("end", "i8"), ("work", "i8")], align=True)
 
 
-class Search(NamedTuple):
+class Search(Bundle):
     """A search's buffers, to be used again and again."""
 
     costs: Floats
@@ -43,8 +41,11 @@ class Search(NamedTuple):
     frontier: Frontier
     batch: Entries
     improves: Bytes
-    state: Record
-    """Only cells from `first` up to `end` hold a cost. `work` counts the cells settled, over all searches."""
+    first: int = 0
+    end: int = 0
+    """Only the cells from `first` up to `end` hold a cost."""
+    work: int = 0
+    """Cells settled, over all searches."""
 
 
 def new_search(cell_count: int) -> Search:
@@ -54,24 +55,21 @@ def new_search(cell_count: int) -> Search:
         frontier=frontier,
         batch=np.empty(frontier.room, ENTRY),
         improves=np.empty((frontier.room // 8 + 2) * 8, np.uint8),
-        state=record(_STATE),
     )
 
 
 @helper
 def begin(search: Search, cheapest_step: float) -> None:
     """Forget the last search. No step on the graph may cost less than `cheapest_step`."""
-    state = search.state
-    search.costs[state["first"] : state["end"]] = math.inf
-    state["first"], state["end"] = len(search.costs), 0
+    search.costs[search.first : search.end] = math.inf
+    search.first, search.end = len(search.costs), 0
     reset(search.frontier, cheapest_step)
 
 
 @inlined
 def touch(search: Search, first: int, end: int) -> None:
     """Note that these cells may hold a cost, which `begin` must clear."""
-    state = search.state
-    state["first"], state["end"] = max(0, min(state["first"], first)), max(state["end"], end)
+    search.first, search.end = max(0, min(search.first, first)), max(search.end, end)
 
 
 @inlined
@@ -80,7 +78,7 @@ def seed(search: Search, cell: int, cost: float) -> None:
     if cost < search.costs[cell]:
         search.costs[cell] = cost
         touch(search, cell, cell + 1)
-        defer(search.frontier.heap, search.frontier.state, cost, cell)
+        defer(search.frontier, cost, cell)
 
 
 # Whether a neighbour improves is a coin toss to the processor. So a bucket is settled in short passes, each with
@@ -152,7 +150,7 @@ def expand(search: Search, graph: Graph, pricing: Pricing, until: int, limit: fl
     frontier, settled = search.frontier, 0
     while settled < max_cells:
         slot = next_bucket(frontier)
-        edge = lowest_key(frontier) + frontier.state["width"]
+        edge = lowest_key(frontier) + frontier.width
         if slot < 0 or edge > limit or (until != NONE and search.costs[until] < edge):
             break
         count = _take_batch(search, slot)
@@ -161,7 +159,7 @@ def expand(search: Search, graph: Graph, pricing: Pricing, until: int, limit: fl
             _find_improvements(search, graph, group, count)
             _apply_improvements(search, graph, group, count)
         settled += count
-    search.state["work"] += settled
+    search.work += settled
     return settled < max_cells
 
 

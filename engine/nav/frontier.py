@@ -6,43 +6,44 @@ again, and the search skips the entries whose key is no longer the cell's.
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels import NONE, Longs, Record, helper, inlined, record, unsigned
+from engine.kernels import NONE, Bundle, Longs, helper, inlined, unsigned
 
 RING = 16
 ENTRY = np.dtype([("key", "f8"), ("cell", "i4"), ("seen", "i4")], align=True)
-Entries: TypeAlias = NDArray[np.void]
-Window: TypeAlias = tuple[float, float, int]
-_STATE = np.dtype([("base", "f8"), ("width", "f8"), ("cursor", "i8"), ("heaped", "i8")], align=True)
+Entries: TypeAlias = Annotated[NDArray[np.void], ENTRY, 1]
+Window: TypeAlias = tuple[float, float, int, int]
 
 
-class Frontier(NamedTuple):
+class Frontier(Bundle):
     ring: Entries
     """RING buckets of `room` entries each."""
     fill: Longs
     """Entries in each slot of the ring. One more slot, always full, stands for the heap."""
     heap: Entries
-    state: Record
-    """Bucket n holds the keys from `base + n * width`. The ring holds those from `cursor` on."""
     room: int
+    heaped: int = 0
+    base: float = 0.0
+    width: float = 1.0
+    cursor: int = 0
+    """Bucket n holds the keys from `base + n * width`. The ring holds those from `cursor` on."""
 
 
 def new_frontier(cell_count: int) -> Frontier:
     room = 8 * math.isqrt(cell_count) + 41  # a front is about as long as the map's perimeter
     fill = np.array([0] * RING + [room], np.int64)
-    return Frontier(np.empty(RING * room, ENTRY), fill, np.empty(2 * cell_count + 16, ENTRY), record(_STATE), room)
+    return Frontier(np.empty(RING * room, ENTRY), fill, np.empty(2 * cell_count + 16, ENTRY), room)
 
 
 @helper
 def reset(frontier: Frontier, width: float) -> None:
     """Empty the queue and set the width of its buckets."""
     frontier.fill[:RING] = 0
-    state = frontier.state
-    state["base"], state["width"], state["cursor"], state["heaped"] = 0.0, width, 0, 0
+    frontier.base, frontier.width, frontier.cursor, frontier.heaped = 0.0, width, 0, 0
 
 
 @inlined
@@ -93,10 +94,11 @@ def _drop_superseded(heap: Entries) -> int:
 
 
 @helper
-def defer(heap: Entries, state: Record, key: float, cell: int) -> None:
-    """Queue a cell in a frontier's heap. This suits any key, and is how seeds go in."""
-    at = state["heaped"] if state["heaped"] < len(heap) else _drop_superseded(heap)
-    state["heaped"] = at + 1
+def defer(frontier: Frontier, key: float, cell: int) -> None:
+    """Queue a cell in the heap. This suits any key, and is how seeds go in."""
+    heap = frontier.heap
+    at = frontier.heaped if frontier.heaped < len(heap) else _drop_superseded(heap)
+    frontier.heaped = at + 1
     while at > 0 and heap[(at - 1) >> 1]["key"] > key:
         parent = (at - 1) >> 1
         put(heap, at, heap[parent]["key"], heap[parent]["cell"])
@@ -107,47 +109,47 @@ def defer(heap: Entries, state: Record, key: float, cell: int) -> None:
 @inlined
 def lowest_key(frontier: Frontier) -> float:
     """The lower edge of the current bucket."""
-    return frontier.state["base"] + frontier.state["cursor"] * frontier.state["width"]
+    return frontier.base + frontier.cursor * frontier.width
 
 
 @inlined
 def open_window(frontier: Frontier) -> Window:
     """What `push` needs to know of the ring, which holds until `next_bucket` is called."""
-    return lowest_key(frontier), 1 / frontier.state["width"], frontier.state["cursor"]
+    return lowest_key(frontier), 1 / frontier.width, frontier.cursor, frontier.room
 
 
 @inlined
 def push(frontier: Frontier, window: Window, key: float, cell: int, wanted: bool) -> None:
     """Queue a cell if `wanted`. A flag costs less than a branch round the call."""
-    lowest, per_width, cursor = window
+    lowest, per_width, cursor, room = window
     ahead = (key - lowest) * per_width
     slot = (cursor + int(ahead)) & (RING - 1) if -1 < ahead < RING else RING
     fill = frontier.fill[unsigned(slot)]
-    if fill < frontier.room:
-        put(frontier.ring, slot * frontier.room + fill, key, cell)
+    if fill < room:
+        put(frontier.ring, slot * room + fill, key, cell)
         frontier.fill[unsigned(slot)] = fill + wanted
     elif wanted:
-        defer(frontier.heap, frontier.state, key, cell)
+        defer(frontier, key, cell)
 
 
 @helper
 def next_bucket(frontier: Frontier) -> int:
     """Move on to the lowest bucket with entries and return its slot in the ring, or NONE if the queue is empty."""
-    state, empty = frontier.state, 0
+    empty = 0
     while True:
-        slot = state["cursor"] & (RING - 1)
-        while state["heaped"] > 0 and frontier.fill[slot] < frontier.room:
-            if frontier.heap[0]["key"] - lowest_key(frontier) >= state["width"]:
+        slot = frontier.cursor & (RING - 1)
+        while frontier.heaped > 0 and frontier.fill[slot] < frontier.room:
+            if frontier.heap[0]["key"] - lowest_key(frontier) >= frontier.width:
                 break
-            key, cell = _pop(frontier.heap, state["heaped"])
-            state["heaped"] -= 1
+            key, cell = _pop(frontier.heap, frontier.heaped)
+            frontier.heaped -= 1
             put(frontier.ring, slot * frontier.room + frontier.fill[slot], key, cell)
             frontier.fill[slot] += 1
         if frontier.fill[slot] > 0:
             return slot
-        state["cursor"] += 1
+        frontier.cursor += 1
         empty += 1
         if empty == RING:
-            if state["heaped"] == 0:
+            if frontier.heaped == 0:
                 return NONE
-            state["base"], state["cursor"], empty = frontier.heap[0]["key"], 0, 0
+            frontier.base, frontier.cursor, empty = frontier.heap[0]["key"], 0, 0

@@ -187,7 +187,8 @@ class FlowField:
     def _update(self, changed: Ints | None) -> None:
         """Repair the field round these cells, or with None compute it anew."""
         grid = self._grid
-        search = Search(self._in_cells, *grid._workspace.field_buffers)
+        search = grid._workspace.field_search
+        search.costs = self._in_cells
         if changed is not None:
             _repair(search, grid._graph, self._pricing, changed, grid._cheapest_step, grid._workspace.route)
         else:

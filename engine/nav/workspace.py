@@ -5,7 +5,7 @@ import weakref
 
 import numpy as np
 
-from engine.nav.dijkstra import new_search
+from engine.nav.dijkstra import Search, new_search
 
 
 class Workspace(threading.local):
@@ -13,8 +13,8 @@ class Workspace(threading.local):
 
     def __init__(self, cell_count: int) -> None:
         self.search = new_search(cell_count)
-        self.field_buffers = (*self.search[1:-1], self.search.state.copy())
-        """All of a `Search` but its costs, which a flow field owns."""
+        self.field_search = Search(self.search.costs, self.search.frontier, self.search.batch, self.search.improves)
+        """Each flow field puts its own costs into this one."""
         self.route = np.empty(cell_count, np.int32)
 
 

@@ -1,0 +1,59 @@
+"""A spatial hash: points sorted into square bins, so that finding near ones does not mean trying all."""
+
+import math
+
+import numpy as np
+
+from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, ints
+
+
+class Bins(Bundle):
+    keys: Longs
+    """An open-addressed table of the bins in use."""
+    first: Ints
+    """A bin's newest point, or NONE for an unused entry."""
+    next: Ints
+    """The next older point in the same bin."""
+    side: float = 1.0
+    mask: int = 0
+
+
+def new_bins(capacity: int) -> Bins:
+    size = 4 << capacity.bit_length()
+    return Bins(np.empty(size, np.int64), ints(size), ints(capacity))
+
+
+@helper
+def clear_bins(bins: Bins, side: float, points: int) -> None:
+    """Start again with bins of this side, for up to this many points."""
+    size = 2
+    while size < 2 * points:
+        size *= 2
+    bins.side, bins.mask = side, size - 1
+    bins.first[:size] = NONE
+
+
+@inlined
+def bin_of(bins: Bins, coordinate: float) -> int:
+    return math.floor(coordinate / bins.side)
+
+
+@inlined
+def _entry(bins: Bins, column: int, row: int) -> int:
+    key, entry = (row << 32) + column, (column * 73856093 ^ row * 19349663) & bins.mask
+    while bins.first[entry] != NONE and bins.keys[entry] != key:
+        entry = (entry + 1) & bins.mask
+    bins.keys[entry] = key
+    return entry
+
+
+@inlined
+def add_point(bins: Bins, point: int, x: float, y: float) -> None:
+    entry = _entry(bins, bin_of(bins, x), bin_of(bins, y))
+    bins.next[point], bins.first[entry] = bins.first[entry], point
+
+
+@inlined
+def first_in(bins: Bins, column: int, row: int) -> int:
+    """The first point of a bin, or NONE. `bins.next` leads to the others."""
+    return bins.first[_entry(bins, column, row)]
