@@ -1,0 +1,51 @@
+"""Several planners on one scenario, in lockstep and on one clock."""
+
+from collections.abc import Sequence
+
+from engine.battle.battle import Battle
+from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.sim.clock import Clock
+
+
+class Match:
+    def __init__(self, scenario: Scenario, planners: Sequence[str]) -> None:
+        self.clock = Clock()
+        self.battles = [Battle(scenario, name) for name in planners]
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.battles[0].scenario
+
+    @property
+    def tick(self) -> int:
+        return self.battles[0].tick
+
+    @property
+    def next_tick_time(self) -> float:
+        """The `time` to give a deployment or an edit that should take place at once."""
+        return 0.0 if self.tick == 0 else (self.tick + 1) / TICKS_PER_SECOND
+
+    @property
+    def finished(self) -> bool:
+        return all(battle.outcome for battle in self.battles)
+
+    def step(self) -> None:
+        for battle in self.battles:
+            battle.step()
+
+    def advance(self, frame_seconds: float) -> None:
+        """Play the ticks that a frame of this length is worth."""
+        for _ in range(self.clock.advance(frame_seconds)):
+            if not self.finished:
+                self.step()
+
+    def reset(self, scenario: Scenario | None = None, planners: Sequence[str] | None = None) -> None:
+        """Start again, with the same scenario and planners unless others are given."""
+        names = planners or [battle.planner_name for battle in self.battles]
+        self.battles = [Battle(scenario or self.scenario, name) for name in names]
+        self.clock.reset()
+
+    def revise(self, scenario: Scenario) -> None:
+        """Go on under a scenario that differs only in what is still to land or change."""
+        for battle in self.battles:
+            battle.revise(scenario)

@@ -1,0 +1,169 @@
+"""Explanations. They use the planner's scratch buffers and leave its memory and the world as they were."""
+
+import dataclasses
+import functools
+import math
+
+import numpy as np
+
+from engine.grid.graph import unpad, xy_of
+from engine.grid.kinds import BREAKABLE
+from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
+from engine.nav.dijkstra import settle_all
+from engine.planners.alone import begin_type_field, pricing_for
+from engine.planners.base import KernelPlanner
+from engine.planners.desk import Desk
+from engine.planners.protocol import Candidate, Cell, Explanation
+from engine.planners.weighing.party import assess, party_pricing
+from engine.planners.weighing.rollout import Scales, new_scales, roll_out
+from engine.planners.weighing.slate import begin_party_field, propose, propose_candidates, propose_current, span_of
+from engine.sim.world import World
+
+_DISCOUNTS = (1.0, 0.5, 0.2, 0.05, 0.001)
+"""To find the best way that breaks something, walls are made cheaper until the best route takes one."""
+
+
+class Explainer:
+    def __init__(self, planner: KernelPlanner) -> None:
+        self._world, self._desk, self._most = planner.world, planner.desk, planner.settings.max_candidates
+
+    @functools.cached_property
+    def _scales(self) -> Scales:
+        return new_scales(self._world, self._most + 1)
+
+    def explain_solo(self, unit: int) -> Explanation:
+        """For a unit that prices walls by its own damage."""
+        _fill_type_field(self._world, self._desk, unit)
+        return self.explain_alone(unit, walls_shut=self._world.troops.dps[unit] == 0)
+
+    def explain_alone(self, unit: int, walls_shut: bool = True) -> Explanation:
+        """For a unit that decides alone, and whose field is in the desk."""
+        field = self._field(self._world.troops.speed[unit], walls_shut)
+        self._take_party(np.array([unit]))
+        return self._explanation(unit, field, self._current(), [])
+
+    def explain_party(self, unit: int, members: Ints) -> Explanation:
+        self._take_party(members)
+        _fill_party_field(self._world, self._desk, self._scales)
+        field, plan = self._field(self._scales.party.speed, walls_shut=False), self._current()
+        _propose_all(self._world, self._desk, self._scales, self._most)
+        return self._explanation(unit, field, plan, [self._weigh(index) for index in range(self._scales.slate.count)])
+
+    def _explanation(
+        self, unit: int, field: FloatTable, plan: Candidate | None, weighed: list[Candidate]
+    ) -> Explanation:
+        party, troops = self._scales.party, self._world.troops
+        candidates = _distinct([plan, *weighed])
+        known = _distinct([*candidates, self._best(math.inf), self._best_that_breaks()])
+        route, target = self._order(unit), int(troops.target[unit])
+        return Explanation(
+            unit=unit,
+            members=party.members[: party.count].tolist(),
+            field=field,
+            route=self._cells(route),
+            breaks=self._walls(np.append(route, target) if target != NONE else route),
+            plan=plan,
+            candidates=candidates,
+            best_walk=next((way for way in known if not way.walls and self._is_building(way.target)), None),
+            best_break=next((way for way in known if way.walls), None),
+            work=int(self._desk.turns.work[unit]),
+        )
+
+    def _take_party(self, members: Ints) -> None:
+        party = self._scales.party
+        party.members[: len(members)], party.count = members, len(members)
+        _assess(self._world, party)
+
+    def _field(self, speed: float, walls_shut: bool) -> FloatTable:
+        graph = self._world.site.graph
+        seconds: Floats = self._desk.search.costs / speed
+        if walls_shut:
+            seconds[graph.access == BREAKABLE] = math.inf
+        return unpad(graph, seconds)
+
+    def _current(self) -> Candidate | None:
+        self._scales.slate.count = 0
+        index = _propose_current(self._world, self._scales.slate, int(self._scales.party.members[0]))
+        return None if index == NONE else dataclasses.replace(self._weigh(index), in_use=True)
+
+    def _best(self, wall_scale: float) -> Candidate | None:
+        index = _propose_one(self._world, self._desk, self._scales, wall_scale)
+        return None if index == NONE else self._weigh(index)
+
+    def _best_that_breaks(self) -> Candidate | None:
+        return next((way for way in map(self._best, _DISCOUNTS) if way is None or way.walls), None)
+
+    def _weigh(self, index: int) -> Candidate:
+        scales = self._scales
+        seconds, route = (
+            roll_out_now(self._world, self._desk, scales, index),
+            scales.slate.cells[span_of(scales.slate, index)],
+        )
+        stages, posts = scales.noted_stage[: scales.noted], scales.noted_post[: scales.noted]
+        return Candidate(
+            target=xy_of(self._world.site.graph, int(scales.slate.target[index])),
+            route=self._cells(route),
+            walls=self._walls(route),
+            positions=[self._cells(posts[stages == stage]) for stage in range(scales.muster.stages)],
+            seconds=seconds,
+        )
+
+    def _order(self, unit: int) -> Ints:
+        cells = self._scales.slate.cells
+        return cells[: _copy_order(self._world, unit, cells)]
+
+    def _cells(self, cells: Ints) -> list[Cell]:
+        xs, ys = xy_of(self._world.site.graph, cells)
+        return list(zip(xs.tolist(), ys.tolist(), strict=True))
+
+    def _walls(self, cells: Ints) -> list[Cell]:
+        return self._cells(cells[self._world.site.graph.access[cells] == BREAKABLE])
+
+    def _is_building(self, cell: Cell) -> bool:
+        site = self._world.site
+        return unpad(site.graph, site.building_at)[cell[1], cell[0]] != NONE
+
+
+def _distinct(candidates: list[Candidate | None]) -> list[Candidate]:
+    """Quickest first. Of those with the same target and walls, the first listed stays."""
+    kept: dict[tuple[Cell, ...], Candidate] = {}
+    for candidate in filter(None, candidates):
+        kept.setdefault((candidate.target, *candidate.walls), candidate)
+    return sorted(kept.values(), key=lambda candidate: candidate.seconds)
+
+
+_assess = kernel(assess)
+_propose_current = kernel(propose_current)
+roll_out_now = kernel(roll_out)
+
+
+@kernel
+def _fill_type_field(world: World, desk: Desk, unit: int) -> None:
+    begin_type_field(world, desk, unit, NONE)
+    settle_all(desk.search, world.site.graph, pricing_for(world, unit))
+
+
+@kernel
+def _fill_party_field(world: World, desk: Desk, scales: Scales) -> None:
+    begin_party_field(world, desk, scales.party, NONE)
+    settle_all(desk.search, world.site.graph, party_pricing(world, scales.party, 1.0, NONE))
+
+
+@kernel
+def _propose_all(world: World, desk: Desk, scales: Scales, most: int) -> None:
+    propose_candidates(world, desk, scales.party, scales.slate, most)
+
+
+@kernel
+def _propose_one(world: World, desk: Desk, scales: Scales, wall_scale: float) -> int:
+    scales.slate.count = 0
+    return propose(world, desk, scales.party, scales.slate, party_pricing(world, scales.party, wall_scale, NONE), NONE)
+
+
+@kernel
+def _copy_order(world: World, unit: int, cells: Ints) -> int:
+    node, count = world.troops.node[unit], 0
+    while node != NONE:
+        cells[count], node = world.routes.cell[node], world.routes.next[node]
+        count += 1
+    return count

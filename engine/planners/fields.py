@@ -1,0 +1,111 @@
+"""Fields that lead to targets: seeding them, and turning them into orders."""
+
+import math
+
+from engine.grid.graph import step_length
+from engine.grid.kinds import BLOCKED, PASSABLE
+from engine.grid.neighbours import DIRECTIONS
+from engine.kernels import NONE, helper, inlined
+from engine.nav.dijkstra import begin, seed
+from engine.nav.pricing import Pricing, toll
+from engine.planners.desk import Desk, is_free_for, spend
+from engine.sim.routes import begin_batch, lay_descent
+from engine.sim.site import centre_of, ring_cell, ring_size, stands
+from engine.sim.world import World
+
+
+@helper
+def begin_field(world: World, desk: Desk, key: int) -> None:
+    search = desk.search
+    spend(desk, 8 + max(0, search.end - search.first) // 64)
+    begin(search, world.site.cheapest_step)
+    begin_batch(world.routes)
+    desk.field_key = key
+
+
+@helper
+def seed_round(world: World, desk: Desk, target: int, cost: float, free_for: int) -> None:
+    """Seed the cells that touch a target, walls among them; with `free_for`, only those free for that unit."""
+    for index in range(ring_size(world.site, target)):
+        cell = ring_cell(world.site, target, index)
+        if world.site.graph.access[cell] != BLOCKED and (free_for == NONE or is_free_for(world, desk, cell, free_for)):
+            seed(desk.search, cell, cost)
+            spend(desk, 2)
+
+
+@helper
+def seed_buildings(world: World, desk: Desk, free_for: int) -> None:
+    """Seed round each building at its cost in `desk.building_cost`."""
+    buildings = world.site.buildings
+    for building in range(len(buildings.cell)):
+        if desk.building_cost[building] < math.inf:
+            seed_round(world, desk, buildings.cell[building], desk.building_cost[building], free_for)
+    spend(desk, len(buildings.cell))
+
+
+@helper
+def building_for(world: World, desk: Desk, cell: int) -> int:
+    """The target of a route that ends in this cell: of the buildings that it touches, the cheapest, then the first."""
+    site, best = world.site, (math.inf, NONE)
+    for k in range(DIRECTIONS):
+        building = int(site.building_at[cell + site.graph.neighbours.offset[k]])
+        if building != NONE and (desk.building_cost[building], building) < best:
+            best = (desk.building_cost[building], building)
+    return NONE if best[1] == NONE else site.buildings.cell[best[1]]
+
+
+@helper
+def lay_route(world: World, desk: Desk, pricing: Pricing, start: int) -> int:
+    """Lay the route down the current field, and return its first node."""
+    before = world.routes.used
+    node = lay_descent(world.routes, world.site.graph, pricing, desk.search.costs, start)
+    spend(desk, 2 * (world.routes.used - before))
+    return node
+
+
+@inlined
+def squared_distance(world: World, unit: int, target: int) -> float:
+    x, y = centre_of(world.site, target)
+    return (world.troops.x[unit] - x) ** 2 + (world.troops.y[unit] - y) ** 2
+
+
+@helper
+def nearest_building(world: World, desk: Desk, unit: int, beyond: tuple[float, int]) -> tuple[float, int]:
+    """The standing building nearest a unit in a straight line, as (squared distance, index), after `beyond`."""
+    buildings, best = world.site.buildings, (math.inf, NONE)
+    for building in range(len(buildings.cell)):
+        if stands(world.site, buildings.cell[building]):
+            found = (squared_distance(world, unit, buildings.cell[building]), building)
+            if beyond < found < best:
+                best = found
+    spend(desk, 1 + len(buildings.cell) // 4)
+    return best
+
+
+@helper
+def route_costs(world: World, desk: Desk, pricing: Pricing, node: int) -> tuple[float, float]:
+    """The walk from a node to the end of its route, and the tolls on the way, both in cells."""
+    graph, routes = world.site.graph, world.routes
+    walk, tolls, steps = 0.0, 0.0, 0
+    while node != NONE and routes.next[node] != NONE:
+        cell, ahead = routes.cell[node], routes.cell[routes.next[node]]
+        walk += step_length(graph, cell, ahead) * graph.cost[ahead]
+        tolls += toll(graph, pricing, ahead) if graph.access[ahead] != PASSABLE else 0.0
+        node, steps = routes.next[node], steps + 1
+    spend(desk, steps // 2)
+    return walk, tolls
+
+
+@helper
+def order_costs(world: World, desk: Desk, pricing: Pricing, unit: int) -> tuple[float, float]:
+    """The same for what is left of a unit's order. The tolls are inf if it has no target or cannot get there."""
+    troops, graph, node = world.troops, world.site.graph, world.troops.node[unit]
+    if not stands(world.site, troops.target[unit]):
+        return 0.0, math.inf
+    if node == NONE:
+        return 0.0, 0.0 if graph.access[troops.to[unit]] == PASSABLE else math.inf
+    ahead, (walk, tolls) = world.routes.cell[node], route_costs(world, desk, pricing, node)
+    x, y = ahead % graph.stride - 0.5, ahead // graph.stride - 0.5
+    lead = math.hypot(x - troops.x[unit], y - troops.y[unit]) * graph.cost[ahead]
+    hemmed_in = graph.access[troops.to[unit]] != PASSABLE and graph.access[ahead] != PASSABLE
+    return lead + walk, math.inf if hemmed_in else tolls + toll(graph, pricing, ahead)

@@ -1,0 +1,72 @@
+"""What a planner is, and what it says when asked to explain itself."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+from engine.kernels import FloatTable
+
+Cell: TypeAlias = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One way to bring down a target."""
+
+    target: Cell
+    """The top-left cell of the building, or of the wall if that is the end of the plan."""
+    route: list[Cell]
+    """Up to the cell to attack from."""
+    walls: list[Cell]
+    """Those of its cells that must be broken first."""
+    positions: list[list[Cell]]
+    """For each wall and then the target, the cells from which it would be hit."""
+    seconds: float
+    """From now until the target is forecast to fall; inf if it never would."""
+    in_use: bool = False
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a unit does what it does, as things stand now."""
+
+    unit: int
+    members: list[int]
+    """The units that share its decision, itself included."""
+    field: FloatTable
+    """Seconds [y, x] from each cell until the target falls, as this planner prices the map; inf for no way."""
+    route: list[Cell]
+    """What is left of the unit's own order."""
+    breaks: list[Cell]
+    """The walls that it will break."""
+    plan: Candidate | None
+    """The plan in use, with its estimate; None if the unit has none."""
+    candidates: list[Candidate]
+    """All that the planner weighs, quickest first, the plan in use among them."""
+    best_walk: Candidate | None
+    best_break: Candidate | None
+    """The quickest way that breaks no wall, and the quickest found that breaks some."""
+    work: int
+    """The counted work of the unit's last decision."""
+
+
+class Planner(Protocol):
+    """Gives orders to the units of one world. Its factory takes that world and the scenario's settings.
+
+    It reads the map and the units that have landed, never `world.schedule`, and plans nothing before tick 1.
+    """
+
+    def plan(self) -> bool:
+        """Do one tick's planning, within the work budget. Returns whether work is left over for later ticks."""
+        ...
+
+    def explain(self, unit: int) -> Explanation:
+        """Explain a living unit's decision without changing the battle."""
+        ...
+
+    def snapshot(self) -> Any:
+        """A copy of all that the planner remembers between ticks."""
+        ...
+
+    def restore(self, saved: Any) -> None:
+        """Go back to a snapshot, which may be restored again later. The world may have room for more units by now."""
+        ...

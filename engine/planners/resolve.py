@@ -1,0 +1,79 @@
+"""When a new plan may replace the current one.
+
+It must be 10% faster. That alone lets two gates that open in turn walk a unit back and forth for ever, so a unit
+also counts how often edits have turned it since anything last fell. From the third turn on it has lost patience:
+a detour must save as much time as the turning has wasted so far, and it waits that long for a shut route to reopen.
+The waste grows with each turn, so in the end the unit sticks to one way.
+"""
+
+import math
+
+from engine.kernels import Bundle, Ints, helper, inlined, ints
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.site import stands
+from engine.sim.world import World
+
+SWITCH_BELOW = 0.9
+_FREE_TURNS = 3
+_DETOUR_CELLS = 8
+"""A route that adds less walking than this is held to that much less, so a hole next door is always taken."""
+
+
+class Resolve(Bundle):
+    """By unit."""
+
+    turns: Ints
+    first_turn: Ints
+    last_turn: Ints
+    waits_until: Ints
+    """The tick at which it gives up on a shut route, or 0."""
+    edits_seen: Ints
+    falls_seen: Ints
+
+
+def new_resolve(world: World) -> Resolve:
+    return Resolve(*(ints(len(world.troops.x)) for _ in range(6)))
+
+
+@inlined
+def _falls(world: World) -> int:
+    return world.site.walls_destroyed - world.site.buildings.standing
+
+
+@helper
+def start_afresh(world: World, resolve: Resolve, unit: int) -> None:
+    resolve.turns[unit] = resolve.waits_until[unit] = 0
+    resolve.edits_seen[unit], resolve.falls_seen[unit] = world.edits_applied, _falls(world)
+
+
+@helper
+def switches(world: World, resolve: Resolve, unit: int, old_seconds: float, new_seconds: float, detour: float) -> bool:
+    """Decide for a unit between its plan and a new one that walks `detour` cells more, and note the decision."""
+    edited, waited = resolve.edits_seen[unit] != world.edits_applied, resolve.waits_until[unit]
+    if resolve.falls_seen[unit] != _falls(world):
+        start_afresh(world, resolve, unit)
+    resolve.edits_seen[unit], resolve.waits_until[unit] = world.edits_applied, 0
+    if not new_seconds < old_seconds * SWITCH_BELOW:
+        return False
+    if resolve.turns[unit] >= _FREE_TURNS and stands(world.site, world.troops.target[unit]):
+        wasted = resolve.last_turn[unit] - resolve.first_turn[unit]
+        if old_seconds == math.inf and not 0 < waited <= world.tick:
+            resolve.waits_until[unit] = waited if waited else world.tick + wasted
+            return False
+        if old_seconds - new_seconds < wasted / TICKS_PER_SECOND * min(1.0, detour / _DETOUR_CELLS):
+            return False
+    if edited or waited:
+        resolve.first_turn[unit] = resolve.first_turn[unit] if resolve.turns[unit] else world.tick
+        resolve.last_turn[unit] = world.tick
+        resolve.turns[unit] += 1
+    return True
+
+
+@inlined
+def is_waiting(world: World, resolve: Resolve, unit: int) -> bool:
+    return resolve.waits_until[unit] >= world.tick
+
+
+@inlined
+def wait_is_over(world: World, resolve: Resolve, unit: int) -> bool:
+    return resolve.waits_until[unit] == world.tick

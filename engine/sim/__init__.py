@@ -1,0 +1,1 @@
+"""The battle as arrays, and the systems that advance it by one tick."""

@@ -1,0 +1,108 @@
+"""The pool of routes. A route is a chain of nodes, and routes read off one field share their common tail."""
+
+import numpy as np
+
+from engine.grid.graph import Graph
+from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints, kernel
+from engine.nav.descent import next_cell
+from engine.nav.pricing import Pricing
+
+
+class Routes(Bundle):
+    cell: Ints
+    next: Ints
+    last: Ints
+    """For each node: its cell, the next node or NONE, and the cell in which its route ends."""
+    node_at: Ints
+    """For each cell, its node in the current batch. Stale entries are told by checking them against `cell`."""
+    used: int = 0
+    batch: int = 0
+    """The first node of the routes that may be shared."""
+
+
+def new_routes(cell_count: int) -> Routes:
+    return Routes(ints(0), ints(0), ints(0), ints(cell_count))
+
+
+def make_room(routes: Routes, heads: Ints, count: int, nodes: int) -> None:
+    """See that this many nodes can be added. `heads[:count]` are the routes in use, rewritten if they move."""
+    if routes.used + nodes > len(routes.cell):
+        compact(routes, heads[:count], routes.used + 2 * nodes)
+
+
+def compact(routes: Routes, heads: Ints, capacity: int) -> None:
+    """Drop the nodes that no route in `heads` leads to, in a pool of this capacity."""
+    cell, following, last = np.empty((3, capacity), np.int32)
+    fresh = Routes(cell, following, last, routes.node_at)
+    _move_live(routes, heads, fresh)
+    routes.cell, routes.next, routes.last, routes.used, routes.batch = cell, following, last, fresh.used, fresh.used
+
+
+@kernel
+def _move_live(old: Routes, heads: Ints, new: Routes) -> None:
+    """Copy the nodes that can be reached. A moved node's `cell` becomes NONE, and its `last` the new node."""
+    for index in range(len(heads)):
+        node, previous = heads[index], NONE
+        while node != NONE:
+            moved_before = old.cell[node] == NONE
+            if not moved_before:
+                old.last[node], old.cell[node] = _add(new, old.cell[node], old.last[node]), NONE
+            if previous == NONE:
+                heads[index] = old.last[node]
+            else:
+                new.next[previous] = old.last[node]
+            node, previous = NONE if moved_before else old.next[node], old.last[node]
+
+
+@inlined
+def _add(routes: Routes, cell: int, last: int) -> int:
+    node = routes.used
+    routes.cell[node], routes.next[node], routes.last[node] = cell, NONE, last
+    routes.used += 1
+    return node
+
+
+@inlined
+def begin_batch(routes: Routes) -> None:
+    """Routes laid from now on come from a new field, and share nothing with earlier ones."""
+    routes.batch = routes.used
+
+
+@inlined
+def node_in_batch(routes: Routes, cell: int) -> int:
+    node = routes.node_at[cell]
+    return node if routes.batch <= node < routes.used and routes.cell[node] == cell else NONE
+
+
+@helper
+def lay_cells(routes: Routes, cells: Ints) -> int:
+    """Lay a route through these cells, in consecutive nodes, and return the first."""
+    first = routes.used
+    for cell in cells:
+        node = _add(routes, cell, cells[-1])
+        routes.next[node] = node + 1
+    routes.next[routes.used - 1] = NONE
+    return first
+
+
+@inlined
+def offer_as_tail(routes: Routes, node: int) -> None:
+    """Let later routes of this batch that come to this node's cell go on along it."""
+    routes.node_at[routes.cell[node]] = node
+
+
+@helper
+def lay_descent(routes: Routes, graph: Graph, pricing: Pricing, costs: Floats, start: int) -> int:
+    """Lay the route down a field, as far as a seed or a route of this batch, and return its first node."""
+    first, cell, tail = routes.used, start, node_in_batch(routes, start)
+    if tail != NONE:
+        return tail
+    while cell != NONE and tail == NONE:
+        node = _add(routes, cell, cell)
+        routes.next[node] = node + 1
+        offer_as_tail(routes, node)
+        cell = next_cell(graph, pricing, costs, cell)
+        tail = NONE if cell == NONE else node_in_batch(routes, cell)
+    routes.next[routes.used - 1] = tail
+    routes.last[first : routes.used] = routes.last[routes.used - 1 if tail == NONE else tail]
+    return first

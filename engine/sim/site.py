@@ -1,0 +1,142 @@
+"""The map as it stands in a battle: terrain, walls and buildings.
+
+A *target* is a wall or a building, named by its top-left cell. `graph.hp` holds its hit points there.
+"""
+
+import numpy as np
+
+from engine.grid.graph import Graph, cell_at, new_graph, pad, set_cell, xy_of
+from engine.grid.kinds import BLOCKED, BREAKABLE
+from engine.kernels import NONE, Bools, Bundle, Bytes, Floats, Ints, helper, inlined, ints
+from engine.scenario.model import Scenario
+
+
+class Kinds(Bundle):
+    """The registry as tables, by kind id. Kind 0 is what a fallen target leaves."""
+
+    access: Bytes
+    cost: Floats
+    hp: Floats
+
+
+class Buildings(Bundle):
+    cell: Ints
+    size: Ints
+    range: Floats
+    dps: Floats
+    aim: Ints
+    """The unit that a defence shot at in the last tick, or NONE."""
+    standing: int
+    defences: int
+
+
+class Site(Bundle):
+    graph: Graph
+    kinds: Kinds
+    buildings: Buildings
+    kind: Bytes
+    building_at: Ints
+    """The standing building that covers a cell, or NONE."""
+    full_hp: Floats
+    damaged: Bools
+    cheapest_step: float
+    version: int = 0
+    """Counts the changes of passability or cost: falls and edits."""
+    walls_destroyed: int = 0
+    walls_damaged: int = 0
+
+
+def new_site(scenario: Scenario) -> Site:
+    multiplier, table = scenario.settings.wall_hp_multiplier, scenario.kinds().values()
+    kinds = Kinds(
+        access=np.array([kind.access for kind in table], np.uint8),
+        cost=np.array([kind.cost for kind in table], np.float64),
+        hp=np.array([kind.hp * multiplier for kind in table], np.float64),
+    )
+    ids = scenario.kind_ids()
+    access, hp, building_at = kinds.access[ids], kinds.hp[ids], ints(ids.shape, NONE)
+    for wall in scenario.wall_hp:
+        hp[wall.y, wall.x] = wall.hp * multiplier
+    types = [scenario.building_types[building.type] for building in scenario.buildings]
+    for index, (building, its) in enumerate(zip(scenario.buildings, types, strict=True)):
+        footprint = np.s_[building.y : building.y + its.size, building.x : building.x + its.size]
+        access[footprint], building_at[footprint] = BLOCKED, index
+        hp[building.y, building.x] = its.hp if building.hp is None else building.hp
+    graph = new_graph(access, kinds.cost[ids], hp)
+    buildings = Buildings(
+        cell=np.array([cell_at(graph, building.x, building.y) for building in scenario.buildings], np.int32),
+        size=np.array([its.size for its in types], np.int32),
+        range=np.array([its.range for its in types], np.float64),
+        dps=np.array([its.dps if its.range > 0 else 0 for its in types], np.float64),
+        aim=ints(len(types), NONE),
+        standing=len(types),
+        defences=sum(its.range > 0 and its.dps > 0 for its in types),
+    )
+    return Site(
+        graph=graph,
+        kinds=kinds,
+        buildings=buildings,
+        kind=pad(ids, 0, np.uint8),
+        building_at=pad(building_at, NONE, np.int32),
+        full_hp=graph.hp.copy(),
+        damaged=np.zeros(len(graph.hp), np.bool_),
+        cheapest_step=float(kinds.cost.min()),
+    )
+
+
+@inlined
+def stands(site: Site, target: int) -> bool:
+    return target != NONE and site.graph.hp[target] > 0
+
+
+@inlined
+def target_at(site: Site, cell: int) -> int:
+    """The wall or building that covers a cell, or NONE."""
+    if site.building_at[cell] != NONE:
+        return site.buildings.cell[site.building_at[cell]]
+    return cell if site.graph.access[cell] == BREAKABLE else NONE
+
+
+@inlined
+def size_of(site: Site, target: int) -> int:
+    building = site.building_at[target]
+    return 1 if building == NONE else site.buildings.size[building]
+
+
+@inlined
+def centre_of(site: Site, target: int) -> tuple[float, float]:
+    (x, y), size = xy_of(site.graph, target), size_of(site, target)
+    return x + size / 2, y + size / 2
+
+
+@inlined
+def ring_size(site: Site, target: int) -> int:
+    """How many cells touch a target, corners included."""
+    return 4 * size_of(site, target) + 4
+
+
+@inlined
+def ring_cell(site: Site, target: int, index: int) -> int:
+    """One of the cells that touch a target, in row-major order."""
+    size, stride = size_of(site, target), site.graph.stride
+    corner, beside = target - stride - 1, index - (size + 2)
+    if beside < 0:
+        return corner + index
+    if beside < 2 * size:
+        return corner + (1 + (beside >> 1)) * stride + (beside & 1) * (size + 1)
+    return corner + (size + 1) * stride + beside - 2 * size
+
+
+@helper
+def touches(site: Site, cell: int, target: int) -> bool:
+    (x, y), (left, top), size = xy_of(site.graph, cell), xy_of(site.graph, target), size_of(site, target)
+    return left - 1 <= x <= left + size and top - 1 <= y <= top + size
+
+
+@helper
+def paint(site: Site, cell: int, kind: int) -> None:
+    """Give a cell a kind; a wall starts whole."""
+    site.kind[cell], site.building_at[cell] = kind, NONE
+    site.full_hp[cell], site.damaged[cell] = site.kinds.hp[kind], False
+    set_cell(site.graph, cell, site.kinds.access[kind], site.kinds.cost[kind], site.kinds.hp[kind])
+    site.version += 1

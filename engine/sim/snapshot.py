@@ -1,0 +1,61 @@
+"""Copying a world, or any other bundle, and putting the copy back."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from engine.kernels import NONE, Bundle
+from engine.sim.routes import compact, make_room
+from engine.sim.troops import clear_pending
+from engine.sim.world import World
+
+Saved: TypeAlias = dict[str, Any]
+
+
+def save_bundle(bundle: Bundle, skip: tuple[str, ...] = ()) -> Saved:
+    """A deep copy of a bundle's fields, but for those that its class lists as `transient`."""
+    return {
+        name: save_bundle(value)
+        if isinstance(value, Bundle)
+        else np.copy(value)
+        if isinstance(value, np.ndarray)
+        else value
+        for name, value in bundle.fields()
+        if name not in bundle.transient + skip
+    }
+
+
+def load_bundle(bundle: Bundle, saved: Saved) -> None:
+    """Put a copy back. An array with room for more or fewer units takes the part that both have."""
+    for name, value in saved.items():
+        own = getattr(bundle, name)
+        if isinstance(own, Bundle):
+            load_bundle(own, value)
+        elif isinstance(own, np.ndarray):
+            own[: len(value)] = value[: len(own)]
+        else:
+            setattr(bundle, name, value)
+
+
+def saved_bytes(saved: Any) -> int:
+    """The memory that a copy's arrays take."""
+    if isinstance(saved, dict):
+        return sum(map(saved_bytes, saved.values()))
+    return getattr(saved, "nbytes", 0)
+
+
+def save_world(world: World) -> Saved:
+    saved, routes = save_bundle(world, skip=("routes", "log")), world.routes
+    compact(routes, world.troops.node[: world.troops.landed], len(routes.cell))
+    saved["log"] = {"entries": world.log.entries[: world.log.count].copy(), "count": world.log.count}
+    saved["routes"] = {name: getattr(routes, name)[: routes.used].copy() for name in ("cell", "next", "last")}
+    saved["routes"]["used"] = saved["routes"]["batch"] = routes.used
+    return saved
+
+
+def load_world(world: World, saved: Saved) -> None:
+    """Put a copy back, into its own world or one whose scenario differs only in what was still to come."""
+    make_room(world.routes, world.troops.node, 0, saved["routes"]["used"])
+    load_bundle(world, saved)
+    clear_pending(world.troops)
+    world.vacancies.map_version = NONE

@@ -1,0 +1,1 @@
+"""One file a system. `engine.sim.tick` runs them in order."""

@@ -1,0 +1,56 @@
+"""Each defence shoots the nearest living attacker in its range."""
+
+from engine.grid.bins import add_point, bin_of, clear_bins, first_in
+from engine.kernels import NONE, helper, inlined
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.events import Event, add_event
+from engine.sim.orders import cancel_order
+from engine.sim.site import centre_of, stands
+from engine.sim.systems.damage import CRUMBS
+from engine.sim.troops import DEAD, is_alive
+from engine.sim.world import World
+
+
+@inlined
+def _nearest_attacker(world: World, x: float, y: float, reach: float) -> int:
+    troops, bins = world.troops, world.bins
+    best = (reach * reach + 1e-9, NONE)
+    for row in range(bin_of(bins, y - reach), bin_of(bins, y + reach) + 1):
+        for column in range(bin_of(bins, x - reach), bin_of(bins, x + reach) + 1):
+            unit = first_in(bins, column, row)
+            while unit != NONE:
+                found = ((troops.x[unit] - x) ** 2 + (troops.y[unit] - y) ** 2, int(unit))
+                if found < best and is_alive(troops, unit):
+                    best = found
+                unit = bins.next[unit]
+    return best[1]
+
+
+@helper
+def _wound(world: World, unit: int, damage: float) -> None:
+    troops = world.troops
+    troops.hp[unit] -= damage
+    if troops.hp[unit] <= CRUMBS:
+        troops.hp[unit], troops.state[unit], troops.asking[unit] = 0.0, DEAD, False
+        troops.alive -= 1
+        cancel_order(world, unit)
+        add_event(world.log, world.tick, Event.DIED, unit, (int(troops.x[unit]), int(troops.y[unit])))
+
+
+@helper
+def fire_defences(world: World) -> None:
+    troops, buildings = world.troops, world.site.buildings
+    longest = 1.0
+    for reach in buildings.range:
+        longest = max(longest, reach)
+    clear_bins(world.bins, max(4.0, longest / 4), troops.landed)
+    for unit in range(troops.landed):
+        if is_alive(troops, unit):
+            add_point(world.bins, unit, troops.x[unit], troops.y[unit])
+    for building in range(len(buildings.cell)):
+        buildings.aim[building] = NONE
+        if buildings.dps[building] > 0 and stands(world.site, buildings.cell[building]):
+            x, y = centre_of(world.site, buildings.cell[building])
+            unit = buildings.aim[building] = _nearest_attacker(world, x, y, buildings.range[building])
+            if unit != NONE:
+                _wound(world, unit, buildings.dps[building] / TICKS_PER_SECOND)
