@@ -1,0 +1,1 @@
+"""Measuring the planners and the searches: timed battles, comparisons, the oracle and benchmarks."""

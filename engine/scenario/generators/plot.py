@@ -1,0 +1,80 @@
+"""A map under construction, which every generator draws on."""
+
+import random
+
+import numpy as np
+
+from engine.grid.kinds import BREAKABLE, DEFAULT, registered_kinds
+from engine.scenario.model import BUILDING_TYPES, Building, Deployment, Scenario, Spawn
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, all included."""
+
+
+class Plot:
+    def __init__(self, width: int, height: int, seed: str) -> None:
+        self.random = random.Random(seed)
+        self.width, self.height = width, height
+        self.letters = np.full((height, width), DEFAULT.letter)
+        self.built_on = np.zeros((height, width), bool)
+        self.buildings: list[Building] = []
+        self.deployments: list[Deployment] = []
+        self.spawns: list[Spawn] = []
+        walls = sorted((kind for kind in registered_kinds().values() if kind.access == BREAKABLE), key=lambda k: k.hp)
+        self.walls = [kind.letter for kind in walls]
+        """The walls' letters, weakest first."""
+
+    @property
+    def whole(self) -> Box:
+        return 0, 0, self.width - 1, self.height - 1
+
+    def fill(self, box: Box, letter: str) -> None:
+        """Paint the part of a box that is on the map."""
+        left, top, right, bottom = box
+        self.letters[max(top, 0) : max(bottom + 1, 0), max(left, 0) : max(right + 1, 0)] = letter
+
+    def outline(self, box: Box, letter: str) -> None:
+        left, top, right, bottom = box
+        for side in (
+            (left, top, right, top),
+            (left, bottom, right, bottom),
+            (left, top, left, bottom),
+            (right, top, right, bottom),
+        ):
+            self.fill(side, letter)
+
+    def is_open(self, x: int, y: int, size: int = 1) -> bool:
+        area = np.s_[y : y + size, x : x + size]
+        on_map = 0 <= x <= self.width - size and 0 <= y <= self.height - size
+        return on_map and bool((self.letters[area] == DEFAULT.letter).all() and not self.built_on[area].any())
+
+    def open_spot(self, box: Box, size: int = 1) -> tuple[int, int] | None:
+        """A random place in a box where a square of this size fits, if a few tries find one."""
+        left, top, right, bottom = box
+        for _ in range(60 if min(right - left, bottom - top) + 1 >= size else 0):
+            x, y = self.random.randint(left, right + 1 - size), self.random.randint(top, bottom + 1 - size)
+            if self.is_open(x, y, size):
+                return x, y
+        return None
+
+    def build(self, building_type: str, box: Box) -> None:
+        """Put a building somewhere in a box, if there is room."""
+        size = BUILDING_TYPES[building_type].size
+        if spot := self.open_spot(box, size):
+            self.built_on[spot[1] : spot[1] + size, spot[0] : spot[0] + size] = True
+            self.buildings.append(Building(building_type, *spot))
+
+    def land(self, unit_type: str, box: Box, count: int = 1, time: float = 0.0) -> None:
+        """Land units on one cell of a box, if it has an open one."""
+        if spot := self.open_spot(box):
+            self.deployments.append(Deployment(unit_type, *spot, count, time))
+
+    def scenario(self, name: str, description: str = "") -> Scenario:
+        return Scenario(
+            rows=tuple("".join(row) for row in self.letters.tolist()),
+            name=name,
+            description=description,
+            buildings=tuple(self.buildings),
+            deployments=tuple(self.deployments),
+            spawns=tuple(self.spawns),
+        )

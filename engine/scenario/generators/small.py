@@ -1,0 +1,40 @@
+"""Small maps of loose walls."""
+
+from engine.grid.kinds import DEFAULT
+from engine.scenario.generators.plot import Plot
+from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario, Spawn
+
+
+def skirmish(seed: int) -> Scenario:
+    """15 by 15 cells: a few stretches of wall, one to three buildings, and one mixed group of one to nine units."""
+    plot = Plot(15, 15, f"skirmish {seed}")
+    random = plot.random
+    for _ in range(random.randint(2, 6)):
+        x, y, half = random.randint(4, 12), random.randint(1, 13), random.randint(2, 7)
+        stretch = (x, y - half, x, y + half) if random.random() < 0.7 else (x - half // 2, y, x + half, y)
+        plot.fill(stretch, random.choice(plot.walls))
+    row = random.randint(1, 13)
+    camp = (0, row - 1, 2, row + 1)
+    plot.fill(camp, DEFAULT.letter)
+    plot.spawns.append(Spawn(1, row))
+    wanted = random.randint(1, 3)
+    while len(plot.buildings) < wanted:
+        plot.build(random.choice(list(BUILDING_TYPES)), (5, 0, 14, 14))
+    for _ in range(random.randint(1, 9)):
+        plot.land(random.choice(list(UNIT_TYPES)), camp)
+    return plot.scenario(f"skirmish-{seed}")
+
+
+def scattered_squads(seed: int) -> Scenario:
+    """40 by 28 cells: ten squads of five, too far apart to merge, among loose walls and six buildings."""
+    plot = Plot(40, 28, f"squads {seed}")
+    for _ in range(180):
+        x, y = plot.random.randrange(40), plot.random.randrange(28)
+        plot.fill((x, y, x, y), plot.random.choice(plot.walls))
+    for index in range(10):
+        x, y = 3 + index % 5 * 8, 2 + index // 5 * 23
+        plot.fill((x, y, x, y), DEFAULT.letter)
+        plot.land(list(UNIT_TYPES)[index % 3], (x, y, x, y), count=5)
+    while len(plot.buildings) < 6:
+        plot.build(list(BUILDING_TYPES)[len(plot.buildings) % 3], (4, 9, 35, 18))
+    return plot.scenario(f"squads-{seed}")

@@ -1,0 +1,64 @@
+"""Wires the subcommands together, and turns bad input into a message and exit status 2."""
+
+import difflib
+import importlib.metadata
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.planners.registry import UnknownPlanner
+from engine.scenario import ScenarioError
+from game.cli import bench, compare, maps, oracle, play, run
+from game.cli.terminal import BadInput, complain
+
+_COMMANDS = {
+    "play": play.play,
+    "run": run.run,
+    "compare": compare.compare,
+    "maps": maps.maps,
+    "oracle": oracle.oracle,
+    "bench": bench.bench,
+}
+
+app = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"breachline {importlib.metadata.version('breachline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    """A siege sandbox that prices walls in seconds. With no command, or just a FILE, it opens the window."""
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """`breachline [FILE]` is short for `breachline play [FILE]`."""
+    first = arguments[0] if arguments else ""
+    if first in (*_COMMANDS, "-h", "--help", "--version"):
+        return arguments
+    if (
+        not Path(first).suffix
+        and not Path(first).exists()
+        and (near := difflib.get_close_matches(first, _COMMANDS, 1, 0.65))
+    ):
+        raise BadInput(f"there is no command or map {first!r}. Did you mean {near[0]!r}?")
+    return ["play", *arguments]
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(_with_command(sys.argv[1:] if arguments is None else arguments), prog_name="breachline")
+    except (BadInput, ScenarioError, UnknownPlanner) as error:
+        complain(str(error))
+        sys.exit(2)

@@ -1,0 +1,75 @@
+"""`breachline run`: play scenarios without a window."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from engine.analysis.timing import Trace, play_timed
+from engine.battle import Battle
+from engine.planners.registry import DEFAULT_PLANNER, planner_name
+from engine.scenario import Scenario
+from game.cli.options import AsJson, MaxSeconds, Stacking, load_with
+from game.cli.terminal import BadInput, battle_progress, console, new_table, plain, print_json, warm_planners
+
+
+def run(
+    files: Annotated[list[str], typer.Argument(help="Scenario files, or names of ready maps.", metavar="FILE...")],
+    planner: Annotated[str, typer.Option(help="The planner that attacks.", metavar="NAME")] = DEFAULT_PLANNER,
+    stacking: Stacking = None,
+    max_seconds: MaxSeconds = 3600,
+    as_json: AsJson = False,
+    trace: Annotated[
+        Path | None, typer.Option(help="Write each unit's positions and hits to DIR/<name>.npz.", metavar="DIR")
+    ] = None,
+) -> None:
+    """Play scenarios without a window."""
+    planner, scenarios = planner_name(planner), [load_with(file, stacking) for file in files]
+    if trace:
+        _prepare_folder(trace, files)
+    warm_planners([planner])
+    table = new_table("map", "outcome", "seconds", "walls broken", "units lost", "worst tick", title=planner)
+    for place, (file, scenario) in enumerate(zip(files, scenarios, strict=True), 1):
+        name = Path(file).stem
+        with battle_progress(f"{plain(name)} ({place} of {len(files)})") as show:
+            row = _play(name, scenario, planner, max_seconds, trace, show)
+        if as_json:
+            print_json(row)
+        figures = f"{row['seconds']:.2f}", row["walls_destroyed"], row["units_lost"], f"{row['tick_ms']['max']:.2f} ms"
+        table.add_row(plain(name), row["outcome"], *map(str, figures))
+    if not as_json:
+        console().print(table)
+
+
+def _prepare_folder(folder: Path, files: list[str]) -> None:
+    stems = Counter(path.stem for path in {Path(file).resolve() for file in files})
+    if clash := [stem for stem, count in stems.items() if count > 1]:
+        raise BadInput(f"two files are named {clash[0]!r}, so one trace would replace the other. Rename one.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"{folder}: cannot make the folder for traces: {error.strerror}") from None
+
+
+def _play(
+    name: str, scenario: Scenario, planner: str, max_seconds: float, folder: Path | None, show: Callable[[Battle], None]
+) -> dict[str, Any]:
+    battle, trace = Battle(scenario, planner), Trace()
+
+    def after_tick(battle: Battle) -> None:
+        show(battle)
+        if folder:
+            trace.record(battle)
+
+    tick_ms = play_timed(battle, max_seconds, after_tick)
+    if folder:
+        try:
+            trace.save(folder / f"{name}.npz", scenario.unit_count)
+        except OSError as error:
+            raise BadInput(f"{folder}: cannot write the trace of {name}: {error.strerror}") from None
+    result = dataclasses.asdict(battle.result()) | {"seconds": round(battle.seconds, 4)}
+    heading = {"scenario": name, "planner": planner, "stacking": scenario.stacking}
+    return heading | result | {"tick_ms": dataclasses.asdict(tick_ms)}
