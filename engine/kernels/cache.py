@@ -77,7 +77,8 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # The public method first loads all of numba's compiler, which takes a second and cached code does not need.
+            return self._load_overload(signature, context)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             with contextlib.suppress(OSError):
                 self.flush()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import types
+from numba.core import codegen, compiler, types
 from numba.core.typing.templates import infer_global
 from numba.extending import models, register_model
 
@@ -34,9 +34,33 @@ class _HelperType(types.Dispatcher):  # type: ignore[misc]
 register_model(_HelperType)(models.OpaqueModel)
 
 
+class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A helper only ever runs as part of a kernel, so it is optimised and made into machine code there, once."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        self._finalized = False
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def _as_helper(function: _Function, inline: bool) -> _Function:
     if not numba.config.DISABLE_JIT:
-        dispatcher = numba.njit(forceinline=inline, no_cpython_wrapper=True, **_OPTIONS)(function)
+        dispatcher = numba.njit(
+            forceinline=inline, no_cpython_wrapper=True, pipeline_class=_HelperCompiler, **_OPTIONS
+        )(function)
         infer_global(function, _HelperType(dispatcher))
     return function
 

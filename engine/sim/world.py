@@ -80,6 +80,7 @@ def state_hash(world: World) -> str:
     digest = hashlib.blake2b(digest_size=16)
     digest.update(np.array([world.tick, graph.width, graph.height], "<i8").tobytes())
     digest.update(world.log.entries[: world.log.count].tobytes())
-    for column in (graph.access, graph.hp, *(part[: troops.landed] for part in (troops.x, troops.y, troops.hp))):
+    digest.update(graph.access.tobytes())
+    for column in (graph.hp, troops.x[: troops.landed], troops.y[: troops.landed], troops.hp[: troops.landed]):
         digest.update(column.tobytes())
     return digest.hexdigest()

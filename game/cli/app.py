@@ -3,6 +3,7 @@
 import difflib
 import importlib.metadata
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from engine.scenario import ScenarioError
 from game.cli import bench, compare, maps, oracle, play, run
 from game.cli.terminal import BadInput, complain
 
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
     "run": run.run,
     "compare": compare.compare,

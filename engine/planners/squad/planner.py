@@ -66,7 +66,7 @@ class Squad(KernelPlanner):
         if leaders[unit] == NONE:
             return self._explainer.explain_solo(unit)
         members = np.flatnonzero((leaders == leaders[unit]) & (troops.hp[: troops.landed] > 0))
-        return self._explainer.explain_party(unit, members)
+        return self._explainer.explain_party(unit, members.astype(np.int32))
 
 
 @helper
