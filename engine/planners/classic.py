@@ -28,6 +28,7 @@ from engine.planners.desk import (
 from engine.planners.explain import Explainer
 from engine.planners.fields import begin_field, lay_route, nearest_building, seed_round, squared_distance
 from engine.planners.protocol import Explanation
+from engine.planners.resolve import Resolve, is_waiting, new_resolve, start_afresh, switches, wait_is_over
 from engine.scenario.model import Settings
 from engine.sim.orders import cancel_order, give_order, start_count, start_option
 from engine.sim.site import centre_of, ring_cell, ring_size, stands
@@ -51,12 +52,13 @@ class Classic(KernelPlanner):
         super().__init__(world, settings)
         cells, limit = len(world.site.kind), settings.classic_max_walk
         self._lay = _Lay(ints(cells), ints(cells), math.inf if limit is None else limit)
-        self.memory.append(self._lay)
+        self._resolve = new_resolve(world)
+        self.memory += [self._lay, self._resolve]
         self._explainer = Explainer(self)
 
     def plan(self) -> bool:
         self.make_room_for_routes()
-        return _plan(self.world, self.desk, self._lay)
+        return _plan(self.world, self.desk, self._lay, self._resolve)
 
     def explain(self, unit: int) -> Explanation:
         _fill_field(self.world, self.desk, unit)
@@ -155,7 +157,7 @@ def _choose(world: World, desk: Desk, lay: _Lay, unit: int) -> tuple[int, int]:
 
 
 @helper
-def _decide(world: World, desk: Desk, lay: _Lay, unit: int) -> None:
+def _decide(world: World, desk: Desk, lay: _Lay, resolve: Resolve, unit: int) -> None:
     before = desk.search.work
     if lay.version != world.site.version:
         label_regions(world.site.graph, lay.region, lay.stack)
@@ -165,27 +167,39 @@ def _decide(world: World, desk: Desk, lay: _Lay, unit: int) -> None:
     target, start = _choose(world, desk, lay, unit)
     if start == NONE:
         cancel_order(world, unit)
-    else:
+    elif world.troops.state[unit] != BLOCKED_IN or switches(world, resolve, unit, math.inf, 0.0, 0.0):
         give_order(world, unit, lay_route(world, desk, walls_shut(), start), target, ASK_AT_WALLS)
     count_heading(world, desk, unit, 1)
     served(desk, unit, before)
 
 
-@kernel
-def _plan(world: World, desk: Desk, lay: _Lay) -> bool:
-    troops, changed = world.troops, open_tick(world, desk)[1]
+@helper
+def _collect_requests(world: World, desk: Desk, resolve: Resolve) -> bool:
+    """Returns whether any unit is waiting for a shut route to reopen."""
+    troops, (newcomers, changed), holding = world.troops, open_tick(world, desk), False
+    for unit in range(newcomers, troops.landed):
+        start_afresh(world, resolve, unit)
     for unit in range(troops.landed):
-        at_a_loss = changed and (troops.state[unit] <= BLOCKED_IN or not stands(world.site, troops.target[unit]))
-        if (take_request(world, unit) or at_a_loss) and is_alive(troops, unit):
-            ask(desk.turns, unit)
+        if is_alive(troops, unit):
+            shut_out = troops.state[unit] == BLOCKED_IN
+            holding |= shut_out and is_waiting(world, resolve, unit)
+            at_a_loss = changed and (troops.state[unit] <= BLOCKED_IN or not stands(world.site, troops.target[unit]))
+            if take_request(world, unit) or at_a_loss or (shut_out and wait_is_over(world, resolve, unit)):
+                ask(desk.turns, unit)
+    return holding
+
+
+@kernel
+def _plan(world: World, desk: Desk, lay: _Lay, resolve: Resolve) -> bool:
+    holding = _collect_requests(world, desk, resolve)
     count_all_heading(world, desk, 1)
     for unit in desk.turns.queue[: desk.turns.count]:
         if not has_budget(desk):
             break
         if is_due(world, desk, unit):
-            _decide(world, desk, lay, unit)
+            _decide(world, desk, lay, resolve, unit)
     count_all_heading(world, desk, -1)
-    return close_tick(world, desk)
+    return close_tick(world, desk) or holding
 
 
 @kernel

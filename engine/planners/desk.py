@@ -41,8 +41,10 @@ class Desk(Bundle):
     budget: int = WORK_PER_TICK
     field_key: int = NONE
     """What the field in `search` is for, so that the next unit may use it too. It never outlives the tick."""
+    field_tick: int = NONE
+    """The tick in which that field was begun."""
 
-    transient = ("search", "building_cost", "heading", "budget")
+    transient = ("search", "building_cost", "heading")
 
 
 def new_desk(world: World) -> Desk:
@@ -78,7 +80,7 @@ def open_tick(world: World, desk: Desk) -> tuple[int, bool]:
     for unit in range(newcomers, world.troops.landed):
         turns.waiting[unit], turns.listed[unit], turns.work[unit] = False, False, 0
     turns.seen_landed, turns.seen_version = world.troops.landed, world.site.version
-    desk.search.work, desk.field_key = turns.debt, NONE
+    desk.search.work, desk.field_key, desk.field_tick = turns.debt, NONE, NONE
     return newcomers, changed
 
 

@@ -17,10 +17,11 @@ from engine.sim.world import World
 @helper
 def begin_field(world: World, desk: Desk, key: int) -> None:
     search = desk.search
-    spend(desk, 8 + max(0, search.end - search.first) // 64)
+    # Clearing what an earlier tick or an explanation left is free: no snapshot holds that scratch.
+    spend(desk, 8 + max(0, search.end - search.first) // 64 * (desk.field_tick == world.tick))
     begin(search, world.site.cheapest_step)
     begin_batch(world.routes)
-    desk.field_key = key
+    desk.field_key, desk.field_tick = key, world.tick
 
 
 @helper

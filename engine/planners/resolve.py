@@ -8,7 +8,7 @@ The waste grows with each turn, so in the end the unit sticks to one way.
 
 import math
 
-from engine.kernels import Bundle, Ints, helper, inlined, ints
+from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.site import stands
 from engine.sim.world import World
@@ -16,7 +16,7 @@ from engine.sim.world import World
 SWITCH_BELOW = 0.9
 _FREE_TURNS = 3
 _DETOUR_CELLS = 8
-"""A route that adds less walking than this is held to that much less, so a hole next door is always taken."""
+"""A route that adds less walking than this is held to that much less, so a hitter takes a hole next door."""
 
 
 class Resolve(Bundle):
@@ -46,6 +46,17 @@ def start_afresh(world: World, resolve: Resolve, unit: int) -> None:
     resolve.edits_seen[unit], resolve.falls_seen[unit] = world.edits_applied, _falls(world)
 
 
+@inlined
+def _reluctance(world: World, resolve: Resolve, unit: int, detour: float) -> float:
+    """How many times the waste a new plan must save.
+
+    Midway between two gates neither is a detour, so for a unit on its way it is never 0, and it grows with each turn.
+    """
+    if world.troops.engaged[unit] != NONE:
+        return min(1.0, detour / _DETOUR_CELLS)
+    return min(1.0, max(1.0, detour) / _DETOUR_CELLS) * (1 + resolve.turns[unit] - _FREE_TURNS)
+
+
 @helper
 def switches(world: World, resolve: Resolve, unit: int, old_seconds: float, new_seconds: float, detour: float) -> bool:
     """Decide for a unit between its plan and a new one that walks `detour` cells more, and note the decision."""
@@ -60,7 +71,7 @@ def switches(world: World, resolve: Resolve, unit: int, old_seconds: float, new_
         if old_seconds == math.inf and not 0 < waited <= world.tick:
             resolve.waits_until[unit] = waited if waited else world.tick + wasted
             return False
-        if old_seconds - new_seconds < wasted / TICKS_PER_SECOND * min(1.0, detour / _DETOUR_CELLS):
+        if old_seconds - new_seconds < wasted / TICKS_PER_SECOND * _reluctance(world, resolve, unit, detour):
             return False
     if edited or waited:
         resolve.first_turn[unit] = resolve.first_turn[unit] if resolve.turns[unit] else world.tick

@@ -81,6 +81,7 @@ def lay_cells(routes: Routes, cells: Ints) -> int:
     for cell in cells:
         node = _add(routes, cell, cells[-1])
         routes.next[node] = node + 1
+        routes.node_at[cell] = NONE  # a stale entry could name this very node, and so offer it as a tail
     routes.next[routes.used - 1] = NONE
     return first
 

@@ -45,8 +45,9 @@ def saved_bytes(saved: Any) -> int:
 
 
 def save_world(world: World) -> Saved:
-    saved, routes = save_bundle(world, skip=("routes", "log")), world.routes
-    compact(routes, world.troops.node[: world.troops.landed], len(routes.cell))
+    routes = world.routes
+    compact(routes, world.troops.node[: world.troops.landed], len(routes.cell))  # first, as it renumbers the nodes
+    saved = save_bundle(world, skip=("routes", "log"))
     saved["log"] = {"entries": world.log.entries[: world.log.count].copy(), "count": world.log.count}
     saved["routes"] = {name: getattr(routes, name)[: routes.used].copy() for name in ("cell", "next", "last")}
     saved["routes"]["used"] = saved["routes"]["batch"] = routes.used

@@ -45,7 +45,7 @@ def run(
 
 
 def _prepare_folder(folder: Path, files: list[str]) -> None:
-    stems = Counter(path.stem for path in {Path(file).resolve() for file in files})
+    stems = Counter(stem for stem, _ in {(Path(file).stem, Path(file).resolve()) for file in files})
     if clash := [stem for stem, count in stems.items() if count > 1]:
         raise BadInput(f"two files are named {clash[0]!r}, so one trace would replace the other. Rename one.")
     try:

@@ -1,5 +1,7 @@
 """Each defence shoots the nearest living attacker in its range."""
 
+import numpy as np
+
 from engine.grid.bins import add_point, bin_of, clear_bins, first_in
 from engine.kernels import NONE, helper, inlined
 from engine.scenario.model import TICKS_PER_SECOND
@@ -12,14 +14,20 @@ from engine.sim.world import World
 
 
 @inlined
+def _rounded(squared_distance: float) -> float:
+    """In billionths, so that a tie goes to the lowest id and not to the luckier rounding."""
+    return np.floor(squared_distance * 1e9 + 0.5)
+
+
+@inlined
 def _nearest_attacker(world: World, x: float, y: float, reach: float) -> int:
     troops, bins = world.troops, world.bins
-    best = (reach * reach + 1e-9, NONE)
+    best = (_rounded(reach * reach) + 1, NONE)
     for row in range(bin_of(bins, y - reach), bin_of(bins, y + reach) + 1):
         for column in range(bin_of(bins, x - reach), bin_of(bins, x + reach) + 1):
             unit = first_in(bins, column, row)
             while unit != NONE:
-                found = ((troops.x[unit] - x) ** 2 + (troops.y[unit] - y) ** 2, int(unit))
+                found = (_rounded((troops.x[unit] - x) ** 2 + (troops.y[unit] - y) ** 2), int(unit))
                 if found < best and is_alive(troops, unit):
                     best = found
                 unit = bins.next[unit]
