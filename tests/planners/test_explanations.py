@@ -1,0 +1,59 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+from engine.battle import Battle
+from engine.grid.graph import unpad
+from engine.grid.kinds import BREAKABLE
+from engine.sim.troops import DEAD
+from tests.support.scenes import random_scene, scene
+
+
+def living(battle):
+    return np.flatnonzero(battle.world.troops.state > DEAD).tolist()
+
+
+def check_sound(battle, unit):
+    told, graph = battle.explain(unit), battle.world.site.graph
+    assert told.unit == unit and unit in told.members and set(told.members) <= set(living(battle))
+    assert told.field.shape == (graph.height, graph.width) and (told.field >= 0).all()
+    for route in (told.route, *(way.route for way in told.candidates)):
+        assert all(0 < math.dist(*step) < 1.5 for step in itertools.pairwise(route))
+    assert all(unpad(graph, graph.access)[y, x] == BREAKABLE for x, y in told.breaks)
+    seconds = [way.seconds for way in told.candidates]
+    assert seconds == sorted(seconds) and all(estimate > 0 for estimate in seconds)
+    assert told.plan is None or (told.plan.in_use and told.plan in told.candidates)
+    assert told.best_walk is None or not told.best_walk.walls
+    assert told.best_break is None or told.best_break.walls
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("budget", [None, 20])
+def test_asking_on_every_tick_gets_sound_answers_and_changes_nothing(planner, seed, budget):
+    asked, left_alone = battles = [Battle(random_scene(seed), planner) for _ in range(2)]
+    for battle in battles if budget else ():
+        battle.planner.desk.budget = budget
+    while asked.goes_on(6):
+        asked.step()
+        if units := living(asked):
+            check_sound(asked, units[asked.tick % len(units)])
+    assert asked.run(30) == left_alone.run(30)
+
+
+def test_the_explanation_of_a_worked_example(planner):
+    battle = Battle(scene("...1..D", ("even", 0, 0)), planner)
+    battle.run(max_seconds=1 / 30)
+    told = battle.explain(0)
+    assert told.breaks == [(3, 0)] and told.best_walk is None
+    assert told.best_break.seconds == pytest.approx((19 + 100 + 30 + 300) / 30)
+    assert told.best_break.positions == [[(2, 0)], [(5, 0)]]
+
+
+@pytest.mark.parametrize("unit", [-1, 0, 1, 2])
+def test_a_unit_that_is_not_on_the_field_is_refused(unit):
+    battle = Battle(scene(".C", ("scout", 0, 0), ("even", 0, 0, 1, 9)), "solo")
+    battle.run(max_seconds=3)
+    with pytest.raises(ValueError, match="not on the field"):
+        battle.explain(unit)

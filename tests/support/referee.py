@@ -1,0 +1,200 @@
+"""A referee that replays a trace under the rules. It shares no code with the simulation."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.battle import Battle, Result
+from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
+
+EPS = 1e-6
+
+
+class Foul(AssertionError):
+    pass
+
+
+@dataclass
+class Record:
+    """Arrays of ticks by units, as in a trace file."""
+
+    x: np.ndarray
+    y: np.ndarray
+    hit: np.ndarray
+    result: Result
+
+
+def record(battle: Battle, max_seconds=600):
+    troops, width, rows = battle.world.troops, battle.scenario.width, []
+    while battle.goes_on(max_seconds):
+        battle.step()
+        rows.append((troops.x.copy(), troops.y.copy(), troops.hit.copy()))
+    x, y, padded = map(np.array, zip(*rows, strict=True))
+    hit = np.where(padded < 0, -1, (padded // (width + 2) - 1) * width + padded % (width + 2) - 1)
+    return Record(x, y, hit, battle.result())
+
+
+def judge(scenario, trace):
+    """Raise `Foul` at the first broken rule. Units must pass at most one centre a tick."""
+    _Referee(scenario).follow(trace)
+
+
+def _due(item):
+    return max(1, math.ceil(item.time * 30 - 1e-6))
+
+
+def _nearest_cell(place):
+    return round(place[0]), round(place[1])
+
+
+def _heading(start, end):
+    """The direction of a move that keeps to a line of centres, else None."""
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    sx, sy = (0 if abs(d) < 1e-9 else int(math.copysign(1, d)) for d in (dx, dy))
+    across = start[0] * sy - start[1] * sx
+    straight = not (sx and sy) or abs(abs(dx) - abs(dy)) < 1e-9
+    return (sx, sy) if straight and abs(across - round(across)) < EPS else None
+
+
+class _Referee:
+    """Places are measured from the centre of cell (0, 0), so centres are whole numbers."""
+
+    def __init__(self, scenario):
+        self.scenario, self.kinds, self.tick = scenario, scenario.kinds(), 0
+        self.kind, self.hp, self.buildings, self.damaged = {}, {}, {}, set()
+        for y, row in enumerate(scenario.rows):
+            for x, letter in enumerate(row):
+                self.paint((x, y), letter)
+        for wall in scenario.wall_hp:
+            self.hp[wall.x, wall.y] = wall.hp * scenario.settings.wall_hp_multiplier
+        self.covered = {}
+        for building in scenario.buildings:
+            its, corner = scenario.building_types[building.type], (building.x, building.y)
+            self.buildings[corner], self.hp[corner] = its, building.hp or its.hp
+            self.covered |= {(corner[0] + i, corner[1] + j): corner for i in range(its.size) for j in range(its.size)}
+        self.waves = [wave for wave in sorted(scenario.deployments, key=lambda w: w.time) for _ in range(wave.count)]
+        self.types = [scenario.unit_types[wave.type] for wave in self.waves]
+        self.health, self.places, self.arrivals = [its.hp for its in self.types], {}, {}
+        for item in [*enumerate(self.waves), *((None, e) for e in sorted(scenario.edits, key=lambda e: e.time))]:
+            self.arrivals.setdefault(_due(item[1]), []).append(item)
+        self.walls_destroyed = self.walls_damaged = self.last_action = 0
+
+    def demand(self, holds, rule, unit=None):
+        if not holds:
+            raise Foul(f"{rule} (tick {self.tick}, unit {unit})")
+
+    def paint(self, cell, letter):
+        self.kind[cell] = self.kinds[letter]
+        self.hp[cell] = self.kinds[letter].hp * self.scenario.settings.wall_hp_multiplier
+        self.damaged.discard(cell)
+
+    def access(self, cell):
+        return BLOCKED if cell in self.covered or cell not in self.kind else self.kind[cell].access
+
+    def follow(self, trace):
+        for xs, ys, hits in zip((trace.x - 0.5).tolist(), (trace.y - 0.5).tolist(), trace.hit.tolist(), strict=True):
+            self.demand(self.buildings, "played on after the win")
+            self.tick, self.hit_from = self.tick + 1, set()
+            for unit, item in self.arrivals.pop(self.tick, ()):
+                self.last_action = self.tick
+                if unit is None:
+                    self.paint((item.x, item.y), item.cell)
+                else:
+                    self.places[unit] = (item.x, item.y)
+            for unit, (x, y, hit) in enumerate(zip(xs, ys, hits, strict=True)):
+                self.act(unit, (x, y), hit)
+            self.shoot()
+        self.check_result(trace.result)
+
+    def act(self, unit, place, hit):
+        if unit not in self.places:
+            return self.demand(math.isnan(place[0]) and hit < 0, "on the field before landing or after death", unit)
+        self.demand(not math.isnan(place[0]), "missing from the field", unit)
+        moved = math.dist(place, self.places[unit]) > 1e-9
+        if hit >= 0:
+            self.demand(not moved, "walked and hit in one tick", unit)
+            self.strike(unit, divmod(hit, self.scenario.width)[::-1])
+        elif moved:
+            self.walk(unit, self.places[unit], place)
+        if (moved or hit >= 0) and self.types[unit].dps > 0:
+            self.last_action = self.tick
+        self.places[unit] = place
+
+    def walk(self, unit, start, end):
+        centre = _nearest_cell(start)
+        passes = math.dist(start, centre) + math.dist(centre, end) < math.dist(start, end) + 1e-9
+        legs = [(start, centre), (centre, end)] if passes or not _heading(start, end) else [(start, end)]
+        spent = sum(self.leg_cost(unit, *leg) for leg in legs if math.dist(*leg) > 1e-8)
+        self.demand(spent <= self.types[unit].speed / 30 + EPS, "too fast", unit)
+
+    def leg_cost(self, unit, start, end):
+        heading = _heading(start, end)
+        self.demand(heading, "off the lines between centres", unit)
+        ahead = tuple(
+            math.floor(p + 1e-8) + 1 if d > 0 else math.ceil(p - 1e-8) - 1 if d < 0 else round(p)
+            for p, d in zip(start, heading, strict=True)
+        )
+        if self.access(ahead) != PASSABLE:
+            inside = max(abs(start[0] - ahead[0]), abs(start[1] - ahead[1])) <= 0.501
+            self.demand(inside, "entered a solid cell", unit)
+            return math.dist(start, end) * min(kind.cost for kind in self.kinds.values())
+        x, y = here = _nearest_cell(start)
+        if all(heading) and math.dist(start, here) < 1e-8:
+            self.demand(self.access((ahead[0], y)) == self.access((x, ahead[1])) == PASSABLE, "cut a corner", unit)
+        return math.dist(start, end) * self.kind[ahead].cost
+
+    def footprint(self, target):
+        return [cell for cell, corner in self.covered.items() if corner == target] or [target]
+
+    def strike(self, unit, cell):
+        stand, target = _nearest_cell(self.places[unit]), self.covered.get(cell, cell)
+        is_wall, footprint = cell not in self.covered, self.footprint(target)
+        self.demand(self.types[unit].dps > 0, "hit though harmless", unit)
+        self.demand(not is_wall or self.access(cell) == BREAKABLE, "hit what cannot be broken", unit)
+        self.demand(math.dist(stand, self.places[unit]) < EPS, "hit in mid-step", unit)
+        self.demand(self.access(stand) == PASSABLE, "hit from a solid cell", unit)
+        self.demand(any(math.dist(stand, part) < 1.5 for part in footprint), "hit from afar", unit)
+        self.demand(self.scenario.stacking or stand not in self.hit_from, "shared a cell", unit)
+        self.hit_from.add(stand)
+        self.walls_damaged += is_wall and target not in self.damaged
+        self.damaged.add(target)
+        self.hp[target] -= self.types[unit].dps / 30
+        if self.hp[target] <= EPS:
+            self.walls_destroyed += is_wall
+            self.buildings.pop(target, None)
+            for part in footprint:
+                self.covered.pop(part, None)
+                self.paint(part, ".")
+
+    def shoot(self):
+        for (x, y), its in self.buildings.items():
+            if its.range > 0 and its.dps > 0 and self.places:
+                centre = x + (its.size - 1) / 2, y + (its.size - 1) / 2
+                distance, unit = min((round(math.dist(centre, p), 9), unit) for unit, p in self.places.items())
+                self.health[unit] -= its.dps / 30 if distance <= its.range else 0
+                if self.health[unit] <= EPS:
+                    del self.places[unit]
+
+    def can_progress(self):
+        """Whether an armed unit could come to touch a building. A diagonal joins nothing that its sides do not."""
+        sides, reached = ((1, 0), (-1, 0), (0, 1), (0, -1)), []
+        for unit, place in self.places.items():
+            x, y = _nearest_cell(place)
+            if self.types[unit].dps > 0:
+                reached += [c for c in [(x, y), *((x + i, y + j) for i, j in sides)] if self.access(c) == PASSABLE]
+        for x, y in reached:
+            reached += [c for i, j in sides if self.access(c := (x + i, y + j)) != BLOCKED and c not in reached]
+        return any(math.dist(cell, part) < 1.5 for cell in reached for part in self.covered)
+
+    def check_result(self, result):
+        to_land = any(unit is not None for items in self.arrivals.values() for unit, _ in items)
+        self.demand((result.outcome == "won") == (not self.buildings), "wrong about the win")
+        if self.buildings:
+            self.demand((result.outcome == "lost") == (not self.places and not to_land), "wrong about the loss")
+        if result.outcome == "stuck":
+            self.demand(not self.arrivals and not self.can_progress(), "falsely stuck")
+            self.demand(self.tick - self.last_action <= 30, "slow to see that it is stuck")
+        counted = (self.tick, self.walls_destroyed, self.walls_damaged, sum(hp <= EPS for hp in self.health))
+        reported = (result.ticks, result.walls_destroyed, result.walls_damaged, result.units_lost)
+        self.demand(counted == reported, f"wrong totals: {reported} for {counted}")
