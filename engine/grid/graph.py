@@ -104,7 +104,8 @@ def step_length(graph: Graph, cell: int, other: int) -> float:
 
 
 @inlined
-def _legal_moves(graph: Graph, cell: int) -> int:
+def legal_moves(graph: Graph, cell: int) -> int:
+    """What `graph.moves` should hold for a cell of the map."""
     moves = 0
     for k in range(DIRECTIONS):
         offset, flank = graph.neighbours.offset[k], graph.neighbours.flank[k]
@@ -119,7 +120,7 @@ def _fill_moves(graph: Graph) -> None:
     for y in range(graph.height):
         for x in range(graph.width):
             cell = cell_at(graph, x, y)
-            graph.moves[cell] = _legal_moves(graph, cell)
+            graph.moves[cell] = legal_moves(graph, cell)
 
 
 @helper
@@ -130,4 +131,4 @@ def set_cell(graph: Graph, cell: int, access: int, cost: float, hp: float) -> No
         neighbour = cell + graph.neighbours.offset[k]
         x, y = xy_of(graph, neighbour)
         if on_map(graph, x, y):
-            graph.moves[neighbour] = _legal_moves(graph, neighbour)
+            graph.moves[neighbour] = legal_moves(graph, neighbour)

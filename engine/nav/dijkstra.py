@@ -86,7 +86,7 @@ def seed(search: Search, cell: int, cost: float) -> None:
 
 
 @inlined
-def _take_batch(search: Search, slot: int) -> int:
+def take_batch(search: Search, slot: int) -> int:
     """Empty a bucket into `search.batch`, leaving out superseded entries. Returns how many are left."""
     frontier, count = search.frontier, 0
     start, end = slot * frontier.room, slot * frontier.room + frontier.fill[slot]
@@ -99,7 +99,7 @@ def _take_batch(search: Search, slot: int) -> int:
 
 
 @inlined
-def _add_tolls(search: Search, graph: Graph, pricing: Pricing, count: int) -> None:
+def add_tolls(search: Search, graph: Graph, pricing: Pricing, count: int) -> None:
     """Turn each key of the batch into the cost of having entered its cell."""
     first, last = len(search.costs), 0
     for i in range(count):
@@ -153,8 +153,8 @@ def expand(search: Search, graph: Graph, pricing: Pricing, until: int, limit: fl
         edge = lowest_key(frontier) + frontier.width
         if slot < 0 or edge > limit or (until != NONE and search.costs[until] < edge):
             break
-        count = _take_batch(search, slot)
-        _add_tolls(search, graph, pricing, count)
+        count = take_batch(search, slot)
+        add_tolls(search, graph, pricing, count)
         for group in range(0, DIRECTIONS, GROUP):  # straight steps first: they make most diagonal offers needless
             _find_improvements(search, graph, group, count)
             _apply_improvements(search, graph, group, count)

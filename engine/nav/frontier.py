@@ -107,6 +107,13 @@ def defer(frontier: Frontier, key: float, cell: int) -> None:
 
 
 @inlined
+def take_deferred(frontier: Frontier) -> tuple[float, int]:
+    """Take the lowest entry from the heap, which must have one."""
+    frontier.heaped -= 1
+    return _pop(frontier.heap, frontier.heaped + 1)
+
+
+@inlined
 def lowest_key(frontier: Frontier) -> float:
     """The lower edge of the current bucket."""
     return frontier.base + frontier.cursor * frontier.width
@@ -141,8 +148,7 @@ def next_bucket(frontier: Frontier) -> int:
         while frontier.heaped > 0 and frontier.fill[slot] < frontier.room:
             if frontier.heap[0]["key"] - lowest_key(frontier) >= frontier.width:
                 break
-            key, cell = _pop(frontier.heap, frontier.heaped)
-            frontier.heaped -= 1
+            key, cell = take_deferred(frontier)
             put(frontier.ring, slot * frontier.room + frontier.fill[slot], key, cell)
             frontier.fill[slot] += 1
         if frontier.fill[slot] > 0:

@@ -2,7 +2,7 @@
 
 import math
 
-from engine.grid.graph import Graph, can_move, on_map, xy_of
+from engine.grid.graph import Graph, can_move
 from engine.grid.kinds import BLOCKED
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import Floats, Ints, helper, inlined
@@ -41,9 +41,7 @@ def reseed_round(search: Search, graph: Graph, pricing: Pricing, centre: int) ->
     """Queue what a cheaper cell improves: itself, and the neighbours that step into it or past its corners."""
     for k in range(DIRECTIONS + 1):
         cell = centre + (graph.neighbours.offset[k] if k < DIRECTIONS else 0)
-        x, y = xy_of(graph, cell)
-        if on_map(graph, x, y):
-            seed(search, cell, cost_by_neighbours(graph, pricing, search.costs, cell))
+        seed(search, cell, cost_by_neighbours(graph, pricing, search.costs, cell))
 
 
 @helper
