@@ -189,15 +189,25 @@ def _collect_requests(world: World, desk: Desk, resolve: Resolve) -> bool:
     return holding
 
 
+@helper
+def _serve(world: World, desk: Desk, lay: _Lay, resolve: Resolve) -> None:
+    """Oldest first. A field is lost with the tick, so one that overspends still serves those in the same cell."""
+    overtime, cell = 0, NONE
+    for unit in desk.turns.queue[: desk.turns.count]:
+        if not has_budget(desk) and not (desk.search.work < overtime and world.troops.cell[unit] == cell):
+            break
+        if is_due(world, desk, unit):
+            cell = world.troops.cell[unit]
+            _decide(world, desk, lay, resolve, unit)
+            if overtime == 0 and not has_budget(desk):
+                overtime = desk.search.work + min(desk.turns.work[unit], len(desk.heading))
+
+
 @kernel
 def _plan(world: World, desk: Desk, lay: _Lay, resolve: Resolve) -> bool:
     holding = _collect_requests(world, desk, resolve)
     count_all_heading(world, desk, 1)
-    for unit in desk.turns.queue[: desk.turns.count]:
-        if not has_budget(desk):
-            break
-        if is_due(world, desk, unit):
-            _decide(world, desk, lay, resolve, unit)
+    _serve(world, desk, lay, resolve)
     count_all_heading(world, desk, -1)
     return close_tick(world, desk) or holding
 

@@ -29,15 +29,22 @@ class Solo(KernelPlanner):
 
 @helper
 def _serve(world: World, desk: Desk, resolve: Resolve) -> None:
-    """Oldest first; with stacking on, each field then serves all who wait for the same one."""
+    """Oldest first; with stacking on, each field then serves all who wait for the same one.
+
+    A field is lost with the tick, so one that overspends serves on for as much work again. Otherwise a large map
+    would pay for a whole field for each unit.
+    """
     queue, types = desk.turns.queue[: desk.turns.count], world.troops.type
     for place in range(len(queue)):
         if is_due(world, desk, queue[place]):
+            overtime = 0
             for unit in queue[place : len(queue) if world.stacking else place + 1]:
-                if not has_budget(desk):
+                if not has_budget(desk) and desk.search.work >= overtime:
                     return
                 if types[unit] == types[queue[place]] and is_due(world, desk, unit):
                     decide_alone(world, desk, resolve, unit)
+                    if overtime == 0 and not has_budget(desk):
+                        overtime = desk.search.work + min(desk.turns.work[unit], len(desk.heading))
 
 
 @kernel

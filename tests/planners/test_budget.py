@@ -28,3 +28,11 @@ def test_a_starved_planner_still_finishes_fairly(name, seed):
     trace = record(battle)
     judge(battle.scenario, trace)
     assert trace.result.outcome != "timeout"
+
+
+@budgeted
+def test_a_field_that_overspends_serves_the_whole_crowd_that_waits_for_it(name):
+    battle = Battle(scene(" ".join(["." * 39 + "D"] + ["." * 40] * 39), ("even", 0, 39, 50)), name)
+    battle.planner.desk.budget = 100
+    battle.step()
+    assert (battle.world.troops.y < 39.5).all()
