@@ -84,3 +84,11 @@ def spawn_flag_image(px: int = 64, colour: Colour = ACCENT) -> Image.Image:
     canvas.rod(path(0.4, 0.14, 0.4, 0.76), darker(CREAM, 0.1), 0.045)
     canvas.solid(oval(0.4, 0.11, 0.05), colour, 0.9, 0)
     return canvas.image()
+
+
+@lru_cache(maxsize=1)
+def stroke_image() -> Image.Image:
+    """A band with clear margins above and below. Stretched along a line, it gives the line smooth edges."""
+    image = Image.new("RGBA", (32, 16))
+    image.paste((*WHITE, 255), (0, 2, 32, 14))
+    return image

@@ -11,6 +11,8 @@ class Match:
     def __init__(self, scenario: Scenario, planners: Sequence[str]) -> None:
         self.clock = Clock()
         self.battles = [Battle(scenario, name) for name in planners]
+        self.planning_seconds = 0.0
+        """The real time that the planners have taken, in all."""
 
     @property
     def scenario(self) -> Scenario:
@@ -32,6 +34,7 @@ class Match:
     def step(self) -> None:
         for battle in self.battles:
             battle.step()
+            self.planning_seconds += battle.planning_seconds
 
     def advance(self, frame_seconds: float) -> None:
         """Play the ticks that a frame of this length is worth."""

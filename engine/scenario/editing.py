@@ -28,6 +28,8 @@ __all__ = [
     "can_place",
     "change_settings",
     "change_unit_type",
+    "clear_edits",
+    "clear_units",
     "copy_region",
     "deploy",
     "erase",
@@ -36,6 +38,7 @@ __all__ = [
     "paste",
     "place_building",
     "rectangle",
+    "rename",
     "resize",
     "set_hp",
     "set_stacking",
@@ -254,6 +257,24 @@ def change_settings(scenario: Scenario, **changes: float | None) -> Scenario:
 def set_stacking(scenario: Scenario, stacking: bool) -> Scenario:
     """Say whether attackers may hit from the same cell."""
     return replace(scenario, stacking=bool(stacking))
+
+
+def rename(scenario: Scenario, name: str, description: str) -> Scenario:
+    """Give the map a name and a description."""
+    renamed = replace(scenario, name=name, description=description)
+    validate(renamed)
+    return renamed
+
+
+def clear_units(scenario: Scenario) -> Scenario:
+    """Remove every deployment."""
+    return replace(scenario, deployments=())
+
+
+def clear_edits(scenario: Scenario) -> Scenario:
+    """Remove every timed edit, and the units that could land only because of one."""
+    edited = {(edit.x, edit.y) for edit in scenario.edits}
+    return _drop_buried(replace(scenario, edits=()), edited, on_building=False)
 
 
 def _access(scenario: Scenario, x: int, y: int) -> int | None:

@@ -11,8 +11,9 @@ import typer
 
 from engine.planners.registry import UnknownPlanner
 from engine.scenario import ScenarioError
-from game.cli import bench, compare, maps, oracle, play, run
+from game.cli import bench, compare, maps, oracle, play, profile, record, run
 from game.cli.terminal import BadInput, complain
+from game.display import NoOpenGL
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
@@ -21,6 +22,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "maps": maps.maps,
     "oracle": oracle.oracle,
     "bench": bench.bench,
+    "profile": profile.profile,
+    "record": record.record,
 }
 
 app = typer.Typer(
@@ -63,3 +66,6 @@ def main(arguments: list[str] | None = None) -> None:
     except (BadInput, ScenarioError, UnknownPlanner) as error:
         complain(str(error))
         sys.exit(2)
+    except NoOpenGL as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,8 +1,35 @@
 """`breachline [FILE]`: open the window."""
 
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.scenario import load
 from game.cli.compare import compare
+from game.cli.terminal import say
+from game.display import has_display
+from game.launch import FIRST_MAP, open_window
+from game.settings import load_settings
 
 
-def play() -> None:
+def play(
+    file: Annotated[str | None, typer.Argument(help=f"A scenario file or a ready map. Default: {FIRST_MAP}.")] = None,
+) -> None:
     """Open the window."""
-    compare()
+    scenario = load(FIRST_MAP if file is None else file)
+    if not has_display():
+        say("There is no display to open a window on, so here is how the planners compare.")
+        compare([file] if file else None)
+        return
+    path, settings = Path(file).absolute() if file and Path(file).is_file() else None, load_settings()
+    if path:
+        settings.remember_file(path)
+    window = open_window(scenario, settings, path)
+    window.play()
+    if window.host.warming.thread.is_alive():
+        # The compiler cannot be interrupted, and would crash if the interpreter were taken down round it.
+        sys.stdout.flush()
+        os._exit(0)

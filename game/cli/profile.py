@@ -1,0 +1,99 @@
+"""`breachline profile`: time the real window, unattended."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+
+from engine.planners.registry import planner_name
+from engine.scenario import editing, limits, load
+from game.cli.drawing import Headless, Left, Right, ScenarioFile, warm_with_explanations
+from game.cli.options import AsJson, Stacking
+from game.cli.terminal import BadInput, console, new_table, plain, print_json, tracked
+from game.display import has_display
+from game.launch import FIRST_MAP, FIRST_PLANNERS, open_window
+from game.profiling.load import battle_of
+from game.profiling.profiler import Profiler
+from game.settings import LEAST_SIZE, Settings
+
+if TYPE_CHECKING:
+    from game.sandbox.tab import Sandbox
+    from game.window import GameWindow
+
+_FRAME_SECONDS = 1 / 60
+_LARGEST_SIDE = 8192
+_SETTLING_FRAMES = 3
+"""Drawn with the clock stopped and not counted: they load the art and the fonts."""
+_TITLES = {"frame_ms": "frame", "cpu_ms": "own work", "gpu_ms": "GPU"}
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,6})\s*[x×]\s*(\d{1,6})\s*", text, re.IGNORECASE)
+    width, height = map(int, match.groups()) if match else (0, 0)
+    if not (LEAST_SIZE[0] <= width <= _LARGEST_SIDE and LEAST_SIZE[1] <= height <= _LARGEST_SIDE):
+        span = f"{LEAST_SIZE[0]}x{LEAST_SIZE[1]} to {_LARGEST_SIDE}x{_LARGEST_SIDE}"
+        raise BadInput(f"--size must be WIDTHxHEIGHT, from {span}, not {text!r}")
+    return width, height
+
+
+def profile(
+    file: ScenarioFile = None,
+    frames: Annotated[int, typer.Option(help="How many frames to draw.", min=1, max=1_000_000)] = 600,
+    debug: Annotated[bool, typer.Option("--debug", help="Turn the debug view on.")] = False,
+    size: Annotated[str, typer.Option(help="The window's size.", metavar="WxH")] = "1400x800",
+    screenshot: Annotated[Path | None, typer.Option(help="Save the last frame.", metavar="PNG")] = None,
+    capture: Annotated[
+        Path | None, typer.Option(help="Save every frame's times as STEM.csv and STEM.json.", metavar="STEM")
+    ] = None,
+    left: Left = FIRST_PLANNERS[0],
+    right: Right = FIRST_PLANNERS[1],
+    stacking: Stacking = None,
+    units: Annotated[int | None, typer.Option(help="Generate a battle of this size.", min=1, max=limits.UNITS)] = None,
+    headless: Headless = False,
+    as_json: AsJson = False,
+) -> None:
+    """Time the window's frames, with vsync off."""
+    if file is not None and units:
+        raise BadInput("give a FILE or --units, not both")
+    planners, (width, height) = [planner_name(left), planner_name(right)], _size(size)
+    scenario = battle_of(units) if units else load(FIRST_MAP if file is None else file)
+    scenario = scenario if stacking is None else editing.set_stacking(scenario, stacking)
+    if not headless and not has_display():
+        raise BadInput("there is no display; add --headless to draw without one")
+    warm_with_explanations(planners)
+    settings = Settings(width, height, vsync=False, debug=debug)
+    window = open_window(scenario, settings, planners=planners, attended=False, headless=headless)
+    report = _measure(window, frames)
+    try:
+        if screenshot:
+            window.screenshot().save(screenshot, "PNG")
+        if capture:
+            window.profiler.save(capture, window.renderer_name)
+    except OSError as error:
+        raise BadInput(f"{error.filename}: not saved: {error.strerror}") from None
+    finally:
+        window.close()
+        print_json(report) if as_json else _print_table(report)
+
+
+def _measure(window: "GameWindow", frames: int) -> dict[str, Any]:
+    window.host.warming.thread.join()
+    for _ in range(_SETTLING_FRAMES):
+        window.frame(0)
+    session, most_alive = cast("Sandbox", window.shell.tab).session, 0
+    window.profiler = Profiler(frames)
+    for _ in tracked(range(frames), frames, "Frames"):
+        window.frame(_FRAME_SECONDS)
+        most_alive = max(most_alive, *(battle.world.troops.alive for battle in session.battles))
+    drawn = len(window.profiler.frames)
+    return {"renderer": window.renderer_name, "frames": drawn, "units": most_alive, **window.profiler.summary()}
+
+
+def _print_table(report: dict[str, Any]) -> None:
+    console().print(f"{report['frames']:,} frames of {report['units']:,} units a panel, on {plain(report['renderer'])}")
+    table = new_table("ms", "mean", "p99", "worst")
+    for key, title in _TITLES.items():
+        if report[key]:
+            table.add_row(title, *(f"{ms:.2f}" for ms in report[key].values()))
+    console().print(table)

@@ -1,0 +1,54 @@
+"""`breachline record`: a battle as an animated GIF."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.planners.registry import planner_name
+from game.cli.drawing import Headless, Left, Right, ScenarioFile
+from game.cli.options import MaxSeconds, Stacking, load_with
+from game.cli.terminal import BadInput, say, tracked, warm_planners
+from game.display import has_display, starting_opengl
+from game.launch import FIRST_MAP, FIRST_PLANNERS
+
+
+def record(
+    file: ScenarioFile = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Default: the map's name with .gif.", metavar="GIF")
+    ] = None,
+    left: Left = FIRST_PLANNERS[0],
+    right: Right = FIRST_PLANNERS[1],
+    stacking: Stacking = None,
+    width: Annotated[int, typer.Option(help="In pixels.", min=480, max=2400)] = 1000,
+    speed: Annotated[float, typer.Option(help="Seconds of battle to one of the GIF.", min=0.5, max=100)] = 2.0,
+    max_seconds: MaxSeconds = 120,
+    headless: Headless = False,
+) -> None:
+    """Save a battle between two planners as an animated GIF."""
+    source, planners = FIRST_MAP if file is None else file, [planner_name(left), planner_name(right)]
+    scenario, path = load_with(source, stacking), output or Path(f"{Path(source).stem}.gif")
+    if path.suffix.lower() != ".gif":
+        raise BadInput(f"{path}: the output's name must end in .gif")
+    if not path.parent.is_dir():
+        raise BadInput(f"{path}: there is no folder {path.parent}")
+    if not (scenario.deployments and scenario.buildings):
+        raise BadInput(f"{source}: a battle needs a unit and a building")
+    warm_planners(planners)
+    with starting_opengl(headless or not has_display()):
+        import arcade
+
+        from game.render.stage import Stage
+        from game.sandbox.recording import Recording
+
+        window = arcade.Window(64, 64, visible=False, antialiasing=False)
+    steps = Recording(Stage(window.ctx), scenario, planners, width, speed, max_seconds).write(path)
+    try:
+        for percent in tracked(range(1, 101), 100, "Recording"):
+            next((share for share in steps if 100 * share >= percent), None)
+    except OSError as error:
+        raise BadInput(f"{path}: not saved: {error.strerror or error}") from None
+    finally:
+        window.close()
+    say(f"Saved {path} ({path.stat().st_size / 1e6:.2f} MB)")

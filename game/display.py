@@ -1,0 +1,49 @@
+"""Finding out whether a window can open, before anything that needs one is imported."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+
+_NEEDS = (
+    "Breachline draws with OpenGL 3.3, which could not be started here ({cause}). Update the graphics driver or, on"
+    " Debian and Ubuntu, install libgl1, libegl1, libgl1-mesa-dri and libfontconfig1."
+    " The commands run, compare, maps, oracle and bench work without it."
+)
+
+
+class NoOpenGL(Exception):
+    """The message explains, in plain words, why nothing can be drawn."""
+
+
+def has_display() -> bool:
+    """Whether there is a screen to open a window on. Only X11 systems can be without one."""
+    if sys.platform in ("win32", "darwin"):
+        return True
+    if not os.environ.get("DISPLAY"):
+        return False
+    try:
+        from pyglet.libs.x11 import xlib
+    except ImportError:
+        return True  # Opening the window will say which libraries are missing.
+    if connection := xlib.XOpenDisplay(None):
+        xlib.XCloseDisplay(connection)
+    return bool(connection)
+
+
+@contextlib.contextmanager
+def starting_opengl(headless: bool = False) -> Iterator[None]:
+    """Import arcade and open the window inside this. `headless` draws through EGL, with no screen."""
+    if headless:
+        os.environ["ARCADE_HEADLESS"] = "1"
+    if sys.platform == "linux":
+        # PyOpenGL would choose by the kind of desktop, and must agree with pyglet.
+        os.environ["PYOPENGL_PLATFORM"] = "egl" if headless else "glx"
+    import OpenGL
+    import pyglet
+
+    pyglet.options.debug_gl = OpenGL.ERROR_CHECKING = False
+    try:
+        yield
+    except Exception as error:  # A missing library, driver or version each fails in a way of its own.
+        raise NoOpenGL(_NEEDS.format(cause=str(error).split(". ")[0].rstrip(".") or type(error).__name__)) from error

@@ -1,0 +1,35 @@
+"""A field of seconds as a texture, one texel a cell."""
+
+from typing import Any
+
+import numpy as np
+from arcade.gl import Texture2D
+from numpy.typing import NDArray
+
+from assets_code.palette import heat_ramp
+from game.render.stage import Stage
+
+_STEPS = 255
+_OPACITY = 185
+_COLOURS = np.zeros((_STEPS + 1, 4), np.uint8)
+"""The last entry is clear, for cells with no way."""
+_COLOURS[:_STEPS, :3], _COLOURS[:_STEPS, 3] = heat_ramp(_STEPS), _OPACITY
+
+
+class HeatMap:
+    def __init__(self, stage: Stage) -> None:
+        self._ctx = stage.ctx
+        self.texture: Texture2D | None = None
+        self.low = self.high = 0.0
+        """The values at the two ends of the ramp."""
+
+    def show(self, field: NDArray[Any], scaled_by: NDArray[np.bool_] | None = None) -> None:
+        """Upload a field [y, x]. `scaled_by` marks the cells whose values set the range; others are clipped to it."""
+        finite = np.isfinite(field)
+        counted = field[finite if scaled_by is None else finite & scaled_by]
+        self.low, self.high = (float(counted.min()), float(counted.max())) if len(counted) else (0.0, 0.0)
+        steps = ((field - self.low) * ((_STEPS - 1) / max(self.high - self.low, 1e-9))).clip(0, _STEPS - 1)
+        texels = _COLOURS.view(np.uint32)[:, 0].take(np.where(finite, steps, _STEPS).astype(np.uint8))
+        if self.texture is None or self.texture.size != field.shape[::-1]:
+            self.texture = self._ctx.texture((field.shape[1], field.shape[0]), filter=(self._ctx.NEAREST,) * 2)
+        self.texture.write(texels.tobytes())

@@ -1,0 +1,40 @@
+"""Lines, circles and bars, made of sprites so that they share a batch with everything else."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from assets_code import palette
+from assets_code.effects import stroke_image
+from game.render.atlas import SOLID, Atlas
+from game.render.sprites import Sprites, sprites, tint
+
+
+def segments(atlas: Atlas, starts: NDArray[Any], ends: NDArray[Any], width: float, colour: ArrayLike) -> Sprites:
+    """Smooth-edged lines between rows of (x, y). They overlap a little, so that a bend shows no gap."""
+    (dx, dy), (x, y) = (ends - starts).T, (starts + ends).T / 2
+    length = np.hypot(dx, dy) + width * 0.4
+    return sprites(atlas.frame(stroke_image), x, y, length, width * 1.3, colour, np.arctan2(dy, dx))
+
+
+def inked_path(atlas: Atlas, points: NDArray[Any], width: float, colour: ArrayLike) -> list[Sprites]:
+    """A line through the points with a dark edge, which shows on any ground. `colour` may be one a segment."""
+    starts, ends = points[:-1], points[1:]
+    return [segments(atlas, starts, ends, width * 1.7, tint(palette.INK)), segments(atlas, starts, ends, width, colour)]
+
+
+def dashed_circle(atlas: Atlas, x: float, y: float, radius: float, width: float, colour: int) -> Sprites:
+    angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+    points = np.stack([x + radius * np.cos(angles), y + radius * np.sin(angles)], axis=1)
+    return segments(atlas, points[::2], points[1::2], width, colour)
+
+
+def health_bars(x: NDArray[Any], y: NDArray[Any], width: ArrayLike, share: NDArray[Any]) -> list[Sprites]:
+    """Bars centred on (x, y), filled to a share from 0 to 1."""
+    colour = np.where(share > 0.5, tint(palette.GOOD), np.where(share > 0.25, tint(palette.WARNING), tint(palette.BAD)))
+    full = np.asarray(width)
+    return [
+        sprites(SOLID, x, y, full + 0.1, 0.22, tint(palette.INK)),
+        sprites(SOLID, x - full * (1 - share) / 2, y, full * share, 0.12, colour),
+    ]

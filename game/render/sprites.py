@@ -1,0 +1,66 @@
+"""Sprites as rows of an array, and batches that draw any number of them in one call."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from arcade.gl import BufferDescription
+from numpy.typing import ArrayLike, NDArray
+
+from assets_code.palette import Colour
+from game.render.stage import Stage
+
+Sprites: TypeAlias = NDArray[np.float32]
+"""A row a sprite: x, y, width, height (all in cells), angle in radians, atlas frame, and the bits of its tint."""
+
+_COLUMNS = 7
+_UNTINTED = 0xFFFFFFFF
+NO_SPRITES: Sprites = np.zeros((0, _COLUMNS), np.float32)
+
+
+def tint(colour: Colour, alpha: float = 1.0) -> int:
+    return colour[0] | colour[1] << 8 | colour[2] << 16 | round(255 * alpha) << 24
+
+
+def faded(tints: ArrayLike, alpha: NDArray[Any]) -> NDArray[np.uint32]:
+    """Tints with their alpha replaced."""
+    return np.asarray(tints, np.uint32) & 0xFFFFFF | (alpha.clip(0, 1) * 255).astype(np.uint32) << 24
+
+
+def sprites(
+    frame: ArrayLike,
+    x: ArrayLike,
+    y: ArrayLike,
+    width: ArrayLike = 1.0,
+    height: ArrayLike | None = None,
+    colour: ArrayLike = _UNTINTED,
+    angle: ArrayLike = 0.0,
+) -> Sprites:
+    """A sprite centred on each `x`; the rest are numbers, or arrays as long. A negative width mirrors it."""
+    rows = np.empty((np.size(x), _COLUMNS), np.float32)
+    rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3] = x, y, width, width if height is None else height
+    rows[:, 4], rows[:, 5] = angle, frame
+    rows.view(np.uint32)[:, 6] = colour
+    return rows
+
+
+class Batch:
+    """A sprite list on the GPU. It keeps what it was last filled with, and draws it in that order."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self.count = stage, 0
+        self._buffer = stage.ctx.buffer(reserve=64 * 4 * _COLUMNS, usage="stream")
+        layout = BufferDescription(self._buffer, "4f 2f 4f1", ["in_box", "in_pose", "in_tint"])
+        self._geometry = stage.ctx.geometry([layout], mode=stage.ctx.POINTS)
+
+    def fill(self, parts: Iterable[Sprites]) -> None:
+        rows = np.concatenate([NO_SPRITES, *parts])
+        self.count = len(rows)
+        if self.count:
+            self._buffer.orphan(max(rows.nbytes, self._buffer.size))
+            self._buffer.write(rows.tobytes())
+
+    def draw(self) -> None:
+        """Draw into the panel that the stage has open."""
+        if self.count:
+            self._geometry.render(self._stage.sprite_program, vertices=self.count)

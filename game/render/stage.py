@@ -1,0 +1,98 @@
+"""What every panel draws with: the context, the shaders and the atlas."""
+
+import contextlib
+from collections.abc import Iterator
+
+from arcade import ArcadeContext
+
+from game.render.atlas import Atlas
+from game.render.camera import Box, Camera
+
+GROUND_UNIT, HEAT_UNIT, _ATLAS_UNIT, _RECTS_UNIT = range(4)
+
+_SPRITE_VERTEX = """#version 330
+in vec4 in_box; in vec2 in_pose; in vec4 in_tint;
+out vec4 v_box; out vec2 v_pose; out vec4 v_tint;
+void main() { v_box = in_box; v_pose = in_pose; v_tint = vec4(in_tint.rgb * in_tint.a, in_tint.a); }
+"""
+_SPRITE_GEOMETRY = """#version 330
+layout(points) in;
+layout(triangle_strip, max_vertices = 4) out;
+uniform vec4 view; uniform sampler2D rects;
+in vec4 v_box[]; in vec2 v_pose[]; in vec4 v_tint[];
+out vec2 uv; flat out vec4 tint;
+void main() {
+    vec4 rect = texelFetch(rects, ivec2(int(v_pose[0].y), 0), 0);
+    float c = cos(v_pose[0].x), s = sin(v_pose[0].x);
+    for (int i = 0; i < 4; i++) {
+        vec2 corner = vec2(i & 1, i >> 1);
+        vec2 place = v_box[0].xy + mat2(c, s, -s, c) * ((corner - 0.5) * v_box[0].zw);
+        gl_Position = vec4((place - view.xy) * view.zw, 0, 1);
+        uv = mix(rect.xy, rect.zw, corner);
+        tint = v_tint[0];
+        EmitVertex();
+    }
+    EndPrimitive();
+}
+"""
+_SPRITE_FRAGMENT = """#version 330
+uniform sampler2D atlas;
+in vec2 uv; flat in vec4 tint; out vec4 colour;
+void main() { colour = texture(atlas, uv, -0.4) * tint; }
+"""
+_GROUND_VERTEX = """#version 330
+uniform vec4 view; uniform vec4 cells;
+out vec2 uv; out vec2 place;
+void main() {
+    uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    place = mix(cells.xy, cells.zw, uv);
+    gl_Position = vec4((place - view.xy) * view.zw, 0, 1);
+}
+"""
+_GROUND_FRAGMENT = """#version 330
+uniform sampler2D ground;
+in vec2 uv; out vec4 colour;
+void main() { colour = texture(ground, uv); }
+"""
+# The heat map is mixed in here, since a second quad would touch every pixel twice.
+_HEATED_FRAGMENT = """#version 330
+uniform sampler2D ground; uniform sampler2D heat;
+in vec2 uv; in vec2 place; out vec4 colour;
+void main() {
+    vec4 over = texelFetch(heat, ivec2(place), 0);
+    colour = vec4(mix(texture(ground, uv).rgb, over.rgb, over.a), 1);
+}
+"""
+
+
+class Stage:
+    def __init__(self, ctx: ArcadeContext) -> None:
+        self.ctx, self.atlas = ctx, Atlas(ctx)
+        self.pixels_per_point = 1.0
+        self.sprite_program = ctx.program(
+            vertex_shader=_SPRITE_VERTEX, geometry_shader=_SPRITE_GEOMETRY, fragment_shader=_SPRITE_FRAGMENT
+        )
+        self.ground_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_GROUND_FRAGMENT)
+        self.heated_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_HEATED_FRAGMENT)
+        self.sprite_program["atlas"], self.sprite_program["rects"] = _ATLAS_UNIT, _RECTS_UNIT
+        self.heated_program["heat"] = HEAT_UNIT
+        self.quad = ctx.geometry(mode=ctx.TRIANGLE_STRIP)
+
+    @contextlib.contextmanager
+    def panel(self, box: Box, camera: Camera, pixels_per_point: float | None = None) -> Iterator[None]:
+        """Inside this, the ground and batches draw into a box of the active framebuffer."""
+        ctx, scale = self.ctx, pixels_per_point or self.pixels_per_point
+        target, whole = ctx.active, ctx.active.viewport
+        # The window's own framebuffer takes points, and any other takes pixels.
+        height = target.height / scale if target.is_default else target.height
+        target.viewport = (round(box.left), round(height - box.bottom), round(box.width), round(box.height))
+        for program in (self.sprite_program, self.ground_program, self.heated_program):
+            program["view"] = camera.view
+        self.atlas.texture.use(_ATLAS_UNIT)
+        self.atlas.rects.use(_RECTS_UNIT)
+        ctx.enable(ctx.BLEND)
+        ctx.blend_func = ctx.ONE, ctx.ONE_MINUS_SRC_ALPHA
+        try:
+            yield
+        finally:
+            target.viewport = whole

@@ -1,0 +1,112 @@
+"""The cards that explain one panel: the decision, its candidates, the walls and the event log."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from assets_code import palette
+from engine.planners.protocol import Candidate, Explanation
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.events import Event
+from game.sandbox import wording
+from game.sandbox.panel import Panel
+from game.sandbox.session import Session
+from game.sandbox.transport import EVENT_COLOURS
+from game.settings import Settings
+from game.ui import icons, theme, widgets
+
+_MOST_STAGES_LISTED = 5
+
+
+class DebugCards:
+    def __init__(self, panel: Panel, session: Session, settings: Settings, side: int) -> None:
+        self._panel, self._session, self._settings, self._side = panel, session, settings, side
+        self._rows = np.zeros((0, 5), int)
+        self._rows_of: tuple[int, ...] = ()
+
+    def decision(self) -> None:
+        follower, battle = self._panel.follower, self._panel.battle
+        if not self._settings.debug:
+            widgets.heading(battle.planner_name)
+            self._settings.debug = widgets.button(f"{icons.DEBUG}  Show why it does what it does")
+            return
+        if (explanation := follower.explanation) is None:
+            widgets.heading(battle.planner_name)
+            widgets.paragraph("No unit is fighting. Play the battle to see a decision.", palette.TEXT_DIM)
+            return
+        others = len(explanation.members) - 1
+        company = f" with {wording.counted(others, 'other')}" if others else ""
+        widgets.heading(f"{battle.planner_name}: unit {explanation.unit + 1}{company}")
+        with theme.bold():
+            widgets.paragraph(widgets.literal(follower.sentence))
+        for colour, title, way in (
+            (palette.ROUTE_WALK, "Best walk", explanation.best_walk),
+            (palette.ROUTE_BREAK, "Best break", explanation.best_break),
+        ):
+            widgets.legend(colour, f"{title}: {wording.seconds(way.seconds) if way else 'none'}")
+            if imgui.is_item_hovered():
+                follower.hovered = way
+            imgui.same_line(0, 14)
+        imgui.new_line()
+        for cell, (name, forecast) in list(follower.forecasts.items())[-2:]:
+            real = f"fell at {wording.seconds(follower.falls[cell])}" if cell in follower.falls else "still stands"
+            widgets.paragraph(f"{widgets.literal(name.capitalize())}: estimate {wording.seconds(forecast)}, {real}")
+        widgets.paragraph(f"Last decision: {explanation.work:,} steps of search", palette.TEXT_DIM)
+
+    def tables(self) -> None:
+        follower = self._panel.follower
+        if not self._settings.debug:
+            widgets.paragraph("The debug view lists the candidates and the walls here.", palette.TEXT_DIM)
+            return
+        if follower.explanation:
+            self._candidates(follower.explanation)
+        if follower.walls and widgets.begin_table("walls", "Wall", "Hit points", "Standing", "Damaged"):
+            for name, hp, standing, damaged in follower.walls:
+                widgets.row(name, f"{hp:,g}", f"{standing:,}", f"{damaged:,}")
+            imgui.end_table()
+
+    def _candidates(self, explanation: Explanation) -> None:
+        follower = self._panel.follower
+        if not widgets.begin_table("candidates", "Candidate", "Estimate", "Walls", "Positions"):
+            return
+        for index, (way, goal) in enumerate(zip(explanation.candidates, follower.goals, strict=True)):
+            colour = palette.ACCENT if way.in_use else palette.TEXT
+            imgui.table_next_column()
+            imgui.push_style_color(imgui.Col_.text, theme.vector(colour))
+            words = f"{widgets.literal(goal)} {icons.CHECK if way.in_use else ''}###candidate {self._side} {index}"
+            imgui.selectable(words, False, imgui.SelectableFlags_.span_all_columns)
+            imgui.pop_style_color()
+            if imgui.is_item_hovered():
+                follower.hovered = way
+            widgets.row(wording.seconds(way.seconds), str(len(way.walls)), _positions(way), colour=colour)
+        imgui.end_table()
+
+    def log(self) -> None:
+        """Newest first. Events of one kind in one tick share a line, and a click goes there."""
+        timeline = self._session.timeline
+        events = timeline.history[self._side]
+        if (state := (self._session.restarts, len(events))) != self._rows_of:
+            keys = events["tick"].astype(np.int64) * len(Event) + events["event"]
+            _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+            columns = [events[name][first] for name in ("tick", "event", "x", "y")]
+            self._rows_of, self._rows = state, np.stack([*columns, counts], axis=1)[::-1]
+        widgets.heading(self._panel.battle.planner_name)
+        if not len(self._rows):
+            widgets.text("Nothing has happened yet.", palette.TEXT_DIM)
+        clipper = imgui.ListClipper()
+        clipper.begin(len(self._rows))
+        while clipper.step():
+            for tick, event, x, y, count in self._rows[clipper.display_start : clipper.display_end].tolist():
+                if imgui.selectable(
+                    f"{tick / TICKS_PER_SECOND:.1f} s###event {self._side} {tick} {event}", tick == timeline.tick
+                )[0]:
+                    self._session.playing = False
+                    self._session.seek(tick)
+                imgui.same_line(76)
+                colour = EVENT_COLOURS.get(event, palette.TEXT) if tick <= timeline.tick else palette.BORDER
+                widgets.text(wording.event_words(event, count) + (f" at ({x}, {y})" if count == 1 else ""), colour)
+
+
+def _positions(way: Candidate) -> str:
+    """How many can hit each wall, and then the target."""
+    counts = [str(len(stage)) for stage in way.positions]
+    return ", ".join(counts[:_MOST_STAGES_LISTED]) + ("…" if len(counts) > _MOST_STAGES_LISTED else "")

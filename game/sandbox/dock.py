@@ -1,0 +1,53 @@
+"""The pages under the timeline. A page is a list of cards, and a card is a function that fills one."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from imgui_bundle import imgui
+
+from game.render.camera import Box
+from game.settings import Settings
+from game.ui import icons, theme, widgets
+
+TABS_HEIGHT = theme.CONTROL_HEIGHT + 6
+_GAP = 10
+_LEAST_CARD_WIDTH = 300
+
+Card = Callable[[], None]
+
+
+class Dock:
+    def __init__(self, settings: Settings, pages: Mapping[str, Sequence[Card]]) -> None:
+        self._settings, self._pages = settings, pages
+        self.page = next(iter(pages))
+
+    def interface(self, box: Box) -> None:
+        settings = self._settings
+        imgui.set_cursor_screen_pos(box[:2])
+        for name in self._pages:
+            lit = settings.dock_open and name == self.page
+            if widgets.button(f"{name}###page {name}", lit=lit, width=86):
+                self.page, settings.dock_open = name, True
+            imgui.same_line(0, 4)
+        imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))
+        if widgets.icon_button(
+            icons.FOLD if settings.dock_open else icons.UNFOLD, "fold", "Hide or show these pages (Tab)"
+        ):
+            self.fold()
+        if box.height > 2 * TABS_HEIGHT:
+            self._cards(Box(box.left, box.top + TABS_HEIGHT, box.width, box.height - TABS_HEIGHT))
+
+    def fold(self) -> None:
+        self._settings.dock_open = not self._settings.dock_open
+
+    def _cards(self, box: Box) -> None:
+        """Side by side where they fit; otherwise they share two columns, which scroll."""
+        cards = self._pages[self.page]
+        columns = len(cards) if box.width >= len(cards) * _LEAST_CARD_WIDTH else 2
+        width, share = (box.width - _GAP * (columns - 1)) / columns, -(-len(cards) // columns)
+        for column in range(columns):
+            place = Box(round(box.left + column * (width + _GAP)), box.top, round(width), box.height)
+            with widgets.card(f"{self.page} {column}", place):
+                for index, card in enumerate(cards[column * share : (column + 1) * share]):
+                    if index:
+                        imgui.separator()
+                    card()

@@ -1,0 +1,193 @@
+"""New, open, save and export. Nothing here drops unsaved work without asking."""
+
+import functools
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from engine.scenario import Scenario, ScenarioError, editing, load, ready_maps
+from engine.scenario.model import TICKS_PER_SECOND
+from game.sandbox import map_dialogs
+from game.sandbox.document import Document
+from game.sandbox.recording import Recording
+from game.sandbox.recovery import Recovery
+from game.sandbox.session import Session
+from game.tab import Host
+from game.ui import icons, widgets
+from game.ui.file_picker import FilePicker
+
+_NEW_MAP_SIZE = (32, 22)
+_LEAST_EXPORTED_SECONDS = 120
+
+
+@functools.cache
+def _ready() -> list[Scenario]:
+    return [load(name) for name in ready_maps()]
+
+
+class Files:
+    def __init__(self, host: Host, session: Session) -> None:
+        self._host, self._dialogs, self._session = host, host.dialogs, session
+        self.recovery = Recovery()
+        if host.attended and (copy := self.recovery.left_behind()):
+            answers = {
+                "Restore": lambda: self._restore(copy),
+                "Discard": lambda: copy.unlink(missing_ok=True),
+                "Later": None,
+            }
+            self._dialogs.ask(
+                "Restore unsaved work?", "Breachline was left with a map that had not been saved.", answers
+            )
+
+    def _restore(self, copy: Path) -> None:
+        try:
+            self._session.open(Document(load(copy), saved=False))
+        except ScenarioError as error:
+            self._dialogs.tell("It cannot be restored", str(error))
+        else:
+            self.recovery.adopt(copy)
+
+    def menus(self, map_width: float) -> None:
+        if widgets.drop_down("File", "file", "New, open, save and export"):
+            self._file_menu()
+            imgui.end_popup()
+        imgui.same_line()
+        document = self._session.document
+        title = f"{icons.MAP}  {widgets.literal(document.name)}{' •' * document.unsaved}"
+        if widgets.drop_down(title, "maps", "Choose a ready map", map_width):
+            for scenario in _ready():
+                if widgets.choice(scenario.name, chosen=scenario.name == document.name):
+                    self._replace(Document(scenario))
+                widgets.tooltip(scenario.description)
+            imgui.end_popup()
+
+    def _file_menu(self) -> None:
+        recent = self._host.settings.recent_files
+        if widgets.choice("New map…", "Ctrl+N"):
+            self.new()
+        if widgets.choice("Open…", "Ctrl+O"):
+            self.browse()
+        if imgui.begin_menu("Open recent", bool(recent)):
+            for index, path in enumerate(map(Path, recent)):
+                if widgets.choice(f"{widgets.literal(path.name)}###recent {index}"):
+                    self.open(path)
+                widgets.tooltip(widgets.literal(str(path)))
+            imgui.end_menu()
+        for group in (
+            (
+                ("Save", "Ctrl+S", self.save),
+                ("Save as…", "Ctrl+Shift+S", self.save_as),
+                ("Export a GIF…", "Ctrl+E", self.export),
+            ),
+            (("Resize the map…", "", self._resize), ("Name and description…", "", self._retitle)),
+        ):
+            imgui.separator()
+            for words, keys, action in group:
+                if widgets.choice(words, keys):
+                    action()
+
+    def _retitle(self) -> None:
+        map_dialogs.ask_title(self._dialogs, self._session)
+
+    def _resize(self) -> None:
+        def resize(width: int, height: int) -> None:
+            self._session.edit(lambda scenario: editing.resize(scenario, width, height))
+
+        size = (self._session.scenario.width, self._session.scenario.height)
+        map_dialogs.ask_size(self._dialogs, "Resize the map", "Resize", size, resize)
+
+    def unless_unsaved(self, go_on: Callable[[], None]) -> None:
+        document = self._session.document
+        if not document.unsaved:
+            go_on()
+            return
+        answers = {"Save": lambda: self.save(go_on), "Discard": go_on, "Cancel": None}
+        self._dialogs.ask("Save your changes?", f"{document.name} has changes that are not saved.", answers)
+
+    def _replace(self, document: Document) -> None:
+        self.unless_unsaved(lambda: self._session.open(document))
+
+    def new(self) -> None:
+        def create(width: int, height: int) -> None:
+            self._replace(Document(editing.blank(width, height)))
+
+        map_dialogs.ask_size(self._dialogs, "New map", "Create", _NEW_MAP_SIZE, create)
+
+    def _folder(self) -> Path:
+        recent = self._host.settings.recent_files
+        known = self._session.document.path or (Path(recent[0]) if recent else None)
+        return known.parent if known else Path.home()
+
+    def _stem(self) -> str:
+        document = self._session.document
+        return document.path.stem if document.path else re.sub(r"\W+", "-", document.name.lower()).strip("-") or "map"
+
+    def browse(self) -> None:
+        self._dialogs.open("Open a map", FilePicker(self._folder(), ".toml", self._read), width=600)
+
+    def open(self, path: Path) -> None:
+        if complaint := self._read(path):
+            self._dialogs.tell("That file cannot be opened", complaint)
+
+    def _read(self, path: Path) -> str | None:
+        path = path.absolute()
+        try:
+            scenario = load(path)
+        except ScenarioError as error:
+            return str(error)
+        self._host.settings.remember_file(path)
+        self._replace(Document(scenario, path))
+        return None
+
+    def save(self, then: Callable[[], None] | None = None) -> None:
+        if (path := self._session.document.path) is None:
+            self.save_as(then)
+        elif complaint := self._write(then, path):
+            self._dialogs.ask(
+                "The map was not saved", complaint, {"Save as…": lambda: self.save_as(then), "Cancel": None}
+            )
+
+    def save_as(self, then: Callable[[], None] | None = None) -> None:
+        picker = FilePicker(self._folder(), ".toml", functools.partial(self._write, then), f"{self._stem()}.toml")
+        self._dialogs.open("Save the map", picker, width=600)
+
+    def _write(self, then: Callable[[], None] | None, path: Path) -> str | None:
+        try:
+            self._session.document.save(path)
+        except ScenarioError as error:
+            return str(error)
+        self._host.settings.remember_file(path)
+        self._dialogs.notify(f"Saved {path}")
+        if then:
+            then()
+        return None
+
+    def export(self) -> None:
+        if self._session.waiting:
+            self._dialogs.notify("A battle needs a unit and a building before it can be exported.")
+        else:
+            self._dialogs.open(
+                "Export a GIF", FilePicker(self._folder(), ".gif", self._record, f"{self._stem()}.gif"), 600
+            )
+
+    def _record(self, path: Path) -> None:
+        session = self._session
+        planners = [battle.planner_name for battle in session.battles]
+        most_seconds = max(_LEAST_EXPORTED_SECONDS, session.timeline.end / TICKS_PER_SECOND)
+        steps = Recording(self._host.stage, session.scenario, planners, most_seconds=most_seconds).write(path)
+
+        def body() -> bool:
+            try:
+                share = next(steps, None)
+            except OSError as error:
+                self._dialogs.tell("The GIF was not saved", f"{path}: {error.strerror or error}")
+                return True
+            if share is None:
+                self._dialogs.notify(f"Saved {path}", seconds=6)
+                return True
+            imgui.progress_bar(share, (-1, 14), "")
+            return widgets.button("Cancel", width=110)
+
+        self._dialogs.open("Recording the battle", body)

@@ -1,0 +1,98 @@
+"""Follows one unit in one battle for the debug view, asking the planner no more often than a frame can afford."""
+
+import numpy as np
+
+from engine.battle import Battle
+from engine.grid.graph import unpad
+from engine.grid.kinds import BREAKABLE, PASSABLE
+from engine.planners.protocol import Candidate, Cell, Explanation
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.events import Event
+from engine.sim.troops import DEAD, WALKING
+from game.render.heat import HeatMap
+from game.render.stage import Stage
+from game.sandbox import wording
+
+_LEAST_GAP_SECONDS = 0.5
+_CELLS_EXPLAINED_A_SECOND = 50_000
+
+
+class Follower:
+    def __init__(self, stage: Stage) -> None:
+        self.heat = HeatMap(stage)
+        self.hovered: Candidate | None = None
+        self._waited_seconds = 0.0
+        self._asked: tuple[int, ...] = ()
+        self._restarts = -1
+        self._forget()
+
+    def _forget(self) -> None:
+        self.explanation: Explanation | None = None
+        self.sentence = ""
+        self.goals: list[str] = []
+        """The name of each candidate's target."""
+        self.forecasts: dict[Cell, tuple[str, float]] = {}
+        """For each building that the unit has set out for: its name, and when it was first forecast to fall."""
+        self.falls: dict[Cell, float] = {}
+        self.walls: list[tuple[str, float, int, int]] = []
+        """For each level: its name and full hit points, and how many stand and are damaged."""
+
+    def is_live(self, battle: Battle) -> bool:
+        """Whether the explanation is of a unit that is on the field."""
+        troops, explanation = battle.world.troops, self.explanation
+        return bool(explanation and explanation.unit < troops.landed and troops.state[explanation.unit] > DEAD)
+
+    def update(self, battle: Battle, chosen: int | None, restarts: int, seconds: float, may_ask: bool) -> bool:
+        """Returns whether it asked the planner, which only one follower should do in a frame."""
+        world, graph = battle.world, battle.world.site.graph
+        if restarts != self._restarts:
+            self._restarts, self._asked = restarts, ()
+            self._forget()
+        self._waited_seconds += seconds
+        question = (-1 if chosen is None else chosen, world.tick)
+        gap = max(_LEAST_GAP_SECONDS, graph.width * graph.height / _CELLS_EXPLAINED_A_SECOND)
+        urgent = question[:1] != self._asked[:1] or (self.explanation is None and gap == _LEAST_GAP_SECONDS)
+        if not may_ask or question == self._asked or not (urgent or self._waited_seconds >= gap):
+            return False
+        self._waited_seconds, self._asked = 0.0, question
+        self._count(battle)
+        if battle.outcome == "won" or (unit := self._unit(battle, chosen)) is None:
+            return False
+        self._ask(battle, unit)
+        return True
+
+    def _unit(self, battle: Battle, chosen: int | None) -> int | None:
+        """The chosen unit while it lives, else the first active one."""
+        state = battle.world.troops.state[: battle.world.troops.landed]
+        if chosen is not None and chosen < len(state) and state[chosen] > DEAD:
+            return chosen
+        for wanted in (state >= WALKING, state > DEAD):
+            if wanted.any():
+                return int(wanted.argmax())
+        return None
+
+    def _ask(self, battle: Battle, unit: int) -> None:
+        graph = battle.world.site.graph
+        self.explanation = explanation = battle.explain(unit)
+        self.heat.show(explanation.field, unpad(graph, graph.access) == PASSABLE)
+        self.sentence = wording.why(battle, explanation)
+        self.goals = [wording.name_at(battle, candidate.target) for candidate in explanation.candidates]
+        if plan := explanation.plan:
+            self.forecasts.setdefault(
+                plan.target, (wording.name_at(battle, plan.target), battle.seconds + plan.seconds)
+            )
+
+    def _count(self, battle: Battle) -> None:
+        site, kinds, events = battle.world.site, battle.scenario.kinds().values(), battle.events
+        standing, damaged = (np.bincount(ids, minlength=len(kinds)) for ids in (site.kind, site.kind[site.damaged]))
+        self.walls = [
+            (kind.name, float(site.kinds.hp[index]), int(standing[index]), int(damaged[index]))
+            for index, kind in enumerate(kinds)
+            if kind.access == BREAKABLE and standing[index]
+        ]
+        falls = events[(events["event"] == Event.BUILDING_FELL) | (events["event"] == Event.WALL_FELL)]
+        self.falls = {
+            (x, y): float(ticks[0]) / TICKS_PER_SECOND
+            for x, y in self.forecasts
+            if len(ticks := falls["tick"][(falls["x"] == x) & (falls["y"] == y)])
+        }

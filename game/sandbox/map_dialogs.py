@@ -1,0 +1,90 @@
+"""The dialogs that ask for numbers and names: a map's size, its title, and one target's hit points."""
+
+from collections.abc import Callable
+
+from imgui_bundle import imgui
+
+from assets_code import palette
+from engine.scenario import Scenario, ScenarioError, editing, limits
+from engine.scenario.editing import Cell
+from game.sandbox.session import Session
+from game.ui import widgets
+from game.ui.dialogs import Dialogs, entered
+
+
+def _form(dialogs: Dialogs, title: str, verb: str, fields: Callable[[], None], accept: Callable[[], object]) -> None:
+    """A dialog that stays open, with the reason, if what was typed is refused."""
+    complaint = ""
+
+    def body() -> bool:
+        nonlocal complaint
+        if imgui.is_window_appearing():
+            imgui.set_keyboard_focus_here()
+        fields()
+        if complaint:
+            widgets.paragraph(widgets.literal(complaint), palette.BAD)
+        imgui.dummy((0, 4))
+        confirmed = widgets.button(verb, lit=True, width=110) or entered()
+        imgui.same_line()
+        if widgets.button("Cancel", width=110):
+            return True
+        try:
+            if confirmed:
+                accept()
+        except ScenarioError as error:
+            complaint, confirmed = str(error), False
+        return confirmed
+
+    dialogs.open(title, body)
+
+
+def ask_size(dialogs: Dialogs, title: str, verb: str, size: Cell, accept: Callable[[int, int], object]) -> None:
+    sides = list(size)
+
+    def fields() -> None:
+        for index, name in enumerate(("Width", "Height")):
+            imgui.set_next_item_width(180)
+            _, sides[index] = imgui.input_int(name, sides[index])
+        widgets.paragraph(f"In cells, up to {limits.MAP_SIDE:,}. The top left corner stays in place.", palette.TEXT_DIM)
+
+    _form(dialogs, title, verb, fields, lambda: accept(*sides))
+
+
+def ask_title(dialogs: Dialogs, session: Session) -> None:
+    texts = {"Name": session.scenario.name, "Description": session.scenario.description}
+
+    def fields() -> None:
+        for name in texts:
+            imgui.set_next_item_width(320)
+            _, texts[name] = imgui.input_text(name, texts[name])
+
+    def renamed(scenario: Scenario) -> Scenario:
+        return editing.rename(scenario, *texts.values())
+
+    _form(dialogs, "Name and description", "Apply", fields, lambda: session.edit(renamed, pause=False))
+
+
+def ask_hp(dialogs: Dialogs, session: Session, cell: Cell) -> None:
+    scenario, (x, y) = session.scenario, cell
+    kind = scenario.kinds()[scenario.rows[y][x]]
+    if (index := editing.building_at(scenario, x, y)) is not None:
+        building = scenario.buildings[index]
+        name, usual, own = building.type, scenario.building_types[building.type].hp, building.hp
+    elif kind.hp:
+        name, usual = f"{kind.name} wall", kind.hp
+        own = next((wall.hp for wall in scenario.wall_hp if (wall.x, wall.y) == cell), None)
+    else:
+        dialogs.notify("Click a wall or a building.")
+        return
+    hp = float(own or usual)
+
+    def fields() -> None:
+        nonlocal hp
+        imgui.set_next_item_width(180)
+        _, hp = imgui.input_double("Hit points", hp, 50, 500, "%g")
+        widgets.paragraph(f"For the {widgets.literal(name)} at ({x}, {y}). The usual is {usual:,g}.", palette.TEXT_DIM)
+
+    def changed(scenario: Scenario) -> Scenario:
+        return editing.set_hp(scenario, x, y, None if hp == usual else hp)
+
+    _form(dialogs, "Change hit points", "Apply", fields, lambda: session.edit(changed))

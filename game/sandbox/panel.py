@@ -1,0 +1,171 @@
+"""One of the two battle panels: its heading, its map, and the pointer on it."""
+
+import itertools
+import math
+
+from imgui_bundle import imgui
+
+from assets_code import palette
+from engine.battle import Battle
+from engine.planners.registry import planner_names
+from engine.scenario.editing import Cell
+from game.render import explanation as explained
+from game.render import units
+from game.render.camera import Box, Camera
+from game.render.scene import Scene
+from game.render.sprites import Sprites
+from game.sandbox import wording
+from game.sandbox.follower import Follower
+from game.sandbox.session import Session
+from game.sandbox.tools import DROP, FOLLOW, Tools
+from game.tab import Host
+from game.ui import icons, theme, widgets
+from game.ui.theme import packed
+
+HEADING_HEIGHT = 38
+_ZOOM_PER_NOTCH = 1.2
+_OUTCOMES = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}
+_ANY_BUTTON = (
+    imgui.ButtonFlags_.mouse_button_left
+    | imgui.ButtonFlags_.mouse_button_right
+    | imgui.ButtonFlags_.mouse_button_middle
+)
+_LEGEND_STOPS = [packed((red, green, blue)) for red, green, blue in palette.heat_ramp(6).tolist()]
+
+
+class Panel:
+    def __init__(self, host: Host, session: Session, tools: Tools, camera: Camera, side: int) -> None:
+        self._host, self._session, self._tools, self._camera, self._side = host, session, tools, camera, side
+        self.scene, self.follower = Scene(host.stage), Follower(host.stage)
+        self.box = Box(0, 0, 1, 1)
+        """Where the map is drawn."""
+        self.hovered: Cell | None = None
+        self._stacks: list[tuple[float, float, int]] = []
+        self._stacks_of: tuple[float, ...] = ()
+
+    @property
+    def battle(self) -> Battle:
+        return self._session.battles[self._side]
+
+    @property
+    def _explains(self) -> bool:
+        return self._host.settings.debug and self.follower.is_live(self.battle) and self.battle.outcome != "won"
+
+    def interface(self, box: Box) -> None:
+        self.box = Box(box.left, box.top + HEADING_HEIGHT, box.width, max(box.height - HEADING_HEIGHT, 1))
+        self._camera.frame(self._session.scenario.width, self._session.scenario.height, self.box)
+        self._heading(box)
+        imgui.set_cursor_screen_pos(self.box[:2])
+        imgui.invisible_button(f"map {self._side}", self.box[2:], _ANY_BUTTON)
+        with self._tools.reporting():
+            self._pointer()
+        draw = imgui.get_window_draw_list()
+        draw.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
+        self._stack_labels()
+        if self._explains:
+            self._legend()
+        draw.pop_clip_rect()
+
+    def _heading(self, box: Box) -> None:
+        battle, draw = self.battle, imgui.get_window_draw_list()
+        corner = (box.right, box.top + HEADING_HEIGHT)
+        draw.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_corners_top)
+        imgui.set_cursor_screen_pos((box.left + 4, box.top + 4))
+        with theme.bold():
+            choosing = widgets.drop_down(battle.planner_name, f"planner {self._side}", "The planner of this panel")
+            if choosing:
+                self._planner_menu()
+        left = box.left + imgui.calc_text_size(battle.planner_name).x + 58
+        site, troops = battle.world.site, battle.world.troops
+        clock = f"{battle.outcome or icons.CLOCK}  {wording.seconds(battle.seconds)}"
+        with theme.bold(18):
+            right = box.right - 10 - imgui.calc_text_size(clock).x
+            draw.add_text((right, box.top + 10), packed(_OUTCOMES.get(battle.outcome or "", palette.TEXT)), clock)
+        alive, broken = wording.counted(troops.alive, "unit"), f"{wording.counted(site.walls_destroyed, 'wall')} broken"
+        for words in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
+            if imgui.calc_text_size(words).x < right - left - 6:
+                draw.add_text((left, box.top + 11), packed(palette.TEXT_DIM), words)
+                break
+
+    def _planner_menu(self) -> None:
+        names = [battle.planner_name for battle in self._session.battles]
+        for name in planner_names():
+            ready = name in self._host.warming.ready
+            if widgets.choice(name, "" if ready else "preparing…", name == names[self._side], ready):
+                self._session.reset([name if side == self._side else other for side, other in enumerate(names)])
+        imgui.end_popup()
+
+    def _pointer(self) -> None:
+        io, camera, tools, scenario = imgui.get_io(), self._camera, self._tools, self._session.scenario
+        hovered, active, self.hovered = imgui.is_item_hovered(), imgui.is_item_active(), None
+        if imgui.is_item_deactivated():
+            tools.release()
+        if not (hovered or active):
+            return
+        place = camera.to_map(self.box, io.mouse_pos.x, io.mouse_pos.y)
+        under = (math.floor(place[0]), math.floor(place[1]))
+        cell = (min(max(under[0], 0), scenario.width - 1), min(max(under[1], 0), scenario.height - 1))
+        if hovered and io.mouse_wheel:
+            camera.zoom_by(_ZOOM_PER_NOTCH**io.mouse_wheel, place)
+        if active and not imgui.is_mouse_down(0):
+            if not imgui.is_item_activated():
+                camera.pan(io.mouse_delta.x, io.mouse_delta.y)
+            return
+        self.hovered = cell if active or cell == under else None
+        if imgui.is_item_activated() and cell == under:
+            self._press(cell, place)
+        elif active:
+            tools.drag(cell)
+
+    def _press(self, cell: Cell, place: tuple[float, float]) -> None:
+        tools, settings, shifted = self._tools, self._host.settings, imgui.get_io().key_shift
+        settings.hint_seen = True
+        if tools.tool is FOLLOW or shifted:
+            settings.debug |= tools.pick(self.battle.world, place)
+            return
+        followed = tools.followed
+        if settings.debug and tools.tool is DROP and tools.pick(self.battle.world, place):
+            return
+        tools.followed = followed
+        tools.press(cell)
+
+    def _stack_labels(self) -> None:
+        world, camera = self.battle.world, self._camera
+        if (state := (world.tick, self._session.jumps, *camera.view)) != self._stacks_of:
+            self._stacks_of, self._stacks = state, units.stack_counts(world, camera)
+        with theme.bold(13):
+            for x, y, count in self._stacks:
+                widgets.pill(f"×{count}", *camera.to_screen(self.box, x, y - 1.1), 200, padding=2)
+
+    def _legend(self) -> None:
+        draw, heat, box = imgui.get_window_draw_list(), self.follower.heat, self.box
+        left, top, step = box.left + 14, box.top + 12, 30
+        draw.add_rect_filled((left - 8, top - 6), (left + 5 * step + 8, top + 29), packed(palette.BACKGROUND, 0.9), 8)
+        for index, (near, far) in enumerate(itertools.pairwise(_LEGEND_STOPS)):
+            x = left + index * step
+            draw.add_rect_filled_multi_color((x, top), (x + step, top + 9), near, far, far, near)
+        with theme.bold(13):
+            high = f"{heat.high:.0f} s to finish"
+            draw.add_text((left, top + 12), packed(palette.TEXT), f"{heat.low:.0f} s")
+            draw.add_text((left + 5 * step - imgui.calc_text_size(high).x, top + 12), packed(palette.TEXT), high)
+
+    def fill(self, seconds: float, preview: list[Sprites]) -> None:
+        session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas
+        self.scene.update(world, session.scenario, camera, session.blend, seconds, session.jumps)
+        under: list[Sprites] = []
+        if self._explains and (explanation := self.follower.explanation):
+            hovered, radius = self.follower.hovered, session.scenario.settings.squad_radius
+            under.append(explained.ring_sprites(atlas, world, session.blend))
+            under += explained.wall_bar_sprites(world, camera, (hovered.walls if hovered else explanation.breaks))
+            if hovered:
+                under += explained.route_sprites(atlas, camera, hovered.route, hovered.walls)
+            else:
+                under += explained.followed_sprites(atlas, world, camera, explanation, session.blend, radius)
+            if plan := hovered or explanation.plan:
+                under.append(explained.position_sprites(atlas, plan))
+        self.follower.hovered = None
+        self.scene.fill(under, preview)
+
+    def draw(self) -> None:
+        with self._host.stage.panel(self.box, self._camera):
+            self.scene.draw(self.follower.heat if self._explains else None)

@@ -1,0 +1,87 @@
+"""Shows under the pointer what a click would do."""
+
+import numpy as np
+
+from assets_code import palette, units, walls
+from assets_code.effects import spawn_flag_image
+from assets_code.palette import Colour
+from engine.scenario import Scenario, editing
+from engine.scenario.editing import Cell
+from game.render import lines
+from game.render.atlas import SOLID, Atlas
+from game.render.sprites import Sprites, sprites, tint
+from game.render.wardrobe import building_frame
+from game.sandbox import tools as toolbox
+from game.sandbox.session import Session
+from game.sandbox.tools import Tools
+
+_GHOST = tint(palette.WHITE, 0.7)
+_MOST_GHOST_CELLS = 10_000
+
+
+def _frame(atlas: Atlas, corner: Cell, opposite: Cell, colour: Colour, zoom: float) -> list[Sprites]:
+    (left, right), (top, bottom) = (sorted(pair) for pair in zip(corner, opposite, strict=True))
+    ring = np.array([(left, top), (right + 1, top), (right + 1, bottom + 1), (left, bottom + 1), (left, top)], float)
+    width, height = right + 1 - left, bottom + 1 - top
+    wash = sprites(SOLID, left + width / 2, top + height / 2, width, height, tint(colour, 0.25))
+    return [wash, lines.segments(atlas, ring[:-1], ring[1:], 2 / zoom, tint(colour))]
+
+
+def _region(atlas: Atlas, region: Scenario, corner: Cell) -> list[Sprites]:
+    if region.width * region.height > _MOST_GHOST_CELLS:
+        return []
+    ids, tints = region.kind_ids(), np.array([tint(kind.colour, 0.85) for kind in region.kinds().values()])
+    y, x = np.nonzero(ids)
+    parts = [sprites(SOLID, x + corner[0] + 0.5, y + corner[1] + 0.5, colour=tints[ids[y, x]])]
+    for building in region.buildings[:100]:
+        parts.append(_building(atlas, region, building.type, (corner[0] + building.x, corner[1] + building.y)))
+    return parts
+
+
+def _building(atlas: Atlas, scenario: Scenario, type_name: str, corner: Cell) -> Sprites:
+    size = scenario.building_types[type_name].size
+    return sprites(
+        building_frame(atlas, scenario, type_name), corner[0] + size / 2, corner[1] + size / 2, size, None, _GHOST
+    )
+
+
+def _paint(atlas: Atlas, tools: Tools, scenario: Scenario, cell: Cell, zoom: float) -> list[Sprites]:
+    start = tools.anchor if tools.anchor and tools.shape != toolbox.STROKE else cell
+    removes = tools.tool is toolbox.ERASE or (tools.tool is toolbox.LIVE and tools.live_removes)
+    kind = scenario.kinds()[tools.terrain if tools.tool is toolbox.TERRAIN else tools.wall]
+    colour = palette.BAD if removes else kind.colour
+    if tools.shape == toolbox.FILLED:
+        return _frame(atlas, start, cell, colour, zoom)
+    x, y = np.array(tools.shape_cells(start, cell)).T + 0.5
+    if removes or tools.tool is toolbox.TERRAIN:
+        ghost = sprites(SOLID, x, y, colour=tint(colour, 0.7))
+    else:
+        ghost = sprites(atlas.frame(walls.wall_image, kind.pattern, kind.colour, 0), x, y, colour=_GHOST)
+    return [ghost, *_frame(atlas, cell, cell, palette.WHITE, zoom)]
+
+
+def preview_sprites(atlas: Atlas, tools: Tools, session: Session, cell: Cell | None, zoom: float) -> list[Sprites]:
+    scenario, tool = session.scenario, tools.tool
+    parts = _frame(atlas, *tools.selection, palette.ACCENT, zoom) if tools.selection else []
+    if cell is None or tool is toolbox.FOLLOW:
+        return parts
+    (x, y), corner = (cell[0] + 0.5, cell[1] + 0.5), tools.corner_for(cell)
+    if tools.pasting and (region := tools.clipboard):
+        opposite = (corner[0] + region.width - 1, corner[1] + region.height - 1)
+        return [*_region(atlas, region, corner), *_frame(atlas, corner, opposite, palette.ACCENT, zoom)]
+    if tool.paints:
+        return _paint(atlas, tools, scenario, cell, zoom)
+    if tool is toolbox.BUILD:
+        reach = scenario.building_types[tools.building_type].size - 1
+        colour = palette.GOOD if editing.can_place(scenario, tools.building_type, *corner) else palette.BAD
+        frame = _frame(atlas, corner, (corner[0] + reach, corner[1] + reach), colour, zoom)
+        return [_building(atlas, scenario, tools.building_type, corner), *frame]
+    refused = tool in (toolbox.DROP, toolbox.SPAWN) and not session.is_open(cell)
+    parts += _frame(atlas, cell, cell, palette.BAD if refused else palette.WHITE, zoom)
+    if tool is toolbox.DROP and not refused:
+        parts.append(
+            sprites(atlas.frame(units.unit_image, tools.unit_type), x, y - 0.2, units.UNIT_SPAN_CELLS, None, _GHOST)
+        )
+    if tool is toolbox.SPAWN and not refused:
+        parts.append(sprites(atlas.frame(spawn_flag_image), x, y, colour=_GHOST))
+    return parts

@@ -1,0 +1,106 @@
+"""Plays a battle afresh, off screen, into an animated GIF."""
+
+import io
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from assets_code import palette
+from engine.battle import Match
+from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from game.render.camera import Box, Camera
+from game.render.scene import Scene
+from game.render.stage import Stage
+from game.sandbox import wording
+from game.ui.theme import BOLD_FONT
+
+_FRAME_MS = 80
+_LAST_FRAME_MS = 2500
+_MOST_FRAMES = 300
+"""A longer battle is shown faster."""
+_CLOSING_FRAMES = 12
+_GAP_PX, _STRIP_PX = 8, 34
+_TICKS_BETWEEN_REPORTS = 60
+
+
+class Recording:
+    def __init__(
+        self,
+        stage: Stage,
+        scenario: Scenario,
+        planners: Sequence[str],
+        width_px: int = 1000,
+        speed: float = 2.0,
+        most_seconds: float = 120,
+    ) -> None:
+        self._stage, self._speed, self._most_ticks = stage, speed, round(most_seconds * TICKS_PER_SECOND)
+        self._match, self._camera = Match(scenario, planners), Camera()
+        width = (width_px - 3 * _GAP_PX) // 2
+        height = min(max(round(width * scenario.height / scenario.width), 60), width)
+        self._boxes = [Box(_GAP_PX + side * (width + _GAP_PX), _STRIP_PX, width, height) for side in range(2)]
+        self._camera.frame(scenario.width, scenario.height, self._boxes[0])
+        self._size = (width_px, height + 2 * _STRIP_PX)
+        self._target = stage.ctx.framebuffer(color_attachments=[stage.ctx.texture(self._size)])
+        self._scenes = [Scene(stage) for _ in planners]
+        self._font = ImageFont.truetype(BOLD_FONT, min(16, width_px // 52))
+
+    def write(self, path: Path) -> Iterator[float]:
+        """Do the work in small steps, yielding the share that is done. The file is touched only at the end."""
+        match = self._match
+        while not match.finished and match.tick < self._most_ticks:
+            match.step()
+            if match.tick % _TICKS_BETWEEN_REPORTS == 0:
+                yield 0.1 * match.tick / self._most_ticks
+        end, last = match.tick, self._picture(0, jumps=1)
+        match.reset()
+        stride = max(self._speed * TICKS_PER_SECOND * _FRAME_MS / 1e3, end / _MOST_FRAMES)
+        colours = self._colours(self._picture(0), last)
+        frames, count = [], math.ceil(end / stride) + _CLOSING_FRAMES
+        for index in range(count):
+            while match.tick < min(round(index * stride), end):
+                match.step()
+            frames.append(self._picture(_FRAME_MS / 1e3).quantize(palette=colours, dither=Image.Dither.NONE))
+            yield 0.1 + 0.9 * index / count
+        encoded, durations = io.BytesIO(), [_FRAME_MS] * (count - 1) + [_LAST_FRAME_MS]
+        frames[0].save(
+            encoded, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True
+        )
+        path.write_bytes(encoded.getvalue())
+
+    def _colours(self, first: Image.Image, last: Image.Image) -> Image.Image:
+        """One palette for every frame, so that only what moves is stored again."""
+        both = Image.new("RGB", (first.width, 2 * first.height))
+        both.paste(first)
+        both.paste(last, (0, first.height))
+        return both.quantize(250, Image.Quantize.MAXCOVERAGE, kmeans=1)
+
+    def _picture(self, seconds: float, jumps: int = 0) -> Image.Image:
+        with self._target.activate():
+            self._target.clear(color=(*palette.BACKGROUND, 255))
+            for scene, battle, box in zip(self._scenes, self._match.battles, self._boxes, strict=True):
+                scene.update(battle.world, battle.scenario, self._camera, 1.0, seconds, jumps)
+                scene.fill()
+                with self._stage.panel(box, self._camera):
+                    scene.draw()
+            pixels = self._target.read(components=4)
+        image = Image.frombytes("RGBA", self._size, pixels).convert("RGB").transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        self._caption(ImageDraw.Draw(image))
+        return image
+
+    def _caption(self, draw: ImageDraw.ImageDraw) -> None:
+        battles, middle, (width, height) = self._match.battles, _STRIP_PX / 2, self._size
+        for battle, box in zip(battles, self._boxes, strict=True):
+            broken = wording.counted(battle.world.site.walls_destroyed, "wall")
+            colour = palette.GOOD if battle.outcome == "won" else palette.TEXT
+            draw.text((box.left + 2, middle), battle.planner_name, palette.ACCENT, self._font, "lm")
+            draw.text(
+                (box.right - 2, middle),
+                f"{broken} broken   {wording.seconds(battle.seconds)}",
+                colour,
+                self._font,
+                "rm",
+            )
+        words = wording.verdict(battles) or self._match.scenario.name.replace("\n", " ")
+        draw.text((width / 2, height - middle), words, palette.TEXT, self._font, "mm")

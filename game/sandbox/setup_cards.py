@@ -1,0 +1,125 @@
+"""The cards that set a battle up: its story, its units and its rules."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable
+
+from imgui_bundle import imgui
+from msgspec.structs import replace
+
+from assets_code import palette, units
+from engine.scenario import Scenario, editing, limits
+from engine.scenario.model import UNIT_TYPES, Settings
+from game.sandbox import wording
+from game.sandbox.session import Session
+from game.sandbox.tools import Tools
+from game.ui import icons, widgets
+from game.ui.pictures import Pictures
+
+_MOST_WAVES_LISTED = 30
+_UNIT_SLIDERS = (
+    ("speed", "Speed", (0.5, 10), "%.1f cells/s", "How fast this type walks."),
+    ("dps", "Damage", (1, 500), "%.0f a second", "The hit points that it takes from a wall or a building each second."),
+    ("hp", "Hit points", (10, 2000), "%.0f", "How much fire from defences it survives."),
+)
+
+
+class SetupCards:
+    def __init__(self, session: Session, tools: Tools, pictures: Pictures) -> None:
+        self._session, self._tools, self._pictures = session, tools, pictures
+        self._waves: list[tuple[tuple[float, str], int]] = []
+        self._waves_of: Scenario | None = None
+
+    def _change(self, change: Callable[[Scenario], Scenario]) -> None:
+        with self._tools.reporting():
+            self._session.edit(change, pause=False)
+
+    def story(self) -> None:
+        scenario = self._session.scenario
+        widgets.heading(widgets.literal(scenario.name or "Untitled"))
+        if scenario.description:
+            widgets.paragraph(widgets.literal(scenario.description))
+        facts = f"{scenario.width} × {scenario.height} cells  ·  {wording.counted(len(scenario.buildings), 'building')}"
+        widgets.paragraph(facts, palette.TEXT_DIM)
+        if scenario.edits:
+            words = f"Remove {wording.counted(len(scenario.edits), 'timed edit')}"
+            if widgets.button(words, "Forget the walls that rise or fall during the battle"):
+                self._change(editing.clear_edits)
+
+    def landing(self) -> None:
+        scenario = self._session.scenario
+        widgets.heading("Will land")
+        tip = "Add the chosen unit type at each flag (A)"
+        if widgets.button(f"{icons.FLAG}  Add at spawn points", tip, enabled=bool(scenario.spawns)):
+            self._tools.add_at_spawns()
+        imgui.same_line()
+        if widgets.button("Clear", "Remove every unit", enabled=bool(scenario.deployments)):
+            self._change(editing.clear_units)
+        if scenario is not self._waves_of:
+            counts: Counter[tuple[float, str]] = Counter()
+            for wave in scenario.deployments:
+                counts[round(wave.time, 1), wave.type] += wave.count
+            self._waves_of, self._waves = scenario, sorted(counts.items())
+        for (time, name), count in self._waves[:_MOST_WAVES_LISTED]:
+            imgui.image(self._pictures.of(units.unit_image, name, 40), (20, 20))
+            imgui.same_line()
+            widgets.text(f"{count:,} {widgets.literal(name)}")
+            imgui.same_line()
+            widgets.text(f"at {wording.seconds(time)}" if time else "at the start", palette.TEXT_DIM)
+        if len(self._waves) > _MOST_WAVES_LISTED:
+            widgets.text(
+                f"and {wording.counted(len(self._waves) - _MOST_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM
+            )
+        if not self._waves:
+            widgets.paragraph("Nobody yet. Click the map to drop a unit.", palette.TEXT_DIM)
+
+    def unit(self) -> None:
+        name = self._tools.unit_type
+        widgets.heading(f"The {widgets.literal(name)} unit")
+        widgets.tooltip("Choose another type with the Units tool")
+        for field, title, span, form, tip in _UNIT_SLIDERS:
+            value = widgets.slider(
+                title, getattr(self._session.scenario.unit_types[name], field), span, form, tip, True
+            )
+            if value is not None:
+                self._change(functools.partial(editing.change_unit_type, type_name=name, **{field: value}))
+
+    def _set(self, **changes: float | None) -> None:
+        self._change(lambda scenario: editing.change_settings(scenario, **changes))
+
+    def squads(self) -> None:
+        settings = self._session.scenario.settings
+        widgets.heading("Squads")
+        tip = "Units this near each other share one plan."
+        if (value := widgets.slider("Radius", settings.squad_radius, (0, 20), "%.1f cells", tip)) is not None:
+            self._set(squad_radius=value)
+        span, tip = (1, limits.CANDIDATES), "How many ways a squad weighs before it chooses."
+        if (value := widgets.slider("Candidates", settings.max_candidates, span, "%.0f", tip)) is not None:
+            self._set(max_candidates=round(value))
+
+    def walls(self) -> None:
+        settings = self._session.scenario.settings
+        widgets.heading("Walls")
+        tip = "Multiplies the hit points of every wall."
+        if (
+            value := widgets.slider("Strength", settings.wall_hp_multiplier, (0.1, 10), "×%.2f", tip, True)
+        ) is not None:
+            self._set(wall_hp_multiplier=value)
+        tip = "The classic planner breaks a wall only if the way round is longer than this."
+        toggled, limited = imgui.checkbox("Limit how far classic walks", settings.classic_max_walk is not None)
+        widgets.tooltip(tip)
+        if toggled:
+            self._set(classic_max_walk=30.0 if limited else None)
+        walk = settings.classic_max_walk
+        if walk is not None and (value := widgets.slider("Walk limit", walk, (1, 200), "%.0f cells", tip)) is not None:
+            self._set(classic_max_walk=value)
+
+    def defaults(self) -> None:
+        widgets.heading("Start afresh")
+        widgets.paragraph("Each change restarts both panels, and is saved with the map.", palette.TEXT_DIM)
+        if widgets.button("Standard rules and units", "Put every slider back"):
+            self._change(_standard)
+
+
+def _standard(scenario: Scenario) -> Scenario:
+    return replace(scenario, settings=Settings(), unit_types=scenario.unit_types | UNIT_TYPES)

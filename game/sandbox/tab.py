@@ -1,0 +1,221 @@
+"""Lays the sandbox out and wires its parts together."""
+
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from assets_code import palette
+from engine.scenario import Scenario, editing
+from game.render.camera import Box, Camera
+from game.sandbox import map_dialogs, wording
+from game.sandbox import tools as toolbox
+from game.sandbox.debug_cards import DebugCards
+from game.sandbox.dock import TABS_HEIGHT, Dock
+from game.sandbox.document import Document
+from game.sandbox.files import Files
+from game.sandbox.panel import HEADING_HEIGHT, Panel
+from game.sandbox.preview import preview_sprites
+from game.sandbox.session import Session
+from game.sandbox.setup_cards import SetupCards
+from game.sandbox.toolbar import toolbar
+from game.sandbox.transport import Transport, change_speed
+from game.tab import Host
+from game.ui import icons, theme, widgets
+from game.ui.pictures import Pictures
+from game.ui.shortcuts import Shortcut
+
+_GAP = 10
+_TRANSPORT_HEIGHT = theme.CONTROL_HEIGHT + 16
+_DOCK_HEIGHTS = (190, 330)
+_DEBUG_PAGE = "Why"
+
+
+class Sandbox:
+    title = "Sandbox"
+
+    def __init__(self, host: Host, scenario: Scenario, path: Path | None, planners: Sequence[str]) -> None:
+        self._host, self._pictures = host, Pictures(host.stage.ctx)
+        self.session = session = Session(Document(scenario, path), planners)
+        self.camera, self.tools = Camera(), toolbox.Tools(session, host.dialogs.notify)
+        self.panels = [Panel(host, session, self.tools, self.camera, side) for side in range(2)]
+        self._files, self._transport = Files(host, session), Transport(session, self.camera)
+        setup = SetupCards(session, self.tools, self._pictures)
+        left, right = (DebugCards(panel, session, host.settings, side) for side, panel in enumerate(self.panels))
+        pages = {
+            "Battle": [setup.story, setup.landing, setup.unit],
+            "Rules": [setup.squads, setup.walls, setup.defaults],
+            _DEBUG_PAGE: [left.decision, left.tables, right.decision, right.tables],
+            "Log": [left.log, right.log],
+        }
+        self._dock = Dock(host.settings, pages)
+        self._debugging, self._document, self._warned = False, session.document, False
+        self.shortcuts: Sequence[Shortcut] = self._shortcuts()
+
+    @property
+    def caption(self) -> str:
+        document = self.session.document
+        return widgets.literal(document.name) + "*" * document.unsaved
+
+    def _shortcuts(self) -> list[Shortcut]:
+        session, tools, files, camera = self.session, self.tools, self._files, self.camera
+        choices = [
+            Shortcut("Tools", str((index + 1) % 10), tool.name, functools.partial(tools.choose, tool))
+            for index, tool in enumerate(toolbox.TOOLS)
+        ]
+        return [
+            Shortcut("Battle", "Space", "Play or pause", session.play_or_pause),
+            Shortcut("Battle", "R", "Start again", session.reset),
+            Shortcut("Battle", "Right", "One tick on", lambda: session.step(1), repeats=True),
+            Shortcut("Battle", "Left", "One tick back", lambda: session.step(-1), repeats=True),
+            Shortcut("Battle", "Shift+Right", "Next event", lambda: session.jump_to_event(1)),
+            Shortcut("Battle", "Shift+Left", "Previous event", lambda: session.jump_to_event(-1)),
+            Shortcut("Battle", "]", "Faster", lambda: change_speed(session, 1)),
+            Shortcut("Battle", "[", "Slower", lambda: change_speed(session, -1)),
+            Shortcut("Battle", "A", "Add at spawn points", tools.add_at_spawns),
+            Shortcut("Battle", "S", "Stacking", self._toggle_stacking),
+            Shortcut("Map", "Click, drag", "Use the tool in both panels"),
+            Shortcut("Map", "Shift+click", "Follow a unit"),
+            Shortcut("Map", "Right drag", "Pan"),
+            Shortcut("Map", "Wheel", "Zoom"),
+            Shortcut("Map", "=", "Zoom in", lambda: camera.zoom_by(1.25), repeats=True),
+            Shortcut("Map", "-", "Zoom out", lambda: camera.zoom_by(0.8), repeats=True),
+            Shortcut("Map", "F", "Fit the map", camera.fit),
+            Shortcut("Map", "D", "Debug view", self._toggle_debug),
+            Shortcut("Map", "Tab", "Hide or show the pages", self._dock.fold),
+            *choices,
+            Shortcut("Editing", "Ctrl+Z", "Undo", session.undo, repeats=True),
+            Shortcut("Editing", "Ctrl+Y", "Redo", session.redo, repeats=True),
+            Shortcut("Editing", "Ctrl+Shift+Z", "Redo", session.redo, repeats=True),
+            Shortcut("Editing", "Ctrl+C", "Copy the region", tools.copy),
+            Shortcut("Editing", "Ctrl+V", "Paste it", tools.paste),
+            Shortcut("Editing", "Esc", "Back to dropping units", lambda: tools.choose(toolbox.DROP)),
+            Shortcut("Files", "Ctrl+N", "New map", files.new),
+            Shortcut("Files", "Ctrl+O", "Open", files.browse),
+            Shortcut("Files", "Ctrl+S", "Save", files.save),
+            Shortcut("Files", "Ctrl+Shift+S", "Save as", files.save_as),
+            Shortcut("Files", "Ctrl+E", "Export a GIF", files.export),
+            Shortcut("Files", "Drop a file", "Open it"),
+        ]
+
+    def _toggle_stacking(self) -> None:
+        self.session.edit(lambda scenario: editing.set_stacking(scenario, not scenario.stacking), pause=False)
+
+    def _toggle_debug(self) -> None:
+        self._host.settings.debug = not self._host.settings.debug
+
+    def top_bar(self, width: float) -> None:
+        named, stacking = width >= 430, self.session.scenario.stacking
+        self._files.menus(min(max(width - (282 if named else 160), 70), 260))
+        imgui.same_line()
+        tip = f"Stacking is {'on: attackers may' if stacking else 'off: attackers may not'} hit from the same cell (S)"
+        if widgets.button(f"{icons.STACK}{'  Stacking' * named}###stacking", tip, stacking):
+            self._toggle_stacking()
+        imgui.same_line()
+        tip = "Debug view: show why each planner does what it does (D)"
+        if widgets.button(f"{icons.DEBUG}{'  Debug' * named}###debug", tip, self._host.settings.debug):
+            self._toggle_debug()
+
+    def interface(self, box: Box) -> None:
+        session, settings = self.session, self._host.settings
+        if settings.debug != self._debugging:
+            self._debugging = settings.debug
+            if settings.debug or self._dock.page == _DEBUG_PAGE:
+                self._dock.page = _DEBUG_PAGE if settings.debug else "Battle"
+        top = box.top + toolbar(box, self.tools, session, self._pictures)
+        maps, places = self._layout(Box(box.left, top, box.width, box.bottom - top - _TRANSPORT_HEIGHT))
+        for panel, place in zip(self.panels, places, strict=True):
+            panel.interface(place)
+        self._banner(maps)
+        self._transport.interface(Box(box.left, maps.bottom + 8, box.width, theme.CONTROL_HEIGHT))
+        top = maps.bottom + _TRANSPORT_HEIGHT
+        self._dock.interface(Box(box.left, top, box.width, box.bottom - top))
+        if cell := self.tools.asked_hp:
+            self.tools.asked_hp = None
+            map_dialogs.ask_hp(self._host.dialogs, session, cell)
+        if not imgui.is_any_item_active():
+            session.document.end_gesture()
+
+    def _layout(self, room: Box) -> tuple[Box, list[Box]]:
+        """The panels side by side or one above the other, whichever shows the map larger. The dock gets the rest."""
+        scenario, docked = self.session.scenario, self._host.settings.dock_open
+        least, most = _DOCK_HEIGHTS if docked else (TABS_HEIGHT - 6,) * 2
+        height, half = room.height - least, int(room.width - _GAP) // 2
+        beside = min(half / scenario.width, (height - HEADING_HEIGHT) / scenario.height)
+        above = min(room.width / scenario.width, ((height - _GAP) / 2 - HEADING_HEIGHT) / scenario.height)
+        if above > 1.15 * beside:
+            each = int(height - _GAP) // 2
+            places = [Box(room.left, room.top + side * (each + _GAP), room.width, each) for side in range(2)]
+        else:
+            height = round(max(beside * scenario.height + HEADING_HEIGHT, room.height - most))
+            places = [Box(room.left + side * (half + _GAP), room.top, half, height) for side in range(2)]
+        return Box(room.left, room.top, room.width, height), places
+
+    def _banner(self, maps: Box) -> None:
+        session, place = self.session, (maps.left + maps.width / 2, maps.bottom - 12, maps.width - 20)
+        if verdict := wording.verdict(session.battles):
+            won = session.timeline.finished and any(battle.outcome == "won" for battle in session.battles)
+            with theme.bold(20 if won and maps.width > 900 else 16):
+                colours = (palette.ACCENT, palette.INK) if won else (palette.BACKGROUND, palette.TEXT)
+                widgets.pill(f"{icons.TROPHY}  {verdict}" if won else verdict, *place, *colours, padding=9)
+        elif hint := self._hint():
+            widgets.pill(hint, *place)
+
+    def _hint(self) -> str:
+        session, tool = self.session, self.tools.tool
+        if self.tools.anchor:
+            return ""
+        if not session.scenario.buildings:
+            return "Place a building to attack: choose the Buildings tool (5)." * (tool is not toolbox.BUILD)
+        if not session.scenario.deployments:
+            return (
+                "Click open ground to drop a unit." if tool is toolbox.DROP else "Drop units with the Units tool (1)."
+            )
+        if not session.playing and session.timeline.tick == 0:
+            return "Paused. Press Space to start the battle."
+        if not self._host.settings.hint_seen and self._host.attended:
+            return "Two planners, one map. Click the grass to drop a unit into both, or press D to see them think."
+        return ""
+
+    def advance(self, seconds: float) -> float:
+        session, host, before = self.session, self._host, self.session.timeline.planning_seconds
+        if session.document is not self._document:
+            self._document, self.tools.followed, self.tools.selection = session.document, None, None
+            self.camera.fit()
+        if not host.dialogs.is_open:
+            session.advance(seconds)
+        planning_seconds = session.timeline.planning_seconds - before
+        if host.attended:
+            self._files.recovery.follow(session.document, seconds)
+        if self._files.recovery.failure and not self._warned:
+            self._warned = True
+            host.dialogs.notify(
+                f"No copy can be kept against a crash, so save often. {self._files.recovery.failure}", 8
+            )
+        return planning_seconds
+
+    def fill(self, seconds: float) -> None:
+        session, host, asked = self.session, self._host, self.session.seeking is not None
+        self.camera.frame(session.scenario.width, session.scenario.height, self.panels[0].box)
+        self.tools.fit_scenario()
+        hovered = self.panels[0].hovered or self.panels[1].hovered
+        preview = preview_sprites(host.stage.atlas, self.tools, session, hovered, self.camera.zoom)
+        for panel in self.panels:
+            if host.settings.debug:
+                asked |= panel.follower.update(panel.battle, self.tools.followed, session.restarts, seconds, not asked)
+            panel.fill(min(seconds, 0.05), preview)
+            host.audio.play(panel.scene.decoration.sounds)
+
+    def draw(self) -> None:
+        for panel in self.panels:
+            panel.draw()
+
+    def open_file(self, path: Path) -> None:
+        self._files.open(path)
+
+    def before_quitting(self, go_on: Callable[[], None]) -> None:
+        self._files.unless_unsaved(go_on)
+
+    def close(self) -> None:
+        self._files.recovery.close()

@@ -1,0 +1,181 @@
+"""The tools: what a press, a drag and a release on the map do."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind
+from engine.scenario import Scenario, ScenarioError, editing
+from engine.scenario.editing import Cell
+from engine.sim.world import World
+from game.render import units
+from game.sandbox.session import Session
+from game.ui import icons
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    icon: str
+    tip: str
+    paints: bool = False
+    """Whether it works by stroke, line or rectangle."""
+
+
+DROP = Tool("Units", icons.UNITS, "Click or drag to drop units into both panels")
+FOLLOW = Tool("Follow", icons.FOLLOW, "Click a unit to follow it in the debug view")
+WALL = Tool("Walls", icons.WALL, "Paint walls", paints=True)
+TERRAIN = Tool("Terrain", icons.TERRAIN, "Paint terrain", paints=True)
+BUILD = Tool("Buildings", icons.BUILDING, "Click to place a building")
+SPAWN = Tool("Spawns", icons.FLAG, "Click to add or remove a spawn point")
+ERASE = Tool("Erase", icons.ERASER, "Clear cells of everything", paints=True)
+HEALTH = Tool("Hit points", icons.HEART, "Click a wall or a building to change its hit points")
+SELECT = Tool("Copy", icons.SELECT, "Drag over a region to copy it, then paste it")
+LIVE = Tool("Live", icons.LIVE, "Add or remove walls while the battle runs, and watch the planners react", paints=True)
+TOOLS = (DROP, FOLLOW, WALL, TERRAIN, BUILD, SPAWN, ERASE, HEALTH, SELECT, LIVE)
+
+STROKE, LINE, OUTLINE, FILLED = "Stroke", "Line", "Rectangle", "Filled rectangle"
+SHAPES = {STROKE: icons.BRUSH, LINE: icons.LINE, OUTLINE: icons.BOX, FILLED: icons.FILLED}
+_PICKING_CELLS = 0.8
+
+
+def wall_kinds(scenario: Scenario) -> list[CellKind]:
+    return [kind for kind in scenario.kinds().values() if kind.access == BREAKABLE]
+
+
+def terrain_kinds(scenario: Scenario) -> list[CellKind]:
+    return [kind for kind in scenario.kinds().values() if kind.access != BREAKABLE]
+
+
+class Tools:
+    def __init__(self, session: Session, notify: Callable[[str], None]) -> None:
+        self._session, self._notify = session, notify
+        self.tool, self.shape = DROP, STROKE
+        self.unit_type, self.building_type, self.count = "balanced", "tower", 1
+        self.wall, self.terrain = wall_kinds(session.scenario)[1].letter, terrain_kinds(session.scenario)[1].letter
+        self.live_removes = False
+        self.followed: int | None = None
+        self.asked_hp: Cell | None = None
+        """A wall or building that was clicked with the hit-point tool."""
+        self.selection: tuple[Cell, Cell] | None = None
+        self.clipboard: Scenario | None = None
+        self.pasting = False
+        self.anchor: Cell | None = None
+        """Where the drag in progress began."""
+        self._last: Cell = (0, 0)
+
+    def choose(self, tool: Tool) -> None:
+        self.tool, self.anchor, self.pasting, self.selection = tool, None, False, None
+
+    def fit_scenario(self) -> None:
+        """Let go of any choice that the open map does not define."""
+        scenario = self._session.scenario
+        if self.unit_type not in scenario.unit_types:
+            self.unit_type = next(iter(scenario.unit_types))
+        if self.building_type not in scenario.building_types:
+            self.building_type = next(iter(scenario.building_types))
+        if self.tool is TERRAIN and self.terrain not in scenario.kinds():
+            self.terrain = DEFAULT.letter
+
+    @contextlib.contextmanager
+    def reporting(self) -> Iterator[None]:
+        """An edit that meets a limit says so, and changes nothing."""
+        try:
+            yield
+        except ScenarioError as error:
+            self._notify(str(error))
+
+    def corner_for(self, cell: Cell) -> Cell:
+        """The top-left cell of the building or the pasted region that is centred on the pointer."""
+        if self.pasting and self.clipboard:
+            width, height = self.clipboard.width, self.clipboard.height
+        else:
+            width = height = self._session.scenario.building_types[self.building_type].size
+        return cell[0] - (width - 1) // 2, cell[1] - (height - 1) // 2
+
+    def shape_cells(self, start: Cell, end: Cell) -> list[Cell]:
+        if self.shape in (STROKE, LINE):
+            return editing.line(start, end)
+        return editing.rectangle(start, end, filled=self.shape == FILLED)
+
+    def pick(self, world: World, place: tuple[float, float]) -> bool:
+        """Follow the unit nearest a map position. Returns whether there is one."""
+        ids = units.living(world)
+        x, y = units.places(world, ids, 1.0)
+        distance = np.hypot(x - place[0], y - 0.15 - place[1])
+        self.followed = int(ids[distance.argmin()]) if distance.min(initial=np.inf) < _PICKING_CELLS else None
+        return self.followed is not None
+
+    def press(self, cell: Cell) -> None:
+        session, tool, clipboard = self._session, self.tool, self.clipboard
+        self.anchor = self._last = cell
+        if self.pasting and clipboard:
+            session.edit(lambda scenario: editing.paste(scenario, clipboard, *self.corner_for(cell)))
+            self.anchor = None
+        elif tool is DROP:
+            if not session.drop(self.unit_type, [cell], self.count):
+                self._notify("Units land on open ground.")
+        elif tool is BUILD:
+            if not session.edit(
+                lambda scenario: editing.place_building(scenario, self.building_type, *self.corner_for(cell))
+            ):
+                self._notify("A building needs open ground under all of it.")
+        elif tool is SPAWN:
+            if not session.edit(lambda scenario: editing.toggle_spawn(scenario, *cell)):
+                self._notify("A spawn point needs open ground.")
+        elif tool is HEALTH:
+            self.asked_hp, self.anchor = cell, None
+        elif tool is SELECT:
+            self.selection = (cell, cell)
+        elif tool.paints and self.shape == STROKE:
+            self._paint([cell])
+
+    def drag(self, cell: Cell) -> None:
+        if self.anchor is None or cell == self._last:
+            return
+        crossed, self._last = editing.line(self._last, cell)[1:], cell
+        if self.tool is DROP:
+            self._session.drop(self.unit_type, crossed, self.count)
+        elif self.tool is SELECT:
+            self.selection = (self.anchor, cell)
+        elif self.tool.paints and self.shape == STROKE:
+            self._paint(crossed)
+
+    def release(self) -> None:
+        anchor, self.anchor = self.anchor, None
+        if anchor and self.tool.paints and self.shape != STROKE:
+            self._paint(self.shape_cells(anchor, self._last))
+
+    def _paint(self, cells: list[Cell]) -> None:
+        session = self._session
+        if self.tool is LIVE:
+            if not session.brush(cells, None if self.live_removes else self.wall) and session.timeline.finished:
+                self._notify("The battle is over. Reset it or scrub back to use the live brush.")
+        elif self.tool is ERASE:
+            session.edit(lambda scenario: editing.erase(scenario, cells))
+        else:
+            session.edit(
+                lambda scenario: editing.paint(scenario, cells, self.wall if self.tool is WALL else self.terrain)
+            )
+
+    def copy(self) -> None:
+        if self.selection is None:
+            self.choose(SELECT)
+            self._notify("Drag over a region first.")
+            return
+        self.clipboard = editing.copy_region(self._session.document.draft.settled().scenario, *self.selection)
+        self._notify(f"Copied {self.clipboard.width} × {self.clipboard.height} cells. Paste with Ctrl+V.")
+
+    def paste(self) -> None:
+        """Take up the copied region; each click then puts it down."""
+        self.choose(SELECT)
+        self.pasting = self.clipboard is not None
+        self._notify("Click to paste. Esc stops." if self.pasting else "Copy a region first.")
+
+    def add_at_spawns(self) -> None:
+        cells = [(spawn.x, spawn.y) for spawn in self._session.scenario.spawns]
+        with self.reporting():
+            if not self._session.drop(self.unit_type, cells, self.count):
+                self._notify("There is no open spawn point. Place one with the Spawns tool.")

@@ -1,0 +1,111 @@
+"""The timeline's row: play and pause, steps, the bar with its event marks, and the speed."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from assets_code import palette
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.events import Event
+from game.render.camera import Box, Camera
+from game.sandbox import wording
+from game.sandbox.session import Session
+from game.ui import icons, widgets
+from game.ui.theme import packed
+
+SPEEDS = (0.5, 1.0, 2.0, 4.0)
+EVENT_COLOURS = {
+    Event.LANDED: palette.INFO,
+    Event.EDITED: palette.CREAM,
+    Event.WALL_FELL: palette.ROUTE_BREAK,
+    Event.BUILDING_FELL: palette.GOOD,
+}
+_LEAST_SPAN_TICKS = 10 * TICKS_PER_SECOND
+_MARK_SLOTS = 100
+
+
+def change_speed(session: Session, steps: int) -> None:
+    clock = session.timeline.clock
+    clock.speed = SPEEDS[min(max(SPEEDS.index(clock.speed) + steps, 0), len(SPEEDS) - 1)]
+
+
+class Transport:
+    def __init__(self, session: Session, camera: Camera) -> None:
+        self._session, self._camera = session, camera
+        self._marks: list[tuple[int, int, int]] = []
+        """Each mark's tick, panel and colour."""
+        self._marks_of: tuple[int, ...] = ()
+        self._marks_frame = 0
+
+    def interface(self, box: Box) -> None:
+        session, clock = self._session, self._session.timeline.clock
+        imgui.set_cursor_screen_pos(box[:2])
+        self._buttons()
+        roomy = box.width >= 900
+        left, right = widgets.cursor()[0] + 10, box.right - (4 * 48 if roomy else 68) - widgets.ICON_WIDTH - 14
+        self._bar(Box(left, box.top, right - left - 104, box.height))
+        imgui.set_cursor_screen_pos((right - 92, box.top))
+        widgets.label(
+            f"{session.timeline.tick / TICKS_PER_SECOND:.1f} / {wording.seconds(session.timeline.end / TICKS_PER_SECOND)}"
+        )
+        imgui.set_cursor_screen_pos((right + 8, box.top))
+        for speed in SPEEDS if roomy else (clock.speed,):
+            lit = roomy and speed == clock.speed
+            if widgets.button(f"{speed:g}×", "Speed ([ and ])", lit, 44 if roomy else 64):
+                clock.speed = speed if roomy else SPEEDS[(SPEEDS.index(speed) + 1) % len(SPEEDS)]
+            imgui.same_line(0, 4)
+        imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))
+        tip = "Fit the map (F). The wheel zooms, and a right drag pans."
+        if widgets.icon_button(icons.FIT, "fit", tip, enabled=not self._camera.fitted):
+            self._camera.fit()
+
+    def _buttons(self) -> None:
+        session = self._session
+        playing = session.playing and not session.timeline.finished
+        for icon, name, tip, action in (
+            (icons.RESET, "reset", "Start again (R)", session.reset),
+            (icons.LAST_EVENT, "last event", "Previous event (Shift+Left)", lambda: session.jump_to_event(-1)),
+            (icons.STEP_BACK, "step back", "One tick back (Left)", lambda: session.step(-1)),
+            (icons.PAUSE if playing else icons.PLAY, "play", "Play or pause (Space)", session.play_or_pause),
+            (icons.STEP, "step", "One tick on (Right)", lambda: session.step(1)),
+            (icons.NEXT_EVENT, "next event", "Next event (Shift+Right)", lambda: session.jump_to_event(1)),
+        ):
+            if widgets.icon_button(icon, name, tip, lit=name == "play"):
+                action()
+            imgui.same_line(0, 4)
+
+    def _bar(self, box: Box) -> None:
+        session, timeline, draw = self._session, self._session.timeline, imgui.get_window_draw_list()
+        span = max(timeline.end, 1 if timeline.finished else _LEAST_SPAN_TICKS)
+        scale, middle = box.width / span, box.top + box.height / 2
+        imgui.set_cursor_screen_pos((box.left - 6, box.top))
+        imgui.invisible_button("timeline", (box.width + 12, box.height))
+        if imgui.is_item_active():
+            session.playing = False
+            session.seek(round((imgui.get_io().mouse_pos.x - box.left) / scale))
+        widgets.tooltip(
+            "Drag to go back in time. Marks above the bar are the left panel's, and below it the right's:"
+            " blue for a landing, orange for a broken wall, green for a destroyed building, white for an edit."
+        )
+        now = timeline.tick if session.seeking is None else session.seeking
+        for tick, colour in ((span, palette.PANEL), (timeline.end, palette.BORDER), (now, palette.ACCENT)):
+            draw.add_rect_filled((box.left, middle - 3), (box.left + tick * scale, middle + 3), packed(colour), 3)
+        for tick, side, packed_colour in self._current_marks(span):
+            x, y = box.left + tick * scale, middle + (5 if side else -13)
+            draw.add_rect_filled((x - 1.5, y), (x + 1.5, y + 8), packed_colour)
+        draw.add_circle_filled((box.left + now * scale, middle), 8, packed(palette.CREAM))
+
+    def _current_marks(self, span: int) -> list[tuple[int, int, int]]:
+        """At most one mark in each slot of the bar, however many events there are."""
+        history, frame = self._session.timeline.history, imgui.get_frame_count()
+        state = (self._session.restarts, *map(len, history))
+        if state[:1] != self._marks_of[:1] or (state != self._marks_of and frame - self._marks_frame > 10):
+            self._marks_of, self._marks_frame, self._marks = state, frame, []
+            for side, events in enumerate(history):
+                slots = {}
+                for event, colour in EVENT_COLOURS.items():
+                    ticks = events["tick"][events["event"] == event]
+                    taken, first = np.unique(ticks * _MARK_SLOTS // span, return_index=True)
+                    marks = ((tick, side, packed(colour)) for tick in ticks[first].tolist())
+                    slots.update(zip(taken.tolist(), marks, strict=True))
+                self._marks += slots.values()
+        return self._marks

@@ -1,0 +1,89 @@
+"""The sentences that the sandbox says about battles and decisions."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from engine.battle import Battle
+from engine.grid.graph import unpad
+from engine.planners.protocol import Candidate, Cell, Explanation
+from engine.scenario import editing
+from engine.sim.events import Event
+
+_FAILURES = {"stuck": "is stuck", "lost": "lost every unit"}
+_EVENTS = {
+    Event.LANDED: "unit landed",
+    Event.EDITED: "cell changed",
+    Event.WALL_STRUCK: "wall attacked",
+    Event.WALL_FELL: "wall broken",
+    Event.BUILDING_STRUCK: "building attacked",
+    Event.BUILDING_FELL: "building destroyed",
+    Event.DIED: "unit lost",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def seconds(value: float) -> str:
+    return f"{value:.1f} s" if math.isfinite(value) else "never"
+
+
+def event_words(event: int, count: int) -> str:
+    noun, verb = _EVENTS[Event(event)].split()
+    return f"{counted(count, noun)} {verb}"
+
+
+def verdict(battles: Sequence[Battle]) -> str | None:
+    """The banner: how the finishing times compare. None until a battle has ended."""
+    ended = sorted((battle for battle in battles if battle.outcome), key=lambda b: (b.outcome != "won", b.seconds))
+    if not ended:
+        return None
+    first, last = ended[0], ended[-1]
+    if len(ended) == 2 and last.outcome == "won":
+        if first.seconds == last.seconds:
+            return f"A tie: both won in {seconds(first.seconds)}"
+        gap = last.seconds - first.seconds
+        lead = seconds(gap) if gap >= 0.1 else f"{gap:.2f} s"
+        return (
+            f"{first.planner_name} wins by {lead}: {seconds(first.seconds)} against"
+            f" {seconds(last.seconds)} for {last.planner_name}"
+        )
+    parts = [
+        f"{battle.planner_name} {_FAILURES.get(battle.outcome or '') or f'won in {seconds(battle.seconds)}'}"
+        for battle in ended
+    ]
+    return "; ".join([*parts, *(f"{b.planner_name} is still fighting" for b in battles if not b.outcome)])
+
+
+def name_at(battle: Battle, cell: Cell) -> str:
+    """The building or wall on a cell."""
+    scenario, site = battle.scenario, battle.world.site
+    if (index := editing.building_at(scenario, *cell)) is not None:
+        return scenario.buildings[index].type
+    return f"{list(scenario.kinds().values())[unpad(site.graph, site.kind)[cell[1], cell[0]]].name} wall"
+
+
+def _walls(battle: Battle, way: Candidate) -> str:
+    site, kinds = battle.world.site, list(battle.scenario.kinds().values())
+    names = Counter(kinds[unpad(site.graph, site.kind)[y, x]].name for x, y in way.walls)
+    return counted(len(way.walls), f"{next(iter(names))} wall" if len(names) == 1 else "wall")
+
+
+def why(battle: Battle, explanation: Explanation) -> str:
+    """One plain sentence, such as "Breaks 1 stone wall: 12.7 s against 19.6 s walking round"."""
+    plan, walk, breach = explanation.plan, explanation.best_walk, explanation.best_break
+    if plan is None:
+        return "Has no plan at the moment." if walk or breach else "Has no way to any building."
+    time, goal = seconds(plan.seconds), name_at(battle, plan.target)
+    if plan.walls:
+        against = f" against {seconds(walk.seconds)} walking round" if walk else ", and there is no way round"
+        return f"Breaks {_walls(battle, plan)}: {time}{against}."
+    if len(plan.route) <= 1:
+        return f"Attacks the {goal}: {time} to go."
+    if goal.endswith(" wall"):
+        return f"Goes to break the {goal} in its way: {time}."
+    if breach is None:
+        return f"Walks to the {goal}: {time}, with no wall in the way."
+    return f"Walks to the {goal}: {time} against {seconds(breach.seconds)} breaking {_walls(battle, breach)}."

@@ -1,0 +1,164 @@
+"""What surrounds the tabs: the top bar, the help, the loading screen and the keys that work everywhere."""
+
+import math
+import time
+from collections.abc import Callable
+
+from imgui_bundle import imgui
+
+from assets_code import palette
+from assets_code.icon import icon_image
+from game.profiling.overlay import Overlay
+from game.profiling.profiler import Profiler
+from game.render.camera import Box
+from game.settings import data_folder
+from game.tab import Host, Tab
+from game.ui import icons, theme, widgets
+from game.ui.pictures import Pictures
+from game.ui.shortcuts import Shortcut, listen
+
+_TOP_BAR_HEIGHT = 46
+_USUAL_COMPILED_FUNCTIONS = 260
+_ROOT_FLAGS = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_background
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_scroll_with_mouse
+    | imgui.WindowFlags_.no_bring_to_front_on_focus
+)
+
+
+class Shell:
+    def __init__(self, host: Host, renderer: str, quit_game: Callable[[], None]) -> None:
+        self._host, self._renderer = host, renderer
+        self.tabs: list[Tab] = []
+        self._open = 0
+        self._pictures, self._overlay = Pictures(host.stage.ctx), Overlay()
+        self._profiler, self._readout = Profiler(), ""
+        self._shortcuts = [
+            Shortcut("Window", "F1", "This help", self._help),
+            Shortcut("Window", "F3", "Profiler", lambda: self._toggle("profiler")),
+            Shortcut("Window", "F4", "Save a profiler capture", self._save_capture),
+            Shortcut("Window", "F11", "Full screen", lambda: self._toggle("fullscreen")),
+            Shortcut("Window", "M", "Mute", lambda: self._toggle("muted")),
+            Shortcut("Window", "Ctrl+Q", "Quit", quit_game),
+        ]
+
+    @property
+    def tab(self) -> Tab | None:
+        return self.tabs[self._open] if self.tabs else None
+
+    def interface(self, profiler: Profiler) -> None:
+        host, size, self._profiler = self._host, imgui.get_io().display_size, profiler
+        imgui.set_next_window_pos((0, 0))
+        imgui.set_next_window_size(size)
+        imgui.push_style_var(imgui.StyleVar_.window_border_size, 0)
+        imgui.begin("root", None, _ROOT_FLAGS)
+        imgui.pop_style_var()
+        if self.tab is None:
+            self._loading(size.x, size.y)
+        else:
+            if not host.dialogs.is_open:
+                listen([*self.tab.shortcuts, *self._shortcuts])
+            self._top_bar(size.x)
+            margin, top = theme.MARGIN, _TOP_BAR_HEIGHT + 6
+            self.tab.interface(Box(margin, top, size.x - 2 * margin, size.y - top - margin))
+        imgui.end()
+        if host.settings.profiler and self.tab:
+            self._overlay.show(profiler, host.settings, self._renderer, self._save_capture)
+        host.dialogs.show()
+
+    def _loading(self, width: float, height: float) -> None:
+        warming, top = self._host.warming, height / 2 - 150
+        imgui.set_cursor_screen_pos((width / 2 - 64, top - 10 * abs(math.sin(imgui.get_time() * 4))))
+        imgui.image(self._pictures.of(icon_image, 192), (128, 128))
+        with theme.bold(36):
+            widgets.centred("Breachline", width / 2, top + 140, palette.ACCENT)
+        note = "Preparing the engine for this computer. This takes about a minute, once."
+        widgets.centred(note if warming.compiled else "Loading…", width / 2, top + 196, palette.TEXT)
+        if warming.compiled:
+            imgui.set_cursor_screen_pos((width / 2 - 200, top + 230))
+            imgui.progress_bar(1 - math.exp(-2.5 * warming.compiled / _USUAL_COMPILED_FUNCTIONS), (400, 12), "")
+            widgets.centred(warming.module, width / 2, top + 252, palette.TEXT_DIM)
+
+    def _top_bar(self, width: float) -> None:
+        roomy = width >= 1000
+        imgui.get_window_draw_list().add_rect_filled((0, 0), (width, _TOP_BAR_HEIGHT), theme.packed(palette.PANEL))
+        imgui.set_cursor_screen_pos((theme.MARGIN, 8))
+        imgui.image(self._pictures.of(icon_image, 64), (30, 30))
+        imgui.same_line()
+        if roomy:
+            with theme.bold(20):
+                widgets.text("Breachline", palette.ACCENT)
+            imgui.same_line(0, 18)
+        for index, tab in enumerate(self.tabs if len(self.tabs) > 1 else []):
+            if widgets.button(tab.title, lit=index == self._open):
+                self._open = index
+            imgui.same_line()
+        right = width - theme.MARGIN - (3 * 40 + (140 if roomy else 76))
+        imgui.set_cursor_screen_pos((widgets.cursor()[0], 8))
+        self.tabs[self._open].top_bar(right - widgets.cursor()[0] - 6)
+        imgui.set_cursor_screen_pos((right, 8))
+        self._window_buttons(roomy)
+
+    def _window_buttons(self, roomy: bool) -> None:
+        settings, frames = self._host.settings, self._profiler.frames
+        if frames and (imgui.get_frame_count() % 20 == 0 or not self._readout):
+            latest = [frames[-back].total_ms for back in range(1, min(len(frames), 20) + 1)]
+            ms = max(sum(latest) / len(latest), 0.01)
+            self._readout = f"{1e3 / ms:.0f} fps · {ms:.1f} ms" if roomy else f"{ms:.0f} ms"
+        tip = "The time of a frame. Click for the profiler (F3)"
+        if widgets.button(f"{self._readout}###profiler", tip, lit=settings.profiler, width=140 if roomy else 76):
+            self._toggle("profiler")
+        imgui.same_line()
+        if widgets.icon_button(icons.MUTED if settings.muted else icons.SOUND, "sound", "Sound"):
+            imgui.open_popup("sound")
+        imgui.same_line()
+        if widgets.icon_button(icons.FULL_SCREEN, "full screen", "Full screen (F11)", lit=settings.fullscreen):
+            self._toggle("fullscreen")
+        imgui.same_line()
+        if widgets.icon_button(icons.HELP, "help", "Help and keys (F1)"):
+            self._help()
+        if imgui.begin_popup("sound"):
+            imgui.set_next_item_width(160)
+            moved, percent = imgui.slider_int("Volume", round(100 * settings.volume), 0, 100, "%d%%", widgets.CLAMPED)
+            if moved:
+                settings.volume = percent / 100
+                self._host.audio.play(["hit"])
+            _, settings.muted = imgui.checkbox("Mute (M)", settings.muted)
+            imgui.end_popup()
+
+    def _toggle(self, option: str) -> None:
+        setattr(self._host.settings, option, not getattr(self._host.settings, option))
+
+    def _save_capture(self) -> None:
+        stem = data_folder() / "captures" / time.strftime("frames-%Y%m%d-%H%M%S")
+        try:
+            self._profiler.save(stem, self._renderer)
+        except OSError as error:
+            self._host.dialogs.tell("The capture was not saved", f"{stem.parent}: {error.strerror or error}")
+        else:
+            self._host.dialogs.notify(f"Saved {stem}.csv and .json", seconds=8)
+
+    def _help(self) -> None:
+        self._host.dialogs.open("How to play", self._help_body, width=1000)
+
+    def _help_body(self) -> bool:
+        groups: dict[str, list[Shortcut]] = {}
+        for shortcut in (*self.tabs[self._open].shortcuts, *self._shortcuts):
+            groups.setdefault(shortcut.group, []).append(shortcut)
+        columns = max(int(imgui.get_content_region_avail().x // 300), 1)
+        if imgui.begin_table("keys", columns, imgui.TableFlags_.sizing_stretch_same):
+            for group, shortcuts in groups.items():
+                imgui.table_next_column()
+                widgets.heading(group)
+                for shortcut in shortcuts:
+                    widgets.text(shortcut.keys, palette.INFO)
+                    imgui.same_line(96)
+                    widgets.paragraph(shortcut.meaning)
+                imgui.spacing()
+            imgui.end_table()
+        return (
+            widgets.button("Close", lit=True, width=100)
+            or imgui.is_key_pressed(imgui.Key.f1, False) > imgui.is_window_appearing()
+        )

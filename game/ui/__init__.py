@@ -1,0 +1,1 @@
+"""The interface toolkit that every tab shares, on Dear ImGui."""

@@ -1,0 +1,49 @@
+"""Keys as data, so that the help lists exactly what works."""
+
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from imgui_bundle import imgui
+
+_KEY_NAMES = {
+    "ctrl": "mod_ctrl",
+    "shift": "mod_shift",
+    "esc": "escape",
+    "left": "left_arrow",
+    "right": "right_arrow",
+    "[": "left_bracket",
+    "]": "right_bracket",
+    "-": "minus",
+    "=": "equal",
+}
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    group: str
+    keys: str
+    """Such as "Ctrl+Shift+S". Without an action it is any text, such as "Right drag"."""
+    meaning: str
+    action: Callable[[], object] | None = None
+    repeats: bool = False
+
+
+@functools.cache
+def _chord(keys: str) -> tuple[int, imgui.Key]:
+    names = [f"_{name}" if name.isdigit() else _KEY_NAMES.get(name, name) for name in keys.lower().split("+")]
+    *modifiers, key = (getattr(imgui.Key, name) for name in names)
+    return sum(modifier.value for modifier in modifiers), key
+
+
+def listen(shortcuts: Iterable[Shortcut]) -> None:
+    """Run the action of each shortcut that was pressed, unless the player is typing."""
+    io = imgui.get_io()
+    if io.want_text_input:
+        return
+    held = io.key_mods
+    for shortcut in shortcuts:
+        if shortcut.action:
+            modifiers, key = _chord(shortcut.keys)
+            if modifiers == held and imgui.is_key_pressed(key, shortcut.repeats):
+                shortcut.action()

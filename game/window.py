@@ -1,0 +1,149 @@
+"""The window: its loop, and the order of the work in a frame."""
+
+import functools
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import arcade
+import pyglet
+from imgui_bundle import imgui
+from PIL import Image
+
+from assets_code import palette
+from assets_code.icon import icon_image
+from game.audio import Audio
+from game.profiling.gpu import GpuTimer
+from game.profiling.profiler import Profiler
+from game.render.stage import Stage
+from game.settings import LEAST_SIZE, Settings, save_settings
+from game.shell import Shell
+from game.tab import Host, Tab
+from game.ui.backend import Backend
+from game.ui.dialogs import Dialogs
+from game.warming import Warming
+
+_LOADING_FRAME_SECONDS = 1 / 15
+"""While the engine compiles, frames would only take the interpreter from it."""
+_LEAST_SYNCED_FRAME_SECONDS = 1 / 250
+_SYNCED_FRAME_SECONDS = 1 / 60
+
+
+class GameWindow(arcade.Window):
+    def __init__(self, settings: Settings, attended: bool) -> None:
+        self.settings, self._attended = settings, attended
+        width, height = max(settings.width, LEAST_SIZE[0]), max(settings.height, LEAST_SIZE[1])
+        if attended:
+            screen = pyglet.display.get_display().get_default_screen()
+            width, height = min(width, screen.width), min(height, screen.height)
+        super().__init__(width, height, "Breachline", resizable=True, antialiasing=False, vsync=settings.vsync)
+        self.stage, self.profiler, self._gpu = Stage(self.ctx), Profiler(), GpuTimer()
+        self.renderer_name: str = self.ctx.info.RENDERER
+        self._backend = Backend(self)
+        self._synced, self._quitting = settings.vsync, False
+        self._software = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
+        if attended:
+            self.set_minimum_size(*LEAST_SIZE)
+            icons = (pyglet.image.ImageData(px, px, "RGBA", icon_image(px).tobytes(), -4 * px) for px in (32, 64))
+            self.set_icon(*icons)
+
+    def _create(self) -> None:
+        self._file_drops = True  # arcade's constructor does not pass this option on to pyglet.
+        super()._create()  # type: ignore[safe-super]
+
+    def start(self, warming: Warming, make_tabs: Callable[[Host], list[Tab]]) -> None:
+        audio = Audio(self.settings, self._attended)
+        self.host = Host(self.stage, self.settings, audio, Dialogs(), warming, self._attended)
+        self.shell = Shell(self.host, self.renderer_name, self.on_close)
+        self._make_tabs = make_tabs
+
+    def play(self) -> None:
+        """Run until the player closes the window."""
+        before = time.perf_counter()
+        while not self._quitting:
+            now = time.perf_counter()
+            self.frame(now - before, self._least_frame_seconds())
+            before = now
+        for tab in self.shell.tabs:
+            tab.close()
+        save_settings(self.settings)
+        self.close()
+
+    def _least_frame_seconds(self) -> float:
+        """A software renderer, or a hidden window, takes the vsync switch and ignores it."""
+        if not self.shell.tabs:
+            return _LOADING_FRAME_SECONDS
+        return self._synced * (_SYNCED_FRAME_SECONDS if self._software else _LEAST_SYNCED_FRAME_SECONDS)
+
+    def frame(self, seconds: float, least_seconds: float = 0.0) -> None:
+        """Take input, let `seconds` pass, and show the result."""
+        profiler = self.profiler
+        self.switch_to()
+        self.dispatch_events()
+        pyglet.app.platform_event_loop.dispatch_posted_events()
+        self._follow_settings()
+        if not self.shell.tabs and self.host.warming.first_ready:
+            self.shell.tabs = self._make_tabs(self.host)
+        self.stage.pixels_per_point = self.get_pixel_ratio()
+        self._backend.begin(seconds)
+        self.shell.interface(profiler)
+        imgui.render()
+        profiler.lap("interface")
+        if tab := self.shell.tab:
+            profiler.count_planning(tab.advance(seconds))
+            profiler.lap("simulation")
+            tab.fill(seconds)
+            profiler.lap("buffers")
+        with self._gpu.timing(profiler.current):
+            self.redraw()
+        self.flip()
+        if self.headless:
+            self.ctx.finish()  # With no screen to wait for, frames would only queue up.
+        profiler.lap("drawing")
+        if (early := profiler.current.start_seconds + least_seconds - time.perf_counter()) > 0:
+            time.sleep(early)
+        profiler.lap(None)
+        profiler.end_frame()
+
+    def redraw(self) -> None:
+        self.ctx.screen.use()
+        self.ctx.screen.viewport = (0, 0, *self.get_size())
+        self.ctx.screen.clear(color=(*palette.BACKGROUND, 255))
+        if tab := self.shell.tab:
+            tab.draw()
+        self._backend.draw()
+
+    def screenshot(self) -> Image.Image:
+        """The last frame."""
+        self.redraw()
+        size = self.get_framebuffer_size()
+        pixels = self.ctx.screen.read(viewport=(0, 0, *size), components=4)
+        return Image.frombytes("RGBA", size, pixels).convert("RGB").transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+
+    def _follow_settings(self) -> None:
+        settings, tab = self.settings, self.shell.tab
+        if settings.vsync != self._synced:
+            self._synced = settings.vsync
+            self.set_vsync(settings.vsync)
+        if settings.fullscreen != self.fullscreen:
+            self.set_fullscreen(settings.fullscreen)
+            self._backend.release_keys()
+        elif not self.fullscreen:
+            settings.width, settings.height = self.get_size()
+        if (caption := f"{tab.caption} - Breachline" if tab else "Breachline") != self.caption:
+            self.set_caption(caption)
+
+    def on_file_drop(self, _x: int, _y: int, paths: list[str]) -> None:
+        if paths and self.shell.tab:
+            self.shell.tab.open_file(Path(paths[0]))
+
+    def on_close(self) -> None:
+        """Quit once every tab has agreed."""
+
+        def agree() -> None:
+            self._quitting = True
+
+        go_on: Callable[[], None] = agree
+        for tab in reversed(self.shell.tabs):
+            go_on = functools.partial(tab.before_quitting, go_on)
+        go_on()
