@@ -40,7 +40,7 @@ class Audio:
         from pyglet import media
         from pyglet.media.codecs.wave import WaveSource
 
-        if type(media.get_audio_driver()).__name__ in ("SilentDriver", "NoneType"):
+        if type(media.get_audio_driver()).__name__ in ("SilentDriver", "NoneType"):  # type: ignore[no-untyped-call]
             self._works = False
             return
         if name not in self._sources:

@@ -89,9 +89,11 @@ class Shell:
         imgui.same_line()
         if roomy:
             with theme.bold(20):
+                imgui.set_cursor_pos_y(13)
                 widgets.text("Breachline", palette.ACCENT)
             imgui.same_line(0, 18)
         for index, tab in enumerate(self.tabs if len(self.tabs) > 1 else []):
+            imgui.set_cursor_pos_y(8)
             if widgets.button(tab.title, lit=index == self._open):
                 self._open = index
             imgui.same_line()

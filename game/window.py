@@ -49,7 +49,7 @@ class GameWindow(arcade.Window):
 
     def _create(self) -> None:
         self._file_drops = True  # arcade's constructor does not pass this option on to pyglet.
-        super()._create()  # type: ignore[safe-super]
+        super()._create()
 
     def start(self, warming: Warming, make_tabs: Callable[[Host], list[Tab]]) -> None:
         audio = Audio(self.settings, self._attended)

@@ -11,7 +11,7 @@ _MOST_WAVES = 400
 
 
 def battle_of(units: int) -> Scenario:
-    """Walled yards with a building in each, and the units in waves round the edge. 10,000 units get 256 cells a side."""
+    """Walled yards with a building in each, and the units in waves round the edge. 10,000 get 256 cells a side."""
     side = min(max(round(2.56 * math.sqrt(units)), 3 * _YARD_CELLS), 512)
     plot = Plot(side, side, f"load {units}")
     corners = range(_CAMP_CELLS, side - _CAMP_CELLS - _YARD_CELLS + 3, _YARD_CELLS)

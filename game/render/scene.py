@@ -8,9 +8,9 @@ from engine.sim.world import World
 from game.render import structures, units
 from game.render.camera import Camera
 from game.render.decoration import Decoration
-from game.render.ground import Ground
+from game.render.ground import Ground, surround_sprites
 from game.render.heat import HeatMap
-from game.render.sprites import Batch, Sprites, sprites
+from game.render.sprites import NO_SPRITES, Batch, Sprites, sprites
 from game.render.stage import Stage
 from game.render.wardrobe import Wardrobe
 
@@ -30,6 +30,7 @@ class Scene:
         self._units: list[Sprites] = []
         self._air: list[Sprites] = []
         self._idle_seconds = 0.0
+        self._surround = NO_SPRITES
 
     def update(
         self, world: World, scenario: Scenario, camera: Camera, blend: float, seconds: float, jumps: int = 0
@@ -55,6 +56,7 @@ class Scene:
         pose_seconds = self._idle_seconds or battle_seconds
         if changed or self._posed_as != (world.tick, pose_seconds, *camera.view):
             self._posed_as = (world.tick, pose_seconds, *camera.view)
+            self._surround = surround_sprites(scenario.width, scenario.height, camera)
             self._units = units.unit_sprites(world, wardrobe, camera, blend, pose_seconds)
             self._units += structures.shot_sprites(world, wardrobe, battle_seconds)
             if world.tick == 0:
@@ -62,7 +64,7 @@ class Scene:
         self._air = self.decoration.advance(world, wardrobe, battle_seconds, seconds, ground.detailed)
 
     def fill(self, under_units: Sequence[Sprites] = (), on_top: Sequence[Sprites] = ()) -> None:
-        self._moving.fill([*self._standing, *under_units, *self._units, *self._air, *on_top])
+        self._moving.fill([self._surround, *self._standing, *under_units, *self._units, *self._air, *on_top])
 
     def draw(self, heat: HeatMap | None = None) -> None:
         self._ground.draw(heat)

@@ -82,7 +82,8 @@ class Stage:
     def panel(self, box: Box, camera: Camera, pixels_per_point: float | None = None) -> Iterator[None]:
         """Inside this, the ground and batches draw into a box of the active framebuffer."""
         ctx, scale = self.ctx, pixels_per_point or self.pixels_per_point
-        target, whole = ctx.active, ctx.active.viewport
+        target = ctx.active_framebuffer
+        whole = target.viewport
         # The window's own framebuffer takes points, and any other takes pixels.
         height = target.height / scale if target.is_default else target.height
         target.viewport = (round(box.left), round(height - box.bottom), round(box.width), round(box.height))

@@ -63,12 +63,12 @@ def building_sprites(world: World, wardrobe: Wardrobe) -> list[Sprites]:
 def shot_sprites(world: World, wardrobe: Wardrobe, seconds: float) -> list[Sprites]:
     """A tracer from each defence to the unit that it is shooting."""
     buildings, troops = world.site.buildings, world.troops
-    firing = np.flatnonzero(buildings.aim != NONE) if buildings.defences and not world.outcome else []
-    if not len(firing):
+    firing = np.flatnonzero(buildings.aim != NONE)
+    if world.outcome or not len(firing):
         return []
     muzzles = np.stack(xy_of(world.site.graph, buildings.cell[firing]), axis=1) + buildings.size[firing, None] / 2
     way = np.nan_to_num(np.stack([troops.x[buildings.aim[firing]], troops.y[buildings.aim[firing]]], axis=1) - muzzles)
-    along = ((seconds * 3 + np.asarray(firing) * 0.37) % 1 * 0.8)[:, None]
+    along = ((seconds * 3 + firing * 0.37) % 1 * 0.8)[:, None]
     return [
         segments(wardrobe.atlas, muzzles, muzzles + way, 0.06, tint(palette.FLAME, 0.4)),
         segments(wardrobe.atlas, muzzles + way * along, muzzles + way * (along + 0.2), 0.16, tint(palette.SPARK)),

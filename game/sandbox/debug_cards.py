@@ -34,7 +34,7 @@ class DebugCards:
             widgets.paragraph("No unit is fighting. Play the battle to see a decision.", palette.TEXT_DIM)
             return
         others = len(explanation.members) - 1
-        company = f" with {wording.counted(others, 'other')}" if others else ""
+        company = f" with {wording.counted(others, 'other')}" if others else ", counting on itself alone"
         widgets.heading(f"{battle.planner_name}: unit {explanation.unit + 1}{company}")
         with theme.bold():
             widgets.paragraph(widgets.literal(follower.sentence))

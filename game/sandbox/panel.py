@@ -69,7 +69,7 @@ class Panel:
     def _heading(self, box: Box) -> None:
         battle, draw = self.battle, imgui.get_window_draw_list()
         corner = (box.right, box.top + HEADING_HEIGHT)
-        draw.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_corners_top)
+        draw.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_top)
         imgui.set_cursor_screen_pos((box.left + 4, box.top + 4))
         with theme.bold():
             choosing = widgets.drop_down(battle.planner_name, f"planner {self._side}", "The planner of this panel")

@@ -69,7 +69,7 @@ class Session:
         """Pause, one tick later or earlier."""
         self.playing = False
         if ticks < 0:
-            self.seek(self.timeline.tick - 1)
+            self.seek((self.timeline.tick if self.seeking is None else self.seeking) - 1)
         elif not self.waiting and not self.timeline.finished:
             self.timeline.step()
 

@@ -1,6 +1,5 @@
 """The cards that set a battle up: its story, its units and its rules."""
 
-import functools
 from collections import Counter
 from collections.abc import Callable
 
@@ -82,7 +81,10 @@ class SetupCards:
                 title, getattr(self._session.scenario.unit_types[name], field), span, form, tip, True
             )
             if value is not None:
-                self._change(functools.partial(editing.change_unit_type, type_name=name, **{field: value}))
+                self._set_unit(name, {field: value})
+
+    def _set_unit(self, name: str, changes: dict[str, float]) -> None:
+        self._change(lambda scenario: editing.change_unit_type(scenario, name, **changes))
 
     def _set(self, **changes: float | None) -> None:
         self._change(lambda scenario: editing.change_settings(scenario, **changes))

@@ -1,5 +1,7 @@
 """The timeline's row: play and pause, steps, the bar with its event marks, and the speed."""
 
+from collections.abc import Callable
+
 import numpy as np
 from imgui_bundle import imgui
 
@@ -7,7 +9,6 @@ from assets_code import palette
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
 from game.render.camera import Box, Camera
-from game.sandbox import wording
 from game.sandbox.session import Session
 from game.ui import icons, widgets
 from game.ui.theme import packed
@@ -45,7 +46,7 @@ class Transport:
         self._bar(Box(left, box.top, right - left - 104, box.height))
         imgui.set_cursor_screen_pos((right - 92, box.top))
         widgets.label(
-            f"{session.timeline.tick / TICKS_PER_SECOND:.1f} / {wording.seconds(session.timeline.end / TICKS_PER_SECOND)}"
+            f"{session.timeline.tick / TICKS_PER_SECOND:.1f} / {session.timeline.end / TICKS_PER_SECOND:.1f} s"
         )
         imgui.set_cursor_screen_pos((right + 8, box.top))
         for speed in SPEEDS if roomy else (clock.speed,):
@@ -61,6 +62,7 @@ class Transport:
     def _buttons(self) -> None:
         session = self._session
         playing = session.playing and not session.timeline.finished
+        action: Callable[[], None]
         for icon, name, tip, action in (
             (icons.RESET, "reset", "Start again (R)", session.reset),
             (icons.LAST_EVENT, "last event", "Previous event (Shift+Left)", lambda: session.jump_to_event(-1)),
@@ -101,7 +103,7 @@ class Transport:
         if state[:1] != self._marks_of[:1] or (state != self._marks_of and frame - self._marks_frame > 10):
             self._marks_of, self._marks_frame, self._marks = state, frame, []
             for side, events in enumerate(history):
-                slots = {}
+                slots: dict[int, tuple[int, int, int]] = {}
                 for event, colour in EVENT_COLOURS.items():
                     ticks = events["tick"][events["event"] == event]
                     taken, first = np.unique(ticks * _MARK_SLOTS // span, return_index=True)

@@ -4,12 +4,12 @@ from typing import Any
 
 import arcade
 from imgui_bundle import imgui
-from imgui_bundle.python_backends.pyglet_backend import PygletProgrammablePipelineRenderer
+from imgui_bundle.python_backends import pyglet_backend
 
 from game.ui import theme
 
 
-class _Renderer(PygletProgrammablePipelineRenderer):  # type: ignore[misc]
+class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ignore[misc, name-defined]
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y, 0, 0)
         super().on_mouse_press(x, y, button, modifiers)

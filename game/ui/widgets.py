@@ -91,11 +91,11 @@ def pill(
 ) -> None:
     """Text on a rounded plate whose bottom edge is centred on (x, y). It takes no clicks."""
     draw, wrap = draw or imgui.get_window_draw_list(), most_width - 4 * padding
-    size = imgui.calc_text_size(words, None, False, wrap)
+    size = imgui.calc_text_size(words, False, wrap)
     left, top = round(x - size.x / 2), round(y - padding - size.y)
     corners = (left - 2 * padding, top - padding), (left + size.x + 2 * padding, y)
     draw.add_rect_filled(*corners, packed(fill, 0.94), 14)
-    draw.add_text(imgui.get_font(), imgui.get_font_size(), (left, top), packed(ink), words, None, wrap)
+    draw.add_text(imgui.get_font(), imgui.get_font_size(), (left, top), packed(ink), words, wrap)
 
 
 def tooltip(words: str) -> None:
@@ -133,7 +133,7 @@ def icon_button(icon: str, name: str, tip: str, lit: bool = False, enabled: bool
 def picture_button(picture: imgui.ImTextureRef, name: str, tip: str, lit: bool, words: str = "") -> bool:
     """A button with a piece of the art, and perhaps words after it."""
     x, y = cursor()
-    pressed = button(f"{' ' * 7}{words}###{name}" if words else f"###{name}", tip, lit, 0 if words else ICON_WIDTH + 2)
+    pressed = button(f"{' ' * 8}{words}###{name}" if words else f"###{name}", tip, lit, 0 if words else ICON_WIDTH + 2)
     imgui.get_window_draw_list().add_image(picture, (x + 5, y + 2), (x + 31, y + 28))
     return pressed
 

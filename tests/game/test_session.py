@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+
+from engine.scenario import editing, load
+from game.profiling.load import battle_of
+from game.sandbox.document import Document
+from game.sandbox.session import Session
+
+
+def _played(scenario, ticks):
+    session = Session(Document(scenario), ["classic", "squad"])
+    for _ in range(ticks):
+        session.step(1)
+    return session
+
+
+def test_a_drop_after_scrubbing_back_discards_later_history_and_reset_moves_it_to_the_opening():
+    session = _played(load("l-corner"), 90)
+    session.drop("fast", [(8, 8)])
+    session.seek(30)
+    session.advance(0)
+    session.drop("heavy", [(9, 9)])
+    assert session.timeline.end == 31
+    assert [(wave.type, round(wave.time * 30)) for wave in session.scenario.deployments[3:]] == [("heavy", 31)]
+    session.reset()
+    assert [wave.time for wave in session.scenario.deployments] == [0] * 4
+
+
+def test_a_drop_revives_a_stuck_battle():
+    moat = editing.paint(editing.blank(9, 3), editing.line((3, 0), (3, 2)), "~")
+    session = _played(editing.deploy(editing.place_building(moat, "depot", 8, 1), "fast", 0, 1), 30)
+    assert [battle.outcome for battle in session.battles] == ["stuck"] * 2
+    session.drop("heavy", [(5, 1)])
+    assert [battle.run().outcome for battle in session.battles] == ["won"] * 2
+
+
+def test_a_generated_battle_has_the_units_asked_for():
+    assert [battle_of(units).unit_count for units in (1, 53, 10_000)] == [1, 53, 10_000]
+
+
+def test_with_no_display_it_says_so_and_compares_without_arcade():
+    bare = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    code = "import sys; sys.platform = 'linux'; sys.modules['arcade'] = None; from game.cli import main; main(['maze'])"
+    done = subprocess.run([sys.executable, "-c", code], env=bare, capture_output=True, text=True)
+    assert (done.returncode, "no display" in done.stderr, "maze" in done.stdout) == (0, True, True)

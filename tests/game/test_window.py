@@ -1,0 +1,133 @@
+import json
+import time
+
+import numpy as np
+from PIL import Image
+
+from engine.battle import Battle
+from engine.scenario import load
+from game.sandbox import wording
+
+
+def test_it_plays_to_a_banner_and_decoration_and_debug_change_no_hash(start):
+    player = start()
+    player.press("d")
+    player.finish()
+    for battle in player.session.battles:
+        alone = Battle(load("l-corner"), battle.planner_name)
+        while alone.tick < battle.tick:
+            alone.step()
+        assert battle.result() == alone.result()
+    assert len(player.tab.panels[0].scene.decoration.rubble) > 0
+    assert " wins by " in wording.verdict(player.session.battles)
+    player.drag(player.cell(8, 12))
+    assert [(wave.x, wave.y, wave.time) for wave in player.session.scenario.deployments[3:]] == [(8, 12, 0)]
+    assert player.session.running
+
+
+def test_draw_a_map_drop_toggle_scrub_save_and_reopen(start, tmp_path):
+    player = start("blank")
+    session, cell = player.session, player.cell
+    assert [battle.outcome for battle in session.battles] == [None, None]
+    player.click("Walls", "Line")
+    player.drag(cell(10, 2), cell(10, 12))
+    assert [row[10] for row in session.scenario.rows[2:13]] == ["2"] * 11
+    player.press("ctrl+z")
+    assert session.scenario == load("blank")
+    player.press("ctrl+y")
+    player.press("5")
+    player.drag(cell(15, 7, side=1))
+    player.press("8")
+    player.drag(cell(10, 7))
+    player.enter("40")
+    assert [(wall.x, wall.y, wall.hp) for wall in session.scenario.wall_hp] == [(10, 7, 40)]
+    player.press("1")
+    player.drag(cell(3, 6), cell(3, 8))
+    assert [battle.world.troops.alive for battle in session.battles] == [3, 3]
+    player.click("stacking", "debug")
+    player.wait(8, 0.25)
+    assert not session.battles[1].world.stacking
+    assert player.tab.panels[1].follower.sentence.startswith("Breaks 1 stone wall: ")
+    end = session.timeline.tick
+    player.drag(player.at("timeline", 0.1))
+    assert 0 < session.timeline.tick < end <= session.timeline.end
+    player.press("ctrl+s")
+    player.enter(str(tmp_path / "my ##map"))
+    drawn = session.scenario
+    assert load(tmp_path / "my ##map.toml") == drawn
+    player.click("maps", "L corner")
+    assert session.scenario == load("l-corner")
+    player.press("ctrl+o")
+    player.enter("my ##map.toml")
+    assert session.scenario == drawn
+
+
+def test_unsaved_work_survives_a_bad_file_a_close_and_a_crash(start, tmp_path, home):
+    player = start(size=(700, 700))
+    player.press("3")
+    player.drag(player.cell(8, 8))
+    drawn = player.session.scenario
+    (tmp_path / "bad.toml").write_text("format = ")
+    player.send("on_file_drop", 0, 0, [str(tmp_path / "bad.toml")])
+    player.wait(3)
+    assert player.dialogs.title == "That file cannot be opened"
+    player.press("enter")
+    player.send("on_close")
+    player.wait(3)
+    assert player.dialogs.title == "Save your changes?"
+    player.click("Cancel")
+    for _ in range(100):
+        player.wait(1, 1)
+        if list(home.glob("recovery/[!.]*.toml")):
+            break
+        time.sleep(0.02)
+    player = start()
+    player.wait()
+    player.click("Restore")
+    assert player.session.scenario == drawn != load("l-corner")
+
+
+def test_live_brush_copy_paste_sliders_and_camera(start):
+    player = start()
+    session, cell = player.session, player.cell
+    player.press("0")
+    player.drag(cell(9, 5), cell(9, 9))
+    assert len(session.scenario.edits) == 5
+    assert session.restarts == 0
+    player.press("9")
+    player.drag(cell(14, 5), cell(14, 7))
+    player.press("ctrl+c")
+    player.press("ctrl+v")
+    player.drag(cell(24, 11))
+    assert [row[24] for row in session.scenario.rows[10:13]] == ["2"] * 3
+    player.click("page Rules")
+    player.drag(player.at("Radius", 0.9))
+    assert session.scenario.settings.squad_radius > 15
+    player.click("page Log", "planner 0", "solo")
+    assert session.battles[0].planner_name == "solo"
+    under, before = cell(20, 8), np.asarray(player.window.screenshot())
+    player.move(under)
+    player.send("on_mouse_scroll", 0, 0, 0, 3)
+    player.wait()
+    assert np.allclose(cell(20, 8), under, atol=2)
+    player.drag(under, (under[0] - 60, under[1]), button=4)
+    assert np.allclose(cell(20, 8), (under[0] - 60, under[1]), atol=2)
+    assert (np.asarray(player.window.screenshot())[200:400, 800:1300] != before[200:400, 800:1300]).mean() > 0.2
+
+
+def test_help_capture_and_gif(start, home, tmp_path):
+    player = start("double-layer")
+    player.press("f1")
+    assert player.dialogs.title == "How to play"
+    player.press("escape")
+    player.press("f3")
+    player.press("f4")
+    [trace] = home.glob("captures/*.json")
+    assert {"frame", "planning", "drawing"} <= {event["name"] for event in json.loads(trace.read_text())["traceEvents"]}
+    player.press("ctrl+e")
+    player.enter(str(tmp_path / "out"))
+    assert player.dialogs.title == "Recording the battle"
+    while player.dialogs.is_open:
+        player.wait(1)
+    with Image.open(tmp_path / "out.gif") as gif:
+        assert gif.n_frames > 50
