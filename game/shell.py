@@ -35,13 +35,16 @@ class Shell:
         self._open = 0
         self._pictures, self._overlay = Pictures(host.stage.ctx), Overlay()
         self._profiler, self._readout = Profiler(), ""
+        self._shortcuts_while_loading = [
+            Shortcut("Window", "F11", "Full screen", lambda: self._toggle("fullscreen")),
+            Shortcut("Window", "Ctrl+Q", "Quit", quit_game),
+        ]
         self._shortcuts = [
             Shortcut("Window", "F1", "This help", self._help),
             Shortcut("Window", "F3", "Profiler", lambda: self._toggle("profiler")),
             Shortcut("Window", "F4", "Save a profiler capture", self._save_capture),
-            Shortcut("Window", "F11", "Full screen", lambda: self._toggle("fullscreen")),
             Shortcut("Window", "M", "Mute", lambda: self._toggle("muted")),
-            Shortcut("Window", "Ctrl+Q", "Quit", quit_game),
+            *self._shortcuts_while_loading,
         ]
 
     @property
@@ -56,6 +59,7 @@ class Shell:
         imgui.begin("root", None, _ROOT_FLAGS)
         imgui.pop_style_var()
         if self.tab is None:
+            listen(self._shortcuts_while_loading)
             self._loading(size.x, size.y)
         else:
             if not host.dialogs.is_open:
@@ -78,7 +82,9 @@ class Shell:
         widgets.centred(note if warming.compiled else "Loading…", width / 2, top + 196, palette.TEXT)
         if warming.compiled:
             imgui.set_cursor_screen_pos((width / 2 - 200, top + 230))
+            imgui.push_style_color(imgui.Col_.frame_bg, theme.vector(palette.PANEL_LIGHT))
             imgui.progress_bar(1 - math.exp(-2.5 * warming.compiled / _USUAL_COMPILED_FUNCTIONS), (400, 12), "")
+            imgui.pop_style_color()
             widgets.centred(warming.module, width / 2, top + 252, palette.TEXT_DIM)
 
     def _top_bar(self, width: float) -> None:
@@ -123,7 +129,7 @@ class Shell:
             self._help()
         if imgui.begin_popup("sound"):
             imgui.set_next_item_width(160)
-            moved, percent = imgui.slider_int("Volume", round(100 * settings.volume), 0, 100, "%d%%", widgets.CLAMPED)
+            moved, percent = imgui.slider_int("Volume", round(100 * settings.volume), 0, 100, "", widgets.CLAMPED)
             if moved:
                 settings.volume = percent / 100
                 self._host.audio.play(["hit"])
@@ -156,11 +162,9 @@ class Shell:
                 widgets.heading(group)
                 for shortcut in shortcuts:
                     widgets.text(shortcut.keys, palette.INFO)
-                    imgui.same_line(96)
+                    imgui.same_line(108)
                     widgets.paragraph(shortcut.meaning)
                 imgui.spacing()
             imgui.end_table()
-        return (
-            widgets.button("Close", lit=True, width=100)
-            or imgui.is_key_pressed(imgui.Key.f1, False) > imgui.is_window_appearing()
-        )
+        pressed_again = imgui.is_key_pressed(imgui.Key.f1, False) and not imgui.is_window_appearing()
+        return widgets.button("Close", lit=True, width=110) or pressed_again

@@ -9,6 +9,7 @@ import arcade
 import pyglet
 from imgui_bundle import imgui
 from PIL import Image
+from pyglet import gl
 
 from assets_code import palette
 from assets_code.icon import icon_image
@@ -108,7 +109,10 @@ class GameWindow(arcade.Window):
     def redraw(self) -> None:
         self.ctx.screen.use()
         self.ctx.screen.viewport = (0, 0, *self.get_size())
-        self.ctx.screen.clear(color=(*palette.BACKGROUND, 255))
+        # Not arcade's clear, which also clears a depth buffer that nothing here uses.
+        red, green, blue = (channel / 255 for channel in palette.BACKGROUND)
+        gl.glClearColor(red, green, blue, 1)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         if tab := self.shell.tab:
             tab.draw()
         self._backend.draw()

@@ -27,7 +27,7 @@ _MOST_COUNTS = 24
 
 # Each unit stands a little off its true place, so that a stack reads as a crowd.
 _SEATS = np.arange(64)
-_SEAT_RADIUS = 0.4 * np.sqrt(_SEATS * 0.3819 % 1)
+_SEAT_RADIUS = 0.52 * np.sqrt(_SEATS * 0.3819 % 1)
 _SEAT_X, _SEAT_Y = _SEAT_RADIUS * np.cos(_SEATS * 2.4), 0.8 * _SEAT_RADIUS * np.sin(_SEATS * 2.4)
 
 _Array = NDArray[Any]

@@ -49,7 +49,7 @@ class DebugCards:
         imgui.new_line()
         for cell, (name, forecast) in list(follower.forecasts.items())[-2:]:
             real = f"fell at {wording.seconds(follower.falls[cell])}" if cell in follower.falls else "still stands"
-            widgets.paragraph(f"{widgets.literal(name.capitalize())}: estimate {wording.seconds(forecast)}, {real}")
+            widgets.paragraph(f"The {widgets.literal(name)}: estimate {wording.seconds(forecast)}, {real}")
         widgets.paragraph(f"Last decision: {explanation.work:,} steps of search", palette.TEXT_DIM)
 
     def tables(self) -> None:

@@ -14,6 +14,8 @@ from game.render.stage import Stage
 from game.sandbox import wording
 
 _LEAST_GAP_SECONDS = 0.5
+_PAUSE_SECONDS = 0.3
+"""A battle that has stood still this long can spare the time for a fresh answer."""
 _CELLS_EXPLAINED_A_SECOND = 50_000
 
 
@@ -21,7 +23,8 @@ class Follower:
     def __init__(self, stage: Stage) -> None:
         self.heat = HeatMap(stage)
         self.hovered: Candidate | None = None
-        self._waited_seconds = 0.0
+        self._waited_seconds = self._still_seconds = 0.0
+        self._tick = 0
         self._asked: tuple[int, ...] = ()
         self._restarts = -1
         self._forget()
@@ -51,7 +54,9 @@ class Follower:
         self._waited_seconds += seconds
         question = (-1 if chosen is None else chosen, world.tick)
         gap = max(_LEAST_GAP_SECONDS, graph.width * graph.height / _CELLS_EXPLAINED_A_SECOND)
-        urgent = question[:1] != self._asked[:1] or (self.explanation is None and gap == _LEAST_GAP_SECONDS)
+        self._still_seconds = self._still_seconds + seconds if world.tick == self._tick else 0.0
+        self._tick, first = world.tick, self.explanation is None and world.troops.alive > 0
+        urgent = first or question[:1] != self._asked[:1] or self._still_seconds > _PAUSE_SECONDS
         if not may_ask or question == self._asked or not (urgent or self._waited_seconds >= gap):
             return False
         self._waited_seconds, self._asked = 0.0, question

@@ -45,7 +45,7 @@ def ask_size(dialogs: Dialogs, title: str, verb: str, size: Cell, accept: Callab
         for index, name in enumerate(("Width", "Height")):
             imgui.set_next_item_width(180)
             _, sides[index] = imgui.input_int(name, sides[index])
-        widgets.paragraph(f"In cells, up to {limits.MAP_SIDE:,}. The top left corner stays in place.", palette.TEXT_DIM)
+        widgets.paragraph(f"In cells, up to {limits.MAP_SIDE:,}.", palette.TEXT_DIM)
 
     _form(dialogs, title, verb, fields, lambda: accept(*sides))
 

@@ -96,7 +96,7 @@ class Recording:
             colour = palette.GOOD if battle.outcome == "won" else palette.TEXT
             draw.text((box.left + 2, middle), battle.planner_name, palette.ACCENT, self._font, "lm")
             draw.text(
-                (box.right - 2, middle),
+                (box.right - 24, middle),
                 f"{broken} broken   {wording.seconds(battle.seconds)}",
                 colour,
                 self._font,

@@ -18,7 +18,7 @@ from game.ui.pictures import Pictures
 _MOST_WAVES_LISTED = 30
 _UNIT_SLIDERS = (
     ("speed", "Speed", (0.5, 10), "%.1f cells/s", "How fast this type walks."),
-    ("dps", "Damage", (1, 500), "%.0f a second", "The hit points that it takes from a wall or a building each second."),
+    ("dps", "Damage", (1, 500), "%.0f dps", "The hit points that it takes from a wall or a building each second."),
     ("hp", "Hit points", (10, 2000), "%.0f", "How much fire from defences it survives."),
 )
 

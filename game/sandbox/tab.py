@@ -29,6 +29,8 @@ from game.ui.shortcuts import Shortcut
 _GAP = 10
 _TRANSPORT_HEIGHT = theme.CONTROL_HEIGHT + 16
 _DOCK_HEIGHTS = (190, 330)
+_MOST_DOCK_SHARE = 0.34
+"""In a low window the maps come first, and the cards scroll."""
 _DEBUG_PAGE = "Why"
 
 
@@ -120,7 +122,7 @@ class Sandbox:
     def interface(self, box: Box) -> None:
         session, settings = self.session, self._host.settings
         if settings.debug != self._debugging:
-            self._debugging = settings.debug
+            self._debugging, settings.hint_seen = settings.debug, True
             if settings.debug or self._dock.page == _DEBUG_PAGE:
                 self._dock.page = _DEBUG_PAGE if settings.debug else "Battle"
         top = box.top + toolbar(box, self.tools, session, self._pictures)
@@ -141,6 +143,7 @@ class Sandbox:
         """The panels side by side or one above the other, whichever shows the map larger. The dock gets the rest."""
         scenario, docked = self.session.scenario, self._host.settings.dock_open
         least, most = _DOCK_HEIGHTS if docked else (TABS_HEIGHT - 6,) * 2
+        least = min(least, round(_MOST_DOCK_SHARE * room.height))
         height, half = room.height - least, int(room.width - _GAP) // 2
         beside = min(half / scenario.width, (height - HEADING_HEIGHT) / scenario.height)
         above = min(room.width / scenario.width, ((height - _GAP) / 2 - HEADING_HEIGHT) / scenario.height)

@@ -38,7 +38,7 @@ TOOLS = (DROP, FOLLOW, WALL, TERRAIN, BUILD, SPAWN, ERASE, HEALTH, SELECT, LIVE)
 
 STROKE, LINE, OUTLINE, FILLED = "Stroke", "Line", "Rectangle", "Filled rectangle"
 SHAPES = {STROKE: icons.BRUSH, LINE: icons.LINE, OUTLINE: icons.BOX, FILLED: icons.FILLED}
-_PICKING_CELLS = 0.8
+_PICKING_CELLS = 0.9
 
 
 def wall_kinds(scenario: Scenario) -> list[CellKind]:

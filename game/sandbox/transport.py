@@ -43,7 +43,7 @@ class Transport:
         self._buttons()
         roomy = box.width >= 900
         left, right = widgets.cursor()[0] + 10, box.right - (4 * 48 if roomy else 68) - widgets.ICON_WIDTH - 14
-        self._bar(Box(left, box.top, right - left - 104, box.height))
+        self._bar(Box(left, box.top, right - left - 110, box.height))
         imgui.set_cursor_screen_pos((right - 92, box.top))
         widgets.label(
             f"{session.timeline.tick / TICKS_PER_SECOND:.1f} / {session.timeline.end / TICKS_PER_SECOND:.1f} s"

@@ -27,9 +27,9 @@ _COLOURS = {
     palette.BORDER: "border table_border_strong scrollbar_grab",
     palette.BUTTON: "button header",
     palette.BUTTON_HOVER: "button_hovered header_hovered scrollbar_grab_hovered",
-    palette.BUTTON_ACTIVE: "button_active header_active scrollbar_grab_active text_selected_bg slider_grab",
-    palette.ACCENT: "check_mark plot_histogram nav_cursor",
-    palette.mix(palette.BUTTON_ACTIVE, palette.ACCENT, 0.25): "slider_grab_active",
+    palette.BUTTON_ACTIVE: "button_active header_active scrollbar_grab_active text_selected_bg",
+    palette.ACCENT: "check_mark plot_histogram nav_cursor slider_grab",
+    palette.lighter(palette.ACCENT, 0.4): "slider_grab_active",
 }
 
 

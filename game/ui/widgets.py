@@ -160,11 +160,14 @@ def slider(
 ) -> float | None:
     """A labelled slider across the column. Returns the new value when it is moved."""
     label(name, palette.TEXT)
-    imgui.same_line(112)
-    imgui.set_next_item_width(-1)
+    imgui.same_line(94)
+    imgui.set_next_item_width(-92)
     flags = CLAMPED | (imgui.SliderFlags_.logarithmic if curved else 0)
-    moved, new = imgui.slider_float(f"##{name}", value, min(span[0], value), max(span[1], value), form, flags)
+    # The value stands beside the slider, where the handle cannot cover it.
+    moved, new = imgui.slider_float(f"##{name}", value, min(span[0], value), max(span[1], value), f"##{form}", flags)
     tooltip(f"{tip} Ctrl+click to type a value.")
+    imgui.same_line()
+    label(form % new)
     return round(new, 3) if moved else None
 
 

@@ -2,7 +2,9 @@ import os
 import subprocess
 import sys
 
-from engine.scenario import editing, load
+import pytest
+
+from engine.scenario import ScenarioError, editing, load
 from game.profiling.load import battle_of
 from game.sandbox.document import Document
 from game.sandbox.session import Session
@@ -44,3 +46,14 @@ def test_with_no_display_it_says_so_and_compares_without_arcade():
     code = "import sys; sys.platform = 'linux'; sys.modules['arcade'] = None; from game.cli import main; main(['maze'])"
     done = subprocess.run([sys.executable, "-c", code], env=bare, capture_output=True, text=True)
     assert (done.returncode, "no display" in done.stderr, "maze" in done.stdout) == (0, True, True)
+
+
+def test_clearing_edits_takes_the_units_that_needed_them_and_a_long_name_is_refused():
+    lake = editing.paint(editing.blank(4, 1), [(1, 0)], "~")
+    bridged = editing.deploy(editing.add_edits(lake, [(1, 0)], "=", 1.0), "fast", 1, 0, 2.0)
+    assert bridged.unit_count == 1
+    assert editing.clear_edits(bridged) == lake
+    assert editing.clear_units(bridged).unit_count == 0
+    assert editing.rename(lake, "Lake", "Wet").name == "Lake"
+    with pytest.raises(ScenarioError, match="name"):
+        editing.rename(lake, "x" * 1000, "")

@@ -1,11 +1,15 @@
 import json
+import subprocess
+import sys
 import time
 
 import numpy as np
 from PIL import Image
 
+from assets_code.palette import ROUTE_WALK
 from engine.battle import Battle
-from engine.scenario import load
+from engine.scenario import load, save
+from game.profiling.load import battle_of
 from game.sandbox import wording
 
 
@@ -120,6 +124,8 @@ def test_help_capture_and_gif(start, home, tmp_path):
     player.press("f1")
     assert player.dialogs.title == "How to play"
     player.press("escape")
+    player.click("sound", "Mute (M)")
+    assert player.window.settings.muted
     player.press("f3")
     player.press("f4")
     [trace] = home.glob("captures/*.json")
@@ -131,3 +137,39 @@ def test_help_capture_and_gif(start, home, tmp_path):
         player.wait(1)
     with Image.open(tmp_path / "out.gif") as gif:
         assert gif.n_frames > 50
+
+
+def test_a_large_map_is_explained_at_once_and_shows_walls_from_close_by(start, tmp_path):
+    save(battle_of(10_000), tmp_path / "large.toml")
+    player = start(tmp_path / "large.toml")
+    player.press("d")
+    assert all(panel.follower.explanation for panel in player.tab.panels)
+    afar = player.window.screenshot().crop((100, 200, 600, 500))
+    player.tab.camera.zoom_by(12)
+    player.wait()
+    assert player.window.screenshot().crop((100, 200, 600, 500)) != afar
+    assert player.tab.panels[0].scene._walls.count > 100
+
+
+def test_profile_reports_the_frames_that_it_drew(display):
+    arguments = ["profile", "--units", "20", "--frames", "12", "--debug", "--size", "700x560", "--json"]
+    report = json.loads(subprocess.check_output([sys.executable, "-m", "game", *arguments]))
+    assert (report["frames"], report["units"]) == (12, 20)
+    assert 0 < report["cpu_ms"]["mean"] < report["frame_ms"]["mean"]
+
+
+def test_pointing_at_a_candidate_draws_its_route_and_a_click_follows_a_unit(start):
+    player = start()
+    player.press("d")
+    player.press("space")
+    player.wait(3, 0.25)
+    panel = player.tab.panels[1]
+    area = (panel.box.left, panel.box.top, panel.box.right, panel.box.bottom)
+    before = np.asarray(player.window.screenshot().crop(area))
+    player.move(player.at(f"candidate 1 {len(panel.follower.explanation.candidates) - 1}"))
+    player.wait()
+    pointed = np.asarray(player.window.screenshot().crop(area))
+    assert (pointed == ROUTE_WALK).all(axis=2).sum() > (before == ROUTE_WALK).all(axis=2).sum() + 100
+    troops = panel.battle.world.troops
+    player.drag(player.cell(troops.x[2] - 0.5, troops.y[2] - 0.5, side=1))
+    assert [each.follower.explanation.unit for each in player.tab.panels] == [2, 2]
