@@ -3,16 +3,20 @@
 import dataclasses
 import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.grid.graph import unpad, xy_of
-from engine.grid.kinds import BREAKABLE
+from engine.grid.graph import Graph, unpad, xy_of
+from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
-from engine.nav.dijkstra import settle_all
+from engine.nav.descent import descend
+from engine.nav.dijkstra import settle, settle_all
+from engine.nav.pricing import priced_in_seconds
 from engine.planners.alone import begin_type_field, pricing_for
 from engine.planners.base import KernelPlanner
 from engine.planners.desk import Desk
+from engine.planners.fields import begin_field, seed_round
 from engine.planners.protocol import Candidate, Cell, Explanation
 from engine.planners.weighing.party import assess, party_pricing
 from engine.planners.weighing.rollout import Scales, new_scales, roll_out
@@ -21,6 +25,14 @@ from engine.sim.world import World
 
 _DISCOUNTS = (1.0, 0.5, 0.2, 0.05, 0.001)
 """To find the best way that breaks something, walls are made cheaper until the best route takes one."""
+
+
+class Leg(NamedTuple):
+    """A way to a building through given walls, and the planner's own estimate for it."""
+
+    walls: Ints
+    building: int
+    seconds: float
 
 
 class Explainer:
@@ -42,12 +54,17 @@ class Explainer:
         self._take_party(np.array([unit]))
         return self._explanation(unit, field, self._current(), [])
 
-    def explain_party(self, unit: int, members: Ints) -> Explanation:
+    def explain_party(self, unit: int, members: Ints, leg: Leg | None = None) -> Explanation:
+        """For a unit that shares a decision. The plan in use is the `leg`, or else the first member's order."""
         self._take_party(members)
         _fill_party_field(self._world, self._desk, self._scales)
-        field, plan = self._field(self._scales.party.speed, walls_shut=False), self._current()
+        field, plan = (
+            self._field(self._scales.party.speed, walls_shut=False),
+            self._through(leg) if leg else self._current(),
+        )
         _propose_all(self._world, self._desk, self._scales, self._most)
-        return self._explanation(unit, field, plan, [self._weigh(index) for index in range(self._scales.slate.count)])
+        told = self._explanation(unit, field, plan, [self._weigh(index) for index in range(self._scales.slate.count)])
+        return dataclasses.replace(told, route=plan.route, breaks=plan.walls) if leg and plan else told
 
     def _explanation(
         self, unit: int, field: FloatTable, plan: Candidate | None, weighed: list[Candidate]
@@ -86,6 +103,15 @@ class Explainer:
         index = _propose_current(self._world, self._scales.slate, int(self._scales.party.members[0]))
         return None if index == NONE else dataclasses.replace(self._weigh(index), in_use=True)
 
+    def _through(self, leg: Leg) -> Candidate | None:
+        real = self._world.site.graph
+        prices = np.full(len(real.hp), math.inf)
+        prices[leg.walls] = 0.0
+        graph = dataclasses.replace(real, hp=prices)
+        if not _propose_through(self._world, self._desk, self._scales, graph, leg.building):
+            return self._current()
+        return dataclasses.replace(self._weigh(0), seconds=max(leg.seconds, 0.0), in_use=True)
+
     def _best(self, wall_scale: float) -> Candidate | None:
         index = _propose_one(self._world, self._desk, self._scales, wall_scale)
         return None if index == NONE else self._weigh(index)
@@ -96,7 +122,7 @@ class Explainer:
     def _weigh(self, index: int) -> Candidate:
         scales = self._scales
         seconds, route = (
-            roll_out_now(self._world, self._desk, scales, index),
+            _roll_out(self._world, self._desk, scales, index),
             scales.slate.cells[span_of(scales.slate, index)],
         )
         stages, posts = scales.noted_stage[: scales.noted], scales.noted_post[: scales.noted]
@@ -134,7 +160,7 @@ def _distinct(candidates: list[Candidate | None]) -> list[Candidate]:
 
 _assess = kernel(assess)
 _propose_current = kernel(propose_current)
-roll_out_now = kernel(roll_out)
+_roll_out = kernel(roll_out)
 
 
 @kernel
@@ -158,6 +184,18 @@ def _propose_all(world: World, desk: Desk, scales: Scales, most: int) -> None:
 def _propose_one(world: World, desk: Desk, scales: Scales, wall_scale: float) -> int:
     scales.slate.count = 0
     return propose(world, desk, scales.party, scales.slate, party_pricing(world, scales.party, wall_scale, NONE), NONE)
+
+
+@kernel
+def _propose_through(world: World, desk: Desk, scales: Scales, priced: Graph, building: int) -> bool:
+    slate, pricing, start = scales.slate, priced_in_seconds(1.0, 1.0), world.troops.to[scales.party.members[0]]
+    begin_field(world, desk, NONE)
+    seed_round(world, desk, building, 0.0, NONE)
+    if priced.access[start] != PASSABLE or settle(desk.search, priced, pricing, start) == math.inf:
+        return False
+    slate.begins[1] = descend(priced, pricing, desk.search.costs, start, slate.cells)
+    slate.target[0], slate.lead[0], slate.count = building, math.nan, 1
+    return True
 
 
 @kernel

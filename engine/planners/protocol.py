@@ -26,6 +26,32 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Task:
+    """One group's part in bringing down one target. Times are seconds on the battle's clock."""
+
+    group: int
+    """As in `troops.group`."""
+    units: int
+    target: Cell
+    is_wall: bool
+    begins: float
+    ends: float
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """A plan for the whole battle."""
+
+    tasks: list[Task]
+    """In order of falling."""
+    finish_seconds: float
+    """When the last building is forecast to fall; inf if there is no forecast yet."""
+    history: list[tuple[float, float]]
+    """The clock and the forecast finish, at each change so far."""
+    thinking: bool
+
+
+@dataclass(frozen=True)
 class Explanation:
     """Why a unit does what it does, as things stand now."""
 
@@ -47,6 +73,8 @@ class Explanation:
     """The quickest way that breaks no wall, and the quickest found that breaks some."""
     work: int
     """The counted work of the unit's last decision."""
+    agenda: Agenda | None = None
+    """From a planner that plans the whole battle."""
 
 
 class Planner(Protocol):

@@ -1,10 +1,14 @@
-"""The planners by name."""
+"""The planners by name: the built-in ones, and those that other packages offer through an entry point."""
 
 import difflib
+import functools
+import importlib.metadata
 from collections.abc import Callable
 from typing import TypeAlias
 
+from engine.planners.army import Army
 from engine.planners.classic import Classic
+from engine.planners.priced import FIXED_PRICE, HEALTH_PRICE, Priced
 from engine.planners.protocol import Planner
 from engine.planners.solo import Solo
 from engine.planners.squad import Squad
@@ -13,22 +17,36 @@ from engine.sim.world import World
 
 PlannerFactory: TypeAlias = Callable[[World, Settings], Planner]
 
-DEFAULT_PLANNER = "squad"
-_PLANNERS: dict[str, PlannerFactory] = {"classic": Classic, "solo": Solo, "squad": Squad}
+DEFAULT_PLANNER = "army"
+ENTRY_POINT_GROUP = "breachline.planners"
+_BUILT_IN: dict[str, PlannerFactory] = {
+    "classic": Classic,
+    "fixed-price": functools.partial(Priced, FIXED_PRICE),
+    "health-price": functools.partial(Priced, HEALTH_PRICE),
+    "solo": Solo,
+    "squad": Squad,
+    "army": Army,
+}
 
 
 class UnknownPlanner(ValueError):
-    """No planner has this name."""
+    """No planner has this name, or the package that offers it cannot be loaded."""
+
+
+@functools.cache
+def _offered() -> dict[str, importlib.metadata.EntryPoint]:
+    points = {point.name.lower(): point for point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)}
+    return {name: points[name] for name in sorted(points) if name not in _BUILT_IN}
 
 
 def planner_names() -> list[str]:
-    return list(_PLANNERS)
+    return [*_BUILT_IN, *_offered()]
 
 
 def planner_name(typed: str) -> str:
     """A planner's name as it is registered, whatever the letter case."""
     name = typed.strip().lower()
-    if name not in planner_names():
+    if name not in _BUILT_IN and name not in _offered():
         near = difflib.get_close_matches(name, planner_names(), 1)
         hint = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(planner_names())}."
         raise UnknownPlanner(f"there is no planner {typed!r}. {hint}")
@@ -36,4 +54,13 @@ def planner_name(typed: str) -> str:
 
 
 def new_planner(name: str, world: World, settings: Settings) -> Planner:
-    return _PLANNERS[planner_name(name)](world, settings)
+    return _factory(planner_name(name))(world, settings)
+
+
+def _factory(name: str) -> PlannerFactory:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    try:
+        return _offered()[name].load()
+    except Exception as error:  # importing a stranger's module can raise anything
+        raise UnknownPlanner(f"the planner {name!r} cannot be loaded from {_offered()[name].value}: {error}") from error

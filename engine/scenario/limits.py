@@ -20,6 +20,7 @@ CELLS = 1e9
 HP = 1e9
 DPS = 1e9
 WALL_HP_MULTIPLIER = 1e6
+ARMY_THINKING = (0.1, 100)
 SLOWEST = 0.001
 """The least speed, terrain cost, and dps other than none."""
 FASTEST = 1_000

@@ -80,6 +80,8 @@ class Settings(_Data, frozen=True):
     squad_radius: float = 5.0
     max_candidates: int = 6
     wall_hp_multiplier: float = 1.0
+    army_thinking: float = 1.0
+    """Multiplies the work that `army` may do in a tick."""
 
 
 UNIT_TYPES = {"fast": UnitType(4, 20, 60), "balanced": UnitType(2.5, 50, 200), "heavy": UnitType(1.5, 150, 600)}

@@ -118,6 +118,7 @@ def check_settings(settings: Settings) -> None:
         check_number("settings.classic_max_walk", settings.classic_max_walk, 0, limits.CELLS)
     check_number("settings.squad_radius", settings.squad_radius, 0, limits.CELLS)
     check_whole("settings.max_candidates", settings.max_candidates, limits.CANDIDATES)
+    check_number("settings.army_thinking", settings.army_thinking, *limits.ARMY_THINKING)
     check_positive("settings.wall_hp_multiplier", settings.wall_hp_multiplier, limits.WALL_HP_MULTIPLIER)
 
 

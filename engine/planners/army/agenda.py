@@ -1,0 +1,55 @@
+"""The army's plan in plain data, for the debug view."""
+
+import math
+
+import numpy as np
+
+from engine.grid.graph import xy_of
+from engine.kernels import NONE
+from engine.planners.army.strategy.dispatch import Marshal
+from engine.planners.army.tactics.command import Tactician
+from engine.planners.explain import Leg
+from engine.planners.protocol import Task
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.world import World
+
+
+def tasks_of(world: World, commander: Tactician | Marshal) -> list[Task]:
+    """Who hits what and when, in order of falling."""
+    if isinstance(commander, Tactician):
+        table = commander.timetable
+        units, visits = np.nonzero(np.arange(table.target.shape[1]) < table.length[: world.troops.landed, None])
+        targets, begins, ends = table.target[units, visits], table.begins[units, visits], table.ends[units, visits]
+    else:
+        units = np.flatnonzero(np.isfinite(commander.arrival[: world.troops.landed]))
+        targets, begins = world.troops.target[units], commander.arrival[units]
+        ends = commander.ledger.falls[world.site.building_at[targets]]
+    hits = (begins <= ends) & np.isfinite(ends) & (world.site.graph.hp[targets] > 0) & (world.troops.hp[units] > 0)
+    pairs = np.stack([world.troops.group[units], targets], axis=1)[hits]
+    pairs, first, which, counts = np.unique(pairs, axis=0, return_index=True, return_inverse=True, return_counts=True)
+    earliest = np.full(len(pairs), math.inf)
+    np.minimum.at(earliest, which.ravel(), begins[hits])
+    columns = (
+        pairs.tolist(),
+        counts.tolist(),
+        (earliest / TICKS_PER_SECOND).tolist(),
+        (ends[hits][first] / TICKS_PER_SECOND).tolist(),
+    )
+    tasks = [
+        Task(group, count, xy_of(world.site.graph, target), bool(world.site.building_at[target] == NONE), begin, end)
+        for (group, target), count, begin, end in zip(*columns, strict=True)
+    ]
+    return sorted(tasks, key=lambda task: (task.ends, task.group))
+
+
+def leg_of(world: World, commander: Tactician | Marshal, unit: int) -> Leg | None:
+    """A unit's way to its next building, where its order covers only the first part. None if the order is all of it."""
+    if isinstance(commander, Tactician) and unit < commander.planned_units:
+        table, site = commander.timetable, world.site
+        targets, ends = table.target[unit, : table.length[unit]], table.ends[unit]
+        standing = site.graph.hp[targets] > 0
+        buildings = np.flatnonzero(standing & (site.building_at[targets] != NONE))
+        if len(buildings):
+            last = buildings[0]
+            return Leg(targets[:last], int(targets[last]), float(ends[last] - world.tick) / TICKS_PER_SECOND)
+    return None

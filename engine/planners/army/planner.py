@@ -1,0 +1,183 @@
+"""The army planner's front: it picks the tactician or the marshal by the size of the battle so far."""
+
+import dataclasses
+import math
+from typing import Any
+
+import numpy as np
+
+from engine.kernels import NONE, Bundle, helper, inlined, kernel
+from engine.planners.alone import decide_alone
+from engine.planners.army import agenda
+from engine.planners.army.patience import Patience, is_worn_out, new_patience
+from engine.planners.army.relief import insist, relieve
+from engine.planners.army.strategy.command import command_cohorts
+from engine.planners.army.strategy.dispatch import Marshal, new_marshal
+from engine.planners.army.tactics.command import Tactician, command_units, new_tactician
+from engine.planners.army.tactics.plan import MAX_UNITS
+from engine.planners.base import KernelPlanner
+from engine.planners.desk import Desk, ask, close_tick, count_all_heading, has_budget, is_due, open_tick
+from engine.planners.explain import Explainer
+from engine.planners.protocol import Agenda, Explanation
+from engine.planners.resolve import Resolve, is_waiting, new_resolve, start_afresh, wait_is_over
+from engine.scenario.model import TICKS_PER_SECOND, Settings
+from engine.sim.orders import cancel_order
+from engine.sim.routes import make_room
+from engine.sim.snapshot import load_bundle, save_bundle
+from engine.sim.troops import is_alive, is_armed
+from engine.sim.world import World
+
+SMALL_CELLS, SMALL_BUILDINGS = 12_000, 48
+"""With at most these, and `MAX_UNITS` units landed, a battle is small enough to plan unit by unit."""
+_TACTICIAN_WORK, _MARSHAL_WORK = 110_000, 40_000
+"""Budgets a tick. The marshal's is lower, as its battles take longer to simulate and one survey may overspend it."""
+_RELIEF_TICKS = 8
+_HISTORY_LENGTH = 512
+
+
+class _Staff(Bundle):
+    """What both commanders use."""
+
+    resolve: Resolve
+    patience: Patience
+    commanded: int = 0
+    """The units below this id are known to the commander in charge."""
+    alone: bool = False
+    armed: bool = False
+    holding: bool = False
+
+
+class Army(KernelPlanner):
+    def __init__(self, world: World, settings: Settings) -> None:
+        super().__init__(world, settings)
+        small = len(world.holder) <= SMALL_CELLS and len(world.site.buildings.cell) <= SMALL_BUILDINGS
+        self._tactician, self._marshal = new_tactician(world) if small else None, new_marshal(world)
+        self._staff = _Staff(new_resolve(world), new_patience(world))
+        self.memory.append(self._staff)
+        self._explainer = Explainer(self)
+        self._history: tuple[tuple[float, float], ...] = ()
+        self._thinking = False
+
+    @property
+    def _commander(self) -> Tactician | Marshal:
+        return self._tactician if self._tactician and self.world.troops.landed <= MAX_UNITS else self._marshal
+
+    def plan(self) -> bool:
+        world, commander, cells = self.world, self._commander, len(self.desk.heading)
+        small = isinstance(commander, Tactician)
+        self.desk.budget = int((_TACTICIAN_WORK if small else _MARSHAL_WORK) * self.settings.army_thinking)
+        routes = 2 * self.desk.budget + cells * (5 + 2 * world.troops.landed * small)
+        make_room(world.routes, world.troops.node, world.troops.landed, routes)
+        if isinstance(commander, Tactician):
+            self._thinking = _plan_small(world, self.desk, self._staff, commander)
+        else:
+            self._staff.commanded *= self._staff.commanded > MAX_UNITS or not self._tactician
+            self._thinking = _plan_large(world, self.desk, self._staff, commander)
+        self._note_forecast(commander.finish_tick / TICKS_PER_SECOND)
+        return self._thinking
+
+    def _note_forecast(self, finish_seconds: float) -> None:
+        if finish_seconds < math.inf and (not self._history or abs(self._history[-1][1] - finish_seconds) > 0.05):
+            kept = self._history[::2] if len(self._history) >= _HISTORY_LENGTH else self._history
+            self._history = (*kept, (self.world.tick / TICKS_PER_SECOND, finish_seconds))
+
+    def agenda(self) -> Agenda:
+        """The whole plan as it stands."""
+        commander = self._commander
+        tasks = [] if self._staff.alone else agenda.tasks_of(self.world, commander)
+        return Agenda(tasks, commander.finish_tick / TICKS_PER_SECOND, list(self._history), self._thinking)
+
+    def explain(self, unit: int) -> Explanation:
+        troops, whole = self.world.troops, self.agenda()
+        if troops.dps[unit] == 0 or self._staff.alone:
+            return dataclasses.replace(self._explainer.explain_solo(unit), agenda=whole)
+        landed = np.s_[: troops.landed]
+        with_it = (troops.group[landed] == troops.group[unit]) & (troops.hp[landed] > 0) & (troops.group[unit] != NONE)
+        with_it[unit] = False
+        members = np.append(unit, np.flatnonzero(with_it)).astype(np.int32)
+        told = self._explainer.explain_party(unit, members, agenda.leg_of(self.world, self._commander, unit))
+        return dataclasses.replace(told, agenda=whole, work=self.desk.turns.debt + self.desk.budget * self._thinking)
+
+    def snapshot(self) -> Any:
+        own = {"commander": save_bundle(self._commander), "history": self._history, "thinking": self._thinking}
+        return super().snapshot() | own
+
+    def restore(self, saved: Any) -> None:
+        super().restore(saved)
+        load_bundle(self._commander, saved["commander"])
+        self._history, self._thinking = saved["history"], saved["thinking"]
+        if self._tactician:
+            self._tactician.annealer.forecast.distances.filled[:] = False
+
+
+@helper
+def _open(world: World, desk: Desk, staff: _Staff, finish_tick: float) -> bool:
+    """Start the tick, and queue those who plan alone: the harmless, or all. Returns whether the map has changed."""
+    troops, (newcomers, changed), was_alone = world.troops, open_tick(world, desk), staff.alone
+    staff.alone, staff.armed, staff.holding = is_worn_out(world, staff.patience, finish_tick), False, False
+    staff.commanded *= not staff.alone
+    for unit in range(troops.landed):
+        if unit >= newcomers:
+            start_afresh(world, staff.resolve, unit)
+        staff.armed |= is_armed(troops, unit)
+        if is_alive(troops, unit) and (staff.alone or troops.dps[unit] == 0):
+            staff.holding |= is_waiting(world, staff.resolve, unit)
+            if troops.asking[unit] or changed or wait_is_over(world, staff.resolve, unit):
+                _leave_to_itself(world, desk, unit, was_alone)
+        else:
+            desk.turns.waiting[unit] = False
+    return changed
+
+
+@inlined
+def _leave_to_itself(world: World, desk: Desk, unit: int, was_alone: bool) -> None:
+    if not was_alone and world.troops.dps[unit] > 0:
+        cancel_order(world, unit)  # it may end at a wall, which is no plan to weigh a new one against
+        world.troops.group[unit] = NONE
+    ask(desk.turns, unit)
+
+
+@helper
+def _serve_loners(world: World, desk: Desk, staff: _Staff) -> None:
+    count_all_heading(world, desk, 1)
+    for unit in desk.turns.queue[: desk.turns.count]:
+        if has_budget(desk) and is_due(world, desk, unit):
+            decide_alone(world, desk, staff.resolve, unit)
+    count_all_heading(world, desk, -1)
+
+
+@inlined
+def _has_a_task(world: World, staff: _Staff) -> bool:
+    return staff.armed and not staff.alone and world.site.buildings.standing > 0
+
+
+@inlined
+def _close(world: World, desk: Desk, staff: _Staff) -> bool:
+    world.troops.asking[: world.troops.landed] = False
+    return close_tick(world, desk) or staff.holding
+
+
+@kernel
+def _plan_small(world: World, desk: Desk, staff: _Staff, tactician: Tactician) -> bool:
+    changed, busy = _open(world, desk, staff, tactician.finish_tick), False
+    _serve_loners(world, desk, staff)
+    if _has_a_task(world, staff):
+        busy = command_units(world, desk, tactician, staff.commanded, changed or staff.commanded == 0)
+        staff.commanded = world.troops.landed
+        if not world.stacking:
+            for unit in range(world.troops.landed):
+                insist(world, unit)
+            relieve(world, desk, 0, 1)
+    return _close(world, desk, staff) or busy
+
+
+@kernel
+def _plan_large(world: World, desk: Desk, staff: _Staff, marshal: Marshal) -> bool:
+    changed, busy = _open(world, desk, staff, marshal.finish_tick), False
+    _serve_loners(world, desk, staff)
+    if _has_a_task(world, staff):
+        if not world.stacking:
+            relieve(world, desk, world.tick % _RELIEF_TICKS, _RELIEF_TICKS)
+        busy = command_cohorts(world, desk, marshal, staff.commanded, changed)
+        staff.commanded = world.troops.landed
+    return _close(world, desk, staff) or busy

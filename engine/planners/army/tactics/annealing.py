@@ -1,0 +1,207 @@
+"""The search: simulated annealing over plans, a tick's budget at a time, while the units follow the best so far."""
+
+import math
+
+import numpy as np
+
+from engine.kernels import NONE, Bundle, Floats, helper, inlined
+from engine.kernels.random import below, uniform
+from engine.planners.army.tactics.distances import forget_rows
+from engine.planners.army.tactics.draft import Draft, is_unchanged, new_draft, settle
+from engine.planners.army.tactics.forecast import (
+    DONE,
+    IMPOSSIBLE,
+    Forecast,
+    new_forecast,
+    play_out,
+    take_positions,
+)
+from engine.planners.army.tactics.guides import VARIANTS, draw_guide, site_guide
+from engine.planners.army.tactics.moves import make_move, reroute
+from engine.planners.army.tactics.opening import Crews, draft_opening, new_crews
+from engine.planners.army.tactics.picking import pick_building
+from engine.planners.army.tactics.plan import MAX_UNITS, Plan, copy_plan, find_visit, new_plan
+from engine.planners.army.tactics.shortcuts import take_shortcut
+from engine.planners.desk import Desk, has_budget, spend
+from engine.sim.site import stands
+from engine.sim.world import World
+
+_LEFT_STANDING_TICKS = 1e12
+_OPENINGS = ((MAX_UNITS, False), (6, False), (MAX_UNITS, True), (3, False), (1, False))
+
+
+class Annealer(Bundle):
+    best: Plan
+    """The plan that the units follow."""
+    draft: Draft
+    forecast: Forecast
+    crews: Crews
+    knobs: Floats
+    best_cost: float = math.inf
+    draft_cost: float = math.inf
+    last_building: int = NONE
+    openings_left: int = 0
+    step: int = 0
+    cycle: int = 0
+    """The moves tried in this cycle of cooling, and how many it has."""
+    cycle_gain: float = 0.0
+    heat: float = 0.0
+    barren_cycles: int = 0
+    next_guide: int = 0
+    moves: int = 0
+
+    transient = ("crews",)
+
+
+KNOBS = np.array([0.5, 0.03, 4.0, 0.008, 0.001, 20.0, 1.5, 400.0, 8.0, 0.1, 0.003, 1, 0.1, 0])
+
+
+def new_annealer(world: World) -> Annealer:
+    forecast = new_forecast(len(world.holder))
+    return Annealer(new_plan(), new_draft(world), forecast, new_crews(len(world.site.buildings.cell)), KNOBS.copy())
+
+
+@helper
+def start_thinking(annealer: Annealer, from_scratch: bool) -> None:
+    """Wake the search. `from_scratch` also tries the greedy openings."""
+    annealer.step = annealer.cycle = annealer.barren_cycles = 0
+    annealer.openings_left = max(annealer.openings_left, len(_OPENINGS) * from_scratch)
+
+
+@inlined
+def has_converged(annealer: Annealer) -> bool:
+    return annealer.barren_cycles >= annealer.knobs[8]
+
+
+@helper
+def _cost(world: World, desk: Desk, annealer: Annealer, plan: Plan, limit: float) -> float:
+    """What the search minimises, in ticks; inf if impossible or over the limit, and NaN if the forecast is unfinished.
+
+    The finish is blind to help at any but the last building, so a soft maximum of all the falls is mixed in.
+    """
+    forecast, knobs, standing = annealer.forecast, annealer.knobs, world.site.buildings.standing
+    status = play_out(world, desk, forecast, plan, limit / knobs[0])
+    if status != DONE:
+        return math.inf if status == IMPOSSIBLE else math.nan
+    visits = 0
+    for unit in range(world.troops.landed):
+        visits += plan.length[unit]
+    soft = math.sqrt(math.sqrt(forecast.fall_powers / standing))
+    effort = (knobs[1] * forecast.busy_ticks + knobs[2] * visits) / world.troops.alive
+    return (
+        knobs[0] * forecast.finish
+        + (1 - knobs[0]) * soft
+        + effort
+        + _LEFT_STANDING_TICKS * (standing - forecast.buildings_down)
+    )
+
+
+@helper
+def _judge(world: World, desk: Desk, annealer: Annealer, allowance: float) -> None:
+    """Keep the move in hand if it costs at most `allowance` more than the draft did."""
+    draft, units, limit = annealer.draft, world.troops.landed, annealer.draft_cost + allowance
+    cost = math.inf if draft.failed or is_unchanged(draft, units) else _cost(world, desk, annealer, draft.plan, limit)
+    spend(desk, 8 + draft.work)
+    draft.work, keep = 0, cost <= limit and cost < math.inf
+    settle(draft, units, keep)
+    annealer.moves += 1
+    if keep:
+        annealer.draft_cost, annealer.last_building = cost, annealer.forecast.last_building
+        if cost < annealer.best_cost - 0.01:
+            annealer.cycle_gain += annealer.best_cost - cost
+            annealer.best_cost = cost
+            copy_plan(draft.plan, annealer.best, units)
+            spend(desk, units)
+
+
+@helper
+def _draw_first_guides(world: World, desk: Desk, annealer: Annealer) -> bool:
+    guides = annealer.draft.guides
+    for building in world.site.buildings.cell:
+        if stands(world.site, building) and not guides.drawn[site_guide(world, building, 0)]:
+            if not has_budget(desk):
+                return False
+            draw_guide(world, desk, guides, annealer.best, building, 0, True)
+    return True
+
+
+@helper
+def _try_new_guide(world: World, desk: Desk, annealer: Annealer) -> None:
+    """Redraw one guide, and send everyone who goes to its building that way."""
+    draft, building = annealer.draft, pick_building(world, 0)
+    if building != NONE:
+        draft.variant, draft.crew_size = below(world.random, VARIANTS), 0
+        draw_guide(world, desk, draft.guides, draft.plan, building, draft.variant, False)
+        for unit in range(world.troops.landed):
+            draft.crew[draft.crew_size] = unit
+            draft.crew_size += find_visit(draft.plan, unit, building) != NONE
+        reroute(world, draft, building)
+
+
+@helper
+def _next_cycle(world: World, annealer: Annealer) -> None:
+    """Go back to the best plan and heat up again. Each cycle is longer, so that a fair plan comes early."""
+    knobs, size = annealer.knobs, world.troops.alive * (2 + world.site.buildings.standing)
+    horizon = annealer.best_cost % _LEFT_STANDING_TICKS
+    barren = annealer.cycle > 0 and annealer.cycle_gain < knobs[10] * horizon
+    annealer.barren_cycles = annealer.barren_cycles + 1 if barren else 0
+    annealer.cycle = int(min(max(annealer.cycle * knobs[6], 200 + knobs[5] * size / 4), 2000 + knobs[7] * size / 4))
+    annealer.heat = knobs[3] * knobs[11] ** uniform(world.random)
+    annealer.step, annealer.cycle_gain, annealer.draft_cost = 0, 0.0, annealer.best_cost
+    copy_plan(annealer.best, annealer.draft.plan, world.troops.landed)
+
+
+@helper
+def reassess(world: World, desk: Desk, annealer: Annealer) -> bool:
+    """Cost the best plan from where things stand now. Returns False if the budget ran out first."""
+    if annealer.forecast.distances.unused == NONE:
+        forget_rows(annealer.forecast.distances)
+    if not take_positions(world, desk, annealer.forecast):
+        return False
+    annealer.best_cost = _cost(world, desk, annealer, annealer.best, math.inf)
+    return not math.isnan(annealer.best_cost)
+
+
+@helper
+def _try_openings(world: World, desk: Desk, annealer: Annealer) -> bool:
+    draft = annealer.draft
+    while annealer.openings_left > 0:
+        size, by_type = _OPENINGS[len(_OPENINGS) - annealer.openings_left]
+        annealer.draft_cost = annealer.best_cost
+        draft_opening(world, draft, annealer.crews, size, by_type)
+        _judge(world, desk, annealer, 0.0)
+        if not has_budget(desk):
+            return False
+        annealer.openings_left -= 1
+    return True
+
+
+@helper
+def think(world: World, desk: Desk, annealer: Annealer) -> None:
+    """Search until the tick's budget is spent or the search has converged. Call `reassess` first."""
+    knobs = annealer.knobs
+    if not (_draw_first_guides(world, desk, annealer) and _try_openings(world, desk, annealer)):
+        return
+    annealer.draft_cost = _cost(world, desk, annealer, annealer.draft.plan, math.inf)
+    if not annealer.draft_cost < math.inf:
+        annealer.draft_cost = annealer.best_cost
+        copy_plan(annealer.best, annealer.draft.plan, world.troops.landed)
+    guide_work = int(3 * len(world.holder) / knobs[9])
+    while has_budget(desk) and not has_converged(annealer) and annealer.forecast.distances.unused != NONE:
+        if annealer.step >= annealer.cycle:
+            _next_cycle(world, annealer)
+        before = desk.search.work
+        if annealer.next_guide <= 0:
+            _try_new_guide(world, desk, annealer)
+            annealer.next_guide = guide_work
+        elif uniform(world.random) < knobs[12]:
+            take_shortcut(world, desk, annealer.draft, annealer.forecast)
+        else:
+            make_move(world, annealer.draft, annealer.last_building)
+        heat = annealer.heat * (knobs[4] / annealer.heat) ** (annealer.step / annealer.cycle)
+        horizon = annealer.best_cost % _LEFT_STANDING_TICKS if annealer.best_cost < math.inf else 0.0
+        _judge(
+            world, desk, annealer, -heat * horizon / math.sqrt(world.troops.alive) * math.log(1 - uniform(world.random))
+        )
+        annealer.step += 1
+        annealer.next_guide -= desk.search.work - before

@@ -1,0 +1,241 @@
+"""The tactician's tick: keep the plan in step with the battle, think, and turn first visits into orders."""
+
+import math
+
+import numpy as np
+
+from engine.grid.graph import can_move
+from engine.grid.kinds import PASSABLE
+from engine.grid.neighbours import DIRECTIONS
+from engine.kernels import NONE, Bundle, FloatTable, Ints, IntTable, helper, inlined, ints
+from engine.nav.dijkstra import seed
+from engine.nav.pricing import walls_shut
+from engine.planners.army.stopgap import send_to_nearest
+from engine.planners.army.tactics.annealing import (
+    Annealer,
+    has_converged,
+    new_annealer,
+    reassess,
+    start_thinking,
+    think,
+)
+from engine.planners.army.tactics.distances import forget_rows
+from engine.planners.army.tactics.forecast import DONE, play_out
+from engine.planners.army.tactics.plan import MAX_UNITS, MAX_VISITS, Plan, copy_plan, drop_fallen, is_building, new_plan
+from engine.planners.desk import Desk, best_start
+from engine.planners.fields import begin_field, lay_route, seed_round
+from engine.sim.orders import cancel_order, give_order
+from engine.sim.troops import ASK_AT_WALLS, BLOCKED_IN, is_armed
+from engine.sim.world import World
+
+_MISS_TICKS = 5
+"""A forecast that slips by this much, and by more than a hundredth of what is left, wakes the search."""
+
+
+class Timetable(Bundle):
+    """The script as it was when last forecast, with ticks of the battle: [unit, visit]."""
+
+    target: IntTable
+    begins: FloatTable
+    ends: FloatTable
+    length: Ints
+
+
+class Tactician(Bundle):
+    annealer: Annealer
+    script: Plan
+    """The best plan with every cell to attack from filled in, as last forecast."""
+    timetable: Timetable
+    finish_tick: float = math.inf
+    """When the script is forecast to bring its last building down."""
+    left_standing: int = 0
+    """The buildings that it does not bring down."""
+    planned_units: int = 0
+    """The units below this id are in the script."""
+    to_reassess: bool = False
+    seen_edits: int = 0
+    seen_alive: int = 0
+
+
+def new_tactician(world: World) -> Tactician:
+    table = (MAX_UNITS, MAX_VISITS)
+    return Tactician(
+        new_annealer(world), new_plan(), Timetable(ints(table), np.zeros(table), np.zeros(table), ints(MAX_UNITS))
+    )
+
+
+@helper
+def _catch_up(world: World, tactician: Tactician, newcomers: int, changed: bool) -> None:
+    """Take what has fallen or died out of the plans, and wake the search if there is cause."""
+    annealer, troops = tactician.annealer, world.troops
+    edited, died = (
+        tactician.seen_edits != world.edits_applied,
+        troops.alive < tactician.seen_alive + troops.landed - newcomers,
+    )
+    tactician.seen_edits, tactician.seen_alive = world.edits_applied, troops.alive
+    for plan in (annealer.best, annealer.draft.plan, tactician.script):
+        for unit in range(troops.landed if changed or died or newcomers < troops.landed else 0):
+            plan.length[unit] *= unit < newcomers and is_armed(troops, unit)
+            drop_fallen(world.site, plan, unit)
+    tactician.planned_units = min(tactician.planned_units, newcomers)
+    if changed:
+        forget_rows(annealer.forecast.distances)
+        tactician.to_reassess, annealer.last_building = True, NONE
+    if edited:
+        annealer.draft.guides.drawn[:] = False
+    if edited or died or newcomers < troops.landed:
+        start_thinking(annealer, True)
+
+
+@inlined
+def _next_building(world: World, script: Plan, unit: int) -> int:
+    for target in script.target[unit, : script.length[unit]]:
+        if is_building(world.site, target):
+            return world.site.building_at[target]
+    return NONE
+
+
+@helper
+def _name_groups(world: World, script: Plan) -> None:
+    """Units that go for the same building next are a group, named by its lowest id."""
+    group = world.troops.group
+    for unit in range(world.troops.landed):
+        group[unit] = _next_building(world, script, unit)
+    for unit in range(world.troops.landed - 1, -1, -1):
+        first = 0
+        while group[first] != group[unit]:
+            first += 1
+        group[unit] = NONE if group[unit] == NONE else first
+
+
+@helper
+def _write_script(world: World, desk: Desk, tactician: Tactician) -> None:
+    """Forecast the best plan once more, noting where each unit attacks from and when."""
+    annealer, forecast, script, work = (
+        tactician.annealer,
+        tactician.annealer.forecast,
+        tactician.script,
+        desk.search.work,
+    )
+    forecast.recording, desk.search.work = True, 0  # its rows were all made when it was costed
+    status = play_out(world, desk, forecast, annealer.best, math.inf)
+    forecast.recording, desk.search.work = False, desk.search.work + work
+    if status != DONE:
+        return
+    copy_plan(annealer.best, script, world.troops.landed)
+    table, record, now = tactician.timetable, forecast.record, world.tick - 1
+    for unit in range(world.troops.landed):
+        table.length[unit] = script.length[unit]
+        for visit in range(script.length[unit]):
+            target = script.target[unit, visit]
+            script.cell[unit, visit], table.target[unit, visit] = record.post[unit, visit], target
+            table.begins[unit, visit], table.ends[unit, visit] = (
+                now + record.begins[unit, visit],
+                now + forecast.falls[target],
+            )
+    _name_groups(world, script)
+    tactician.finish_tick = now + forecast.finish
+    tactician.left_standing = world.site.buildings.standing - forecast.buildings_down
+    if annealer.openings_left == 0 or tactician.left_standing == 0 == tactician.planned_units:
+        tactician.planned_units = world.troops.landed
+
+
+@helper
+def _pin_posts(world: World, plan: Plan) -> None:
+    """A unit that has its place at a target is forecast from there."""
+    troops = world.troops
+    for unit in range(troops.landed):
+        if plan.length[unit] > 0 and troops.engaged[unit] == plan.target[unit, 0] and plan.cell[unit, 0] == NONE:
+            plan.cell[unit, 0] = troops.post[unit]
+
+
+@helper
+def _deliberate(world: World, desk: Desk, tactician: Tactician) -> None:
+    annealer, promised = tactician.annealer, tactician.finish_tick
+    _pin_posts(world, annealer.best)
+    if not reassess(world, desk, annealer):
+        return
+    tactician.to_reassess = False
+    slip = world.tick - 1 + annealer.forecast.finish - promised
+    if annealer.best_cost == math.inf:  # an edit has cut someone's way
+        annealer.best.length[:] = 0
+        tactician.script.length[:] = 0
+        tactician.planned_units = 0
+        start_thinking(annealer, True)
+    elif has_converged(annealer) and abs(slip) > max(_MISS_TICKS, annealer.forecast.finish / 100):
+        start_thinking(annealer, False)
+    if not has_converged(annealer):
+        think(world, desk, annealer)
+    _write_script(world, desk, tactician)
+
+
+@inlined
+def _seed_fronts(world: World, desk: Desk, wall: int) -> None:
+    """Seed the cells from which one can step into a wall, at the cost of that step."""
+    graph = world.site.graph
+    for k in range(DIRECTIONS):
+        cell = wall + graph.neighbours.offset[k]
+        if graph.access[cell] == PASSABLE:
+            seed(desk.search, cell, graph.neighbours.length[k] if can_move(graph, wall, k) else 2.001)
+
+
+@helper
+def _send(world: World, desk: Desk, unit: int, target: int, cell: int) -> bool:
+    """Order a unit to attack a target from a cell or, with NONE, from the nearest. Returns False if there is no way."""
+    key = cell if cell != NONE else target
+    if desk.field_key != key:
+        begin_field(world, desk, key)
+        if cell == NONE and not is_building(world.site, target):
+            _seed_fronts(world, desk, target)
+        elif cell == NONE:
+            seed_round(world, desk, target, 0.0, NONE)
+        elif world.site.graph.access[cell] == PASSABLE:
+            seed(desk.search, cell, 0.0)
+    start = best_start(world, desk, walls_shut(), unit, math.inf)[0]
+    if start != NONE:
+        give_order(world, unit, lay_route(world, desk, walls_shut(), start), target, ASK_AT_WALLS)
+    return start != NONE
+
+
+@inlined
+def _follows_script(world: World, script: Plan, unit: int, changed: bool) -> bool:
+    troops, cell = world.troops, script.cell[unit, 0]
+    if troops.target[unit] != script.target[unit, 0] or troops.at_walls[unit] != ASK_AT_WALLS:
+        return False
+    right_cell = cell == NONE or troops.goal[unit] == cell
+    if troops.engaged[unit] != NONE:
+        return right_cell or troops.post[unit] == cell
+    return right_cell and not changed and troops.state[unit] != BLOCKED_IN
+
+
+@helper
+def _give_orders(world: World, desk: Desk, tactician: Tactician, changed: bool) -> None:
+    troops, script = world.troops, tactician.script
+    desk.field_key = desk.field_tick = NONE
+    for unit in range(tactician.planned_units):
+        if not is_armed(troops, unit):
+            continue
+        if script.length[unit] == 0:
+            if tactician.left_standing == 0:
+                cancel_order(world, unit)
+        elif not _follows_script(world, script, unit, changed):
+            target, cell = script.target[unit, 0], script.cell[unit, 0]
+            if not (_send(world, desk, unit, target, cell) or _send(world, desk, unit, target, NONE)):
+                cancel_order(world, unit)
+    desk.field_key = NONE
+
+
+@helper
+def command_units(world: World, desk: Desk, tactician: Tactician, newcomers: int, changed: bool) -> bool:
+    """One tick. There must be an armed unit and a building. Returns whether the search is still at work."""
+    _catch_up(world, tactician, newcomers, changed)
+    planned_before = tactician.planned_units
+    if changed:
+        _give_orders(world, desk, tactician, True)
+    if tactician.to_reassess or not has_converged(tactician.annealer):
+        _deliberate(world, desk, tactician)
+        _give_orders(world, desk, tactician, False)
+    if changed or newcomers < world.troops.landed or tactician.planned_units < planned_before:
+        desk.field_tick = NONE
+        send_to_nearest(world, desk, 0 if tactician.left_standing else tactician.planned_units)
+    return tactician.to_reassess or not has_converged(tactician.annealer)
