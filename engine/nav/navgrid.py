@@ -1,49 +1,45 @@
-"""`NavGrid`: flow fields and paths over numpy arrays."""
+"""`NavGrid`: the library's front door."""
 
-import collections
 import functools
 import math
-import operator
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.grid.graph import Graph, cell_at, new_graph, set_cell, unpad, xy_of
-from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
-from engine.kernels import Bytes, Floats, Ints, kernel
+from engine.grid.graph import direction_to
+from engine.grid.layouts import Layout, LayoutName
+from engine.kernels import NONE, FloatTable, IntTable
 from engine.nav.astar import astar
-from engine.nav.descent import descend
-from engine.nav.dijkstra import Search, begin, seed, settle_all, touch
-from engine.nav.pricing import Pricing, priced_in_seconds, toll
-from engine.nav.repair import repair
-from engine.nav.workspace import workspace_for
+from engine.nav.batches import MAX_THREADS, search_batch
+from engine.nav.checks import checked_amount, checked_array, checked_count, checked_pace, checked_value
+from engine.nav.clearance import MAX_SIZE, Clearance
+from engine.nav.corners import CornerGraph
+from engine.nav.dijkstra import UNLIMITED
+from engine.nav.field import FlowField
+from engine.nav.ground import Ground
+from engine.nav.groups import PathGroup
+from engine.nav.hpa.hierarchy import Hierarchy
+from engine.nav.path import Path, Waypoints
+from engine.nav.reach import Regions
+from engine.nav.sight import cost_of_line
+from engine.nav.sliced import SlicedSearch
+from engine.nav.smoothing import Rule, smooth
 
-Cell: TypeAlias = tuple[int, int]
-_REPAIR_LIMIT = 1024
-"""A field that has missed more changes than this is computed anew."""
-
-
-@dataclass(frozen=True)
-class Path:
-    """A way from one cell to another."""
-
-    cells: list[Cell]
-    """(x, y) from start to goal, both included."""
-    cost: float
-    """In seconds at the given speed; at the default speed of 1, in cells of cost 1."""
-    breaks: list[Cell]
-    """The walls to break, in the order in which the path meets them."""
+Method: TypeAlias = Literal["astar", "hpa"]
+Point: TypeAlias = Sequence[int]
 
 
 class NavGrid:
-    """A map to find ways over, in eight directions and without cutting corners.
+    """A map to find ways over. Cells are (x, y), arrays are [y, x], and the arrays given are copied.
 
-    `cost[y, x]` multiplies the length of a step into a cell, and is inf where the cell is blocked.
-    `wall_hp[y, x] > 0` marks a breakable wall, under which `cost` is that of the ground it leaves.
-    The arrays are copied.
+    `cost` multiplies the length of a step into a cell, and is inf where the cell is blocked. No step cuts a corner.
+    `wall_hp > 0` marks a breakable wall, under which `cost` is that of the ground it leaves.
+    `step_factors[y, x, k]` multiplies the step out of a cell in `layout.directions[k]`; inf forbids it.
+
+    `speed` is in cells a second. With `dps`, a wall costs its walk plus `hp / dps`; without, walls are blocked.
 
     >>> hp = np.zeros((5, 5))
     >>> hp[:4, 2] = 50
@@ -55,65 +51,180 @@ class NavGrid:
     (3.0, [(2, 0)])
     """
 
-    def __init__(self, cost: ArrayLike, wall_hp: ArrayLike | None = None) -> None:
-        costs = np.asarray(cost, np.float64)
-        if costs.ndim != 2 or costs.size == 0:
-            raise ValueError(f"cost must be an array [y, x] with at least one cell, not one of shape {costs.shape}")
-        hp = np.zeros(costs.shape) if wall_hp is None else np.asarray(wall_hp, np.float64)
-        if hp.shape != costs.shape:
-            raise ValueError(f"wall_hp has shape {hp.shape}, but cost has {costs.shape}")
-        self._graph = new_graph(_checked_access(costs, hp), costs, hp)
-        self._cheapest_step = float(costs.min()) if np.isfinite(costs.min()) else 1.0
-        self._workspace = workspace_for(len(self._graph.access))
-        self._has_walls = bool(hp.any())
-        self._version = 0
-        self._recent_changes: collections.deque[int] = collections.deque(maxlen=_REPAIR_LIMIT)
+    def __init__(
+        self,
+        cost: ArrayLike,
+        wall_hp: ArrayLike | None = None,
+        *,
+        layout: LayoutName | Layout = "square-8",
+        step_factors: ArrayLike | None = None,
+    ) -> None:
+        layout, costs = layout if isinstance(layout, Layout) else Layout(layout), checked_array("cost", cost)
+        hp = np.zeros(costs.shape) if wall_hp is None else checked_array("wall_hp", wall_hp, costs.shape)
+        shape = (*costs.shape, len(layout.directions))
+        factors = None if step_factors is None else checked_array("step factor", step_factors, shape)
+        self._stand_on(Ground(layout, costs, hp, factors), derived=False)
+
+    def _stand_on(self, ground: Ground, derived: bool) -> None:
+        self._ground, self._derived = ground, derived
+        self._on_foot, self._breaking = Regions(ground, through_walls=False), Regions(ground, through_walls=True)
+        self._wider: dict[int, tuple[Clearance, NavGrid]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name not in ("hierarchy", "corners")}
 
     @classmethod
-    def from_walkable(cls, mask: ArrayLike) -> "NavGrid":
+    def from_walkable(cls, mask: ArrayLike, *, layout: LayoutName | Layout = "square-8") -> "NavGrid":
         """A grid from booleans [y, x], True where one can walk."""
-        return cls(np.where(np.asarray(mask, bool), 1.0, math.inf))
+        values = np.asarray(mask)
+        if values.dtype.kind not in "biuf" or np.isnan(values).any():
+            raise ValueError("mask must hold booleans, True where one can walk, and no NaN or text")
+        return cls(np.where(values, 1.0, math.inf), layout=layout)
 
     @property
     def width(self) -> int:
-        return self._graph.width
+        return self._ground.width
 
     @property
     def height(self) -> int:
-        return self._graph.height
+        return self._ground.height
 
-    def flow_field(self, goals: Iterable[Sequence[int]], *, speed: float = 1.0, dps: float = 0.0) -> "FlowField":
-        """The cost from every cell to its nearest goal. Goals off the map or blocked are ignored.
+    @property
+    def layout(self) -> Layout:
+        return self._ground.layout
+
+    @property
+    def cost(self) -> FloatTable:
+        """A copy of the costs as they now stand."""
+        return self._ground.on_map(self._ground.graph.cost).copy()
+
+    @property
+    def wall_hp(self) -> FloatTable:
+        """A copy of the walls' hit points as they now stand."""
+        return self._ground.on_map(self._ground.graph.hp).copy()
+
+    def flow_field(
+        self, goals: Iterable[Point], *, speed: float = 1.0, dps: float = 0.0, limit: float = math.inf
+    ) -> FlowField:
+        """The cost from every cell to its nearest goal, up to `limit`. Goals off the map or blocked are ignored.
 
         >>> NavGrid([[1, 3, 1]]).flow_field([(0, 0)]).costs
         array([[0., 1., 4.]])
         """
-        return FlowField(self, goals, speed, dps)
+        return FlowField(self._ground, goals, speed, dps, limit)
 
     def find_path(
         self,
-        start: Sequence[int],
-        goal: Sequence[int],
-        method: Literal["astar"] = "astar",
+        start: Point,
+        goal: Point,
+        method: Method = "astar",
         *,
         speed: float = 1.0,
         dps: float = 0.0,
+        nearest: bool = False,
     ) -> Path | None:
-        """The cheapest path, or None if there is no way.
+        """The cheapest path, or None if there is no way. With `nearest`, it then ends as near to the goal as it can.
 
-        `speed` is in cells a second. With `dps`, a wall costs its walk plus `hp / dps`; without, walls are blocked.
+        "hpa" is much faster on long trips, and a little longer. With hexes, step factors or `dps` it is plain A*.
+
+        >>> NavGrid([[1, 1, math.inf, 1]]).find_path((0, 0), (3, 0), nearest=True).cells
+        [(0, 0), (1, 0)]
         """
-        if method != "astar":
-            raise ValueError(f"method must be 'astar', not {method!r}")
-        pricing, ends = _checked_pricing(speed, dps), (self._cell(start, "start"), self._cell(goal, "goal"))
-        if any(toll(self._graph, pricing, end) == math.inf for end in ends):
-            return None
-        search = self._workspace.search
-        count = astar(search, self._graph, pricing, ends, self._cheapest_step, self._workspace.route)
-        return self._path(count, search.costs[ends[0]] / speed) if count else None
+        ground, (speed, dps) = self._ground, checked_pace(speed, dps)
+        first, last = ground.cell(start, "start"), ground.cell(goal, "goal")
+        rough, regions = method != "astar" and self._uses_clusters(method, dps), self._regions(dps)
+        if regions.may_join(first, last):
+            if path := self._search(first, last, rough, speed, dps):
+                return path
+            regions.exact()  # an edit has split the region, which the next such call should know at once
+        if nearest and (last := regions.nearest(first, last, dps)) != NONE:
+            return self._search(first, last, rough, speed, dps)
+        return None
 
-    def set_cell(self, cell: Sequence[int], cost: float = 1.0, wall_hp: float = 0.0) -> None:
-        """Change one cell. The grid's flow fields are repaired when next read.
+    def find_paths(
+        self,
+        pairs: Iterable[Sequence[Point]],
+        method: Method = "astar",
+        *,
+        speed: float = 1.0,
+        dps: float = 0.0,
+        threads: int | None = None,
+    ) -> list[Path | None]:
+        """`find_path` for each (start, goal), by default on every core. Any number of threads gives the same paths.
+
+        >>> [path.cost for path in NavGrid([[1, 1, 1]]).find_paths([((0, 0), (2, 0)), ((1, 0), (0, 0))])]
+        [2.0, 1.0]
+        """
+        ground, pace, regions = self._ground, checked_pace(speed, dps), self._regions(dps)
+        threads = min(os.cpu_count() or 1, MAX_THREADS) if threads is None else threads
+        threads = checked_count("threads", threads, 1, MAX_THREADS)
+        ends = [(ground.cell(start, "start"), ground.cell(goal, "goal")) for start, goal in pairs]
+        table = np.array([pair if regions.may_join(*pair) else (NONE, NONE) for pair in ends], np.int32)
+        clusters = self.hierarchy._ready_for_batch(len(ends)) if self._uses_clusters(method, dps) else None
+        return search_batch(ground, table, pace, threads, clusters)
+
+    def search(self, start: Point, goal: Point, *, speed: float = 1.0, dps: float = 0.0) -> SlicedSearch:
+        """An exact search that goes only as far as each call of its `step` lets it."""
+        ends = self._ground.cell(start, "start"), self._ground.cell(goal, "goal")
+        return SlicedSearch(self._ground, self._regions(dps), ends, checked_pace(speed, dps))
+
+    def path_group(self, penalty: float = 0.1, spread: int = 3, *, speed: float = 1.0, dps: float = 0.0) -> PathGroup:
+        """A group in which each path adds `penalty` times their cost to the cells of a band `spread` cells wide."""
+        return PathGroup(self._ground, self._regions(dps), penalty, spread, checked_pace(speed, dps))
+
+    def smooth(self, path: Path, rule: Rule = "sight") -> Waypoints:
+        """The path in straight lines that clip no corner and cost no more.
+
+        "sight" skips cells wherever the line is clear, and "box" only where the whole box round it is. "collinear"
+        drops just the cells in the middle of a straight run, and is the one rule for hexes.
+
+        >>> grid = NavGrid(np.ones((3, 5)))
+        >>> grid.smooth(grid.find_path((0, 0), (4, 2))).cells
+        [(0, 0), (4, 2)]
+        """
+        return smooth(self._ground, path, rule)
+
+    def line_of_sight(self, start: Point, end: Point) -> bool:
+        """Whether the line between two squares' centres touches no wall, blocked cell or cell with step factors."""
+        ground = self._ground
+        ground.need_squares("line of sight")
+        return cost_of_line(ground.board, ground.cell(start, "start"), ground.cell(end, "end")) < math.inf
+
+    def regions(self, *, through_walls: bool = False) -> IntTable:
+        """An array [y, x] in which cells that are joined share a number; -1 where blocked. It ignores step factors."""
+        return self._ground.on_map(self._regions(through_walls).exact()).copy()
+
+    @functools.cached_property
+    def hierarchy(self) -> Hierarchy:
+        """HPA*'s clusters and entrances, and routes that are refined a leg at a time."""
+        return Hierarchy(self._ground, self._on_foot, self.find_path)
+
+    @functools.cached_property
+    def corners(self) -> CornerGraph:
+        """The corner graph, for paths at any angle."""
+        return CornerGraph(self._ground, self._on_foot)
+
+    def for_size(self, size: int) -> "NavGrid":
+        """This map for a wider unit, to which walls are blocked. It follows this grid's edits, and takes none itself.
+
+        On squares the unit covers `size` by `size` cells, and its cell is the top-left one. On hexes it covers all
+        within `size - 1` steps of its cell. It pays for the dearest cell that it covers.
+
+        >>> grid = NavGrid.from_walkable([[1, 1, 1, 1, 1], [1, 1, 0, 1, 1]])
+        >>> grid.for_size(2).find_path((0, 0), (3, 0)) is None
+        True
+        """
+        if checked_count("size", size, 1, MAX_SIZE) == 1:
+            return self
+        self._need_own_map()
+        if size not in self._wider:
+            clearance, grid = Clearance(self._ground, size), object.__new__(NavGrid)
+            grid._stand_on(clearance.wide, derived=True)
+            self._wider[size] = clearance, grid
+        return self._wider[size][1]
+
+    def set_cell(self, cell: Point, cost: float = 1.0, wall_hp: float = 0.0) -> None:
+        """Change one cell. Fields, regions, clusters and corners catch up when next used.
 
         >>> grid = NavGrid([[1, math.inf, 1]])
         >>> field = grid.flow_field([(0, 0)])
@@ -121,124 +232,67 @@ class NavGrid:
         >>> field.costs
         array([[0., 1., 3.]])
         """
-        index = self._cell(cell, "cell")
-        access = _checked_access(np.array([[cost]], np.float64), np.array([[wall_hp]], np.float64), cell)
-        _set_cell(self._graph, index, int(access[0, 0]), float(cost), float(wall_hp))
-        self._cheapest_step = min(self._cheapest_step, float(cost))
-        self._has_walls |= wall_hp > 0
-        self._version += 1
-        self._recent_changes.append(index)
+        index = self._editable(cell)
+        self._ground.set_cell(index, checked_value("cost", cost, cell), checked_value("wall_hp", wall_hp, cell))
+        self._tell_wider(index)
 
-    def _cell(self, point: Sequence[int], role: str) -> int:
-        x, y = _checked_point(point, role)
-        if not (0 <= x < self.width and 0 <= y < self.height):
-            raise ValueError(f"{role} ({x}, {y}) is off the map, which is {self.width} wide and {self.height} high")
-        return cell_at(self._graph, x, y)
+    def damage_wall(self, cell: Point, damage: float) -> float:
+        """Take hit points from a wall, and return what is left. At 0 it has fallen. Other cells take no damage.
 
-    def _path(self, count: int, cost: float) -> Path:
-        route = self._workspace.route[:count]
-        xs, ys = xy_of(self._graph, route)
-        cells = list(zip(xs.tolist(), ys.tolist(), strict=True))
-        walls = np.flatnonzero(self._graph.access[route[1:]] == BREAKABLE) + 1
-        return Path(cells, float(cost), [cells[i] for i in walls])
+        >>> NavGrid([[1, 1]], wall_hp=[[0, 100]]).damage_wall((1, 0), 30)
+        70.0
+        """
+        index, graph = self._editable(cell), self._ground.graph
+        left: float = max(graph.hp.item(index) - checked_amount("damage", damage), 0.0)
+        self._ground.set_cell(index, graph.cost.item(index), left)
+        if not left:
+            self._tell_wider(index)
+        return left
 
+    def set_step(self, cell: Point, neighbour: Point, factor: float) -> None:
+        """Set what multiplies the one step from a cell to its neighbour; inf forbids it.
 
-class FlowField:
-    """The cost from every cell to the nearest of some goals. `NavGrid.flow_field` makes one."""
+        >>> ford = NavGrid([[1, 1]])
+        >>> ford.set_step((1, 0), (0, 0), math.inf)
+        >>> ford.find_path((0, 0), (1, 0)).cost, ford.find_path((1, 0), (0, 0))
+        (1.0, None)
+        """
+        ground, index, factor = self._ground, self._editable(cell), checked_value("step factor", factor, cell)
+        other = ground.cell(neighbour, "neighbour")
+        if other == index or (k := direction_to(ground.graph, index, other)) == NONE:
+            raise ValueError(f"{tuple(neighbour)} is not one step from {tuple(cell)} in layout {ground.layout.name}")
+        factors = ground.factor_table()[index].copy()
+        factors[k] = factor
+        ground.set_factors(index, factors)
+        self._tell_wider(index)
 
-    def __init__(self, grid: NavGrid, goals: Iterable[Sequence[int]], speed: float, dps: float) -> None:
-        self._grid, self._speed, self._pricing = grid, float(speed), _checked_pricing(speed, dps)
-        self._in_cells = np.empty(len(grid._graph.access))
-        self._in_seconds = self._in_cells if speed == 1 else np.empty_like(self._in_cells)
-        self._costs = unpad(grid._graph, self._in_seconds)
-        self._costs.setflags(write=False)
-        self.recompute(goals)
+    def _need_own_map(self) -> None:
+        if self._derived:
+            raise ValueError("this grid was made by for_size; use the grid that it came from")
 
-    def recompute(self, goals: Iterable[Sequence[int]]) -> None:
-        """Aim the field at new goals, in the arrays that it already owns."""
-        grid = self._grid
-        points = [_checked_point(goal, "a goal") for goal in goals]
-        cells = [cell_at(grid._graph, x, y) for x, y in points if 0 <= x < grid.width and 0 <= y < grid.height]
-        self._goals = np.array(cells, np.int32)
-        self._update(None)
+    def _editable(self, cell: Point) -> int:
+        self._need_own_map()
+        return self._ground.cell(cell, "cell")
 
-    @property
-    def costs(self) -> Floats:
-        """A read-only array [y, x], in the units of `Path.cost`; inf where no goal can be reached."""
-        self._catch_up()
-        return self._costs
+    def _tell_wider(self, edited: int) -> None:
+        for clearance, _ in self._wider.values():
+            clearance.follow(edited)
 
-    def path(self, start: Sequence[int]) -> Path | None:
-        """The way from a cell to its nearest goal, or None."""
-        grid = self._grid
-        cell = grid._cell(start, "start")
-        self._catch_up()
-        if self._in_cells[cell] == math.inf:
-            return None
-        count = _descend(grid._graph, self._pricing, self._in_cells, cell, grid._workspace.route)
-        return grid._path(count, self._in_seconds[cell])
+    def _regions(self, dps: float) -> Regions:
+        return self._breaking if dps else self._on_foot
 
-    def _catch_up(self) -> None:
-        missed = self._grid._version - self._version
-        if missed:
-            changed = np.array(self._grid._recent_changes, np.int32)[-missed:]
-            self._update(changed if missed <= _REPAIR_LIMIT and not np.isin(self._goals, changed).any() else None)
+    def _uses_clusters(self, method: Method, dps: float) -> bool:
+        if method not in ("astar", "hpa"):
+            raise ValueError(f"method must be 'astar' or 'hpa', not {method!r}")
+        ground = self._ground
+        return method == "hpa" and not (ground.is_hex or ground.directed or (dps and ground.most_hp))
 
-    def _update(self, changed: Ints | None) -> None:
-        """Repair the field round these cells, or with None compute it anew."""
-        grid = self._grid
-        search = grid._workspace.field_search
-        search.costs = self._in_cells
-        if changed is not None:
-            _repair(search, grid._graph, self._pricing, changed, grid._cheapest_step, grid._workspace.route)
-        else:
-            _fill(search, grid._graph, self._pricing, self._goals, grid._cheapest_step)
-        if grid._has_walls and self._pricing.flat == math.inf:
-            self._in_cells[grid._graph.access == BREAKABLE] = math.inf
-        if self._speed != 1:
-            np.divide(self._in_cells, self._speed, out=self._in_seconds)
-        self._version = grid._version
-
-
-def _checked_access(cost: Floats, hp: Floats, origin: Sequence[int] = (0, 0)) -> Bytes:
-    """Each cell's access, once its cost and hit points are known to be fit for a kernel."""
-    for name, values, fit, rule in (
-        ("cost", cost, cost > 0, "costs are above 0: mark a blocked cell with inf, or use NavGrid.from_walkable"),
-        ("wall_hp", hp, (hp >= 0) & (hp < math.inf), "hit points are finite, and 0 where there is no wall"),
-    ):
-        if not fit.all():
-            y, x = np.argwhere(~fit)[0]
-            raise ValueError(f"{name} is {values[y, x]} at ({x + origin[0]}, {y + origin[1]}), but {rule}")
-    return np.where(cost == math.inf, BLOCKED, np.where(hp > 0, BREAKABLE, PASSABLE)).astype(np.uint8)
-
-
-def _checked_point(point: Sequence[int], role: str) -> Cell:
-    try:
-        x, y = point
-        return operator.index(x), operator.index(y)
-    except (TypeError, ValueError):
-        raise ValueError(f"{role} must be a pair of whole numbers (x, y), not {point!r}") from None
-
-
-@functools.lru_cache(maxsize=64)
-def _checked_pricing(speed: float, dps: float) -> Pricing:
-    if not 0 < speed < math.inf:
-        raise ValueError(f"speed must be finite and above 0, not {speed}")
-    if not 0 <= dps < math.inf:
-        raise ValueError(f"dps must be finite and at least 0, not {dps}")
-    return priced_in_seconds(float(speed), float(dps))
-
-
-@kernel
-def _fill(search: Search, graph: Graph, pricing: Pricing, goals: Ints, cheapest_step: float) -> None:
-    touch(search, 0, len(search.costs))
-    begin(search, cheapest_step)
-    for goal in goals:
-        if toll(graph, pricing, goal) < math.inf:
-            seed(search, goal, 0.0)
-    settle_all(search, graph, pricing)
-
-
-_repair = kernel(repair)
-_descend = kernel(descend)
-_set_cell = kernel(set_cell)
+    def _search(self, start: int, goal: int, rough: bool, speed: float, dps: float) -> Path | None:
+        if rough:
+            return self.hierarchy._path(start, goal, speed)
+        ground = self._ground
+        scratch = ground.workspace.take()
+        count, cost, expanded = astar(scratch, ground.board, start, goal, speed, dps, UNLIMITED)
+        path = ground.path(scratch.points[:count], cost, speed, dps, expanded) if count else None
+        ground.workspace.append(scratch)
+        return path

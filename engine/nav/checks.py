@@ -1,0 +1,75 @@
+"""The checks that stand between a caller's arguments and the kernels, which check nothing."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine.nav.path import Cell
+
+MAX_CELLS = 8192 * 8192
+_LEAST, _MOST = 1e-30, 1e30
+_RANGE = f"from {_LEAST:g} to {_MOST:g}"
+_RULES = {
+    "cost": f"costs are above 0 ({_RANGE}): mark a blocked cell with inf, or use NavGrid.from_walkable",
+    "step factor": f"factors are above 0 ({_RANGE}): forbid a step with inf",
+    "wall_hp": f"hit points are finite (at most {_MOST:g}), and 0 where there is no wall",
+}
+
+
+def _fit(name: str, values: Any) -> Any:
+    if name == "wall_hp":
+        return (values >= 0) & (values <= _MOST)
+    return ((values >= _LEAST) & (values <= _MOST)) | (values == math.inf)
+
+
+def checked_value(name: str, value: float, point: Sequence[int]) -> float:
+    """A cell's cost, step factor or wall_hp."""
+    if not _fit(name, value):
+        raise ValueError(f"{name} is {value} at ({point[0]}, {point[1]}), but {_RULES[name]}")
+    return float(value)
+
+
+def checked_array(name: str, values: ArrayLike, shape: tuple[int, ...] | None = None) -> NDArray[np.float64]:
+    """A map's costs, step factors or wall_hp. With no shape given, any array [y, x] will do."""
+    array = np.asarray(values)
+    if shape is None and (array.ndim != 2 or not 0 < array.size <= MAX_CELLS):
+        raise ValueError(f"{name} must be an array [y, x] of 1 to {MAX_CELLS:,} cells, not one of shape {array.shape}")
+    if shape is not None and array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}, but this map needs {shape}")
+    array = array.astype(np.float64, copy=False)
+    if not (fit := _fit(name, array)).all():
+        place = np.unravel_index(fit.argmin(), array.shape)
+        checked_value(name, array[place], (int(place[1]), int(place[0])))
+    return array
+
+
+def checked_point(point: Sequence[int], role: str) -> Cell:
+    try:
+        x, y = point
+        return operator.index(x), operator.index(y)
+    except (TypeError, ValueError):
+        raise ValueError(f"{role} must be a pair of whole numbers (x, y), not {point!r}") from None
+
+
+def checked_pace(speed: float, dps: float) -> tuple[float, float]:
+    if not _LEAST <= speed <= _MOST:
+        raise ValueError(f"speed must be finite and above 0 ({_RANGE}), not {speed}")
+    if dps != 0 and not _LEAST <= dps <= _MOST:
+        raise ValueError(f"dps must be 0, or finite and above 0 ({_RANGE}), not {dps}")
+    return float(speed), float(dps)
+
+
+def checked_count(name: str, count: int, least: int, most: int) -> int:
+    if not isinstance(count, int | np.integer) or not least <= count <= most:
+        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {count!r}")
+    return int(count)
+
+
+def checked_amount(name: str, amount: float, *, zero: bool = True) -> float:
+    if not 0 <= amount <= _MOST or (amount < _LEAST and not zero):
+        raise ValueError(f"{name} must be finite and {'at least' if zero else 'above'} 0, not {amount}")
+    return float(amount)

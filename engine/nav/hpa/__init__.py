@@ -1,0 +1,1 @@
+"""HPA*: long paths planned between the entrances of 16 x 16 clusters, and filled in from stored ways."""

@@ -1,0 +1,204 @@
+"""`Hierarchy`: keeps the clusters, the landmarks and the route cache in step with a map."""
+
+import collections
+import dataclasses
+import itertools
+import math
+import threading
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.grid.lattice import index_at, point_of
+from engine.kernels import NONE, Ints, IntTable, ints
+from engine.nav.dijkstra import new_search
+from engine.nav.ground import Ground
+from engine.nav.hpa.clusters import EDGE, LOCAL_STRIDE, NODES_A_CLUSTER, SEATS, SIDE, Clusters, Yard, build, locate
+from engine.nav.hpa.search import LANDMARKS, find_entrances, find_rough_path, measure_from, new_trip
+from engine.nav.nodes import cost_of
+from engine.nav.path import Cell, Cells, Path
+from engine.nav.reach import Regions
+
+CACHED_ROUTES = 256
+
+
+@dataclasses.dataclass(frozen=True)
+class Route:
+    """A trip planned as far as its entrances. Each leg is worked out when it is asked for."""
+
+    waypoints: Cells
+    """The start, the entrances passed and the goal."""
+    cost: float
+    expanded: int
+    _find_path: Callable[[Cell, Cell], Path | None] = dataclasses.field(repr=False, compare=False)
+
+    def leg(self, index: int) -> Path | None:
+        """The way from a waypoint to the next, on the map as it is now. None if an edit has cut it."""
+        if not 0 <= index < len(self.waypoints) - 1:
+            raise IndexError(f"this route's legs run from 0 to {len(self.waypoints) - 2}, so there is no leg {index}")
+        return self._find_path(self.waypoints[index], self.waypoints[index + 1])
+
+
+class Hierarchy:
+    """`NavGrid.hierarchy` is the one behind `find_path(..., method="hpa")`.
+
+    >>> from engine import NavGrid
+    >>> route = NavGrid(np.ones((1, 40))).hierarchy.route((0, 0), (39, 0))
+    >>> route.waypoints, route.leg(2).cost
+    ([(0, 0), (16, 0), (32, 0), (39, 0)], 7.0)
+    """
+
+    def __init__(self, ground: Ground, regions: Regions, find_path: Callable[[Cell, Cell], Path | None]) -> None:
+        ground.need_squares("HPA*")
+        self._ground, self._regions, self._find_path = ground, regions, find_path
+        self._clusters = _new_clusters(ground.width, ground.height)
+        blank = Ground(ground.layout, np.ones((SIDE + 1, SIDE + 1)), np.zeros((SIDE + 1, SIDE + 1)), None)
+        self._yard = Yard(blank.board, new_search(blank.cell_count), np.empty((SEATS, SEATS)))
+        self._trip, self._lock = new_trip(self._clusters), threading.RLock()
+        self._routes: collections.OrderedDict[tuple[int, int], tuple[Cells, float]] = collections.OrderedDict()
+        self._version: int | None = None
+        self._work_until_landmarks = math.inf
+        self.clusters_built = 0
+        """How many times a cluster has been built, first builds included."""
+        self.cache_hits = 0
+
+    @property
+    def boxes(self) -> IntTable:
+        """Each cluster as (left, top, right, bottom), edges included. Neighbours share a line of cells."""
+        ground, clusters = self._ground, self._clusters
+        origins = np.indices((clusters.down, clusters.across), np.int32)[::-1].reshape(2, -1).T * SIDE
+        return np.hstack([origins, np.minimum(origins + SIDE, (ground.width - 1, ground.height - 1))])
+
+    @property
+    def entrances(self) -> Cells:
+        self._catch_up()
+        return Cells(self._points(self._nodes()))
+
+    @property
+    def edges(self) -> NDArray[np.int32]:
+        """An array [edge, 2, 2] of the entrances (x, y) that each one-way edge of the abstract graph joins."""
+        self._catch_up()
+        first, end = self._clusters.spans.reshape(-1, 2).T
+        owners = np.repeat(np.arange(len(first)), end - first)
+        places = first[owners] + np.arange(len(owners)) - np.searchsorted(owners, owners)
+        return np.stack([self._points(owners // 4), self._points(self._clusters.edges["node"][places])], axis=1)
+
+    def route(self, start: Sequence[int], goal: Sequence[int]) -> Route | None:
+        """Plan a trip without filling in its cells. None if there is no way."""
+        ground, trip = self._ground, self._trip
+        ends = ground.cell(start, "start"), ground.cell(goal, "goal")
+        if not self._regions.may_join(*ends):
+            return None
+        first, last = (point_of(ground.lattice, end) for end in ends)
+        if math.dist(first, last) > SIDE and not ground.directed:
+            with self._lock:
+                self._catch_up()
+                if count := find_entrances(ground.board, self._clusters, trip, *ends, ints((LOCAL_STRIDE**2, 2))):
+                    stops = dict.fromkeys([first, *Cells(self._points(trip.nodes.chain[:count])), last])
+                    cost = float(cost_of(trip.nodes, len(self._clusters.spans)))
+                    return Route(Cells(np.array(list(stops), np.int32)), cost, trip.nodes.expanded, self._find_path)
+        path = self._find_path(first, last)
+        return path and Route(Cells(np.array([first, last], np.int32)), path.cost, path.expanded, self._find_path)
+
+    def _path(self, start: int, goal: int, speed: float) -> Path | None:
+        """A whole path between two passable cells."""
+        ground, routes = self._ground, self._routes
+        with self._lock:
+            if self._version != ground.walking_edits.version or self._work_until_landmarks <= 0:
+                self._catch_up()
+            if known := routes.get((start, goal)):
+                routes.move_to_end((start, goal))
+                self.cache_hits += 1
+                return Path(known[0], known[1] / speed, [], speed)
+            scratch = ground.workspace.take()
+            count, cost, expanded = find_rough_path(scratch, ground.board, self._clusters, self._trip, start, goal)
+            cells = Cells(scratch.points[:count].copy())
+            ground.workspace.append(scratch)
+            self._work_until_landmarks -= expanded
+            if not count:
+                return None
+            routes[start, goal] = cells, cost
+            if len(routes) > CACHED_ROUTES:
+                routes.popitem(last=False)
+        return Path(cells, cost / speed, [], speed, expanded)
+
+    def _ready_for_batch(self, size: int) -> Clusters:
+        self._work_until_landmarks -= size * len(self._clusters.count)
+        self._catch_up()
+        return self._clusters
+
+    def _catch_up(self) -> None:
+        """Rebuild the clusters that edits have touched.
+
+        Landmarks span the map, so after an edit searches do without them until that has cost as much as new ones.
+        """
+        ground, clusters, log = self._ground, self._clusters, self._ground.walking_edits
+        with self._lock:
+            if self._version != log.version:
+                edited = log.since(self._version)
+                chosen = np.array(sorted(self._touched(edited)), np.int32)
+                self._yard.board.cheapest_step = ground.board.cheapest_step
+                build(clusters, ground.graph, self._yard, chosen)
+                self.clusters_built += len(chosen)
+                self._routes.clear()
+                self._version, clusters.landmark_unit = log.version, 0.0
+                self._work_until_landmarks = 0 if edited is None else LANDMARKS * int(clusters.count.sum()) / 2
+            if self._work_until_landmarks <= 0:
+                self._place_landmarks()
+                self._work_until_landmarks = math.inf
+
+    def _touched(self, edited: list[int] | None) -> set[int]:
+        clusters = self._clusters
+        if edited is None:
+            return {row * clusters.pitch + column for row in range(clusters.down) for column in range(clusters.across)}
+        touched = set()
+        for cell, (dx, dy) in itertools.product(edited, ((0, 0), (1, 0), (0, 1), (1, 1))):
+            x, y = point_of(self._ground.lattice, cell)
+            column, row = (x - dx) // SIDE, (y - dy) // SIDE
+            if 0 <= column < clusters.across and 0 <= row < clusters.down:
+                touched.add(row * clusters.pitch + column)
+        return touched
+
+    def _place_landmarks(self) -> None:
+        """Spread them over the region with the most entrances, each as far as can be from those before."""
+        clusters, nodes = self._clusters, self._nodes()
+        if len(nodes) == 0:
+            return
+        regions = self._regions.exact()[index_at(self._ground.lattice, *self._points(nodes).T)]
+        distances = np.empty(len(clusters.spans))
+        measure_from(clusters, self._trip.nodes, int(nodes[regions == np.bincount(regions).argmax()][0]), distances)
+        nodes = np.flatnonzero(distances < math.inf).astype(np.int32)
+        table, apart = np.empty((len(nodes), LANDMARKS)), distances[nodes]
+        for i in range(LANDMARKS):
+            measure_from(clusters, self._trip.nodes, int(nodes[apart.argmax()]), distances)
+            table[:, i] = np.nan_to_num(distances[nodes], posinf=0)
+            apart = np.minimum(apart, table[:, i]) if i else table[:, i]
+        clusters.landmarks[:] = 0
+        clusters.landmark_unit = max(table.max(), self._ground.board.cheapest_step) / np.iinfo(np.int16).max
+        clusters.landmarks[nodes] = np.rint(table / clusters.landmark_unit)
+
+    def _nodes(self) -> Ints:
+        return np.flatnonzero(self._clusters.spans.max(axis=1) != NONE).astype(np.int32)
+
+    def _points(self, nodes: Ints) -> IntTable:
+        points = ints((len(nodes), 2))
+        locate(self._clusters, nodes.astype(np.int32), points)
+        return points
+
+
+def _new_clusters(width: int, height: int) -> Clusters:
+    across, down = (max(1, math.ceil((side - 1) / SIDE)) for side in (width, height))
+    count = (across + 1) * (down + 1)
+    return Clusters(
+        count=ints(count),
+        members=ints((count, SEATS)),
+        ways=np.zeros((count * SEATS, LOCAL_STRIDE**2), np.uint8),
+        edges=np.zeros(count * SEATS * SEATS, EDGE),
+        spans=ints((count * NODES_A_CLUSTER, 8), NONE),
+        landmarks=np.zeros((count * NODES_A_CLUSTER, LANDMARKS), np.int16),
+        across=across,
+        down=down,
+        pitch=across + 1,
+        per_pitch=1 / (across + 1),
+    )

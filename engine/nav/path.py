@@ -1,0 +1,76 @@
+"""What searches return."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels import IntTable
+
+Cell: TypeAlias = tuple[int, int]
+
+
+class Cells(Sequence[Cell]):
+    """A read-only sequence of (x, y), equal to a list of the same. `np.asarray` gives its array [n, 2] with no copy.
+
+    >>> cells = Cells(np.array([[0, 0], [1, 0]]))
+    >>> cells == [(0, 0), (1, 0)], cells[-1], np.asarray(cells).shape
+    (True, (1, 0), (2, 2))
+    """
+
+    __slots__ = ("_array",)
+
+    def __init__(self, array: IntTable) -> None:
+        array.setflags(False)
+        self._array = array
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self._array, dtype, copy=copy)
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    @overload
+    def __getitem__(self, index: int) -> Cell: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Cells": ...
+    def __getitem__(self, index: int | slice) -> "Cell | Cells":
+        if isinstance(index, slice):
+            return Cells(self._array[index])
+        return self._array.item(index, 0), self._array.item(index, 1)
+
+    def __iter__(self) -> Iterator[Cell]:
+        return zip(*self._array.T.tolist(), strict=True)
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Cells | list | tuple) else NotImplemented
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+@dataclass(slots=True)
+class Path:
+    """A way from one cell to another, step by step."""
+
+    cells: Cells
+    """(x, y) from start to goal, both included."""
+    cost: float
+    """In seconds at `speed`; at the default speed of 1, in cells of cost 1."""
+    breaks: list[Cell]
+    """The walls to break, in the order in which the path meets them."""
+    speed: float = 1.0
+    expanded: int = field(default=0, compare=False)
+    """The cells and abstract nodes that the search expanded; 0 if the path was read from a field or a cache."""
+
+
+@dataclass(slots=True)
+class Waypoints:
+    """A way in straight lines between the centres of cells."""
+
+    cells: Cells
+    cost: float
+    expanded: int = field(default=0, compare=False)
+    """The corners that the search expanded, if there was one."""

@@ -1,0 +1,7 @@
+"""Maps from elsewhere: Moving AI's `.map` and `.scen`, and Tiled's `.tmx` and `.tmj`."""
+
+from engine.scenario.importers.front import SUFFIXES, import_scenario, read_map
+from engine.scenario.importers.model import ImportedMap, LayerChoiceNeeded, Options
+from engine.scenario.importers.movingai import Problem, read_problems
+
+__all__ = ["SUFFIXES", "ImportedMap", "LayerChoiceNeeded", "Options", "Problem", "import_scenario", "read_map", "read_problems"]

@@ -1,0 +1,90 @@
+"""What the importers share."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engine.grid.kinds import BLOCKED, BREAKABLE, DEFAULT, CellKind, registered_kinds
+from engine.grid.layouts import LayoutName
+from engine.kernels import IntTable
+from engine.nav.navgrid import NavGrid
+from engine.scenario import limits
+from engine.scenario.errors import ScenarioError, show, suggest
+
+
+@dataclass(frozen=True)
+class Options:
+    """What is solid in a Tiled map. It overrules the tiles' own properties."""
+
+    wall_layers: Sequence[str] = ()
+    rock_layers: Sequence[str] = ()
+    wall_tiles: Sequence[int] = ()
+    rock_tiles: Sequence[int] = ()
+    """Tiles go by their global ids, as in the map's data."""
+    wall_kind: str | None = None
+    """The name or letter of the kind that walls become; by default the weakest."""
+    open_ground: bool = False
+    """Accept a map in which nothing is marked."""
+
+
+class LayerChoiceNeeded(ScenarioError):
+    """Nothing says what is solid. Ask the user to choose from `layers`, and try again with `Options`."""
+
+    def __init__(self, message: str, layers: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.layers = tuple(layers)
+
+
+@dataclass(frozen=True, eq=False)
+class ImportedMap:
+    kinds: tuple[CellKind, ...]
+    cells: IntTable
+    """An array [y, x] of places in `kinds`."""
+    layout: LayoutName = "square-8"
+
+    def nav_grid(self) -> NavGrid:
+        cost = np.array([math.inf if kind.access == BLOCKED else kind.cost for kind in self.kinds])
+        return NavGrid(cost[self.cells], np.array([kind.hp for kind in self.kinds])[self.cells], layout=self.layout)
+
+
+def first_kind(access: int) -> CellKind:
+    return next(kind for kind in registered_kinds().values() if kind.access == access)
+
+
+def kind_named(name: str) -> CellKind:
+    kinds = {kind.name: kind for kind in registered_kinds().values()}
+    if kind := kinds.get(name.strip().lower()) or registered_kinds().get(name):
+        return kind
+    raise ScenarioError(f"there is no cell kind {show(name)}; {suggest(name, kinds)}")
+
+
+def wall_kind(options: Options) -> CellKind:
+    kind = first_kind(BREAKABLE) if options.wall_kind is None else kind_named(options.wall_kind)
+    if kind.access != BREAKABLE:
+        raise ScenarioError(f"{kind.name} is not a kind of wall")
+    return kind
+
+
+def plain_kinds() -> tuple[CellKind, CellKind]:
+    return DEFAULT, first_kind(BLOCKED)
+
+
+def check_size(width: int, height: int) -> None:
+    if not (0 < width <= limits.MAP_SIDE and 0 < height <= limits.MAP_SIDE):
+        raise ScenarioError(f"the map is {show(width)} by {show(height)}; a side runs from 1 to {limits.MAP_SIDE}")
+
+
+def read_text(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise ScenarioError("there is no such file")
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise ScenarioError(f"the file is over the limit of {limits.FILE_BYTES // 2**20} MiB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ScenarioError(f"cannot be read: {error.strerror or error}") from None
+    except UnicodeDecodeError:
+        raise ScenarioError("is not UTF-8 text; save the file as UTF-8") from None
