@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from engine.grid.layouts import Layout as Layout
-    from engine.nav.requests import RequestQueue as RequestQueue
     from engine.nav.field import FlowField as FlowField
     from engine.nav.navgrid import NavGrid as NavGrid
     from engine.nav.path import Path as Path
     from engine.nav.path import Waypoints as Waypoints
     from engine.nav.platforms.boarders import Boarders as Boarders
     from engine.nav.platforms.world import Platforms as Platforms
+    from engine.nav.requests import RequestQueue as RequestQueue
     from engine.scenario.importers import read_map as read_map
     from engine.scenario.importers import read_problems as read_problems
 else:

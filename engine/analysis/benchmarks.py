@@ -55,9 +55,9 @@ def _tcod(cost: FloatTable) -> Job:
     return job
 
 
-def _scipy(cost: FloatTable) -> Job:
+def scipy_graph(cost: FloatTable) -> Any:
+    """A sparse matrix of the steps, against the direction of travel."""
     from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import dijkstra
 
     width, edges, free = cost.shape[1], [], np.pad(np.isfinite(cost), 1)
     y, x = np.nonzero(np.isfinite(cost))
@@ -66,7 +66,13 @@ def _scipy(cost: FloatTable) -> Job:
         cells = (y * width + x)[legal]
         edges.append((cost.flat[cells] * math.hypot(dx, dy), cells, cells + dy * width + dx))
     weights, entered, left = (np.concatenate(column) for column in zip(*edges, strict=True))
-    graph = csr_array((weights, (entered, left)), shape=(cost.size, cost.size))
+    return csr_array((weights, (entered, left)), shape=(cost.size, cost.size))
+
+
+def _scipy(cost: FloatTable) -> Job:
+    from scipy.sparse.csgraph import dijkstra
+
+    graph, width = scipy_graph(cost), cost.shape[1]
     return lambda goal: dijkstra(graph, indices=goal[1] * width + goal[0])
 
 

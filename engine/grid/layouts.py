@@ -80,7 +80,7 @@ class Layout:
         level = np.asarray(heights, np.float64)
         if level.ndim != 2:
             raise ValueError(f"heights must be an array [y, x], not one of shape {level.shape}")
-        x, y = _whole_pairs(self.neighbours(np.stack(np.indices(level.shape)[::-1], axis=-1)))
+        x, y = _whole_pairs(self.neighbours(np.indices(level.shape)[::-1].transpose(1, 2, 0)))
         inside = (x >= 0) & (x < level.shape[1]) & (y >= 0) & (y < level.shape[0])
         return np.where(inside, level[y * inside, x * inside] - level[..., None], 0.0)
 

@@ -43,7 +43,7 @@ def checked_array(name: str, values: ArrayLike, shape: tuple[int, ...] | None = 
     array = array.astype(np.float64, copy=False)
     if not (fit := _fit(name, array)).all():
         place = np.unravel_index(fit.argmin(), array.shape)
-        checked_value(name, array[place], (int(place[1]), int(place[0])))
+        checked_value(name, float(array[place]), (int(place[1]), int(place[0])))
     return array
 
 

@@ -26,7 +26,7 @@ class _Network(Bundle):
     sight: View
     nodes: NodeSearch
     lists: IntTable
-    """[cell]: where its edges start and end in `edges`, and the reach of its view, which is 0 while they are unknown."""
+    """[cell]: where its edges start and end in `edges`, and the reach of its view, or 0 while they are unknown."""
     edges: Ints
     known: Ints
     """The corners whose edges are known."""

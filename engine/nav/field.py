@@ -205,5 +205,5 @@ class FlowField:
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.setflags(False)
+    array.setflags(write=False)
     return array

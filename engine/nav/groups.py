@@ -65,11 +65,15 @@ class PathGroup:
 
 @kernel
 def _crowd(board: Board, points: IntTable, reach: int, penalty: float, last_path: Ints, path: int) -> None:
-    """Add the penalty once to each cell near a path."""
+    """Add the penalty to each cell of a path, and a third of it beside. An even band would leave lanes unused."""
     lattice = board.lattice
+    for i in range(len(points)):
+        cell = index_at(lattice, points[i, 0], points[i, 1])
+        board.crowding[cell] += penalty
+        last_path[cell] = path
     for i in range(len(points)):
         for y in range(max(points[i, 1] - reach, 0), min(points[i, 1] + reach + 1, lattice.height)):
             for x in range(max(points[i, 0] - reach, 0), min(points[i, 0] + reach + 1, lattice.width)):
                 cell = index_at(lattice, x, y)
-                board.crowding[cell] += penalty * (last_path[cell] != path)
+                board.crowding[cell] += penalty / 3 * (last_path[cell] != path)
                 last_path[cell] = path

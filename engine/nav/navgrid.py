@@ -169,7 +169,7 @@ class NavGrid:
         return SlicedSearch(self._ground, self._regions(dps), ends, checked_pace(speed, dps))
 
     def path_group(self, penalty: float = 0.1, spread: int = 3, *, speed: float = 1.0, dps: float = 0.0) -> PathGroup:
-        """A group in which each path adds `penalty` times their cost to the cells of a band `spread` cells wide."""
+        """A group in which each path adds `penalty` times their cost to its cells, and less to a band `spread` wide."""
         return PathGroup(self._ground, self._regions(dps), penalty, spread, checked_pace(speed, dps))
 
     def smooth(self, path: Path, rule: Rule = "sight") -> Waypoints:

@@ -23,7 +23,7 @@ class Cells(Sequence[Cell]):
     __slots__ = ("_array",)
 
     def __init__(self, array: IntTable) -> None:
-        array.setflags(False)
+        array.setflags(write=False)
         self._array = array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:

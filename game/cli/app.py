@@ -11,7 +11,7 @@ import typer
 
 from engine.planners.registry import UnknownPlanner
 from engine.scenario import ScenarioError
-from game.cli import bench, compare, maps, oracle, play, profile, record, run
+from game.cli import bench, compare, importing, maps, oracle, play, profile, record, run
 from game.cli.terminal import BadInput, complain
 from game.display import NoOpenGL
 
@@ -22,6 +22,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "maps": maps.maps,
     "oracle": oracle.oracle,
     "bench": bench.bench,
+    "import": importing.import_map,
     "profile": profile.profile,
     "record": record.record,
 }

@@ -1,29 +1,73 @@
-"""`breachline bench`: time flow fields beside the installed peers, and a planning round."""
+"""`breachline bench`: time fields and paths beside the installed peers, their growth, and a planning round."""
 
-from engine import NavGrid
-from engine.analysis import benchmarks
+from typing import Annotated, Any
+
+import typer
+
+from engine.analysis import benchmarks, path_benchmarks
 from game.cli.options import AsJson
 from game.cli.terminal import compile_first, console, new_table, print_json, say, tracked, warm_planners
 
 
-def bench(as_json: AsJson = False) -> None:
-    """Time flow fields beside whichever peers are installed, and a planning round."""
+def bench(
+    as_json: AsJson = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Only the smallest map of each table.")] = False,
+) -> None:
+    """Time flow fields and paths beside whichever peers are installed, and a planning round."""
     warm_planners(["squad"])
-    compile_first(lambda: NavGrid([[1.0]]).flow_field([]))
-    sizes = tracked(benchmarks.FIELD_SIZES, len(benchmarks.FIELD_SIZES), "Fields")
-    fields = {f"{width}x{height}": benchmarks.field_milliseconds(width, height) for width, height in sizes}
-    planning_round = benchmarks.planning_round_milliseconds()
-    if missing := benchmarks.missing_peers():
+    compile_first(path_benchmarks.load_kernels)
+    if missing := sorted({*benchmarks.missing_peers(), *path_benchmarks.missing_path_peers()}):
         say(
             f"Not installed, so not timed: {', '.join(missing)}. In a clone, use: uv run --group peers breachline bench"
         )
-    if as_json:
-        print_json({"field_ms": fields, "planning_round_ms": planning_round})
-        return
-    table = new_table("library", *fields, title="One whole flow field, ms (times ours)")
-    for library in next(iter(fields.values())):
-        table.add_row(
-            library, *(f"{ms[library]:.3f} ({ms[library] / ms[benchmarks.OURS]:.1f}×)" for ms in fields.values())
-        )
-    console().print(table)
-    console().print(f"A planning round for ten squads: {planning_round:.2f} ms")
+    figures = _measure(1 if quick else None)
+    (print_json if as_json else _show)(figures)
+
+
+def _measure(sizes: int | None) -> dict[str, Any]:
+    def each(items: tuple[Any, ...], label: str) -> Any:
+        return tracked(items[:sizes], len(items[:sizes]), label)
+
+    fields = {f"{w}x{h}": benchmarks.field_milliseconds(w, h) for w, h in each(benchmarks.FIELD_SIZES, "Fields")}
+    paths = {f"{n}x{n}": path_benchmarks.path_figures(n) for n in each(path_benchmarks.PATH_SIDES, "Paths")}
+    path_ms = {size: {name: its["ms"] for name, its in row.items()} for size, row in paths.items()}
+    return {
+        "field_ms": fields,
+        "paths": paths,
+        "growth": {f"{n}x{n}": path_benchmarks.growth_figures(n) for n in each(path_benchmarks.GROWTH_SIDES, "Growth")},
+        "two_thread_speedup": path_benchmarks.thread_speedup(),
+        "planning_round_ms": benchmarks.planning_round_milliseconds(),
+        "peer_wins": [
+            f"{name} is faster for {job} on {size}"
+            for job, table in (("a field", fields), ("a path", path_ms))
+            for size, row in table.items()
+            for name, ms in row.items()
+            if ms < row[benchmarks.OURS] and not name.startswith(benchmarks.OURS)
+        ],
+    }
+
+
+def _show(figures: dict[str, Any]) -> None:
+    ours = benchmarks.OURS
+    for key, title, cell in (
+        (
+            "field_ms",
+            "One whole flow field: ms (times ours)",
+            lambda row, name: f"{row[name]:.3f} ({row[name] / row[ours]:.1f}×)",
+        ),
+        (
+            "paths",
+            "One long path: ms (times ours), and cost over the optimum; below 0 it cuts corners",
+            lambda row, name: (
+                f"{row[name]['ms']:.3f} ({row[name]['ms'] / row[ours]['ms']:.2f}×) {row[name]['excess']:+.1%}"
+            ),
+        ),
+        ("growth", "Growth with the map", lambda row, name: f"{row[name]:.3f}"),
+    ):
+        table = new_table("", *figures[key], title=title)
+        for name in next(iter(figures[key].values())):
+            table.add_row(name, *(cell(row, name) for row in figures[key].values()))
+        console().print(table)
+    console().print(f"A batch on two threads: {figures['two_thread_speedup']:.2f}× as fast as on one")
+    console().print(f"A planning round for ten squads: {figures['planning_round_ms']:.2f} ms")
+    console().print(f"Where a peer wins: {'; '.join(figures['peer_wins']) or 'nowhere in this run'}")

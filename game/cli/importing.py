@@ -26,7 +26,9 @@ def import_map(
     try:
         scenario = import_scenario(file, options)
     except LayerChoiceNeeded as error:
-        raise BadInput(f"{error} with --wall-layer or --rock-layer, or use --wall-tile, --rock-tile or --open-ground") from None
+        raise BadInput(
+            f"{error} with --wall-layer or --rock-layer, or use --wall-tile, --rock-tile or --open-ground"
+        ) from None
     if output.exists() and (output.samefile(file) or not force):
         raise BadInput(f"{output} exists; choose another name" + ("" if output.samefile(file) else ", or add --force"))
     save(scenario, output)

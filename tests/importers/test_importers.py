@@ -34,7 +34,9 @@ def test_the_command_imports_a_moving_ai_map(tmp_path, text):
 
 
 def test_problems(tmp_path):
-    assert read_problems(write(tmp_path, "a.scen", "version 1\n0\tmy a.map\t3\t2\t0\t1\t2\t0\t2.5\n")) == [((0, 1), (2, 0), 2.5)]
+    assert read_problems(write(tmp_path, "a.scen", "version 1\n0\tmy a.map\t3\t2\t0\t1\t2\t0\t2.5\n")) == [
+        ((0, 1), (2, 0), 2.5)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +63,9 @@ def test_an_unmarked_map_offers_its_layers(tmp_path):
 
 
 def test_hexes_are_for_the_library_only(tmp_path):
-    path = write(tmp_path, "a.tmx", tmx('<data encoding="csv">1,1,3</data>', TILES, 'orientation="hexagonal" staggeraxis="x"'))
+    path = write(
+        tmp_path, "a.tmx", tmx('<data encoding="csv">1,1,3</data>', TILES, 'orientation="hexagonal" staggeraxis="x"')
+    )
     grid = read_map(path).nav_grid()
     assert (grid.layout.name, grid.find_path((0, 0), (2, 0)).cost) == ("flat-odd", 3.5)
     with pytest.raises(ScenarioError, match="battles are on squares"):

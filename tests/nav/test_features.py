@@ -143,7 +143,7 @@ def test_a_group_uses_the_whole_gap_and_leaves_no_trace():
     grid = NavGrid(cost)
     before, group = grid.find_path((0, 0), (40, 0)), grid.path_group()
     paths = [group.find_path((0, 0), (40, 0)) for _ in range(100)]
-    assert {y for path in paths for x, y in path.cells if x == 20} >= {12, 15, 18}
+    assert {y for path in paths for x, y in path.cells if x == 20} == set(range(12, 19))
     check_walk(paths[-1], edges(cost), (0, 0), (40, 0))
     assert grid.find_path((0, 0), (40, 0)) == before
 

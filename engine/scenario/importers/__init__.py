@@ -4,4 +4,13 @@ from engine.scenario.importers.front import SUFFIXES, import_scenario, read_map
 from engine.scenario.importers.model import ImportedMap, LayerChoiceNeeded, Options
 from engine.scenario.importers.movingai import Problem, read_problems
 
-__all__ = ["SUFFIXES", "ImportedMap", "LayerChoiceNeeded", "Options", "Problem", "import_scenario", "read_map", "read_problems"]
+__all__ = [
+    "SUFFIXES",
+    "ImportedMap",
+    "LayerChoiceNeeded",
+    "Options",
+    "Problem",
+    "import_scenario",
+    "read_map",
+    "read_problems",
+]

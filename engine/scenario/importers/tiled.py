@@ -12,8 +12,24 @@ from engine.grid.kinds import BLOCKED, DEFAULT, CellKind
 from engine.grid.layouts import LayoutName
 from engine.scenario import limits
 from engine.scenario.errors import ScenarioError, show, suggest
-from engine.scenario.importers.model import ImportedMap, LayerChoiceNeeded, Options, check_size, first_kind, kind_named, wall_kind
-from engine.scenario.importers.tiled_files import Node, pieces_of, properties_of, read_tree, tile_layers, tile_properties, tiles_in
+from engine.scenario.importers.model import (
+    ImportedMap,
+    LayerChoiceNeeded,
+    Options,
+    check_size,
+    first_kind,
+    kind_named,
+    wall_kind,
+)
+from engine.scenario.importers.tiled_files import (
+    Node,
+    pieces_of,
+    properties_of,
+    read_tree,
+    tile_layers,
+    tile_properties,
+    tiles_in,
+)
 
 _MOST_TILES = 16 * limits.MAP_SIDE**2
 _SOLID = ("blocked", "solid", "collides")
@@ -30,7 +46,15 @@ def read_tiled(path: Path, options: Options, squares_only: bool) -> ImportedMap:
         raise
     except KeyError as error:
         raise ScenarioError(f"is not a whole Tiled map: {error} is missing") from None
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, ElementTree.ParseError, zlib.error) as error:
+    except (
+        ValueError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+        ElementTree.ParseError,
+        zlib.error,
+    ) as error:
         raise ScenarioError(f"is damaged, or not a Tiled map: {str(error)[:200]}") from None
 
 
@@ -60,7 +84,9 @@ def _kind_from(properties: dict[str, str], wall: CellKind) -> CellKind | None:
 
 def _bounds(tree: Node, layers: list[Node]) -> tuple[int, int, int, int]:
     """Left, top, width and height. The corner stays even, so that a hex map's odd rows stay odd."""
-    boxes = [piece[:4] for layer in layers for piece in pieces_of(layer)] or [(0, 0, int(tree["width"]), int(tree["height"]))]
+    boxes = [piece[:4] for layer in layers for piece in pieces_of(layer)] or [
+        (0, 0, int(tree["width"]), int(tree["height"]))
+    ]
     left, top = min(x for x, *_ in boxes) & ~1, min(y for _, y, *_ in boxes) & ~1
     width, height = max(x + w for x, _, w, _ in boxes) - left, max(y + h for _, y, _, h in boxes) - top
     check_size(width, height)
@@ -86,7 +112,8 @@ def _paint(tree: Node, properties: dict[int, dict[str, str]], options: Options, 
         for piece in pieces_of(layer):
             ids, index = np.unique(tiles_in(layer, piece), return_inverse=True)
             kinds = [
-                tile and (by_tile.get(tile) or by_layer.get(name) or _kind_from(properties.get(tile, {}), wall) or usual)
+                tile
+                and (by_tile.get(tile) or by_layer.get(name) or _kind_from(properties.get(tile, {}), wall) or usual)
                 for tile in ids.tolist()
             ]
             paint = np.array([places.setdefault(kind, len(places)) if kind else -1 for kind in kinds], np.int32)[index]

@@ -41,7 +41,7 @@ def _from_xml(element: ElementTree.Element) -> Node:
             node |= _from_xml(child)
         elif child.tag == "properties":
             node["properties"] = [each.attrib for each in child]
-        elif child.tag in _LISTS and "data" not in (element.tag, *node) or child.tag == "chunk":
+        elif (child.tag in _LISTS and "data" not in (element.tag, *node)) or child.tag == "chunk":
             node.setdefault(_LISTS[child.tag], []).append(_from_xml(child))
     return node
 
