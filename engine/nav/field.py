@@ -39,6 +39,7 @@ class FlowField:
     _owners: Ints | None = None
     _flow: Flow | None = None
     _table: FloatTable | None = None
+    _has_directions = _has_owners = False
 
     def __init__(self, ground: Ground, goals: Iterable[Sequence[int]], speed: float, dps: float, limit: float) -> None:
         self._ground, self._pace = ground, checked_pace(speed, dps)

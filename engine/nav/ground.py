@@ -107,7 +107,7 @@ class Ground:
         cells, breaks = Cells(points.copy()), []
         if dps and self.most_hp:
             entered = index_at(self.lattice, points[1:, 0], points[1:, 1])
-            breaks = [cells[i] for i in np.flatnonzero(self.graph.access[entered] == BREAKABLE) + 1]
+            breaks = [cells[i + 1] for i in np.flatnonzero(self.graph.access[entered] == BREAKABLE).tolist()]
         return Path(cells, cost_in_cells / speed, breaks, speed, expanded)
 
     def factor_table(self) -> Floats:

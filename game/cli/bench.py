@@ -49,20 +49,20 @@ def _measure(sizes: int | None) -> dict[str, Any]:
 
 def _show(figures: dict[str, Any]) -> None:
     ours = benchmarks.OURS
+
+    def timing(row: dict[str, float], name: str) -> str:
+        return f"{row[name]:.3f} ({row[name] / row[ours]:.2f}×)"
+
+    def path(row: dict[str, Any], name: str) -> str:
+        return f"{timing({each: its['ms'] for each, its in row.items()}, name)} {row[name]['excess']:+.1%}"
+
+    def number(row: dict[str, float], name: str) -> str:
+        return f"{row[name]:.3f}"
+
     for key, title, cell in (
-        (
-            "field_ms",
-            "One whole flow field: ms (times ours)",
-            lambda row, name: f"{row[name]:.3f} ({row[name] / row[ours]:.1f}×)",
-        ),
-        (
-            "paths",
-            "One long path: ms (times ours), and cost over the optimum; below 0 it cuts corners",
-            lambda row, name: (
-                f"{row[name]['ms']:.3f} ({row[name]['ms'] / row[ours]['ms']:.2f}×) {row[name]['excess']:+.1%}"
-            ),
-        ),
-        ("growth", "Growth with the map", lambda row, name: f"{row[name]:.3f}"),
+        ("field_ms", "One whole flow field: ms (times ours)", timing),
+        ("paths", "One long path: ms (times ours), and cost over the optimum; below 0 it cuts corners", path),
+        ("growth", "Growth with the map", number),
     ):
         table = new_table("", *figures[key], title=title)
         for name in next(iter(figures[key].values())):

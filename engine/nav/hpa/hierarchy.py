@@ -98,8 +98,9 @@ class Hierarchy:
                     stops = dict.fromkeys([first, *Cells(self._points(trip.nodes.chain[:count])), last])
                     cost = float(cost_of(trip.nodes, len(self._clusters.spans)))
                     return Route(Cells(np.array(list(stops), np.int32)), cost, trip.nodes.expanded, self._find_path)
-        path = self._find_path(first, last)
-        return path and Route(Cells(np.array([first, last], np.int32)), path.cost, path.expanded, self._find_path)
+        if (path := self._find_path(first, last)) is None:
+            return None
+        return Route(Cells(np.array([first, last], np.int32)), path.cost, path.expanded, self._find_path)
 
     def _path(self, start: int, goal: int, speed: float) -> Path | None:
         """A whole path between two passable cells."""
@@ -181,7 +182,7 @@ class Hierarchy:
     def _nodes(self) -> Ints:
         return np.flatnonzero(self._clusters.spans.max(axis=1) != NONE).astype(np.int32)
 
-    def _points(self, nodes: Ints) -> IntTable:
+    def _points(self, nodes: NDArray[np.integer]) -> IntTable:
         points = ints((len(nodes), 2))
         locate(self._clusters, nodes.astype(np.int32), points)
         return points
