@@ -1,5 +1,31 @@
-"""Seeded maps. The same seed gives the same scenario."""
+"""Seeded maps. The same seed gives the same scenario, and every one can be won."""
 
+from collections.abc import Callable
+
+from engine.scenario.errors import ScenarioError, show, suggest
+from engine.scenario.generators.cities import city
 from engine.scenario.generators.small import scattered_squads, skirmish
+from engine.scenario.generators.strongholds import base, fort
+from engine.scenario.model import Scenario
 
-__all__ = ["scattered_squads", "skirmish"]
+__all__ = ["FAMILIES", "base", "city", "family_name", "fort", "generate", "scattered_squads", "skirmish"]
+
+_GENERATORS: dict[str, Callable[[int], Scenario]] = {"skirmish": skirmish, "base": base, "fort": fort, "city": city}
+FAMILIES = tuple(_GENERATORS)
+"""From the smallest to the largest."""
+
+
+def family_name(typed: str) -> str:
+    """A family's name as it is in `FAMILIES`, whatever the letter case."""
+    name = typed.strip().lower()
+    if name not in FAMILIES:
+        raise ScenarioError(f"there is no family of maps {show(typed)}; {suggest(name, FAMILIES)}")
+    return name
+
+
+def generate(family: str, seed: int) -> Scenario:
+    """
+    >>> generate("fort", 7).name
+    'fort-7'
+    """
+    return _GENERATORS[family_name(family)](seed)

@@ -11,6 +11,11 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, all included."""
 
 
+def grown(box: Box, cells: int) -> Box:
+    """A box made wider on every side, or narrower if `cells` is negative."""
+    return box[0] - cells, box[1] - cells, box[2] + cells, box[3] + cells
+
+
 class Plot:
     def __init__(self, width: int, height: int, seed: str) -> None:
         self.random = random.Random(seed)
@@ -42,6 +47,13 @@ class Plot:
             (right, top, right, bottom),
         ):
             self.fill(side, letter)
+
+    def put_gate(self, box: Box, letter: str) -> None:
+        """Repaint two cells in the middle of one side of an outline."""
+        left, top, right, bottom = box
+        x, y = (left + right) // 2, (top + bottom) // 2
+        gates = [(x, row, x + 1, row) for row in (top, bottom)] + [(side, y, side, y + 1) for side in (left, right)]
+        self.fill(self.random.choice(gates), letter)
 
     def is_open(self, x: int, y: int, size: int = 1) -> bool:
         area = np.s_[y : y + size, x : x + size]

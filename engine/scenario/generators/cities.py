@@ -1,0 +1,89 @@
+"""Cities, which grow with the army that attacks them."""
+
+import itertools
+import math
+
+from engine.grid.kinds import DEFAULT
+from engine.scenario import limits
+from engine.scenario.errors import ScenarioError
+from engine.scenario.generators import landscape
+from engine.scenario.generators.plot import Box, Plot, grown
+from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
+
+CITY_UNITS = 600
+_OUTSKIRTS_CELLS, _BLOCK_CELLS, _STREET_CELLS = 7, 12, 2
+_MOST_CAMPS = 48
+
+
+def city(seed: int, units: int = CITY_UNITS) -> Scenario:
+    """Streets of walled yards inside a town wall, stronger towards the middle. 10,000 units get 256 cells a side."""
+    if not 1 <= units <= limits.UNITS:
+        raise ScenarioError(f"a city takes from 1 to {limits.UNITS:,} units, not {units:,}")
+    side = min(max(round(2.56 * math.sqrt(units)), 48), 512)
+    plot = Plot(side, side, f"city {seed}")
+    landscape.countryside(plot, 5 + side / 24)
+    town = grown(plot.whole, -_OUTSKIRTS_CELLS)
+    plot.fill(grown(town, 1), DEFAULT.letter)
+    plot.outline(grown(town, 1), plot.random.choice(plot.walls[1:3]))
+    if plot.random.random() < 0.7:
+        landscape.river(plot, 2 + side / 64)
+    xs, ys = _streets(plot, town[0], town[2]), _streets(plot, town[1], town[3])
+    for at in xs:
+        landscape.lay_road(plot, (at, 0, at + _STREET_CELLS - 1, side - 1))
+    for at in ys:
+        landscape.lay_road(plot, (0, at, side - 1, at + _STREET_CELLS - 1))
+    for (left, right), (top, bottom) in itertools.product(itertools.pairwise(xs), itertools.pairwise(ys)):
+        _build_block(plot, (left + _STREET_CELLS, top + _STREET_CELLS, right - 1, bottom - 1))
+    if not plot.buildings:
+        plot.build("depot", town)
+    _surround(plot, xs, ys, units)
+    return plot.scenario(f"city-{seed}", "Streets of walled yards, stronger towards the middle.")
+
+
+def _streets(plot: Plot, first: int, last: int) -> list[int]:
+    """Where each street begins, unevenly spaced, with one along each edge of the town."""
+    span = last + 1 - _STREET_CELLS - first
+    blocks = round(span / _BLOCK_CELLS)
+    return [first + span * n // blocks + plot.random.randint(-1, 1) * (0 < n < blocks) for n in range(blocks + 1)]
+
+
+def _build_block(plot: Plot, block: Box) -> None:
+    """A park, a market, a citadel or a yard. A block that the river runs through stays empty."""
+    left, top, right, bottom = block
+    if (plot.letters[top : bottom + 1, left : right + 1] != DEFAULT.letter).any():
+        return
+    random, inside = plot.random, grown(block, -1)
+    centrality = 1 - max(abs(left + right - plot.width), abs(top + bottom - plot.height)) / plot.width
+    use = random.random()
+    if use < 0.1:
+        plot.fill((left + 1, top, right - 1, bottom), landscape.TREES)
+        plot.fill((left, top + 1, right, bottom - 1), landscape.TREES)
+        plot.fill(grown(block, -3), random.choice((landscape.WAVES, landscape.TREES, DEFAULT.letter)))
+    elif use < 0.22:
+        for _ in range(3):
+            plot.build("depot", inside)
+    elif use > 1 - 0.5 * centrality**2:
+        plot.outline(block, random.choice(plot.walls[3:]))
+        plot.put_gate(block, plot.walls[1])
+        plot.build("hq", grown(inside, -1))
+    else:
+        plot.outline(block, plot.walls[min(int(3 * centrality + 1.5 * random.random()), 3)])
+        if random.random() < 0.4:
+            plot.put_gate(block, random.choice((DEFAULT.letter, plot.walls[0])))
+        for building_type in random.choice((("tower",), ("tower", "depot"), ("depot", "depot"), ("hq",))):
+            plot.build(building_type, inside)
+
+
+def _surround(plot: Plot, xs: list[int], ys: list[int], units: int) -> None:
+    """Camp at the ends of streets. In some cities, every fourth camp's units come later."""
+    random, last = plot.random, plot.width - 2
+    ends = [(x, y) for x in xs for y in (1, last)] + [(x, y) for y in ys for x in (1, last)]
+    camps = random.sample(ends, min(max(round(math.sqrt(units) / 3), 2), _MOST_CAMPS, len(ends)))
+    delay = random.choice((0, 0, 4, 8))
+    companies = list(itertools.product(enumerate(camps), UNIT_TYPES))
+    for index, ((place, (x, y)), unit_type) in enumerate(companies):
+        if count := len(range(index, units, len(companies))):
+            camp = grown((x, y, x, y), 1)
+            plot.fill(camp, DEFAULT.letter)
+            plot.land(unit_type, camp, count, time=delay * (place % 4 == 3))
+    plot.spawns += [Spawn(*camp) for camp in camps[:8]]

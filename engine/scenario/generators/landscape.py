@@ -1,0 +1,67 @@
+"""Terrain for generated maps. Kinds are picked from the registry by what they do and how they look."""
+
+import numpy as np
+
+from engine.grid.kinds import BLOCKED, DEFAULT, PASSABLE, registered_kinds
+from engine.kernels import FloatTable
+from engine.scenario.generators.plot import Box, Plot
+
+
+def _letter(access: int, pattern: str) -> str:
+    return next(kind.letter for kind in registered_kinds().values() if (kind.access, kind.pattern) == (access, pattern))
+
+
+TREES, PUDDLES, PLANKS = (_letter(PASSABLE, pattern) for pattern in ("trees", "puddles", "planks"))
+WAVES, BOULDERS = (_letter(BLOCKED, pattern) for pattern in ("waves", "boulders"))
+
+
+def relief(plot: Plot, scale_cells: float) -> FloatTable:
+    """Smooth random heights [y, x] from 0 to 1, with features about this wide."""
+    ys, xs = np.arange(plot.height) / scale_cells, np.arange(plot.width) / scale_cells
+    knots = np.array([[plot.random.random() for _ in range(int(xs[-1]) + 2)] for _ in range(int(ys[-1]) + 2)])
+    for along in (ys, xs):
+        before, part = along.astype(int), (along % 1)[:, None]
+        eased = part * part * (3 - 2 * part)
+        knots = (knots[before] * (1 - eased) + knots[before + 1] * eased).T
+    return knots
+
+
+def scatter(plot: Plot, letter: str, share: float, scale_cells: float) -> None:
+    """Cover about this share of the map with patches."""
+    heights = relief(plot, scale_cells) + 0.3 * relief(plot, scale_cells / 2.5)
+    plot.letters[heights > np.quantile(heights, 1 - share)] = letter
+
+
+def countryside(plot: Plot, scale_cells: float = 6) -> None:
+    """Slow patches on most maps, and impassable ones on some."""
+    for letter, chance, most in ((TREES, 0.85, 0.22), (PUDDLES, 0.4, 0.08), (WAVES, 0.4, 0.1), (BOULDERS, 0.4, 0.06)):
+        if plot.random.random() < chance:
+            scatter(plot, letter, most * plot.random.uniform(0.5, 1), scale_cells)
+
+
+def river(plot: Plot, width_cells: float) -> None:
+    """A winding stream from one edge to the opposite one."""
+    letters = plot.letters if plot.random.random() < 0.5 else plot.letters.T
+    heights = relief(plot, min(plot.width, plot.height) / 3)
+    bends = (heights if letters is plot.letters else heights.T)[:, :1]
+    middle = letters.shape[1] * (0.3 + 0.4 * bends)
+    letters[np.abs(np.arange(letters.shape[1]) - middle) <= width_cells / 2] = WAVES
+
+
+def lay_road(plot: Plot, box: Box) -> None:
+    """Make a strip quick to walk wherever no wall stands on it."""
+    left, top, right, bottom = box
+    strip = plot.letters[max(top, 0) : bottom + 1, max(left, 0) : right + 1]
+    strip[strip == WAVES] = PLANKS
+    strip[np.isin(strip, (TREES, PUDDLES, BOULDERS))] = DEFAULT.letter
+
+
+def connect(plot: Plot, start: tuple[int, int], end: tuple[int, int]) -> None:
+    """Lay a road with one bend, so that no terrain can cut one place off from the other."""
+    (left, right), (top, bottom) = sorted((start[0], end[0])), sorted((start[1], end[1]))
+    if right - left > bottom - top:
+        lay_road(plot, (left, start[1], right, start[1] + 1))
+        lay_road(plot, (end[0], top, end[0] + 1, bottom))
+    else:
+        lay_road(plot, (start[0], top, start[0] + 1, bottom))
+        lay_road(plot, (left, end[1], right, end[1] + 1))

@@ -1,0 +1,89 @@
+"""Walled places for a few dozen units: bases of compartments, and forts of rings."""
+
+import numpy as np
+
+from engine.grid.kinds import DEFAULT
+from engine.scenario.generators import landscape
+from engine.scenario.generators.plot import Box, Plot, grown
+from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
+
+_LEAST_ROOM_CELLS = 5
+
+
+def base(seed: int) -> Scenario:
+    """About 38 by 28 cells: walled compartments round a headquarters, outlying depots, and 6 to 40 units."""
+    plot = Plot(38, 28, f"base {seed}")
+    random = plot.random
+    landscape.countryside(plot)
+    compound = (random.randint(7, 10), random.randint(5, 7), random.randint(27, 30), random.randint(20, 22))
+    plot.fill(grown(compound, 2), DEFAULT.letter)
+    rooms = sorted(_rooms(plot, compound), key=lambda room: abs(room[0] + room[2] - 37) + abs(room[1] + room[3] - 27))
+    core, *others = rooms
+    others = [room for place, room in enumerate(others) if place < 3 or random.random() < 0.8]
+    weakest = random.randint(0, 1)
+    for room in others:
+        plot.outline(room, random.choice(plot.walls[weakest : weakest + 3]))
+    plot.outline(core, random.choice(plot.walls[2:]))
+    plot.build("hq", grown(core, -1))
+    for room in others:
+        plot.build(random.choice(("depot", "tower", "tower")), grown(room, -1))
+        if random.random() < 0.3:
+            plot.put_gate(room, plot.walls[0])
+    for _ in range(random.randint(1, 3)):
+        plot.build("depot", grown(compound, 2))
+    _besiege(plot, camps=random.randint(1, 3), most_of_a_type=4)
+    return plot.scenario(f"base-{seed}", "Walled compartments round a headquarters.")
+
+
+def _rooms(plot: Plot, box: Box) -> list[Box]:
+    """Cut a box across its longer side, again and again. Neighbours share a wall."""
+    left, top, right, bottom = box
+    if max(right - left, bottom - top) < 2 * _LEAST_ROOM_CELLS:
+        return [box]
+    if right - left >= bottom - top:
+        cut = plot.random.randint(left + _LEAST_ROOM_CELLS, right - _LEAST_ROOM_CELLS)
+        return _rooms(plot, (left, top, cut, bottom)) + _rooms(plot, (cut, top, right, bottom))
+    cut = plot.random.randint(top + _LEAST_ROOM_CELLS, bottom - _LEAST_ROOM_CELLS)
+    return _rooms(plot, (left, top, right, cut)) + _rooms(plot, (left, cut, right, bottom))
+
+
+def fort(seed: int) -> Scenario:
+    """53 by 41 cells: three rings with weak gates, often a moat, and 12 to 90 units."""
+    plot = Plot(53, 41, f"fort {seed}")
+    random, (x, y) = plot.random, (26, 20)
+    landscape.countryside(plot, 8)
+    stretch, bevel = random.randint(0, 5), random.choice((0.5, 0.7, 0.7, 0.8))
+    across, down = np.maximum(np.abs(np.arange(plot.width) - x) - stretch, 0), np.abs(np.arange(plot.height) - y)
+    # Whole steps from the keep. The bevel cuts the corners, from a square to nearly a diamond.
+    steps = np.maximum(np.maximum(across, down[:, None]), np.rint(bevel * (across + down[:, None])))
+    keep, ward, curtain = 4, random.randint(8, 9), random.randint(13, 14)
+    plot.letters[steps <= curtain + 3] = DEFAULT.letter
+    if random.random() < 0.6:
+        plot.letters[(steps > curtain + 1) & (steps <= curtain + 3)] = landscape.WAVES
+    for ring, walls in ((curtain, plot.walls[1:3]), (ward, plot.walls[1:4]), (keep, plot.walls[2:])):
+        plot.letters[steps == ring] = random.choice(walls)
+        for dx, dy in random.sample(((1, 0), (-1, 0), (0, 1), (0, -1)), random.randint(1, 2)):
+            gate_x, gate_y = x + dx * (ring + stretch), y + dy * ring
+            plot.fill((gate_x - abs(dy), gate_y - abs(dx), gate_x + abs(dy), gate_y + abs(dx)), plot.walls[0])
+    plot.build("hq", (x - 1, y - 1, x + 1, y + 1))
+    for inner, outer, types in ((keep, ward, ("tower",)), (ward, curtain, ("depot", "depot", "tower"))):
+        sites = np.argwhere(steps == (inner + outer) // 2).tolist()
+        for top, left in random.sample(sites, random.randint(3, 6)):
+            plot.build(random.choice(types), (left - 1, top - 1, left + 1, top + 1))
+    _besiege(plot, camps=random.randint(2, 4), most_of_a_type=7)
+    return plot.scenario(f"fort-{seed}", "Three rings of wall, each with a weak gate somewhere.")
+
+
+def _besiege(plot: Plot, camps: int, most_of_a_type: int) -> None:
+    """Pitch camps on different edges, each with a road to the middle. On some maps a second wave follows."""
+    random, right, bottom = plot.random, plot.width - 2, plot.height - 2
+    xs, ys = (random.sample(range(2, last), 2) for last in (right, bottom))
+    for x, y in random.sample(((1, ys[0]), (right, ys[1]), (xs[0], 1), (xs[1], bottom)), camps):
+        camp = grown((x, y, x, y), 1)
+        plot.fill(camp, DEFAULT.letter)
+        landscape.connect(plot, (x, y), (plot.width // 2, plot.height // 2))
+        plot.spawns.append(Spawn(x, y))
+        for unit_type in random.sample(list(UNIT_TYPES), 3 if camps == 1 else random.randint(2, 3)):
+            plot.land(unit_type, camp, random.randint(most_of_a_type // 2, most_of_a_type))
+    if random.random() < 0.35:
+        plot.land(random.choice(list(UNIT_TYPES)), camp, random.randint(2, 4), time=random.randint(3, 10))
