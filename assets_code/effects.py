@@ -31,6 +31,15 @@ def dust_image(px: int = 48) -> Image.Image:
     return canvas.image()
 
 
+@lru_cache(maxsize=8)
+def dot_image(px: int = 32) -> Image.Image:
+    """A disc with a dark rim, which shows on any ground."""
+    canvas = Canvas(px)
+    canvas.fill(oval(0.5, 0.5, 0.49), INK)
+    canvas.fill(oval(0.5, 0.5, 0.38), WHITE)
+    return canvas.image()
+
+
 @lru_cache(maxsize=32)
 def ring_image(px: int = 128, thickness: float = 0.12) -> Image.Image:
     """A ring that reaches the image's edge, `thickness` of its radius wide."""

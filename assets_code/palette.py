@@ -77,6 +77,11 @@ def group_colour(index: int) -> Colour:
     return GROUP_COLOURS[index % len(GROUP_COLOURS)]
 
 
+def ink_on(fill: Colour) -> Colour:
+    """The colour for text on a fill."""
+    return INK if 0.3 * fill[0] + 0.6 * fill[1] + 0.1 * fill[2] > 125 else WHITE
+
+
 def mix(start: Colour, end: Colour, share: float) -> Colour:
     """The colour `share` of the way from `start` to `end`."""
     red, green, blue = (round(a + (b - a) * share) for a, b in zip(start, end, strict=True))

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from imgui_bundle import imgui
 
@@ -13,7 +14,7 @@ from game.profiling.profiler import Profiler
 from game.render.camera import Box
 from game.settings import data_folder
 from game.tab import Host, Tab
-from game.ui import icons, theme, widgets
+from game.ui import icons, plates, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut, listen
 
@@ -50,6 +51,9 @@ class Shell:
     @property
     def tab(self) -> Tab | None:
         return self.tabs[self._open] if self.tabs else None
+
+    def open_file(self, path: Path) -> None:
+        self.tabs[self._open].open_file(path)
 
     def interface(self, profiler: Profiler) -> None:
         host, size, self._profiler = self._host, imgui.get_io().display_size, profiler
@@ -89,7 +93,7 @@ class Shell:
 
     def _top_bar(self, width: float) -> None:
         roomy = width >= 1000
-        imgui.get_window_draw_list().add_rect_filled((0, 0), (width, _TOP_BAR_HEIGHT), theme.packed(palette.PANEL))
+        plates.add(Box(0, 0, width, _TOP_BAR_HEIGHT), palette.PANEL)
         imgui.set_cursor_screen_pos((theme.MARGIN, 8))
         imgui.image(self._pictures.of(icon_image, 64), (30, 30))
         imgui.same_line()
@@ -103,7 +107,7 @@ class Shell:
             if widgets.button(tab.title, lit=index == self._open):
                 self._open = index
             imgui.same_line()
-        right = width - theme.MARGIN - (3 * 40 + (140 if roomy else 76))
+        right = width - theme.MARGIN - (3 * 40 + (140 if roomy else 62))
         imgui.set_cursor_screen_pos((widgets.cursor()[0], 8))
         self.tabs[self._open].top_bar(right - widgets.cursor()[0] - 6)
         imgui.set_cursor_screen_pos((right, 8))
@@ -116,7 +120,7 @@ class Shell:
             ms = max(sum(latest) / len(latest), 0.01)
             self._readout = f"{1e3 / ms:.0f} fps · {ms:.1f} ms" if roomy else f"{ms:.0f} ms"
         tip = "The time of a frame. Click for the profiler (F3)"
-        if widgets.button(f"{self._readout}###profiler", tip, lit=settings.profiler, width=140 if roomy else 76):
+        if widgets.button(f"{self._readout}###profiler", tip, lit=settings.profiler, width=140 if roomy else 62):
             self._toggle("profiler")
         imgui.same_line()
         if widgets.icon_button(icons.MUTED if settings.muted else icons.SOUND, "sound", "Sound"):

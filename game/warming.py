@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 
 from engine.battle import warm_up
+from engine.battle.match import PlannerFailed
 from engine.kernels.watching import watch_compiling
 from engine.planners.registry import planner_names
 
@@ -15,6 +16,8 @@ class Warming:
         self._error: Exception | None = None
         self.ready: list[str] = []
         """The planners that can play and explain without a wait."""
+        self.failures: dict[str, str] = {}
+        """Why a planner cannot be used."""
         self.compiled = 0
         """How many functions have had to be compiled."""
         self.module = ""
@@ -31,10 +34,13 @@ class Warming:
         self.compiled, self.module = self.compiled + 1, module
 
     def _work(self) -> None:
-        try:
-            with watch_compiling(self._note):
-                for planner in self._queue:
+        with watch_compiling(self._note):
+            for planner in self._queue:
+                try:
                     warm_up(planner, explanations=True)
+                except Exception as error:  # Another package's planner can raise anything.
+                    self.failures[planner] = str(PlannerFailed(planner, error))
+                    if planner in self._first:
+                        self._error = error
+                else:
                     self.ready.append(planner)
-        except Exception as error:
-            self._error = error

@@ -41,6 +41,8 @@ class GameWindow(arcade.Window):
         self.stage, self.profiler, self._gpu = Stage(self.ctx), Profiler(), GpuTimer()
         self.renderer_name: str = self.ctx.info.RENDERER
         self._backend = Backend(self)
+        self.file_to_open: Path | None = None
+        """It waits while the engine loads."""
         self._synced, self._quitting = settings.vsync, False
         self._software = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
         if attended:
@@ -87,6 +89,9 @@ class GameWindow(arcade.Window):
             self.shell.tabs = self._make_tabs(self.host)
         self.stage.pixels_per_point = self.get_pixel_ratio()
         self._backend.begin(seconds)
+        if self.file_to_open and self.shell.tabs:
+            path, self.file_to_open = self.file_to_open, None
+            self.shell.open_file(path)
         self.shell.interface(profiler)
         imgui.render()
         profiler.lap("interface")
@@ -138,8 +143,8 @@ class GameWindow(arcade.Window):
             self.set_caption(caption)
 
     def on_file_drop(self, _x: int, _y: int, paths: list[str]) -> None:
-        if paths and self.shell.tab:
-            self.shell.tab.open_file(Path(paths[0]))
+        if paths:
+            self.file_to_open = Path(paths[0])
 
     def on_close(self) -> None:
         """Quit once every tab has agreed."""

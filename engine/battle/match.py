@@ -1,16 +1,43 @@
 """Several planners on one scenario, in lockstep and on one clock."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 from engine.battle.battle import Battle
+from engine.planners.registry import planner_name
+from engine.scenario.errors import ScenarioError
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from engine.sim.clock import Clock
+
+
+class PlannerFailed(RuntimeError):
+    """A planner, perhaps another package's, could not be made or raised an error. The match must be reset."""
+
+    def __init__(self, planner: str, cause: Exception) -> None:
+        super().__init__(f"The planner {planner!r} failed with {type(cause).__name__}: {cause}")
+        self.planner = planner
+
+
+@contextlib.contextmanager
+def blaming(planner: str) -> Iterator[None]:
+    """Turn an error in a planner's battle into `PlannerFailed`. A wrong scenario is no fault of the planner's."""
+    try:
+        yield
+    except ScenarioError:
+        raise
+    except Exception as error:
+        raise PlannerFailed(planner, error) from error
+
+
+def _new_battle(scenario: Scenario, planner: str) -> Battle:
+    with blaming(planner_name(planner)):
+        return Battle(scenario, planner)
 
 
 class Match:
     def __init__(self, scenario: Scenario, planners: Sequence[str]) -> None:
         self.clock = Clock()
-        self.battles = [Battle(scenario, name) for name in planners]
+        self.battles = [_new_battle(scenario, name) for name in planners]
         self.planning_seconds = 0.0
         """The real time that the planners have taken, in all."""
 
@@ -33,7 +60,8 @@ class Match:
 
     def step(self) -> None:
         for battle in self.battles:
-            battle.step()
+            with blaming(battle.planner_name):
+                battle.step()
             self.planning_seconds += battle.planning_seconds
 
     def advance(self, frame_seconds: float) -> None:
@@ -45,10 +73,11 @@ class Match:
     def reset(self, scenario: Scenario | None = None, planners: Sequence[str] | None = None) -> None:
         """Start again, with the same scenario and planners unless others are given."""
         names = planners or [battle.planner_name for battle in self.battles]
-        self.battles = [Battle(scenario or self.scenario, name) for name in names]
+        self.battles = [_new_battle(scenario or self.scenario, name) for name in names]
         self.clock.reset()
 
     def revise(self, scenario: Scenario) -> None:
         """Go on under a scenario that differs only in what is still to land or change."""
         for battle in self.battles:
-            battle.revise(scenario)
+            with blaming(battle.planner_name):
+                battle.revise(scenario)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from engine.battle.battle import Snapshot
-from engine.battle.match import Match
+from engine.battle.battle import Battle, Snapshot
+from engine.battle.match import Match, blaming
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from engine.sim.events import Events
 
@@ -11,6 +11,11 @@ MEMORY_CAP_BYTES = 256 * 2**20
 _LEAST_BYTES_PER_CELL = 32
 """What a snapshot takes at the least. It spares a huge map the copy that would only show it cannot be kept."""
 _CELLS_PER_SECOND_OF_SPACING = 20_000
+
+
+def _snapshot(battle: Battle) -> Snapshot:
+    with blaming(battle.planner_name):
+        return battle.snapshot()
 
 
 class Timeline(Match):
@@ -50,7 +55,7 @@ class Timeline(Match):
         super().step()
         self.end = max(self.end, self.tick)
         if self._keeps and self.tick % self._spacing_ticks == 0 and self.tick not in self._kept:
-            self._kept[self.tick] = [battle.snapshot() for battle in self.battles]
+            self._kept[self.tick] = [_snapshot(battle) for battle in self.battles]
             while self.kept_bytes > self._cap_bytes:
                 self._spacing_ticks *= 2
                 self._kept = {tick: kept for tick, kept in self._kept.items() if tick % self._spacing_ticks == 0}
@@ -73,7 +78,8 @@ class Timeline(Match):
             super().reset()
         else:
             for battle, snapshot in zip(self.battles, self._kept[tick], strict=True):
-                battle.restore(snapshot)
+                with blaming(battle.planner_name):
+                    battle.restore(snapshot)
 
     def reset(self, scenario: Scenario | None = None, planners: Sequence[str] | None = None) -> None:
         super().reset(scenario, planners)

@@ -49,9 +49,9 @@ class Explainer:
         return self.explain_alone(unit, walls_shut=self._world.troops.dps[unit] == 0)
 
     def explain_alone(self, unit: int, walls_shut: bool = True) -> Explanation:
-        """For a unit that decides alone, and whose field is in the desk."""
+        """For a unit that decides alone, and whose field is in the desk. The estimates count all who share its target."""
         field = self._field(self._world.troops.speed[unit], walls_shut)
-        self._take_party(np.array([unit]))
+        self._take_party(self._sharing_target(unit))
         return self._explanation(unit, field, self._current(), [])
 
     def explain_party(self, unit: int, members: Ints, leg: Leg | None = None) -> Explanation:
@@ -85,6 +85,14 @@ class Explainer:
             best_break=next((way for way in known if way.walls), None),
             work=int(self._desk.turns.work[unit]),
         )
+
+    def _sharing_target(self, unit: int) -> Ints:
+        """The unit, and then the others that are bound for its target."""
+        troops, landed = self._world.troops, np.s_[: self._world.troops.landed]
+        sharing = (troops.target[landed] == troops.target[unit]) & (troops.hp[landed] > 0) & (troops.dps[landed] > 0)
+        sharing &= troops.target[unit] != NONE and troops.dps[unit] > 0
+        sharing[unit] = False
+        return np.append(unit, np.flatnonzero(sharing)).astype(np.int32)
 
     def _take_party(self, members: Ints) -> None:
         party = self._scales.party

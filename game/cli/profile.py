@@ -8,12 +8,12 @@ import typer
 
 from engine.planners.registry import planner_name
 from engine.scenario import editing, limits, load
+from engine.scenario.generators import city
 from game.cli.drawing import Headless, Left, Right, ScenarioFile, warm_with_explanations
 from game.cli.options import AsJson, Stacking
 from game.cli.terminal import BadInput, console, new_table, plain, print_json, tracked
 from game.display import has_display
 from game.launch import FIRST_MAP, FIRST_PLANNERS, open_window
-from game.profiling.load import battle_of
 from game.profiling.profiler import Profiler
 from game.settings import LEAST_SIZE, Settings
 
@@ -57,7 +57,7 @@ def profile(
     if file is not None and units:
         raise BadInput("give a FILE or --units, not both")
     planners, (width, height) = [planner_name(left), planner_name(right)], _size(size)
-    scenario = battle_of(units) if units else load(FIRST_MAP if file is None else file)
+    scenario = city(0, units) if units else load(FIRST_MAP if file is None else file)
     scenario = scenario if stacking is None else editing.set_stacking(scenario, stacking)
     if not headless and not has_display():
         raise BadInput("there is no display; add --headless to draw without one")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from engine.battle.match import PlannerFailed
 from engine.planners.registry import planner_name
 from game.cli.drawing import Headless, Left, Right, ScenarioFile
 from game.cli.options import MaxSeconds, Stacking, load_with
@@ -49,6 +50,8 @@ def record(
             next((share for share in steps if 100 * share >= percent), None)
     except OSError as error:
         raise BadInput(f"{path}: not saved: {error.strerror or error}") from None
+    except PlannerFailed as error:
+        raise BadInput(str(error)) from None
     finally:
         window.close()
     say(f"Saved {path} ({path.stat().st_size / 1e6:.2f} MB)")

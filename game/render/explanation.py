@@ -14,7 +14,6 @@ from game.render.atlas import Atlas
 from game.render.camera import Camera
 from game.render.sprites import Sprites, sprites, tint
 
-_GROUP_TINTS = np.array([tint(colour) for colour in palette.GROUP_COLOURS], np.uint32)
 _MOST_RINGS = 2000
 _MOST_BARS = 600
 _LEAST_BAR_ZOOM = 26.0
@@ -63,7 +62,7 @@ def ring_sprites(atlas: Atlas, world: World, blend: float) -> Sprites:
     ids = np.flatnonzero((troops.group[: troops.landed] != NONE) & (troops.state[: troops.landed] > DEAD))
     ids = ids[:: 1 + len(ids) // _MOST_RINGS]
     x, y = units.places(world, ids, blend)
-    colour = _GROUP_TINTS[troops.group[ids] % len(_GROUP_TINTS)]
+    colour = units.group_tints(troops.group[ids])
     return sprites(atlas.frame(effects.ring_image, 64, 0.24), x, y + units.FEET_BELOW_CELLS, 1.15, 0.7, colour)
 
 
@@ -82,7 +81,7 @@ def followed_sprites(
     parts = route_sprites(atlas, camera, route, walls, (x, y))
     parts.append(sprites(ring, x, y + units.FEET_BELOW_CELLS, span * 1.12, span * 0.74, tint(palette.INK)))
     parts.append(sprites(ring, x, y + units.FEET_BELOW_CELLS, span, span * 0.64))
-    if troops.group[unit] != NONE and squad_radius < max(graph.width, graph.height):
+    if troops.group[unit] != NONE and not explanation.agenda and squad_radius < max(graph.width, graph.height):
         parts.append(
             lines.dashed_circle(atlas, x, y, squad_radius, _line_width(camera) * 0.55, tint(palette.WHITE, 0.85))
         )

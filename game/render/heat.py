@@ -20,6 +20,7 @@ class HeatMap:
     def __init__(self, stage: Stage) -> None:
         self._ctx = stage.ctx
         self.texture: Texture2D | None = None
+        self.version = 0
         self.low = self.high = 0.0
         """The values at the two ends of the ramp."""
 
@@ -33,3 +34,4 @@ class HeatMap:
         if self.texture is None or self.texture.size != field.shape[::-1]:
             self.texture = self._ctx.texture((field.shape[1], field.shape[0]), filter=(self._ctx.NEAREST,) * 2)
         self.texture.write(texels.tobytes())
+        self.version += 1

@@ -6,11 +6,12 @@ from engine.grid.graph import unpad
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from engine.sim.world import World
 from game.render import structures, units
+from game.render.backdrop import Backdrop
 from game.render.camera import Camera
 from game.render.decoration import Decoration
-from game.render.ground import Ground, surround_sprites
+from game.render.ground import Ground
 from game.render.heat import HeatMap
-from game.render.sprites import NO_SPRITES, Batch, Sprites, sprites
+from game.render.sprites import Batch, Sprites, sprites
 from game.render.stage import Stage
 from game.render.wardrobe import Wardrobe
 
@@ -30,7 +31,10 @@ class Scene:
         self._units: list[Sprites] = []
         self._air: list[Sprites] = []
         self._idle_seconds = 0.0
-        self._surround = NO_SPRITES
+        self._backdrop, self._repaints = Backdrop(stage), 0
+        self._view: tuple[float, ...] = ()
+        self.by_group = False
+        """Whether units that are too small to make out are drawn as dots in their groups' colours."""
 
     def update(
         self, world: World, scenario: Scenario, camera: Camera, blend: float, seconds: float, jumps: int = 0
@@ -44,6 +48,7 @@ class Scene:
         changed = world is not self._world or (site.version, jumps) != (self._version, self._jumps)
         self._world, self._version, self._jumps = world, site.version, jumps
         changed |= ground.update(unpad(site.graph, site.kind), wardrobe.styles, camera, changed)
+        self._view, self._repaints = camera.view, self._repaints + changed
         if changed:
             self._walls.fill(structures.wall_sprites(world, wardrobe, ground.cells) if ground.detailed else [])
         if changed or self._posed_as[:1] != (world.tick,):
@@ -54,19 +59,21 @@ class Scene:
         self._idle_seconds = self._idle_seconds + seconds if site.buildings.standing == 0 else 0.0
         battle_seconds = (world.tick + blend) / TICKS_PER_SECOND
         pose_seconds = self._idle_seconds or battle_seconds
-        if changed or self._posed_as != (world.tick, pose_seconds, *camera.view):
-            self._posed_as = (world.tick, pose_seconds, *camera.view)
-            self._surround = surround_sprites(scenario.width, scenario.height, camera)
-            self._units = units.unit_sprites(world, wardrobe, camera, blend, pose_seconds)
+        if changed or self._posed_as != (world.tick, pose_seconds, self.by_group, *camera.view):
+            self._posed_as = (world.tick, pose_seconds, self.by_group, *camera.view)
+            self._units = units.unit_sprites(world, wardrobe, camera, blend, pose_seconds, self.by_group)
             self._units += structures.shot_sprites(world, wardrobe, battle_seconds)
             if world.tick == 0:
                 self._units.append(units.waiting_sprites(world, wardrobe))
         self._air = self.decoration.advance(world, wardrobe, battle_seconds, seconds, ground.detailed)
 
     def fill(self, under_units: Sequence[Sprites] = (), on_top: Sequence[Sprites] = ()) -> None:
-        self._moving.fill([self._surround, *self._standing, *under_units, *self._units, *self._air, *on_top])
+        self._moving.fill([*self._standing, *under_units, *self._units, *self._air, *on_top])
 
     def draw(self, heat: HeatMap | None = None) -> None:
-        self._ground.draw(heat)
-        self._walls.draw()
+        def paint() -> None:
+            self._ground.draw(heat)
+            self._walls.draw()
+
+        self._backdrop.draw((self._repaints, self._view, heat and heat.version), paint)
         self._moving.draw()

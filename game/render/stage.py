@@ -54,6 +54,13 @@ uniform sampler2D ground;
 in vec2 uv; out vec4 colour;
 void main() { colour = texture(ground, uv); }
 """
+_COPY_VERTEX = """#version 330
+out vec2 uv;
+void main() {
+    uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    gl_Position = vec4(2 * uv - 1, 0, 1);
+}
+"""
 # The heat map is mixed in here, since a second quad would touch every pixel twice.
 _HEATED_FRAGMENT = """#version 330
 uniform sampler2D ground; uniform sampler2D heat;
@@ -69,11 +76,14 @@ class Stage:
     def __init__(self, ctx: ArcadeContext) -> None:
         self.ctx, self.atlas = ctx, Atlas(ctx)
         self.pixels_per_point = 1.0
+        self.panel_px = (1, 1)
+        """The size of the open panel."""
         self.sprite_program = ctx.program(
             vertex_shader=_SPRITE_VERTEX, geometry_shader=_SPRITE_GEOMETRY, fragment_shader=_SPRITE_FRAGMENT
         )
         self.ground_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_GROUND_FRAGMENT)
         self.heated_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_HEATED_FRAGMENT)
+        self.copy_program = ctx.program(vertex_shader=_COPY_VERTEX, fragment_shader=_GROUND_FRAGMENT)
         self.sprite_program["atlas"], self.sprite_program["rects"] = _ATLAS_UNIT, _RECTS_UNIT
         self.heated_program["heat"] = HEAT_UNIT
         self.quad = ctx.geometry(mode=ctx.TRIANGLE_STRIP)
@@ -87,6 +97,8 @@ class Stage:
         # The window's own framebuffer takes points, and any other takes pixels.
         height = target.height / scale if target.is_default else target.height
         target.viewport = (round(box.left), round(height - box.bottom), round(box.width), round(box.height))
+        density = scale if target.is_default else 1
+        self.panel_px = max(int(round(box.width) * density), 1), max(int(round(box.height) * density), 1)
         for program in (self.sprite_program, self.ground_program, self.heated_program):
             program["view"] = camera.view
         self.atlas.texture.use(_ATLAS_UNIT)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from assets_code import palette
+from assets_code import effects, palette
 from assets_code.units import FEET_SHARE, UNIT_SPAN_CELLS
 from engine.grid.graph import xy_of
 from engine.kernels import NONE
@@ -20,7 +20,7 @@ from game.render.wardrobe import Wardrobe
 BLOWS_PER_SECOND = 2.5
 FEET_BELOW_CELLS = 0.28
 _LEAST_POINTS = 6.0
-_LEAST_ANIMATED_ZOOM = 6.0
+LEAST_ANIMATED_ZOOM = 6.0
 _MOST_SHADOWS = 1500
 _LEAST_COUNTED = 4
 _MOST_COUNTS = 24
@@ -30,7 +30,13 @@ _SEATS = np.arange(64)
 _SEAT_RADIUS = 0.52 * np.sqrt(_SEATS * 0.3819 % 1)
 _SEAT_X, _SEAT_Y = _SEAT_RADIUS * np.cos(_SEATS * 2.4), 0.8 * _SEAT_RADIUS * np.sin(_SEATS * 2.4)
 
+_GROUP_TINTS = np.array([tint(colour) for colour in palette.GROUP_COLOURS], np.uint32)
+
 _Array = NDArray[Any]
+
+
+def group_tints(groups: _Array) -> _Array:
+    return np.where(groups == NONE, np.uint32(tint(palette.PAVING)), _GROUP_TINTS.take(groups % len(_GROUP_TINTS)))
 
 
 def living(world: World) -> _Array:
@@ -59,11 +65,16 @@ def _in_view(camera: Camera, x: _Array, y: _Array) -> _Array:
     return np.flatnonzero((x >= cells.left) & (x <= cells.right) & (y >= cells.top) & (y <= cells.bottom))
 
 
-def unit_sprites(world: World, wardrobe: Wardrobe, camera: Camera, blend: float, seconds: float) -> list[Sprites]:
+def unit_sprites(
+    world: World, wardrobe: Wardrobe, camera: Camera, blend: float, seconds: float, by_group: bool
+) -> list[Sprites]:
     ids = living(world)
     x, y = places(world, ids, blend)
-    if camera.zoom < _LEAST_ANIMATED_ZOOM:
+    if camera.zoom < LEAST_ANIMATED_ZOOM:
         span = max(UNIT_SPAN_CELLS, _LEAST_POINTS / camera.zoom)
+        if by_group:
+            dot = wardrobe.atlas.frame(effects.dot_image)
+            return [sprites(dot, x, y, span, colour=group_tints(world.troops.group.take(ids)))]
         return [sprites(wardrobe.units.take(world.troops.type.take(ids)), x, y, span)]
     seen = _in_view(camera, x, y)
     seen = seen[np.argsort(y[seen].astype(np.float32))]
@@ -109,7 +120,7 @@ def waiting_sprites(world: World, wardrobe: Wardrobe) -> Sprites:
 
 def stack_counts(world: World, camera: Camera) -> list[tuple[float, float, int]]:
     """The largest stacks in view as (x, y, units), for labels."""
-    if camera.zoom < 2 * _LEAST_ANIMATED_ZOOM or world.troops.alive < _LEAST_COUNTED:
+    if camera.zoom < 2 * LEAST_ANIMATED_ZOOM or world.troops.alive < _LEAST_COUNTED:
         return []
     ids = living(world)
     ids = ids[_in_view(camera, world.troops.x[ids], world.troops.y[ids])]

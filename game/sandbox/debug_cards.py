@@ -34,7 +34,7 @@ class DebugCards:
             widgets.paragraph("No unit is fighting. Play the battle to see a decision.", palette.TEXT_DIM)
             return
         others = len(explanation.members) - 1
-        company = f" with {wording.counted(others, 'other')}" if others else ", counting on itself alone"
+        company = f" with {wording.counted(others, 'other')}" if others else ", alone"
         widgets.heading(f"{battle.planner_name}: unit {explanation.unit + 1}{company}")
         with theme.bold():
             widgets.paragraph(widgets.literal(follower.sentence))
@@ -50,6 +50,8 @@ class DebugCards:
         for cell, (name, forecast) in list(follower.forecasts.items())[-2:]:
             real = f"fell at {wording.seconds(follower.falls[cell])}" if cell in follower.falls else "still stands"
             widgets.paragraph(f"The {widgets.literal(name)}: estimate {wording.seconds(forecast)}, {real}")
+        if explanation.agenda:
+            widgets.paragraph(f"The whole battle: {wording.forecast(battle, explanation.agenda)}. See the Plan page.")
         widgets.paragraph(f"Last decision: {explanation.work:,} steps of search", palette.TEXT_DIM)
 
     def tables(self) -> None:

@@ -1,13 +1,17 @@
 """New, open, save and export. Nothing here drops unsaved work without asking."""
 
 import functools
+import random
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from imgui_bundle import imgui
 
+from engine.battle.match import PlannerFailed
 from engine.scenario import Scenario, ScenarioError, editing, load, ready_maps
+from engine.scenario.generators import FAMILIES, generate
+from engine.scenario.importers import SUFFIXES, LayerChoiceNeeded, Options, import_scenario
 from engine.scenario.model import TICKS_PER_SECOND
 from game.sandbox import map_dialogs
 from game.sandbox.document import Document
@@ -20,6 +24,7 @@ from game.ui.file_picker import FilePicker
 
 _NEW_MAP_SIZE = (32, 22)
 _LEAST_EXPORTED_SECONDS = 120
+_SEEDS = 100_000
 
 
 @functools.cache
@@ -30,7 +35,7 @@ def _ready() -> list[Scenario]:
 class Files:
     def __init__(self, host: Host, session: Session) -> None:
         self._host, self._dialogs, self._session = host, host.dialogs, session
-        self.recovery = Recovery()
+        self.recovery, self._family = Recovery(), FAMILIES[1]
         if host.attended and (copy := self.recovery.left_behind()):
             answers = {
                 "Restore": lambda: self._restore(copy),
@@ -45,23 +50,34 @@ class Files:
         try:
             self._session.open(Document(load(copy), saved=False))
         except ScenarioError as error:
-            self._dialogs.tell("It cannot be restored", str(error))
+            answers = {"Keep it": None, "Discard": lambda: copy.unlink(missing_ok=True)}
+            self._dialogs.ask("It cannot be restored", str(error), answers)
         else:
             self.recovery.adopt(copy)
 
-    def menus(self, map_width: float) -> None:
+    def menus(self, map_width: float, named: bool) -> None:
         if widgets.drop_down("File", "file", "New, open, save and export"):
             self._file_menu()
             imgui.end_popup()
         imgui.same_line()
         document = self._session.document
-        title = f"{icons.MAP}  {widgets.literal(document.name)}{' •' * document.unsaved}"
+        title = f"{f'{icons.MAP}  ' * named}{'• ' * document.unsaved}{widgets.literal(document.name)}"
         if widgets.drop_down(title, "maps", "Choose a ready map", map_width):
             for scenario in _ready():
                 if widgets.choice(scenario.name, chosen=scenario.name == document.name):
                     self._replace(Document(scenario))
                 widgets.tooltip(scenario.description)
             imgui.end_popup()
+        imgui.same_line()
+        if widgets.drop_down(icons.DICE + "  Random" * named, "random", "A random map. N gives another of its kind."):
+            for family in FAMILIES:
+                if widgets.choice(f"Random {family}", "N" * (family == self._family)):
+                    self._family = family
+                    self.random_map()
+            imgui.end_popup()
+
+    def random_map(self) -> None:
+        self._replace(Document(generate(self._family, random.randrange(_SEEDS))))
 
     def _file_menu(self) -> None:
         recent = self._host.settings.recent_files
@@ -125,7 +141,7 @@ class Files:
         return document.path.stem if document.path else re.sub(r"\W+", "-", document.name.lower()).strip("-") or "map"
 
     def browse(self) -> None:
-        self._dialogs.open("Open a map", FilePicker(self._folder(), ".toml", self._read), width=600)
+        self._dialogs.open("Open a map", FilePicker(self._folder(), ".toml", self._read, also=SUFFIXES), width=600)
 
     def open(self, path: Path) -> None:
         if complaint := self._read(path):
@@ -134,12 +150,21 @@ class Files:
     def _read(self, path: Path) -> str | None:
         path = path.absolute()
         try:
-            scenario = load(path)
+            if path.suffix.lower() in SUFFIXES:
+                self._import(path, Options())
+            else:
+                self._replace(Document(load(path), path))
+                self._host.settings.remember_file(path)
+        except LayerChoiceNeeded as question:
+            map_dialogs.ask_layers(self._dialogs, path.name, question.layers, functools.partial(self._import, path))
         except ScenarioError as error:
             return str(error)
-        self._host.settings.remember_file(path)
-        self._replace(Document(scenario, path))
         return None
+
+    def _import(self, path: Path, options: Options) -> None:
+        """The document gets no path, so that saving asks for one and leaves the imported file alone."""
+        self._replace(Document(import_scenario(path, options)))
+        self._host.settings.remember_file(path)
 
     def save(self, then: Callable[[], None] | None = None) -> None:
         if (path := self._session.document.path) is None:
@@ -183,6 +208,9 @@ class Files:
                 share = next(steps, None)
             except OSError as error:
                 self._dialogs.tell("The GIF was not saved", f"{path}: {error.strerror or error}")
+                return True
+            except PlannerFailed as error:
+                self._dialogs.tell("The GIF was not saved", str(error))
                 return True
             if share is None:
                 self._dialogs.notify(f"Saved {path}", seconds=6)

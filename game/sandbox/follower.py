@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.battle import Battle
+from engine.battle.match import blaming
 from engine.grid.graph import unpad
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.planners.protocol import Candidate, Cell, Explanation
@@ -12,6 +13,7 @@ from engine.sim.troops import DEAD, WALKING
 from game.render.heat import HeatMap
 from game.render.stage import Stage
 from game.sandbox import wording
+from game.sandbox.schedule import Schedule
 
 _LEAST_GAP_SECONDS = 0.5
 _PAUSE_SECONDS = 0.3
@@ -31,9 +33,10 @@ class Follower:
 
     def _forget(self) -> None:
         self.explanation: Explanation | None = None
+        self.schedule: Schedule | None = None
         self.sentence = ""
         self.goals: list[str] = []
-        """The name of each candidate's target."""
+        """A name for each candidate."""
         self.forecasts: dict[Cell, tuple[str, float]] = {}
         """For each building that the unit has set out for: its name, and when it was first forecast to fall."""
         self.falls: dict[Cell, float] = {}
@@ -63,7 +66,8 @@ class Follower:
         self._count(battle)
         if battle.outcome == "won" or (unit := self._unit(battle, chosen)) is None:
             return False
-        self._ask(battle, unit)
+        with blaming(battle.planner_name):
+            self._ask(battle, unit)
         return True
 
     def _unit(self, battle: Battle, chosen: int | None) -> int | None:
@@ -81,7 +85,8 @@ class Follower:
         self.explanation = explanation = battle.explain(unit)
         self.heat.show(explanation.field, unpad(graph, graph.access) == PASSABLE)
         self.sentence = wording.why(battle, explanation)
-        self.goals = [wording.name_at(battle, candidate.target) for candidate in explanation.candidates]
+        self.goals = wording.candidate_names(battle, explanation.candidates)
+        self.schedule = Schedule(battle, explanation.agenda) if explanation.agenda else None
         if plan := explanation.plan:
             self.forecasts.setdefault(
                 plan.target, (wording.name_at(battle, plan.target), battle.seconds + plan.seconds)

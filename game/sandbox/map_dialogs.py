@@ -1,12 +1,13 @@
-"""The dialogs that ask for numbers and names: a map's size, its title, and one target's hit points."""
+"""The dialogs that ask for numbers and names: a map's size, its title, its layers, and one target's hit points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from imgui_bundle import imgui
 
 from assets_code import palette
 from engine.scenario import Scenario, ScenarioError, editing, limits
 from engine.scenario.editing import Cell
+from engine.scenario.importers import Options
 from game.sandbox.session import Session
 from game.ui import widgets
 from game.ui.dialogs import Dialogs, entered
@@ -48,6 +49,27 @@ def ask_size(dialogs: Dialogs, title: str, verb: str, size: Cell, accept: Callab
         widgets.paragraph(f"In cells, up to {limits.MAP_SIDE:,}.", palette.TEXT_DIM)
 
     _form(dialogs, title, verb, fields, lambda: accept(*sides))
+
+
+def ask_layers(dialogs: Dialogs, file_name: str, layers: Sequence[str], accept: Callable[[Options], object]) -> None:
+    """Ask what each layer of a Tiled map is."""
+    roles = dict.fromkeys(layers, "Ground")
+
+    def fields() -> None:
+        widgets.paragraph(f"{widgets.literal(file_name)} does not say which tiles are solid. What is each layer?")
+        for index, layer in enumerate(roles):
+            widgets.label(widgets.shortened(widgets.literal(layer), 170), palette.TEXT)
+            for column, role in enumerate(("Ground", "Wall", "Rock")):
+                imgui.same_line(200 + 80 * column)
+                if widgets.button(f"{role}###{role} {index}", lit=roles[layer] == role, width=76):
+                    roles[layer] = role
+        widgets.paragraph("Units can break a wall, but not rock.", palette.TEXT_DIM)
+
+    def chosen() -> None:
+        walls, rocks = ([layer for layer in roles if roles[layer] == role] for role in ("Wall", "Rock"))
+        accept(Options(wall_layers=walls, rock_layers=rocks, open_ground=True))
+
+    _form(dialogs, "Import a map", "Import", fields, chosen)
 
 
 def ask_title(dialogs: Dialogs, session: Session) -> None:

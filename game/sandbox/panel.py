@@ -5,7 +5,7 @@ import math
 
 from imgui_bundle import imgui
 
-from assets_code import palette
+from assets_code import effects, palette
 from engine.battle import Battle
 from engine.planners.registry import planner_names
 from engine.scenario.editing import Cell
@@ -13,13 +13,14 @@ from game.render import explanation as explained
 from game.render import units
 from game.render.camera import Box, Camera
 from game.render.scene import Scene
-from game.render.sprites import Sprites
+from game.render.sprites import Sprites, sprites
 from game.sandbox import wording
+from game.sandbox.badges import Badges
 from game.sandbox.follower import Follower
 from game.sandbox.session import Session
 from game.sandbox.tools import DROP, FOLLOW, Tools
 from game.tab import Host
-from game.ui import icons, theme, widgets
+from game.ui import icons, plates, theme, widgets
 from game.ui.theme import packed
 
 HEADING_HEIGHT = 38
@@ -40,6 +41,9 @@ class Panel:
         self.box = Box(0, 0, 1, 1)
         """Where the map is drawn."""
         self.hovered: Cell | None = None
+        self.pointed: Cell | None = None
+        """The target of the task under the pointer in the Gantt chart."""
+        self._badges = Badges()
         self._stacks: list[tuple[float, float, int]] = []
         self._stacks_of: tuple[float, ...] = ()
 
@@ -63,12 +67,15 @@ class Panel:
         draw.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
         self._stack_labels()
         if self._explains:
+            if schedule := self.follower.schedule:
+                self._badges.draw(schedule, self._camera, self.box)
             self._legend()
         draw.pop_clip_rect()
 
     def _heading(self, box: Box) -> None:
         battle, draw = self.battle, imgui.get_window_draw_list()
-        corner = (box.right, box.top + HEADING_HEIGHT)
+        corner = (box.right, box.top + 11)
+        plates.add(Box(box.left, box.top + 10, box.width, HEADING_HEIGHT - 10), palette.PANEL)
         draw.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_top)
         imgui.set_cursor_screen_pos((box.left + 4, box.top + 4))
         with theme.bold():
@@ -91,7 +98,13 @@ class Panel:
         names = [battle.planner_name for battle in self._session.battles]
         for name in planner_names():
             ready = name in self._host.warming.ready
-            if widgets.choice(name, "" if ready else "preparing…", name == names[self._side], ready):
+            failure = self._host.warming.failures.get(name)
+            note = "failed" if failure else "" if ready else "preparing…"
+            if not widgets.choice(widgets.literal(name), note, name == names[self._side], ready or bool(failure)):
+                continue
+            if failure:
+                self._host.dialogs.tell("That planner cannot be used", failure)
+            else:
                 self._session.reset([name if side == self._side else other for side, other in enumerate(names)])
         imgui.end_popup()
 
@@ -151,11 +164,13 @@ class Panel:
 
     def fill(self, seconds: float, preview: list[Sprites]) -> None:
         session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas
+        self.scene.by_group = self._explains and self.follower.schedule is not None
         self.scene.update(world, session.scenario, camera, session.blend, seconds, session.jumps)
         under: list[Sprites] = []
         if self._explains and (explanation := self.follower.explanation):
             hovered, radius = self.follower.hovered, session.scenario.settings.squad_radius
-            under.append(explained.ring_sprites(atlas, world, session.blend))
+            if camera.zoom >= units.LEAST_ANIMATED_ZOOM:
+                under.append(explained.ring_sprites(atlas, world, session.blend))
             under += explained.wall_bar_sprites(world, camera, (hovered.walls if hovered else explanation.breaks))
             if hovered:
                 under += explained.route_sprites(atlas, camera, hovered.route, hovered.walls)
@@ -163,8 +178,16 @@ class Panel:
                 under += explained.followed_sprites(atlas, world, camera, explanation, session.blend, radius)
             if plan := hovered or explanation.plan:
                 under.append(explained.position_sprites(atlas, plan))
-        self.follower.hovered = None
-        self.scene.fill(under, preview)
+        self.scene.fill(under, [*preview, *self._pointed_ring()])
+        self.follower.hovered = self.pointed = None
+
+    def _pointed_ring(self) -> list[Sprites]:
+        if self.pointed is None or (schedule := self.follower.schedule) is None:
+            return []
+        target = schedule.targets.get(self.pointed)
+        x, y = target.centre if target else (self.pointed[0] + 0.5, self.pointed[1] + 0.5)
+        ring = self._host.stage.atlas.frame(effects.ring_image, 64, 0.24)
+        return [sprites(ring, x, y, max(4.0 if target else 2.0, 44 / self._camera.zoom))]
 
     def draw(self) -> None:
         with self._host.stage.panel(self.box, self._camera):

@@ -1,11 +1,14 @@
 """What the player can do to a document and the battles on it. It needs no window."""
 
-from collections.abc import Callable, Iterable, Sequence
+import contextlib
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from engine.battle import Battle, Timeline
+from engine.battle.match import PlannerFailed
 from engine.grid.graph import cell_at
 from engine.grid.kinds import BLOCKED, BREAKABLE, DEFAULT, PASSABLE
 from engine.scenario import Scenario, editing
@@ -14,7 +17,8 @@ from engine.scenario.model import Deployment, Edit, due_tick
 from engine.sim.events import Event
 from game.sandbox.document import Document, Draft
 
-_SEEK_TICKS_A_FRAME = 60
+_SEEK_TICKS_AT_ONCE, _SEEK_SECONDS_A_FRAME = 4, 0.03
+_STAND_IN = "classic"
 
 
 class Session:
@@ -26,6 +30,8 @@ class Session:
         """Counts restarts and seeks, after which a view must look at the worlds afresh."""
         self.restarts = 0
         self.seeking: int | None = None
+        self.failure = ""
+        """What to tell the player about a planner that had to be replaced."""
         self._brushed: set[Edit] = set()
         self._paused_by_edit = False
 
@@ -52,12 +58,32 @@ class Session:
         return self.timeline.clock.blend if self.running else 1.0
 
     def advance(self, seconds: float) -> None:
-        if self.seeking is not None:
-            self.jumps += 1
-            if self.timeline.seek(self.seeking, _SEEK_TICKS_A_FRAME):
-                self.seeking = None
-        elif self.running:
-            self.timeline.advance(seconds)
+        with self.surviving_planners():
+            if self.seeking is not None:
+                self._seek_on(self.seeking)
+            elif self.running:
+                self.timeline.advance(seconds)
+
+    def _seek_on(self, tick: int) -> None:
+        """Replay for part of a frame, so that the window stays alive however large the battle."""
+        self.jumps, until = self.jumps + 1, time.perf_counter() + _SEEK_SECONDS_A_FRAME
+        while not self.timeline.seek(tick, _SEEK_TICKS_AT_ONCE):
+            if time.perf_counter() > until:
+                return
+        self.seeking = None
+
+    @contextlib.contextmanager
+    def surviving_planners(self) -> Iterator[None]:
+        """A planner that fails inside this gives up its panel, and the battle waits at its start."""
+        try:
+            yield
+        except PlannerFailed as error:
+            if error.planner == _STAND_IN:
+                raise
+            names = [battle.planner_name for battle in self.battles]
+            replaced = f"\n\n{_STAND_IN} has taken its place. The map is as you left it." * (error.planner in names)
+            self.failure, self.playing = f"{error}{replaced}", False
+            self._restart([_STAND_IN if name == error.planner else name for name in names])
 
     def play_or_pause(self) -> None:
         """At the end of a battle, play it again."""
@@ -71,7 +97,8 @@ class Session:
         if ticks < 0:
             self.seek((self.timeline.tick if self.seeking is None else self.seeking) - 1)
         elif not self.waiting and not self.timeline.finished:
-            self.timeline.step()
+            with self.surviving_planners():
+                self.timeline.step()
 
     def seek(self, tick: int) -> None:
         tick = min(max(tick, 0), self.timeline.end)
@@ -96,7 +123,8 @@ class Session:
         self._restart(planners)
 
     def _restart(self, planners: Sequence[str] | None = None) -> None:
-        self.timeline.reset(self.scenario, planners)
+        with self.surviving_planners():
+            self.timeline.reset(self.scenario, planners)
         self.jumps, self.restarts, self.seeking, self._brushed = self.jumps + 1, self.restarts + 1, None, set()
 
     def edit(self, change: Callable[[Scenario], Scenario], pause: bool = True) -> bool:
@@ -137,16 +165,16 @@ class Session:
         chosen = [self._open_in_both(cell) for cell in cells if self.is_open(cell)]
         won = any(battle.outcome == "won" for battle in self.battles)
         draft = self.document.draft if won else self._without_later_input()
-        scenario, time = draft.scenario, self.timeline.next_tick_time
+        scenario, when = draft.scenario, self.timeline.next_tick_time
         for x, y in chosen:
-            scenario = editing.deploy(scenario, type_name, x, y, time, count)
+            scenario = editing.deploy(scenario, type_name, x, y, when, count)
         added = scenario.deployments[len(draft.scenario.deployments) :]
         if not added:
             return False
-        self.document.change(Draft(scenario, draft.dropped.union(added) if time else draft.dropped))
+        self.document.change(Draft(scenario, draft.dropped.union(added) if when else draft.dropped))
         self.playing |= self._paused_by_edit or won
         self._paused_by_edit = False
-        if won or not time:
+        if won or not when:
             self.reset() if won else self._restart()
         else:
             self._go_on()
@@ -188,6 +216,7 @@ class Session:
 
     def _go_on(self) -> None:
         """Take up the changed scenario. The tick that is played shows the change at once, paused or not."""
-        self.timeline.revise(self.scenario)
-        self.timeline.step()
+        with self.surviving_planners():
+            self.timeline.revise(self.scenario)
+            self.timeline.step()
         self.seeking = None

@@ -98,6 +98,14 @@ class SetupCards:
         span, tip = (1, limits.CANDIDATES), "How many ways a squad weighs before it chooses."
         if (value := widgets.slider("Candidates", settings.max_candidates, span, "%.0f", tip)) is not None:
             self._set(max_candidates=round(value))
+        widgets.heading("Army")
+        self.thinking()
+
+    def thinking(self) -> None:
+        tip = "How much army may search in each tick. More finds a good plan sooner, and takes longer to compute."
+        thinking = self._session.scenario.settings.army_thinking
+        if (value := widgets.slider("Thinking", thinking, (0.1, 4), "×%.2f", tip, True)) is not None:
+            self._set(army_thinking=value)
 
     def walls(self) -> None:
         settings = self._session.scenario.settings

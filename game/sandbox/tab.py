@@ -16,6 +16,7 @@ from game.sandbox.dock import TABS_HEIGHT, Dock
 from game.sandbox.document import Document
 from game.sandbox.files import Files
 from game.sandbox.panel import HEADING_HEIGHT, Panel
+from game.sandbox.plan_cards import PlanCards
 from game.sandbox.preview import preview_sprites
 from game.sandbox.session import Session
 from game.sandbox.setup_cards import SetupCards
@@ -31,7 +32,7 @@ _TRANSPORT_HEIGHT = theme.CONTROL_HEIGHT + 16
 _DOCK_HEIGHTS = (190, 330)
 _MOST_DOCK_SHARE = 0.34
 """In a low window the maps come first, and the cards scroll."""
-_DEBUG_PAGE = "Why"
+_DEBUG_PAGE, _PLAN_PAGE = "Why", "Plan"
 
 
 class Sandbox:
@@ -45,10 +46,12 @@ class Sandbox:
         self._files, self._transport = Files(host, session), Transport(session, self.camera)
         setup = SetupCards(session, self.tools, self._pictures)
         left, right = (DebugCards(panel, session, host.settings, side) for side, panel in enumerate(self.panels))
+        plan = PlanCards(self.panels, host.settings, setup.thinking)
         pages = {
             "Battle": [setup.story, setup.landing, setup.unit],
             "Rules": [setup.squads, setup.walls, setup.defaults],
             _DEBUG_PAGE: [left.decision, left.tables, right.decision, right.tables],
+            _PLAN_PAGE: [plan.forecast, plan.gantt],
             "Log": [left.log, right.log],
         }
         self._dock = Dock(host.settings, pages)
@@ -94,11 +97,12 @@ class Sandbox:
             Shortcut("Editing", "Ctrl+V", "Paste it", tools.paste),
             Shortcut("Editing", "Esc", "Back to dropping units", lambda: tools.choose(toolbox.DROP)),
             Shortcut("Files", "Ctrl+N", "New map", files.new),
+            Shortcut("Files", "N", "Another random map", files.random_map),
             Shortcut("Files", "Ctrl+O", "Open", files.browse),
             Shortcut("Files", "Ctrl+S", "Save", files.save),
             Shortcut("Files", "Ctrl+Shift+S", "Save as", files.save_as),
             Shortcut("Files", "Ctrl+E", "Export a GIF", files.export),
-            Shortcut("Files", "Drop a file", "Open it"),
+            Shortcut("Files", "Drop a file", "Open or import it"),
         ]
 
     def _toggle_stacking(self) -> None:
@@ -108,8 +112,8 @@ class Sandbox:
         self._host.settings.debug = not self._host.settings.debug
 
     def top_bar(self, width: float) -> None:
-        named, stacking = width >= 430, self.session.scenario.stacking
-        self._files.menus(min(max(width - (282 if named else 160), 70), 260))
+        named, stacking = width >= 560, self.session.scenario.stacking
+        self._files.menus(min(max(width - (400 if named else 204), 70), 260), named)
         imgui.same_line()
         tip = f"Stacking is {'on: attackers may' if stacking else 'off: attackers may not'} hit from the same cell (S)"
         if widgets.button(f"{icons.STACK}{'  Stacking' * named}###stacking", tip, stacking):
@@ -123,7 +127,7 @@ class Sandbox:
         session, settings = self.session, self._host.settings
         if settings.debug != self._debugging:
             self._debugging, settings.hint_seen = settings.debug, True
-            if settings.debug or self._dock.page == _DEBUG_PAGE:
+            if (settings.debug and self._dock.page != _PLAN_PAGE) or self._dock.page == _DEBUG_PAGE:
                 self._dock.page = _DEBUG_PAGE if settings.debug else "Battle"
         top = box.top + toolbar(box, self.tools, session, self._pictures)
         maps, places = self._layout(Box(box.left, top, box.width, box.bottom - top - _TRANSPORT_HEIGHT))
@@ -189,6 +193,9 @@ class Sandbox:
         if not host.dialogs.is_open:
             session.advance(seconds)
         planning_seconds = session.timeline.planning_seconds - before
+        if session.failure:
+            host.dialogs.tell("A planner failed", session.failure)
+            session.failure = ""
         if host.attended:
             self._files.recovery.follow(session.document, seconds)
         if self._files.recovery.failure and not self._warned:
@@ -206,7 +213,10 @@ class Sandbox:
         preview = preview_sprites(host.stage.atlas, self.tools, session, hovered, self.camera.zoom)
         for panel in self.panels:
             if host.settings.debug:
-                asked |= panel.follower.update(panel.battle, self.tools.followed, session.restarts, seconds, not asked)
+                with session.surviving_planners():
+                    asked |= panel.follower.update(
+                        panel.battle, self.tools.followed, session.restarts, seconds, not asked
+                    )
             panel.fill(min(seconds, 0.05), preview)
             host.audio.play(panel.scene.decoration.sounds)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from engine.battle import Battle
 from engine.grid.graph import unpad
-from engine.planners.protocol import Candidate, Cell, Explanation
+from engine.planners.protocol import Agenda, Candidate, Cell, Explanation, Task
 from engine.scenario import editing
 from engine.sim.events import Event
 
@@ -65,6 +65,45 @@ def name_at(battle: Battle, cell: Cell) -> str:
     return f"{list(scenario.kinds().values())[unpad(site.graph, site.kind)[cell[1], cell[0]]].name} wall"
 
 
+def candidate_names(battle: Battle, ways: Sequence[Candidate]) -> list[str]:
+    """Each one's goal and, where that is shared, a cell that sets it apart from the others."""
+    goals = [name_at(battle, way.target) for way in ways]
+    return [
+        goal
+        + _difference(way, [other for other, its in zip(ways, goals, strict=True) if its == goal and other is not way])
+        for way, goal in zip(ways, goals, strict=True)
+    ]
+
+
+def _difference(way: Candidate, namesakes: list[Candidate]) -> str:
+    if not namesakes:
+        return ""
+    rivals = [other for other in namesakes if other.target == way.target]
+    place = f" at {way.target}" if len(rivals) < len(namesakes) else ""
+    if not rivals:
+        return place
+    if not way.walls:
+        return f"{place}, on foot"
+    own = [wall for wall in way.walls if all(wall not in other.walls for other in rivals)]
+    return f"{place} via {' '.join(map(str, own[:1] or way.walls[:3]))}"
+
+
+def forecast(battle: Battle, agenda: Agenda) -> str:
+    """How a plan for the whole battle stands."""
+    first = agenda.history[0][1] if agenda.history else agenda.finish_seconds
+    if battle.outcome == "won":
+        return f"won in {seconds(battle.seconds)}, first forecast {seconds(first)}"
+    if not math.isfinite(agenda.finish_seconds):
+        return "no forecast of the finish yet"
+    change = f", at first {seconds(first)}" * (abs(first - agenda.finish_seconds) > 0.1)
+    return f"finish at {seconds(agenda.finish_seconds)}{change}{' (thinking)' * agenda.thinking}"
+
+
+def task_words(battle: Battle, task: Task) -> str:
+    target = "wall" if task.is_wall else name_at(battle, task.target)
+    return f"{counted(task.units, 'unit')} on the {target} at {task.target}, {task.begins:.1f} to {seconds(task.ends)}"
+
+
 def _walls(battle: Battle, way: Candidate) -> str:
     site, kinds = battle.world.site, list(battle.scenario.kinds().values())
     names = Counter(kinds[unpad(site.graph, site.kind)[y, x]].name for x, y in way.walls)
@@ -76,6 +115,14 @@ def why(battle: Battle, explanation: Explanation) -> str:
     plan, walk, breach = explanation.plan, explanation.best_walk, explanation.best_break
     if plan is None:
         return "Has no plan at the moment." if walk or breach else "Has no way to any building."
+    quicker = any(way and way.seconds < plan.seconds - 0.05 for way in (walk, breach))
+    aside = " It plans for the last building, not the next." * bool(
+        explanation.agenda and quicker and battle.world.site.buildings.standing > 1
+    )
+    return _decision(battle, plan, walk, breach) + aside
+
+
+def _decision(battle: Battle, plan: Candidate, walk: Candidate | None, breach: Candidate | None) -> str:
     time, goal = seconds(plan.seconds), name_at(battle, plan.target)
     if plan.walls:
         against = f" against {seconds(walk.seconds)} walking round" if walk else ", and there is no way round"

@@ -6,7 +6,7 @@ import arcade
 from imgui_bundle import imgui
 from imgui_bundle.python_backends import pyglet_backend
 
-from game.ui import theme
+from game.ui import plates, theme
 
 
 class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ignore[misc, name-defined]
@@ -40,10 +40,13 @@ class Backend:
         io.display_size = imgui.ImVec2(max(width, 1), max(height, 1))
         io.display_framebuffer_scale = imgui.ImVec2(*[self._window.get_pixel_ratio()] * 2)
         io.delta_time = max(seconds, 1e-4)
+        plates.forget()
         imgui.new_frame()
 
     def draw(self) -> None:
         data, scale = imgui.get_draw_data(), self._window.get_pixel_ratio()
+        plates.draw(self._window.height, scale)
         self._renderer.render(data)
+        self._window.ctx.screen.scissor = None  # The plates have moved it.
         if scale != 1:  # Rendering scales the clip rectangles in place, and a screenshot renders them again.
             data.scale_clip_rects(imgui.ImVec2(1 / scale, 1 / scale))

@@ -1,7 +1,7 @@
 """A dialog to choose a file. It is drawn in the window, so it is the same on every system."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -15,9 +15,15 @@ class FilePicker:
     """Call it each frame as a dialog's body. `accept` returns a complaint to show, or None to close."""
 
     def __init__(
-        self, folder: Path, suffix: str, accept: Callable[[Path], str | None], save_as: str | None = None
+        self,
+        folder: Path,
+        suffix: str,
+        accept: Callable[[Path], str | None],
+        save_as: str | None = None,
+        also: Sequence[str] = (),
     ) -> None:
         self._suffix, self._accept, self._saving = suffix, accept, save_as is not None
+        self._listed = (suffix, *also)
         self._name = save_as or ""
         self._replacing: Path | None = None
         self._enter(folder)
@@ -31,7 +37,7 @@ class FilePicker:
         except OSError as error:
             self._complaint = f"This folder cannot be read: {error.strerror}"
             return
-        wanted = [(is_file, name) for is_file, name in listed if not is_file or name.lower().endswith(self._suffix)]
+        wanted = [(is_file, name) for is_file, name in listed if not is_file or name.lower().endswith(self._listed)]
         self._entries = sorted(wanted, key=lambda entry: (entry[0], entry[1].casefold()))
 
     def __call__(self) -> bool:
@@ -66,7 +72,7 @@ class FilePicker:
         confirmed, entries = False, self._entries
         imgui.begin_child("files", (0, min(280, imgui.get_io().display_size.y - 300)), imgui.ChildFlags_.frame_style)
         if not entries:
-            widgets.text(f"No folders or {self._suffix} files here.", palette.TEXT_DIM)
+            widgets.text(f"No folders or {', '.join(self._listed)} files here.", palette.TEXT_DIM)
         clipper = imgui.ListClipper()
         clipper.begin(len(entries))
         while clipper.step():

@@ -38,6 +38,7 @@ def vector(colour: Colour, alpha: float = 1.0) -> imgui.ImVec4:
     return imgui.ImVec4(colour[0] / 255, colour[1] / 255, colour[2] / 255, alpha)
 
 
+@functools.lru_cache(maxsize=1024)
 def packed(colour: Colour, alpha: float = 1.0) -> int:
     """A colour for a draw list."""
     return imgui.IM_COL32(*colour, round(255 * alpha))
@@ -58,6 +59,7 @@ def apply() -> None:
     style.window_title_align = imgui.ImVec2(0.5, 0.5)
     style.scrollbar_size, style.grab_min_size, style.disabled_alpha = 11, 14, 0.4
     style.hover_delay_short = 0.3
+    style.circle_tessellation_max_error = 0.5  # Software rendering pays for each triangle of a rounded corner.
     for colour, names in _COLOURS.items():
         for name in names.split():
             style.set_color_(getattr(imgui.Col_, name), vector(colour))

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from assets_code import palette
 from assets_code.palette import Colour
 from game.render.camera import Box
-from game.ui import icons, theme
+from game.ui import icons, plates, theme
 from game.ui.theme import CONTROL_HEIGHT, packed, vector
 
 ICON_WIDTH = 34
@@ -191,9 +191,8 @@ def row(*cells: str, colour: Colour = palette.TEXT) -> None:
 def card(name: str, box: Box) -> Iterator[None]:
     """A rounded plate that scrolls if its contents need it."""
     imgui.set_cursor_screen_pos((box.left, box.top))
-    imgui.push_style_color(imgui.Col_.child_bg, vector(palette.PANEL))
+    plates.add(box, palette.PANEL, rounding=10)
     imgui.begin_child(name, (box.width, box.height), imgui.ChildFlags_.always_use_window_padding)
-    imgui.pop_style_color()
     try:
         yield
     finally:

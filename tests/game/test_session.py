@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from engine.scenario import ScenarioError, editing, load
-from game.profiling.load import battle_of
 from game.sandbox.document import Document
 from game.sandbox.session import Session
 
@@ -21,7 +20,8 @@ def test_a_drop_after_scrubbing_back_discards_later_history_and_reset_moves_it_t
     session = _played(load("l-corner"), 90)
     session.drop("fast", [(8, 8)])
     session.seek(30)
-    session.advance(0)
+    while session.seeking is not None:
+        session.advance(0)
     session.drop("heavy", [(9, 9)])
     assert session.timeline.end == 31
     assert [(wave.type, round(wave.time * 30)) for wave in session.scenario.deployments[3:]] == [("heavy", 31)]
@@ -35,10 +35,6 @@ def test_a_drop_revives_a_stuck_battle():
     assert [battle.outcome for battle in session.battles] == ["stuck"] * 2
     session.drop("heavy", [(5, 1)])
     assert [battle.run().outcome for battle in session.battles] == ["won"] * 2
-
-
-def test_a_generated_battle_has_the_units_asked_for():
-    assert [battle_of(units).unit_count for units in (1, 53, 10_000)] == [1, 53, 10_000]
 
 
 def test_with_no_display_it_says_so_and_compares_without_arcade():

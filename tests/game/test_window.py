@@ -9,7 +9,7 @@ from PIL import Image
 from assets_code.palette import ROUTE_WALK
 from engine.battle import Battle
 from engine.scenario import load, save
-from game.profiling.load import battle_of
+from engine.scenario.generators import city
 from game.sandbox import wording
 
 
@@ -140,7 +140,7 @@ def test_help_capture_and_gif(start, home, tmp_path):
 
 
 def test_a_large_map_is_explained_at_once_and_shows_walls_from_close_by(start, tmp_path):
-    save(battle_of(10_000), tmp_path / "large.toml")
+    save(city(0, 10_000), tmp_path / "large.toml")
     player = start(tmp_path / "large.toml")
     player.press("d")
     assert all(panel.follower.explanation for panel in player.tab.panels)

@@ -1,0 +1,37 @@
+"""A planner's agenda, arranged once for the many frames that show it."""
+
+from typing import NamedTuple
+
+from engine.battle import Battle
+from engine.grid.graph import unpad
+from engine.kernels import NONE
+from engine.planners.protocol import Agenda, Cell, Task
+
+
+class Target(NamedTuple):
+    number: int
+    """Its place in the order of falling, counting the buildings that are down already."""
+    name: str
+    centre: tuple[float, float]
+    group: int
+    ends: float
+
+
+class Schedule:
+    def __init__(self, battle: Battle, agenda: Agenda) -> None:
+        site, buildings = battle.world.site, battle.scenario.buildings
+        fallen, building_at = len(buildings) - site.buildings.standing, unpad(site.graph, site.building_at)
+        self.agenda = agenda
+        self.targets: dict[Cell, Target] = {}
+        """The buildings that someone is sent against, in order of falling."""
+        rows: dict[int, list[Task]] = {}
+        for task in agenda.tasks:
+            rows.setdefault(task.group, []).append(task)
+            x, y = task.target
+            if task.target not in self.targets and (index := int(building_at[y, x])) != NONE:
+                half, number = int(site.buildings.size[index]) / 2, fallen + len(self.targets) + 1
+                self.targets[x, y] = Target(number, buildings[index].type, (x + half, y + half), task.group, task.ends)
+        self.rows = [(group, max(task.units for task in tasks), tasks) for group, tasks in rows.items()]
+        """Each group, its size and its tasks. The first to bring something down is first."""
+        self.begins = battle.seconds
+        self.ends = max([self.begins + 1, *(task.ends for task in agenda.tasks)])
