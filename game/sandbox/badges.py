@@ -32,14 +32,18 @@ class Badges:
                 draw.add_text((x - 3.5 * len(number), top + 1), packed(palette.ink_on(colour)), number)
 
     def _place(self, schedule: Schedule, camera: Camera, box: Box) -> None:
-        """The first to fall among those in view, leaving out any that would cover an earlier one."""
+        """The first to fall among those in view. Each goes above its building or below, if that covers no other."""
         self._placed = []
         for target in schedule.targets.values():
             x, y = map(round, camera.to_screen(box, *target.centre))
             half = 4 + 4 * len(str(target.number))
             if not (box.left < x < box.right and box.top < y < box.bottom):
                 continue
-            if all(abs(x - at) > half + its or abs(y - row) > 2 * _HALF_HEIGHT for at, row, its, _ in self._placed):
-                self._placed.append((x, y, half, target))
+            reach = round(target.size * camera.zoom / 2) + _HALF_HEIGHT // 2
+            if (free := next((row for row in (y - reach, y + reach) if self._is_free(x, row, half)), None)) is not None:
+                self._placed.append((x, free, half, target))
             if len(self._placed) == _MOST_BADGES:
                 return
+
+    def _is_free(self, x: float, y: float, half: float) -> bool:
+        return all(abs(x - at) > half + its or abs(y - row) > 2 * _HALF_HEIGHT for at, row, its, _ in self._placed)

@@ -50,8 +50,6 @@ class DebugCards:
         for cell, (name, forecast) in list(follower.forecasts.items())[-2:]:
             real = f"fell at {wording.seconds(follower.falls[cell])}" if cell in follower.falls else "still stands"
             widgets.paragraph(f"The {widgets.literal(name)}: estimate {wording.seconds(forecast)}, {real}")
-        if explanation.agenda:
-            widgets.paragraph(f"The whole battle: {wording.forecast(battle, explanation.agenda)}. See the Plan page.")
         widgets.paragraph(f"Last decision: {explanation.work:,} steps of search", palette.TEXT_DIM)
 
     def tables(self) -> None:

@@ -38,7 +38,7 @@ class Follower:
         self.goals: list[str] = []
         """A name for each candidate."""
         self.forecasts: dict[Cell, tuple[str, float]] = {}
-        """For each building that the unit has set out for: its name, and when it was first forecast to fall."""
+        """For the unit's target, and its earlier ones that fell: its name, and when it was first forecast to fall."""
         self.falls: dict[Cell, float] = {}
         self.walls: list[tuple[str, float, int, int]] = []
         """For each level: its name and full hit points, and how many stand and are damaged."""
@@ -88,6 +88,8 @@ class Follower:
         self.goals = wording.candidate_names(battle, explanation.candidates)
         self.schedule = Schedule(battle, explanation.agenda) if explanation.agenda else None
         if plan := explanation.plan:
+            kept = {*self.falls, plan.target}
+            self.forecasts = {cell: forecast for cell, forecast in self.forecasts.items() if cell in kept}
             self.forecasts.setdefault(
                 plan.target, (wording.name_at(battle, plan.target), battle.seconds + plan.seconds)
             )

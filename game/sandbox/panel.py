@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from assets_code import effects, palette
 from engine.battle import Battle
+from engine.kernels import NONE
 from engine.planners.registry import planner_names
 from engine.scenario.editing import Cell
 from game.render import explanation as explained
@@ -152,13 +153,15 @@ class Panel:
 
     def _legend(self) -> None:
         draw, heat, box = imgui.get_window_draw_list(), self.follower.heat, self.box
+        told = self.follower.explanation
+        alone = bool(told and self.battle.world.troops.group[told.unit] == NONE)
         left, top, step = box.left + 14, box.top + 12, 30
         draw.add_rect_filled((left - 8, top - 6), (left + 5 * step + 8, top + 29), packed(palette.BACKGROUND, 0.9), 8)
         for index, (near, far) in enumerate(itertools.pairwise(_LEGEND_STOPS)):
             x = left + index * step
             draw.add_rect_filled_multi_color((x, top), (x + step, top + 9), near, far, far, near)
         with theme.bold(13):
-            high = f"{heat.high:.0f} s to finish"
+            high = f"{heat.high:.0f} s to finish{' alone' * alone}"
             draw.add_text((left, top + 12), packed(palette.TEXT), f"{heat.low:.0f} s")
             draw.add_text((left + 5 * step - imgui.calc_text_size(high).x, top + 12), packed(palette.TEXT), high)
 

@@ -1,5 +1,6 @@
 """The cards for a plan of the whole battle: its forecast finish, and a Gantt chart of who hits what and when."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 
@@ -121,7 +122,7 @@ def _history(agenda: Agenda, now: float) -> None:
     for (clock, finish), until in zip(points, [*(clock for clock, _ in points[1:]), math.inf], strict=True):
         y = box.bottom - (finish - low) * down
         line += [(box.left + clock * across, y), (min(box.left + until * across, box.right), y)]
-    for start, end in zip(line, line[1:], strict=False):
+    for start, end in itertools.pairwise(line):
         draw.add_line(start, end, packed(palette.GOOD), 2)
     with theme.bold(13):
         dim = packed(palette.TEXT_DIM)

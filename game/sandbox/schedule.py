@@ -13,6 +13,7 @@ class Target(NamedTuple):
     """Its place in the order of falling, counting the buildings that are down already."""
     name: str
     centre: tuple[float, float]
+    size: int
     group: int
     ends: float
 
@@ -29,8 +30,10 @@ class Schedule:
             rows.setdefault(task.group, []).append(task)
             x, y = task.target
             if task.target not in self.targets and (index := int(building_at[y, x])) != NONE:
-                half, number = int(site.buildings.size[index]) / 2, fallen + len(self.targets) + 1
-                self.targets[x, y] = Target(number, buildings[index].type, (x + half, y + half), task.group, task.ends)
+                size, number = int(site.buildings.size[index]), fallen + len(self.targets) + 1
+                self.targets[x, y] = Target(
+                    number, buildings[index].type, (x + size / 2, y + size / 2), size, task.group, task.ends
+                )
         self.rows = [(group, max(task.units for task in tasks), tasks) for group, tasks in rows.items()]
         """Each group, its size and its tasks. The first to bring something down is first."""
         self.begins = battle.seconds

@@ -42,7 +42,7 @@ class Transport:
         imgui.set_cursor_screen_pos(box[:2])
         self._buttons()
         roomy = box.width >= 900
-        left, right = widgets.cursor()[0] + 10, box.right - (4 * 48 if roomy else 68) - widgets.ICON_WIDTH - 14
+        left, right = widgets.cursor()[0] + 10, box.right - (4 * 52 if roomy else 68) - widgets.ICON_WIDTH - 14
         self._bar(Box(left, box.top, right - left - 110, box.height))
         imgui.set_cursor_screen_pos((right - 92, box.top))
         widgets.label(
@@ -51,7 +51,7 @@ class Transport:
         imgui.set_cursor_screen_pos((right + 8, box.top))
         for speed in SPEEDS if roomy else (clock.speed,):
             lit = roomy and speed == clock.speed
-            if widgets.button(f"{speed:g}×", "Speed ([ and ])", lit, 44 if roomy else 64):
+            if widgets.button(f"{speed:g}×", "Speed ([ and ])", lit, 48 if roomy else 64):
                 clock.speed = speed if roomy else SPEEDS[(SPEEDS.index(speed) + 1) % len(SPEEDS)]
             imgui.same_line(0, 4)
         imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))

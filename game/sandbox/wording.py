@@ -116,7 +116,7 @@ def why(battle: Battle, explanation: Explanation) -> str:
     if plan is None:
         return "Has no plan at the moment." if walk or breach else "Has no way to any building."
     quicker = any(way and way.seconds < plan.seconds - 0.05 for way in (walk, breach))
-    aside = " It plans for the last building, not the next." * bool(
+    aside = " It aims to end the whole battle soonest." * bool(
         explanation.agenda and quicker and battle.world.site.buildings.standing > 1
     )
     return _decision(battle, plan, walk, breach) + aside
@@ -126,6 +126,8 @@ def _decision(battle: Battle, plan: Candidate, walk: Candidate | None, breach: C
     time, goal = seconds(plan.seconds), name_at(battle, plan.target)
     if plan.walls:
         against = f" against {seconds(walk.seconds)} walking round" if walk else ", and there is no way round"
+        if walk and walk.target != plan.target:
+            against = f" against {seconds(walk.seconds)} walking to {_other(battle, walk, goal)}"
         return f"Breaks {_walls(battle, plan)}: {time}{against}."
     if len(plan.route) <= 1:
         return f"Attacks the {goal}: {time} to go."
@@ -133,4 +135,12 @@ def _decision(battle: Battle, plan: Candidate, walk: Candidate | None, breach: C
         return f"Goes to break the {goal} in its way: {time}."
     if breach is None:
         return f"Walks to the {goal}: {time}, with no wall in the way."
-    return f"Walks to the {goal}: {time} against {seconds(breach.seconds)} breaking {_walls(battle, breach)}."
+    elsewhere = f" to {_other(battle, breach, goal)}" * (breach.target != plan.target)
+    return (
+        f"Walks to the {goal}: {time} against {seconds(breach.seconds)} breaking {_walls(battle, breach)}{elsewhere}."
+    )
+
+
+def _other(battle: Battle, way: Candidate, goal: str) -> str:
+    name = name_at(battle, way.target)
+    return f"another {name}" if name == goal else f"the {name}"

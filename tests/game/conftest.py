@@ -104,6 +104,13 @@ def start(display, monkeypatch):
     for name in ("button", "invisible_button", "menu_item", "selectable", "slider_float", "checkbox"):
         monkeypatch.setattr(imgui, name, noting(getattr(imgui, name)))
 
+    def noting_menu(label, *arguments, control=imgui.begin_menu):
+        if not (is_open := control(label, *arguments)):
+            places[label] = (*imgui.get_item_rect_min(), *imgui.get_item_rect_max())
+        return is_open
+
+    monkeypatch.setattr(imgui, "begin_menu", noting_menu)
+
     def opened(*arguments, **options):
         if players:
             players.pop().window.close()

@@ -13,7 +13,9 @@ def test_settings_come_back_as_they_were_saved():
     assert load_settings() == Settings(width=900, muted=True, recent_files=["a", "é"])
 
 
-@pytest.mark.parametrize("content", [b"", b"{", b"\xff\xfe", b'{"volume": 7}', b"[]"])
+@pytest.mark.parametrize(
+    "content", [b"", b"{", b"\xff\xfe", b'{"volume": 7}', b"[]", b"\0" * 99, b'{"recent_files": [3]}']
+)
 def test_unreadable_settings_give_the_defaults(home, content):
     home.mkdir()
     (home / "settings.json").write_bytes(content)
