@@ -54,11 +54,11 @@ GROUP_COLOURS: tuple[Colour, ...] = (
     (213, 94, 0),
     (204, 121, 167),
     (255, 255, 255),
-    (51, 34, 136),
+    (104, 72, 232),
     (0, 158, 115),
-    (136, 34, 85),
+    (190, 30, 100),
     (170, 240, 220),
-    (40, 40, 40),
+    (120, 120, 120),
 )
 """Okabe and Ito's colour-blind-safe set, extended with colours that stand apart from it in lightness."""
 

@@ -20,7 +20,9 @@ from game.render.wardrobe import Wardrobe
 BLOWS_PER_SECOND = 2.5
 FEET_BELOW_CELLS = 0.28
 _LEAST_POINTS = 6.0
-LEAST_ANIMATED_ZOOM = 6.0
+_LEAST_ANIMATED_ZOOM = 6.0
+LEAST_RINGED_ZOOM = 10.0
+"""From further off, a ring is too small to show a unit's group."""
 _MOST_SHADOWS = 1500
 _LEAST_COUNTED = 4
 _MOST_COUNTS = 24
@@ -70,11 +72,11 @@ def unit_sprites(
 ) -> list[Sprites]:
     ids = living(world)
     x, y = places(world, ids, blend)
-    if camera.zoom < LEAST_ANIMATED_ZOOM:
+    if camera.zoom < (LEAST_RINGED_ZOOM if by_group else _LEAST_ANIMATED_ZOOM):
         span = max(UNIT_SPAN_CELLS, _LEAST_POINTS / camera.zoom)
         if by_group:
             dot = wardrobe.atlas.frame(effects.dot_image)
-            return [sprites(dot, x, y, span, colour=group_tints(world.troops.group.take(ids)))]
+            return [sprites(dot, x, y, _LEAST_POINTS / camera.zoom, colour=group_tints(world.troops.group.take(ids)))]
         return [sprites(wardrobe.units.take(world.troops.type.take(ids)), x, y, span)]
     seen = _in_view(camera, x, y)
     seen = seen[np.argsort(y[seen].astype(np.float32))]
@@ -120,7 +122,7 @@ def waiting_sprites(world: World, wardrobe: Wardrobe) -> Sprites:
 
 def stack_counts(world: World, camera: Camera) -> list[tuple[float, float, int]]:
     """The largest stacks in view as (x, y, units), for labels."""
-    if camera.zoom < 2 * LEAST_ANIMATED_ZOOM or world.troops.alive < _LEAST_COUNTED:
+    if camera.zoom < 2 * _LEAST_ANIMATED_ZOOM or world.troops.alive < _LEAST_COUNTED:
         return []
     ids = living(world)
     ids = ids[_in_view(camera, world.troops.x[ids], world.troops.y[ids])]

@@ -167,12 +167,12 @@ class Panel:
 
     def fill(self, seconds: float, preview: list[Sprites]) -> None:
         session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas
-        self.scene.by_group = self._explains and self.follower.schedule is not None
+        self.scene.by_group = self._explains and bool((world.troops.group[: world.troops.landed] != NONE).any())
         self.scene.update(world, session.scenario, camera, session.blend, seconds, session.jumps)
         under: list[Sprites] = []
         if self._explains and (explanation := self.follower.explanation):
             hovered, radius = self.follower.hovered, session.scenario.settings.squad_radius
-            if camera.zoom >= units.LEAST_ANIMATED_ZOOM:
+            if camera.zoom >= units.LEAST_RINGED_ZOOM:
                 under.append(explained.ring_sprites(atlas, world, session.blend))
             under += explained.wall_bar_sprites(world, camera, (hovered.walls if hovered else explanation.breaks))
             if hovered:
