@@ -54,11 +54,11 @@ GROUP_COLOURS: tuple[Colour, ...] = (
     (213, 94, 0),
     (204, 121, 167),
     (255, 255, 255),
-    (104, 72, 232),
+    (100, 50, 255),
     (0, 158, 115),
-    (190, 30, 100),
+    (160, 40, 100),
     (170, 240, 220),
-    (120, 120, 120),
+    (110, 90, 30),
 )
 """Okabe and Ito's colour-blind-safe set, extended with colours that stand apart from it in lightness."""
 

@@ -131,6 +131,9 @@ class Shell:
         imgui.same_line()
         if widgets.icon_button(icons.HELP, "help", "Help and keys (F1)"):
             self._help()
+        if imgui.is_popup_open("sound"):
+            corner = (imgui.get_io().display_size.x - theme.MARGIN, _TOP_BAR_HEIGHT - 4)
+            imgui.set_next_window_pos(corner, imgui.Cond_.always, (1, 0))
         if imgui.begin_popup("sound"):
             imgui.set_next_item_width(160)
             moved, percent = imgui.slider_int("Volume", round(100 * settings.volume), 0, 100, "", widgets.CLAMPED)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from assets_code import palette
 from engine.battle.match import PlannerFailed
 from engine.scenario import Scenario, ScenarioError, editing, load, ready_maps
 from engine.scenario.generators import FAMILIES, generate
@@ -215,6 +216,7 @@ class Files:
             if share is None:
                 self._dialogs.notify(f"Saved {path}", seconds=6)
                 return True
+            widgets.paragraph(f"{widgets.literal(path.name)}: {share:.0%}", palette.TEXT_DIM)
             imgui.progress_bar(share, (-1, 14), "")
             return widgets.button("Cancel", width=110)
 

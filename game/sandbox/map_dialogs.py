@@ -39,13 +39,20 @@ def _form(dialogs: Dialogs, title: str, verb: str, fields: Callable[[], None], a
     dialogs.open(title, body)
 
 
+def _field(name: str, width: float) -> str:
+    """Put a name in front of the next control, and return the control's id."""
+    widgets.label(name, palette.TEXT)
+    imgui.same_line(112)
+    imgui.set_next_item_width(width)
+    return f"##{name}"
+
+
 def ask_size(dialogs: Dialogs, title: str, verb: str, size: Cell, accept: Callable[[int, int], object]) -> None:
     sides = list(size)
 
     def fields() -> None:
         for index, name in enumerate(("Width", "Height")):
-            imgui.set_next_item_width(180)
-            _, sides[index] = imgui.input_int(name, sides[index])
+            _, sides[index] = imgui.input_int(_field(name, 180), sides[index])
         widgets.paragraph(f"In cells, up to {limits.MAP_SIDE:,}.", palette.TEXT_DIM)
 
     _form(dialogs, title, verb, fields, lambda: accept(*sides))
@@ -77,8 +84,7 @@ def ask_title(dialogs: Dialogs, session: Session) -> None:
 
     def fields() -> None:
         for name in texts:
-            imgui.set_next_item_width(320)
-            _, texts[name] = imgui.input_text(name, texts[name])
+            _, texts[name] = imgui.input_text(_field(name, -1), texts[name])
 
     def renamed(scenario: Scenario) -> Scenario:
         return editing.rename(scenario, *texts.values())
@@ -102,8 +108,7 @@ def ask_hp(dialogs: Dialogs, session: Session, cell: Cell) -> None:
 
     def fields() -> None:
         nonlocal hp
-        imgui.set_next_item_width(180)
-        _, hp = imgui.input_double("Hit points", hp, 50, 500, "%g")
+        _, hp = imgui.input_double(_field("Hit points", 180), hp, 50, 500, "%g")
         widgets.paragraph(f"For the {widgets.literal(name)} at ({x}, {y}). The usual is {usual:,g}.", palette.TEXT_DIM)
 
     def changed(scenario: Scenario) -> Scenario:

@@ -32,6 +32,7 @@ _ANY_BUTTON = (
     | imgui.ButtonFlags_.mouse_button_right
     | imgui.ButtonFlags_.mouse_button_middle
 )
+_LEGEND_WIDTH = 160
 _LEGEND_STOPS = [packed((red, green, blue)) for red, green, blue in palette.heat_ramp(6).tolist()]
 
 
@@ -67,10 +68,8 @@ class Panel:
         draw = imgui.get_window_draw_list()
         draw.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
         self._stack_labels()
-        if self._explains:
-            if schedule := self.follower.schedule:
-                self._badges.draw(schedule, self._camera, self.box)
-            self._legend()
+        if self._explains and (schedule := self.follower.schedule):
+            self._badges.draw(schedule, self._camera, self.box)
         draw.pop_clip_rect()
 
     def _heading(self, box: Box) -> None:
@@ -89,6 +88,10 @@ class Panel:
         with theme.bold(18):
             right = box.right - 10 - imgui.calc_text_size(clock).x
             draw.add_text((right, box.top + 10), packed(_OUTCOMES.get(battle.outcome or "", palette.TEXT)), clock)
+        if self._explains:
+            width = min(_LEGEND_WIDTH, right - left - 14)
+            right -= width + 14
+            self._legend(right, box.top + 7, width)
         alive, broken = wording.counted(troops.alive, "unit"), f"{wording.counted(site.walls_destroyed, 'wall')} broken"
         for words in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
             if imgui.calc_text_size(words).x < right - left - 6:
@@ -151,19 +154,18 @@ class Panel:
             for x, y, count in self._stacks:
                 widgets.pill(f"×{count}", *camera.to_screen(self.box, x, y - 1.1), 200, padding=2)
 
-    def _legend(self) -> None:
-        draw, heat, box = imgui.get_window_draw_list(), self.follower.heat, self.box
-        told = self.follower.explanation
-        alone = bool(told and self.battle.world.troops.group[told.unit] == NONE)
-        left, top, step = box.left + 14, box.top + 12, 30
-        draw.add_rect_filled((left - 8, top - 6), (left + 5 * step + 8, top + 29), packed(palette.BACKGROUND, 0.9), 8)
+    def _legend(self, left: float, top: float, width: float) -> None:
+        """In the heading, where it hides nothing of the map."""
+        draw, heat, told = imgui.get_window_draw_list(), self.follower.heat, self.follower.explanation
+        step = width / (len(_LEGEND_STOPS) - 1)
         for index, (near, far) in enumerate(itertools.pairwise(_LEGEND_STOPS)):
             x = left + index * step
             draw.add_rect_filled_multi_color((x, top), (x + step, top + 9), near, far, far, near)
+        alone = bool(told and self.battle.world.troops.group[told.unit] == NONE)
         with theme.bold(13):
-            high = f"{heat.high:.0f} s to finish{' alone' * alone}"
+            high = f"{heat.high:.0f} s{' to finish' * (width > 130)}{' alone' * alone}"
             draw.add_text((left, top + 12), packed(palette.TEXT), f"{heat.low:.0f} s")
-            draw.add_text((left + 5 * step - imgui.calc_text_size(high).x, top + 12), packed(palette.TEXT), high)
+            draw.add_text((left + width - imgui.calc_text_size(high).x, top + 12), packed(palette.TEXT), high)
 
     def fill(self, seconds: float, preview: list[Sprites]) -> None:
         session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas

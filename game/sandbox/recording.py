@@ -22,7 +22,7 @@ _MOST_FRAMES = 300
 """A longer battle is shown faster."""
 _CLOSING_FRAMES = 12
 _GAP_PX, _STRIP_PX = 8, 34
-_TICKS_BETWEEN_REPORTS = 60
+_TICKS_BETWEEN_REPORTS = 15
 
 
 class Recording:

@@ -104,5 +104,8 @@ class FilePicker:
         if self._saving and os.path.exists(path) and path != self._replacing:  # noqa: PTH110
             self._replacing, self._complaint = path, f"{path.name} is already there. Replace it?"
             return False
+        if not self._saving and not os.path.lexists(path):
+            self._complaint = f"There is no file {path}"
+            return False
         self._complaint = self._accept(path) or ""
         return not self._complaint
