@@ -10,7 +10,7 @@ from assets_code.palette import heat_ramp
 from game.render.stage import Stage
 
 _STEPS = 255
-_OPACITY = 185
+_OPACITY, _FAINT_OPACITY = 185, 70
 _COLOURS = np.zeros((_STEPS + 1, 4), np.uint8)
 """The last entry is clear, for cells with no way."""
 _COLOURS[:_STEPS, :3], _COLOURS[:_STEPS, 3] = heat_ramp(_STEPS), _OPACITY
@@ -25,12 +25,17 @@ class HeatMap:
         """The values at the two ends of the ramp."""
 
     def show(self, field: NDArray[Any], scaled_by: NDArray[np.bool_] | None = None) -> None:
-        """Upload a field [y, x]. `scaled_by` marks the cells whose values set the range; others are clipped to it."""
+        """Upload a field [y, x]. `scaled_by` marks the cells whose values set the range; others are clipped to it.
+
+        Those are also drawn faintly, since from afar a wall is only a colour in the ground.
+        """
         finite = np.isfinite(field)
         counted = field[finite if scaled_by is None else finite & scaled_by]
         self.low, self.high = (float(counted.min()), float(counted.max())) if len(counted) else (0.0, 0.0)
         steps = ((field - self.low) * ((_STEPS - 1) / max(self.high - self.low, 1e-9))).clip(0, _STEPS - 1)
         texels = _COLOURS.view(np.uint32)[:, 0].take(np.where(finite, steps, _STEPS).astype(np.uint8))
+        if scaled_by is not None:
+            texels.view(np.uint8).reshape(*field.shape, 4)[finite & ~scaled_by, 3] = _FAINT_OPACITY
         if self.texture is None or self.texture.size != field.shape[::-1]:
             self.texture = self._ctx.texture((field.shape[1], field.shape[0]), filter=(self._ctx.NEAREST,) * 2)
         self.texture.write(texels.tobytes())

@@ -6,6 +6,7 @@ from engine.battle import Battle
 from engine.battle.match import blaming
 from engine.grid.graph import unpad
 from engine.grid.kinds import BREAKABLE, PASSABLE
+from engine.kernels import NONE
 from engine.planners.protocol import Candidate, Cell, Explanation
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
@@ -71,11 +72,12 @@ class Follower:
         return True
 
     def _unit(self, battle: Battle, chosen: int | None) -> int | None:
-        """The chosen unit while it lives, else the first active one."""
+        """The chosen unit while it lives, else the first active one, and for choice one that has a part in the plan."""
         state = battle.world.troops.state[: battle.world.troops.landed]
         if chosen is not None and chosen < len(state) and state[chosen] > DEAD:
             return chosen
-        for wanted in (state >= WALKING, state > DEAD):
+        planned = (battle.world.troops.group[: len(state)] != NONE) | (self.schedule is None)
+        for wanted in ((state >= WALKING) & planned, state >= WALKING, state > DEAD):
             if wanted.any():
                 return int(wanted.argmax())
         return None

@@ -103,6 +103,8 @@ def _row(schedule: Schedule, axis: Box, group: int, units: int, tasks: list[Task
         draw.add_rect_filled((start, top + inset), (end - 1, top + 16 - inset), fill)
         if target and end - start > 7 * len(number := str(target.number)) + 2:
             draw.add_text(((start + end - 1) / 2 - 3.3 * len(number), top + 1), ink, number)
+        elif target and task is tasks[-1]:
+            draw.add_text((end + 3, top + 1), packed(palette.TEXT), str(target.number))
         if start - 2 <= mouse_x <= end:
             pointed = task
     return pointed

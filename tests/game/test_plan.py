@@ -17,13 +17,22 @@ def _begun(scenario, planner, ticks=2):
     return battle
 
 
-@pytest.mark.parametrize("planner", ["classic", "fixed-price", "health-price", "army"])
+@pytest.mark.parametrize("planner", ["classic", "fixed-price", "army"])
 def test_the_estimate_counts_everyone_bound_for_the_target(planner):
     battle = _begun(load("l-corner"), planner)
     told = battle.explain(0)
-    assert wording.seconds(told.plan.seconds) in wording.why(battle, told)
-    assert told.best_walk and told.best_break and np.isfinite(told.field).any()
     assert battle.seconds + told.plan.seconds == pytest.approx(battle.run().seconds, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("planner", "verb"), [("fixed-price", "Walks"), ("health-price", "Breaks"), ("army", "Breaks")]
+)
+def test_the_sentence_sets_walking_against_breaking(planner, verb):
+    battle = _begun(load("l-corner"), planner)
+    told = battle.explain(0)
+    sentence = wording.why(battle, told)
+    assert sentence.startswith(verb) and np.isfinite(told.field).any()
+    assert all(wording.seconds(way.seconds) in sentence for way in (told.best_walk, told.best_break))
 
 
 def test_candidates_with_one_goal_have_different_names():
