@@ -49,7 +49,7 @@ class Explainer:
         return self.explain_alone(unit, walls_shut=self._world.troops.dps[unit] == 0)
 
     def explain_alone(self, unit: int, walls_shut: bool = True) -> Explanation:
-        """For a unit that decides alone, and whose field is in the desk. The estimates count all who share its target."""
+        """For a unit that decides alone, and whose field is in the desk. Estimates count all with its target."""
         field = self._field(self._world.troops.speed[unit], walls_shut)
         self._take_party(self._sharing_target(unit))
         return self._explanation(unit, field, self._current(), [])
