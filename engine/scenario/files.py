@@ -23,6 +23,10 @@ _READY_MAPS = (
     "crowd-effect",
     "reinforcements",
     "narrow-passage",
+    "building-order",
+    "split-up",
+    "open-the-gate",
+    "ten-thousand",
     "blank",
 )
 

@@ -2,6 +2,7 @@
 
 import difflib
 import importlib.metadata
+import multiprocessing
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Annotated
 
 import typer
 
+from engine.planners.plain import PlannerError
 from engine.planners.registry import UnknownPlanner
 from engine.scenario import ScenarioError
-from game.cli import bench, compare, importing, maps, oracle, play, profile, record, run
+from game.cli import bench, compare, generate, importing, maps, oracle, play, profile, record, run
 from game.cli.terminal import BadInput, complain
 from game.display import NoOpenGL
 
@@ -19,6 +21,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
     "run": run.run,
     "compare": compare.compare,
+    "generate": generate.generate,
     "maps": maps.maps,
     "oracle": oracle.oracle,
     "bench": bench.bench,
@@ -62,9 +65,10 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    multiprocessing.freeze_support()  # in a frozen build, `compare`'s processes start here
     try:
         app(_with_command(sys.argv[1:] if arguments is None else arguments), prog_name="breachline")
-    except (BadInput, ScenarioError, UnknownPlanner) as error:
+    except (BadInput, PlannerError, ScenarioError, UnknownPlanner) as error:
         complain(str(error))
         sys.exit(2)
     except NoOpenGL as error:

@@ -1,44 +1,134 @@
-"""`breachline compare`: a table of planners by maps."""
+"""`breachline compare`: planners against maps, as tables, CSV, JSON and a chart."""
 
+import contextlib
+import dataclasses
+import io
+import os
+import sys
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.text import Text
 
-from engine.analysis.compare import play_all
-from engine.battle import Result
-from engine.planners.registry import planner_name, planner_names
-from engine.scenario import ready_maps
-from game.cli.options import MaxSeconds, Stacking, load_with
-from game.cli.terminal import console, new_table, plain, tracked, warm_planners
+from engine.analysis.chart import draw_chart
+from engine.analysis.compare import Entry, play_all, processes_for
+from engine.analysis.reports import as_csv, as_data
+from engine.analysis.standings import Row, rows_of
+from engine.planners.plain import PlannerError, blamed_on
+from engine.planners.registry import UnknownPlanner, planner_name, planner_names
+from engine.scenario import editing, load, ready_maps
+from game.cli.compare_tables import print_tables
+from game.cli.generate import CityUnits, Seed, generated
+from game.cli.options import AsJson, MaxSeconds, Stacking
+from game.cli.terminal import BadInput, print_json, say, tracked, warm_planners
+
+_MOST_UNITS_BY_DEFAULT = 1_000
 
 
 def compare(
     files: Annotated[
         list[str] | None,
-        typer.Argument(help="Scenario files or ready maps. Default: the ready maps.", metavar="[FILE]..."),
+        typer.Argument(
+            help="Scenario files, folders or ready maps. Default: the small ready maps.", metavar="[MAP]..."
+        ),
     ] = None,
+    generate: Annotated[
+        list[str] | None, typer.Option(help="Add generated maps of a family, or `all`. Repeatable.", metavar="FAMILY")
+    ] = None,
+    maps: Annotated[int | None, typer.Option(help="How many of each family. Default: 10.", min=1, max=10_000)] = None,
+    seed: Seed = 0,
+    units: CityUnits = None,
     planner: Annotated[
         list[str] | None, typer.Option(help="Repeat for each planner. Default: all.", metavar="NAME")
     ] = None,
     stacking: Stacking = None,
     max_seconds: MaxSeconds = 3600,
+    jobs: Annotated[int | None, typer.Option(help="How many processes. Default: one a core.", min=1)] = None,
+    as_json: AsJson = False,
+    csv: Annotated[Path | None, typer.Option(help="Write a line for each battle.", metavar="FILE.csv")] = None,
+    chart: Annotated[Path | None, typer.Option(help="Draw the standings.", metavar="FILE.png")] = None,
 ) -> None:
-    """Print a table of planners by maps."""
-    planners = list(dict.fromkeys(map(planner_name, planner or planner_names())))
-    maps = [(Path(file).stem, load_with(file, stacking)) for file in files or ready_maps()]
-    maps = [(name, scenario) for name, scenario in maps if files or scenario.deployments]
-    warm_planners(planners)
-    table = new_table("map", *planners, title="Seconds to win (walls broken)")
-    results = tracked(play_all([scenario for _, scenario in maps], planners, max_seconds), len(maps), "Maps")
-    for (name, _), row in zip(maps, results, strict=True):
-        best = min((result.ticks for result in row.values() if result.outcome == "won"), default=None)
-        table.add_row(plain(name), *(_cell(result, best) for result in row.values()))
-    console().print(table)
+    """Play planners against maps, and sum up who is quickest."""
+    if not generate and (maps or seed or units):
+        raise BadInput("--maps, --seed and --units are for generated maps. Add --generate FAMILY.")
+    _check_output(csv, ".csv")
+    _check_output(chart, ".png")
+    chosen = list(dict.fromkeys(map(planner_name, planner or [])))
+    entries = _read(files or []) + list(generated(generate or [], seed, maps or 10, units)) or _small_ready_maps()
+    if stacking is not None:
+        entries = [dataclasses.replace(one, scenario=editing.set_stacking(one.scenario, stacking)) for one in entries]
+    with contextlib.redirect_stdout(sys.stderr):  # another package's planner may print
+        planners = [name for name in chosen or planner_names() if _starts(name, needed=bool(chosen))]
+        with contextlib.closing(play_all(entries, planners, max_seconds, jobs or processes_for(entries))) as played:
+            rows = rows_of(entries, planners, tracked(played, len(entries) * len(planners), "Battles"), max_seconds)
+    print_json(as_data(rows)) if as_json else print_tables(rows)
+    _write_files(rows, csv, chart)
 
 
-def _cell(result: Result, best_ticks: int | None) -> Text:
-    if result.outcome != "won":
-        return Text(result.outcome, "red")
-    return Text(f"{result.seconds:.2f} ({result.walls_destroyed})", "bold green" if result.ticks == best_ticks else "")
+def _starts(planner: str, needed: bool) -> bool:
+    """Warm a planner. A broken one that was not asked for by name is left out, so that the rest can be compared."""
+    try:
+        with blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
+            warm_planners([planner])
+    except (UnknownPlanner, PlannerError) as error:
+        if needed:
+            raise
+        say(f"Left out: {error}")
+        return False
+    return True
+
+
+def _small_ready_maps() -> list[Entry]:
+    entries = [Entry(name, "ready maps", load(name)) for name in ready_maps()]
+    return [entry for entry in entries if 0 < entry.scenario.unit_count <= _MOST_UNITS_BY_DEFAULT]
+
+
+def _read(sources: list[str]) -> list[Entry]:
+    """Each file once. It is named by its stem, or by its path where two share one."""
+    found: dict[str, tuple[str, str]] = {}
+    for source in sources:
+        is_folder = os.path.isdir(source) and source.lower() not in ready_maps()  # noqa: PTH112 (never raises)
+        for file in _files_in(Path(source)) if is_folder else [source]:
+            found.setdefault(os.path.realpath(file), (file, Path(file).resolve().parent.name if is_folder else "maps"))
+    stems = Counter(Path(file).stem for file, _ in found.values())
+    return [
+        Entry(Path(file).stem if stems[Path(file).stem] == 1 else file, group, load(file))
+        for file, group in found.values()
+    ]
+
+
+def _files_in(folder: Path) -> list[str]:
+    """At any depth, but for hidden files and folders."""
+    files = [
+        str(file)
+        for file in sorted(folder.rglob("*.[tT][oO][mM][lL]"))
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    ]
+    if not files:
+        raise BadInput(f"{folder}: the folder holds no .toml files")
+    return files
+
+
+def _check_output(path: Path | None, suffix: str) -> None:
+    """Before the battles, so that a slip neither wastes them nor replaces a map."""
+    if path and path.suffix.lower() != suffix:
+        raise BadInput(f"{path}: give a name that ends in {suffix}")
+    if path and not os.access(path.parent, os.W_OK):
+        raise BadInput(f"{path}: its folder does not exist or is read-only")
+
+
+def _write_files(rows: list[Row], csv: Path | None, chart: Path | None) -> None:
+    if csv:
+        _write(csv, as_csv(rows).encode("utf-8-sig", "backslashreplace"))
+    if chart:
+        draw_chart(rows).save(picture := io.BytesIO(), "PNG", optimize=True)
+        _write(chart, picture.getvalue())
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
+    say(f"Wrote {path}")

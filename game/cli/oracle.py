@@ -1,29 +1,74 @@
-"""`breachline oracle`: test squad's forecasts against the real simulation."""
+"""`breachline oracle`: hold the planners against the real simulation and exhaustive searches."""
 
 import dataclasses
-from typing import Annotated
+import enum
+from typing import Annotated, Any
 
 import typer
 
+from engine.analysis.foresight import forecast_errors
+from engine.analysis.optimum import gap_to_optimum
 from engine.analysis.oracle import consult
+from engine.scenario import editing
+from engine.scenario.generators import FAMILIES, generate
+from game.cli.generate import Seed
 from game.cli.options import AsJson
-from game.cli.terminal import compile_first, console, print_json, tracked
+from game.cli.terminal import compile_first, console, new_table, print_json, tracked, warm_planners
+
+
+class Check(enum.StrEnum):
+    SQUAD = "squad"
+    OPTIMUM = "optimum"
+    FORECAST = "forecast"
 
 
 def oracle(
-    maps: Annotated[int, typer.Option(help="How many random maps.", min=1, max=1_000_000)] = 200,
-    seed: Annotated[int, typer.Option(help="The first map's seed; the others follow it.")] = 0,
+    check: Annotated[Check, typer.Argument(help="What to check.", case_sensitive=False)] = Check.SQUAD,
+    maps: Annotated[
+        int | None,
+        typer.Option(help="How many random maps. Default: 200 for squad, else 10 a row.", min=1, max=1_000_000),
+    ] = None,
+    seed: Seed = 0,
     stacking: Annotated[bool, typer.Option(help="Whether attackers may share a cell.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Force each of squad's candidates through the real simulation, and compare with its estimates."""
-    compile_first(lambda: consult([seed], stacking))
-    verdict = consult(tracked(range(seed, seed + maps), maps, "Maps"), stacking)
-    if as_json:
-        print_json(dataclasses.asdict(verdict))
-    else:
-        console().print(
-            f"The pick was within 5% of the best candidate on {verdict.within_5_percent} of {verdict.maps} maps.\n"
-            f"The worst pick took {verdict.worst_pick:.3f} times as long as the best.\n"
-            f"The estimates were off by {verdict.mean_error:.2%} on average."
+    """Check squad's picks, army's gap to the optimum, or army's forecast."""
+    seeds = range(seed, seed + (maps or (200 if check == Check.SQUAD else 10)))
+    checks = {Check.SQUAD: _squad, Check.OPTIMUM: _optimum, Check.FORECAST: _forecast}
+    data, words = checks[check](seeds, stacking)
+    print_json(data) if as_json else console().print(words)
+
+
+def _squad(seeds: range, stacking: bool) -> tuple[Any, Any]:
+    compile_first(lambda: consult(seeds[:1], stacking))
+    verdict = consult(tracked(seeds, len(seeds), "Maps"), stacking)
+    return dataclasses.asdict(verdict), (
+        f"The pick was within 5% of the best candidate on {verdict.within_5_percent} of {verdict.maps} maps.\n"
+        f"The worst pick took {verdict.worst_pick:.3f} times as long as the best.\n"
+        f"The estimates were off by {verdict.mean_error:.2%} on average."
+    )
+
+
+def _optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
+    warm_planners(["army"])
+    gaps = [gap_to_optimum(tracked(seeds, len(seeds), f"Maps for {units}"), units, stacking) for units in (1, 2, 3)]
+    headings = "maps", "as quick", "mean gap", "worst gap", "its seed"
+    table = new_table("units", *headings, title="Army against an exhaustive search")
+    for gap in gaps:
+        table.add_row(
+            *map(str, (gap.units, gap.maps, gap.matched, f"{gap.mean:+.2%}", f"{gap.worst:+.2%}", gap.worst_seed))
         )
+    return [dataclasses.asdict(gap) for gap in gaps], table
+
+
+def _forecast(seeds: range, stacking: bool) -> tuple[Any, Any]:
+    warm_planners(["army"])
+    table = new_table("family", "maps", "early", "settled", "worst", "on", title="The error of army's forecast")
+    data = {}
+    for family in FAMILIES:
+        scenarios = (editing.set_stacking(generate(family, seed), stacking) for seed in seeds)
+        errors = forecast_errors(tracked(scenarios, len(seeds), family))
+        figures = (f"{error:.2%}" for error in (errors.early, errors.settled, errors.worst_settled))
+        table.add_row(family, str(errors.maps), *figures, errors.worst_map)
+        data[family] = dataclasses.asdict(errors)
+    return data, table

@@ -8,7 +8,7 @@ from engine.scenario import editing, load, ready_maps
 from engine.sim.events import Event
 from tests.support.referee import judge, record
 
-LESSONS = [name for name in ready_maps() if load(name).deployments]
+LESSONS = [name for name in ready_maps() if 0 < load(name).unit_count < 1_000]
 
 
 def broken(scenario, planner):

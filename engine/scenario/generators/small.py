@@ -1,6 +1,7 @@
 """Small maps of loose walls."""
 
 from engine.grid.kinds import DEFAULT
+from engine.scenario.generators import landscape
 from engine.scenario.generators.plot import Plot
 from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario, Spawn
 
@@ -38,3 +39,19 @@ def scattered_squads(seed: int) -> Scenario:
     while len(plot.buildings) < 6:
         plot.build(list(BUILDING_TYPES)[len(plot.buildings) % 3], (4, 9, 35, 18))
     return plot.scenario(f"squads-{seed}")
+
+
+def puzzle(seed: int, units: int) -> Scenario:
+    """11 by 7 cells, few enough to search: depots on both sides of a ridge that has some walls in it."""
+    plot = Plot(11, 7, f"puzzle {seed} {units}")
+    random, ridge = plot.random, plot.random.randint(4, 6)
+    landscape.scatter(plot, landscape.TREES, 0.15, 3)
+    plot.fill((ridge, random.randint(0, 1), ridge, 6), landscape.BOULDERS)
+    for y in random.sample(range(1, 7), 5 if units == 1 else 2):
+        plot.fill((ridge, y, ridge, y), random.choice(plot.walls[:3]))
+    plot.build("depot", (ridge + 1, 0, 10, 6))
+    while len(plot.buildings) < (4 if units == 1 else 2):
+        plot.build("depot", plot.whole)
+    while len(plot.deployments) < units:
+        plot.land(random.choice(list(UNIT_TYPES)), (0, 0, ridge - 1, 6))
+    return plot.scenario(f"puzzle-{seed}")

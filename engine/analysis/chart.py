@@ -1,0 +1,79 @@
+"""A comparison as a picture: a panel for each group of maps, a bar for each planner and a dot for each map."""
+
+import math
+from collections.abc import Sequence
+
+from PIL import Image, ImageDraw, ImageFont
+
+from engine.analysis.standings import Row, by_group, standings
+
+# Drawn at twice the size and then halved, since Pillow does not smooth shapes.
+_PANEL_PX, _LABELS_PX, _FIGURES_PX, _LINE_PX, _MARGIN_PX, _HEADING_PX = 1080, 240, 150, 56, 50, 190
+_MOST_PANELS, _MOST_LETTERS = 8, 40
+_WIDEST_OCTAVES = 4
+_PAPER, _INK, _FAINT, _RULE = "#fffdf8", "#342634", "#766c76", "#e4ded8"
+_QUICKER, _SLOWER = ("#ffbe48", "#a35a00"), ("#bfd0e0", "#51708f")
+"""A bar's colour, and its dots'."""
+
+
+def draw_chart(rows: Sequence[Row]) -> Image.Image:
+    groups = by_group(rows)
+    panels = groups if len(groups) <= _MOST_PANELS else {"all": list(rows)}
+    columns, panel_px = min(len(panels), 2), (len(rows[0].results) + 3) * _LINE_PX
+    size = max(columns * _PANEL_PX, 1500) + 2 * _MARGIN_PX, _HEADING_PX + math.ceil(len(panels) / columns) * panel_px
+    picture = Image.new("RGB", size, _PAPER)
+    chart = _Chart(picture, rows, (size[0] - 2 * _MARGIN_PX) // columns)
+    chart.write(_MARGIN_PX, 64, "Time to win, over that of the best other planner", 50, _INK, "lm")
+    key = "Left of 1 is quicker. Bars are geometric means, dots are maps, and crosses are battles not won."
+    chart.write(_MARGIN_PX, 126, key, 30, _FAINT, "lm")
+    for place, (group, its) in enumerate(panels.items()):
+        chart.panel(
+            _MARGIN_PX + place % columns * chart.width_px, _HEADING_PX + place // columns * panel_px, group, its
+        )
+    return picture.reduce(2)
+
+
+class _Chart:
+    """All panels share one logarithmic axis. What lies beyond its ends is drawn at them."""
+
+    def __init__(self, picture: Image.Image, rows: Sequence[Row], width_px: int) -> None:
+        self._draw, self.width_px = ImageDraw.Draw(picture), width_px
+        octaves = [math.log2(row.ratio(planner) or 1) for row in rows for planner in row.results]
+        self._low = max(math.floor(min(*octaves, -1)), -_WIDEST_OCTAVES)
+        self._high = min(math.ceil(max(*octaves, 1)), _WIDEST_OCTAVES)
+
+    def write(self, x: float, y: float, text: str, size: int, colour: str, anchor: str) -> None:
+        self._draw.text((x, y), " ".join(text.split()), colour, ImageFont.load_default(size), anchor)
+
+    def _x(self, left: int, ratio: float) -> float:
+        part = (math.log2(ratio) - self._low) / (self._high - self._low)
+        return left + _LABELS_PX + min(max(part, 0), 1) * (self.width_px - _LABELS_PX - _FIGURES_PX)
+
+    def panel(self, left: int, top: int, group: str, rows: Sequence[Row]) -> None:
+        modes = " and ".join(sorted({"on" if row.stacking else "off" for row in rows}, reverse=True))
+        title = f"{group[:_MOST_LETTERS]}: {len(rows)} map{'s' * (len(rows) > 1)}, stacking {modes}"
+        self.write(left, top + _LINE_PX / 2, title, 34, _INK, "lm")
+        bottom = top + (len(rows[0].results) + 1) * _LINE_PX + 12
+        for octave in range(self._low, self._high + 1):
+            x = self._x(left, 2**octave)
+            self._draw.line((x, top + _LINE_PX + 8, x, bottom), _RULE if octave else _FAINT, 2)
+            self.write(x, bottom + 26, f"{2**octave:g}", 26, _FAINT, "mm")
+        for line, (planner, standing) in enumerate(standings(rows).items(), 1):
+            y, mean = top + (line + 0.7) * _LINE_PX, standing.geometric_mean
+            self.write(left + _LABELS_PX - 24, y, planner[:14], 30, _INK, "rm")
+            if mean is not None:
+                self._bar(left, y, mean, planner, rows)
+                figure = f"{'>' * standing.is_lower_bound}{mean:.2f}"
+                self.write(left + self.width_px - _FIGURES_PX + 20, y, figure, 30, _INK, "lm")
+
+    def _bar(self, left: int, y: float, mean: float, planner: str, rows: Sequence[Row]) -> None:
+        bar, dots = _QUICKER if mean < 1 else _SLOWER
+        start, end = sorted((self._x(left, 1), self._x(left, mean)))
+        self._draw.rectangle((start, y - 19, end, y + 19), bar)
+        for place, row in enumerate(rows):
+            if (ratio := row.ratio(planner)) is not None:
+                spot = self._x(left, ratio), y + (place * 0.618 % 1 - 0.5) * 26
+                if row.results[planner].outcome == "won":
+                    self._draw.circle(spot, 4, dots)
+                else:
+                    self.write(*spot, "x", 30, "#c0281c", "mm")

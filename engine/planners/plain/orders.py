@@ -1,0 +1,91 @@
+"""Orders as plain cells. Kernels check nothing, so everything is checked here before it reaches them."""
+
+import itertools
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.grid.graph import Graph, can_move, cell_at, direction_to, on_map, xy_of
+from engine.grid.kinds import BLOCKED, BREAKABLE
+from engine.kernels import NONE
+from engine.planners.plain.errors import PlannerError
+from engine.planners.protocol import Cell
+from engine.sim.orders import give_order, start_count, start_option
+from engine.sim.routes import lay_cells, make_room
+from engine.sim.site import target_at, touches
+from engine.sim.troops import BREAK_WALLS
+from engine.sim.world import World
+
+
+@dataclass(frozen=True)
+class Order:
+    """Walk a route, breaking any wall on it, and then hit a target until it falls."""
+
+    route: Sequence[Cell]
+    """(x, y) of each cell, from the unit's own to one that touches the target."""
+    target: Cell | None = None
+    """Any cell of a wall or building. With none, the unit only walks."""
+    seconds: float = math.nan
+    """An estimate of the time until the target falls, for choosing among orders. The battle ignores it."""
+
+
+def starts_of(world: World, unit: int) -> list[Cell]:
+    """The cells at which a unit's next route may begin, the one that it is in or stepping into first."""
+    options = (start_option(world, unit, option) for option in range(start_count(world, unit)))
+    return [xy_of(world.site.graph, int(cell)) for cell, lead in options if lead < math.inf]
+
+
+def index_of(graph: Graph, cell: Cell) -> int:
+    try:
+        x, y = map(operator.index, cell)
+    except (TypeError, ValueError):
+        raise PlannerError(f"{cell!r} is not a cell: give (x, y) in whole numbers") from None
+    if not on_map(graph, x, y):
+        raise PlannerError(f"{(x, y)} is off the {graph.width}x{graph.height} map")
+    return cell_at(graph, x, y)
+
+
+def target_of(world: World, cell: Cell) -> int:
+    target = int(target_at(world.site, index_of(world.site.graph, cell)))
+    if target == NONE:
+        raise PlannerError(f"no wall or building stands at {cell}")
+    return target
+
+
+def issue(world: World, unit: int, order: Order) -> None:
+    """Give a living unit an order. One that breaks a rule raises `PlannerError` and changes nothing."""
+    if not isinstance(order, Order):
+        raise PlannerError(f"expected an Order or None, not {type(order).__name__}")
+    graph, starts = world.site.graph, starts_of(world, unit)
+    cells = [index_of(graph, cell) for cell in itertools.islice(order.route, len(graph.access))]
+    if not cells or xy_of(graph, cells[0]) not in starts:
+        raise PlannerError(f"the route must begin at {' or '.join(map(str, starts))}")
+    _check_steps(graph, cells, may_break=world.troops.dps[unit] > 0)
+    target = NONE if order.target is None else target_of(world, order.target)
+    if target != NONE and not touches(world.site, cells[-1], target):
+        raise PlannerError(f"the route ends at {xy_of(graph, cells[-1])}, which does not touch {order.target}")
+    make_room(world.routes, world.troops.node, world.troops.landed, len(cells))
+    give_order(world, unit, lay_cells(world.routes, np.array(cells, np.int32)), target, BREAK_WALLS)
+
+
+def _check_steps(graph: Graph, cells: list[int], may_break: bool) -> None:
+    seen = {cells[0]}
+    for cell, following in itertools.pairwise(cells):
+        direction = direction_to(graph, cell, following)
+        if following in seen:
+            fault = "goes back to a cell of the route"
+        elif direction == NONE:
+            fault = "is not to a neighbour"
+        elif graph.access[following] == BLOCKED:
+            fault = "enters a blocked cell or a building"
+        elif not can_move(graph, cell, direction):
+            fault = "cuts a corner"
+        elif graph.access[following] == BREAKABLE and not may_break:
+            fault = "enters a wall, and the unit has no dps"
+        else:
+            seen.add(following)
+            continue
+        raise PlannerError(f"the step from {xy_of(graph, cell)} to {xy_of(graph, following)} {fault}")

@@ -1,0 +1,125 @@
+"""The base class that turns one method, `decide`, into a whole planner."""
+
+import abc
+import copy
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.grid.graph import xy_of
+from engine.kernels import NONE, Ints, ints, kernel
+from engine.nav.descent import descend
+from engine.nav.dijkstra import settle
+from engine.planners.alone import pricing_for
+from engine.planners.base import KernelPlanner
+from engine.planners.desk import Desk, ask, close_tick, has_budget, is_due, open_tick, served, spend
+from engine.planners.explain import Explainer
+from engine.planners.fields import begin_field, seed_round
+from engine.planners.plain.errors import blamed_on
+from engine.planners.plain.orders import Order, index_of, issue, starts_of, target_of
+from engine.planners.protocol import Cell, Explanation
+from engine.scenario.model import Settings
+from engine.sim.orders import cancel_order
+from engine.sim.troops import BLOCKED_IN, DEAD
+from engine.sim.world import World
+
+_DECISION_WORK = 2_000
+"""What a call into Python counts as, beside its searches."""
+_NOT_MEMORY = {"world", "settings", "desk", "memory", "_explainer", "_route"}
+
+
+@dataclass(frozen=True)
+class Unit:
+    id: int
+    cell: Cell
+    """Where its next route begins."""
+    speed: float
+    dps: float
+    hp: float
+
+
+@dataclass(frozen=True)
+class Target:
+    cell: Cell
+    """The top-left one."""
+    size: int
+    hp: float
+
+
+class PlainPlanner(KernelPlanner, abc.ABC):
+    """Takes care of turns, the work budget, snapshots and explanations. A snapshot copies a subclass's attributes."""
+
+    def __init__(self, world: World, settings: Settings) -> None:
+        super().__init__(world, settings)
+        self._explainer, self._route = Explainer(self), ints(len(world.holder))
+
+    @abc.abstractmethod
+    def decide(self, unit: Unit) -> Order | None:
+        """The order for a unit that has landed, lost its target or cannot go on. None: wait until the map changes."""
+
+    def buildings(self) -> list[Target]:
+        """Those that stand."""
+        graph, buildings = self.world.site.graph, self.world.site.buildings
+        return [
+            Target(xy_of(graph, cell), size, float(graph.hp[cell]))
+            for cell, size in zip(buildings.cell.tolist(), buildings.size.tolist(), strict=True)
+            if self.world.site.building_at[cell] != NONE
+        ]
+
+    def quickest(self, unit: Unit, target: Cell) -> Order | None:
+        """The quickest order for a unit to bring down a wall or building alone; None if it cannot."""
+        graph, aim, dps = self.world.site.graph, target_of(self.world, target), self.world.troops.dps[unit.id]
+        if dps == 0:
+            return None
+        length, cost = _search(self.world, self.desk, unit.id, index_of(graph, unit.cell), aim, self._route)
+        route = [xy_of(graph, cell) for cell in self._route[:length].tolist()]
+        return Order(route, target, float(cost / unit.speed + graph.hp[aim] / dps)) if route else None
+
+    def plan(self) -> bool:
+        world, desk = self.world, self.desk
+        troops, (_, changed) = world.troops, open_tick(world, desk)
+        asking, state, target = (column[: troops.landed] for column in (troops.asking, troops.state, troops.target))
+        if changed:
+            asking |= (state <= BLOCKED_IN) | ((target != NONE) & (world.site.graph.hp[target] <= 0))
+        for unit in np.flatnonzero(asking & (state > DEAD)).tolist():
+            ask(desk.turns, unit)
+        asking[:] = False
+        for unit in desk.turns.queue[: desk.turns.count].tolist():
+            if has_budget(desk) and is_due(world, desk, unit):
+                self._serve(unit)
+        return close_tick(world, desk)
+
+    def _serve(self, unit: int) -> None:
+        troops, work_before, starts = self.world.troops, self.desk.search.work, starts_of(self.world, unit)
+        if starts and self.world.site.buildings.standing:
+            figures = (float(column[unit]) for column in (troops.speed, troops.dps, troops.hp))
+            with blamed_on(f"{type(self).__name__}.decide, for unit {unit} in tick {self.world.tick}"):
+                order = self.decide(Unit(unit, starts[0], *figures))
+                cancel_order(self.world, unit) if order is None else issue(self.world, unit, order)
+        spend(self.desk, _DECISION_WORK)
+        served(self.desk, unit, work_before)
+
+    def explain(self, unit: int) -> Explanation:
+        """The unit's order with its estimate, beside the field by which it would go alone."""
+        return self._explainer.explain_solo(unit)
+
+    def snapshot(self) -> Any:
+        own = {name: value for name, value in vars(self).items() if name not in _NOT_MEMORY}
+        return super().snapshot() | {"own": copy.deepcopy(own)}
+
+    def restore(self, saved: Any) -> None:
+        super().restore(saved)
+        for name in vars(self).keys() - _NOT_MEMORY:
+            delattr(self, name)
+        vars(self).update(copy.deepcopy(saved["own"]))
+
+
+@kernel
+def _search(world: World, desk: Desk, unit: int, start: int, target: int, route: Ints) -> tuple[int, float]:
+    graph, pricing = world.site.graph, pricing_for(world, unit)
+    begin_field(world, desk, NONE)
+    seed_round(world, desk, target, 0.0, NONE)
+    cost = settle(desk.search, graph, pricing, start)
+    return descend(graph, pricing, desk.search.costs, start, route) if cost < math.inf else 0, cost

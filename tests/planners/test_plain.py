@@ -1,0 +1,134 @@
+"""Planners in plain Python, and the manual's example as a package of its own."""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from engine.battle import Battle
+from engine.planners import registry
+from engine.planners.plain import Order, PlainPlanner, PlannerError
+from engine.scenario import load
+from tests.support.referee import judge, record
+from tests.support.scenes import random_scene, scene
+
+MANUAL = (Path(__file__).parents[2] / "docs/comparing.md").read_text(encoding="utf-8")
+EXAMPLE, PROJECT = (re.search(f"```{language}\n(.*?)```", MANUAL, re.S)[1] for language in ("python", "toml"))
+FAULTY = """
+import multiprocessing, os
+from weakest import Weakest
+
+class Raises(Weakest):
+    def decide(self, unit):
+        return 1 / 0
+
+class Dies(Weakest):
+    def decide(self, unit):
+        if multiprocessing.parent_process():
+            os._exit(1)
+"""
+
+
+@pytest.fixture
+def battle_with(monkeypatch):
+    def start(scenario, decide):
+        monkeypatch.setitem(registry._BUILT_IN, "mine", type("Mine", (PlainPlanner,), {"decide": decide}))
+        return Battle(scenario, "mine")
+
+    return start
+
+
+def at_random(self, unit):
+    dice = vars(self).setdefault("dice", random.Random(1))
+    return dice.choice([self.quickest(unit, building.cell) for building in self.buildings()])
+
+
+def test_a_route_of_cells_is_walked_and_its_walls_are_broken(battle_with):
+    order = Order([(x, 0) for x in range(6)], (6, 0))
+    result = battle_with(scene("...1..D", ("even", 0, 0)), lambda self, unit: order).run()
+    assert (result.outcome, result.ticks, result.walls_destroyed) == ("won", 20 + 100 + 30 + 300, 1)
+
+
+def test_no_order_ends_as_stuck(battle_with):
+    assert battle_with(scene("..D", ("even", 0, 0)), lambda self, unit: None).run().outcome == "stuck"
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"),
+    [
+        ([(0, 0)], "expected an Order"),
+        (Order([]), "must begin at"),
+        (Order([(1, 0)]), "must begin at"),
+        (Order([(0, 0), (-1, 0)]), "off the 4x2 map"),
+        (Order([(0, 0), (0.5, 0)]), "whole numbers"),
+        (Order([(0, 0), (2, 0)]), "not to a neighbour"),
+        (Order([(0, 0), (1, 0), (0, 0)]), "goes back"),
+        (Order([(0, 0), (0, 1)]), "blocked"),
+        (Order([(0, 0), (1, 1)]), "cuts a corner"),
+        (Order([(0, 0), (1, 0), (2, 0)]), "no dps"),
+        (Order([(0, 0)], (1, 0)), "no wall or building"),
+        (Order([(0, 0)], (3, 0)), "does not touch"),
+    ],
+)
+def test_an_order_against_the_rules_is_refused(battle_with, order, cause):
+    with pytest.raises(PlannerError, match=f"Mine.decide, for unit 0 in tick 1: .*{cause}"):
+        battle_with(scene("..1D #...", ("scout", 0, 0)), lambda self, unit: order).step()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_plain_orders_keep_the_rules(battle_with, seed):
+    scenario = random_scene(seed)
+    judge(scenario, record(battle_with(scenario, at_random)))
+
+
+def test_snapshots_and_explanations_come_for_free(battle_with):
+    battle = battle_with(load("split-up"), at_random)
+    battle.run(1)
+    saved, told, end = battle.snapshot(), battle.explain(0), battle.run()
+    assert told.plan.target in [(building.x, building.y) for building in battle.scenario.buildings]
+    for _ in range(2):
+        battle.restore(saved)
+        assert battle.run() == end and end.outcome == "won"
+
+
+@pytest.fixture
+def breachline(tmp_path):
+    """The command, with the files that installing the example would leave, and some faulty planners beside it."""
+    points = tomllib.loads(PROJECT)["project"]["entry-points"][registry.ENTRY_POINT_GROUP]
+    (record_folder := tmp_path / "weakest-1.0.dist-info").mkdir()
+    (record_folder / "METADATA").write_text("Metadata-Version: 2.1\nName: weakest\nVersion: 1.0\n")
+    (tmp_path / "weakest.py").write_text(EXAMPLE)
+    (tmp_path / "faulty.py").write_text(FAULTY)
+
+    def run(arguments, **more):
+        lines = (f"{name} = {value}" for name, value in (points | more).items())
+        (record_folder / "entry_points.txt").write_text("\n".join([f"[{registry.ENTRY_POINT_GROUP}]", *lines]))
+        command, environment = [sys.executable, "-m", "game", *arguments.split()], {"PYTHONPATH": str(tmp_path)}
+        return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+    return run
+
+
+def test_another_packages_planner_is_compared_and_broken_ones_are_left_out(breachline):
+    done = breachline("compare castle --json --jobs 2", absent="nowhere:Planner", raises="faulty:Raises", odd="os:sep")
+    last = json.loads(done.stdout)["battles"][-1]
+    assert (done.returncode, last["planner"], last["outcome"]) == (0, "weakest", "won")
+    assert done.stderr.count("Left out") == 3 and "No module named 'nowhere'" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("run castle --planner raises", "ZeroDivisionError.*faulty.py, line 7"),
+        ("compare castle maze --planner dies --jobs 2", "a process died"),
+    ],
+)
+def test_a_faulty_planner_gets_a_message(breachline, arguments, cause):
+    done = breachline(arguments, raises="faulty:Raises", dies="faulty:Dies")
+    assert done.returncode == 2 and re.search(cause, done.stderr) and "Traceback" not in done.stderr
