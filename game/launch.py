@@ -29,9 +29,10 @@ def open_window(
     """A window that shows progress until the planners are ready, and then the scenario. May raise `NoOpenGL`."""
 
     def tabs(host: "Host") -> list["Tab"]:
+        from game.lab.tab import Lab
         from game.sandbox.tab import Sandbox
 
-        return [Sandbox(host, scenario, path, planners)]
+        return [Sandbox(host, scenario, path, planners), Lab(host)]
 
     with starting_opengl(headless):
         from game.window import GameWindow

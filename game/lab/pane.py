@@ -1,0 +1,115 @@
+"""One view of a tool's world, and the pointer in it."""
+
+import numpy as np
+from imgui_bundle import imgui
+from numpy.typing import NDArray
+
+from assets_code import palette
+from game.lab import art
+from game.lab.terrain import STYLES, Terrain
+from game.lab.tool import Point, Tool
+from game.render.camera import Box, Camera
+from game.render.ground import Ground, surround_sprites
+from game.render.heat import HeatMap
+from game.render.sprites import Batch
+from game.render.stage import Stage
+from game.ui import theme, widgets
+
+HEADING_HEIGHT = 28
+_ZOOM_PER_NOTCH = 1.2
+_BUTTONS = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
+
+
+class _Wash(HeatMap):
+    """Any colours in the heat map's place, which the ground mixes in without a second pass."""
+
+    def paint(self, texels: NDArray[np.uint32]) -> None:
+        if self.texture is None or self.texture.size != texels.shape[::-1]:
+            self.texture = self._ctx.texture((texels.shape[1], len(texels)), filter=(self._ctx.NEAREST,) * 2)
+        self.texture.write(texels.tobytes())
+
+
+class Pane:
+    def __init__(self, stage: Stage, tool: Tool, index: int, camera: Camera) -> None:
+        self._stage, self._tool, self._index, self._camera = stage, tool, index, camera
+        self._ground, self._wash, self._washed = Ground(stage), _Wash(stage), False
+        self._still, self._moving = Batch(stage), Batch(stage)
+        self._filled_as: tuple[float, ...] = ()
+        self._held: str | None = None
+        self._last: Point = np.zeros(2)
+        self.box = Box(0, 0, 1, 1)
+
+    def interface(self, box: Box) -> None:
+        tool, draw = self._tool, imgui.get_window_draw_list()
+        if heading := tool.panes[self._index]:
+            corner, plate = (box.right, box.top + HEADING_HEIGHT), theme.packed(palette.PANEL)
+            draw.add_rect_filled(box[:2], corner, plate, 10, imgui.ImDrawFlags_.round_top)
+            with theme.bold():
+                draw.add_text((box.left + 12, box.top + 6), theme.packed(palette.TEXT), heading)
+            box = Box(box.left, box.top + HEADING_HEIGHT, box.width, box.height - HEADING_HEIGHT)
+        self.box = box
+        self._camera.frame(*tool.size, box)
+        imgui.set_cursor_screen_pos(box[:2])
+        imgui.invisible_button(f"lab map {self._index}", box[2:], _BUTTONS)
+        if imgui.is_item_hovered() or imgui.is_item_active():
+            self._pointer()
+        tool.chart(self._index, box)
+        if tool.notice:
+            widgets.pill(tool.notice, box.left + box.width / 2, box.bottom - 12, box.width - 20, ink=palette.WARNING)
+
+    def _pointer(self) -> None:
+        io, camera, tool = imgui.get_io(), self._camera, self._tool
+        x, y = camera.to_map(self.box, io.mouse_pos.x, io.mouse_pos.y)
+        point, active = np.array([x, y]).clip(-1e4, 1e4), imgui.is_item_active()
+        if io.mouse_wheel:
+            camera.zoom_by(_ZOOM_PER_NOTCH**io.mouse_wheel, (x, y))
+        if not active or imgui.is_item_activated():
+            self._held, self._last = tool.handle_near(point, camera.zoom), point
+        if self._held:
+            imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
+        if not active:
+            return
+        if imgui.is_mouse_down(1):
+            camera.pan(io.mouse_delta.x, io.mouse_delta.y)
+        elif self._held:
+            tool.drag(self._held, point)
+        elif 0 <= x < tool.size[0] and 0 <= y < tool.size[1]:
+            tool.stroke(self._last, point)
+        self._last = point
+
+    @property
+    def _squares(self) -> Terrain | None:
+        terrain = self._tool.terrain
+        return terrain if terrain and not terrain.layout.is_hex else None
+
+    def fill(self) -> None:
+        tool, camera, atlas = self._tool, self._camera, self._stage.atlas
+        camera.frame(*tool.size, self.box)
+        if (tool.version, *camera.view) != self._filled_as:
+            self._filled_as = (tool.version, *camera.view)
+            self._fill_still()
+        self._moving.fill([*tool.moving(atlas, self._index, camera.zoom), *tool.markers(atlas, camera.zoom)])
+
+    def _fill_still(self) -> None:
+        tool, camera, atlas = self._tool, self._camera, self._stage.atlas
+        if squares := self._squares:
+            self._ground.update(squares.kinds, STYLES, camera, changed=True)
+        texels = tool.wash(self._index) if squares else None
+        self._washed = texels is not None
+        if texels is not None:
+            self._wash.paint(texels)
+        parts = []
+        if tool.terrain:
+            inset = 0 if squares else 2  # The mats reach under the hexes' ragged edge.
+            mats = surround_sprites(tool.size[0] - 2 * inset, tool.size[1] - 2 * inset, camera)
+            mats[:, :2] += inset
+            mats[:2, 3] += 4 * inset
+            parts = [mats, art.terrain_sprites(atlas, tool.terrain)]
+        self._still.fill([*parts, *tool.still(atlas, self._index, camera.zoom)])
+
+    def draw(self) -> None:
+        with self._stage.panel(self.box, self._camera):
+            if self._squares:
+                self._ground.draw(self._wash if self._washed else None)
+            self._still.draw()
+            self._moving.draw()

@@ -1,0 +1,80 @@
+"""The maps that the tools open on, as kinds [y, x]."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from game.lab.terrain import OPEN, SLOW, SOLID, WALL, Kinds
+
+ROOM = 4
+"""From one of the labyrinth's walls to the next."""
+
+
+def _patches(width: int, height: int, *blobs: tuple[int, float, float, float, float]) -> Kinds:
+    """Open ground with wobbly ovals, each (kind, x, y, radius across, radius down)."""
+    y, x = np.indices((height, width))
+    kinds = np.full((height, width), OPEN, np.uint8)
+    for kind, centre_x, centre_y, across, down in blobs:
+        dx, dy = (x - centre_x) / across, (y - centre_y) / down
+        kinds[np.hypot(dx, dy) < 1 + 0.14 * np.sin(3 * np.arctan2(dy, dx) + centre_x)] = kind
+    return kinds
+
+
+def _noise(width: int, height: int, grain: int, seed: int) -> NDArray[np.float32]:
+    coarse = np.random.default_rng(seed).random((height // grain + 2, width // grain + 2), np.float32)
+    return np.asarray(Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC))
+
+
+def dead_end() -> Kinds:
+    """A yard that opens toward the start, and lures a search in."""
+    kinds = _patches(
+        48, 30, (SOLID[1], 36, 29, 10, 7), (SLOW[0], 35, 6, 4, 4), (SLOW[1], 11, 24, 5, 3), (SOLID[0], 5, 1, 6, 4)
+    )
+    kinds[8:22, 27] = kinds[8, 17:27] = kinds[21, 17:27] = WALL
+    return kinds
+
+
+def countryside(width: int, height: int) -> Kinds:
+    """Lakes, ridges and woods, with a clear rim that joins the corners."""
+    kinds = np.full((height, width), OPEN, np.uint8)
+    kinds[_noise(width, height, 9, 1) > 0.76] = SLOW[0]
+    kinds[_noise(width, height, 6, 2) > 0.8] = SOLID[0]
+    kinds[_noise(width, height, 15, 7) > 0.74] = SOLID[1]
+    kinds[:8, :8] = kinds[-8:, -8:] = kinds[[0, -1]] = kinds[:, [0, -1]] = OPEN
+    return kinds
+
+
+def fort() -> Kinds:
+    """A walled yard with two gates, beyond a lake and a wood."""
+    kinds = _patches(
+        44, 30, (SOLID[1], 14, 9, 4, 6), (SLOW[0], 16, 22, 5, 4), (SOLID[0], 42, 29, 5, 4), (SLOW[1], 26, 3, 4, 2)
+    )
+    kinds[8:22, [27, 39]] = kinds[[8, 21], 27:40] = WALL
+    kinds[16:19, 27] = kinds[8, 33:36] = OPEN
+    return kinds
+
+
+def wide_gap() -> Kinds:
+    """A ridge with a pass in it, off to one side, so that every shortest path hugs the same corner."""
+    kinds = _patches(40, 44, (SLOW[0], 39, 1, 7, 4), (SLOW[0], 39, 43, 6, 4))
+    kinds[19:25, :19] = kinds[19:25, 33:] = SOLID[0]
+    return kinds
+
+
+def labyrinth(columns: int = 12, rows: int = 8) -> Kinds:
+    """Rooms joined by a depth-first walk, and a few halls that give long views."""
+    kinds, rng = np.full((rows * ROOM + 1, columns * ROOM + 1), WALL, np.uint8), np.random.default_rng(4)
+    trail, seen = [(0, 0)], {(0, 0)}
+    while trail:
+        x, y = trail[-1]
+        around = ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))
+        fresh = [(a, b) for a, b in around if 0 <= a < columns and 0 <= b < rows and (a, b) not in seen]
+        if not fresh:
+            trail.pop()
+            continue
+        a, b = fresh[rng.integers(len(fresh))]
+        kinds[min(y, b) * ROOM + 1 : (max(y, b) + 1) * ROOM, min(x, a) * ROOM + 1 : (max(x, a) + 1) * ROOM] = OPEN
+        trail.append((a, b))
+        seen.add((a, b))
+    kinds[13:20, 21:28] = kinds[21:28, 5:12] = kinds[5:12, 37:44] = OPEN
+    return kinds

@@ -1,0 +1,1 @@
+"""The Lab's tools, one to a module."""

@@ -1,0 +1,131 @@
+"""The library's times on this computer, measured on a thread. The kernels release the GIL, so frames go on."""
+
+import functools
+import os
+import statistics
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from imgui_bundle import imgui
+
+from assets_code import palette
+from engine import NavGrid
+from game.lab import scenes
+from game.lab.errand import Errand
+from game.lab.terrain import COSTS, Cell
+from game.lab.tool import Brush, Table, Tool, duration, timed
+from game.render.camera import Box
+from game.ui import icons, theme, widgets
+
+SIDES = (128, 256, 512, 1024)
+JOBS = {
+    "Flow field": palette.GOOD,
+    "A*": palette.ROUTE_WALK,
+    "A* on threads": palette.ROOF_BLUE,
+    "HPA*": palette.ROUTE_BREAK,
+}
+_TRIPS = 12
+_LABEL_WIDTH, _VALUE_WIDTH = 104, 66
+
+
+def _median_seconds(job: Callable[[Cell, Cell], object], trips: Sequence[tuple[Cell, Cell]]) -> float:
+    return statistics.median(timed(functools.partial(job, *trip))[1] for trip in trips)
+
+
+class BenchmarkTool(Tool):
+    title, short, icon = "Benchmark", "Benchmark", "\uf625"
+    hint = "Long trips on ever larger maps, timed on this computer. Use the other tools while it runs."
+    about = f"The time of one trip across open country, from {_TRIPS} trips. The shorter bar wins."
+    panes = ()
+
+    def __init__(self, brush: Brush) -> None:
+        super().__init__(brush)
+        self._start()
+
+    def _start(self) -> None:
+        self.seconds: dict[tuple[int, str], float] = {}
+        self.figures: dict[int, tuple[float, float, float]] = {}
+        """By side: the cells that A* and HPA* expand in a trip, and HPA*'s cost over the optimum."""
+        self.errand = Errand(self._run)
+
+    def _run(self, report: Callable[[str], None]) -> None:
+        for side in SIDES:
+            self._measure(side, report)
+
+    def _measure(self, side: int, report: Callable[[str], None]) -> None:
+        report(f"Building {side} × {side}")
+        grid = NavGrid(COSTS[scenes.countryside(side, side)])
+        rows = np.linspace(0, side - 1, _TRIPS).astype(int).tolist()
+        trips = [((0, y), (side - 1, side - 1 - y)) for y in rows]
+        field, exact, rough = grid.flow_field([]), grid.find_paths(trips), grid.find_paths(trips, "hpa")
+        jobs = (
+            lambda: _median_seconds(lambda _, goal: field.recompute([goal]), trips),
+            lambda: timed(lambda: grid.find_paths(trips, threads=1))[1] / _TRIPS,
+            lambda: timed(lambda: grid.find_paths(trips))[1] / _TRIPS,
+            lambda: timed(lambda: grid.find_paths(trips, "hpa", threads=1))[1] / _TRIPS,
+        )
+        for name, job in zip(JOBS, jobs, strict=True):
+            report(f"{name} on {side} × {side}")
+            self.seconds[side, name] = min(job(), job())
+        (cells, cost), (nodes, rough_cost) = (
+            np.mean([(path.expanded, path.cost) for path in paths if path], axis=0) for paths in (exact, rough)
+        )
+        self.figures[side] = cells, nodes, rough_cost / cost - 1
+
+    def play_or_pause(self) -> None:
+        if self.errand.running:
+            self.errand.stop()
+        else:
+            self._start()
+
+    def close(self) -> None:
+        self.errand.stop()
+
+    def answer(self) -> Table:
+        side = max(self.figures.copy(), default=0)
+        if not side:
+            return [("Measuring…",)]
+        (cells, nodes, excess), exact = self.figures[side], self.seconds[side, "A*"]
+        return [
+            ("Map", f"{side:,} × {side:,}"),
+            ("Expanded by A*", f"{cells:,.0f}"),
+            ("Expanded by HPA*", f"{nodes:,.0f}"),
+            ("HPA*'s speed", f"{exact / self.seconds[side, 'HPA*']:.1f}× A*'s"),
+            ("HPA*'s extra cost", f"{excess:.1%}"),
+            (f"Speed on {os.cpu_count() or 1} cores", f"{exact / self.seconds[side, 'A* on threads']:.1f}× one's"),
+        ]
+
+    def controls(self) -> None:
+        errand = self.errand
+        words = f"{icons.CLOSE}  Stop" if errand.running else f"{icons.PLAY}  Run again"
+        if widgets.button(f"{words}###lab run", "Start or stop (Space)", not errand.running, 120):
+            self.play_or_pause()
+        if errand.running:
+            imgui.same_line()
+            imgui.progress_bar(len(self.seconds) / (len(SIDES) * len(JOBS)), (-1, theme.CONTROL_HEIGHT), "")
+            widgets.text("".join(errand.steps[-1:]), palette.TEXT_DIM)
+        if errand.error:
+            widgets.paragraph(repr(errand.error), palette.BAD)
+        note = 'Drawing shares the cores. For quiet figures, beside other libraries, run "breachline bench".'
+        widgets.paragraph(note, palette.TEXT_DIM)
+
+    def chart(self, pane: int, box: Box) -> None:
+        columns = 2 if box.height < 520 else 1
+        width, height = (box.width - 24) / columns, (box.height - 20) / -(-len(SIDES) // columns)
+        for index, side in enumerate(SIDES):
+            row, column = divmod(index, columns)
+            self._bars(side, Box(box.left + 12 + column * width, box.top + 10 + row * height, width, height))
+
+    def _bars(self, side: int, box: Box) -> None:
+        """One map's bars, on a scale of their own."""
+        draw, pitch = imgui.get_window_draw_list(), min((box.height - 34) / len(JOBS), 40)
+        with theme.bold():
+            draw.add_text(box[:2], theme.packed(palette.ACCENT), f"{side:,} × {side:,} cells")
+        times = [self.seconds.get((side, name), 0.0) for name in JOBS]
+        scale = (box.width - _LABEL_WIDTH - _VALUE_WIDTH - 10) / (max(times) or 1)
+        for row, ((name, colour), seconds) in enumerate(zip(JOBS.items(), times, strict=True)):
+            top, left = box.top + 22 + row * pitch, box.left + _LABEL_WIDTH
+            right, words_top = left + max(seconds * scale, 3), round(top + (pitch - 4 - theme.TEXT_SIZE) / 2)
+            draw.add_text((box.left, words_top), theme.packed(palette.TEXT_DIM), name)
+            draw.add_rect_filled((left, top), (right, top + pitch - 4), theme.packed(colour), 4)
+            draw.add_text((right + 8, words_top), theme.packed(palette.TEXT), duration(seconds) if seconds else "…")

@@ -1,0 +1,177 @@
+"""Lays the Lab out: the row of tools, the open tool's panes, and its cards."""
+
+import functools
+from typing import NamedTuple
+
+from imgui_bundle import imgui
+
+from assets_code import palette
+from engine.grid.kinds import PASSABLE
+from game.lab import art
+from game.lab.pane import HEADING_HEIGHT, Pane
+from game.lab.terrain import BRUSHES, KINDS
+from game.lab.tool import Brush, Tool, timed
+from game.lab.tools.astar import AStarTool
+from game.lab.tools.benchmark import BenchmarkTool
+from game.lab.tools.boarding import BoardingTool
+from game.lab.tools.corners import CornerTool
+from game.lab.tools.flow import FlowTool, HexFlowTool
+from game.lab.tools.groups import GroupTool
+from game.lab.tools.hpa import HpaTool
+from game.render.camera import Box, Camera
+from game.render.stage import Stage
+from game.ui import icons, theme, widgets
+from game.ui.pictures import Pictures
+from game.ui.shortcuts import Shortcut
+
+TOOLS: tuple[type[Tool], ...] = (
+    AStarTool,
+    HpaTool,
+    FlowTool,
+    HexFlowTool,
+    GroupTool,
+    CornerTool,
+    BoardingTool,
+    BenchmarkTool,
+)
+_GAP = 10
+_HINT_HEIGHT = 28
+_CARD_WIDTH, _CARD_HEIGHT = 340, 162
+_LEAST_WIDE = 1000
+_LONGEST_STEP_SECONDS = 0.05
+
+
+class _Station(NamedTuple):
+    tool: Tool
+    camera: Camera
+    panes: list[Pane]
+
+
+class Workbench:
+    """A tool is built when it is first chosen, and keeps its state while another is open."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._pictures, self.brush = stage, Pictures(stage.ctx), Brush()
+        self._stations: dict[type[Tool], _Station] = {}
+        self.choose(TOOLS[0])
+
+    def choose(self, kind: type[Tool]) -> None:
+        if kind not in self._stations:
+            tool, camera = kind(self.brush), Camera()
+            tool.advance(0.0)
+            panes = [Pane(self._stage, tool, index, camera) for index in range(len(kind.panes))]
+            self._stations[kind] = _Station(tool, camera, panes)
+        self.tool, self.camera, self.panes = self._stations[kind]
+
+    def reset(self) -> None:
+        self._stations.pop(type(self.tool)).tool.close()
+        self.choose(type(self.tool))
+
+    def shortcuts(self) -> list[Shortcut]:
+        return [
+            *(
+                Shortcut("Tools", str(index + 1), kind.title, functools.partial(self.choose, kind))
+                for index, kind in enumerate(TOOLS)
+            ),
+            Shortcut("Lab", "Click, drag", "Paint, shoot, or move the start or a goal"),
+            Shortcut("Lab", "Space", "Play or pause", lambda: self.tool.play_or_pause()),
+            Shortcut("Lab", "R", "Back to the opening scene", self.reset),
+            Shortcut("Lab", "Right drag", "Pan"),
+            Shortcut("Lab", "Wheel", "Zoom"),
+            Shortcut("Lab", "F", "Fit the map", lambda: self.camera.fit()),
+        ]
+
+    def brushes(self, width: float) -> None:
+        if not self.tool.paints:
+            return
+        imgui.set_cursor_screen_pos((widgets.cursor()[0] + 10, widgets.cursor()[1]))
+        for index in BRUSHES:
+            kind, picture = KINDS[index], self._pictures.of(art.kind_image, index)
+            price = f"costs {kind.cost:g}" if kind.access == PASSABLE else "blocks"
+            words = f"{kind.name} ×{kind.cost:g}" if kind.access == PASSABLE else kind.name
+            tip, lit = f"Paint {kind.name}, which {price}", index == self.brush.kind
+            if widgets.picture_button(picture, f"brush {index}", tip, lit, words * (width >= 700)):
+                self.brush.kind = index
+            imgui.same_line(0, 4)
+
+    def interface(self, box: Box) -> None:
+        wide = box.width >= _LEAST_WIDE
+        self._tool_row(box, named=box.width >= 1200)
+        top = box.top + theme.CONTROL_HEIGHT + _HINT_HEIGHT + 4
+        imgui.set_cursor_screen_pos((box.left + 2, top - _HINT_HEIGHT + 4))
+        widgets.text(f"{icons.DEBUG}  {self.tool.hint}", palette.WARNING)
+        room = Box(box.left, top, box.width, box.bottom - top)
+        if wide:
+            self._views(room._replace(width=room.width - _CARD_WIDTH - _GAP))
+            with widgets.card("lab side", room._replace(left=room.right - _CARD_WIDTH, width=_CARD_WIDTH)):
+                self._side_card()
+            return
+        self._views(room._replace(height=room.height - _CARD_HEIGHT - _GAP))
+        left = Box(room.left, room.bottom - _CARD_HEIGHT, (room.width - _GAP) // 2, _CARD_HEIGHT)
+        with widgets.card("lab answer", left):
+            self._answer()
+        with widgets.card("lab options", left._replace(left=left.right + _GAP)):
+            self.tool.controls()
+            self._legend()
+
+    def _tool_row(self, box: Box, named: bool) -> None:
+        imgui.set_cursor_screen_pos(box[:2])
+        for index, kind in enumerate(TOOLS):
+            words = f"{kind.icon}  {kind.title}" if named else kind.short
+            if widgets.button(f"{words}###lab {kind.short}", f"{kind.about} ({index + 1})", type(self.tool) is kind):
+                self.choose(kind)
+            imgui.same_line(0, 4)
+        imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))
+        if widgets.icon_button(icons.RESET, "lab reset", "Back to the opening scene (R)"):
+            self.reset()
+
+    def _views(self, room: Box) -> None:
+        """Side by side or one above the other, whichever shows the world larger."""
+        count, (columns, rows) = len(self.panes), self.tool.size
+        if not count:
+            with widgets.card("lab chart", room):
+                self.tool.chart(0, room)
+            return
+        width, height = ((side - _GAP * (count - 1)) // count for side in room[2:])
+        beside = min(width / columns, (room.height - HEADING_HEIGHT) / rows)
+        above = min(room.width / columns, (height - HEADING_HEIGHT) / rows)
+        for index, pane in enumerate(self.panes):
+            if above > beside:
+                pane.interface(room._replace(top=room.top + index * (height + _GAP), height=height))
+            else:
+                pane.interface(room._replace(left=room.left + index * (width + _GAP), width=width))
+
+    def _side_card(self) -> None:
+        with theme.bold(20):
+            widgets.text(self.tool.title, palette.ACCENT)
+        widgets.paragraph(self.tool.about, palette.TEXT_DIM)
+        for part in (self._answer, self.tool.controls, self._legend):
+            imgui.dummy((0, 8))
+            part()
+
+    def _answer(self) -> None:
+        headings, *rows = self.tool.answer()
+        if widgets.begin_table(f"answer {self.tool.short}", *headings):
+            for row in rows:
+                widgets.row(row[0], colour=palette.TEXT_DIM)
+                with theme.bold():
+                    widgets.row(*row[1:])
+            imgui.end_table()
+
+    def _legend(self) -> None:
+        right = widgets.cursor()[0] + imgui.get_content_region_avail().x
+        for index, (colour, words) in enumerate(self.tool.legend):
+            if index and imgui.get_item_rect_max().x + 28 + imgui.calc_text_size(words).x < right:
+                imgui.same_line(0, 12)
+            widgets.legend(colour, words)
+
+    def advance(self, seconds: float) -> float:
+        return timed(lambda: self.tool.advance(min(seconds, _LONGEST_STEP_SECONDS)))[1]
+
+    def fill(self) -> None:
+        for pane in self.panes:
+            pane.fill()
+
+    def draw(self) -> None:
+        for pane in self.panes:
+            pane.draw()
