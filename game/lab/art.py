@@ -16,6 +16,7 @@ from game.render.atlas import Atlas
 from game.render.sprites import Sprites, sprites, tint
 
 HEX_SPAN = 1.2
+_PLAIN = tint(palette.WHITE)
 _HEX_ANGLES = np.radians(np.arange(30, 390, 60))
 _HEX = 0.5 + np.stack([np.cos(_HEX_ANGLES), np.sin(_HEX_ANGLES)], axis=1) / np.sqrt(3) / HEX_SPAN
 
@@ -61,12 +62,19 @@ def block_image(colour: Colour, grassy: bool) -> Image.Image:
 
 def tints(colours: NDArray[Any], alpha: ArrayLike = 255) -> NDArray[np.uint32]:
     """An array [..., RGB] as tints, which are also a texture's texels."""
-    return colours.astype(np.uint32) @ np.array([1, 1 << 8, 1 << 16], np.uint32) | np.asarray(alpha, np.uint32) << 24
+    return (colours.astype(np.int64) @ (1, 1 << 8, 1 << 16) | np.asarray(alpha, np.int64) << 24).astype(np.uint32)
 
 
 def heat(shares: NDArray[Any]) -> NDArray[np.uint8]:
     """The ramp's colours for shares from 0 to 1."""
     return palette.heat_ramp()[(shares.clip(0, 1) * 255).astype(np.uint8)]
+
+
+def placed(
+    frame: ArrayLike, points: NDArray[Any], size: float, colour: ArrayLike = _PLAIN, angle: ArrayLike = 0.0
+) -> Sprites:
+    """A square sprite on each row of (x, y)."""
+    return sprites(frame, points[..., 0], points[..., 1], size, size, colour, angle)
 
 
 def terrain_sprites(atlas: Atlas, terrain: Terrain) -> Sprites:
@@ -76,7 +84,7 @@ def terrain_sprites(atlas: Atlas, terrain: Terrain) -> Sprites:
         frames = np.zeros(len(STYLES))
         for kind in np.unique(terrain.kinds[shown]).tolist():
             frames[kind] = atlas.frame(hex_image, kind, flat)
-        return sprites(frames[terrain.kinds[shown]], *terrain.centres[shown].T, HEX_SPAN)
+        return placed(frames[terrain.kinds[shown]], terrain.centres[shown], HEX_SPAN)
     standing = terrain.kinds == WALL
     frames = np.array([atlas.frame(walls.wall_image, *STYLES[WALL], mask) for mask in range(16)])
     return sprites(frames[walls.join_masks(standing)[standing]], *terrain.centres[standing].T)
@@ -96,7 +104,7 @@ def crowd(atlas: Atlas, points: NDArray[Any], size: float, heading: ArrayLike = 
 
 def marker(atlas: Atlas, name: str, point: NDArray[Any], zoom: float) -> list[Sprites]:
     """The start or a goal, on a ring that invites a drag. It stays large enough to grab."""
-    size, (x, y) = max(1.7, 30 / zoom), point
+    size, (x, y) = max(1.7, 25 / zoom), point
     figure = atlas.frame(units.unit_image, "fast") if name == "start" else atlas.frame(effects.spawn_flag_image)
     return [
         *dots(atlas, point[None], size * 0.62, palette.CREAM),

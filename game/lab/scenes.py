@@ -35,12 +35,11 @@ def dead_end() -> Kinds:
 
 
 def countryside(width: int, height: int) -> Kinds:
-    """Lakes, ridges and woods, with a clear rim that joins the corners."""
+    """Lakes, ridges and woods."""
     kinds = np.full((height, width), OPEN, np.uint8)
     kinds[_noise(width, height, 9, 1) > 0.76] = SLOW[0]
     kinds[_noise(width, height, 6, 2) > 0.8] = SOLID[0]
     kinds[_noise(width, height, 15, 7) > 0.74] = SOLID[1]
-    kinds[:8, :8] = kinds[-8:, -8:] = kinds[[0, -1]] = kinds[:, [0, -1]] = OPEN
     return kinds
 
 

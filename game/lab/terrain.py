@@ -25,7 +25,7 @@ BRUSHES = (OPEN, *SLOW, *SOLID, WALL)
 
 
 def walkable(kinds: Kinds) -> NDArray[np.bool_]:
-    return ((COSTS < math.inf) & (HIT_POINTS == 0))[kinds]
+    return ((math.inf > COSTS) & (HIT_POINTS == 0))[kinds]
 
 
 class Terrain:
@@ -52,7 +52,7 @@ class Terrain:
     def stroke(self, start: NDArray[np.float64], end: NDArray[np.float64], radius: float) -> NDArray[np.bool_]:
         """The cells that a round brush covers on its way between two cells' centres."""
         way, offsets = end - start, self.centres - start
-        along = (offsets @ way / max(way @ way, 1e-9)).clip(0, 1)
+        along = (offsets @ way / max(float(way @ way), 1e-9)).clip(0, 1)
         return np.linalg.norm(offsets - along[..., None] * way, axis=-1) <= radius
 
     def paint(self, covered: NDArray[np.bool_], kind: int) -> bool:

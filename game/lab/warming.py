@@ -47,6 +47,7 @@ def _fields() -> None:
 def _crowds() -> None:
     grid = _grid()
     grid.find_paths([(_START, _GOAL)])
+    grid.find_paths([(_START, _GOAL)], "hpa")
     grid.path_group().find_path(_START, _GOAL)
 
 

@@ -16,7 +16,7 @@ from game.render.lines import inked_path
 from game.render.sprites import Sprites, tint
 from game.ui import icons, widgets
 
-EXPANDED, _WAITING = palette.GROUP_COLOURS[7], palette.SPARK
+EXPANDED, _WAITING = (150, 96, 230), palette.SPARK
 _REPLAY_SECONDS = 4.0
 _RULES: dict[str, Literal["sight", "box", "collinear"]] = {"Sight": "sight", "Box": "box", "Collinear": "collinear"}
 _RULE_TIPS = (
@@ -40,10 +40,10 @@ def cost(way: Path | Waypoints | None) -> str:
 
 class AStarTool(MapTool):
     title, short, icon = "A*", "A*", "\uf4d7"
-    hint = "Drag the fox or the flag, paint in the way, then press play to watch the search spread."
+    hint = "Drag the runner or the flag, paint in the way, then press play to watch the search spread."
     about = "The cheapest path, found a slice at a time and then pulled straight."
     legend = (
-        (palette.lighter(EXPANDED, 0.3), "Expanded"),
+        (EXPANDED, "Expanded"),
         (_WAITING, "Waiting"),
         (palette.ROUTE_WALK, "Raw"),
         (palette.ROUTE_BREAK, "Smoothed"),
@@ -122,7 +122,7 @@ class AStarTool(MapTool):
 
     def wash(self, pane: int) -> NDArray[np.uint32]:
         texels = np.zeros(self.terrain.kinds.shape, np.uint32)
-        texels[tuple(np.asarray(self.search.closed_cells).T[::-1])] = tint(EXPANDED, 0.42)
+        texels[tuple(np.asarray(self.search.closed_cells).T[::-1])] = tint(EXPANDED, 0.6)
         texels[tuple(np.asarray(self.search.open_cells).T[::-1])] = tint(_WAITING, 0.8)
         return texels
 

@@ -54,11 +54,13 @@ class BenchmarkTool(Tool):
 
     def _measure(self, side: int, report: Callable[[str], None]) -> None:
         report(f"Building {side} × {side}")
-        grid = NavGrid(COSTS[scenes.countryside(side, side)])
+        cost = COSTS[scenes.countryside(side, side)]
+        cost[0] = cost[:, [0, -1]] = 1  # A clear rim, so that every trip has a way.
+        grid = NavGrid(cost)
         rows = np.linspace(0, side - 1, _TRIPS).astype(int).tolist()
         trips = [((0, y), (side - 1, side - 1 - y)) for y in rows]
         field, exact, rough = grid.flow_field([]), grid.find_paths(trips), grid.find_paths(trips, "hpa")
-        jobs = (
+        jobs: tuple[Callable[[], float], ...] = (
             lambda: _median_seconds(lambda _, goal: field.recompute([goal]), trips),
             lambda: timed(lambda: grid.find_paths(trips, threads=1))[1] / _TRIPS,
             lambda: timed(lambda: grid.find_paths(trips))[1] / _TRIPS,
@@ -67,10 +69,10 @@ class BenchmarkTool(Tool):
         for name, job in zip(JOBS, jobs, strict=True):
             report(f"{name} on {side} × {side}")
             self.seconds[side, name] = min(job(), job())
-        (cells, cost), (nodes, rough_cost) = (
+        (cells, least_cost), (nodes, rough_cost) = (
             np.mean([(path.expanded, path.cost) for path in paths if path], axis=0) for paths in (exact, rough)
         )
-        self.figures[side] = cells, nodes, rough_cost / cost - 1
+        self.figures[side] = cells, nodes, rough_cost / least_cost - 1
 
     def play_or_pause(self) -> None:
         if self.errand.running:

@@ -16,9 +16,10 @@ from game.ui import theme, widgets
 
 BOARDERS = 300
 _TICK_SECONDS = 1 / 60
-_HISTORY_TICKS = 600
+_HISTORY_TICKS = 2400
 _REST_SECONDS = 1.5
-_SWAY_RADIANS_PER_SECOND = 0.7
+_SWAY_RADIANS_PER_SECOND = 0.4
+"""A jump is aimed as if its target kept its speed, so a brisker sway would make boarders miss."""
 _SKY = palette.mix(palette.INFO, palette.WHITE, 0.25)
 _CLOUDS = np.array([(6, 3, 5), (21, 19, 6), (30, 2.5, 4), (47, 19.5, 5), (56, 3, 6)], np.float64)
 _SEATS = np.stack([np.arange(BOARDERS) * 0.7549 % 1, np.arange(BOARDERS) * 0.5698 % 1], axis=1) * 0.7 - 0.35
@@ -68,9 +69,9 @@ class Raid:
 class BoardingTool(Tool):
     title, short, icon = "Boarders", "Boarders", "\uf21a"
     hint = "Drag the flag to send all 300 somewhere new, and compare the spikes. Click a tile to break it."
-    about = "Moving is cheap and planning a jump is dear. If one boarder plans in each tick, no frame stalls."
+    about = "Moving is cheap, and planning a jump is dear. By turns, the crossing takes longer, but no frame stalls."
     panes = ("Taking turns", "All at once")
-    legend = ((palette.BAD, "Plans in each tick of the last 10 s"),)
+    legend = ((palette.BAD, "Plans in each tick of the last 40 s"),)
     size = (64, 22)
 
     def __init__(self, brush: Brush) -> None:
@@ -140,7 +141,7 @@ class BoardingTool(Tool):
     def answer(self) -> Table:
         worst, tallies = [raid.history.max(axis=0) for raid in self.raids], [self.tally(raid) for raid in self.raids]
         return [
-            ("Worst tick in 10 s", "By turns", "At once"),
+            ("Worst tick in 40 s", "By turns", "At once"),
             ("Plans", *(f"{plans:,.0f}" for plans, _, _ in worst)),
             ("Jumps weighed", *(f"{weighed:,.0f}" for _, weighed, _ in worst)),
             ("Time", *(duration(seconds) for _, _, seconds in worst)),
@@ -160,7 +161,7 @@ class BoardingTool(Tool):
         imgui.set_cursor_screen_pos((box.right - width - 8, box.top - 26))
         imgui.push_style_color(imgui.Col_.plot_histogram, theme.vector(palette.BAD))
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (3, 1))
-        bars = np.sqrt(plans.reshape(-1, 6).max(axis=1), dtype=np.float32)
+        bars = np.sqrt(plans.reshape(100, -1).max(axis=1), dtype=np.float32)
         imgui.begin_disabled()
         imgui.push_style_var(imgui.StyleVar_.alpha, 1.0)
         imgui.plot_histogram(f"##plans {pane}", bars, scale_min=0, scale_max=BOARDERS**0.5, graph_size=(width, 24))
@@ -184,4 +185,4 @@ class BoardingTool(Tool):
             ]
         )[np.array(self._origins)[self._owners], (self.tiles[:, 1] == 0).astype(int)]
         crew = self.raids[pane].crew.positions + _SEATS
-        return [sprites(frames, *self.tile_centres().T, 1.02), art.crowd(atlas, crew, 1.1)]
+        return [art.placed(frames, self.tile_centres(), 1.02), art.crowd(atlas, crew, 1.1)]

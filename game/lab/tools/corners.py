@@ -45,9 +45,9 @@ class CornerTool(MapTool):
 
     def solve(self) -> None:
         grid, ends = self.terrain.grid, (self.ends["start"], self.ends["goal"])
+        self.nodes, self._lines = np.asarray(grid.corners.nodes) + 0.5, grid.corners.edges + 0.5
         self.by_cells, self._cell_seconds = timed(lambda: grid.find_path(*ends))
         self.by_corners, self._corner_seconds = timed(lambda: grid.corners.find_path(*ends))
-        self.nodes, self._lines = np.asarray(grid.corners.nodes) + 0.5, grid.corners.edges + 0.5
         self.notice = "" if self.by_corners else "No way through. Shoot a hole."
 
     def advance(self, seconds: float) -> None:
@@ -75,8 +75,8 @@ class CornerTool(MapTool):
         parts = [sprites(rubble, *self.terrain.centres[self._fallen].T)]
         if self.shows_lines:
             lines = self._lines[:: len(self._lines) // _MOST_LINES + 1]
-            parts.append(segments(atlas, lines[:, 0], lines[:, 1], 1 / zoom, tint(palette.CREAM, 0.4)))
-        parts += art.dots(atlas, self.nodes, 1.4 * width, palette.CREAM)
+            parts.append(segments(atlas, lines[:, 0], lines[:, 1], 1.3 / zoom, tint(palette.CREAM, 0.65)))
+        parts += art.dots(atlas, self.nodes, 1.7 * width, palette.CREAM)
         if self.by_cells and self.by_corners:
             parts += inked_path(atlas, centres(self.by_cells), 0.7 * width, tint(palette.ROUTE_WALK))
             parts += inked_path(atlas, centres(self.by_corners), width, tint(palette.ROUTE_BREAK))
@@ -87,6 +87,6 @@ class CornerTool(MapTool):
         if (age := self._blast_age / _BLAST_SECONDS) >= 1:
             return []
         return [
-            sprites(atlas.frame(effects.dust_image), *self._blast, 2.5 + 2 * age, colour=tint(palette.DUST, 1 - age)),
-            sprites(atlas.frame(effects.spark_image), *self._blast, 3 * (1 - age), colour=tint(palette.FLAME)),
+            art.placed(atlas.frame(effects.dust_image), self._blast, 2.5 + 2 * age, colour=tint(palette.DUST, 1 - age)),
+            art.placed(atlas.frame(effects.spark_image), self._blast, 3 * (1 - age), colour=tint(palette.FLAME)),
         ]

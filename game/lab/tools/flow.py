@@ -14,13 +14,15 @@ from game.lab.tool import Brush, MapTool, Table, duration, pick, timed
 from game.lab.tools.astar import cost
 from game.render.atlas import Atlas
 from game.render.lines import inked_path
-from game.render.sprites import Sprites, sprites, tint
+from game.render.sprites import Sprites, tint
 from game.ui import widgets
 
 _CELLS_PER_SECOND = 4.5
 _MOST_UNITS = 5000
 _WANDER_RADIANS = 0.5
-_HEAT_SHARE = 0.62
+_HEAT_SHARE = 0.72
+_FARTHEST_SHADE = 0.8
+"""Beyond this, the ramp is too dark for the arrows."""
 _SECOND_GOAL = (3, 26)
 
 
@@ -28,7 +30,7 @@ class FlowTool(MapTool):
     title, short, icon = "Flow field", "Flow", "\uf72e"
     hint = "Drag the flag and the whole crowd turns. Paint over a gate and the field mends itself."
     about = "One search outward from the goal tells every cell which way to go, however large the crowd."
-    legend = ((palette.SPARK, "Near"), ((102, 36, 132), "Far"), (palette.ROUTE_WALK, "The fox's path"))
+    legend = ((palette.SPARK, "Near"), ((112, 80, 124), "Far"), (palette.ROUTE_WALK, "The runner's path"))
     layouts: ClassVar[dict[str, Layout]] = {"8 neighbours": Layout("square-8"), "4 neighbours": Layout("square-4")}
 
     def __init__(self, brush: Brush) -> None:
@@ -51,7 +53,7 @@ class FlowTool(MapTool):
         self._goals, costs = goals, self.field.costs
         self._reached, self.path = np.isfinite(costs), self.field.path(self.ends["start"])
         self._shares = np.where(self._reached, costs, 0) / max(costs[self._reached].max(), 1)
-        self.notice = "" if self.path else "The fox is cut off. Paint a gap with the first brush."
+        self.notice = "" if self.path else "The runner is cut off. Paint a gap with the first brush."
 
     def _newcomers(self, count: int, least_share: float) -> NDArray[np.float64]:
         homes = self.terrain.centres[self._reached & (self._shares >= least_share * self._shares.max())]
@@ -96,7 +98,7 @@ class FlowTool(MapTool):
             ("Cells reached", f"{self._reached.sum():,}"),
             (self._work, duration(self._seconds)),
             ("Steering them all", duration(self._steering_seconds)),
-            ("The fox's length, cost", f"{length}, {cost(self.path)}"),
+            ("Runner's length, cost", f"{length}, {cost(self.path)}"),
             ("Arrived", f"{self.arrived:,}"),
         ]
 
@@ -117,14 +119,12 @@ class FlowTool(MapTool):
 
     def wash(self, pane: int) -> NDArray[np.uint32]:
         opacity = np.where(self.terrain.kinds == OPEN, _HEAT_SHARE, 0.25) * self._reached
-        return art.tints(art.heat(self._shares), 255 * opacity)
+        return art.tints(art.heat(_FARTHEST_SHADE * self._shares), 255 * opacity)
 
     def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
         points = self.terrain.centres[self._reached & (self._shares > 0)]
         dx, dy = self.field.vectors(points).T
-        parts = [
-            sprites(atlas.frame(art.arrow_image), *points.T, 0.55, None, tint(palette.INK, 0.5), np.arctan2(dy, dx))
-        ]
+        parts = [art.placed(atlas.frame(art.arrow_image), points, 0.55, tint(palette.INK, 0.5), np.arctan2(dy, dx))]
         if self.path:
             way = self.terrain.layout.to_world(np.asarray(self.path.cells))
             parts += inked_path(atlas, way, max(0.14, 2 / zoom), tint(palette.ROUTE_WALK))
@@ -136,14 +136,14 @@ class FlowTool(MapTool):
 
 
 class HexFlowTool(FlowTool):
-    title, short, icon = "Hex field", "Hexes", "\uf312"
+    title, short, icon = "Hex field", "Hexes", "\uf6cf"
     hint = "The same field on hexes. Drag the flag, add a second goal, or turn the hexes flat."
     about = "Six neighbours, and blended arrows that aim at the true bearing instead of zigzagging."
     layouts: ClassVar[dict[str, Layout]] = {"Pointy": Layout("pointy-odd"), "Flat": Layout("flat-odd")}
 
     def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
         bare, share = self.terrain.kinds == OPEN, _HEAT_SHARE * self._reached[..., None]
-        colours = art.heat(self._shares) * share + np.array(STYLES[OPEN][1]) * (1 - share)
+        colours = art.heat(_FARTHEST_SHADE * self._shares) * share + np.array(STYLES[OPEN][1]) * (1 - share)
         frame = atlas.frame(art.hex_image, None, self.layout == "Flat")
-        ground = sprites(frame, *self.terrain.centres[bare].T, art.HEX_SPAN, colour=art.tints(colours[bare]))
+        ground = art.placed(frame, self.terrain.centres[bare], art.HEX_SPAN, colour=art.tints(colours[bare]))
         return [ground, *super().still(atlas, pane, zoom)]

@@ -59,12 +59,12 @@ class GroupTool(MapTool):
     hint = "Alone, 1,000 paths hug one corner. Lower the penalty, narrow the pass or drag either camp."
     about = "Each path in a group makes its cells a little dearer for the next, so an army uses the whole gap."
     panes = ("Each on its own", "In a path group")
-    legend = ((palette.SPARK, "A few paths"), ((36, 24, 84), f"{_BUSY_PATHS} or more"))
+    legend = ((palette.SPARK, "A few paths"), ((50, 40, 86), f"{_BUSY_PATHS} or more"))
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
         self.stand_on(Terrain(scenes.wide_gap()), {"start": (11, 6), "goal": (11, 37)})
-        self.penalty, self.spread, self.paused, self._clock = 0.01, 3, False, 0.0
+        self.penalty, self.spread, self.paused, self._clock = 0.03, 3, False, 0.0
 
     def _camp(self, centre: Cell, seed: int) -> list[list[int]]:
         """A cell for each path, among the nearest to a centre."""
@@ -120,4 +120,4 @@ class GroupTool(MapTool):
         return art.tints(art.heat(shares**0.7), (visits > 0) * (110 + 500 * shares).clip(0, 230))
 
     def moving(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
-        return [art.crowd(atlas, self.sides[pane].walkers(self._clock), 0.6, 1, self._clock)]
+        return [art.crowd(atlas, self.sides[pane].walkers(self._clock), 0.7, 1, self._clock)]

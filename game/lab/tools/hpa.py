@@ -20,7 +20,7 @@ class HpaTool(MapTool):
     about = "A* looks at every shaded cell. HPA* hops between the entrances of clusters, for a path nearly as cheap."
     legend = (
         (palette.ROUTE_WALK, "A*"),
-        (palette.lighter(EXPANDED, 0.3), "Expanded by A*"),
+        (EXPANDED, "Expanded by A*"),
         (palette.ROUTE_BREAK, "HPA*"),
         (palette.CREAM, "Entrances"),
     )
@@ -28,7 +28,7 @@ class HpaTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.stand_on(Terrain(scenes.countryside(129, 81)), {"start": (4, 5), "goal": (124, 76)})
+        self.stand_on(Terrain(scenes.countryside(129, 81)), {"start": (6, 42), "goal": (110, 66)})
         self.shows_edges, self.shows_expanded, self.rebuilt = False, True, 0
 
     def solve(self) -> None:
@@ -37,13 +37,12 @@ class HpaTool(MapTool):
         # Asked for first, so that neither search is charged for catching up with an edit.
         self._entrances = np.asarray(hierarchy.entrances) + 0.5
         self.rebuilt = hierarchy.clusters_built - before or self.rebuilt
-        search = grid.search(*ends)
+        self._route, search = hierarchy.route(*ends), grid.search(*ends)
         search.step(self.terrain.kinds.size + 1)
         self._expanded, hits = np.asarray(search.closed_cells), hierarchy.cache_hits
         self.exact, self._exact_seconds = timed(lambda: grid.find_path(*ends))
         self.rough, self._rough_seconds = timed(lambda: grid.find_path(*ends, "hpa"))
         self._cached, self.notice = hierarchy.cache_hits > hits, NO_WAY * (not self.exact)
-        self._route = hierarchy.route(*ends)
 
     def answer(self) -> Table:
         exact, rough = self.exact, self.rough
@@ -65,7 +64,7 @@ class HpaTool(MapTool):
 
     def wash(self, pane: int) -> NDArray[np.uint32]:
         texels = np.zeros(self.terrain.kinds.shape, np.uint32)
-        texels[self._expanded[:, 1], self._expanded[:, 0]] = tint(EXPANDED, 0.36 * self.shows_expanded)
+        texels[self._expanded[:, 1], self._expanded[:, 0]] = tint(EXPANDED, 0.58 * self.shows_expanded)
         return texels
 
     def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
@@ -76,7 +75,7 @@ class HpaTool(MapTool):
             links = np.unique(hierarchy.edges.reshape(-1, 4), axis=0) + 0.5
             links = links[links[:, :2] @ (1, 1e4) < links[:, 2:] @ (1, 1e4)]
             parts.append(segments(atlas, links[:, :2], links[:, 2:], 1 / zoom, tint(palette.WHITE, 0.3)))
-        parts += art.dots(atlas, self._entrances, 1.4 * width, palette.CREAM)
+        parts += art.dots(atlas, self._entrances, 1.8 * width, palette.CREAM)
         if self.exact and self.rough and self._route:
             parts += inked_path(atlas, centres(self.exact), 1.5 * width, tint(palette.ROUTE_WALK))
             parts += inked_path(atlas, centres(self.rough), 0.9 * width, tint(palette.ROUTE_BREAK))

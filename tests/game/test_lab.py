@@ -1,0 +1,252 @@
+"""Each of the Lab's tools, worked through the real window."""
+
+import math
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
+
+from game.lab import terrain
+
+
+class Visitor:
+    def __init__(self, player):
+        self.player = player
+        player.click("Lab")
+        self.tab = player.window.shell.tab
+        self.tab.warming.thread.join()
+        player.wait()
+        self.bench = self.tab.bench
+
+    def open(self, name):
+        self.player.click(f"lab {name}")
+        return self.bench.tool
+
+    def drag(self, *points):
+        box = self.bench.panes[0].box
+        self.player.drag(*(self.bench.camera.to_screen(box, *point) for point in points))
+
+    def drag_cells(self, *cells):
+        self.drag(*(self.bench.tool.terrain.centre(cell).tolist() for cell in cells))
+
+    def paint(self, kind, *cells):
+        self.player.click(f"brush {kind}")
+        self.drag_cells(*cells)
+
+    def shown(self, name):
+        return next(row[1:] for row in self.bench.tool.answer() if row[0] == name)
+
+    def simulate(self, seconds):
+        """Without drawing every frame."""
+        for _ in range(round(seconds * 20)):
+            self.tab.advance(0.05)
+        self.player.wait(1)
+
+
+@pytest.fixture
+def lab(start):
+    return Visitor(start(size=(1020, 640)))
+
+
+def true_costs(tool, goal):
+    """From each cell [y, x] to a goal, by scipy, on the map as it is drawn."""
+    kinds, centres = tool.terrain.kinds, tool.terrain.centres.reshape(-1, 2)
+    free, width = terrain.walkable(kinds), kinds.shape[1]
+    longest = 1.5 if tool.terrain.layout.name == "square-8" else 1.01
+    edges = []
+    for y, x in np.argwhere(free).tolist():
+        for b in range(max(y - 1, 0), min(y + 2, len(kinds))):
+            for a in range(max(x - 1, 0), min(x + 2, width)):
+                step = math.dist(centres[y * width + x], centres[b * width + a])
+                if free[b, a] and 0 < step < longest and (step < 1.01 or (free[y, a] and free[b, x])):
+                    edges.append((step * terrain.COSTS[kinds[b, a]], b * width + a, y * width + x))
+    weights, heads, tails = zip(*edges, strict=True)
+    graph = coo_array((weights, (heads, tails)), shape=(kinds.size,) * 2).tocsr()
+    return dijkstra(graph, indices=goal[1] * width + goal[0]).reshape(kinds.shape)
+
+
+def true_cost(tool):
+    return true_costs(tool, tool.ends["goal"])[tool.ends["start"][::-1]]
+
+
+def test_astar_follows_the_brush_and_the_ends(lab):
+    tool = lab.open("A*")
+    before = tool.path.cost
+    assert before == pytest.approx(true_cost(tool))
+    assert tool.smoothed.cost < before
+    lab.paint(terrain.SLOW[0], (31, 0), (31, 29))
+    assert before < tool.path.cost == pytest.approx(true_cost(tool))
+    lab.drag_cells((42, 13), (15, 16))
+    assert lab.shown("Length") == ("10.0", "10.0")
+    assert lab.shown("Points") == ("11", "2")
+    lab.drag_cells((5, 16), (12, 16), (27, 16))
+    assert tool.ends["start"] == (12, 16), "the start stops short of a wall"
+    lab.paint(terrain.SOLID[0], (12, 0), (12, 29))
+    assert tool.terrain.is_walkable((12, 16)), "an end is never buried"
+    lab.paint(terrain.SOLID[0], (14, 0), (14, 29))
+    assert lab.shown("Length") == ("–", "–")
+    assert "No way" in tool.notice
+    lab.player.click("lab play", "lab step", "lab reset")
+    assert lab.bench.tool.path.cost == before
+
+
+def test_astar_steps_plays_and_smooths_by_each_rule(lab):
+    tool = lab.open("A*")
+    lab.player.click("lab step", "lab step", "lab step")
+    assert len(tool.search.closed_cells) == 3
+    assert lab.shown("Cells expanded")[0] == f"3 of {tool.total}"
+    lab.player.click("lab search")
+    assert tool.search.expanded == pytest.approx(tool.total / 2, rel=0.05)
+    lab.player.press("space")
+    lab.simulate(3)
+    assert not tool.playing
+    assert tool.search.path.cost == pytest.approx(true_cost(tool))
+    lab.player.click("Collinear")
+    assert tool.smoothed.cost == pytest.approx(tool.path.cost)
+    assert len(tool.smoothed.cells) < len(tool.path.cells)
+
+
+def test_hpa_does_less_work_and_rebuilds_only_what_is_painted(lab):
+    tool = lab.open("HPA*")
+    assert lab.shown("Clusters last built")[1] == "40 of 40"
+    assert tool.rough.expanded * 10 < tool.exact.expanded
+    lab.paint(terrain.WALL, (40, 24))
+    lab.player.click("Show the links between entrances")
+    assert lab.shown("Clusters last built")[1] == "1 of 40"
+    assert tool.exact.cost == pytest.approx(true_cost(tool))
+    assert tool.exact.cost - 1e-6 <= tool.rough.cost < 1.05 * tool.exact.cost
+
+
+@pytest.mark.parametrize(("name", "other"), [("Flow", "4 neighbours"), ("Hexes", "Flat")])
+def test_the_crowd_follows_a_true_field(lab, name, other):
+    tool = lab.open(name)
+    for layout in (tool.layout, other):
+        lab.player.click(layout)
+        lab.drag_cells(tool.ends["goal"], (tool.ends["goal"][0] - 2, 12))
+        lab.paint(terrain.WALL, (22, 8), (22, 20))
+        np.testing.assert_allclose(tool.field.costs, true_costs(tool, tool.ends["goal"]))
+        tool.arrived = 0
+        lab.simulate(20)
+        assert tool.arrived > tool.count
+        x, y = tool.terrain.layout.from_world(tool.units).T
+        assert terrain.walkable(tool.terrain.kinds)[y, x].all()
+    assert tool.ends["goal"] == (30, 12)
+    lab.player.click("A second goal")
+    nearest = np.minimum(*(true_costs(tool, tool.ends[goal]) for goal in ("goal", "second goal")))
+    np.testing.assert_allclose(tool.field.costs, nearest)
+    lab.player.drag(lab.player.at("Crowd", 0.99))
+    assert len(tool.units) > 4000
+
+
+def test_a_path_group_uses_the_whole_pass(lab):
+    tool = lab.open("Groups")
+    while tool.done < 1000:
+        lab.simulate(1)
+    alone, group = (side.visits[21, 19:33] for side in tool.sides)
+    assert alone.tolist() == [1000] + [0] * 13
+    assert group.min() > 0
+    assert group.max() < 250
+    assert tool.sides[0].length < tool.sides[1].length
+    lab.paint(terrain.WALL, (18, 21), (33, 21))
+    assert tool.answer()[0][0] == "0 paths"
+    assert "No way" in tool.notice
+
+
+def test_shooting_the_labyrinth_opens_a_straight_line(lab):
+    tool = lab.open("Corners")
+    assert tool.by_corners.expanded * 5 < tool.by_cells.expanded
+    assert 100 < tool.by_corners.cost < true_cost(tool)
+    lab.drag((4.7, 3.9), (44.3, 29.1))
+    assert tool.by_corners.cells == [(2, 2), (46, 30)]
+    assert lab.shown("Length")[0] == f"{math.hypot(44, 28):.1f}"
+    lab.player.click("Build")
+    lab.drag_cells((24, 0), (24, 32))
+    assert tool.by_corners is None
+
+
+def test_boarders_cross_with_and_without_turns(lab):
+    tool = lab.open("Boarders")
+    lab.simulate(1)
+    assert lab.shown("Plans") == ("1", "300")
+    most = np.zeros(2)
+    for _ in range(60):
+        for _ in range(20):
+            lab.tab.advance(0.05)
+            most = np.maximum(most, [tool.tally(raid)[0] for raid in tool.raids])
+        if most.min() == 300:
+            break
+    assert most.tolist() == [300, 300]
+    lab.player.press("space")
+    tiles = len(tool.tiles)
+    lab.drag(*((tool.raids[0].sky.positions[3] + (2.5, y + 0.5)).tolist() for y in range(4)))
+    assert len(tool.tiles) == tiles - 4
+    assert [len(raid.sky) for raid in tool.raids] == [8, 8], "the island is cut in two"
+    lab.drag(tool.handles()["goal"].tolist(), (tool.raids[0].sky.positions[1] + (3.5, 0.5)).tolist())
+    assert tool.goal == (1, (3, 0))
+
+
+def test_frames_go_on_while_the_benchmark_runs(lab, monkeypatch):
+    from game.lab.tools import benchmark
+
+    gate, countryside = threading.Event(), benchmark.scenes.countryside
+    monkeypatch.setattr(benchmark, "SIDES", (64, 128))
+    monkeypatch.setattr(benchmark.scenes, "countryside", lambda *size: gate.wait(60) and countryside(*size))
+    tool = lab.open("Benchmark")
+    lab.player.click("lab run")
+    assert tool.errand.running
+    gate.set()
+    tool.errand.thread.join()
+    assert not tool.seconds, "it was stopped"
+    lab.player.click("lab run")
+    tool.errand.thread.join()
+    lab.player.wait()
+    assert set(tool.seconds) == {(side, job) for side in (64, 128) for job in benchmark.JOBS}
+    cells, nodes, excess = tool.figures[128]
+    assert nodes < cells
+    assert 0 <= excess < 0.05
+    assert lab.shown("Map") == ("128 × 128",)
+
+
+def test_every_button_fits_the_smallest_window(start):
+    lab = Visitor(start(size=(700, 560)))
+    places = lab.player.places
+    assert places["lab Benchmark"][2] < places["lab reset"][0]
+    assert places[f"brush {terrain.WALL}"][2] < places["profiler"][0]
+
+
+_EVERY_TOOL = """
+import gc, sys
+import numpy as np
+from numba.core.dispatcher import Dispatcher
+import game.lab.tab
+assert not [name for name in sys.modules if name.startswith(("game.lab.tool", "game.lab.workbench"))]
+game.lab.tab.warm_up()
+from unittest.mock import Mock
+from game.lab import tool, workbench
+from game.lab.tools import benchmark
+
+def loaded():
+    kernels = [found for found in gc.get_objects() if issubclass(type(found), Dispatcher)]
+    return {(kernel.py_func.__qualname__, types) for kernel in kernels for types in kernel.overloads}
+
+warm, benchmark.SIDES, atlas = loaded(), (64,), Mock(frame=lambda *_: 0)
+for kind in workbench.TOOLS:
+    it = kind(tool.Brush())
+    it.shows_edges = True
+    for x in (9.5, 20.5, 21.5):
+        it.advance(0.05)
+        it.answer(), it.wash(0), it.still(atlas, 0, 9), it.moving(atlas, 0, 9)
+        it.stroke(np.array([x, 0.5]), np.array([x, 10.5 if x < 21 else 99]))
+    it.advance(0.05)
+it.errand.thread.join()
+assert warm and loaded() == warm, {name for name, _ in loaded() - warm}
+"""
+
+
+def test_the_tab_imports_no_tool_and_warm_up_leaves_no_kernel_cold(display):
+    run = subprocess.run([sys.executable, "-c", _EVERY_TOOL], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
