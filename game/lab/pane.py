@@ -8,8 +8,9 @@ from assets_code import palette
 from game.lab import art
 from game.lab.terrain import STYLES, Terrain
 from game.lab.tool import Point, Tool
+from game.render.backdrop import Backdrop
 from game.render.camera import Box, Camera
-from game.render.ground import Ground, surround_sprites
+from game.render.ground import Ground
 from game.render.heat import HeatMap
 from game.render.sprites import Batch
 from game.render.stage import Stage
@@ -33,7 +34,7 @@ class Pane:
     def __init__(self, stage: Stage, tool: Tool, index: int, camera: Camera) -> None:
         self._stage, self._tool, self._index, self._camera = stage, tool, index, camera
         self._ground, self._wash, self._washed = Ground(stage), _Wash(stage), False
-        self._still, self._moving = Batch(stage), Batch(stage)
+        self._backdrop, self._still, self._moving = Backdrop(stage), Batch(stage), Batch(stage)
         self._filled_as: tuple[float, ...] = ()
         self._held: str | None = None
         self._last: Point = np.zeros(2)
@@ -98,18 +99,15 @@ class Pane:
         self._washed = texels is not None
         if texels is not None:
             self._wash.paint(texels)
-        parts = []
-        if tool.terrain:
-            inset = 0 if squares else 2  # The mats reach under the hexes' ragged edge.
-            mats = surround_sprites(tool.size[0] - 2 * inset, tool.size[1] - 2 * inset, camera)
-            mats[:, :2] += inset
-            mats[:2, 3] += 4 * inset
-            parts = [mats, art.terrain_sprites(atlas, tool.terrain)]
+        parts = [art.terrain_sprites(atlas, tool.terrain)] if tool.terrain else []
         self._still.fill([*parts, *tool.still(atlas, self._index, camera.zoom)])
+
+    def _paint_still(self) -> None:
+        if self._squares:
+            self._ground.draw(self._wash if self._washed else None)
+        self._still.draw()
 
     def draw(self) -> None:
         with self._stage.panel(self.box, self._camera):
-            if self._squares:
-                self._ground.draw(self._wash if self._washed else None)
-            self._still.draw()
+            self._backdrop.draw(self._filled_as, self._paint_still)
             self._moving.draw()

@@ -1,9 +1,8 @@
 """The library's times on this computer, measured on a thread. The kernels release the GIL, so frames go on."""
 
-import functools
 import os
-import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from imgui_bundle import imgui
@@ -12,7 +11,7 @@ from assets_code import palette
 from engine import NavGrid
 from game.lab import scenes
 from game.lab.errand import Errand
-from game.lab.terrain import COSTS, Cell
+from game.lab.terrain import COSTS
 from game.lab.tool import Brush, Table, Tool, duration, timed
 from game.render.camera import Box
 from game.ui import icons, theme, widgets
@@ -28,14 +27,10 @@ _TRIPS = 12
 _LABEL_WIDTH, _VALUE_WIDTH = 104, 66
 
 
-def _median_seconds(job: Callable[[Cell, Cell], object], trips: Sequence[tuple[Cell, Cell]]) -> float:
-    return statistics.median(timed(functools.partial(job, *trip))[1] for trip in trips)
-
-
 class BenchmarkTool(Tool):
     title, short, icon = "Benchmark", "Benchmark", "\uf625"
     hint = "Long trips on ever larger maps, timed on this computer. Use the other tools while it runs."
-    about = f"The time of one trip across open country, from {_TRIPS} trips. The shorter bar wins."
+    about = f"The mean time of a trip across open country, over {_TRIPS} trips. The shorter bar wins."
     panes = ()
 
     def __init__(self, brush: Brush) -> None:
@@ -61,7 +56,7 @@ class BenchmarkTool(Tool):
         trips = [((0, y), (side - 1, side - 1 - y)) for y in rows]
         field, exact, rough = grid.flow_field([]), grid.find_paths(trips), grid.find_paths(trips, "hpa")
         jobs: tuple[Callable[[], float], ...] = (
-            lambda: _median_seconds(lambda _, goal: field.recompute([goal]), trips),
+            lambda: sum(timed(partial(field.recompute, [goal]))[1] for _, goal in trips) / _TRIPS,
             lambda: timed(lambda: grid.find_paths(trips, threads=1))[1] / _TRIPS,
             lambda: timed(lambda: grid.find_paths(trips))[1] / _TRIPS,
             lambda: timed(lambda: grid.find_paths(trips, "hpa", threads=1))[1] / _TRIPS,

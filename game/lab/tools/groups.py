@@ -59,7 +59,7 @@ class GroupTool(MapTool):
     hint = "Alone, 1,000 paths hug one corner. Lower the penalty, narrow the pass or drag either camp."
     about = "Each path in a group makes its cells a little dearer for the next, so an army uses the whole gap."
     panes = ("Each on its own", "In a path group")
-    legend = ((palette.SPARK, "A few paths"), ((50, 40, 86), f"{_BUSY_PATHS} or more"))
+    legend = ((palette.SPARK, "A few paths"), ((130, 44, 128), f"{_BUSY_PATHS} or more"))
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
@@ -117,7 +117,7 @@ class GroupTool(MapTool):
     def wash(self, pane: int) -> NDArray[np.uint32]:
         visits = self.sides[pane].visits
         shares = visits * (PATHS / max(self.done, 1) / _BUSY_PATHS)
-        return art.tints(art.heat(shares**0.7), (visits > 0) * (110 + 500 * shares).clip(0, 230))
+        return art.tints(art.heat(0.73 * shares.clip(0, 1) ** 0.6), (visits > 0) * (110 + 500 * shares).clip(0, 230))
 
     def moving(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
         return [art.crowd(atlas, self.sides[pane].walkers(self._clock), 0.7, 1, self._clock)]
