@@ -84,7 +84,7 @@ class GroupTool(MapTool):
         """A group's paths depend on each other and cannot be batched, so they are spread over frames."""
         super().advance(seconds)
         self._clock += seconds * (not self.paused)
-        deadline = time.perf_counter() + _FRAME_BUDGET_SECONDS
+        deadline = time.perf_counter() + max(_FRAME_BUDGET_SECONDS, seconds / 2)
         while self.done < PATHS and (started := time.perf_counter()) < deadline:
             trips = self._trips[self.done : self.done + _SLICE_PATHS]
             alone, between = self.terrain.grid.find_paths(trips, threads=1), time.perf_counter()

@@ -77,7 +77,7 @@ class HpaTool(MapTool):
             parts.append(segments(atlas, links[:, :2], links[:, 2:], 1 / zoom, tint(palette.WHITE, 0.3)))
         parts += art.dots(atlas, self._entrances, 1.8 * width, palette.CREAM)
         if self.exact and self.rough and self._route:
-            parts += inked_path(atlas, centres(self.exact), 1.5 * width, tint(palette.ROUTE_WALK))
-            parts += inked_path(atlas, centres(self.rough), 0.9 * width, tint(palette.ROUTE_BREAK))
+            parts += inked_path(atlas, centres(self.exact), 2.1 * width, tint(palette.ROUTE_WALK))
+            parts += inked_path(atlas, centres(self.rough), 0.8 * width, tint(palette.ROUTE_BREAK))
             parts += art.dots(atlas, np.asarray(self._route.waypoints) + 0.5, 2.6 * width, palette.ROUTE_BREAK)
         return parts
