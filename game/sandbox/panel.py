@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from assets_code import effects, palette
 from engine.battle import Battle
 from engine.kernels import NONE
+from engine.planners.protocol import Explanation
 from engine.planners.registry import planner_names
 from engine.scenario.editing import Cell
 from game.render import explanation as explained
@@ -46,6 +47,8 @@ class Panel:
         self.pointed: Cell | None = None
         """The target of the task under the pointer in the Gantt chart."""
         self._badges = Badges()
+        self._marks: list[Sprites] = []
+        self._marks_of: tuple[object, ...] = ()
         self._stacks: list[tuple[float, float, int]] = []
         self._stacks_of: tuple[float, ...] = ()
 
@@ -168,23 +171,30 @@ class Panel:
             draw.add_text((left + width - imgui.calc_text_size(high).x, top + 12), packed(palette.TEXT), high)
 
     def fill(self, seconds: float, preview: list[Sprites]) -> None:
-        session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas
-        self.scene.by_group = self._explains and bool((world.troops.group[: world.troops.landed] != NONE).any())
+        session, world, camera, explains = self._session, self.battle.world, self._camera, self._explains
+        self.scene.by_group = explains and bool((world.troops.group[: world.troops.landed] != NONE).any())
         self.scene.update(world, session.scenario, camera, session.blend, seconds, session.jumps)
-        under: list[Sprites] = []
-        if self._explains and (explanation := self.follower.explanation):
-            hovered, radius = self.follower.hovered, session.scenario.settings.squad_radius
-            if camera.zoom >= units.LEAST_RINGED_ZOOM:
-                under.append(explained.ring_sprites(atlas, world, session.blend))
-            under += explained.wall_bar_sprites(world, camera, (hovered.walls if hovered else explanation.breaks))
-            if hovered:
-                under += explained.route_sprites(atlas, camera, hovered.route, hovered.walls)
-            else:
-                under += explained.followed_sprites(atlas, world, camera, explanation, session.blend, radius)
-            if plan := hovered or explanation.plan:
-                under.append(explained.position_sprites(atlas, plan))
-        self.scene.fill(under, [*preview, *self._pointed_ring()])
+        explanation = self.follower.explanation if explains else None
+        self.scene.fill(self._explaining(explanation) if explanation else [], [*preview, *self._pointed_ring()])
         self.follower.hovered = self.pointed = None
+
+    def _explaining(self, explanation: Explanation) -> list[Sprites]:
+        """Group rings follow the units in every frame. The route and the marks need only follow the ticks."""
+        session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas
+        hovered = self.follower.hovered
+        if (state := (world.tick, session.jumps, self.follower.heat.version, hovered, camera.view)) != self._marks_of:
+            self._marks_of = state
+            self._marks = explained.wall_bar_sprites(world, camera, hovered.walls if hovered else explanation.breaks)
+            if hovered:
+                self._marks += explained.route_sprites(atlas, camera, hovered.route, hovered.walls)
+            else:
+                radius = session.scenario.settings.squad_radius
+                self._marks += explained.followed_sprites(atlas, world, camera, explanation, 0.5, radius)
+            if plan := hovered or explanation.plan:
+                self._marks.append(explained.position_sprites(atlas, plan))
+        if self.scene.by_group and camera.zoom >= units.LEAST_RINGED_ZOOM:
+            return [explained.ring_sprites(atlas, world, session.blend), *self._marks]
+        return self._marks
 
     def _pointed_ring(self) -> list[Sprites]:
         if self.pointed is None or (schedule := self.follower.schedule) is None:

@@ -1,12 +1,16 @@
 """Joins ImGui to the window."""
 
+import ctypes
 from typing import Any
 
 import arcade
 from imgui_bundle import imgui
 from imgui_bundle.python_backends import pyglet_backend
+from pyglet import gl
 
 from game.ui import plates, theme
+
+_INDEX_TYPE = gl.GL_UNSIGNED_SHORT if imgui.INDEX_SIZE == 2 else gl.GL_UNSIGNED_INT
 
 
 class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ignore[misc, name-defined]
@@ -20,6 +24,38 @@ class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ign
 
     def on_text(self, text: str) -> None:
         super().on_text("".join(filter(str.isprintable, text)))
+
+    def draw(self, data: imgui.ImDrawData, scale: float) -> None:
+        """In place of the stock `render`, which saves and restores all of OpenGL's state through slow wrappers."""
+        self._update_textures()
+        width, height = data.display_size.x, data.display_size.y
+        projection = (ctypes.c_float * 16)(2 / width, 0, 0, 0, 0, -2 / height, 0, 0, 0, 0, -1, 0, -1, 1, 0, 1)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+        gl.glViewport(0, 0, int(width * scale), int(height * scale))
+        gl.glUseProgram(int(self._shader_handle))
+        gl.glUniformMatrix4fv(int(self._attrib_proj_mtx), 1, gl.GL_FALSE, projection)
+        gl.glBindVertexArray(int(self._vao_handle))
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, int(self._vbo_handle))
+        gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, int(self._elements_handle))
+        for draw_list in data.cmd_lists:
+            _draw_list(draw_list, height, scale)
+        gl.glBindVertexArray(0)
+
+
+def _draw_list(draw_list: imgui.ImDrawList, height: float, scale: float) -> None:
+    vertices, indices = draw_list.vtx_buffer, draw_list.idx_buffer
+    gl.glBufferData(gl.GL_ARRAY_BUFFER, vertices.size() * imgui.VERTEX_SIZE, vertices.data_address(), gl.GL_STREAM_DRAW)
+    gl.glBufferData(
+        gl.GL_ELEMENT_ARRAY_BUFFER, indices.size() * imgui.INDEX_SIZE, indices.data_address(), gl.GL_STREAM_DRAW
+    )
+    for command in draw_list.cmd_buffer:
+        clip = command.clip_rect
+        area = (clip.x, height - clip.w, max(clip.z - clip.x, 0), max(clip.w - clip.y, 0))
+        gl.glScissor(*[int(points * scale) for points in area])
+        gl.glBindTexture(gl.GL_TEXTURE_2D, command.tex_ref.get_tex_id())
+        gl.glDrawElements(gl.GL_TRIANGLES, command.elem_count, _INDEX_TYPE, command.idx_offset * imgui.INDEX_SIZE)
 
 
 class Backend:
@@ -46,7 +82,6 @@ class Backend:
     def draw(self) -> None:
         data, scale = imgui.get_draw_data(), self._window.get_pixel_ratio()
         plates.draw(self._window.height, scale)
-        self._renderer.render(data)
-        self._window.ctx.screen.scissor = None  # The plates have moved it.
-        if scale != 1:  # Rendering scales the clip rectangles in place, and a screenshot renders them again.
-            data.scale_clip_rects(imgui.ImVec2(1 / scale, 1 / scale))
+        self._renderer.draw(data, scale)
+        # arcade remembers these two, and would not set them again.
+        self._window.ctx.screen.scissor = self._window.ctx.active_program = None

@@ -13,6 +13,7 @@ from game.ui.theme import CONTROL_HEIGHT, packed, vector
 
 ICON_WIDTH = 34
 CLAMPED = imgui.SliderFlags_.always_clamp
+_RESTED_ON = imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled
 _LIT = (
     (imgui.Col_.button, palette.ACCENT),
     (imgui.Col_.button_hovered, palette.lighter(palette.ACCENT, 0.3)),
@@ -100,7 +101,7 @@ def pill(
 
 def tooltip(words: str) -> None:
     """Explain the last control."""
-    if words and imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled):
+    if words and imgui.is_item_hovered(_RESTED_ON):
         imgui.begin_tooltip()
         imgui.push_text_wrap_pos(340)
         imgui.text_unformatted(words)
