@@ -50,7 +50,11 @@ class DebugCards:
         for cell, (name, forecast) in list(follower.forecasts.items())[-2:]:
             real = f"fell at {wording.seconds(follower.falls[cell])}" if cell in follower.falls else "still stands"
             widgets.paragraph(f"The {widgets.literal(name)}: estimate {wording.seconds(forecast)}, {real}")
-        widgets.paragraph(f"Last decision: {explanation.work:,} steps of search", palette.TEXT_DIM)
+        settled = explanation.agenda and not explanation.work
+        cost = (
+            "The plan is settled: no search now" if settled else f"Last decision: {explanation.work:,} steps of search"
+        )
+        widgets.paragraph(cost, palette.TEXT_DIM)
 
     def tables(self) -> None:
         follower = self._panel.follower

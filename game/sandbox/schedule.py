@@ -1,5 +1,6 @@
 """A planner's agenda, arranged once for the many frames that show it."""
 
+import dataclasses
 from typing import NamedTuple
 
 from engine.battle import Battle
@@ -22,7 +23,8 @@ class Schedule:
     def __init__(self, battle: Battle, agenda: Agenda) -> None:
         site, buildings = battle.world.site, battle.scenario.buildings
         fallen, building_at = len(buildings) - site.buildings.standing, unpad(site.graph, site.building_at)
-        self.agenda = agenda
+        # A finish that is not ahead of its clock is a planner's placeholder, and no forecast.
+        self.agenda = dataclasses.replace(agenda, history=[(at, end) for at, end in agenda.history if end > at])
         self.targets: dict[Cell, Target] = {}
         """The buildings that someone is sent against, in order of falling."""
         rows: dict[int, list[Task]] = {}

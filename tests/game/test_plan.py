@@ -3,7 +3,7 @@ import pytest
 
 from assets_code import palette
 from engine.battle import Battle
-from engine.planners.protocol import Candidate
+from engine.planners.protocol import Agenda, Candidate
 from engine.scenario import load
 from engine.scenario.generators import generate
 from game.sandbox import wording
@@ -52,6 +52,12 @@ def test_targets_are_numbered_on_from_those_that_have_fallen():
     fallen = total - battle.world.site.buildings.standing
     assert [target.number for target in targets] == list(range(fallen + 1, total + 1))
     assert [target.ends for target in targets] == sorted(target.ends for target in targets)
+
+
+def test_a_placeholder_is_not_told_as_the_first_forecast():
+    battle = _begun(load("l-corner"), "army")
+    schedule = Schedule(battle, Agenda([], 15.0, [(0.03, 0.0), (0.1, 21.0), (1.0, 15.0)], False))
+    assert wording.forecast(battle, schedule.agenda) == "finish at 15.0 s, at first 21.0 s"
 
 
 def test_a_random_map_shows_its_plan_and_the_slider_sets_the_thinking(start, monkeypatch):
