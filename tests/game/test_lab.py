@@ -187,6 +187,13 @@ def test_boarders_cross_with_and_without_turns(lab):
     assert [len(raid.sky) for raid in tool.raids] == [8, 8], "the island is cut in two"
     lab.drag(tool.handles()["goal"].tolist(), (tool.raids[0].sky.positions[1] + (3.5, 0.5)).tolist())
     assert tool.goal == (1, (3, 0))
+    for centre in tool.tile_centres():
+        tool.stroke(centre, centre)
+    assert len(tool.tiles) == 1, "only the flag's tile stands"
+    lab.player.press("space")
+    lab.simulate(5)
+    assert lab.shown("Fallen") == ("300", "300")
+    assert "Press R" in tool.notice
 
 
 def test_frames_go_on_while_the_benchmark_runs(lab, monkeypatch):

@@ -127,7 +127,10 @@ class BoardingTool(Tool):
             self._clock += _TICK_SECONDS
             for raid in self.raids:
                 raid.tick(sways * np.cos(self._clock * _SWAY_RADIANS_PER_SECOND))
-        if all(sum(self.tally(raid)) == BOARDERS for raid in self.raids):
+        tallies = np.array([self.tally(raid) for raid in self.raids])
+        if (tallies[:, 1] == BOARDERS).all():
+            self.notice = "Every boarder has fallen. Press R to start again."
+        elif (tallies.sum(axis=1) == BOARDERS).all():
             self._rested += ticks * _TICK_SECONDS
         if self._rested > _REST_SECONDS:
             self.drag("goal", self._centre(_HOME if self._centre(self.goal)[0] > self.size[0] / 2 else _FORT))
