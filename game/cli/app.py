@@ -2,7 +2,6 @@
 
 import difflib
 import importlib.metadata
-import multiprocessing
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -65,12 +64,12 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    multiprocessing.freeze_support()  # in a frozen build, `compare`'s processes start here
+    """A failed exit carries its cause, which the executable shows where there is no terminal."""
     try:
         app(_with_command(sys.argv[1:] if arguments is None else arguments), prog_name="breachline")
     except (BadInput, PlannerError, ScenarioError, UnknownPlanner) as error:
         complain(str(error))
-        sys.exit(2)
+        raise SystemExit(2) from error
     except NoOpenGL as error:
         complain(str(error))
-        sys.exit(1)
+        raise SystemExit(1) from error
