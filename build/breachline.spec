@@ -1,0 +1,25 @@
+# PyInstaller's entry point. Run package.py, which first makes the files that this needs.
+import sys
+
+sys.path.insert(0, SPECPATH)
+import recipe
+
+found = Analysis(
+    ["launcher.py"],
+    pathex=[str(recipe.ROOT)],
+    hiddenimports=recipe.hidden_modules(),
+    excludes=recipe.EXCLUDED_MODULES,
+    # The kernel cache is keyed on the engine's source.
+    module_collection_mode={"engine": "pyz+py"},
+)
+windows = {"icon": str(recipe.WORK / "icon.ico"), "hide_console": "hide-early"} if sys.platform == "win32" else {}
+program = EXE(
+    PYZ(found.pure),
+    found.scripts,
+    [("X utf8", None, "OPTION")],
+    exclude_binaries=True,
+    name="breachline",
+    console=True,
+    **windows,
+)
+COLLECT(program, recipe.trimmed(found.binaries + found.datas, recipe.data_files()), name="breachline")

@@ -1,0 +1,55 @@
+import re
+import tomllib
+from pathlib import Path
+
+import notices
+import pytest
+import recipe
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from engine.scenario import ready_maps
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "kept"),
+    [
+        ("libstdc++.so.6", "/lib/x86_64-linux-gnu/libstdc++.so.6", False),
+        ("libX11.so.6", "/usr/lib64/libX11.so.6", False),
+        ("libffi.so.8", "/lib/x86_64-linux-gnu/libffi.so.8", True),
+        ("libpython3.11.so.1.0", "/usr/lib/x86_64-linux-gnu/libpython3.11.so.1.0", True),
+        ("pillow.libs/libfreetype-08.so.6", "/usr/lib/python3/pillow.libs/libfreetype-08.so.6", True),
+        ("_chipmunk.abi3.so", "/env/pymunk/_chipmunk.abi3.so", False),
+        ("pymunk/_chipmunk.abi3.so", "/env/pymunk/_chipmunk.abi3.so", True),
+        ("arcade/VERSION/VERSION", "/env/arcade/VERSION", False),
+    ],
+)
+def test_what_is_left_out(name, source, kept):
+    assert recipe.wanted((name, source, "BINARY")) is kept
+
+
+def test_the_data_exists_and_holds_every_ready_map():
+    files = {name: Path(source) for name, source, _ in recipe.data_files()}
+    assert all(source.is_file() for source in files.values())
+    assert {f"engine/scenario/maps/{name}.toml" for name in ready_maps()} <= files.keys()
+
+
+def test_modules_that_are_imported_late_are_named():
+    assert {"game.sandbox.tab", "game.window", "engine"} <= set(recipe.hidden_modules())
+
+
+def test_the_release_pins_every_dependency_within_its_bounds():
+    lines = (recipe.ROOT / "build" / "constraints.txt").read_text().splitlines()
+    pins = dict(match.groups() for line in lines if (match := re.match(r"([\w-]+)==(\S+)", line)))
+    assert notices.dependencies("breachline").keys() <= pins.keys()
+    project = tomllib.loads((recipe.ROOT / "pyproject.toml").read_text())
+    for needed in map(Requirement, project["project"]["dependencies"] + project["dependency-groups"]["package"]):
+        assert pins[canonicalize_name(needed.name)] in needed.specifier
+
+
+def test_notices_cover_indirect_libraries_and_fonts_but_not_test_tools():
+    text = notices.notices()
+    titles = re.findall(r"^={100}\n(\S+).*\n={100}$", text, re.MULTILINE)
+    assert {"Python", "llvmlite", "pyglet", "arcade", "Roboto", "Font"} <= set(titles)
+    assert "pytest" not in titles
+    assert "SIL OPEN FONT LICENSE" in text and "Inconsolata" not in text
