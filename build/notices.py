@@ -48,7 +48,7 @@ def _python_licence() -> str:
 
 def _libffi_licence() -> dict[str, str]:
     """On Debian and Ubuntu, Python may use the system's libffi, which then travels with it."""
-    return {"libffi": file.read_text("utf-8") for file in Path("/usr/share/doc").glob("libffi[0-9]*/copyright")}
+    return {file.parent.name: file.read_text("utf-8") for file in Path("/usr/share/doc").glob("libffi[0-9]*/copyright")}
 
 
 def _font_licences() -> dict[str, str]:

@@ -20,7 +20,7 @@ _FONTS = ("Roboto/Roboto-Regular.ttf", "Roboto/Roboto-Bold.ttf", "Font_Awesome_6
 
 EXCLUDED_MODULES = [
     *("scipy", "tcod", "dijkstra3d", "pyastar2d", "imageio"),  # the benchmark's peers
-    *("pytest", "_pytest", "hypothesis", "mypy", "setuptools", "pkg_resources", "distutils", "pydantic"),
+    *("pytest", "_pytest", "hypothesis", "mypy", "setuptools", "pkg_resources", "distutils"),
     *("IPython", "matplotlib", "tkinter", "pygame", "glfw", "pydoc_data"),
     *("ssl", "_ssl", "_hashlib", "sqlite3", "readline", "curses", "_bz2", "_lzma", "_uuid"),  # each brings a library
     *("PIL._avif", "PIL._webp", "PIL._imagingcms", "PIL._imagingtk"),

@@ -51,7 +51,7 @@ def _options(
 
 def _with_command(arguments: list[str]) -> list[str]:
     """`breachline [FILE]` is short for `breachline play [FILE]`."""
-    first = arguments[0] if arguments else ""
+    first = arguments[0]
     if first in (*_COMMANDS, "-h", "--help", "--version"):
         return arguments
     if (
@@ -65,8 +65,14 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 def main(arguments: list[str] | None = None) -> None:
     """A failed exit carries its cause, which the executable shows where there is no terminal."""
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        app(_with_command(sys.argv[1:] if arguments is None else arguments), prog_name="breachline")
+        if not arguments:  # With nothing to parse, the first frame need not wait for typer to load its validators.
+            play.play()
+            sys.exit(0)
+        app(_with_command(arguments), prog_name="breachline")
+    except KeyboardInterrupt:
+        sys.exit(130)
     except (BadInput, PlannerError, ScenarioError, UnknownPlanner) as error:
         complain(str(error))
         raise SystemExit(2) from error

@@ -1,5 +1,4 @@
 import gc
-import importlib
 
 import launcher
 import pytest
@@ -21,7 +20,7 @@ def test_missing_opengl_gets_a_dialog_only_without_a_terminal(alerts, monkeypatc
     def refuse(*_arguments, **_options):
         raise NoOpenGL("no OpenGL 3.3")
 
-    monkeypatch.setattr(importlib.import_module("game.cli.app"), "app", refuse)
+    monkeypatch.setattr("game.cli.play.play", refuse)
     monkeypatch.setattr(launcher, "has_terminal", lambda: terminal)
     with pytest.raises(SystemExit, match="1"):
         launcher.launch([])
