@@ -48,7 +48,9 @@ def _freeze() -> None:
 
 
 def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    member.uid = member.gid = 0
+    member.uname = member.gname = ""
+    return member
 
 
 def _archive() -> Path:
@@ -69,6 +71,10 @@ def build(window: bool) -> None:
         print(f"Not reached, so shipped uncompiled: {', '.join(cold)}")
     print("Freezing", flush=True)
     _freeze()
+    _archive_and_test(window)
+
+
+def _archive_and_test(window: bool) -> None:
     archive = _archive()
     print(f"{_FOLDER}: {sum(file.lstat().st_size for file in _FOLDER.rglob('*')) / 1e6:.0f} MB")
     print(f"{archive}: {archive.stat().st_size / 1e6:.0f} MB")
