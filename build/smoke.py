@@ -68,8 +68,10 @@ def use_commands(program: Program) -> None:
     program.run("maps", says="l-corner")
     program.run("run", "l-corner", "--json", says='"won"')
     program.run("run", "missing.toml", says="missing.toml", status=2)
-    program.run("compare", "l-corner", "castle", says="castle")
+    program.run("compare", "l-corner", "castle", "--jobs", "2", "--chart", "standings.png", says="castle")
     program.run("oracle", "--maps", "2", says="of 2 maps")
+    program.run("oracle", "forecast", "--maps", "1")
+    program.run("oracle", "optimum", "--maps", "1")
     program.run("bench", "--quick", "--json", says="field_ms")
     (program.folder / "tiled.tmj").write_text(json.dumps(_TILED_MAP), "utf-8")
     program.run("import", "tiled.tmj", "--output", "imported.toml", "--open-ground", says="imported.toml")
@@ -79,7 +81,7 @@ def use_window(program: Program) -> None:
     program.run(TOUR_OPTION, ".")
     program.run("profile", "--frames", "5", "--debug", "--screenshot", "profile.png", "--json", says="renderer")
     program.run("record", "--max-seconds", "1", "--width", "480", says="Saved")
-    for picture in program.folder.glob("*.png"):
+    for picture in (program.folder / "profile.png", *program.folder.glob("tab-*.png")):
         check_drawn(picture)
     if sys.platform == "linux":
         program.run("profile", "--frames", "1", "--headless", "--json", says="renderer")
