@@ -6,29 +6,17 @@ import numpy as np
 from arcade.gl import Texture2D
 from numpy.typing import NDArray
 
-from assets_code import palette
 from assets_code.terrain import REACH_CELLS, terrain_image
 from assets_code.tiles import Style
 from assets_code.walls import WALL_PATTERNS
-from game.render.atlas import SOLID
 from game.render.camera import Camera, Cells
 from game.render.heat import HeatMap
-from game.render.sprites import Sprites, sprites, tint
 from game.render.stage import GROUND_UNIT, HEAT_UNIT, Stage
 
-_SURROUND = tint(palette.mix(palette.BACKGROUND, palette.PANEL, 0.6))
 _DETAILS_PX = (8, 16, 32, 64)
 _LEAST_DETAILED_PX = 5.0
 _MARGIN_PX = 256
 """How far the view can pan before the texture is drawn again."""
-
-
-def surround_sprites(columns: int, rows: int, camera: Camera) -> Sprites:
-    """Four mats round the map, which fill the rest of the panel without painting any pixel twice."""
-    reach = 2 / min(abs(scale) for scale in camera.view[2:])
-    x = [-reach / 2, columns + reach / 2, columns / 2, columns / 2]
-    y = [rows / 2, rows / 2, -reach / 2, rows + reach / 2]
-    return sprites(SOLID, x, y, [reach, reach, columns, columns], [rows + 2 * reach] * 2 + [reach] * 2, _SURROUND)
 
 
 class Ground:
