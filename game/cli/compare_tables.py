@@ -51,7 +51,7 @@ def _overall(rows: Sequence[Row]) -> Table:
     table = new_table("planner", "geo. mean", "wins", "ties", "losses", "not won", "worst", title=title)
     table.add_column("on", overflow="fold")
     for planner, its in standings(rows).items():
-        worst = "-" if its.worst_ratio is None else f"{'>' * its.is_lower_bound}{its.worst_ratio:.2f}"
+        worst = "-" if its.worst_ratio is None else f"{'>' * its.is_lower_bound}{its.worst_ratio:.3f}"
         counts = map(str, (its.wins, its.ties, its.losses, its.not_won))
         table.add_row(plain(planner), _mean(its), *counts, worst, plain(its.worst_map or ""))
     return table

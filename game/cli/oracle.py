@@ -63,12 +63,13 @@ def _optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
 
 def _forecast(seeds: range, stacking: bool) -> tuple[Any, Any]:
     warm_planners(["army"])
-    table = new_table("family", "maps", "early", "settled", "worst", "on", title="The error of army's forecast")
+    headings = "maps", "never settled", "early", "settled", "worst", "on"
+    table = new_table("family", *headings, title="The error of army's forecast")
     data = {}
     for family in FAMILIES:
         scenarios = (editing.set_stacking(generate(family, seed), stacking) for seed in seeds)
         errors = forecast_errors(tracked(scenarios, len(seeds), family))
         figures = (f"{error:.2%}" for error in (errors.early, errors.settled, errors.worst_settled))
-        table.add_row(family, str(errors.maps), *figures, errors.worst_map)
+        table.add_row(family, str(errors.maps), str(errors.never_settled), *figures, errors.worst_map)
         data[family] = dataclasses.asdict(errors)
     return data, table
