@@ -1,7 +1,8 @@
 """`fixed-price` and `health-price`: the ways in which shipped games price walls, whoever does the breaking.
 
 Each unit takes the building with the cheapest route, and plans again whenever the map changes. With stacking off it
-leaves out the positions that others hold or are heading for, as `solo` does.
+leaves out the positions that others hold or are heading for, and it loses patience with gates that keep
+changing, both as `solo` does.
 """
 
 import math
@@ -12,24 +13,23 @@ from engine.nav.pricing import Pricing, walls_shut
 from engine.planners.base import KernelPlanner
 from engine.planners.desk import (
     Desk,
-    ask,
     best_start,
     close_tick,
     count_all_heading,
     count_heading,
     has_budget,
     is_due,
-    open_tick,
     served,
-    take_request,
 )
 from engine.planners.explain import Explainer
-from engine.planners.fields import begin_field, building_for, lay_route, order_costs, seed_buildings
+from engine.planners.fields import begin_field, building_for, lay_route, order_costs, route_costs, seed_buildings
 from engine.planners.protocol import Explanation
+from engine.planners.resolve import SWITCH_BELOW, Resolve, new_resolve, switches
+from engine.planners.solo import collect_requests
 from engine.scenario.model import Settings
 from engine.sim.orders import cancel_order, give_order
 from engine.sim.site import stands
-from engine.sim.troops import BLOCKED_IN, BREAK_WALLS, is_alive
+from engine.sim.troops import BLOCKED_IN, BREAK_WALLS
 from engine.sim.world import World
 
 FIXED_PRICE = Pricing(40.0, (0.0, 0.0, 0.0), NONE)
@@ -39,11 +39,12 @@ HEALTH_PRICE = Pricing(70 / 13, (0.2 / 13, 0.2 / 13, 0.2 / 13), NONE)
 class Priced(KernelPlanner):
     def __init__(self, pricing: Pricing, world: World, settings: Settings) -> None:
         super().__init__(world, settings)
-        self._pricing, self._explainer = pricing, Explainer(self)
+        self._pricing, self._resolve, self._explainer = pricing, new_resolve(world), Explainer(self)
+        self.memory.append(self._resolve)
 
     def plan(self) -> bool:
         self.make_room_for_routes()
-        return _plan(self.world, self.desk, self._pricing)
+        return _plan(self.world, self.desk, self._resolve, self._pricing)
 
     def explain(self, unit: int) -> Explanation:
         _fill_field(self.world, self.desk, self._pricing, unit)
@@ -64,41 +65,45 @@ def _pricing_for(world: World, pricing: Pricing, unit: int) -> Pricing:
 
 
 @helper
-def _decide(world: World, desk: Desk, pricing: Pricing, unit: int) -> None:
+def _cheapest(world: World, desk: Desk, pricing: Pricing, unit: int, limit: float) -> tuple[int, float]:
+    armed = world.troops.dps[unit] > 0
+    if armed and not world.stacking:
+        _begin(world, desk, armed, unit)
+        start, cost = best_start(world, desk, pricing, unit, limit)
+        if start != NONE or limit < math.inf:
+            return start, cost
+    if desk.field_key != int(armed):
+        _begin(world, desk, armed, NONE)
+    return best_start(world, desk, pricing, unit, limit)
+
+
+@helper
+def _decide(world: World, desk: Desk, resolve: Resolve, pricing: Pricing, unit: int) -> None:
     """Any cheaper route replaces the current one; an equal one does not, so a unit keeps its place at a target."""
-    armed, before, start = world.troops.dps[unit] > 0, desk.search.work, NONE
+    speed, before = world.troops.speed[unit], desk.search.work
     count_heading(world, desk, unit, -1)
     walk, tolls = order_costs(world, desk, pricing, unit)
     old = math.inf if world.troops.state[unit] == BLOCKED_IN else walk + tolls
-    picky = armed and not world.stacking
-    if picky:
-        _begin(world, desk, armed, unit)
-        start = best_start(world, desk, pricing, unit, old)[0]
-    if start == NONE and (old == math.inf or not picky):
-        if desk.field_key != int(armed):
-            _begin(world, desk, armed, NONE)
-        start = best_start(world, desk, pricing, unit, old)[0]
-    if start != NONE:
-        node = lay_route(world, desk, pricing, start)
+    start, new = _cheapest(world, desk, pricing, unit, old)
+    node = NONE if start == NONE else lay_route(world, desk, pricing, start)
+    detour = route_costs(world, desk, pricing, node)[0] - walk if resolve.turns[unit] else 0.0
+    if switches(world, resolve, unit, old / SWITCH_BELOW / speed, new / speed, detour):
         give_order(world, unit, node, building_for(world, desk, world.routes.last[node]), BREAK_WALLS)
-    elif old == math.inf:
+    elif old == new == math.inf:
         cancel_order(world, unit)
     count_heading(world, desk, unit, 1)
     served(desk, unit, before)
 
 
 @kernel
-def _plan(world: World, desk: Desk, pricing: Pricing) -> bool:
-    changed = open_tick(world, desk)[1]
-    for unit in range(world.troops.landed):
-        if (take_request(world, unit) or changed) and is_alive(world.troops, unit):
-            ask(desk.turns, unit)
+def _plan(world: World, desk: Desk, resolve: Resolve, pricing: Pricing) -> bool:
+    holding = collect_requests(world, desk, resolve)
     count_all_heading(world, desk, 1)
     for unit in desk.turns.queue[: desk.turns.count]:
         if has_budget(desk) and is_due(world, desk, unit):
-            _decide(world, desk, _pricing_for(world, pricing, unit), unit)
+            _decide(world, desk, resolve, _pricing_for(world, pricing, unit), unit)
     count_all_heading(world, desk, -1)
-    return close_tick(world, desk)
+    return close_tick(world, desk) or holding
 
 
 @kernel

@@ -47,8 +47,9 @@ def _serve(world: World, desk: Desk, resolve: Resolve) -> None:
                         overtime = desk.search.work + min(desk.turns.work[unit], len(desk.heading))
 
 
-@kernel
-def _plan(world: World, desk: Desk, resolve: Resolve) -> bool:
+@helper
+def collect_requests(world: World, desk: Desk, resolve: Resolve) -> bool:
+    """Start a tick in which any change of the map makes all decide. Returns whether any waits for a shut route."""
     (newcomers, changed), holding = open_tick(world, desk), False
     for unit in range(world.troops.landed):
         if unit >= newcomers:
@@ -57,6 +58,12 @@ def _plan(world: World, desk: Desk, resolve: Resolve) -> bool:
             holding |= is_waiting(world, resolve, unit)
             if take_request(world, unit) or changed or wait_is_over(world, resolve, unit):
                 ask(desk.turns, unit)
+    return holding
+
+
+@kernel
+def _plan(world: World, desk: Desk, resolve: Resolve) -> bool:
+    holding = collect_requests(world, desk, resolve)
     count_all_heading(world, desk, 1)
     _serve(world, desk, resolve)
     count_all_heading(world, desk, -1)

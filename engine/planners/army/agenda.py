@@ -17,9 +17,11 @@ from engine.sim.world import World
 def tasks_of(world: World, commander: Tactician | Marshal) -> list[Task]:
     """Who hits what and when, in order of falling."""
     if isinstance(commander, Tactician):
-        table = commander.timetable
-        units, visits = np.nonzero(np.arange(table.target.shape[1]) < table.length[: world.troops.landed, None])
-        targets, begins, ends = table.target[units, visits], table.begins[units, visits], table.ends[units, visits]
+        table, bands = commander.timetable, commander.roster.band[: world.troops.landed]
+        planned = np.where(bands == NONE, 0, table.length[bands])
+        units, visits = np.nonzero(np.arange(planned.max(initial=0)) < planned[:, None])
+        entries = bands[units], visits
+        targets, begins, ends = table.target[entries], table.begins[entries], table.ends[entries]
     else:
         units = np.flatnonzero(np.isfinite(commander.arrival[: world.troops.landed]))
         targets, begins = world.troops.target[units], commander.arrival[units]
@@ -44,9 +46,9 @@ def tasks_of(world: World, commander: Tactician | Marshal) -> list[Task]:
 
 def leg_of(world: World, commander: Tactician | Marshal, unit: int) -> Leg | None:
     """A unit's way to its next building, where its order covers only the first part. None if the order is all of it."""
-    if isinstance(commander, Tactician) and unit < commander.planned_units:
-        table, site = commander.timetable, world.site
-        targets, ends = table.target[unit, : table.length[unit]], table.ends[unit]
+    if isinstance(commander, Tactician) and 0 <= commander.roster.band[unit] < commander.planned_bands:
+        table, site, band = commander.timetable, world.site, commander.roster.band[unit]
+        targets, ends = table.target[band, : table.length[band]], table.ends[band]
         standing = site.graph.hp[targets] > 0
         buildings = np.flatnonzero(standing & (site.building_at[targets] != NONE))
         if len(buildings):

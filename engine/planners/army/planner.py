@@ -13,6 +13,7 @@ from engine.planners.army.patience import Patience, is_worn_out, new_patience
 from engine.planners.army.relief import insist, relieve
 from engine.planners.army.strategy.command import command_cohorts
 from engine.planners.army.strategy.dispatch import Marshal, new_marshal
+from engine.planners.army.tactics.annealing import has_converged
 from engine.planners.army.tactics.command import Tactician, command_units, new_tactician
 from engine.planners.army.tactics.plan import MAX_UNITS
 from engine.planners.base import KernelPlanner
@@ -27,8 +28,8 @@ from engine.sim.snapshot import load_bundle, save_bundle
 from engine.sim.troops import is_alive, is_armed
 from engine.sim.world import World
 
-SMALL_CELLS, SMALL_BUILDINGS = 12_000, 48
-"""With at most these, and `MAX_UNITS` units landed, a battle is small enough to plan unit by unit."""
+SMALL_CELLS, SMALL_BUILDINGS, SMALL_UNITS = 12_000, 48, 2_000
+"""With at most these, counting the units that have landed, a battle is small enough for itineraries."""
 _TACTICIAN_WORK, _MARSHAL_WORK = 110_000, 40_000
 """Budgets a tick. The marshal's is lower, as its battles take longer to simulate and one survey may overspend it."""
 _RELIEF_TICKS = 8
@@ -60,21 +61,23 @@ class Army(KernelPlanner):
 
     @property
     def _commander(self) -> Tactician | Marshal:
-        return self._tactician if self._tactician and self.world.troops.landed <= MAX_UNITS else self._marshal
+        return self._tactician if self._tactician and self.world.troops.landed <= SMALL_UNITS else self._marshal
 
     def plan(self) -> bool:
         world, commander, cells = self.world, self._commander, len(self.desk.heading)
         small = isinstance(commander, Tactician)
         self.desk.budget = int((_TACTICIAN_WORK if small else _MARSHAL_WORK) * self.settings.army_thinking)
-        routes = 2 * self.desk.budget + cells * (5 + 2 * world.troops.landed * small)
+        routes = 2 * self.desk.budget + cells * (5 + 4 * min(world.troops.landed, MAX_UNITS) * small)
         make_room(world.routes, world.troops.node, world.troops.landed, routes)
         if isinstance(commander, Tactician):
-            self._thinking = _plan_small(world, self.desk, self._staff, commander)
+            busy = _plan_small(world, self.desk, self._staff, commander)
+            self._thinking = not has_converged(commander.annealer) and _has_a_task(world, self._staff)
         else:
-            self._staff.commanded *= self._staff.commanded > MAX_UNITS or not self._tactician
-            self._thinking = _plan_large(world, self.desk, self._staff, commander)
+            self._staff.commanded *= self._staff.commanded > SMALL_UNITS or not self._tactician
+            busy = _plan_large(world, self.desk, self._staff, commander)
+            self._thinking = busy or not has_budget(self.desk)
         self._note_forecast(commander.finish_tick / TICKS_PER_SECOND)
-        return self._thinking
+        return busy
 
     def _note_forecast(self, finish_seconds: float) -> None:
         if finish_seconds < math.inf and (not self._history or abs(self._history[-1][1] - finish_seconds) > 0.05):
@@ -167,7 +170,8 @@ def _plan_small(world: World, desk: Desk, staff: _Staff, tactician: Tactician) -
         if not world.stacking:
             for unit in range(world.troops.landed):
                 insist(world, unit)
-            relieve(world, desk, 0, 1)
+            turns = 1 + world.troops.landed // MAX_UNITS
+            relieve(world, desk, world.tick % turns, turns)
     return _close(world, desk, staff) or busy
 
 

@@ -2,9 +2,7 @@
 
 import math
 
-import numpy as np
-
-from engine.kernels import NONE, Bundle, Floats, helper, inlined
+from engine.kernels import NONE, Bundle, helper, inlined
 from engine.kernels.random import below, uniform
 from engine.planners.army.tactics.distances import forget_rows
 from engine.planners.army.tactics.draft import Draft, is_unchanged, new_draft, settle
@@ -26,7 +24,16 @@ from engine.planners.desk import Desk, has_budget, spend
 from engine.sim.site import stands
 from engine.sim.world import World
 
-_LEFT_STANDING_TICKS = 1e12
+_FINISH_SHARE, _BUSY_SHARE, _VISIT_TICKS = 0.9, 0.01, 2.0
+"""The cost's weights: the finish against the soft maximum, the mean unit's time at work, and each of its visits."""
+_LEFT_STANDING_TICKS = 1e10
+_HOT, _COLD = 0.008, 0.001
+"""The temperature at a cycle's start and end, as shares of the cost. In a larger army one move changes it less."""
+_BARREN_CYCLES, _WORTHWHILE_GAIN = 8, 0.003
+"""The search has converged after this many cycles in a row that each gained less than this share."""
+_SHORTCUT_SHARE = 0.1
+_GUIDE_INTERVAL = 30
+"""Work between new guides, for each cell of the map. A guide costs about 3."""
 _OPENINGS = ((MAX_UNITS, False), (6, False), (MAX_UNITS, True), (3, False), (1, False))
 
 
@@ -36,7 +43,6 @@ class Annealer(Bundle):
     draft: Draft
     forecast: Forecast
     crews: Crews
-    knobs: Floats
     best_cost: float = math.inf
     draft_cost: float = math.inf
     last_building: int = NONE
@@ -45,20 +51,15 @@ class Annealer(Bundle):
     cycle: int = 0
     """The moves tried in this cycle of cooling, and how many it has."""
     cycle_gain: float = 0.0
-    heat: float = 0.0
     barren_cycles: int = 0
     next_guide: int = 0
-    moves: int = 0
 
     transient = ("crews",)
 
 
-KNOBS = np.array([0.5, 0.03, 4.0, 0.008, 0.001, 20.0, 1.5, 400.0, 8.0, 0.1, 0.003, 1, 0.1, 0])
-
-
 def new_annealer(world: World) -> Annealer:
     forecast = new_forecast(len(world.holder))
-    return Annealer(new_plan(), new_draft(world), forecast, new_crews(len(world.site.buildings.cell)), KNOBS.copy())
+    return Annealer(new_plan(), new_draft(world), forecast, new_crews(len(world.site.buildings.cell)))
 
 
 @helper
@@ -70,7 +71,7 @@ def start_thinking(annealer: Annealer, from_scratch: bool) -> None:
 
 @inlined
 def has_converged(annealer: Annealer) -> bool:
-    return annealer.barren_cycles >= annealer.knobs[8]
+    return annealer.barren_cycles >= _BARREN_CYCLES
 
 
 @helper
@@ -79,18 +80,18 @@ def _cost(world: World, desk: Desk, annealer: Annealer, plan: Plan, limit: float
 
     The finish is blind to help at any but the last building, so a soft maximum of all the falls is mixed in.
     """
-    forecast, knobs, standing = annealer.forecast, annealer.knobs, world.site.buildings.standing
-    status = play_out(world, desk, forecast, plan, limit / knobs[0])
+    forecast, standing = annealer.forecast, world.site.buildings.standing
+    status = play_out(world, desk, forecast, plan, limit / _FINISH_SHARE)
     if status != DONE:
         return math.inf if status == IMPOSSIBLE else math.nan
     visits = 0
     for unit in range(world.troops.landed):
         visits += plan.length[unit]
     soft = math.sqrt(math.sqrt(forecast.fall_powers / standing))
-    effort = (knobs[1] * forecast.busy_ticks + knobs[2] * visits) / world.troops.alive
+    effort = (_BUSY_SHARE * forecast.busy_ticks + _VISIT_TICKS * visits) / world.troops.alive
     return (
-        knobs[0] * forecast.finish
-        + (1 - knobs[0]) * soft
+        _FINISH_SHARE * forecast.finish
+        + (1 - _FINISH_SHARE) * soft
         + effort
         + _LEFT_STANDING_TICKS * (standing - forecast.buildings_down)
     )
@@ -104,7 +105,6 @@ def _judge(world: World, desk: Desk, annealer: Annealer, allowance: float) -> No
     spend(desk, 8 + draft.work)
     draft.work, keep = 0, cost <= limit and cost < math.inf
     settle(draft, units, keep)
-    annealer.moves += 1
     if keep:
         annealer.draft_cost, annealer.last_building = cost, annealer.forecast.last_building
         if cost < annealer.best_cost - 0.01:
@@ -141,12 +141,11 @@ def _try_new_guide(world: World, desk: Desk, annealer: Annealer) -> None:
 @helper
 def _next_cycle(world: World, annealer: Annealer) -> None:
     """Go back to the best plan and heat up again. Each cycle is longer, so that a fair plan comes early."""
-    knobs, size = annealer.knobs, world.troops.alive * (2 + world.site.buildings.standing)
+    size = world.troops.alive * (2 + world.site.buildings.standing)
     horizon = annealer.best_cost % _LEFT_STANDING_TICKS
-    barren = annealer.cycle > 0 and annealer.cycle_gain < knobs[10] * horizon
+    barren = annealer.cycle > 0 and annealer.cycle_gain <= _WORTHWHILE_GAIN * horizon
     annealer.barren_cycles = annealer.barren_cycles + 1 if barren else 0
-    annealer.cycle = int(min(max(annealer.cycle * knobs[6], 200 + knobs[5] * size / 4), 2000 + knobs[7] * size / 4))
-    annealer.heat = knobs[3] * knobs[11] ** uniform(world.random)
+    annealer.cycle = int(min(max(annealer.cycle * 1.5, 200 + 5 * size), 2000 + 100 * size))
     annealer.step, annealer.cycle_gain, annealer.draft_cost = 0, 0.0, annealer.best_cost
     copy_plan(annealer.best, annealer.draft.plan, world.troops.landed)
 
@@ -179,14 +178,13 @@ def _try_openings(world: World, desk: Desk, annealer: Annealer) -> bool:
 @helper
 def think(world: World, desk: Desk, annealer: Annealer) -> None:
     """Search until the tick's budget is spent or the search has converged. Call `reassess` first."""
-    knobs = annealer.knobs
     if not (_draw_first_guides(world, desk, annealer) and _try_openings(world, desk, annealer)):
         return
     annealer.draft_cost = _cost(world, desk, annealer, annealer.draft.plan, math.inf)
     if not annealer.draft_cost < math.inf:
         annealer.draft_cost = annealer.best_cost
         copy_plan(annealer.best, annealer.draft.plan, world.troops.landed)
-    guide_work = int(3 * len(world.holder) / knobs[9])
+    guide_work = _GUIDE_INTERVAL * len(world.holder)
     while has_budget(desk) and not has_converged(annealer) and annealer.forecast.distances.unused != NONE:
         if annealer.step >= annealer.cycle:
             _next_cycle(world, annealer)
@@ -194,11 +192,11 @@ def think(world: World, desk: Desk, annealer: Annealer) -> None:
         if annealer.next_guide <= 0:
             _try_new_guide(world, desk, annealer)
             annealer.next_guide = guide_work
-        elif uniform(world.random) < knobs[12]:
+        elif uniform(world.random) < _SHORTCUT_SHARE:
             take_shortcut(world, desk, annealer.draft, annealer.forecast)
         else:
             make_move(world, annealer.draft, annealer.last_building)
-        heat = annealer.heat * (knobs[4] / annealer.heat) ** (annealer.step / annealer.cycle)
+        heat = _HOT * (_COLD / _HOT) ** (annealer.step / annealer.cycle)
         horizon = annealer.best_cost % _LEFT_STANDING_TICKS if annealer.best_cost < math.inf else 0.0
         _judge(
             world, desk, annealer, -heat * horizon / math.sqrt(world.troops.alive) * math.log(1 - uniform(world.random))

@@ -22,6 +22,7 @@ from engine.planners.army.tactics.annealing import (
 from engine.planners.army.tactics.distances import forget_rows
 from engine.planners.army.tactics.forecast import DONE, play_out
 from engine.planners.army.tactics.plan import MAX_UNITS, MAX_VISITS, Plan, copy_plan, drop_fallen, is_building, new_plan
+from engine.planners.army.tactics.roster import Roster, enrol, is_banded, mirror, new_roster
 from engine.planners.desk import Desk, best_start
 from engine.planners.fields import begin_field, lay_route, seed_round
 from engine.sim.orders import cancel_order, give_order
@@ -42,6 +43,7 @@ class Timetable(Bundle):
 
 
 class Tactician(Bundle):
+    roster: Roster
     annealer: Annealer
     script: Plan
     """The best plan with every cell to attack from filled in, as last forecast."""
@@ -50,40 +52,48 @@ class Tactician(Bundle):
     """When the script is forecast to bring its last building down."""
     left_standing: int = 0
     """The buildings that it does not bring down."""
-    planned_units: int = 0
-    """The units below this id are in the script."""
+    planned_bands: int = 0
+    """The bands below this number are in the script."""
     to_reassess: bool = False
     seen_edits: int = 0
-    seen_alive: int = 0
+    seen_dead: int = 0
 
 
 def new_tactician(world: World) -> Tactician:
     table = (MAX_UNITS, MAX_VISITS)
     return Tactician(
-        new_annealer(world), new_plan(), Timetable(ints(table), np.zeros(table), np.zeros(table), ints(MAX_UNITS))
+        new_roster(world),
+        new_annealer(world),
+        new_plan(),
+        Timetable(ints(table), np.zeros(table), np.zeros(table), ints(MAX_UNITS)),
     )
 
 
 @helper
 def _catch_up(world: World, tactician: Tactician, newcomers: int, changed: bool) -> None:
     """Take what has fallen or died out of the plans, and wake the search if there is cause."""
-    annealer, troops = tactician.annealer, world.troops
+    annealer, roster, landed = tactician.annealer, tactician.roster, newcomers < world.troops.landed
     edited, died = (
         tactician.seen_edits != world.edits_applied,
-        troops.alive < tactician.seen_alive + troops.landed - newcomers,
+        tactician.seen_dead != world.troops.landed - world.troops.alive,
     )
-    tactician.seen_edits, tactician.seen_alive = world.edits_applied, troops.alive
+    tactician.seen_edits, tactician.seen_dead = world.edits_applied, world.troops.landed - world.troops.alive
+    if landed:
+        enrol(world, roster)
+    mirror(world, roster)
+    known = roster.count if not landed else 0 if is_banded(world) else newcomers
     for plan in (annealer.best, annealer.draft.plan, tactician.script):
-        for unit in range(troops.landed if changed or died or newcomers < troops.landed else 0):
-            plan.length[unit] *= unit < newcomers and is_armed(troops, unit)
-            drop_fallen(world.site, plan, unit)
-    tactician.planned_units = min(tactician.planned_units, newcomers)
+        for band in range(roster.count if changed or died or landed else 0):
+            plan.length[band] *= band < known and is_armed(roster.shadow.troops, band)
+            drop_fallen(world.site, plan, band)
+    tactician.planned_bands = min(tactician.planned_bands, known)
+    tactician.timetable.length[known:] = 0
     if changed:
         forget_rows(annealer.forecast.distances)
         tactician.to_reassess, annealer.last_building = True, NONE
     if edited:
         annealer.draft.guides.drawn[:] = False
-    if edited or died or newcomers < troops.landed:
+    if edited or died or landed:
         start_thinking(annealer, True)
 
 
@@ -136,8 +146,8 @@ def _write_script(world: World, desk: Desk, tactician: Tactician) -> None:
     _name_groups(world, script)
     tactician.finish_tick = now + forecast.finish
     tactician.left_standing = world.site.buildings.standing - forecast.buildings_down
-    if annealer.openings_left == 0 or tactician.left_standing == 0 == tactician.planned_units:
-        tactician.planned_units = world.troops.landed
+    if annealer.openings_left == 0 or tactician.left_standing == 0 == tactician.planned_bands:
+        tactician.planned_bands = world.troops.landed
 
 
 @helper
@@ -160,7 +170,7 @@ def _deliberate(world: World, desk: Desk, tactician: Tactician) -> None:
     if annealer.best_cost == math.inf:  # an edit has cut someone's way
         annealer.best.length[:] = 0
         tactician.script.length[:] = 0
-        tactician.planned_units = 0
+        tactician.planned_bands = 0
         start_thinking(annealer, True)
     elif has_converged(annealer) and abs(slip) > max(_MISS_TICKS, annealer.forecast.finish / 100):
         start_thinking(annealer, False)
@@ -198,9 +208,9 @@ def _send(world: World, desk: Desk, unit: int, target: int, cell: int) -> bool:
 
 
 @inlined
-def _follows_script(world: World, script: Plan, unit: int, changed: bool) -> bool:
-    troops, cell = world.troops, script.cell[unit, 0]
-    if troops.target[unit] != script.target[unit, 0] or troops.at_walls[unit] != ASK_AT_WALLS:
+def _follows(world: World, unit: int, target: int, cell: int, changed: bool) -> bool:
+    troops = world.troops
+    if troops.target[unit] != target or troops.at_walls[unit] != ASK_AT_WALLS:
         return False
     right_cell = cell == NONE or troops.goal[unit] == cell
     if troops.engaged[unit] != NONE:
@@ -209,33 +219,54 @@ def _follows_script(world: World, script: Plan, unit: int, changed: bool) -> boo
 
 
 @helper
-def _give_orders(world: World, desk: Desk, tactician: Tactician, changed: bool) -> None:
-    troops, script = world.troops, tactician.script
+def _order_band(world: World, desk: Desk, tactician: Tactician, band: int, changed: bool) -> bool:
+    """Returns whether a member was found cut off from its band. It is then left to the stopgap."""
+    troops, roster, script, unit, strayed = (
+        world.troops,
+        tactician.roster,
+        tactician.script,
+        tactician.roster.first[band],
+        False,
+    )
+    target, cell = script.target[band, 0], script.cell[band, 0]
+    while unit != NONE:
+        if is_armed(troops, unit) and roster.band[unit] == band:
+            troops.group[unit], leads = roster.shadow.troops.group[band], unit == roster.first[band]
+            settled = not leads and troops.engaged[unit] == target == troops.target[unit]
+            if script.length[band] == 0:
+                if tactician.left_standing == 0 and not is_banded(world):
+                    cancel_order(world, unit)
+            elif not (
+                settled
+                or _follows(world, unit, target, cell, changed)
+                or _send(world, desk, unit, target, cell)
+                or _send(world, desk, unit, target, NONE)
+            ):
+                cancel_order(world, unit)
+                roster.band[unit], strayed = band if leads else NONE, True
+        unit = roster.next[unit]
+    return strayed
+
+
+@helper
+def _give_orders(world: World, desk: Desk, tactician: Tactician, changed: bool) -> bool:
     desk.field_key = desk.field_tick = NONE
-    for unit in range(tactician.planned_units):
-        if not is_armed(troops, unit):
-            continue
-        if script.length[unit] == 0:
-            if tactician.left_standing == 0:
-                cancel_order(world, unit)
-        elif not _follows_script(world, script, unit, changed):
-            target, cell = script.target[unit, 0], script.cell[unit, 0]
-            if not (_send(world, desk, unit, target, cell) or _send(world, desk, unit, target, NONE)):
-                cancel_order(world, unit)
-    desk.field_key = NONE
+    strayed = False
+    for band in range(tactician.planned_bands):
+        strayed |= _order_band(world, desk, tactician, band, changed)
+    desk.field_key = desk.field_tick = NONE
+    return strayed
 
 
 @helper
 def command_units(world: World, desk: Desk, tactician: Tactician, newcomers: int, changed: bool) -> bool:
-    """One tick. There must be an armed unit and a building. Returns whether the search is still at work."""
+    """One tick. There must be an armed unit and a building. Returns whether some unit still waits for a plan."""
     _catch_up(world, tactician, newcomers, changed)
-    planned_before = tactician.planned_units
-    if changed:
-        _give_orders(world, desk, tactician, True)
+    planned_before, strayed = tactician.planned_bands, changed and _give_orders(world, desk, tactician, True)
     if tactician.to_reassess or not has_converged(tactician.annealer):
-        _deliberate(world, desk, tactician)
-        _give_orders(world, desk, tactician, False)
-    if changed or newcomers < world.troops.landed or tactician.planned_units < planned_before:
+        _deliberate(tactician.roster.shadow, desk, tactician)
+        strayed |= _give_orders(world, desk, tactician, False)
+    if changed or strayed or newcomers < world.troops.landed or tactician.planned_bands < planned_before:
         desk.field_tick = NONE
-        send_to_nearest(world, desk, 0 if tactician.left_standing else tactician.planned_units)
-    return tactician.to_reassess or not has_converged(tactician.annealer)
+        send_to_nearest(world, desk, 0 if tactician.left_standing or is_banded(world) else tactician.planned_bands)
+    return tactician.to_reassess or tactician.planned_bands < tactician.roster.count

@@ -144,7 +144,7 @@ def write_tour(world: World, draft: Draft, unit: int, model: int, anew: int) -> 
     for building in draft.tour[: draft.tour_length]:
         if find_visit(plan, unit, building) != NONE:
             continue  # it lay on an earlier leg
-        leg, copied = (np.int64(previous), np.int64(building)), False
+        leg, copied = (previous, building + 0), False
         if building != anew and model != NONE:
             copied = _copy_leg(world, draft.before if draft.touched[model] else plan, model, plan, unit, leg)
         if building != anew and not copied:
