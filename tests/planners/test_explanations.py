@@ -47,7 +47,8 @@ def test_the_explanation_of_a_worked_example(planner):
     battle.run(max_seconds=1 / 30)
     told = battle.explain(0)
     assert told.breaks == [(3, 0)] and told.best_walk is None
-    assert told.best_break.seconds == pytest.approx((19 + 100 + 30 + 300) / 30)
+    ticks_off = 2.01 if planner == "army" else 1e-6  # its forecast counts an average rounding at each arrival and fall
+    assert told.best_break.seconds == pytest.approx((19 + 100 + 30 + 300) / 30, abs=ticks_off / 30)
     assert told.best_break.positions == [[(2, 0)], [(5, 0)]]
 
 
