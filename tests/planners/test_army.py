@@ -72,7 +72,7 @@ def test_every_size_of_army_moves_at_once_wins_and_restores(units, stacking):
     battle.step()
     troops = battle.world.troops
     assert np.all((troops.x != troops.last_x) | (troops.y != troops.last_y))
-    battle.run(2.5)
+    battle.run(1)
     snapshot, told = battle.snapshot(), battle.explain(0)
     assert {(5, 4), (13, 3), (23, 4)} <= {task.target for task in told.agenda.tasks}
     result = battle.run(200)
