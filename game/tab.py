@@ -26,7 +26,10 @@ class Host:
 
 
 class Tab(Protocol):
-    """Each frame the open tab gets `top_bar`, `interface`, `advance`, `fill` and `draw`, in that order."""
+    """Each frame the open tab gets `top_bar`, `interface`, `advance`, `fill` and `draw`, in that order.
+
+    While nobody touches the window, a tab with a `moving_area` gets the first two in some frames only.
+    """
 
     title: str
     shortcuts: Sequence[Shortcut]
@@ -39,6 +42,11 @@ class Tab(Protocol):
 
     def top_bar(self, width: float) -> None:
         """Add controls to the top bar, in no more than this width."""
+        ...
+
+    @property
+    def moving_area(self) -> Box | None:
+        """The part that changes between two builds of the interface; None if that must be built in every frame."""
         ...
 
     def interface(self, box: Box) -> None:

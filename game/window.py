@@ -1,6 +1,8 @@
 """The window: its loop, and the order of the work in a frame."""
 
 import functools
+import gc
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -16,12 +18,14 @@ from assets_code.icon import icon_image
 from game.audio import Audio
 from game.profiling.gpu import GpuTimer
 from game.profiling.profiler import Profiler
+from game.render.camera import Box
 from game.render.stage import Stage
 from game.settings import LEAST_SIZE, Settings, save_settings
 from game.shell import Shell
 from game.tab import Host, Tab
 from game.ui.backend import Backend
 from game.ui.dialogs import Dialogs
+from game.ui.pace import Pace
 from game.warming import Warming
 
 _LOADING_FRAME_SECONDS = 1 / 15
@@ -41,10 +45,13 @@ class GameWindow(arcade.Window):
         self.stage, self.profiler, self._gpu = Stage(self.ctx), Profiler(), GpuTimer()
         self.renderer_name: str = self.ctx.info.RENDERER
         self._backend = Backend(self)
+        self._pace = Pace(self)
         self.file_to_open: Path | None = None
         """It waits while the engine loads."""
         self._synced, self._quitting = settings.vsync, False
         self._software = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
+        # Mesa's software renderer shows a frame by copying it, so the next need only redraw what has moved.
+        self._keeps_pixels = sys.platform == "linux" and "llvmpipe" in self.renderer_name
         if attended:
             self.set_minimum_size(*LEAST_SIZE)
             icons = (pyglet.image.ImageData(px, px, "RGBA", icon_image(px).tobytes(), -4 * px) for px in (32, 64))
@@ -87,13 +94,11 @@ class GameWindow(arcade.Window):
         self._follow_settings()
         if not self.shell.tabs and self.host.warming.first_ready:
             self.shell.tabs = self._make_tabs(self.host)
+            gc.freeze()  # A full collection would otherwise walk all of numba's objects in mid-frame.
         self.stage.pixels_per_point = self.get_pixel_ratio()
-        self._backend.begin(seconds)
-        if self.file_to_open and self.shell.tabs:
-            path, self.file_to_open = self.file_to_open, None
-            self.shell.open_file(path)
-        self.shell.interface(profiler)
-        imgui.render()
+        moving = self.shell.tab.moving_area if self.shell.tab and not self.host.dialogs.is_open else None
+        if (owed_seconds := self._pace.due(seconds, urgent=moving is None)) is not None:
+            self._build_interface(owed_seconds)
         profiler.lap("interface")
         if tab := self.shell.tab:
             profiler.count_planning(tab.advance(seconds))
@@ -101,7 +106,7 @@ class GameWindow(arcade.Window):
             tab.fill(seconds)
             profiler.lap("buffers")
         with self._gpu.timing(profiler.current):
-            self.redraw()
+            self.redraw(moving if owed_seconds is None and self._keeps_pixels else None)
         self.flip()
         if self.headless:
             self.ctx.finish()  # With no screen to wait for, frames would only queue up.
@@ -111,16 +116,27 @@ class GameWindow(arcade.Window):
         profiler.lap(None)
         profiler.end_frame()
 
-    def redraw(self) -> None:
+    def _build_interface(self, seconds: float) -> None:
+        self._backend.begin(seconds)
+        if self.file_to_open and self.shell.tabs:
+            path, self.file_to_open = self.file_to_open, None
+            self.shell.open_file(path)
+        self.shell.interface(self.profiler)
+        imgui.render()
+
+    def redraw(self, only: Box | None = None) -> None:
+        """Draw the window, or `only` a part that the tab covers with its own drawing."""
+        area = only or Box(0, 0, *self.get_size())
         self.ctx.screen.use()
         self.ctx.screen.viewport = (0, 0, *self.get_size())
-        # Not arcade's clear, which also clears a depth buffer that nothing here uses.
-        red, green, blue = (channel / 255 for channel in palette.BACKGROUND)
-        gl.glClearColor(red, green, blue, 1)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        if only is None:
+            # Not arcade's clear, which also clears a depth buffer that nothing here uses.
+            red, green, blue = (channel / 255 for channel in palette.BACKGROUND)
+            gl.glClearColor(red, green, blue, 1)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         if tab := self.shell.tab:
             tab.draw()
-        self._backend.draw()
+        self._backend.draw(area)
 
     def screenshot(self) -> Image.Image:
         """The last frame."""

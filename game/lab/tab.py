@@ -39,6 +39,10 @@ class Lab:
         if self.bench:
             self.bench.brushes(width)
 
+    @property
+    def moving_area(self) -> Box | None:
+        return None
+
     def interface(self, box: Box) -> None:
         self.warming = self.warming or Errand(warm_up)
         if not (self.bench or self.warming.running or self.warming.error):

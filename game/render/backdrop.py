@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable
 
-from arcade.gl import Framebuffer
+from arcade import ArcadeContext
+from arcade.gl import Framebuffer, Texture2D
+from pyglet import gl
 
 from assets_code import palette
 from game.render.stage import GROUND_UNIT, Stage
@@ -22,15 +24,23 @@ class Backdrop:
         """Fill the open panel. `paint` is called only when the `state` or the panel's size is new."""
         stage, ctx, size = self._stage, self._stage.ctx, self._stage.panel_px
         if self._picture is None or self._picture.size != size:
-            edge = ctx.CLAMP_TO_EDGE
-            texture = ctx.texture(size, filter=(ctx.NEAREST, ctx.NEAREST), wrap_x=edge, wrap_y=edge)
-            self._picture, self._painted = ctx.framebuffer(color_attachments=[texture]), None
+            self._picture, self._painted = ctx.framebuffer(color_attachments=[_window_like_texture(ctx, size)]), None
         if state != self._painted:
             self._painted = state
-            with self._picture.activate():
+            with self._picture.activate(), stage.upside_down():
                 self._picture.clear(color=_SURROUND)
                 paint()
-        self._picture.color_attachments[0].use(GROUND_UNIT)
-        ctx.disable(ctx.BLEND)  # type: ignore[no-untyped-call]
-        stage.quad.render(stage.copy_program, vertices=4)
-        ctx.enable(ctx.BLEND)
+        left, bottom, width, height = stage.panel_viewport_px
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._picture.glo)  # type: ignore[attr-defined]
+        gl.glBlitFramebuffer(
+            0, size[1], size[0], 0, left, bottom, left + width, bottom + height, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
+        )
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, ctx.active_framebuffer.glo)  # type: ignore[attr-defined]
+
+
+def _window_like_texture(ctx: ArcadeContext, size: tuple[int, int]) -> Texture2D:
+    """With a window's order of channels, and painted in its order of rows, a software renderer blits it by memcpy."""
+    texture = ctx.texture(size, filter=(ctx.NEAREST, ctx.NEAREST))
+    texture.use(GROUND_UNIT)
+    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA, *size, 0, gl.GL_BGRA, gl.GL_UNSIGNED_BYTE, None)
+    return texture

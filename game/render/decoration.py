@@ -17,6 +17,8 @@ from game.render.sprites import Sprites, tint
 from game.render.units import blow_phase
 from game.render.wardrobe import Wardrobe
 
+_STRIKE_SECONDS = 0.06
+"""Blows are looked for this often, which is finer than the eye can place a spark."""
 _MOST_STRIKERS = 48
 _MOST_FALLS_A_FRAME = 3
 _MOST_PUFFS_A_FRAME = 12
@@ -48,9 +50,11 @@ class Decoration:
         self.sounds = set()
         if world.log.count > self._seen_events:
             self._react(world, wardrobe, world.log.entries[self._seen_events : world.log.count], near)
-        if battle_seconds > self._seconds and not world.outcome:
-            self._strike(world, wardrobe, battle_seconds)
-        self._seen_events, self._seconds = world.log.count, battle_seconds
+        if not 0 <= battle_seconds - self._seconds < _STRIKE_SECONDS:
+            if battle_seconds > self._seconds and not world.outcome:
+                self._strike(world, wardrobe, battle_seconds)
+            self._seconds = battle_seconds
+        self._seen_events = world.log.count
         return [self.rubble.advance(seconds), self.particles.advance(seconds)]
 
     def _react(self, world: World, wardrobe: Wardrobe, events: Events, near: bool) -> None:

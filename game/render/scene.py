@@ -15,6 +15,9 @@ from game.render.sprites import Batch, Sprites, sprites
 from game.render.stage import Stage
 from game.render.wardrobe import Wardrobe
 
+_DAMAGE_TICKS = 3
+"""While a battle plays, cracks and bars are brought up to date this often."""
+
 
 class Scene:
     """Each frame: `update`, then `fill`, then `draw` inside `Stage.panel`."""
@@ -25,12 +28,12 @@ class Scene:
         self.decoration = Decoration()
         self._wardrobe: Wardrobe | None = None
         self._world: World | None = None
-        self._version = self._jumps = -1
+        self._version = self._jumps = self._damage_tick = -1
         self._posed_as: tuple[float, ...] = ()
         self._standing: list[Sprites] = []
         self._units: list[Sprites] = []
         self._air: list[Sprites] = []
-        self._idle_seconds = 0.0
+        self._idle_seconds, self._poses = 0.0, units.Poses()
         self._backdrop, self._repaints = Backdrop(stage), 0
         self._view: tuple[float, ...] = ()
         self.by_group = False
@@ -51,7 +54,9 @@ class Scene:
         self._view, self._repaints = camera.view, self._repaints + changed
         if changed:
             self._walls.fill(structures.wall_sprites(world, wardrobe, ground.cells) if ground.detailed else [])
-        if changed or self._posed_as[:1] != (world.tick,):
+        paused = self._posed_as[1:2] == ((world.tick + blend) / TICKS_PER_SECOND,)
+        if changed or not 0 <= world.tick - self._damage_tick < (1 if paused else _DAMAGE_TICKS):
+            self._damage_tick = world.tick
             self._standing = [sprites(wardrobe.flag, *wardrobe.spawns.T), *structures.building_sprites(world, wardrobe)]
             if ground.detailed:
                 self._standing += structures.wall_damage_sprites(world, wardrobe, ground.cells)
@@ -61,7 +66,9 @@ class Scene:
         pose_seconds = self._idle_seconds or battle_seconds
         if changed or self._posed_as != (world.tick, pose_seconds, self.by_group, *camera.view):
             self._posed_as = (world.tick, pose_seconds, self.by_group, *camera.view)
-            self._units = units.unit_sprites(world, wardrobe, camera, blend, pose_seconds, self.by_group)
+            self._units = self._poses.sprites(
+                world, wardrobe, camera, blend, self._idle_seconds, self.by_group, changed
+            )
             self._units += structures.shot_sprites(world, wardrobe, battle_seconds)
             if world.tick == 0:
                 self._units.append(units.waiting_sprites(world, wardrobe))
@@ -71,9 +78,17 @@ class Scene:
         self._moving.fill([*self._standing, *under_units, *self._units, *self._air, *on_top])
 
     def draw(self, heat: HeatMap | None = None) -> None:
+        self.draw_still(heat)
+        self.draw_moving()
+
+    def draw_still(self, heat: HeatMap | None = None) -> None:
+        """On a software renderer this waits for all that is queued, so do it for every panel before the rest."""
+
         def paint() -> None:
             self._ground.draw(heat)
             self._walls.draw()
 
         self._backdrop.draw((self._repaints, self._view, heat and heat.version), paint)
+
+    def draw_moving(self) -> None:
         self._moving.draw()

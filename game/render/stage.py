@@ -54,13 +54,6 @@ uniform sampler2D ground;
 in vec2 uv; out vec4 colour;
 void main() { colour = texture(ground, uv); }
 """
-_COPY_VERTEX = """#version 330
-out vec2 uv;
-void main() {
-    uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-    gl_Position = vec4(2 * uv - 1, 0, 1);
-}
-"""
 # The heat map is mixed in here, since a second quad would touch every pixel twice.
 _HEATED_FRAGMENT = """#version 330
 uniform sampler2D ground; uniform sampler2D heat;
@@ -77,13 +70,14 @@ class Stage:
         self.ctx, self.atlas = ctx, Atlas(ctx)
         self.pixels_per_point = 1.0
         self.panel_px = (1, 1)
-        """The size of the open panel."""
+        self.panel_viewport_px = (0, 0, 1, 1)
+        """The size of the open panel, and its left, bottom, width and height in the framebuffer."""
+        self._view: tuple[float, ...] = (0, 0, 1, 1)
         self.sprite_program = ctx.program(
             vertex_shader=_SPRITE_VERTEX, geometry_shader=_SPRITE_GEOMETRY, fragment_shader=_SPRITE_FRAGMENT
         )
         self.ground_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_GROUND_FRAGMENT)
         self.heated_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_HEATED_FRAGMENT)
-        self.copy_program = ctx.program(vertex_shader=_COPY_VERTEX, fragment_shader=_GROUND_FRAGMENT)
         self.sprite_program["atlas"], self.sprite_program["rects"] = _ATLAS_UNIT, _RECTS_UNIT
         self.heated_program["heat"] = HEAT_UNIT
         self.quad = ctx.geometry(mode=ctx.TRIANGLE_STRIP)
@@ -99,8 +93,8 @@ class Stage:
         target.viewport = (round(box.left), round(height - box.bottom), round(box.width), round(box.height))
         density = scale if target.is_default else 1
         self.panel_px = max(int(round(box.width) * density), 1), max(int(round(box.height) * density), 1)
-        for program in (self.sprite_program, self.ground_program, self.heated_program):
-            program["view"] = camera.view
+        self.panel_viewport_px = (int(target.viewport[0] * density), int(target.viewport[1] * density), *self.panel_px)
+        self._look(camera.view)
         self.atlas.texture.use(_ATLAS_UNIT)
         self.atlas.rects.use(_RECTS_UNIT)
         ctx.enable(ctx.BLEND)
@@ -109,3 +103,16 @@ class Stage:
             yield
         finally:
             target.viewport = whole
+
+    @contextlib.contextmanager
+    def upside_down(self) -> Iterator[None]:
+        """Inside an open panel: draw its top row at the bottom."""
+        x, y, across, down = self._view
+        self._look((x, y, across, -down))
+        yield
+        self._look((x, y, across, down))
+
+    def _look(self, view: tuple[float, ...]) -> None:
+        self._view = view
+        for program in (self.sprite_program, self.ground_program, self.heated_program):
+            program["view"] = view

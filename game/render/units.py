@@ -14,7 +14,7 @@ from engine.sim.troops import DEAD, WALKING
 from engine.sim.world import World
 from game.render.camera import Camera
 from game.render.lines import health_bars
-from game.render.sprites import Sprites, sprites, tint
+from game.render.sprites import NO_SPRITES, Sprites, sprites, tint
 from game.render.wardrobe import Wardrobe
 
 BLOWS_PER_SECOND = 2.5
@@ -24,6 +24,8 @@ _LEAST_ANIMATED_ZOOM = 6.0
 LEAST_RINGED_ZOOM = 10.0
 """From further off, a ring is too small to show a unit's group."""
 _MOST_SHADOWS = 1500
+_BLENDED = 5
+"""A sprite's first columns: its place, size and angle."""
 _LEAST_COUNTED = 4
 _MOST_COUNTS = 24
 
@@ -67,27 +69,67 @@ def _in_view(camera: Camera, x: _Array, y: _Array) -> _Array:
     return np.flatnonzero((x >= cells.left) & (x <= cells.right) & (y >= cells.top) & (y <= cells.bottom))
 
 
-def unit_sprites(
-    world: World, wardrobe: Wardrobe, camera: Camera, blend: float, seconds: float, by_group: bool
-) -> list[Sprites]:
+class Poses:
+    """Units are posed once a tick. The frames between blend from the tick before."""
+
+    def __init__(self) -> None:
+        self._of: tuple[object, ...] = ()
+        self._tick = NONE
+        self._by_unit: Sprites = NO_SPRITES
+        self._rows, self._change, self._bars = NO_SPRITES, np.zeros((0, _BLENDED), np.float32), list[Sprites]()
+
+    def sprites(
+        self,
+        world: World,
+        wardrobe: Wardrobe,
+        camera: Camera,
+        blend: float,
+        idle_seconds: float,
+        by_group: bool,
+        changed: bool,
+    ) -> list[Sprites]:
+        """`idle_seconds` is how long winners have been jumping; `changed`, that the map or the world is another."""
+        if camera.zoom < (LEAST_RINGED_ZOOM if by_group else _LEAST_ANIMATED_ZOOM):
+            return [_from_afar(world, wardrobe, camera, blend, by_group)]
+        if changed or self._of != (world.tick, idle_seconds, camera.view):
+            self._of = (world.tick, idle_seconds, camera.view)
+            self._pose(world, wardrobe, camera, idle_seconds or world.tick / TICKS_PER_SECOND)
+        rows = self._rows.copy()
+        rows[:, :_BLENDED] -= self._change * np.float32(1 - blend)
+        return [rows, *self._bars]
+
+    def _pose(self, world: World, wardrobe: Wardrobe, camera: Camera, seconds: float) -> None:
+        troops, ids = world.troops, living(world)
+        x, y = _seated(ids, troops.x.take(ids), troops.y.take(ids))
+        seen = _in_view(camera, x, y)
+        seen = seen[np.argsort(y[seen].astype(np.float32))]
+        ids, x, y = ids[seen], x[seen], y[seen]
+        rows, walked = _posed(world, wardrobe, ids, x, y, seconds), np.zeros((len(ids), _BLENDED), np.float32)
+        walked[:, 0], walked[:, 1] = troops.x[ids] - troops.last_x[ids], troops.y[ids] - troops.last_y[ids]
+        change = walked
+        if world.tick == self._tick + 1 and len(self._by_unit) == len(troops.x):
+            change = rows[:, :_BLENDED] - self._by_unit[ids]
+            change = np.where(np.isnan(change), walked, change)
+        self._tick, self._by_unit = world.tick, np.full((len(troops.x), _BLENDED), np.nan, np.float32)
+        self._by_unit[ids] = rows[:, :_BLENDED]
+        if len(ids) <= _MOST_SHADOWS:
+            shadows = sprites(wardrobe.shadow, x, y + FEET_BELOW_CELLS, UNIT_SPAN_CELLS)
+            rows, change = np.concatenate([shadows, rows]), np.concatenate([walked, change])
+        self._rows, self._change, self._bars = rows, change, []
+        if world.site.buildings.defences:
+            share = troops.hp[ids] / world.schedule.type_hp[troops.type[ids]]
+            hurt = share < 1
+            self._bars = health_bars(x[hurt], y[hurt] - 0.85, 0.6, share[hurt])
+
+
+def _from_afar(world: World, wardrobe: Wardrobe, camera: Camera, blend: float, by_group: bool) -> Sprites:
     ids = living(world)
     x, y = places(world, ids, blend)
-    if camera.zoom < (LEAST_RINGED_ZOOM if by_group else _LEAST_ANIMATED_ZOOM):
-        span = max(UNIT_SPAN_CELLS, _LEAST_POINTS / camera.zoom)
-        if by_group:
-            dot = wardrobe.atlas.frame(effects.dot_image)
-            return [sprites(dot, x, y, _LEAST_POINTS / camera.zoom, colour=group_tints(world.troops.group.take(ids)))]
-        return [sprites(wardrobe.units.take(world.troops.type.take(ids)), x, y, span)]
-    seen = _in_view(camera, x, y)
-    seen = seen[np.argsort(y[seen].astype(np.float32))]
-    ids, x, y = ids[seen], x[seen], y[seen]
-    parts = [sprites(wardrobe.shadow, x, y + FEET_BELOW_CELLS, UNIT_SPAN_CELLS)] if len(ids) <= _MOST_SHADOWS else []
-    parts.append(_posed(world, wardrobe, ids, x, y, seconds))
-    if world.site.buildings.defences:
-        share = world.troops.hp[ids] / world.schedule.type_hp[world.troops.type[ids]]
-        hurt = share < 1
-        parts += health_bars(x[hurt], y[hurt] - 0.85, 0.6, share[hurt])
-    return parts
+    if by_group:
+        dot = wardrobe.atlas.frame(effects.dot_image)
+        return sprites(dot, x, y, _LEAST_POINTS / camera.zoom, colour=group_tints(world.troops.group.take(ids)))
+    span = max(UNIT_SPAN_CELLS, _LEAST_POINTS / camera.zoom)
+    return sprites(wardrobe.units.take(world.troops.type.take(ids)), x, y, span)
 
 
 def _posed(world: World, wardrobe: Wardrobe, ids: _Array, x: _Array, y: _Array, seconds: float) -> Sprites:

@@ -63,6 +63,7 @@ class Panel:
     def interface(self, box: Box) -> None:
         self.box = Box(box.left, box.top + HEADING_HEIGHT, box.width, max(box.height - HEADING_HEIGHT, 1))
         self._camera.frame(self._session.scenario.width, self._session.scenario.height, self.box)
+        self.follower.hovered = self.pointed = None  # The pages, which come later, say what is under the pointer.
         self._heading(box)
         imgui.set_cursor_screen_pos(self.box[:2])
         imgui.invisible_button(f"map {self._side}", self.box[2:], _ANY_BUTTON)
@@ -176,13 +177,13 @@ class Panel:
         self.scene.update(world, session.scenario, camera, session.blend, seconds, session.jumps)
         explanation = self.follower.explanation if explains else None
         self.scene.fill(self._explaining(explanation) if explanation else [], [*preview, *self._pointed_ring()])
-        self.follower.hovered = self.pointed = None
 
     def _explaining(self, explanation: Explanation) -> list[Sprites]:
-        """Group rings follow the units in every frame. The route and the marks need only follow the ticks."""
+        """Group rings follow the units in every frame. The route and the marks follow every third tick."""
         session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas
         hovered = self.follower.hovered
-        if (state := (world.tick, session.jumps, self.follower.heat.version, hovered, camera.view)) != self._marks_of:
+        moment = world.tick - world.tick % 3 * session.playing
+        if (state := (moment, session.jumps, self.follower.heat.version, hovered, camera.view)) != self._marks_of:
             self._marks_of = state
             self._marks = explained.wall_bar_sprites(world, camera, hovered.walls if hovered else explanation.breaks)
             if hovered:
@@ -204,6 +205,10 @@ class Panel:
         ring = self._host.stage.atlas.frame(effects.ring_image, 64, 0.24)
         return [sprites(ring, x, y, max(4.0 if target else 2.0, 44 / self._camera.zoom))]
 
-    def draw(self) -> None:
+    def draw_still(self) -> None:
         with self._host.stage.panel(self.box, self._camera):
-            self.scene.draw(self.follower.heat if self._explains else None)
+            self.scene.draw_still(self.follower.heat if self._explains else None)
+
+    def draw_moving(self) -> None:
+        with self._host.stage.panel(self.box, self._camera):
+            self.scene.draw_moving()

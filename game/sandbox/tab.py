@@ -23,7 +23,7 @@ from game.sandbox.setup_cards import SetupCards
 from game.sandbox.toolbar import toolbar
 from game.sandbox.transport import Transport, change_speed
 from game.tab import Host
-from game.ui import icons, theme, widgets
+from game.ui import icons, plates, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 
@@ -123,6 +123,11 @@ class Sandbox:
         if widgets.button(f"{icons.DEBUG}{'  Debug' * named}###debug", tip, self._host.settings.debug):
             self._toggle_debug()
 
+    @property
+    def moving_area(self) -> Box | None:
+        first, last = self.panels[0].box, self.panels[-1].box
+        return Box(first.left, first.top, last.right - first.left, last.bottom - first.top)
+
     def interface(self, box: Box) -> None:
         session, settings = self.session, self._host.settings
         if settings.debug != self._debugging:
@@ -131,6 +136,13 @@ class Sandbox:
                 self._dock.page = _DEBUG_PAGE if settings.debug else "Battle"
         top = box.top + toolbar(box, self.tools, session, self._pictures)
         maps, places = self._layout(Box(box.left, top, box.width, box.bottom - top - _TRANSPORT_HEIGHT))
+        first, last = places
+        gap = (
+            Box(first.right, first.top, _GAP, first.height)
+            if first.top == last.top
+            else Box(first.left, first.bottom, first.width, _GAP + HEADING_HEIGHT)
+        )
+        plates.add(gap, palette.BACKGROUND)  # With this, the panels cover all of `moving_area`.
         for panel, place in zip(self.panels, places, strict=True):
             panel.interface(place)
         self._banner(maps)
@@ -222,7 +234,9 @@ class Sandbox:
 
     def draw(self) -> None:
         for panel in self.panels:
-            panel.draw()
+            panel.draw_still()
+        for panel in self.panels:
+            panel.draw_moving()
 
     def open_file(self, path: Path) -> None:
         self._files.open(path)

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from imgui_bundle.python_backends import pyglet_backend
 from pyglet import gl
 
+from game.render.camera import Box
 from game.ui import plates, theme
 
 _INDEX_TYPE = gl.GL_UNSIGNED_SHORT if imgui.INDEX_SIZE == 2 else gl.GL_UNSIGNED_INT
@@ -25,7 +26,7 @@ class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ign
     def on_text(self, text: str) -> None:
         super().on_text("".join(filter(str.isprintable, text)))
 
-    def draw(self, data: imgui.ImDrawData, scale: float) -> None:
+    def draw(self, data: imgui.ImDrawData, scale: float, within: Box) -> None:
         """In place of the stock `render`, which saves and restores all of OpenGL's state through slow wrappers."""
         self._update_textures()
         width, height = data.display_size.x, data.display_size.y
@@ -40,11 +41,11 @@ class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ign
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, int(self._vbo_handle))
         gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, int(self._elements_handle))
         for draw_list in data.cmd_lists:
-            _draw_list(draw_list, height, scale)
+            _draw_list(draw_list, height, scale, within)
         gl.glBindVertexArray(0)
 
 
-def _draw_list(draw_list: imgui.ImDrawList, height: float, scale: float) -> None:
+def _draw_list(draw_list: imgui.ImDrawList, height: float, scale: float, within: Box) -> None:
     vertices, indices = draw_list.vtx_buffer, draw_list.idx_buffer
     gl.glBufferData(gl.GL_ARRAY_BUFFER, vertices.size() * imgui.VERTEX_SIZE, vertices.data_address(), gl.GL_STREAM_DRAW)
     gl.glBufferData(
@@ -52,10 +53,9 @@ def _draw_list(draw_list: imgui.ImDrawList, height: float, scale: float) -> None
     )
     for command in draw_list.cmd_buffer:
         clip = command.clip_rect
-        area = (clip.x, height - clip.w, max(clip.z - clip.x, 0), max(clip.w - clip.y, 0))
-        gl.glScissor(*[int(points * scale) for points in area])
-        gl.glBindTexture(gl.GL_TEXTURE_2D, command.tex_ref.get_tex_id())
-        gl.glDrawElements(gl.GL_TRIANGLES, command.elem_count, _INDEX_TYPE, command.idx_offset * imgui.INDEX_SIZE)
+        if plates.scissor((clip.x, clip.y, clip.z, clip.w), within, height, scale):
+            gl.glBindTexture(gl.GL_TEXTURE_2D, command.tex_ref.get_tex_id())
+            gl.glDrawElements(gl.GL_TRIANGLES, command.elem_count, _INDEX_TYPE, command.idx_offset * imgui.INDEX_SIZE)
 
 
 class Backend:
@@ -79,9 +79,9 @@ class Backend:
         plates.forget()
         imgui.new_frame()
 
-    def draw(self) -> None:
+    def draw(self, within: Box) -> None:
         data, scale = imgui.get_draw_data(), self._window.get_pixel_ratio()
-        plates.draw(self._window.height, scale)
-        self._renderer.draw(data, scale)
+        plates.draw(self._window.height, scale, within)
+        self._renderer.draw(data, scale, within)
         # arcade remembers these two, and would not set them again.
         self._window.ctx.screen.scissor = self._window.ctx.active_program = None

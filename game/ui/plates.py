@@ -26,10 +26,19 @@ def forget() -> None:
     _queued.clear()
 
 
-def draw(window_height: float, pixels_per_point: float) -> None:
+def draw(window_height: float, pixels_per_point: float, within: Box) -> None:
     gl.glEnable(gl.GL_SCISSOR_TEST)
     for box, (red, green, blue) in _queued:
-        area = (box.left, window_height - box.bottom, max(box.width, 0), box.height)
-        gl.glScissor(*(round(points * pixels_per_point) for points in area))
-        gl.glClearColor(red / 255, green / 255, blue / 255, 1)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        if scissor((box.left, box.top, box.right, box.bottom), within, window_height, pixels_per_point):
+            gl.glClearColor(red / 255, green / 255, blue / 255, 1)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+
+
+def scissor(edges: tuple[float, float, float, float], within: Box, window_height: float, scale: float) -> bool:
+    """Clip drawing to the part of (left, top, right, bottom) that is within a box. Returns whether any is."""
+    left, right = round(scale * max(edges[0], within.left)), round(scale * min(edges[2], within.right))
+    low = round(scale * (window_height - min(edges[3], within.bottom)))
+    high = round(scale * (window_height - max(edges[1], within.top)))
+    if visible := right > left and high > low:
+        gl.glScissor(left, low, right - left, high - low)
+    return visible

@@ -30,7 +30,7 @@ from engine.sim.world import World
 
 SMALL_CELLS, SMALL_BUILDINGS, SMALL_UNITS = 12_000, 48, 2_000
 """With at most these, counting the units that have landed, a battle is small enough for itineraries."""
-_TACTICIAN_WORK, _MARSHAL_WORK = 110_000, 40_000
+_TACTICIAN_WORK, _MARSHAL_WORK = 80_000, 32_000
 """Budgets a tick. The marshal's is lower, as its battles take longer to simulate and one survey may overspend it."""
 _RELIEF_TICKS = 8
 _HISTORY_LENGTH = 512
@@ -83,6 +83,11 @@ class Army(KernelPlanner):
         if finish_seconds < math.inf and (not self._history or abs(self._history[-1][1] - finish_seconds) > 0.05):
             kept = self._history[::2] if len(self._history) >= _HISTORY_LENGTH else self._history
             self._history = (*kept, (self.world.tick / TICKS_PER_SECOND, finish_seconds))
+
+    def hold_plan(self) -> None:
+        """Follow the present itineraries to the end, with no more search. This is how their forecast is tested."""
+        if self._tactician:
+            self._tactician.holding = True
 
     def agenda(self) -> Agenda:
         """The whole plan as it stands."""

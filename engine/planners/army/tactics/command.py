@@ -55,6 +55,7 @@ class Tactician(Bundle):
     planned_bands: int = 0
     """The bands below this number are in the script."""
     to_reassess: bool = False
+    holding: bool = False
     seen_edits: int = 0
     seen_dead: int = 0
 
@@ -174,7 +175,7 @@ def _deliberate(world: World, desk: Desk, tactician: Tactician) -> None:
         start_thinking(annealer, True)
     elif has_converged(annealer) and abs(slip) > max(_MISS_TICKS, annealer.forecast.finish / 100):
         start_thinking(annealer, False)
-    if not has_converged(annealer):
+    if not (has_converged(annealer) or tactician.holding):
         think(world, desk, annealer)
     _write_script(world, desk, tactician)
 
