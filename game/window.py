@@ -88,7 +88,8 @@ class GameWindow(arcade.Window):
     def frame(self, seconds: float, least_seconds: float = 0.0) -> None:
         """Take input, let `seconds` pass, and show the result."""
         profiler = self.profiler
-        self.switch_to()
+        if gl.current_context is not self.context:
+            self.switch_to()
         self.dispatch_events()
         pyglet.app.platform_event_loop.dispatch_posted_events()
         self._follow_settings()

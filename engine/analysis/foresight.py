@@ -9,9 +9,8 @@ from typing import cast
 from engine.battle import Battle
 from engine.planners.army import Army
 from engine.scenario import Scenario
-from engine.scenario.model import TICKS_PER_SECOND
 
-_EARLY_TICKS = TICKS_PER_SECOND // 2
+_SECONDS_TO_THINK = 1.0
 
 
 @dataclass(frozen=True)
@@ -19,36 +18,22 @@ class Errors:
     """Each error is |forecast - real| / real. A missing forecast, or a battle that is not won, counts as 1."""
 
     maps: int
-    early: float
-    """The mean, half a second after the last landing. The plan may still improve, which counts as error."""
-    settled: float
-    """The mean, when army first stops thinking after the last landing; if it never does, the early forecast counts."""
-    never_settled: int
-    worst_settled: float
+    mean: float
+    worst: float
     worst_map: str
 
 
 def forecast_errors(scenarios: Iterable[Scenario]) -> Errors:
-    errors = [(*_errors(scenario), scenario.name) for scenario in scenarios]
-    early, settled, restless, _ = zip(*errors, strict=True)
-    _, worst, _, name = max(errors, key=lambda error: error[1])
-    return Errors(len(errors), statistics.fmean(early), statistics.fmean(settled), sum(restless), worst, name)
+    errors = [(_error(scenario), scenario.name) for scenario in scenarios]
+    return Errors(len(errors), statistics.fmean(error for error, _ in errors), *max(errors))
 
 
-def _errors(scenario: Scenario) -> tuple[float, float, bool]:
-    """The early and the settled error, and whether army thought to the end."""
-    battle, units = Battle(scenario, "army"), scenario.unit_count
-    army, early, settled, ticks = cast(Army, battle.planner), math.inf, None, 0
-    while battle.goes_on(3600) and (settled is None or ticks < _EARLY_TICKS):
-        battle.step()
-        if battle.world.troops.landed == units:
-            agenda, ticks = army.agenda(), ticks + 1
-            early = agenda.finish_seconds if ticks <= _EARLY_TICKS else early
-            settled = agenda.finish_seconds if settled is None and not agenda.thinking else settled
+def _error(scenario: Scenario) -> float:
+    """Take the forecast a second after the last landing, and play that plan out. A better one would be no error."""
+    battle = Battle(scenario, "army")
+    battle.run(max(wave.time for wave in scenario.deployments) + _SECONDS_TO_THINK)
+    army = cast(Army, battle.planner)
+    forecast = army.agenda().finish_seconds
+    army.hold_plan()
     result = battle.run()
-    real = result.seconds if result.outcome == "won" else math.inf
-    return _error(early, real), _error(early if settled is None else settled, real), settled is None
-
-
-def _error(forecast: float, real: float) -> float:
-    return abs(forecast / real - 1) if forecast < math.inf else 1.0
+    return abs(forecast / result.seconds - 1) if result.outcome == "won" and forecast < math.inf else 1.0

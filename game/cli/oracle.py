@@ -63,13 +63,13 @@ def _optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
 
 def _forecast(seeds: range, stacking: bool) -> tuple[Any, Any]:
     warm_planners(["army"])
-    headings = "maps", "never settled", "early", "settled", "worst", "on"
+    headings = "maps", "mean", "worst", "on"
     table = new_table("family", *headings, title="The error of army's forecast")
     data = {}
     for family in FAMILIES:
         scenarios = (editing.set_stacking(generate(family, seed), stacking) for seed in seeds)
         errors = forecast_errors(tracked(scenarios, len(seeds), family))
-        figures = (f"{error:.2%}" for error in (errors.early, errors.settled, errors.worst_settled))
-        table.add_row(family, str(errors.maps), str(errors.never_settled), *figures, errors.worst_map)
+        figures = (f"{error:.2%}" for error in (errors.mean, errors.worst))
+        table.add_row(family, str(errors.maps), *figures, errors.worst_map)
         data[family] = dataclasses.asdict(errors)
     return data, table

@@ -10,7 +10,8 @@ import typer
 
 from engine.analysis.timing import Trace, play_timed
 from engine.battle import Battle
-from engine.planners.registry import DEFAULT_PLANNER, planner_name
+from engine.planners.plain import blamed_on
+from engine.planners.registry import DEFAULT_PLANNER, UnknownPlanner, planner_name
 from engine.scenario import Scenario
 from game.cli.options import AsJson, MaxSeconds, Stacking, load_with
 from game.cli.terminal import BadInput, battle_progress, console, new_table, plain, print_json, warm_planners
@@ -30,7 +31,8 @@ def run(
     planner, scenarios = planner_name(planner), [load_with(file, stacking) for file in files]
     if trace:
         _prepare_folder(trace, files)
-    warm_planners([planner])
+    with blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
+        warm_planners([planner])
     table = new_table("map", "outcome", "seconds", "walls broken", "units lost", "worst tick", title=planner)
     for place, (file, scenario) in enumerate(zip(files, scenarios, strict=True), 1):
         name = Path(file).stem
@@ -64,7 +66,8 @@ def _play(
         if folder:
             trace.record(battle)
 
-    tick_ms = play_timed(battle, max_seconds, after_tick)
+    with blamed_on(f"the planner {planner!r} failed on {name}"):
+        tick_ms = play_timed(battle, max_seconds, after_tick)
     if folder:
         try:
             trace.save(folder / f"{name}.npz", scenario.unit_count)
