@@ -24,10 +24,10 @@ from engine.planners.desk import Desk, has_budget, spend
 from engine.sim.site import stands
 from engine.sim.world import World
 
-_FINISH_SHARE, _BUSY_SHARE, _VISIT_TICKS = 0.9, 0.01, 2.0
+_FINISH_SHARE, _BUSY_SHARE, _VISIT_TICKS = 0.8, 0.01, 5.0
 """The cost's weights: the finish against the soft maximum, the mean unit's time at work, and each of its visits."""
 _LEFT_STANDING_TICKS = 1e10
-_HOT, _COLD = 0.008, 0.001
+_HOT, _COLD = 0.012, 0.002
 """The temperature at a cycle's start and end, as shares of the cost. In a larger army one move changes it less."""
 _BARREN_CYCLES, _WORTHWHILE_GAIN = 8, 0.003
 """The search has converged after this many cycles in a row that each gained less than this share."""
