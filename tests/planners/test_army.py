@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+from engine.analysis.foresight import forecast_errors
 from engine.battle import Battle
 from engine.planners.army import planner as army
 from engine.scenario import editing, loads
-from engine.scenario.generators import skirmish
+from engine.scenario.generators import generate, skirmish
 
 
 def scenario(rows, buildings, units, stacking=True):
@@ -109,3 +110,9 @@ def test_it_is_no_slower_than_the_other_planners_on_skirmishes(seed):
     made = editing.set_stacking(skirmish(seed), seed % 2 == 0)
     best = min(Battle(made, other).run().seconds for other in ("classic", "solo", "squad"))
     assert Battle(made, "army").run().seconds <= best * 1.02 + 0.1
+
+
+@pytest.mark.parametrize(("family", "seed", "stacking"), [("fort", 2, True), ("base", 2, False)])
+def test_a_held_plan_does_not_go_astray(family, seed, stacking):
+    """Cells named in vain once sent units the long way round, and two units swapped positions for ever."""
+    assert forecast_errors([editing.set_stacking(generate(family, seed), stacking)]).worst < 0.05

@@ -120,6 +120,19 @@ def _name_groups(world: World, script: Plan) -> None:
 
 
 @helper
+def _settle_cells(world: World, plan: Plan, script: Plan) -> None:
+    """Make a plan name the cells that its forecast used.
+
+    A cell that it named in vain may come within reach, by a long way round, once a wall falls. And with stacking off,
+    two units that are each sent to the nearest free position could swap for ever.
+    """
+    for unit in range(world.troops.landed):
+        for visit in range(plan.length[unit]):
+            if plan.cell[unit, visit] != NONE or (visit == 0 and not world.stacking):
+                plan.cell[unit, visit] = script.cell[unit, visit]
+
+
+@helper
 def _write_script(world: World, desk: Desk, tactician: Tactician) -> None:
     """Forecast the best plan once more, noting where each unit attacks from and when."""
     annealer, forecast, script, work = (
@@ -144,6 +157,7 @@ def _write_script(world: World, desk: Desk, tactician: Tactician) -> None:
                 now + record.begins[unit, visit],
                 now + forecast.falls[target],
             )
+    _settle_cells(world, annealer.best, script)
     _name_groups(world, script)
     tactician.finish_tick = now + forecast.finish
     tactician.left_standing = world.site.buildings.standing - forecast.buildings_down
@@ -166,14 +180,16 @@ def _deliberate(world: World, desk: Desk, tactician: Tactician) -> None:
     _pin_posts(world, annealer.best)
     if not reassess(world, desk, annealer):
         return
+    while annealer.best_cost == math.inf:  # an edit, or another position than was forecast, has cut a unit's way
+        unit, visit = annealer.forecast.cut_unit, annealer.forecast.cut_visit
+        annealer.best.length[unit] = visit
+        tactician.script.length[unit] = min(tactician.script.length[unit], visit)
+        start_thinking(annealer, True)
+        if not reassess(world, desk, annealer):
+            return
     tactician.to_reassess = False
     slip = world.tick - 1 + annealer.forecast.finish - promised
-    if annealer.best_cost == math.inf:  # an edit has cut someone's way
-        annealer.best.length[:] = 0
-        tactician.script.length[:] = 0
-        tactician.planned_bands = 0
-        start_thinking(annealer, True)
-    elif has_converged(annealer) and abs(slip) > max(_MISS_TICKS, annealer.forecast.finish / 100):
+    if has_converged(annealer) and abs(slip) > max(_MISS_TICKS, annealer.forecast.finish / 100):
         start_thinking(annealer, False)
     if not (has_converged(annealer) or tactician.holding):
         think(world, desk, annealer)
@@ -263,11 +279,11 @@ def _give_orders(world: World, desk: Desk, tactician: Tactician, changed: bool) 
 def command_units(world: World, desk: Desk, tactician: Tactician, newcomers: int, changed: bool) -> bool:
     """One tick. There must be an armed unit and a building. Returns whether some unit still waits for a plan."""
     _catch_up(world, tactician, newcomers, changed)
-    planned_before, strayed = tactician.planned_bands, changed and _give_orders(world, desk, tactician, True)
+    left_before, strayed = tactician.left_standing, changed and _give_orders(world, desk, tactician, True)
     if tactician.to_reassess or not has_converged(tactician.annealer):
         _deliberate(tactician.roster.shadow, desk, tactician)
         strayed |= _give_orders(world, desk, tactician, False)
-    if changed or strayed or newcomers < world.troops.landed or tactician.planned_bands < planned_before:
+    if changed or strayed or newcomers < world.troops.landed or tactician.left_standing > left_before:
         desk.field_tick = NONE
         send_to_nearest(world, desk, 0 if tactician.left_standing or is_banded(world) else tactician.planned_bands)
     return tactician.to_reassess or tactician.planned_bands < tactician.roster.count

@@ -50,6 +50,8 @@ class Forecast(Bundle):
     begins: Floats
     adds: Floats
     """Its first choice of cell and when it can be there; the cell it gets, when, and the damage a tick that it adds."""
+    insists: Ints
+    """Whether the plan names that cell, so that it takes it from a weaker hitter rather than look for a free one."""
     behind: Ints
     """The next to arrive at the same target."""
 
@@ -80,6 +82,9 @@ class Forecast(Bundle):
     """The sum of the fourth powers of the buildings' falls."""
     busy_ticks: float = 0.0
     visits: int = 0
+    cut_unit: int = 0
+    cut_visit: int = 0
+    """Where an impossible plan has no way on."""
 
     transient = tuple(name for name in __annotations__ if name != "distances")
 
@@ -87,7 +92,7 @@ class Forecast(Bundle):
 def new_forecast(cells: int) -> Forecast:
     units, table = MAX_UNITS, (MAX_UNITS, MAX_VISITS)
     columns: dict[str, Any] = {
-        name: ints(units) for name in ("visit", "row", "cell", "post", "behind", "active", "stale")
+        name: ints(units) for name in ("visit", "row", "cell", "post", "insists", "behind", "active", "stale")
     }
     columns |= {name: np.zeros(units) for name in ("left", "arrives", "begins", "adds", "due")}
     columns |= {name: ints(cells) for name in ("first", "holder")}
@@ -151,6 +156,12 @@ def _enlist(forecast: Forecast, unit: int, target: int, arrives: float) -> None:
         forecast.behind[ahead] = unit
 
 
+@inlined
+def _cut_off(forecast: Forecast, unit: int, visit: int) -> int:
+    forecast.cut_unit, forecast.cut_visit = unit, visit
+    return IMPOSSIBLE
+
+
 @helper
 def _set_out(world: World, desk: Desk, forecast: Forecast, plan: Plan, unit: int) -> int:
     """Take a unit past the visits that are over, and enlist it at the next."""
@@ -162,10 +173,11 @@ def _set_out(world: World, desk: Desk, forecast: Forecast, plan: Plan, unit: int
         if forecast.fallen[unsigned(target)] != forecast.number:
             cell = _attack_cell(world, forecast, plan, unit, visit, row)
             if cell == NONE:
-                return IMPOSSIBLE
+                return _cut_off(forecast, unit, visit)
             walk = distances.walk[unsigned(row), unsigned(cell)]
             forecast.visit[unit], forecast.row[unit], forecast.left[unit] = visit, row, time
             forecast.cell[unit], forecast.post[unit] = cell, NONE
+            forecast.insists[unit] = cell == plan.cell[unsigned(unit), unsigned(visit)]
             _enlist(forecast, unit, target, time + walk * _pace(world, unit) + _ROUNDING_TICKS * (walk > 0))
             return DONE
         if forecast.recording:
@@ -177,7 +189,7 @@ def _set_out(world: World, desk: Desk, forecast: Forecast, plan: Plan, unit: int
         cell = approach(site, distances, row, target) if is_building(site, target) else target
         walk = math.inf if cell == NONE else abs(distances.walk[row, cell])
         if walk == math.inf:
-            return IMPOSSIBLE
+            return _cut_off(forecast, unit, visit)
         time = max(time + walk * _pace(world, unit), forecast.falls[target] + _pace(world, unit) * (cell == target))
         row = row_from(site, desk, distances, cell, target)
         if row == NONE:
@@ -212,7 +224,8 @@ def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int
 def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None:
     """With stacking off. The unit heads straight for the position that it will get."""
     cell, dps = forecast.cell[unit], world.troops.dps
-    post = _other_post(world, forecast, unit, target) if _is_taken(forecast, cell) else cell
+    gets_it = not _is_taken(forecast, cell) or (forecast.insists[unit] != 0 and dps[forecast.holder[cell]] < dps[unit])
+    post = cell if gets_it else _other_post(world, forecast, unit, target)
     if post == NONE:
         forecast.adds[unit] = 0.0
         return
@@ -304,7 +317,7 @@ def _start(world: World, desk: Desk, forecast: Forecast, plan: Plan, unit: int) 
             forecast.visit[unit], forecast.row[unit], forecast.left[unit] = 0, row, lead * _pace(world, unit)
     if world.troops.engaged[unit] == plan.target[unit, 0]:
         forecast.left[unit] -= 0.01  # ahead of any who wait in the same cell
-    return IMPOSSIBLE if least == math.inf else _set_out(world, desk, forecast, plan, unit)
+    return _cut_off(forecast, unit, 0) if least == math.inf else _set_out(world, desk, forecast, plan, unit)
 
 
 @helper
