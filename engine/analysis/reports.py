@@ -43,6 +43,6 @@ def _battles(rows: Sequence[Row]) -> list[dict[str, Any]]:
     ]
 
 
-def _inert(cell: Any) -> Any:
+def _inert(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

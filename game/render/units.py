@@ -75,7 +75,7 @@ class Poses:
     def __init__(self) -> None:
         self._of: tuple[object, ...] = ()
         self._tick = NONE
-        self._by_unit: Sprites = NO_SPRITES
+        self._by_unit = np.zeros((0, _BLENDED), np.float32)
         self._rows, self._change, self._bars = NO_SPRITES, np.zeros((0, _BLENDED), np.float32), list[Sprites]()
 
     def sprites(

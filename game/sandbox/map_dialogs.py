@@ -60,20 +60,20 @@ def ask_size(dialogs: Dialogs, title: str, verb: str, size: Cell, accept: Callab
 
 def ask_layers(dialogs: Dialogs, file_name: str, layers: Sequence[str], accept: Callable[[Options], object]) -> None:
     """Ask what each layer of a Tiled map is."""
-    roles = dict.fromkeys(layers, "Ground")
+    roles = dict.fromkeys(layers, "Open")
 
     def fields() -> None:
         widgets.paragraph(f"{widgets.literal(file_name)} does not say which tiles are solid. What is each layer?")
         for index, layer in enumerate(roles):
             widgets.label(widgets.shortened(widgets.literal(layer), 170), palette.TEXT)
-            for column, role in enumerate(("Ground", "Wall", "Rock")):
+            for column, role in enumerate(("Open", "Wall", "Solid")):
                 imgui.same_line(200 + 80 * column)
                 if widgets.button(f"{role}###{role} {index}", lit=roles[layer] == role, width=76):
                     roles[layer] = role
-        widgets.paragraph("Units can break a wall, but not rock.", palette.TEXT_DIM)
+        widgets.paragraph("Units can break a wall, but not what is solid.", palette.TEXT_DIM)
 
     def chosen() -> None:
-        walls, rocks = ([layer for layer in roles if roles[layer] == role] for role in ("Wall", "Rock"))
+        walls, rocks = ([layer for layer in roles if roles[layer] == role] for role in ("Wall", "Solid"))
         accept(Options(wall_layers=walls, rock_layers=rocks, open_ground=True))
 
     _form(dialogs, "Import a map", "Import", fields, chosen)
