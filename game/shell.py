@@ -82,7 +82,7 @@ class Shell:
         imgui.image(self._pictures.of(icon_image, 192), (128, 128))
         with theme.bold(36):
             widgets.centred("Breachline", width / 2, top + 140, palette.ACCENT)
-        note = "Preparing the engine for this computer. This takes about a minute, once."
+        note = "Preparing the engine for this computer. This takes a minute or two, once."
         widgets.centred(note if warming.compiled else "Loading…", width / 2, top + 196, palette.TEXT)
         if warming.compiled:
             imgui.set_cursor_screen_pos((width / 2 - 200, top + 230))

@@ -28,6 +28,8 @@ class Timeline(Match):
     (True, 40, 100)
     """
 
+    _begun: Snapshot | None = None
+
     def __init__(self, scenario: Scenario, planners: Sequence[str], cap_bytes: int = MEMORY_CAP_BYTES) -> None:
         super().__init__(scenario, planners)
         self._cap_bytes = cap_bytes
@@ -51,11 +53,22 @@ class Timeline(Match):
         """Each battle's events up to `end`, wherever the timeline stands."""
         return [battle.events for battle in self.battles] if self.tick == self.end else self._events_at_end
 
+    def advance(self, frame_seconds: float) -> None:
+        self._finish_keeping()
+        super().advance(frame_seconds)
+
     def step(self) -> None:
+        self._finish_keeping()
         super().step()
         self.end = max(self.end, self.tick)
         if self._keeps and self.tick % self._spacing_ticks == 0 and self.tick not in self._kept:
-            self._kept[self.tick] = [_snapshot(battle) for battle in self.battles]
+            self._begun = _snapshot(self.battles[0])
+
+    def _finish_keeping(self) -> None:
+        """The other battles' snapshots wait for the next frame or tick, so that no one frame pays for all."""
+        begun, self._begun = self._begun, None
+        if begun and begun.tick == self.tick:
+            self._kept[self.tick] = [begun, *map(_snapshot, self.battles[1:])]
             while self.kept_bytes > self._cap_bytes:
                 self._spacing_ticks *= 2
                 self._kept = {tick: kept for tick, kept in self._kept.items() if tick % self._spacing_ticks == 0}

@@ -90,7 +90,7 @@ def compile_first(*jobs: Callable[[], object]) -> None:
 
         def report(module: str) -> None:
             if not progress.tasks[0].visible:
-                say("Compiling the engine for this machine. This takes about a minute, once.")
+                say("Compiling the engine for this machine. This takes a minute or two, once.")
             progress.update(task, description=module, visible=True)
 
         with watch_compiling(report):
