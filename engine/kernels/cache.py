@@ -1,7 +1,7 @@
 """The disk cache of compiled kernels.
 
 numba's own cache goes stale when a kernel's callee in another file changes. This one files each kernel under a hash
-of its module and of every engine module that it imports. It is attached kernel by kernel, so the host program's
+of its module and of every module of the project that it imports. It is attached kernel by kernel, so the host program's
 numba settings stay as they are.
 """
 
@@ -9,17 +9,16 @@ import contextlib
 import functools
 import hashlib
 import os
-import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import platformdirs
-from numba.core import caching
+from numba.core import caching, config
 
 _ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (engine[\w.]*) import", re.MULTILINE)
+_IMPORT = re.compile(r"^from ((?:engine|game)[\w.]*) import", re.MULTILINE)
 
 
 def cache_folder() -> Path:
@@ -40,7 +39,7 @@ def _imports(module: str) -> list[str]:
 
 @functools.cache
 def source_hash(module: str) -> str:
-    """A hash of an engine module's source and of all that it imports from the engine, at any depth."""
+    """A hash of a module's source and of all that it imports from `engine` and `game`, at any depth."""
     modules = [module]
     for name in modules:
         modules += [imported for imported in _imports(name) if imported not in modules]
@@ -57,7 +56,8 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
         return cls(function)
 
     def get_cache_path(self) -> str:
-        return str(cache_folder() / f"{self._module}-{source_hash(self._module)}")
+        checked = "-checked" if config.BOUNDSCHECK else ""  # numba's own key ignores this switch
+        return str(cache_folder() / f"{self._module}-{source_hash(self._module)}{checked}")
 
     def get_source_stamp(self) -> str:
         return source_hash(self._module)
@@ -79,7 +79,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         try:
             # The public method first loads all of numba's compiler, which takes a second and cached code does not need.
             return self._load_overload(signature, context)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except Exception:  # Unpickling damaged bytes can raise anything.
             with contextlib.suppress(OSError):
                 self.flush()
             return None
@@ -90,6 +90,6 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
 
 def attach_cache(dispatcher: Any, function: Callable[..., Any]) -> None:
-    """Cache one of the engine's own kernels. Kernels of other packages are left uncached."""
-    if dispatcher is not function and function.__module__.startswith("engine."):
+    """Cache one of the project's own kernels. Kernels of other packages are left uncached."""
+    if dispatcher is not function and function.__module__.startswith(("engine.", "game.")):
         dispatcher._cache = _Cache(function)

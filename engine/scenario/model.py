@@ -85,7 +85,12 @@ class Settings(_Data, frozen=True):
 
 
 UNIT_TYPES = {"fast": UnitType(4, 20, 60), "balanced": UnitType(2.5, 50, 200), "heavy": UnitType(1.5, 150, 600)}
-BUILDING_TYPES = {"depot": BuildingType(1, 300), "tower": BuildingType(2, 800), "hq": BuildingType(3, 2000)}
+BUILDING_TYPES = {
+    "depot": BuildingType(1, 300),
+    "tower": BuildingType(2, 800),
+    "hq": BuildingType(3, 2000),
+    "cannon": BuildingType(2, 900, range=7, dps=30),
+}
 
 
 class Scenario(_Data, frozen=True):

@@ -5,6 +5,8 @@ from engine.scenario.generators import landscape
 from engine.scenario.generators.plot import Plot
 from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario, Spawn
 
+_UNARMED = [name for name, its in BUILDING_TYPES.items() if not its.dps]
+
 
 def skirmish(seed: int) -> Scenario:
     """15 by 15 cells: a few stretches of wall, one to three buildings, and one mixed group of one to nine units."""
@@ -20,7 +22,7 @@ def skirmish(seed: int) -> Scenario:
     plot.spawns.append(Spawn(1, row))
     wanted = random.randint(1, 3)
     while len(plot.buildings) < wanted:
-        plot.build(random.choice(list(BUILDING_TYPES)), (5, 0, 14, 14))
+        plot.build(random.choice(_UNARMED), (5, 0, 14, 14))
     for _ in range(random.randint(1, 9)):
         plot.land(random.choice(list(UNIT_TYPES)), camp)
     return plot.scenario(f"skirmish-{seed}")
@@ -37,7 +39,7 @@ def scattered_squads(seed: int) -> Scenario:
         plot.fill((x, y, x, y), DEFAULT.letter)
         plot.land(list(UNIT_TYPES)[index % 3], (x, y, x, y), count=5)
     while len(plot.buildings) < 6:
-        plot.build(list(BUILDING_TYPES)[len(plot.buildings) % 3], (4, 9, 35, 18))
+        plot.build(_UNARMED[len(plot.buildings) % 3], (4, 9, 35, 18))
     return plot.scenario(f"squads-{seed}")
 
 
