@@ -26,7 +26,7 @@ from engine.planners.desk import (
     take_request,
 )
 from engine.planners.explain import Explainer
-from engine.planners.fields import begin_field, lay_route, nearest_building, seed_round, squared_distance
+from engine.planners.fields import begin_field, hitting_cost, lay_route, nearest_building, seed_round, squared_distance
 from engine.planners.protocol import Explanation
 from engine.planners.resolve import Resolve, is_waiting, new_resolve, start_afresh, switches, wait_is_over
 from engine.scenario.model import Settings
@@ -214,9 +214,8 @@ def _plan(world: World, desk: Desk, lay: _Lay, resolve: Resolve) -> bool:
 
 @kernel
 def _fill_field(world: World, desk: Desk, unit: int) -> None:
-    troops, target = world.troops, world.troops.target[unit]
+    target = world.troops.target[unit]
     begin_field(world, desk, NONE)
     if stands(world.site, target):
-        hitting = world.site.graph.hp[target] * troops.speed[unit] / troops.dps[unit] if troops.dps[unit] > 0 else 0.0
-        seed_round(world, desk, target, hitting, NONE)
+        seed_round(world, desk, target, hitting_cost(world, unit, target), NONE)
     settle_all(desk.search, world.site.graph, walls_shut())

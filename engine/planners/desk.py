@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from engine.grid.graph import Graph
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, Longs, helper, inlined, ints
 from engine.nav.dijkstra import UNLIMITED, Search, expand, new_search
 from engine.nav.pricing import Pricing
@@ -134,8 +135,16 @@ def is_free_for(world: World, desk: Desk, cell: int, unit: int) -> bool:
     return desk.heading[cell] == 0 and (world.holder[cell] == NONE or world.holder[cell] == unit)
 
 
-@helper
+@inlined
 def best_start(world: World, desk: Desk, pricing: Pricing, unit: int, limit: float) -> tuple[int, float]:
+    """`best_start_on` the real map."""
+    return best_start_on(world.site.graph, world, desk, pricing, unit, limit)
+
+
+@helper
+def best_start_on(
+    graph: Graph, world: World, desk: Desk, pricing: Pricing, unit: int, limit: float
+) -> tuple[int, float]:
     """Search until the field reaches a unit. Returns the cell to start from and the whole cost, or NONE and inf.
 
     Costs of `limit` and more are not searched for.
@@ -144,7 +153,7 @@ def best_start(world: World, desk: Desk, pricing: Pricing, unit: int, limit: flo
     for option in range(start_count(world, unit)):
         cell, lead = start_option(world, unit, option)
         if lead < best_cost:
-            expand(desk.search, world.site.graph, pricing, cell, best_cost - lead, UNLIMITED)
+            expand(desk.search, graph, pricing, cell, best_cost - lead, UNLIMITED)
             if lead + desk.search.costs[cell] < best_cost - 1e-9:
                 best_cell, best_cost = cell, lead + desk.search.costs[cell]
     spend(desk, 2)

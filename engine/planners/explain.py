@@ -13,7 +13,7 @@ from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
 from engine.nav.descent import descend
 from engine.nav.dijkstra import settle, settle_all
 from engine.nav.pricing import priced_in_seconds
-from engine.planners.alone import begin_type_field, pricing_for
+from engine.planners.alone import begin_lone_field, own_terms, pricing_for
 from engine.planners.base import KernelPlanner
 from engine.planners.desk import Desk
 from engine.planners.fields import begin_field, seed_round
@@ -21,6 +21,7 @@ from engine.planners.protocol import Candidate, Cell, Explanation
 from engine.planners.weighing.party import assess, party_pricing
 from engine.planners.weighing.rollout import Scales, new_scales, roll_out
 from engine.planners.weighing.slate import begin_party_field, propose, propose_candidates, propose_current, span_of
+from engine.sim.danger import danger_map
 from engine.sim.world import World
 
 _DISCOUNTS = (1.0, 0.5, 0.2, 0.05, 0.001)
@@ -33,6 +34,8 @@ class Leg(NamedTuple):
     walls: Ints
     building: int
     seconds: float
+    cost: Floats
+    """What the planner takes each cell to cost."""
 
 
 class Explainer:
@@ -115,7 +118,7 @@ class Explainer:
         real = self._world.site.graph
         prices = np.full(len(real.hp), math.inf)
         prices[leg.walls] = 0.0
-        graph = dataclasses.replace(real, hp=prices)
+        graph = dataclasses.replace(real, hp=prices, cost=leg.cost)
         if not _propose_through(self._world, self._desk, self._scales, graph, leg.building):
             return self._current()
         return dataclasses.replace(self._weigh(0), seconds=max(leg.seconds, 0.0), in_use=True)
@@ -140,7 +143,15 @@ class Explainer:
             walls=self._walls(route),
             positions=[self._cells(posts[stages == stage]) for stage in range(scales.muster.stages)],
             seconds=seconds,
+            damage=self._damage_on(route),
         )
+
+    def _damage_on(self, route: Ints) -> float:
+        site = self._world.site
+        if site.buildings.defences == 0:
+            return 0.0
+        lengths = np.hypot(*np.diff(xy_of(site.graph, route)))
+        return float((danger_map(site) * site.graph.cost)[route[1:]] @ lengths / self._scales.party.speed)
 
     def _order(self, unit: int) -> Ints:
         cells = self._scales.slate.cells
@@ -173,7 +184,7 @@ _roll_out = kernel(roll_out)
 
 @kernel
 def _fill_type_field(world: World, desk: Desk, unit: int) -> None:
-    begin_type_field(world, desk, unit, NONE)
+    begin_lone_field(world, desk, own_terms(world, unit), NONE)
     settle_all(desk.search, world.site.graph, pricing_for(world, unit))
 
 

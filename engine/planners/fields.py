@@ -2,7 +2,7 @@
 
 import math
 
-from engine.grid.graph import step_length
+from engine.grid.graph import Graph, step_length
 from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, helper, inlined
@@ -44,6 +44,24 @@ def seed_buildings(world: World, desk: Desk, free_for: int) -> None:
     spend(desk, len(buildings.cell))
 
 
+@inlined
+def hitting_cost(world: World, unit: int, target: int) -> float:
+    """The time that a unit needs to bring a target down, in cells. NONE, or a harmless one, only wants to get there."""
+    troops = world.troops
+    if not stands(world.site, target):
+        return math.inf
+    counted = unit != NONE and troops.dps[unit] > 0
+    return world.site.graph.hp[target] * troops.speed[unit] / troops.dps[unit] if counted else 0.0
+
+
+@helper
+def seed_standing(world: World, desk: Desk, hitter: int, free_for: int) -> None:
+    """Seed round every standing building, at the `hitting_cost` of a unit or of NONE."""
+    for building in range(len(desk.building_cost)):
+        desk.building_cost[building] = hitting_cost(world, hitter, world.site.buildings.cell[building])
+    seed_buildings(world, desk, free_for)
+
+
 @helper
 def building_for(world: World, desk: Desk, cell: int) -> int:
     """The target of a route that ends in this cell: of the buildings that it touches, the cheapest, then the first."""
@@ -55,11 +73,17 @@ def building_for(world: World, desk: Desk, cell: int) -> int:
     return NONE if best[1] == NONE else site.buildings.cell[best[1]]
 
 
-@helper
+@inlined
 def lay_route(world: World, desk: Desk, pricing: Pricing, start: int) -> int:
+    """`lay_route_on` the real map."""
+    return lay_route_on(world.site.graph, world, desk, pricing, start)
+
+
+@helper
+def lay_route_on(graph: Graph, world: World, desk: Desk, pricing: Pricing, start: int) -> int:
     """Lay the route down the current field, and return its first node."""
     before = world.routes.used
-    node = lay_descent(world.routes, world.site.graph, pricing, desk.search.costs, start)
+    node = lay_descent(world.routes, graph, pricing, desk.search.costs, start)
     spend(desk, 2 * (world.routes.used - before))
     return node
 

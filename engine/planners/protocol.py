@@ -23,6 +23,8 @@ class Candidate:
     seconds: float
     """From now until the target is forecast to fall; inf if it never would."""
     in_use: bool = False
+    damage: float = 0.0
+    """What the defences that stand would deal to a party that walked the route without a stop."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Agenda:
     history: list[tuple[float, float]]
     """The clock and the forecast finish, at each change so far."""
     thinking: bool
+    losses: int = 0
+    """The units that are dead by the finish, as forecast."""
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ _READY_MAPS = (
     "building-order",
     "split-up",
     "open-the-gate",
+    "under-the-guns",
     "ten-thousand",
     "blank",
 )

@@ -14,21 +14,21 @@ def is_shooting(site: Site, building: int) -> bool:
 
 
 @helper
-def add_danger(site: Site, building: int, weight: float, danger: Floats) -> None:
-    """Add a defence's damage a second, times a weight, to each cell whose centre is in its range."""
+def add_danger(site: Site, building: int, danger: Floats) -> None:
+    """Add a defence's damage a second to each cell whose centre is in its range."""
     graph, reach = site.graph, site.buildings.range[building]
     centre_x, centre_y = centre_of(site, site.buildings.cell[building])
     for y in range(max(0, int(centre_y - reach)), min(graph.height, int(centre_y + reach) + 1)):
         for x in range(max(0, int(centre_x - reach)), min(graph.width, int(centre_x + reach) + 1)):
             if (x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2 <= reach * reach:
-                danger[cell_at(graph, x, y)] += weight * site.buildings.dps[building]
+                danger[cell_at(graph, x, y)] += site.buildings.dps[building]
 
 
 @kernel
 def _add_all(site: Site, danger: Floats) -> None:
     for building in range(len(site.buildings.cell)):
         if is_shooting(site, building):
-            add_danger(site, building, 1.0, danger)
+            add_danger(site, building, danger)
 
 
 def danger_map(site: Site) -> Floats:

@@ -53,5 +53,10 @@ def leg_of(world: World, commander: Tactician | Marshal, unit: int) -> Leg | Non
         buildings = np.flatnonzero(standing & (site.building_at[targets] != NONE))
         if len(buildings):
             last = buildings[0]
-            return Leg(targets[:last], int(targets[last]), float(ends[last] - world.tick) / TICKS_PER_SECOND)
+            return Leg(
+                targets[:last],
+                int(targets[last]),
+                float(ends[last] - world.tick) / TICKS_PER_SECOND,
+                commander.caution.graph.cost,
+            )
     return None

@@ -9,6 +9,7 @@ import numpy as np
 from engine.kernels import NONE, Bundle, helper, inlined, kernel
 from engine.planners.alone import decide_alone
 from engine.planners.army import agenda
+from engine.planners.army.caution import new_caution
 from engine.planners.army.patience import Patience, is_worn_out, new_patience
 from engine.planners.army.relief import insist, relieve
 from engine.planners.army.strategy.command import command_cohorts
@@ -52,9 +53,11 @@ class Army(KernelPlanner):
     def __init__(self, world: World, settings: Settings) -> None:
         super().__init__(world, settings)
         small = len(world.holder) <= SMALL_CELLS and len(world.site.buildings.cell) <= SMALL_BUILDINGS
-        self._tactician, self._marshal = new_tactician(world) if small else None, new_marshal(world)
+        self._caution = new_caution(world)
+        self._tactician = new_tactician(world, self._caution) if small else None
+        self._marshal = new_marshal(world, self._caution)
         self._staff = _Staff(new_resolve(world), new_patience(world))
-        self.memory.append(self._staff)
+        self.memory += [self._staff, self._caution]
         self._explainer = Explainer(self)
         self._history: tuple[tuple[float, float], ...] = ()
         self._thinking = False
@@ -93,7 +96,9 @@ class Army(KernelPlanner):
         """The whole plan as it stands."""
         commander = self._commander
         tasks = [] if self._staff.alone else agenda.tasks_of(self.world, commander)
-        return Agenda(tasks, commander.finish_tick / TICKS_PER_SECOND, list(self._history), self._thinking)
+        return Agenda(
+            tasks, commander.finish_tick / TICKS_PER_SECOND, list(self._history), self._thinking, commander.losses
+        )
 
     def explain(self, unit: int) -> Explanation:
         troops, whole = self.world.troops, self.agenda()

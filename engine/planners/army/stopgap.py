@@ -4,8 +4,9 @@ import math
 
 from engine.kernels import NONE, helper, inlined
 from engine.nav.pricing import priced_in_seconds
-from engine.planners.desk import Desk, best_start
-from engine.planners.fields import begin_field, building_for, lay_route, seed_buildings
+from engine.planners.army.caution import Caution, update_caution
+from engine.planners.desk import Desk, best_start_on
+from engine.planners.fields import begin_field, building_for, lay_route_on, seed_standing
 from engine.sim.orders import give_order
 from engine.sim.site import stands
 from engine.sim.troops import BLOCKED_IN, BREAK_WALLS, is_armed
@@ -24,7 +25,7 @@ def is_at_a_loss(world: World, unit: int) -> bool:
 
 
 @helper
-def send_to_nearest(world: World, desk: Desk, first: int) -> bool:
+def send_to_nearest(world: World, desk: Desk, caution: Caution, first: int) -> bool:
     """Give an order to each unit from `first` on that is at a loss. Returns False if some must wait a tick."""
     troops, speed, dps, count = world.troops, 0.0, 0.0, 0
     for unit in range(first, troops.landed):
@@ -33,16 +34,15 @@ def send_to_nearest(world: World, desk: Desk, first: int) -> bool:
     if count == 0:
         return True
     pricing = priced_in_seconds(speed, dps * min(count, _CREW))
+    update_caution(world, desk, caution)
     begin_field(world, desk, NONE)
-    for building in range(len(desk.building_cost)):
-        desk.building_cost[building] = 0.0 if stands(world.site, world.site.buildings.cell[building]) else math.inf
-    seed_buildings(world, desk, NONE)
+    seed_standing(world, desk, NONE, NONE)
     work_limit = desk.search.work + _WORK
     for unit in range(first, troops.landed):
         if is_at_a_loss(world, unit):
-            start = best_start(world, desk, pricing, unit, math.inf)[0]
+            start = best_start_on(caution.graph, world, desk, pricing, unit, math.inf)[0]
             if start != NONE:
-                node = lay_route(world, desk, pricing, start)
+                node = lay_route_on(caution.graph, world, desk, pricing, start)
                 give_order(world, unit, node, building_for(world, desk, world.routes.last[node]), BREAK_WALLS)
                 if desk.search.work > work_limit:
                     return False

@@ -1,16 +1,22 @@
-"""Seeded maps. The same seed gives the same scenario, and every one can be won."""
+"""Seeded maps. The same seed gives the same scenario, and in every one each building can be reached."""
 
 from collections.abc import Callable
 
 from engine.scenario.errors import ScenarioError, show, suggest
 from engine.scenario.generators.cities import city
 from engine.scenario.generators.small import scattered_squads, skirmish
-from engine.scenario.generators.strongholds import base, fort
+from engine.scenario.generators.strongholds import base, battery, fort
 from engine.scenario.model import Scenario
 
 __all__ = ["FAMILIES", "base", "city", "family_name", "fort", "generate", "scattered_squads", "skirmish"]
 
-_GENERATORS: dict[str, Callable[[int], Scenario]] = {"skirmish": skirmish, "base": base, "fort": fort, "city": city}
+_GENERATORS: dict[str, Callable[[int], Scenario]] = {
+    "skirmish": skirmish,
+    "base": base,
+    "battery": battery,
+    "fort": fort,
+    "city": city,
+}
 FAMILIES = tuple(_GENERATORS)
 """From the smallest to the largest."""
 

@@ -1,5 +1,6 @@
 """Walled places for a few dozen units: bases of compartments, and forts of rings."""
 
+import msgspec
 import numpy as np
 
 from engine.grid.kinds import DEFAULT
@@ -33,6 +34,19 @@ def base(seed: int) -> Scenario:
         plot.build("depot", grown(compound, 2))
     _besiege(plot, camps=random.randint(1, 3), most_of_a_type=4)
     return plot.scenario(f"base-{seed}", "Walled compartments round a headquarters.")
+
+
+def battery(seed: int) -> Scenario:
+    """A base in which cannons take the place of towers: one, and another for each six attackers."""
+    scenario = base(seed)
+    buildings = list(scenario.buildings)
+    towers = [place for place, building in enumerate(buildings) if building.type == "tower"]
+    for place in towers[: 1 + scenario.unit_count // 6]:
+        buildings[place] = msgspec.structs.replace(buildings[place], type="cannon")
+    description = "Walled compartments under the cover of cannons."
+    return msgspec.structs.replace(
+        scenario, name=f"battery-{seed}", description=description, buildings=tuple(buildings)
+    )
 
 
 def _rooms(plot: Plot, box: Box) -> list[Box]:

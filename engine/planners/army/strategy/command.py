@@ -7,6 +7,7 @@ from engine.planners.army.stopgap import is_at_a_loss, send_to_nearest
 from engine.planners.army.strategy.dispatch import Marshal, dispatch, is_movable
 from engine.planners.army.strategy.ledger import tally
 from engine.planners.desk import Desk, has_budget
+from engine.sim.troops import is_alive
 from engine.sim.world import World
 
 _URGENT_TICKS = 1000
@@ -22,7 +23,7 @@ def _note_needs(world: World, marshal: Marshal, newcomers: int, changed: bool) -
             urgent = float(world.tick - _URGENT_TICKS)
             marshal.due[unit] = urgent if unit >= newcomers else min(marshal.due[unit], urgent)
             marshal.arrival[unit], marshal.rest[unit], troops.group[unit] = math.inf, 0, NONE
-            marshal.stopgap_due = True
+            marshal.doomed[unit], marshal.stopgap_due = False, True
 
 
 @helper
@@ -44,7 +45,7 @@ def command_cohorts(world: World, desk: Desk, marshal: Marshal, newcomers: int, 
         marshal.finish_tick = math.inf
     _note_needs(world, marshal, newcomers, changed)
     if marshal.stopgap_due and (has_budget(desk) or landing):
-        marshal.stopgap_due = not send_to_nearest(world, desk, 0)
+        marshal.stopgap_due = not send_to_nearest(world, desk, marshal.survey.caution, 0)
     while has_budget(desk):
         first = _longest_waiting(world, marshal)
         desk.search.work += world.troops.landed // 8
@@ -53,4 +54,7 @@ def command_cohorts(world: World, desk: Desk, marshal: Marshal, newcomers: int, 
         dispatch(world, desk, marshal, first)
     if world.tick % _TALLY_TICKS == 0:
         marshal.finish_tick = tally(world, desk, marshal.ledger, marshal.arrival)
+        marshal.losses = 0
+        for unit in range(world.troops.landed):
+            marshal.losses += marshal.doomed[unit] or not is_alive(world.troops, unit)
     return marshal.stopgap_due

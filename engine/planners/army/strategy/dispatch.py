@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.grid.graph import step_length
 from engine.grid.kinds import BREAKABLE, PASSABLE
-from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
+from engine.kernels import NONE, Bools, Bundle, Floats, Ints, helper, inlined, ints
 from engine.nav.dijkstra import seed
 from engine.nav.pricing import walls_shut
+from engine.planners.army.caution import Caution
 from engine.planners.army.strategy.ledger import Ledger, book, gain, new_ledger, tally
 from engine.planners.army.strategy.survey import Survey, book_route, book_wall, new_survey, run_survey, trace_route
 from engine.planners.desk import Desk, best_start, spend
@@ -32,7 +33,8 @@ _REVIEW_TICKS = 90
 
 class Marshal(Bundle):
     arrival: Floats
-    """By unit: the tick at which it should begin to hit its building; inf if that is not known."""
+    """By unit: the tick at which it should begin to hit its building; inf if that is not known, or it dies first."""
+    doomed: Bools
     due: Floats
     """By unit: when it next wants its cohort's turn. The earliest goes first."""
     rest: Ints
@@ -42,14 +44,25 @@ class Marshal(Bundle):
     cohort: Ints
     band: Ints
     finish_tick: float = math.inf
+    losses: int = 0
+    """The units that are dead, or should die on their way."""
     stopgap_due: bool = False
 
     transient = ("cohort", "band")
 
 
-def new_marshal(world: World) -> Marshal:
+def new_marshal(world: World, caution: Caution) -> Marshal:
     units, ledger = len(world.troops.x), new_ledger(len(world.site.buildings.cell))
-    return Marshal(np.zeros(units), np.zeros(units), ints(units), new_survey(world), ledger, ints(units), ints(units))
+    return Marshal(
+        np.zeros(units),
+        np.zeros(units, np.bool_),
+        np.zeros(units),
+        ints(units),
+        new_survey(world, caution),
+        ledger,
+        ints(units),
+        ints(units),
+    )
 
 
 @inlined
@@ -96,6 +109,7 @@ def _choose_building(world: World, marshal: Marshal, unit: int, size: int) -> in
         if survey.cost[building] < math.inf:
             arrival = world.tick - 1 + survey.cost[building] * TICKS_PER_SECOND / troops.speed[unit]
             worth = gain(world, ledger, building, rate, arrival)
+            worth *= 1 + world.site.buildings.dps[building] * survey.caution.seconds_per_hp  # silence it sooner
             merit = (worth * _LOYALTY, math.inf) if building == own else (worth, ledger.falls[building] - arrival)
             if merit > most:
                 best, most = building, merit
@@ -119,11 +133,13 @@ def _lead_out(world: World, desk: Desk, route: Ints) -> None:
 
 
 @helper
-def _send_band(world: World, desk: Desk, marshal: Marshal, band: Ints, building: int) -> None:
+def _send_band(world: World, desk: Desk, marshal: Marshal, band: Ints, building: int, crowd: int) -> None:
+    """The fire on its way is shared with the whole cohort, a `crowd` of that many."""
     troops, target, speed = world.troops, world.site.buildings.cell[building], world.troops.speed[band[0]]
     route, sent = marshal.survey.route[: trace_route(desk, marshal.survey, building)], 0
     _lead_out(world, desk, route)
-    arrival = book_route(world, marshal.survey, route, speed, _wall_dps(world, band[0], len(band)))
+    arrival, damage = book_route(world, marshal.survey, route, speed, _wall_dps(world, band[0], len(band)))
+    damage *= len(band) / crowd
     limit = (2 * _JOIN_CELLS + 3 * _COHORT_REACH) * world.site.graph.cost[route[0]]
     for unit in band:
         start = best_start(world, desk, walls_shut(), unit, limit)[0]
@@ -131,12 +147,10 @@ def _send_band(world: World, desk: Desk, marshal: Marshal, band: Ints, building:
             marshal.rest[unit] = 2 * marshal.rest[unit] if troops.target[unit] == target else 0
             marshal.rest[unit] = min(max(marshal.rest[unit], _REVIEW_TICKS), 1 << 20)
             give_order(world, unit, lay_route(world, desk, walls_shut(), start), target, BREAK_WALLS)
-            marshal.arrival[unit], marshal.due[unit], troops.group[unit] = (
-                arrival,
-                world.tick + marshal.rest[unit],
-                building,
-            )
-            sent += 1
+            marshal.doomed[unit], damage = damage >= troops.hp[unit], damage - troops.hp[unit]
+            marshal.arrival[unit] = math.inf if marshal.doomed[unit] else arrival
+            marshal.due[unit], troops.group[unit] = world.tick + marshal.rest[unit], building
+            sent += not marshal.doomed[unit]
         else:
             marshal.due[unit] = world.tick + 1  # it is beyond a wall, and needs a turn of its own
     if sent > 0:
@@ -190,4 +204,4 @@ def dispatch(world: World, desk: Desk, marshal: Marshal, first: int) -> None:
             building = _choose_building(world, marshal, band[0], len(band))
             spend(desk, (len(cohort) + 2 * len(marshal.survey.cost)) // 4)
             if building != NONE:
-                _send_band(world, desk, marshal, band, building)
+                _send_band(world, desk, marshal, band, building, len(cohort))

@@ -12,6 +12,7 @@ from engine.nav.descent import descend
 from engine.nav.dijkstra import Search, begin, expand, new_search, seed
 from engine.nav.frontier import lowest_key
 from engine.nav.pricing import Pricing, priced_in_seconds, toll
+from engine.planners.army.caution import Caution, dread, update_caution
 from engine.planners.desk import Desk, spend
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.site import ring_cell, ring_size, stands
@@ -25,20 +26,21 @@ class Survey(Bundle):
     opens: Floats
     """By cell: the tick at which a wall that some band will break should fall. One in the past means nothing."""
     graph: Graph
-    """The map, with each wall's toll for this cohort in place of its hit points."""
+    """The cautious map, with each wall's toll for this cohort in place of its hit points."""
+    caution: Caution
     search: Search
     cost: Floats
     end: Ints
     """By building: the cohort's way there in cells, inf if none was found, and the cell in which it ends."""
     route: Ints
 
-    transient = ("graph", "search", "cost", "end", "route")
+    transient = ("graph", "caution", "search", "cost", "end", "route")
 
 
-def new_survey(world: World) -> Survey:
-    real, cells, buildings = world.site.graph, len(world.holder), len(world.site.buildings.cell)
-    graph = dataclasses.replace(real, hp=np.zeros(cells))
-    return Survey(np.zeros(cells), graph, new_search(cells), np.zeros(buildings), ints(buildings), ints(cells))
+def new_survey(world: World, caution: Caution) -> Survey:
+    cells, buildings = len(world.holder), len(world.site.buildings.cell)
+    graph = dataclasses.replace(caution.graph, hp=np.zeros(cells))
+    return Survey(np.zeros(cells), graph, caution, new_search(cells), np.zeros(buildings), ints(buildings), ints(cells))
 
 
 @inlined
@@ -59,7 +61,7 @@ def _price_walls(world: World, survey: Survey, origin: int, speed: float, dps: f
                     x - origin_x, y - origin_y
                 )
                 price = min(price, max(wait, 0.0))
-            survey.graph.hp[cell] = price
+            survey.graph.hp[cell] = price * (1 + dread(survey.caution, cell))
 
 
 @helper
@@ -80,6 +82,7 @@ def _read_costs(world: World, survey: Survey, final_below: float) -> bool:
 def run_survey(world: World, desk: Desk, survey: Survey, origin: int, crew: tuple[float, float], limit: float) -> None:
     """Search from a cell for a crew of this speed and damage, as far as `limit` cells of cost."""
     search, searching = survey.search, True
+    update_caution(world, desk, survey.caution)
     _price_walls(world, survey, origin, crew[0], crew[1])
     search.work = 0
     begin(search, world.site.cheapest_step)
@@ -113,11 +116,14 @@ def book_wall(world: World, survey: Survey, wall: int, arrival: float, dps: floa
 
 
 @helper
-def book_route(world: World, survey: Survey, route: Ints, speed: float, dps: float) -> float:
-    """The tick at which a crew that sets out now ends a route."""
-    graph, time = world.site.graph, world.tick - 1.0
+def book_route(world: World, survey: Survey, route: Ints, speed: float, dps: float) -> tuple[float, float]:
+    """The tick at which a crew that sets out now ends a route, and the damage that it draws on the way."""
+    graph, time, damage = world.site.graph, world.tick - 1.0, 0.0
     for at in range(1, len(route)):
+        before = time
         if graph.access[route[at]] != PASSABLE:
             time = book_wall(world, survey, route[at], time, dps)
         time += step_length(graph, route[at - 1], route[at]) * graph.cost[route[at]] * TICKS_PER_SECOND / speed
-    return time
+        if survey.caution.guns > 0:
+            damage += survey.caution.danger[route[at - 1]] * (time - before) / TICKS_PER_SECOND
+    return time, damage

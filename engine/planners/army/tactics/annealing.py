@@ -2,25 +2,26 @@
 
 import math
 
-from engine.kernels import NONE, Bundle, helper, inlined
+from engine.kernels import NONE, Bundle, Ints, helper, inlined
 from engine.kernels.random import below, uniform
+from engine.planners.army.caution import ARMY_SECONDS, Caution
 from engine.planners.army.tactics.distances import forget_rows
 from engine.planners.army.tactics.draft import Draft, is_unchanged, new_draft, settle
 from engine.planners.army.tactics.forecast import (
     DONE,
     IMPOSSIBLE,
-    Forecast,
-    new_forecast,
     play_out,
     take_positions,
 )
 from engine.planners.army.tactics.guides import VARIANTS, draw_guide, site_guide
 from engine.planners.army.tactics.moves import make_move, reroute
 from engine.planners.army.tactics.opening import Crews, draft_opening, new_crews
+from engine.planners.army.tactics.outlook import Forecast, new_forecast
 from engine.planners.army.tactics.picking import pick_building
 from engine.planners.army.tactics.plan import MAX_UNITS, Plan, copy_plan, find_visit, new_plan
 from engine.planners.army.tactics.shortcuts import take_shortcut
 from engine.planners.desk import Desk, has_budget, spend
+from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.site import stands
 from engine.sim.world import World
 
@@ -34,7 +35,17 @@ _BARREN_CYCLES, _WORTHWHILE_GAIN = 8, 0.003
 _SHORTCUT_SHARE = 0.1
 _GUIDE_INTERVAL = 30
 """Work between new guides, for each cell of the map. A guide costs about 3."""
-_OPENINGS = ((MAX_UNITS, False), (6, False), (MAX_UNITS, True), (3, False), (1, False))
+_WOUND_SHARE = 0.15
+"""What a hit point costs when its unit lives, as a share of its price. It keeps plans from cutting things fine."""
+_OPENINGS = (
+    (MAX_UNITS, False, True),
+    (6, False, True),
+    (MAX_UNITS, False, False),
+    (6, False, False),
+    (MAX_UNITS, True, False),
+    (3, False, False),
+    (1, False, False),
+)
 
 
 class Annealer(Bundle):
@@ -57,9 +68,9 @@ class Annealer(Bundle):
     transient = ("crews",)
 
 
-def new_annealer(world: World) -> Annealer:
-    forecast = new_forecast(len(world.holder))
-    return Annealer(new_plan(), new_draft(world), forecast, new_crews(len(world.site.buildings.cell)))
+def new_annealer(world: World, caution: Caution, members: Ints) -> Annealer:
+    forecast = new_forecast(world, caution, members)
+    return Annealer(new_plan(), new_draft(world, caution), forecast, new_crews(len(world.site.buildings.cell)))
 
 
 @helper
@@ -72,6 +83,18 @@ def start_thinking(annealer: Annealer, from_scratch: bool) -> None:
 @inlined
 def has_converged(annealer: Annealer) -> bool:
     return annealer.barren_cycles >= _BARREN_CYCLES
+
+
+@inlined
+def _cost_of_fire(forecast: Forecast, left_standing: int) -> float:
+    """A winning plan pays for its losses. One that does not win is judged by how near it comes, whoever dies."""
+    gunfire, caution = forecast.gunfire, forecast.distances.caution
+    if caution.guns == 0:
+        return 0.0
+    if left_standing > 0:
+        return ARMY_SECONDS * TICKS_PER_SECOND * (1 - forecast.dents / left_standing)
+    wounds = _WOUND_SHARE * gunfire.damage * caution.seconds_per_hp
+    return (ARMY_SECONDS * gunfire.losses / gunfire.army + wounds) * TICKS_PER_SECOND
 
 
 @helper
@@ -93,6 +116,7 @@ def _cost(world: World, desk: Desk, annealer: Annealer, plan: Plan, limit: float
         _FINISH_SHARE * forecast.finish
         + (1 - _FINISH_SHARE) * soft
         + effort
+        + _cost_of_fire(forecast, standing - forecast.buildings_down)
         + _LEFT_STANDING_TICKS * (standing - forecast.buildings_down)
     )
 
@@ -165,12 +189,13 @@ def reassess(world: World, desk: Desk, annealer: Annealer) -> bool:
 def _try_openings(world: World, desk: Desk, annealer: Annealer) -> bool:
     draft = annealer.draft
     while annealer.openings_left > 0:
-        size, by_type = _OPENINGS[len(_OPENINGS) - annealer.openings_left]
-        annealer.draft_cost = annealer.best_cost
-        draft_opening(world, draft, annealer.crews, size, by_type)
-        _judge(world, desk, annealer, 0.0)
-        if not has_budget(desk):
-            return False
+        opening = _OPENINGS[len(_OPENINGS) - annealer.openings_left]
+        if draft.guides.caution.guns > 0 or not opening[2]:
+            annealer.draft_cost = annealer.best_cost
+            draft_opening(world, draft, annealer.crews, opening)
+            _judge(world, desk, annealer, 0.0)
+            if not has_budget(desk):
+                return False
         annealer.openings_left -= 1
     return True
 

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from engine.grid.graph import can_move
+from engine.grid.graph import Graph, can_move
 from engine.grid.kinds import PASSABLE
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, Bundle, FloatTable, Ints, IntTable, helper, inlined, ints
 from engine.nav.dijkstra import seed
 from engine.nav.pricing import walls_shut
+from engine.planners.army.caution import Caution, update_caution
 from engine.planners.army.stopgap import send_to_nearest
 from engine.planners.army.tactics.annealing import (
     Annealer,
@@ -20,17 +21,19 @@ from engine.planners.army.tactics.annealing import (
     think,
 )
 from engine.planners.army.tactics.distances import forget_rows
-from engine.planners.army.tactics.forecast import DONE, play_out
+from engine.planners.army.tactics.forecast import DONE, fall_of, play_out
 from engine.planners.army.tactics.plan import MAX_UNITS, MAX_VISITS, Plan, copy_plan, drop_fallen, is_building, new_plan
 from engine.planners.army.tactics.roster import Roster, enrol, is_banded, mirror, new_roster
-from engine.planners.desk import Desk, best_start
-from engine.planners.fields import begin_field, lay_route, seed_round
+from engine.planners.desk import Desk, best_start_on
+from engine.planners.fields import begin_field, lay_route_on, seed_round
 from engine.sim.orders import cancel_order, give_order
 from engine.sim.troops import ASK_AT_WALLS, BLOCKED_IN, is_armed
 from engine.sim.world import World
 
 _MISS_TICKS = 5
 """A forecast that slips by this much, and by more than a hundredth of what is left, wakes the search."""
+_UNDER_FIRE_TICKS = 15
+"""How often a settled plan is forecast again while defences stand, since wounds may differ from the forecast."""
 
 
 class Timetable(Bundle):
@@ -45,6 +48,7 @@ class Timetable(Bundle):
 class Tactician(Bundle):
     roster: Roster
     annealer: Annealer
+    caution: Caution
     script: Plan
     """The best plan with every cell to attack from filled in, as last forecast."""
     timetable: Timetable
@@ -52,6 +56,8 @@ class Tactician(Bundle):
     """When the script is forecast to bring its last building down."""
     left_standing: int = 0
     """The buildings that it does not bring down."""
+    losses: int = 0
+    """The units that will have died by its end."""
     planned_bands: int = 0
     """The bands below this number are in the script."""
     to_reassess: bool = False
@@ -59,19 +65,22 @@ class Tactician(Bundle):
     seen_edits: int = 0
     seen_dead: int = 0
 
+    transient = ("caution",)
 
-def new_tactician(world: World) -> Tactician:
-    table = (MAX_UNITS, MAX_VISITS)
+
+def new_tactician(world: World, caution: Caution) -> Tactician:
+    table, roster = (MAX_UNITS, MAX_VISITS), new_roster(world)
     return Tactician(
-        new_roster(world),
-        new_annealer(world),
+        roster,
+        new_annealer(world, caution, roster.members),
+        caution,
         new_plan(),
         Timetable(ints(table), np.zeros(table), np.zeros(table), ints(MAX_UNITS)),
     )
 
 
 @helper
-def _catch_up(world: World, tactician: Tactician, newcomers: int, changed: bool) -> None:
+def _catch_up(world: World, desk: Desk, tactician: Tactician, newcomers: int, changed: bool) -> None:
     """Take what has fallen or died out of the plans, and wake the search if there is cause."""
     annealer, roster, landed = tactician.annealer, tactician.roster, newcomers < world.troops.landed
     edited, died = (
@@ -89,13 +98,14 @@ def _catch_up(world: World, tactician: Tactician, newcomers: int, changed: bool)
             drop_fallen(world.site, plan, band)
     tactician.planned_bands = min(tactician.planned_bands, known)
     tactician.timetable.length[known:] = 0
-    if changed:
+    if update_caution(world, desk, tactician.caution) or changed:
         forget_rows(annealer.forecast.distances)
         tactician.to_reassess, annealer.last_building = True, NONE
     if edited:
         annealer.draft.guides.drawn[:] = False
     if edited or died or landed:
-        start_thinking(annealer, True)
+        start_thinking(annealer, edited or landed or tactician.seen_dead > tactician.losses)
+    tactician.to_reassess |= tactician.caution.guns > 0 and world.tick % _UNDER_FIRE_TICKS == 0
 
 
 @inlined
@@ -155,11 +165,12 @@ def _write_script(world: World, desk: Desk, tactician: Tactician) -> None:
             script.cell[unit, visit], table.target[unit, visit] = record.post[unit, visit], target
             table.begins[unit, visit], table.ends[unit, visit] = (
                 now + record.begins[unit, visit],
-                now + forecast.falls[target],
+                now + fall_of(forecast, target),
             )
     _settle_cells(world, annealer.best, script)
     _name_groups(world, script)
     tactician.finish_tick = now + forecast.finish
+    tactician.losses = tactician.seen_dead + forecast.gunfire.losses
     tactician.left_standing = world.site.buildings.standing - forecast.buildings_down
     if annealer.openings_left == 0 or tactician.left_standing == 0 == tactician.planned_bands:
         tactician.planned_bands = world.troops.landed
@@ -189,7 +200,8 @@ def _deliberate(world: World, desk: Desk, tactician: Tactician) -> None:
             return
     tactician.to_reassess = False
     slip = world.tick - 1 + annealer.forecast.finish - promised
-    if has_converged(annealer) and abs(slip) > max(_MISS_TICKS, annealer.forecast.finish / 100):
+    bloodier = tactician.seen_dead + annealer.forecast.gunfire.losses > tactician.losses
+    if has_converged(annealer) and (bloodier or abs(slip) > max(_MISS_TICKS, annealer.forecast.finish / 100)):
         start_thinking(annealer, False)
     if not (has_converged(annealer) or tactician.holding):
         think(world, desk, annealer)
@@ -207,7 +219,7 @@ def _seed_fronts(world: World, desk: Desk, wall: int) -> None:
 
 
 @helper
-def _send(world: World, desk: Desk, unit: int, target: int, cell: int) -> bool:
+def _send(world: World, desk: Desk, graph: Graph, unit: int, target: int, cell: int) -> bool:
     """Order a unit to attack a target from a cell or, with NONE, from the nearest. Returns False if there is no way."""
     key = cell if cell != NONE else target
     if desk.field_key != key:
@@ -218,9 +230,9 @@ def _send(world: World, desk: Desk, unit: int, target: int, cell: int) -> bool:
             seed_round(world, desk, target, 0.0, NONE)
         elif world.site.graph.access[cell] == PASSABLE:
             seed(desk.search, cell, 0.0)
-    start = best_start(world, desk, walls_shut(), unit, math.inf)[0]
+    start = best_start_on(graph, world, desk, walls_shut(), unit, math.inf)[0]
     if start != NONE:
-        give_order(world, unit, lay_route(world, desk, walls_shut(), start), target, ASK_AT_WALLS)
+        give_order(world, unit, lay_route_on(graph, world, desk, walls_shut(), start), target, ASK_AT_WALLS)
     return start != NONE
 
 
@@ -256,8 +268,8 @@ def _order_band(world: World, desk: Desk, tactician: Tactician, band: int, chang
             elif not (
                 settled
                 or _follows(world, unit, target, cell, changed)
-                or _send(world, desk, unit, target, cell)
-                or _send(world, desk, unit, target, NONE)
+                or _send(world, desk, tactician.caution.graph, unit, target, cell)
+                or _send(world, desk, tactician.caution.graph, unit, target, NONE)
             ):
                 cancel_order(world, unit)
                 roster.band[unit], strayed = band if leads else NONE, True
@@ -278,12 +290,17 @@ def _give_orders(world: World, desk: Desk, tactician: Tactician, changed: bool) 
 @helper
 def command_units(world: World, desk: Desk, tactician: Tactician, newcomers: int, changed: bool) -> bool:
     """One tick. There must be an armed unit and a building. Returns whether some unit still waits for a plan."""
-    _catch_up(world, tactician, newcomers, changed)
+    _catch_up(world, desk, tactician, newcomers, changed)
     left_before, strayed = tactician.left_standing, changed and _give_orders(world, desk, tactician, True)
     if tactician.to_reassess or not has_converged(tactician.annealer):
         _deliberate(tactician.roster.shadow, desk, tactician)
         strayed |= _give_orders(world, desk, tactician, False)
     if changed or strayed or newcomers < world.troops.landed or tactician.left_standing > left_before:
         desk.field_tick = NONE
-        send_to_nearest(world, desk, 0 if tactician.left_standing or is_banded(world) else tactician.planned_bands)
+        send_to_nearest(
+            world,
+            desk,
+            tactician.caution,
+            0 if tactician.left_standing or is_banded(world) else tactician.planned_bands,
+        )
     return tactician.to_reassess or tactician.planned_bands < tactician.roster.count

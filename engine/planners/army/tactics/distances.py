@@ -1,7 +1,8 @@
 """Walking distances for the forecast, as look-ups.
 
 A *row* is the walk from one cell to every other, with all walls and buildings shut except the one that the walker has
-just brought down. Rows are made when first needed, and kept until the map changes.
+just brought down. Rows are made when first needed, and kept until the map changes. Where defences stand, a row
+follows the cautious way to each cell, and gives its true length.
 """
 
 import math
@@ -10,12 +11,14 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.grid.graph import can_move, set_cell
+from engine.grid.graph import can_move, set_cell, step_length
 from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
 from engine.grid.neighbours import DIRECTIONS
-from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined, ints, unsigned
+from engine.kernels import NONE, Bools, Bundle, Floats, Ints, helper, inlined, ints, unsigned
+from engine.nav.descent import next_cell
 from engine.nav.dijkstra import begin, seed, settle_all
 from engine.nav.pricing import walls_shut
+from engine.planners.army.caution import Caution, price_cells
 from engine.planners.desk import Desk, has_budget, spend
 from engine.sim.site import Site, ring_cell, ring_size, size_of, target_at
 
@@ -30,6 +33,10 @@ class Distances(Bundle):
     """[row, cell], in cells. A wall that stands has minus the cost of stepping into it."""
     approach: _Choices
     """[row, target]: the cell from which to attack, once worked out."""
+    back: _Choices
+    """[row, cell]: the cell before, or NONE at the start. Kept only where defences stand."""
+    caution: Caution
+    trail: Ints
     filled: Bools
     """Rows are too large for snapshots. After a restore they are filled again, at no charge to the budget."""
     source: Ints
@@ -40,14 +47,18 @@ class Distances(Bundle):
     """The rows from each cell are a linked list, and so are the unused ones."""
     unused: int = NONE
 
-    transient = ("walk", "approach", "filled")
+    transient = ("walk", "approach", "back", "caution", "trail", "filled")
 
 
-def new_distances(cells: int) -> Distances:
+def new_distances(caution: Caution) -> Distances:
+    cells, defended = len(caution.graph.cost), len(caution.danger) > 0
     rows = min(4096, _MEMORY_BYTES // (6 * cells))
     return Distances(
         walk=np.empty((rows, cells), np.float32),
         approach=np.empty((rows, cells), np.int16),
+        back=np.empty((rows * defended, cells), np.int16),
+        caution=caution,
+        trail=ints(cells),
         filled=np.zeros(rows, np.bool_),
         source=ints(rows, NONE),
         removed=ints(rows),
@@ -68,19 +79,55 @@ def _set_open(site: Site, target: int, opened: bool) -> None:
             set_cell(graph, cell, access, graph.cost[cell], graph.hp[cell])
 
 
+@inlined
+def _read_walks(site: Site, costs: Floats, distances: Distances, row: int) -> None:
+    graph, walk, here = site.graph, distances.walk[row], site.graph.cost[distances.source[row]]
+    for cell in range(len(costs)):
+        cost = costs[cell] + graph.cost[cell] - here  # the search priced the way back, which enters the other end
+        walk[cell] = -cost if graph.access[cell] == BREAKABLE else cost
+
+
+@helper
+def _measure_walks(site: Site, costs: Floats, distances: Distances, row: int) -> None:
+    """The costs include the price of fire, so each way is followed back to one whose length is known."""
+    graph, walk, back = site.graph, distances.walk[row], distances.back[row]
+    walk[:], back[:] = math.inf, NONE
+    walk[distances.source[row]] = 0.0
+    for end in range(len(costs)):
+        cell, count = end, 0
+        while cell != NONE and walk[cell] == math.inf and costs[cell] < math.inf:
+            distances.trail[count], back[cell] = cell, next_cell(distances.caution.graph, walls_shut(), costs, cell)
+            cell, count = back[cell], count + 1
+        for at in range(count - 1 if cell != NONE else -1, -1, -1):
+            cell = distances.trail[at]
+            length = walk[back[cell]] + step_length(graph, back[cell], cell) * graph.cost[cell]
+            walk[cell] = -length if graph.access[cell] == BREAKABLE else length
+
+
 @helper
 def _fill(site: Site, desk: Desk, distances: Distances, row: int) -> None:
-    graph, source, removed, costs = site.graph, distances.source[row], distances.removed[row], desk.search.costs
-    underfoot = target_at(site, source)
+    caution, source, removed, costs = (
+        distances.caution,
+        distances.source[row],
+        distances.removed[row],
+        desk.search.costs,
+    )
+    underfoot, gun = target_at(site, source), NONE if removed == NONE else site.building_at[removed]
+    silenced = gun != NONE and site.buildings.dps[gun] > 0
+    if silenced:
+        price_cells(site, caution, removed)
     _set_open(site, removed, True)
     _set_open(site, underfoot, True)
     begin(desk.search, site.cheapest_step)
     seed(desk.search, source, 0.0)
-    settle_all(desk.search, graph, walls_shut())
-    walk, here = distances.walk[row], graph.cost[source]
-    for cell in range(len(costs)):
-        cost = costs[cell] + graph.cost[cell] - here  # the search priced the way back, which enters the other end
-        walk[cell] = -cost if graph.access[cell] == BREAKABLE else cost
+    settle_all(desk.search, caution.graph, walls_shut())
+    if caution.guns > 0:
+        _measure_walks(site, costs, distances, row)
+        spend(desk, len(costs))
+    else:
+        _read_walks(site, costs, distances, row)
+    if silenced:
+        price_cells(site, caution, NONE)
     _set_open(site, underfoot, False)
     _set_open(site, removed, False)
     distances.approach[row, :] = _UNKNOWN

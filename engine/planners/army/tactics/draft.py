@@ -6,6 +6,7 @@ A unit's *tour* is the buildings of its itinerary. A *leg* is the way to one fro
 import numpy as np
 
 from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined, ints
+from engine.planners.army.caution import Caution
 from engine.planners.army.tactics.guides import Guides, add_leg, new_guides
 from engine.planners.army.tactics.plan import (
     MAX_UNITS,
@@ -40,9 +41,11 @@ class Draft(Bundle):
     transient = ("before", "touched", "tour", "crew")
 
 
-def new_draft(world: World) -> Draft:
+def new_draft(world: World, caution: Caution) -> Draft:
     touched = np.zeros(MAX_UNITS, np.bool_)
-    return Draft(new_plan(), new_guides(world), new_plan(), touched, ints(2 * MAX_VISITS + 2), 0, ints(MAX_UNITS), 0)
+    return Draft(
+        new_plan(), new_guides(world, caution), new_plan(), touched, ints(2 * MAX_VISITS + 2), 0, ints(MAX_UNITS), 0
+    )
 
 
 @inlined

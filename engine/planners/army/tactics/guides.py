@@ -1,7 +1,8 @@
 """Guides: suggestions of which walls to break on the way to a building.
 
 A guide is one field to a building under random prices, kept as the first obstacle that each cell's route meets. Walls
-that the plan breaks anyway are cheap in it. Guides only suggest; the forecast judges.
+that the plan breaks anyway are cheap in it, and ground under fire is dear. Guides only suggest;
+the forecast judges.
 """
 
 import dataclasses
@@ -18,6 +19,7 @@ from engine.kernels.random import below, uniform
 from engine.nav.descent import next_cell
 from engine.nav.dijkstra import begin, seed, settle_all
 from engine.nav.pricing import Pricing, priced_in_seconds
+from engine.planners.army.caution import Caution, dread
 from engine.planners.army.tactics.plan import Plan, insert_visit
 from engine.planners.desk import Desk, spend
 from engine.sim.site import ring_cell, ring_size, size_of, stands, target_at
@@ -35,15 +37,20 @@ class Guides(Bundle):
     drawn: Bools
     graph: Graph
     """The map with buildings breakable too, and each obstacle's price in place of its hit points."""
+    caution: Caution
     trail: Ints
 
-    transient = ("graph", "trail")
+    transient = ("graph", "caution", "trail")
 
 
-def new_guides(world: World) -> Guides:
+def new_guides(world: World, caution: Caution) -> Guides:
     real, count = world.site.graph, VARIANTS * len(world.site.buildings.cell)
-    graph = dataclasses.replace(real, access=real.access.copy(), hp=real.hp.copy(), moves=real.moves.copy())
-    return Guides(np.zeros((count, len(real.hp)), np.int16), np.zeros(count, np.bool_), graph, ints(len(real.hp)))
+    graph = dataclasses.replace(
+        real, access=real.access.copy(), cost=real.cost.copy(), hp=real.hp.copy(), moves=real.moves.copy()
+    )
+    return Guides(
+        np.zeros((count, len(real.hp)), np.int16), np.zeros(count, np.bool_), graph, caution, ints(len(real.hp))
+    )
 
 
 @helper
@@ -62,14 +69,16 @@ def _cells_per_hp(world: World, plain: bool) -> float:
 def _set_prices(world: World, guides: Guides, plan: Plan, plain: bool) -> None:
     site, graph, random, rate = world.site, guides.graph, world.random, _cells_per_hp(world, plain)
     noise = 0.0 if plain else uniform(random) ** 2
+    fear = 1.0 if plain or guides.caution.guns == 0 else 3 * uniform(random) ** 2
     for cell in range(len(graph.access)):
-        target = target_at(site, cell)
+        target, weight = target_at(site, cell), 1 + fear * dread(guides.caution, cell)
+        graph.cost[cell] = site.graph.cost[cell] * weight
         access = site.graph.access[cell] if target == NONE else BREAKABLE
         if graph.access[cell] != access:
             set_cell(graph, cell, access, graph.cost[cell], 0.0)
         if target != NONE:
             hp = site.graph.hp[target] / size_of(site, target)
-            graph.hp[cell] = hp * rate * (1 + noise * (2 * uniform(random) - 1)) + 0.01
+            graph.hp[cell] = hp * rate * weight * (1 + noise * (2 * uniform(random) - 1)) + 0.01
     discount = 0.0 if plain else uniform(random) ** 2
     for unit in range(world.troops.landed):
         for target in plan.target[unit, : plan.length[unit]]:

@@ -49,10 +49,11 @@ def _form(world: World, crews: Crews, size: int, by_type: bool) -> None:
 
 
 @inlined
-def _nearest(world: World, draft: Draft, crews: Crews, cell: int, at_most_taken: int) -> int:
+def _nearest(world: World, draft: Draft, crews: Crews, cell: int, at_most_taken: int, guns_only: bool) -> int:
     cells, best, least = world.site.buildings.cell, NONE, 1 << 30
     for index in range(len(cells)):
-        if crews.taken[index] <= at_most_taken and stands(world.site, cells[index]):
+        wanted = crews.taken[index] <= at_most_taken and (not guns_only or world.site.buildings.dps[index] > 0)
+        if wanted and stands(world.site, cells[index]):
             reachable = draft.guides.obstacle[site_guide(world, cells[index], 0), cell] != NONE
             if reachable and apart(world, cell, cells[index]) < least:
                 best, least = index, apart(world, cell, cells[index])
@@ -60,9 +61,12 @@ def _nearest(world: World, draft: Draft, crews: Crews, cell: int, at_most_taken:
 
 
 @helper
-def draft_opening(world: World, draft: Draft, crews: Crews, size: int, by_type: bool) -> None:
-    """Split the army into crews of up to `size`. Whichever is free first takes the nearest building that is left."""
-    troops, plan = world.troops, draft.plan
+def draft_opening(world: World, draft: Draft, crews: Crews, opening: tuple[int, bool, bool]) -> None:
+    """Split the army into crews. Whichever is free first takes the nearest building that is left.
+
+    An opening is the most in a crew, whether a crew is of one type, and whether the defences go first.
+    """
+    troops, plan, (size, by_type, guns_first) = world.troops, draft.plan, opening
     _form(world, crews, size, by_type)
     crews.taken[:] = 0
     for unit in range(troops.landed):
@@ -74,9 +78,11 @@ def draft_opening(world: World, draft: Draft, crews: Crews, size: int, by_type: 
             leader = other if crews.free_at[other] < crews.free_at[leader] else leader
         if crews.free_at[leader] == math.inf:
             return
-        index = _nearest(world, draft, crews, crews.place[leader], 0)
+        index = _nearest(world, draft, crews, crews.place[leader], 0, guns_first)
+        if index == NONE and guns_first:
+            index = _nearest(world, draft, crews, crews.place[leader], 0, False)
         if index == NONE and plan.length[leader] == 0:
-            index = _nearest(world, draft, crews, crews.place[leader], MAX_UNITS)
+            index = _nearest(world, draft, crews, crews.place[leader], MAX_UNITS, False)
         if index == NONE:
             crews.free_at[leader] = math.inf
             continue

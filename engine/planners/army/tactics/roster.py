@@ -1,7 +1,8 @@
 """Who the search plans for.
 
 It sees a world of at most `MAX_UNITS` units. A larger army is grouped into bands of like units close together, and
-each band appears there as its first member: with the band's damage if attackers may stack, and else with its own.
+each band appears there as its first member: with the band's damage if attackers may stack, and else with its own,
+and with its members' mean hit points.
 """
 
 import dataclasses
@@ -19,6 +20,7 @@ class Roster(Bundle):
     shadow: World
     """The real map with the bands for troops."""
     first: Ints
+    members: Ints
     """By band."""
     band: Ints
     next: Ints
@@ -30,7 +32,7 @@ class Roster(Bundle):
 
 def new_roster(world: World) -> Roster:
     shadow, units = dataclasses.replace(world, troops=new_troops(MAX_UNITS)), len(world.troops.x)
-    return Roster(shadow, ints(MAX_UNITS), ints(units), ints(units))
+    return Roster(shadow, ints(MAX_UNITS), ints(MAX_UNITS), ints(units), ints(units))
 
 
 @inlined
@@ -89,7 +91,10 @@ def mirror(world: World, roster: Roster) -> None:
         seen.step_cost[band], seen.dps[band] = real.step_cost[unit], real.dps[unit]
         seen.engaged[band], seen.post[band] = real.engaged[unit], real.post[unit]
         seen.alive += 1
-        unit = roster.next[unit]
-        while unit != NONE and world.stacking:
-            seen.dps[band] += real.dps[unit] * (is_alive(real, unit) and roster.band[unit] == band)
+        members, hp, unit = 1, real.hp[unit], roster.next[unit]
+        while unit != NONE:
+            if is_alive(real, unit) and roster.band[unit] == band:
+                seen.dps[band] += real.dps[unit] * world.stacking
+                members, hp = members + 1, hp + real.hp[unit]
             unit = roster.next[unit]
+        roster.members[band], seen.hp[band] = members, hp / members

@@ -10,8 +10,8 @@ from engine.kernels import NONE, helper, inlined
 from engine.kernels.random import below, uniform
 from engine.planners.army.tactics.distances import approach, row_from
 from engine.planners.army.tactics.draft import Draft, building_before, touch
-from engine.planners.army.tactics.forecast import Forecast
 from engine.planners.army.tactics.guides import VARIANTS, site_guide
+from engine.planners.army.tactics.outlook import Forecast
 from engine.planners.army.tactics.picking import chance, pick_planned_wall, pick_unit, pick_wall_near
 from engine.planners.army.tactics.plan import find_visit, insert_visit, is_building, remove_visit
 from engine.planners.desk import Desk
