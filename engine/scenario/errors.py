@@ -21,6 +21,11 @@ def naming(source: str) -> Iterator[None]:
         raise ScenarioError(f"{source}: {error}") from None
 
 
+def cause_of(error: OSError | ValueError) -> str:
+    """Why a file cannot be used. A name that no file can have, such as one with a NUL, gives a `ValueError`."""
+    return getattr(error, "strerror", None) or str(error)
+
+
 def show(value: object) -> str:
     """A value for a message: short, on one line, and near to how a file spells it."""
     if isinstance(value, bool):

@@ -1,14 +1,12 @@
 """Scenarios on disk: finding and reading one, the ready maps, and saves that cannot leave half a file."""
 
 import os
-import secrets
-import stat
-from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
 from engine.scenario import limits, values
-from engine.scenario.errors import ScenarioError, naming, suggest
+from engine.scenario.disk import replacing
+from engine.scenario.errors import ScenarioError, cause_of, naming, suggest
 from engine.scenario.model import Scenario
 from engine.scenario.reading import loads
 from engine.scenario.writing import dumps
@@ -51,14 +49,14 @@ def load(name_or_path: str | os.PathLike[str]) -> Scenario:
 
 def _read(path: Path) -> str:
     try:
-        if path.is_dir():
-            raise ScenarioError("is a folder, not a scenario file")
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
     except FileNotFoundError:
         raise ScenarioError(f"no such file or ready map; {suggest(path.name, _neighbours(path))}") from None
-    except OSError as error:
-        raise ScenarioError(f"cannot be read: {error.strerror or error}") from None
+    except (OSError, ValueError) as error:
+        if os.path.isdir(path):  # noqa: PTH112 (never raises)
+            raise ScenarioError("is a folder, not a scenario file") from None
+        raise ScenarioError(f"cannot be read: {cause_of(error)}") from None
     if len(data) > limits.FILE_BYTES:
         raise ScenarioError(f"the file is over the limit of {limits.FILE_BYTES // 2**20} MiB")
     try:
@@ -83,37 +81,7 @@ def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:
         data = dumps(scenario).encode()
         values.check_count("size", len(data), limits.FILE_BYTES, "bytes")
         try:
-            _replace(Path(os.path.realpath(path)), data)
-        except OSError as error:
-            raise ScenarioError(error.strerror or str(error)) from None
-
-
-def _replace(target: Path, data: bytes) -> None:
-    mode = _mode_to_keep(target)
-    # Not `tempfile`, whose files are private: a new scenario should get the permissions of any new file.
-    draft = target.with_name(f".breachline-{secrets.token_hex(8)}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if mode is not None:
-                draft.chmod(mode)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except BaseException:
-        with suppress(OSError):
-            draft.unlink()
-        raise
-
-
-def _mode_to_keep(target: Path) -> int | None:
-    """The permissions of the file to be replaced. Renaming would also replace what writing could not, so ask first."""
-    try:
-        mode = target.stat().st_mode
-    except FileNotFoundError:
-        return None
-    if not stat.S_ISREG(mode):
-        raise ScenarioError("it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
-    if not os.access(target, os.W_OK):
-        raise ScenarioError("the file is read-only")
-    return stat.S_IMODE(mode)
+            with replacing(path) as draft:
+                draft.write_bytes(data)
+        except (OSError, ValueError) as error:
+            raise ScenarioError(cause_of(error)) from None

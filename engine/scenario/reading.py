@@ -26,6 +26,7 @@ from engine.scenario.model import (
     UnitType,
     WallHp,
 )
+from engine.scenario.screening import screen
 from engine.scenario.validation import validate
 
 _Record = TypeVar("_Record", bound=msgspec.Struct)
@@ -43,7 +44,7 @@ def loads(text: str, source: str = "<text>") -> Scenario:
     engine.scenario.errors.ScenarioError: <text>: the key 'map' is missing
     """
     with naming(source):
-        values.check_count("size", len(text), limits.FILE_BYTES, "characters")
+        screen(text)
         scenario = _scenario(_parse(text.removeprefix("\ufeff")))
         validate(scenario)
     return scenario

@@ -1,5 +1,6 @@
 """`breachline import`: turn a Moving AI or Tiled map into a scenario file."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -22,14 +23,21 @@ def import_map(
     force: Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")] = False,
 ) -> None:
     """Turn a Moving AI or Tiled map into a scenario file."""
-    options = Options(wall_layer or (), rock_layer or (), wall_tile or (), rock_tile or (), wall_kind, open_ground)
+    options = Options(
+        wall_layers=wall_layer or (),
+        rock_layers=rock_layer or (),
+        wall_tiles=wall_tile or (),
+        rock_tiles=rock_tile or (),
+        wall_kind=wall_kind,
+        open_ground=open_ground,
+    )
     try:
         scenario = import_scenario(file, options)
     except LayerChoiceNeeded as error:
         raise BadInput(
             f"{error} with --wall-layer or --rock-layer, or use --wall-tile, --rock-tile or --open-ground"
         ) from None
-    if output.exists() and (output.samefile(file) or not force):
+    if os.path.exists(output) and (output.samefile(file) or not force):  # noqa: PTH110 (never raises)
         raise BadInput(f"{output} exists; choose another name" + ("" if output.samefile(file) else ", or add --force"))
     save(scenario, output)
     say(f"Wrote {output}, {scenario.width}×{scenario.height}. Open it to add buildings and units.")

@@ -43,7 +43,7 @@ def import_scenario(path: str | os.PathLike[str], options: Options | None = None
     own = [kind for kind in imported.kinds if kind != registered[kind.letter]]
     spare = [letter for letter in _SPARE_LETTERS if letter not in registered]
     if len(own) > len(spare):
-        raise ScenarioError(f"{path}: its tiles have {len(own)} different costs, and an import takes {len(spare)}")
+        raise ScenarioError(f"{path}: its tiles have {len(own)} different costs, over the limit of {len(spare)}")
     letter_of = dict(zip(own, spare, strict=False))
     letters = np.array([letter_of.get(kind, kind.letter) for kind in imported.kinds])[imported.cells]
     scenario = Scenario(

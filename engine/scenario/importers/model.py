@@ -12,10 +12,10 @@ from engine.grid.layouts import LayoutName
 from engine.kernels import IntTable
 from engine.nav.navgrid import NavGrid
 from engine.scenario import limits
-from engine.scenario.errors import ScenarioError, show, suggest
+from engine.scenario.errors import ScenarioError, cause_of, show, suggest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
     """What is solid in a Tiled map. It overrules the tiles' own properties."""
 
@@ -40,6 +40,8 @@ class LayerChoiceNeeded(ScenarioError):
 
 @dataclass(frozen=True, eq=False)
 class ImportedMap:
+    """What `read_map` gives."""
+
     kinds: tuple[CellKind, ...]
     cells: IntTable
     """An array [y, x] of places in `kinds`."""
@@ -74,17 +76,18 @@ def plain_kinds() -> tuple[CellKind, CellKind]:
 
 def check_size(width: int, height: int) -> None:
     if not (0 < width <= limits.MAP_SIDE and 0 < height <= limits.MAP_SIDE):
-        raise ScenarioError(f"the map is {show(width)} by {show(height)}; a side runs from 1 to {limits.MAP_SIDE}")
+        size = f"{show(width)} by {show(height)}"
+        raise ScenarioError(f"the map is {size}; a side runs from 1 to the limit of {limits.MAP_SIDE:,}")
 
 
 def read_text(path: Path) -> str:
     try:
         if not path.is_file():
-            raise ScenarioError("there is no such file")
+            raise ScenarioError("is not a regular file" if path.exists() else "there is no such file")
         if path.stat().st_size > limits.FILE_BYTES:
             raise ScenarioError(f"the file is over the limit of {limits.FILE_BYTES // 2**20} MiB")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise ScenarioError(f"cannot be read: {error.strerror or error}") from None
+        raise ScenarioError(f"cannot be read: {cause_of(error)}") from None
     except UnicodeDecodeError:
         raise ScenarioError("is not UTF-8 text; save the file as UTF-8") from None

@@ -1,17 +1,22 @@
 """The files of the Moving AI grid benchmarks."""
 
+import itertools
+import math
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.scenario import limits
 from engine.scenario.errors import ScenarioError, naming, show
 from engine.scenario.importers.model import ImportedMap, check_size, plain_kinds, read_text
 
 _OPEN, _CLOSED = ".GS", "@OTW"
 """The format's own letters."""
+_HEADER_LINES = 8
 
 
 class Problem(NamedTuple):
@@ -21,20 +26,26 @@ class Problem(NamedTuple):
     """Of the shortest path, as the file gives it."""
 
 
-def _lines(path: Path) -> list[tuple[int, str]]:
-    return [(number, line.strip()) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, with their numbers. One at a time, since a wrong file may hold millions."""
+    text, number, counted = read_text(path), 1, 0
+    for line in re.finditer(r"\S.*", text):
+        number, counted = number + text.count("\n", counted, line.start()), line.start()
+        yield number, line[0].rstrip()
 
 
 def read_grid(path: Path) -> ImportedMap:
-    lines = _lines(path)
-    end = next((i for i, (_, line) in enumerate(lines[:8]) if line.lower() == "map"), 0)
-    header = dict(re.findall(r"(?m)^(width|height)\s+([0-9]{1,9})$", "\n".join(t.lower() for _, t in lines[:end])))
+    lines = list(itertools.islice(_lines(path), _HEADER_LINES + limits.MAP_SIDE + 1))
+    end = next((i for i, (_, line) in enumerate(lines[:_HEADER_LINES]) if line.lower() == "map"), 0)
+    header = dict(re.findall(r"(?m)^(width|height)\s+([0-9]{1,30})$", "\n".join(t.lower() for _, t in lines[:end])))
     if len(header) < 2:
         raise ScenarioError("a Moving AI map begins with the lines 'type octile', 'height N', 'width N' and 'map'")
     width, height, rows = int(header["width"]), int(header["height"]), lines[end + 1 :]
     check_size(width, height)
     if len(rows) != height:
-        raise ScenarioError(f"the header says height {height}, but {len(rows)} rows follow")
+        raise ScenarioError(
+            f"the header says height {height}, but {len(rows) if len(rows) < height else 'more'} rows follow"
+        )
     for number, row in rows:
         if stranger := row.strip(_OPEN + _CLOSED)[:1]:
             raise ScenarioError(f"line {number}: unknown letter {stranger!r}; the format has {_OPEN}{_CLOSED}")
@@ -48,18 +59,21 @@ def read_problems(path: str | os.PathLike[str]) -> list[Problem]:
     """The problems of a `.scen` file."""
     with naming(os.fspath(path)):
         lines = _lines(Path(path))
-        if not lines or not lines[0][1].lower().startswith("version"):
+        if not next(lines, (0, ""))[1].lower().startswith("version"):
             raise ScenarioError("a Moving AI problem file begins with the line 'version 1'")
-        return [_problem(number, line) for number, line in lines[1:]]
+        return [_problem(number, line) for number, line in lines]
 
 
 def _problem(number: int, line: str) -> Problem:
     try:
-        _bucket, _name, *numbers = line.split(None, 1)[:1] + line.split(None, 1)[-1].rsplit(None, 7)
-        (width, height, x, y, goal_x, goal_y), length = map(int, numbers[:-1]), float(numbers[-1])
+        _bucket, rest = line.split(None, 1)
+        _name, *whole, last = rest.rsplit(None, 7)  # from the right, since a map's name may hold spaces
+        (width, height, x, y, goal_x, goal_y), length = map(int, whole), float(last)
     except ValueError:
         fields = "bucket, map, width, height, start x and y, goal x and y, length"
         raise ScenarioError(f"line {number}: {show(line)} is not nine fields: {fields}") from None
-    if min(x, y, goal_x, goal_y) < 0 or max(x, goal_x) >= width or max(y, goal_y) >= height or not length >= 0:
-        raise ScenarioError(f"line {number}: a cell is off the {width} by {height} map, or the length is not one")
+    if min(x, y, goal_x, goal_y) < 0 or max(x, goal_x) >= width or max(y, goal_y) >= height:
+        raise ScenarioError(f"line {number}: a cell is off the {show(width)} by {show(height)} map")
+    if not 0 <= length < math.inf:
+        raise ScenarioError(f"line {number}: the length must be finite and at least 0, not {length}")
     return Problem((x, y), (goal_x, goal_y), length)

@@ -1,10 +1,12 @@
 """What a Tiled map's tiles mean."""
 
+import contextlib
 import dataclasses
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
-from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 
@@ -22,39 +24,35 @@ from engine.scenario.importers.model import (
     wall_kind,
 )
 from engine.scenario.importers.tiled_files import (
-    Node,
+    FLAGS,
+    Layer,
+    Piece,
+    Properties,
+    Tilesets,
     pieces_of,
-    properties_of,
-    read_tree,
     tile_layers,
-    tile_properties,
     tiles_in,
 )
+from engine.scenario.importers.tiled_trees import Node, Trees
 
 _MOST_TILES = 16 * limits.MAP_SIDE**2
-_SOLID = ("blocked", "solid", "collides")
+_MOST_PIECES = 100_000
+_DAMAGE = (ValueError, TypeError, AttributeError, OverflowError, RecursionError, ExpatError, zlib.error)
 
 
 def read_tiled(path: Path, options: Options, squares_only: bool) -> ImportedMap:
     try:
-        tree = read_tree(path)
+        trees = Trees()
+        tree = trees.read(path)
         layout = _layout(tree)
         if squares_only and layout != "square-8":
             raise ScenarioError("is a hex map, and battles are on squares; engine.read_map reads it for the library")
-        return _paint(tree, tile_properties(tree, path.parent), options, layout)
+        return _paint(tree, Tilesets(tree, path.parent, trees), options, layout)
     except ScenarioError:
         raise
     except KeyError as error:
         raise ScenarioError(f"is not a whole Tiled map: {error} is missing") from None
-    except (
-        ValueError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-        ElementTree.ParseError,
-        zlib.error,
-    ) as error:
+    except _DAMAGE as error:
         raise ScenarioError(f"is damaged, or not a Tiled map: {str(error)[:200]}") from None
 
 
@@ -67,61 +65,85 @@ def _layout(tree: Node) -> LayoutName:
     return cast(LayoutName, f"{top}-{'even' if tree.get('staggerindex') == 'even' else 'odd'}")
 
 
-def _kind_from(properties: dict[str, str], wall: CellKind) -> CellKind | None:
-    flags = {name for name, value in properties.items() if value.lower() in ("true", "1")}
+def _kind_from(properties: Properties, wall: CellKind) -> CellKind | None:
     if "kind" in properties:
         return kind_named(properties["kind"])
-    if "wall" in flags:
-        return wall
-    if flags.intersection(_SOLID):
-        return first_kind(BLOCKED)
-    if "cost" in properties:
-        if not limits.SLOWEST <= (cost := float(properties["cost"])) <= limits.FASTEST:
-            raise ScenarioError(f"a tile's cost is {cost}, but costs run from {limits.SLOWEST} to {limits.FASTEST}")
-        return dataclasses.replace(DEFAULT, name=f"cost {cost:g}", cost=cost)
-    return None
+    if flag := next((name for name in FLAGS if properties.get(name, "").lower() in ("true", "1")), None):
+        return wall if flag == "wall" else first_kind(BLOCKED)
+    return _ground_costing(properties["cost"]) if "cost" in properties else None
 
 
-def _bounds(tree: Node, layers: list[Node]) -> tuple[int, int, int, int]:
+def _ground_costing(text: str) -> CellKind:
+    with contextlib.suppress(ValueError):
+        if limits.SLOWEST <= (cost := float(text)) <= limits.FASTEST:
+            return DEFAULT if cost == DEFAULT.cost else dataclasses.replace(DEFAULT, name=f"cost {cost:g}", cost=cost)
+    raise ScenarioError(
+        f"a cost is {show(text)}; give a number within the limits {limits.SLOWEST} and {limits.FASTEST}"
+    )
+
+
+class _Meanings:
+    """What a tile on a layer becomes. Options overrule the tile's properties, and those overrule the layer's."""
+
+    def __init__(self, layers: list[Layer], tilesets: Tilesets, options: Options) -> None:
+        self._tilesets, self._wall, rock = tilesets, wall_kind(options), first_kind(BLOCKED)
+        names = list(dict.fromkeys(name for layer in layers for name in layer.names))
+        walls, rocks = _named(options.wall_layers, names), _named(options.rock_layers, names)
+        if walls & rocks or set(options.wall_tiles) & set(options.rock_tiles):
+            raise ScenarioError("a layer or tile is given as both wall and rock; choose one")
+        self._by_layer = dict.fromkeys(walls, self._wall) | dict.fromkeys(rocks, rock)
+        self._by_tile = dict.fromkeys(options.wall_tiles, self._wall) | dict.fromkeys(options.rock_tiles, rock)
+
+    def kinds(self, layer: Layer, tiles: list[int]) -> list[CellKind | None]:
+        chosen = next((self._by_layer[name] for name in layer.names if name in self._by_layer), None)
+        return [(self._by_tile.get(tile) or chosen or self._own(layer, tile)) if tile else None for tile in tiles]
+
+    def _own(self, layer: Layer, tile: int) -> CellKind | None:
+        own = self._tilesets.properties(tile)
+        return _kind_from(own, self._wall) or _kind_from(layer.properties | own, self._wall)
+
+
+def _named(typed: Sequence[str], names: list[str]) -> set[str]:
+    """The layers and groups that were meant. Letter case counts only where it tells two apart."""
+    meant: set[str] = set()
+    for word in [typed] if isinstance(typed, str) else typed:
+        if not (alike := [name for name in names if name.strip().casefold() == word.strip().casefold()]):
+            raise ScenarioError(f"has no tile layer {show(word)}; {suggest(word, names)}")
+        meant.update([word] if word in alike else alike)
+    return meant
+
+
+def _bounds(tree: Node, pieces: list[Piece]) -> tuple[int, int, int, int]:
     """Left, top, width and height. The corner stays even, so that a hex map's odd rows stay odd."""
-    boxes = [piece[:4] for layer in layers for piece in pieces_of(layer)] or [
-        (0, 0, int(tree["width"]), int(tree["height"]))
-    ]
-    left, top = min(x for x, *_ in boxes) & ~1, min(y for _, y, *_ in boxes) & ~1
-    width, height = max(x + w for x, _, w, _ in boxes) - left, max(y + h for _, y, _, h in boxes) - top
+    pieces = pieces or [Piece(0, 0, int(tree["width"]), int(tree["height"]), "")]
+    left, top = min(piece.x for piece in pieces) & ~1, min(piece.y for piece in pieces) & ~1
+    width = max(piece.x + piece.width for piece in pieces) - left
+    height = max(piece.y + piece.height for piece in pieces) - top
     check_size(width, height)
-    if sum(abs(w * h) for *_, w, h in boxes) > _MOST_TILES:
-        raise ScenarioError(f"its layers hold more than the limit of {_MOST_TILES:,} tiles")
+    if len(pieces) > _MOST_PIECES or sum(abs(piece.width * piece.height) for piece in pieces) > _MOST_TILES:
+        raise ScenarioError(f"its layers are over the limit of {_MOST_TILES:,} tiles or {_MOST_PIECES:,} chunks")
     return left, top, width, height
 
 
-def _paint(tree: Node, properties: dict[int, dict[str, str]], options: Options, layout: LayoutName) -> ImportedMap:
+def _paint(tree: Node, tilesets: Tilesets, options: Options, layout: LayoutName) -> ImportedMap:
     """Higher layers paint over lower ones, except where their tiles say nothing."""
-    layers, wall, rock = list(tile_layers(tree)), wall_kind(options), first_kind(BLOCKED)
-    names = [str(layer.get("name", "")) for layer in layers]
-    by_layer = dict.fromkeys(options.wall_layers, wall) | dict.fromkeys(options.rock_layers, rock)
-    by_tile = dict.fromkeys(options.wall_tiles, wall) | dict.fromkeys(options.rock_tiles, rock)
-    for name in sorted(by_layer.keys() - set(names)):
-        raise ScenarioError(f"has no tile layer {show(name)}; {suggest(name, names)}")
-    if set(options.wall_layers) & set(options.rock_layers) or set(options.wall_tiles) & set(options.rock_tiles):
-        raise ScenarioError("a layer or tile is given as both wall and rock; choose one")
-    left, top, width, height = _bounds(tree, layers)
-    cells, places, marked, unused = np.zeros((height, width), np.int32), {DEFAULT: 0}, bool(by_layer), set(by_tile)
-    for name, layer in zip(names, layers, strict=True):
-        usual = _kind_from(properties_of(layer), wall)
-        for piece in pieces_of(layer):
-            ids, index = np.unique(tiles_in(layer, piece), return_inverse=True)
-            kinds = [
-                tile
-                and (by_tile.get(tile) or by_layer.get(name) or _kind_from(properties.get(tile, {}), wall) or usual)
-                for tile in ids.tolist()
-            ]
-            paint = np.array([places.setdefault(kind, len(places)) if kind else -1 for kind in kinds], np.int32)[index]
-            np.copyto(cells[piece[1] - top :, piece[0] - left :][: piece[3], : piece[2]], paint, where=paint >= 0)
-            marked, unused = marked or any(kinds), unused.difference(ids.tolist())
+    layers, infinite = list(tile_layers(tree)), tree.get("infinite") in ("1", True)
+    meanings = _Meanings(layers, tilesets, options)
+    pieces = [(layer, piece) for layer in layers for piece in pieces_of(layer, infinite)]
+    left, top, width, height = _bounds(tree, [piece for _, piece in pieces])
+    cells, places = np.zeros((height, width), np.int32), {DEFAULT: 0}
+    marked, unused = bool(options.wall_layers or options.rock_layers), {*options.wall_tiles, *options.rock_tiles}
+    for layer, piece in pieces:
+        ids, index = np.unique(tiles_in(layer, piece), return_inverse=True)
+        kinds = meanings.kinds(layer, ids.tolist())
+        paint = np.array([places.setdefault(kind, len(places)) if kind else -1 for kind in kinds], np.int32)
+        paint = paint[index].reshape(piece.height, piece.width)
+        np.copyto(cells[piece.y - top :, piece.x - left :][: piece.height, : piece.width], paint, where=paint >= 0)
+        marked, unused = marked or any(kinds), unused.difference(ids.tolist())
     if unused:
         raise ScenarioError(f"no layer holds tile {min(unused)}; give a tile's id plus its tileset's firstgid")
     if not (marked or options.open_ground):
+        names = list(dict.fromkeys(layer.names[0] for layer in layers))
         listed = ", ".join(map(show, names[:32])) or "(it has none)"
         raise LayerChoiceNeeded(f"no tile property says what is wall or rock; choose from the layers {listed}", names)
     return ImportedMap(tuple(places), cells, layout)
