@@ -6,31 +6,65 @@ Each name is imported on first use, so `import engine` loads neither numpy nor n
 import importlib
 from typing import TYPE_CHECKING
 
+__all__ = [
+    "BoarderState",
+    "Boarders",
+    "Cell",
+    "Cells",
+    "CornerGraph",
+    "FlowField",
+    "Hierarchy",
+    "Jump",
+    "Layout",
+    "LayoutName",
+    "NavGrid",
+    "Path",
+    "PathGroup",
+    "Platforms",
+    "RequestQueue",
+    "Route",
+    "SlicedSearch",
+    "Waypoints",
+    "read_map",
+    "read_problems",
+]
+
 if TYPE_CHECKING:
-    from engine.grid.layouts import Layout as Layout
-    from engine.nav.field import FlowField as FlowField
-    from engine.nav.navgrid import NavGrid as NavGrid
-    from engine.nav.path import Path as Path
-    from engine.nav.path import Waypoints as Waypoints
-    from engine.nav.platforms.boarders import Boarders as Boarders
-    from engine.nav.platforms.world import Platforms as Platforms
-    from engine.nav.requests import RequestQueue as RequestQueue
-    from engine.scenario.importers import read_map as read_map
-    from engine.scenario.importers import read_problems as read_problems
+    from engine.grid.layouts import Layout, LayoutName
+    from engine.nav.corners import CornerGraph
+    from engine.nav.field import FlowField
+    from engine.nav.groups import PathGroup
+    from engine.nav.hpa.hierarchy import Hierarchy, Route
+    from engine.nav.navgrid import NavGrid
+    from engine.nav.path import Cell, Cells, Path, Waypoints
+    from engine.nav.platforms.boarders import Boarders, BoarderState
+    from engine.nav.platforms.world import Jump, Platforms
+    from engine.nav.requests import RequestQueue
+    from engine.nav.sliced import SlicedSearch
+    from engine.scenario.importers import read_map, read_problems
 else:
     _HOMES = {
+        "BoarderState": "nav.platforms.boarders",
         "Boarders": "nav.platforms.boarders",
+        "Cell": "nav.path",
+        "Cells": "nav.path",
+        "CornerGraph": "nav.corners",
         "FlowField": "nav.field",
+        "Hierarchy": "nav.hpa.hierarchy",
+        "Jump": "nav.platforms.world",
         "Layout": "grid.layouts",
+        "LayoutName": "grid.layouts",
         "NavGrid": "nav.navgrid",
         "Path": "nav.path",
+        "PathGroup": "nav.groups",
         "Platforms": "nav.platforms.world",
         "RequestQueue": "nav.requests",
+        "Route": "nav.hpa.hierarchy",
+        "SlicedSearch": "nav.sliced",
         "Waypoints": "nav.path",
         "read_map": "scenario.importers",
         "read_problems": "scenario.importers",
     }
-    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -11,7 +11,7 @@ def march(name: str, speed: float, dps: float) -> None:
     grid, unit, seconds, broken = NavGrid(np.ones(hp.shape), wall_hp=hp), (0, 0), 0.0, 0
     field = grid.flow_field([(10, 0)], speed=speed, dps=dps)  # it follows the grid's edits
     while (step := field.next_step(unit)) is not None:
-        if grid.wall_hp[step[1], step[0]] > 0:
+        if grid.wall_hp_at(step) > 0:
             broken += grid.damage_wall(step, dps * 0.1) == 0
             seconds += 0.1
         else:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from engine.battle import Battle, Result
-from engine.planners.plain import PlannerError, blamed_on
+from engine.planners.plain.errors import PlannerError, blamed_on
 from engine.scenario import Scenario
 
 _UNITS_WORTH_A_PROCESS = 10

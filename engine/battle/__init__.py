@@ -1,8 +1,9 @@
-"""Playing a scenario: one `Battle`, or a `Match` of several in lockstep, or a `Timeline` that can be rewound."""
+"""Playing a scenario. The window's `Match`, of several battles in lockstep, and its `Timeline` are not public."""
 
 from engine.battle.battle import Battle, Outcome, Result, Snapshot
-from engine.battle.match import Match
-from engine.battle.timeline import Timeline
-from engine.battle.warming import warm_up
+from engine.battle.match import Match as Match
+from engine.battle.timeline import Timeline as Timeline
+from engine.battle.warming import warm_up as warm_up
+from engine.planners.registry import UnknownPlanner, planner_names
 
-__all__ = ["Battle", "Match", "Outcome", "Result", "Snapshot", "Timeline", "warm_up"]
+__all__ = ["Battle", "Outcome", "Result", "Snapshot", "UnknownPlanner", "planner_names"]

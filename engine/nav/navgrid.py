@@ -223,6 +223,14 @@ class NavGrid:
             self._wider[size] = clearance, grid
         return self._wider[size][1]
 
+    def wall_hp_at(self, cell: Point) -> float:
+        """What is left of the wall on a cell, or 0 if there is none. Unlike `wall_hp`, it copies nothing.
+
+        >>> NavGrid([[1, 1]], wall_hp=[[0, 100]]).wall_hp_at((1, 0))
+        100.0
+        """
+        return self._ground.graph.hp.item(self._ground.cell(cell, "cell"))
+
     def set_cell(self, cell: Point, cost: float = 1.0, wall_hp: float = 0.0) -> None:
         """Change one cell. Fields, regions, clusters and corners catch up when next used.
 

@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from engine.planners.army import Army
 from engine.planners.classic import Classic
+from engine.planners.plain.errors import described
+from engine.planners.plain.guarded import Guarded
 from engine.planners.priced import FIXED_PRICE, HEALTH_PRICE, Priced
 from engine.planners.protocol import Planner
 from engine.planners.solo import Solo
@@ -40,6 +42,7 @@ def _offered() -> dict[str, importlib.metadata.EntryPoint]:
 
 
 def planner_names() -> list[str]:
+    """The built-in planners, and then those of other installed packages."""
     return [*_BUILT_IN, *_offered()]
 
 
@@ -54,13 +57,11 @@ def planner_name(typed: str) -> str:
 
 
 def new_planner(name: str, world: World, settings: Settings) -> Planner:
-    return _factory(planner_name(name))(world, settings)
-
-
-def _factory(name: str) -> PlannerFactory:
-    if name in _BUILT_IN:
-        return _BUILT_IN[name]
+    if (name := planner_name(name)) in _BUILT_IN:
+        return _BUILT_IN[name](world, settings)
+    point = _offered()[name]
     try:
-        return _offered()[name].load()
-    except Exception as error:  # importing a stranger's module can raise anything
-        raise UnknownPlanner(f"the planner {name!r} cannot be loaded from {_offered()[name].value}: {error}") from error
+        factory: PlannerFactory = point.load()
+    except (Exception, SystemExit) as error:  # importing a stranger's module can raise anything
+        raise UnknownPlanner(f"the planner {name!r} cannot be loaded from {point.value}: {described(error)}") from error
+    return Guarded(point.value, lambda: factory(world, settings))

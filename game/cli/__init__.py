@@ -1,5 +1,8 @@
 """The `breachline` command. Each subcommand has a module of its own."""
 
-from game.cli.app import main
+try:
+    from game.cli.app import main
+except KeyboardInterrupt:  # Loading numba takes long enough for a Ctrl-C to fall in it.
+    raise SystemExit(130) from None
 
 __all__ = ["main"]

@@ -2,13 +2,16 @@
 
 import difflib
 import importlib.metadata
+import io
+import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import PurePath
 from typing import Annotated
 
 import typer
 
+from engine.battle.match import PlannerFailed
 from engine.planners.plain import PlannerError
 from engine.planners.registry import UnknownPlanner
 from engine.scenario import ScenarioError
@@ -38,7 +41,7 @@ for _name, _command in _COMMANDS.items():
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"breachline {importlib.metadata.version('breachline')}")
+        print(f"breachline {importlib.metadata.version('breachline')}", flush=True)
         raise typer.Exit
 
 
@@ -55,8 +58,8 @@ def _with_command(arguments: list[str]) -> list[str]:
     if first in (*_COMMANDS, "-h", "--help", "--version"):
         return arguments
     if (
-        not Path(first).suffix
-        and not Path(first).exists()
+        not PurePath(first).suffix
+        and not os.path.exists(first)  # noqa: PTH110 (never raises)
         and (near := difflib.get_close_matches(first, _COMMANDS, 1, 0.65))
     ):
         raise BadInput(f"there is no command or map {first!r}. Did you mean {near[0]!r}?")
@@ -66,6 +69,8 @@ def _with_command(arguments: list[str]) -> list[str]:
 def main(arguments: list[str] | None = None) -> None:
     """A failed exit carries its cause, which the executable shows where there is no terminal."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal or pipe has every letter
     try:
         if not arguments:  # With nothing to parse, the first frame need not wait for typer to load its validators.
             play.play()
@@ -73,9 +78,21 @@ def main(arguments: list[str] | None = None) -> None:
         app(_with_command(arguments), prog_name="breachline")
     except KeyboardInterrupt:
         sys.exit(130)
-    except (BadInput, PlannerError, ScenarioError, UnknownPlanner) as error:
+    except (BadInput, PlannerError, PlannerFailed, ScenarioError, UnknownPlanner) as error:
         complain(str(error))
         raise SystemExit(2) from error
-    except NoOpenGL as error:
-        complain(str(error))
+    except BrokenPipeError:
+        _drop_output()
+        sys.exit(1)
+    except (NoOpenGL, MemoryError, OSError) as error:
+        complain("there is not enough memory" if isinstance(error, MemoryError) else str(error))
+        _drop_output()
         raise SystemExit(1) from error
+
+
+def _drop_output() -> None:
+    """Output that cannot be written would fail again as Python exits, with a second message."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

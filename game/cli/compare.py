@@ -2,9 +2,7 @@
 
 import contextlib
 import dataclasses
-import io
 import os
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -15,13 +13,13 @@ from engine.analysis.chart import draw_chart
 from engine.analysis.compare import Entry, play_all, processes_for
 from engine.analysis.reports import as_csv, as_data
 from engine.analysis.standings import Row, rows_of
-from engine.planners.plain import PlannerError, blamed_on
+from engine.planners.plain import PlannerError
 from engine.planners.registry import UnknownPlanner, planner_name, planner_names
 from engine.scenario import editing, load, ready_maps
 from game.cli.compare_tables import print_tables
 from game.cli.generate import CityUnits, Seed, generated
 from game.cli.options import AsJson, MaxSeconds, Stacking
-from game.cli.terminal import BadInput, print_json, say, tracked, warm_planners
+from game.cli.terminal import BadInput, planners_aside, print_json, say, tracked, warm_planners, writing
 
 _MOST_UNITS_BY_DEFAULT = 1_000
 
@@ -58,19 +56,20 @@ def compare(
     entries = _read(files or []) + list(generated(generate or [], seed, maps or 10, units)) or _small_ready_maps()
     if stacking is not None:
         entries = [dataclasses.replace(one, scenario=editing.set_stacking(one.scenario, stacking)) for one in entries]
-    with contextlib.redirect_stdout(sys.stderr):  # another package's planner may print
+    with planners_aside():
         planners = [name for name in chosen or planner_names() if _starts(name, needed=bool(chosen))]
         with contextlib.closing(play_all(entries, planners, max_seconds, jobs or processes_for(entries))) as played:
             rows = rows_of(entries, planners, tracked(played, len(entries) * len(planners), "Battles"), max_seconds)
-    print_json(as_data(rows)) if as_json else print_tables(rows)
-    _write_files(rows, csv, chart)
+    try:
+        print_json(as_data(rows)) if as_json else print_tables(rows)
+    finally:  # A closed pipe must not cost the files.
+        _write_files(rows, csv, chart)
 
 
 def _starts(planner: str, needed: bool) -> bool:
     """Warm a planner. A broken one that was not asked for by name is left out, so that the rest can be compared."""
     try:
-        with blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
-            warm_planners([planner])
+        warm_planners([planner])
     except (UnknownPlanner, PlannerError) as error:
         if needed:
             raise
@@ -120,15 +119,10 @@ def _check_output(path: Path | None, suffix: str) -> None:
 
 def _write_files(rows: list[Row], csv: Path | None, chart: Path | None) -> None:
     if csv:
-        _write(csv, as_csv(rows).encode("utf-8-sig", "backslashreplace"))
+        with writing(csv) as draft:
+            draft.write_bytes(as_csv(rows).encode("utf-8-sig", "backslashreplace"))
+        say(f"Wrote {csv}")
     if chart:
-        draw_chart(rows).save(picture := io.BytesIO(), "PNG", optimize=True)
-        _write(chart, picture.getvalue())
-
-
-def _write(path: Path, data: bytes) -> None:
-    try:
-        path.write_bytes(data)
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
-    say(f"Wrote {path}")
+        with writing(chart) as draft:
+            draw_chart(rows).save(draft, "PNG", optimize=True)
+        say(f"Wrote {chart}")

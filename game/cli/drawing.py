@@ -1,13 +1,11 @@
 """What the commands that draw without a player share."""
 
-import functools
 from collections.abc import Sequence
 from typing import Annotated, TypeAlias
 
 import typer
 
-from engine.battle import warm_up
-from game.cli.terminal import compile_first
+from game.cli.terminal import warm_planners
 
 ScenarioFile: TypeAlias = Annotated[str | None, typer.Argument(help="A scenario file or a ready map.")]
 Left: TypeAlias = Annotated[str, typer.Option(help="The left panel's planner.", metavar="NAME")]
@@ -16,4 +14,4 @@ Headless: TypeAlias = Annotated[bool, typer.Option("--headless", help="Draw thro
 
 
 def warm_with_explanations(planners: Sequence[str]) -> None:
-    compile_first(*(functools.partial(warm_up, planner, explanations=True) for planner in planners))
+    warm_planners(planners, explanations=True)

@@ -1,7 +1,6 @@
 """`breachline generate`: write seeded maps."""
 
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, TypeAlias
@@ -38,7 +37,7 @@ def generate(
     if one_file and len(names) > 1:
         raise BadInput(f"{len(names)} maps need a folder. Add --out FOLDER.")
     if out is None:
-        sys.stdout.write(dumps(next(scenarios)))
+        print(dumps(next(scenarios)), end="", flush=True)
         return
     paths = [out] if one_file else [out / f"{name}.toml" for name in names]
     if not force and (taken := next(filter(os.path.lexists, paths), None)):

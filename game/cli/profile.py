@@ -11,7 +11,7 @@ from engine.scenario import editing, limits, load
 from engine.scenario.generators import city
 from game.cli.drawing import Headless, Left, Right, ScenarioFile, warm_with_explanations
 from game.cli.options import AsJson, Stacking
-from game.cli.terminal import BadInput, console, new_table, plain, print_json, tracked
+from game.cli.terminal import BadInput, console, new_table, plain, planners_aside, print_json, tracked, writing
 from game.display import has_display
 from game.launch import FIRST_MAP, FIRST_PLANNERS, open_window
 from game.profiling.profiler import Profiler
@@ -64,14 +64,16 @@ def profile(
     warm_with_explanations(planners)
     settings = Settings(width, height, vsync=False, debug=debug)
     window = open_window(scenario, settings, planners=planners, attended=False, headless=headless)
-    report = _measure(window, frames)
+    with planners_aside():
+        report = _measure(window, frames)
     try:
         if screenshot:
-            window.screenshot().save(screenshot, "PNG")
+            with writing(screenshot) as draft:
+                window.screenshot().save(draft, "PNG")
         if capture:
             window.profiler.save(capture, window.renderer_name)
     except OSError as error:
-        raise BadInput(f"{error.filename}: not saved: {error.strerror}") from None
+        raise BadInput(f"{error.filename or capture}: not saved: {error.strerror}") from None
     finally:
         window.close()
         print_json(report) if as_json else _print_table(report)
@@ -82,9 +84,11 @@ def _measure(window: "GameWindow", frames: int) -> dict[str, Any]:
     for _ in range(_SETTLING_FRAMES):
         window.frame(0)
     session, most_alive = cast("Sandbox", window.shell.tab).session, 0
-    window.profiler = Profiler(frames)
+    window.profiler, planners = Profiler(frames), {battle.planner_name for battle in session.battles}
     for _ in tracked(range(frames), frames, "Frames"):
         window.frame(_FRAME_SECONDS)
+        for failed in planners - {battle.planner_name for battle in session.battles}:  # the window has replaced it
+            raise BadInput(f"the planner {failed!r} failed in the battle; `breachline run --planner {failed}` says how")
         most_alive = max(most_alive, *(battle.world.troops.alive for battle in session.battles))
     drawn = len(window.profiler.frames)
     return {"renderer": window.renderer_name, "frames": drawn, "units": most_alive, **window.profiler.summary()}

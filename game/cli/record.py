@@ -1,15 +1,15 @@
 """`breachline record`: a battle as an animated GIF."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from engine.battle.match import PlannerFailed
 from engine.planners.registry import planner_name
 from game.cli.drawing import Headless, Left, Right, ScenarioFile
 from game.cli.options import MaxSeconds, Stacking, load_with
-from game.cli.terminal import BadInput, say, tracked, warm_planners
+from game.cli.terminal import BadInput, say, tracked, warm_planners, writing
 from game.display import has_display, starting_opengl
 from game.launch import FIRST_MAP, FIRST_PLANNERS
 
@@ -32,7 +32,7 @@ def record(
     scenario, path = load_with(source, stacking), output or Path(f"{Path(source).stem}.gif")
     if path.suffix.lower() != ".gif":
         raise BadInput(f"{path}: the output's name must end in .gif")
-    if not path.parent.is_dir():
+    if not os.path.isdir(path.parent):  # noqa: PTH112 (never raises)
         raise BadInput(f"{path}: there is no folder {path.parent}")
     if not (scenario.deployments and scenario.buildings):
         raise BadInput(f"{source}: a battle needs a unit and a building")
@@ -44,14 +44,11 @@ def record(
         from game.sandbox.recording import Recording
 
         window = arcade.Window(64, 64, visible=False, antialiasing=False)
-    steps = Recording(Stage(window.ctx), scenario, planners, width, speed, max_seconds).write(path)
     try:
-        for percent in tracked(range(1, 101), 100, "Recording"):
-            next((share for share in steps if 100 * share >= percent), None)
-    except OSError as error:
-        raise BadInput(f"{path}: not saved: {error.strerror or error}") from None
-    except PlannerFailed as error:
-        raise BadInput(str(error)) from None
+        with writing(path) as draft:
+            steps = Recording(Stage(window.ctx), scenario, planners, width, speed, max_seconds).write(draft)
+            for percent in tracked(range(1, 101), 100, "Recording"):
+                next((share for share in steps if 100 * share >= percent), None)
     finally:
         window.close()
     say(f"Saved {path} ({path.stat().st_size / 1e6:.2f} MB)")

@@ -10,11 +10,21 @@ import typer
 
 from engine.analysis.timing import Trace, play_timed
 from engine.battle import Battle
-from engine.planners.plain import blamed_on
-from engine.planners.registry import DEFAULT_PLANNER, UnknownPlanner, planner_name
+from engine.planners.plain.errors import blamed_on
+from engine.planners.registry import DEFAULT_PLANNER, planner_name
 from engine.scenario import Scenario
 from game.cli.options import AsJson, MaxSeconds, Stacking, load_with
-from game.cli.terminal import BadInput, battle_progress, console, new_table, plain, print_json, warm_planners
+from game.cli.terminal import (
+    BadInput,
+    battle_progress,
+    console,
+    new_table,
+    plain,
+    planners_aside,
+    print_json,
+    warm_planners,
+    writing,
+)
 
 
 def run(
@@ -31,12 +41,11 @@ def run(
     planner, scenarios = planner_name(planner), [load_with(file, stacking) for file in files]
     if trace:
         _prepare_folder(trace, files)
-    with blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
-        warm_planners([planner])
+    warm_planners([planner])
     table = new_table("map", "outcome", "seconds", "walls broken", "units lost", "worst tick", title=planner)
     for place, (file, scenario) in enumerate(zip(files, scenarios, strict=True), 1):
         name = Path(file).stem
-        with battle_progress(f"{plain(name)} ({place} of {len(files)})") as show:
+        with battle_progress(f"{plain(name)} ({place} of {len(files)})") as show, planners_aside():
             row = _play(name, scenario, planner, max_seconds, trace, show)
         if as_json:
             print_json(row)
@@ -59,20 +68,19 @@ def _prepare_folder(folder: Path, files: list[str]) -> None:
 def _play(
     name: str, scenario: Scenario, planner: str, max_seconds: float, folder: Path | None, show: Callable[[Battle], None]
 ) -> dict[str, Any]:
-    battle, trace = Battle(scenario, planner), Trace()
+    trace = Trace()
 
     def after_tick(battle: Battle) -> None:
         show(battle)
         if folder:
             trace.record(battle)
 
-    with blamed_on(f"the planner {planner!r} failed on {name}"):
+    with blamed_on(f"the planner {planner!r} failed on {name}", unless=MemoryError):
+        battle = Battle(scenario, planner)
         tick_ms = play_timed(battle, max_seconds, after_tick)
     if folder:
-        try:
-            trace.save(folder / f"{name}.npz", scenario.unit_count)
-        except OSError as error:
-            raise BadInput(f"{folder}: cannot write the trace of {name}: {error.strerror}") from None
+        with writing(folder / f"{name}.npz") as draft:
+            trace.save(draft, scenario.unit_count)
     result = dataclasses.asdict(battle.result()) | {"seconds": round(battle.seconds, 4)}
     heading = {"scenario": name, "planner": planner, "stacking": scenario.stacking}
     return heading | result | {"tick_ms": dataclasses.asdict(tick_ms)}

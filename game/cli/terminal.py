@@ -3,8 +3,13 @@
 import contextlib
 import functools
 import json
+import os
+import signal
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 from rich import box
@@ -14,6 +19,9 @@ from rich.table import Table
 
 from engine.battle import Battle, warm_up
 from engine.kernels.watching import watch_compiling
+from engine.planners.plain.errors import blamed_on
+from engine.planners.registry import UnknownPlanner
+from engine.scenario.disk import replacing
 
 _Item = TypeVar("_Item")
 _LOG_SECONDS = 10
@@ -44,6 +52,21 @@ def complain(message: str) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False), flush=True)
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """Gives a draft to write in a file's place. If that fails, the user is told and the old file is still whole."""
+    try:
+        with replacing(path, path.suffix) as draft:
+            yield draft
+    except OSError as error:
+        raise BadInput(f"{path}: not saved: {error.strerror or error}") from None
+
+
+def planners_aside() -> contextlib.AbstractContextManager[object]:
+    """What another package's planner prints inside this goes to standard error, and not among the results."""
+    return contextlib.redirect_stdout(sys.stderr)
 
 
 def new_table(first: str, *figures: str, title: str | None = None) -> Table:
@@ -93,13 +116,38 @@ def compile_first(*jobs: Callable[[], object]) -> None:
                 say("Compiling the engine for this machine. This takes a minute or two, once.")
             progress.update(task, description=module, visible=True)
 
-        with watch_compiling(report):
+        with watch_compiling(report), _quitting_at_ctrl_c(progress), planners_aside():
             for job in jobs:
                 job()
 
 
-def warm_planners(planners: Iterable[str]) -> None:
-    compile_first(*(functools.partial(warm_up, planner) for planner in planners))
+@contextlib.contextmanager
+def _quitting_at_ctrl_c(progress: Progress) -> Iterator[None]:
+    """The compiler calls Python from C, where a `KeyboardInterrupt` is printed and lost. Its cache is always whole."""
+
+    def quit_now(*_signal: object) -> None:
+        progress.stop()
+        os._exit(130)
+
+    may_handle = threading.current_thread() is threading.main_thread()
+    if not may_handle or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, quit_now)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def warm_planners(planners: Iterable[str], explanations: bool = False) -> None:
+    """Load each planner's kernels. One that fails to start raises `PlannerError` or `UnknownPlanner`."""
+
+    def warm(planner: str) -> None:
+        with blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
+            warm_up(planner, explanations)
+
+    compile_first(*(functools.partial(warm, planner) for planner in planners))
 
 
 @contextlib.contextmanager

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from engine import Boarders, Platforms
-from engine.nav.platforms.boarders import State
+from engine import Boarders, BoarderState, Platforms
 
 
 @pytest.mark.parametrize(("gap", "linked"), [(9.7, True), (9.9, False)])
@@ -24,7 +23,7 @@ def test_boarders_take_turns_and_all_cross_drifting_platforms():
             crew.step(1 / 30, turns)
             assert turns is None or crew.plans - plans <= 1
             worst[turns] = max(worst.get(turns, 0), sky.jumps_weighed - work)
-        assert (crew.states == State.ARRIVED).all()
+        assert (crew.states == BoarderState.ARRIVED).all()
         np.testing.assert_allclose(crew.positions - sky.positions[fort], [(7.5, 2.5)] * 120)
     assert worst[None] > 5 * worst[1]
 
@@ -37,6 +36,6 @@ def test_a_platform_breaks_into_pieces_and_drops_who_stood_there():
     assert (sky.tiles(piece), len(sky.tiles(ship))) == ([(0, 0), (1, 0)], 3)
     for _ in range(200):
         crew.step(1 / 30)
-    assert crew.states.tolist() == [State.LOST, State.ARRIVED]
+    assert crew.states.tolist() == [BoarderState.LOST, BoarderState.ARRIVED]
     with pytest.raises(ValueError, match="no tile"):
         sky.break_tile(ship, (2, 0))

@@ -36,7 +36,7 @@ def record(battle: Battle, max_seconds=600):
 
 
 def judge(scenario, trace):
-    """Raise `Foul` at the first broken rule. Units must pass at most one centre a tick."""
+    """Raise `Foul` at the first broken rule. Units must move at most half a cell a tick."""
     _Referee(scenario).follow(trace)
 
 

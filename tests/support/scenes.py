@@ -2,7 +2,9 @@
 
 import random
 
-from engine.scenario import validate
+from msgspec.structs import replace
+
+from engine.scenario import editing, validate
 from engine.scenario.model import (
     BUILDING_TYPES,
     UNIT_TYPES,
@@ -14,6 +16,7 @@ from engine.scenario.model import (
     Settings,
     Terrain,
     UnitType,
+    WallHp,
 )
 
 UNITS = UNIT_TYPES | {
@@ -79,4 +82,45 @@ def random_scene(seed, rugged=False):
         terrain={"r": Terrain("road", 0.5)},
         classic_max_walk=dice.choice([None, None, 5]),
         squad_radius=dice.choice([5, 5, 2]),
+    )
+
+
+def odd_scene(seed):
+    """A `random_scene` with unusual numbers: ground, units, walls, defences, crowds and settings."""
+    dice, scenario = random.Random(f"odd {seed}"), random_scene(seed, rugged=seed % 5 == 0)
+    # The referee follows units for at most half a cell a tick, so no speed over a cost reaches 15.
+    costs = {letter: dice.choice([0.3, 0.5, 1, 1.01, 2, 9]) for letter in dice.sample(".fm", dice.randint(0, 3))}
+    units = {
+        name: UnitType(dice.choice([0.7, 3, 4.4]), dice.choice([0, 33.3, 90, 1e9]), dice.choice([0.01, 40, 1e9]))
+        for name in dice.sample(sorted(UNITS), dice.randint(0, 3))
+    }
+    cannon = BuildingType(1, dice.choice([1e-3, 300]), dice.choice([0.5, 1, 3, 1e9]), dice.choice([0.001, 30, 1e9]))
+    cells = [(x, y) for y in range(scenario.height) for x in range(scenario.width)]
+    walls = [(x, y) for x, y in cells if scenario.kinds()[scenario.rows[y][x]].hp]
+    # These may come down on a wall or a building, standing or not, and a crowd of 110 is past army's small battles.
+    late = [
+        Deployment(dice.choice(sorted(UNITS)), x, y, dice.choice([1, 1, 3, 12, 110]), dice.choice([0.04, 1, 7, 20]))
+        for x, y in dice.sample(cells, dice.randint(0, 3))
+        if editing.can_deploy(scenario, x, y, 0.04) and editing.can_deploy(scenario, x, y, 20)
+        if all((edit.x, edit.y) != (x, y) for edit in scenario.edits)
+    ]
+    return replace(
+        scenario,
+        name=dice.choice(["", 'a "b" \\ c', "två\nrader", "'''\x7f"]),
+        buildings=tuple(
+            replace(its, type=dice.choice([its.type, "cannon"]), hp=dice.choice([None, None, 1e-9, 77.7]))
+            for its in scenario.buildings
+        ),
+        deployments=(*scenario.deployments, *late),
+        wall_hp=tuple(WallHp(x, y, dice.choice([1e-9, 1, 900])) for x, y in walls if dice.random() < 0.2),
+        terrain=scenario.terrain | {letter: Terrain("odd", cost) for letter, cost in costs.items()},
+        unit_types=UNITS | units,
+        building_types=BUILDINGS | {"cannon": cannon},
+        settings=Settings(
+            classic_max_walk=dice.choice([None, 0, 3]),
+            squad_radius=dice.choice([0, 5, 1e9]),
+            max_candidates=dice.choice([1, 6, 32]),
+            wall_hp_multiplier=dice.choice([1, 1, 1e-6, 0.37, 2]),
+            army_thinking=dice.choice([1, 1, 0.1, 2]),
+        ),
     )

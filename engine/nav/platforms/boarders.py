@@ -13,7 +13,7 @@ from engine.nav.platforms.world import Platforms
 _LOST_BELOW_TILES = 100
 
 
-class State(enum.IntEnum):
+class BoarderState(enum.IntEnum):
     WAITING = WAITING
     CRAWLING = CRAWLING
     JUMPING = JUMPING
@@ -30,7 +30,7 @@ class Boarders:
     >>> crew = Boarders(sky, ship, [(0, 0)], goal=(fort, (3, 1)))
     >>> for _ in range(200):
     ...     crew.step(1 / 30)
-    >>> crew.positions.tolist(), crew.states.tolist() == [State.ARRIVED]
+    >>> crew.positions.tolist(), crew.states.tolist() == [BoarderState.ARRIVED]
     ([[12.5, 1.5]], True)
     """
 
@@ -72,7 +72,7 @@ class Boarders:
 
     @property
     def states(self) -> Ints:
-        """Each boarder's `State`."""
+        """Each boarder's `BoarderState`."""
         return self._crew.state.copy()
 
     @property

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.grid.graph import xy_of
+from engine.grid.graph import unpad, xy_of
+from engine.grid.kinds import BLOCKED, BREAKABLE
 from engine.kernels import NONE, Ints, ints, kernel
 from engine.nav.descent import descend
 from engine.nav.dijkstra import settle
+from engine.nav.navgrid import NavGrid
 from engine.planners.alone import pricing_for
 from engine.planners.base import KernelPlanner
 from engine.planners.desk import Desk, ask, close_tick, has_budget, is_due, open_tick, served, spend
@@ -54,6 +56,16 @@ class PlainPlanner(KernelPlanner, abc.ABC):
     def __init__(self, world: World, settings: Settings) -> None:
         super().__init__(world, settings)
         self._explainer, self._route = Explainer(self), ints(len(world.holder))
+        with blamed_on(f"{type(self).__name__}.prepare"):
+            self.prepare()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_route" in vars(self) and (name in _NOT_MEMORY or callable(getattr(PlainPlanner, name, None))):
+            raise AttributeError(f"PlainPlanner needs the name {name!r} itself; call your attribute something else")
+        super().__setattr__(name, value)
+
+    def prepare(self) -> None:
+        """Called once before the battle, to set up attributes of your own."""
 
     @abc.abstractmethod
     def decide(self, unit: Unit) -> Order | None:
@@ -67,6 +79,22 @@ class PlainPlanner(KernelPlanner, abc.ABC):
             for cell, size in zip(buildings.cell.tolist(), buildings.size.tolist(), strict=True)
             if self.world.site.building_at[cell] != NONE
         ]
+
+    def units(self) -> list[Unit]:
+        """Those on the field, by id."""
+        troops = self.world.troops
+        return [self._unit(unit) for unit in np.flatnonzero(troops.state[: troops.landed] > DEAD).tolist()]
+
+    def nav_grid(self) -> NavGrid:
+        """A copy of the map as it stands, for routes of your own. Buildings are blocked cells."""
+        graph = self.world.site.graph
+        access, cost, hp = (unpad(graph, column) for column in (graph.access, graph.cost, graph.hp))
+        return NavGrid(np.where(access == BLOCKED, math.inf, cost), np.where(access == BREAKABLE, hp, 0))
+
+    def _unit(self, unit: int) -> Unit:
+        troops = self.world.troops
+        cell = next(iter(starts_of(self.world, unit)), (int(troops.x[unit]), int(troops.y[unit])))
+        return Unit(unit, cell, float(troops.speed[unit]), float(troops.dps[unit]), float(troops.hp[unit]))
 
     def quickest(self, unit: Unit, target: Cell) -> Order | None:
         """The quickest order for a unit to bring down a wall or building alone; None if it cannot."""
@@ -92,11 +120,10 @@ class PlainPlanner(KernelPlanner, abc.ABC):
         return close_tick(world, desk)
 
     def _serve(self, unit: int) -> None:
-        troops, work_before, starts = self.world.troops, self.desk.search.work, starts_of(self.world, unit)
-        if starts and self.world.site.buildings.standing:
-            figures = (float(column[unit]) for column in (troops.speed, troops.dps, troops.hp))
+        work_before = self.desk.search.work
+        if starts_of(self.world, unit) and self.world.site.buildings.standing:
             with blamed_on(f"{type(self).__name__}.decide, for unit {unit} in tick {self.world.tick}"):
-                order = self.decide(Unit(unit, starts[0], *figures))
+                order = self.decide(self._unit(unit))
                 cancel_order(self.world, unit) if order is None else issue(self.world, unit, order)
         spend(self.desk, _DECISION_WORK)
         served(self.desk, unit, work_before)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from engine.scenario.errors import ScenarioError, show, suggest
 from engine.scenario.generators.cities import city
-from engine.scenario.generators.small import scattered_squads, skirmish
+from engine.scenario.generators.small import scattered_squads as scattered_squads
+from engine.scenario.generators.small import skirmish as skirmish
 from engine.scenario.generators.strongholds import base, battery, fort
 from engine.scenario.model import Scenario
 
-__all__ = ["FAMILIES", "base", "city", "family_name", "fort", "generate", "scattered_squads", "skirmish"]
+__all__ = ["FAMILIES", "city", "generate"]
 
 _GENERATORS: dict[str, Callable[[int], Scenario]] = {
     "skirmish": skirmish,

@@ -1,11 +1,11 @@
 """Maps from elsewhere: Moving AI's `.map` and `.scen`, and Tiled's `.tmx` and `.tmj`."""
 
-from engine.scenario.importers.front import SUFFIXES, import_scenario, read_map
+from engine.scenario.importers.front import SUFFIXES as SUFFIXES
+from engine.scenario.importers.front import import_scenario, read_map
 from engine.scenario.importers.model import ImportedMap, LayerChoiceNeeded, Options
 from engine.scenario.importers.movingai import Problem, read_problems
 
 __all__ = [
-    "SUFFIXES",
     "ImportedMap",
     "LayerChoiceNeeded",
     "Options",

@@ -1,0 +1,31 @@
+"""Another package's planner, made unable to fail in any way but with a `PlannerError`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from engine.planners.plain.errors import PlannerError, blamed_on
+from engine.planners.protocol import Explanation, Planner
+
+
+class Guarded:
+    def __init__(self, origin: str, make: Callable[[], Planner]) -> None:
+        """`origin` is what the entry point names."""
+        self._origin = origin
+        with blamed_on(origin):
+            self._planner = make()
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        with blamed_on(f"{self._origin}.{method}", unless=PlannerError):
+            return getattr(self._planner, method)(*arguments)
+
+    def plan(self) -> bool:
+        return self._call("plan")
+
+    def explain(self, unit: int) -> Explanation:
+        return self._call("explain", unit)
+
+    def snapshot(self) -> Any:
+        return self._call("snapshot")
+
+    def restore(self, saved: Any) -> None:
+        self._call("restore", saved)
