@@ -1,0 +1,170 @@
+"""The components of moving bodies. A body is an index. Lengths are in cells; cell (0, 0) is centred on 0.5, 0.5.
+
+To use them from a kernel: `place_body`, give it weights and targets, and call `stepping.step_bodies` once a tick.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from engine.grid.bins import Bins, new_bins
+from engine.kernels import NONE, Bools, Bundle, Floats, FloatTable, Ints, IntTable, helper, inlined, ints
+from engine.kernels.random import Random
+from engine.nav.dijkstra import Search, new_search
+
+# The behaviours, in order of priority. They are the columns of `Bodies.weights`.
+AVOID, SEPARATE, FLEE, EVADE, SEEK, ARRIVE, PURSUE, PATH, FLOW, FORMATION, WANDER = range(11)
+BEHAVIOURS = ("avoid", "separate", "flee", "evade", "seek", "arrive", "pursue", "path", "flow", "formation", "wander")
+BEHAVIOUR_COUNT = len(BEHAVIOURS)
+
+DETOUR_ROOM = 8
+_SECONDS_TO_FULL_SPEED = 0.2
+
+
+class Bodies(Bundle):
+    """One entry a body. Callers write the first two groups freely, and read the third."""
+
+    speed: Floats
+    """The most, in cells a second on ground of cost 1. The ground's cost divides it."""
+    budget: Floats
+    """The most force, in cells a second squared, that all behaviours share."""
+    radius: Floats
+    team: Ints
+    """Only queries read it."""
+    anchored: Bools
+    """It stands where it is, and others cannot push it."""
+
+    weights: FloatTable
+    """[body, behaviour]. 0 turns a behaviour off. A body with nowhere to go brakes."""
+    target_x: Floats
+    target_y: Floats
+    """For SEEK and ARRIVE."""
+    threat_x: Floats
+    threat_y: Floats
+    """For FLEE."""
+    quarry: Ints
+    hunter: Ints
+    """The body to PURSUE and the one to EVADE, or NONE."""
+    wary_cells: Floats
+    """FLEE and EVADE act within this distance."""
+    flow_x: Floats
+    flow_y: Floats
+    """For FLOW: a direction of length 1, or 0 to stop."""
+    leader: Ints
+    slot_ahead: Floats
+    slot_aside: Floats
+    """For FORMATION: see `formations.join_formation`."""
+
+    active: Bools
+    x: Floats
+    y: Floats
+    """Set `Bodies.stale` after writing these."""
+    last_x: Floats
+    last_y: Floats
+    """Where it was a step earlier."""
+    vx: Floats
+    vy: Floats
+    facing_x: Floats
+    facing_y: Floats
+    force_x: FloatTable
+    force_y: FloatTable
+    """[body, behaviour]: what each was granted in the last step, as a share of the budget."""
+    wander_angle: Floats
+
+    way: Ints
+    way_at: Ints
+    way_end: Ints
+    """A body's waypoints for PATH are the cells `way[way_at:way_end]`. See `waypoints`."""
+    detour: IntTable
+    detour_at: Ints
+    detour_end: Ints
+    resume_at: Ints
+    """Replanned waypoints, which come first, and the place in `way` that they lead to."""
+    via: Ints
+    waiting: Bools
+    """Set by `chokepoints`: a cell that PATH heads for instead of its waypoints, and whether it is queueing."""
+    rest: Ints
+    """The last waypoint, once it has arrived there. Else NONE."""
+    gained_cells: Floats
+    stalled_s: Floats
+    replanned_at_s: Floats
+    """When it last replanned, on the clock `time_s`; -inf if never."""
+
+    move_x: Floats
+    move_y: Floats
+    """Scratch: the move that it is about to try."""
+    bins: Bins
+    random: Random
+    search: Search
+    route: Ints
+    way_room: int
+    """How many waypoints each body can hold of its own."""
+    count: int = 0
+    """One more than the highest body ever placed."""
+    kinematic: bool = False
+    """Velocities are set outright, not steered. It can change between any two steps."""
+    gathers: bool = False
+    """A body has also arrived when it touches one that has, at the same last waypoint."""
+    stale: bool = True
+    """The spatial hash must be sorted again."""
+    time_s: float = 0.0
+    widest: float = 0.0
+    present: int = 0
+    """The largest radius among the active bodies, and their number."""
+    checks: int = 0
+    checks_saved: int = 0
+    """Distances measured in the last step, and how many more it would take to try every pair both ways."""
+    replans: int = 0
+
+    transient = ("search", "route", "move_x", "move_y")
+
+
+def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32) -> Bodies:
+    """Room for this many bodies, none of them placed, on a graph with `cell_count = len(graph.access)`."""
+    made: dict[str, Any] = {
+        "weights": np.zeros((capacity, BEHAVIOUR_COUNT)),
+        "force_x": np.zeros((capacity, BEHAVIOUR_COUNT)),
+        "force_y": np.zeros((capacity, BEHAVIOUR_COUNT)),
+        "way": ints(capacity * way_room),
+        "detour": ints((capacity, DETOUR_ROOM)),
+        "bins": new_bins(capacity),
+        "random": Random(seed),
+        "search": new_search(cell_count),
+        "route": ints(cell_count),
+        "way_room": way_room,
+    }
+    for name, hint in Bodies.__annotations__.items():
+        if name not in made and hint not in (int, float, bool):
+            made[name] = np.zeros(capacity, hint.__metadata__[0])
+    return Bodies(**made)
+
+
+@helper
+def place_body(bodies: Bodies, body: int, x: float, y: float, speed: float, radius: float, team: int) -> None:
+    """Bring a body into play, at rest, avoiding walls and others. Any index below the capacity will do, used or not."""
+    bodies.active[body], bodies.anchored[body], bodies.team[body] = True, False, team
+    bodies.speed[body], bodies.budget[body], bodies.radius[body] = speed, speed / _SECONDS_TO_FULL_SPEED, radius
+    bodies.x[body] = bodies.last_x[body] = bodies.target_x[body] = bodies.threat_x[body] = x
+    bodies.y[body] = bodies.last_y[body] = bodies.target_y[body] = bodies.threat_y[body] = y
+    bodies.vx[body] = bodies.vy[body] = bodies.flow_x[body] = bodies.flow_y[body] = 0.0
+    bodies.facing_x[body], bodies.facing_y[body], bodies.wander_angle[body] = 1.0, 0.0, 0.0
+    for behaviour in range(BEHAVIOUR_COUNT):
+        bodies.weights[body, behaviour] = 1.0 if behaviour <= SEPARATE else 0.0
+        bodies.force_x[body, behaviour] = bodies.force_y[body, behaviour] = 0.0
+    bodies.quarry[body] = bodies.hunter[body] = bodies.leader[body] = bodies.via[body] = bodies.rest[body] = NONE
+    bodies.way_at[body] = bodies.way_end[body] = bodies.detour_at[body] = bodies.detour_end[body] = 0
+    bodies.gained_cells[body] = bodies.stalled_s[body] = 0.0
+    bodies.wary_cells[body], bodies.replanned_at_s[body], bodies.waiting[body] = np.inf, -np.inf, False
+    bodies.count, bodies.stale = max(bodies.count, body + 1), True
+
+
+@inlined
+def remove_body(bodies: Bodies, body: int) -> None:
+    bodies.active[body], bodies.stale = False, True
+
+
+@helper
+def only_behaviour(bodies: Bodies, body: int, behaviour: int) -> None:
+    """Give one behaviour weight 1, and turn off all others but AVOID and SEPARATE. With NONE the body halts."""
+    for other in range(SEPARATE + 1, BEHAVIOUR_COUNT):
+        bodies.weights[body, other] = 1.0 if other == behaviour else 0.0

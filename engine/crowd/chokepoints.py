@@ -1,0 +1,218 @@
+"""The reservation table. A body picks the chokepoint with the least travel plus wait, books a slot, and queues.
+
+From a kernel: `add_chokepoint`, then `reserve` for a body that must cross, and `guide_bodies` before each step. While
+`table.choice[body]` is not NONE, PATH leads to that chokepoint and the body's waypoints rest. In the tick in which it
+gets there, `table.crossed[body]` names the chokepoint, and the body needs a route onward.
+"""
+
+import math
+
+import numpy as np
+
+from engine.crowd.bodies import Bodies
+from engine.crowd.walls import cast, cell_under, centre_of, is_open
+from engine.crowd.waypoints import CHEAPEST_STEP
+from engine.grid.graph import Graph, cell_at, xy_of
+from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, IntTable, helper, inlined, ints
+from engine.nav.descent import next_cell
+from engine.nav.dijkstra import begin, seed, settle_all
+from engine.nav.pricing import walls_shut
+
+SLOTS = 4096
+"""How far ahead a chokepoint can be booked. Beyond that, bodies share the last slot."""
+_MOUTH_CELLS = 2.5
+"""The queue begins this far from a chokepoint."""
+_QUEUE_GROWTH = 0.6
+"""A queue is a half disc, so its depth is this times the root of its length."""
+_LOOK_AHEAD = 4
+_TIE_CELLS = 1e-6
+
+
+class Chokepoints(Bundle):
+    first: Ints
+    last: Ints
+    """Opposite corners of the box of cells that spans each chokepoint, across the way through."""
+    barrier: Ints
+    """Chokepoints with the same number are alternatives, such as the bridges of one river."""
+    slot_s: Floats
+    """The time between two bodies."""
+    costs: FloatTable
+    """[chokepoint, cell]: the cost of walking there."""
+    booked: IntTable
+    """[chokepoint, slot % SLOTS] holds the slot's own number while it is taken. Slot n starts at n * slot_s."""
+    queue: Ints
+    """How many bodies hold a slot at each."""
+
+    choice: Ints
+    slot: Ints
+    """For each body: its chokepoint or NONE, and its slot there."""
+    crossed: Ints
+    """For each body: the chokepoint that it reached in the last `guide_bodies`, or NONE."""
+    guided_from: Ints
+    count: int = 0
+
+
+def new_chokepoints(capacity: int, body_capacity: int, cell_count: int) -> Chokepoints:
+    """An empty table, with room for `capacity` chokepoints."""
+    return Chokepoints(
+        first=ints(capacity),
+        last=ints(capacity),
+        barrier=ints(capacity),
+        slot_s=np.ones(capacity),
+        costs=np.zeros((capacity, cell_count)),
+        booked=ints((capacity, SLOTS), NONE),
+        queue=ints(capacity),
+        choice=ints(body_capacity, NONE),
+        slot=ints(body_capacity),
+        crossed=ints(body_capacity, NONE),
+        guided_from=ints(body_capacity, NONE),
+    )
+
+
+@helper
+def survey(table: Chokepoints, bodies: Bodies, graph: Graph, chokepoint: int) -> None:
+    """Measure the way to a chokepoint from every cell: one whole search. Do it again for each when the map changes."""
+    (x, y), (other_x, other_y) = xy_of(graph, table.first[chokepoint]), xy_of(graph, table.last[chokepoint])
+    begin(bodies.search, CHEAPEST_STEP)
+    for row in range(min(y, other_y), max(y, other_y) + 1):
+        for column in range(min(x, other_x), max(x, other_x) + 1):
+            if is_open(graph, cell_at(graph, column, row)):
+                seed(bodies.search, cell_at(graph, column, row), 0.0)
+    settle_all(bodies.search, graph, walls_shut())
+    for cell in range(len(graph.access)):
+        table.costs[chokepoint, cell] = bodies.search.costs[cell]
+    table.guided_from[:] = NONE
+
+
+@helper
+def add_chokepoint(
+    table: Chokepoints, bodies: Bodies, graph: Graph, first: int, last: int, bodies_per_s: float, barrier: int
+) -> int:
+    """Add and survey a chokepoint, at any time. Returns its number, or NONE if the table is full.
+
+    `first` and `last` are the cells at its two sides; the same cell for a gap one wide. A cell of width lets through
+    about 1.3 bodies of radius 0.3 for each cell a second of their speed.
+    """
+    chokepoint = table.count
+    if chokepoint == len(table.first):
+        return NONE
+    table.first[chokepoint], table.last[chokepoint], table.barrier[chokepoint] = first, last, barrier
+    table.slot_s[chokepoint], table.queue[chokepoint], table.count = 1 / bodies_per_s, 0, chokepoint + 1
+    table.booked[chokepoint, :] = NONE
+    survey(table, bodies, graph, chokepoint)
+    return chokepoint
+
+
+@helper
+def release(table: Chokepoints, bodies: Bodies, body: int) -> None:
+    """Give up a body's slot, if it has one."""
+    chokepoint, slot = table.choice[body], table.slot[body]
+    if chokepoint != NONE:
+        if table.booked[chokepoint, slot % SLOTS] == slot:
+            table.booked[chokepoint, slot % SLOTS] = NONE
+        table.queue[chokepoint] -= 1
+    table.choice[body], bodies.via[body], bodies.waiting[body] = NONE, NONE, False
+
+
+@helper
+def barrier_ahead(table: Chokepoints, here: int, goal: int, cost_to_goal: float, behind: int) -> int:
+    """The barrier that the cheapest walk to a goal crosses first, given what that walk costs; NONE if it crosses none.
+
+    `behind` is a barrier to leave out, as the one just crossed, or NONE.
+    """
+    barrier, nearest = NONE, math.inf
+    for chokepoint in range(table.count):
+        there = table.costs[chokepoint, here]
+        on_the_way = there + table.costs[chokepoint, goal] <= cost_to_goal + _TIE_CELLS
+        if on_the_way and there < nearest and table.barrier[chokepoint] != behind:
+            barrier, nearest = table.barrier[chokepoint], there
+    return barrier
+
+
+@inlined
+def _is_behind_another(table: Chokepoints, chokepoint: int, cell: int) -> bool:
+    """Whether the way between a cell and a chokepoint leads through one of its alternatives."""
+    for other in range(table.count):
+        between = min(table.costs[chokepoint, table.first[other]], table.costs[chokepoint, table.last[other]])
+        rival = other != chokepoint and table.barrier[other] == table.barrier[chokepoint] and between > 0
+        if rival and table.costs[other, cell] + between <= table.costs[chokepoint, cell] + _TIE_CELLS < math.inf:
+            return True
+    return False
+
+
+@inlined
+def _free_slot(table: Chokepoints, chokepoint: int, now_s: float, arrival_s: float) -> int:
+    last = int(now_s / table.slot_s[chokepoint]) + SLOTS - 1
+    slot = int(min(arrival_s / table.slot_s[chokepoint], last))
+    while slot < last and table.booked[chokepoint, slot % SLOTS] == slot:
+        slot += 1
+    return slot
+
+
+@helper
+def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: int, barrier: int) -> int:
+    """Book the slot at a barrier that gets a body to an open cell soonest. Returns the chokepoint, or NONE."""
+    release(table, bodies, body)
+    here, speed = cell_under(graph, bodies.x[body], bodies.y[body]), bodies.speed[body]
+    best, best_slot, soonest_s = NONE, 0, math.inf
+    for chokepoint in range(table.count):
+        there, onward = table.costs[chokepoint, here], table.costs[chokepoint, goal]
+        if table.barrier[chokepoint] != barrier or there + onward == math.inf or speed <= 0:
+            continue
+        if _is_behind_another(table, chokepoint, here) or _is_behind_another(table, chokepoint, goal):
+            continue
+        arrival_s = bodies.time_s + there / speed
+        slot = _free_slot(table, chokepoint, bodies.time_s, arrival_s)
+        done_s = max(arrival_s, slot * table.slot_s[chokepoint]) + onward / speed
+        if done_s < soonest_s:
+            best, best_slot, soonest_s = chokepoint, slot, done_s
+    if best != NONE:
+        table.choice[body], table.slot[body], table.guided_from[body] = best, best_slot, NONE
+        table.booked[best, best_slot % SLOTS] = best_slot
+        table.queue[best] += 1
+    return best
+
+
+@helper
+def _look_down(graph: Graph, costs: Floats, here: int, x: float, y: float) -> int:
+    """The farthest of the next few cells down a field that can be walked straight to."""
+    via = next_cell(graph, walls_shut(), costs, here)
+    for _ in range(_LOOK_AHEAD if via != NONE else 0):
+        following = next_cell(graph, walls_shut(), costs, via)
+        if following == NONE:
+            break
+        to_x, to_y = centre_of(graph, following)
+        if cast(graph, x, y, to_x - x, to_y - y, max(graph.cost[via], graph.cost[here]))[0] < math.inf:
+            break
+        via = following
+    return here if via == NONE else via
+
+
+@inlined
+def _must_wait(table: Chokepoints, bodies: Bodies, body: int, cost: float) -> bool:
+    """Whether it is early, and has come as far as its place in the queue."""
+    slot_s = table.slot_s[table.choice[body]]
+    early_s = table.slot[body] * slot_s - bodies.time_s - cost / bodies.speed[body]
+    return early_s > 0 and 1 < cost <= _MOUTH_CELLS + _QUEUE_GROWTH * math.sqrt(early_s / slot_s)
+
+
+@helper
+def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: float) -> None:
+    """Before a step of this length: lead each body with a slot to its chokepoint, hold it while it is early, and
+    release it when it is there, has left play or is cut off."""
+    for body in range(bodies.count):
+        chokepoint, table.crossed[body] = table.choice[body], NONE
+        if chokepoint == NONE:
+            continue
+        here = cell_under(graph, bodies.x[body], bodies.y[body])
+        cost = table.costs[chokepoint, here]
+        if not bodies.active[body] or (cost == math.inf and is_open(graph, here)):
+            release(table, bodies, body)
+        elif cost <= bodies.speed[body] * seconds:
+            release(table, bodies, body)
+            table.crossed[body] = chokepoint
+        else:
+            if here != table.guided_from[body] or bodies.stalled_s[body] > 0.5:
+                bodies.via[body] = _look_down(graph, table.costs[chokepoint], here, bodies.x[body], bodies.y[body])
+                table.guided_from[body] = here
+            bodies.waiting[body] = _must_wait(table, bodies, body, cost)

@@ -1,0 +1,45 @@
+"""Formation slots: places that move and turn with a leader."""
+
+import math
+
+from engine.crowd.bodies import FORMATION, Bodies, only_behaviour
+from engine.crowd.walls import free_share
+from engine.grid.graph import Graph
+from engine.kernels import helper
+
+LINE, V, BOX = range(3)
+SHAPES = ("line", "v", "box")
+
+
+@helper
+def slot_offset(shape: int, place: int, count: int, spacing: float) -> tuple[float, float]:
+    """How far ahead of the leader, and how far to its side, the follower at `place` among `count` belongs."""
+    rank, side = place // 2 + 1, 1 if place % 2 else -1
+    if shape == LINE:
+        return 0.0, side * rank * spacing
+    if shape == V:
+        return -rank * spacing * 0.8, side * rank * spacing * 0.7
+    files = math.ceil(math.sqrt(count))
+    row = place // files
+    in_row = min(files, count - row * files)
+    return -(row + 1) * spacing, (place % files - (in_row - 1) / 2) * spacing
+
+
+@helper
+def join_formation(bodies: Bodies, body: int, leader: int, shape: int, place: int, count: int, spacing: float) -> None:
+    """Give a body a slot, and FORMATION as its one behaviour. It keeps up only if it is faster than the leader."""
+    bodies.leader[body] = leader
+    bodies.slot_ahead[body], bodies.slot_aside[body] = slot_offset(shape, place, count, spacing)
+    only_behaviour(bodies, body, FORMATION)
+
+
+@helper
+def slot_position(bodies: Bodies, graph: Graph, body: int) -> tuple[float, float]:
+    """Where a follower's slot is now. One beyond a wall is drawn in, so a formation narrows at a bridge."""
+    leader, ahead, aside = bodies.leader[body], bodies.slot_ahead[body], bodies.slot_aside[body]
+    x, y, facing_x, facing_y = bodies.x[leader], bodies.y[leader], bodies.facing_x[leader], bodies.facing_y[leader]
+    dx, dy = ahead * facing_x - aside * facing_y, ahead * facing_y + aside * facing_x
+    share = free_share(graph, x, y, dx, dy)
+    if share < 1:
+        share = max(share - bodies.radius[body] / math.hypot(dx, dy), 0.0)
+    return x + share * dx, y + share * dy
