@@ -13,6 +13,8 @@ from assets_code.damage import check_stage, scatter
 from assets_code.palette import Colour, darker, lighter
 from assets_code.shapes import arc, box, cloud, drum, lump, moved, oval, path, softened, star, turned
 
+MOUNT = "Mount"
+"""The look of a cannon without its barrel. No type has this name, since theirs are in lower case."""
 _MAX_SIDE_PX = 512
 _ROOF_TEAL: Colour = (60, 168, 156)
 
@@ -124,25 +126,43 @@ def _hq(canvas: Canvas) -> None:
         _cone(canvas, x, 1.3, 1.95, 0.42, p.ROOF_RED)
 
 
+def _mount(canvas: Canvas) -> None:
+    canvas.shadow(oval(1.06, 1.24, 0.8, 0.64))
+    canvas.solid(drum(1, 1, 1.16, 0.78, 0.66), darker(p.MASONRY, 0.1), shade=0.07)
+    canvas.solid(oval(1, 1, 0.78, 0.66), lighter(p.MASONRY, 0.2), 0.7, 0)
+    canvas.solid(oval(1, 1, 0.62, 0.52), p.ROOF_RED, 0.6, 0)
+    canvas.shadow(oval(1.04, 1.1, 0.42, 0.32))
+    for x, y in ((0.22, 1.72), (0.42, 1.77), (0.28, 1.57)):
+        canvas.solid(oval(x, y, 0.095), p.GUNMETAL, 0.8, 0.25)
+
+
+def _barrel(canvas: Canvas, degrees: float) -> None:
+    """Seen from above on its carriage. It turns about (1, 1), and at 0 degrees points right."""
+    tube = np.concatenate([arc(0.74, 1, 0.28, 0.27, 90, 270), path(1.76, 0.82, 1.76, 1.18)])
+    for shape, colour, edge in (
+        (box(0.62, 0.59, 1.22, 0.77, 0.07), p.TIMBER, 1.0),
+        (box(0.62, 1.23, 1.22, 1.41, 0.07), p.TIMBER, 1.0),
+        (oval(0.41, 1, 0.08), p.GUNMETAL, 1.0),
+        (tube, p.GUNMETAL, 1.0),
+        (box(0.68, 0.85, 1.62, 0.91, 0.03), p.STEEL, 0.0),
+        (box(1.12, 0.76, 1.23, 1.24, 0.04), p.BRASS, 0.7),
+        (box(1.7, 0.76, 1.92, 1.24, 0.08), p.STEEL, 1.0),
+        (oval(1.84, 1, 0.05, 0.16), p.INK, 0.0),
+    ):
+        canvas.solid(turned(shape, 1, 1, degrees), colour, edge, 0.16 * edge)
+
+
 def _cannon(canvas: Canvas) -> None:
-    canvas.shadow(oval(1.06, 1.36, 0.8, 0.5))
-    canvas.solid(drum(1, 1.08, 1.3, 0.78, 0.5), darker(p.MASONRY, 0.1), shade=0.07)
-    canvas.solid(oval(1, 1.08, 0.78, 0.5), lighter(p.MASONRY, 0.2), 0.7, 0)
-    canvas.solid(oval(1, 1.08, 0.6, 0.37), p.ROOF_RED, 0.6, 0)
-    canvas.shadow(oval(1.05, 1.2, 0.5, 0.18))
-    barrel = np.concatenate([arc(1.25, 0.84, 0.3, 0.29, -90, 90), path(0.34, 1.04, 0.34, 0.64)])
-    canvas.solid(turned(oval(1.59, 0.84, 0.08), 1, 0.84, 22), p.GUNMETAL)
-    canvas.solid(turned(barrel, 1, 0.84, 22), p.GUNMETAL)
-    canvas.line(turned(path(0.5, 0.73, 1.3, 0.66), 1, 0.84, 22), p.STEEL, 0.06)
-    canvas.solid(turned(box(0.74, 0.59, 0.84, 1.09, 0.04), 1, 0.84, 22), p.BRASS, 0.7)
-    canvas.solid(turned(oval(0.35, 0.84, 0.13, 0.26), 1, 0.84, 22), p.STEEL)
-    canvas.fill(turned(oval(0.33, 0.84, 0.07, 0.17), 1, 0.84, 22), p.INK)
-    canvas.solid(oval(1.14, 1.2, 0.26), p.TIMBER)
-    for angle in (0, 60, 120):
-        canvas.line(turned(path(0.94, 1.2, 1.34, 1.2), 1.14, 1.2, angle), darker(p.TIMBER, 0.55), 0.035)
-    canvas.solid(oval(1.14, 1.2, 0.07), p.BRASS, 0.7, 0)
-    for x, y in ((0.3, 1.7), (0.52, 1.73), (0.4, 1.54)):
-        canvas.solid(oval(x, y, 0.1), p.GUNMETAL, 0.8, 0.25)
+    _mount(canvas)
+    _barrel(canvas, -25)
+
+
+@lru_cache(maxsize=1)
+def barrel_image(px: int = 128) -> Image.Image:
+    """A cannon's barrel, to lay over its `MOUNT`: as wide as that, half as high, and turning about its middle."""
+    canvas = Canvas(px, 2)
+    _barrel(canvas, 0)
+    return canvas.image().crop((0, px // 4, px, px - px // 4))
 
 
 def _house(canvas: Canvas, span: float) -> None:
@@ -162,6 +182,7 @@ _TYPES: dict[str, tuple[Callable[[Canvas], None], int, Colour]] = {
     "tower": (_tower, 2, p.ROOF_BLUE),
     "hq": (_hq, 3, p.ROOF_RED),
     "cannon": (_cannon, 2, p.GUNMETAL),
+    MOUNT: (_mount, 2, p.GUNMETAL),
 }
 
 
@@ -251,6 +272,11 @@ def ruin_image(name: str, size: int, px: int = 64, shoots: bool = False) -> Imag
         0.055 + 0.03 * span,
     )
     return canvas.image()
+
+
+def is_cannon(name: str) -> bool:
+    """Whether a type that shoots is drawn as a cannon."""
+    return _look(name, shoots=True) == "cannon"
 
 
 def _look(name: str, shoots: bool) -> str:

@@ -1,4 +1,4 @@
-"""Square sprites for particles and overlays. They are white, so that a tint gives them any colour."""
+"""Square sprites for particles and overlays. Most are white, so that a tint gives them any colour."""
 
 from functools import lru_cache
 
@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from assets_code.canvas import Canvas
-from assets_code.palette import ACCENT, CREAM, INK, WHITE, Colour, darker
-from assets_code.shapes import oval, path, softened, star
+from assets_code.palette import ACCENT, CREAM, FLAME, INK, SOIL, SPARK, STEEL, WHITE, Colour, darker, heat_ramp
+from assets_code.shapes import arc, box, oval, path, softened, star
 
 
 @lru_cache(maxsize=8)
@@ -101,3 +101,41 @@ def stroke_image() -> Image.Image:
     image = Image.new("RGBA", (32, 16))
     image.paste((*WHITE, 255), (0, 2, 32, 14))
     return image
+
+
+@lru_cache(maxsize=1)
+def flash_image(px: int = 64) -> Image.Image:
+    """A burst of fire, for a muzzle or a hit."""
+    canvas = Canvas(px)
+    for outer, inner, colour in ((0.48, 0.26, FLAME), (0.35, 0.19, SPARK), (0.19, 0.12, WHITE)):
+        canvas.fill(star(0.5, 0.5, outer, inner, 7), colour)
+    return canvas.image()
+
+
+@lru_cache(maxsize=1)
+def skull_image(px: int = 48) -> Image.Image:
+    canvas = Canvas(px, outline=0.06)
+    jaw = path(0.68, 0.7, 0.68, 0.87, 0.32, 0.87, 0.32, 0.7)
+    canvas.solid(np.concatenate([arc(0.5, 0.44, 0.37, 0.33, 140, 400), jaw]), WHITE, shade=0.06)
+    for x in (0.35, 0.65):
+        canvas.fill(oval(x, 0.47, 0.1, 0.11), INK)
+    for x in (0.44, 0.56):
+        canvas.line(path(x, 0.74, x, 0.87), INK, 0.04)
+    return canvas.image()
+
+
+@lru_cache(maxsize=1)
+def grave_image(px: int = 48) -> Image.Image:
+    """A headstone, where a unit fell."""
+    canvas = Canvas(px, outline=0.055)
+    canvas.fill(oval(0.5, 0.84, 0.44, 0.14), SOIL, 0.8)
+    canvas.solid(np.concatenate([arc(0.5, 0.38, 0.27, 0.28, 180, 360), path(0.77, 0.83, 0.23, 0.83)]), STEEL)
+    for bar in (box(0.46, 0.27, 0.54, 0.67), box(0.36, 0.37, 0.64, 0.45)):
+        canvas.fill(bar, darker(STEEL, 0.6))
+    return canvas.image()
+
+
+@lru_cache(maxsize=1)
+def heat_ramp_image() -> Image.Image:
+    """The heat map's colours from left to right, for a legend."""
+    return Image.fromarray(heat_ramp(64)[None]).convert("RGBA")

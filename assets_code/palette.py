@@ -25,6 +25,7 @@ TEXT_ON_ACCENT: Colour = INK
 GOOD: Colour = (120, 220, 160)
 WARNING: Colour = (255, 214, 102)
 BAD: Colour = (255, 136, 116)
+DEATH: Colour = (255, 140, 220)
 INFO: Colour = (128, 198, 250)
 
 # What things are made of.

@@ -73,6 +73,19 @@ def collapse_wav() -> bytes:
     return _wav(0.5, (0, _tone(140, 55, 0.5)), (0, _noise(520, 0.9, 7)), (0.02, 0.35 * _noise(1800, 0.35, 8)), *chunks)
 
 
+@lru_cache(maxsize=4)
+def shot_wav(variant: int = 0) -> bytes:
+    """A muffled boom, in three pitches."""
+    pitch = (1.0, 0.9, 1.1)[variant % 3]
+    return _wav(0.26, (0, _tone(170 * pitch, 60 * pitch, 0.26)), (0, 0.7 * _noise(700, 0.18, variant % 3)))
+
+
+@lru_cache(maxsize=1)
+def death_wav() -> bytes:
+    """Two falling notes."""
+    return _wav(0.24, (0, _tone(620, 480, 0.14)), (0.1, _tone(440, 220, 0.3)))
+
+
 @lru_cache(maxsize=1)
 def victory_wav() -> bytes:
     """A rising major arpeggio that ends on its chord."""

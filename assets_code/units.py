@@ -134,3 +134,9 @@ def shadow_image(px: int = 64) -> Image.Image:
     canvas = Canvas(px)
     canvas.shadow(oval(0.5, 0.5, 0.28, 0.1), 0.42, 0.035)
     return canvas.image()
+
+
+@lru_cache(maxsize=1)
+def tight_shadow_image() -> Image.Image:
+    """The shadow without its clear margin, which a software renderer would pay for."""
+    return shadow_image().crop((8, 20, 56, 44))

@@ -12,6 +12,8 @@ _SOUNDS: dict[str, tuple[float, Callable[[], list[bytes]]]] = {
     "hit": (0.12, lambda: [sounds.hit_wav(variant) for variant in range(4)]),
     "crack": (0.2, lambda: [sounds.crack_wav()]),
     "collapse": (0.35, lambda: [sounds.collapse_wav()]),
+    "shot": (0.2, lambda: [sounds.shot_wav(variant) for variant in range(3)]),
+    "death": (0.3, lambda: [sounds.death_wav()]),
     "victory": (1.5, lambda: [sounds.victory_wav()]),
 }
 """By name: the least seconds between two plays, which caps the voices, and the variants."""

@@ -1,4 +1,4 @@
-"""A field of seconds as a texture, one texel a cell."""
+"""A field as a texture, one texel a cell."""
 
 from typing import Any
 
@@ -7,6 +7,9 @@ from arcade.gl import Texture2D
 from numpy.typing import NDArray
 
 from assets_code.palette import heat_ramp
+from engine.grid.graph import unpad
+from engine.sim.danger import danger_map
+from engine.sim.world import World
 from game.render.stage import Stage
 
 _STEPS = 255
@@ -24,14 +27,17 @@ class HeatMap:
         self.low = self.high = 0.0
         """The values at the two ends of the ramp."""
 
-    def show(self, field: NDArray[Any], scaled_by: NDArray[np.bool_] | None = None) -> None:
+    def show(
+        self, field: NDArray[Any], scaled_by: NDArray[np.bool_] | None = None, span: tuple[float, float] | None = None
+    ) -> None:
         """Upload a field [y, x]. `scaled_by` marks the cells whose values set the range; others are clipped to it.
 
         Those are also drawn faintly, since from afar a wall is only a colour in the ground.
+        A `span` sets the range outright.
         """
         finite = np.isfinite(field)
         counted = field[finite if scaled_by is None else finite & scaled_by]
-        self.low, self.high = (float(counted.min()), float(counted.max())) if len(counted) else (0.0, 0.0)
+        self.low, self.high = span or ((float(counted.min()), float(counted.max())) if len(counted) else (0.0, 0.0))
         steps = ((field - self.low) * ((_STEPS - 1) / max(self.high - self.low, 1e-9))).clip(0, _STEPS - 1)
         texels = _COLOURS.view(np.uint32)[:, 0].take(np.where(finite, steps, _STEPS).astype(np.uint8))
         if scaled_by is not None:
@@ -40,3 +46,21 @@ class HeatMap:
             self.texture = self._ctx.texture((field.shape[1], field.shape[0]), filter=(self._ctx.NEAREST,) * 2)
         self.texture.write(texels.tobytes())
         self.version += 1
+
+
+class DangerMap:
+    """Damage a second at each cell. Safe cells are clear, and the scale stays as defences fall."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.heat = HeatMap(stage)
+        self._world: World | None = None
+        self._standing = -1
+
+    def of(self, world: World) -> HeatMap:
+        site = world.site
+        if world is not self._world or site.buildings.standing != self._standing:
+            danger = unpad(site.graph, danger_map(site))
+            most = max(float(danger.max()), self.heat.high if world is self._world else 0.0)
+            self.heat.show(np.where(danger > 0, danger, np.inf), span=(0.0, most))
+            self._world, self._standing = world, site.buildings.standing
+        return self.heat

@@ -11,71 +11,83 @@ from game.render.camera import Camera
 from game.render.decoration import Decoration
 from game.render.ground import Ground
 from game.render.heat import HeatMap
-from game.render.sprites import Batch, Sprites, sprites
+from game.render.kernels.figures import Figures
+from game.render.kernels.marks import Marks, put_marks
+from game.render.kernels.sheet import View, new_sheet
+from game.render.kernels.site import put_ranges, put_shots, put_site, turn_barrels
+from game.render.sprites import NO_SPRITES, Batch, Sprites, sprites
 from game.render.stage import Stage
 from game.render.wardrobe import Wardrobe
-
-_DAMAGE_TICKS = 3
-"""While a battle plays, cracks and bars are brought up to date this often."""
 
 
 class Scene:
     """Each frame: `update`, then `fill`, then `draw` inside `Stage.panel`."""
 
     def __init__(self, stage: Stage) -> None:
-        self._stage = stage
-        self._ground, self._walls, self._moving = Ground(stage), Batch(stage), Batch(stage)
-        self.decoration = Decoration()
+        self._stage, self._ground, self._backdrop = stage, Ground(stage), Backdrop(stage)
+        self._walls, self._ranges, self._moving = Batch(stage), Batch(stage), Batch(stage)
+        self._site_sheet, self._shot_sheet, self._mark_sheet = new_sheet(), new_sheet(), new_sheet()
+        self.decoration, self.cast, self.view = Decoration(), units.Cast(), View()
         self._wardrobe: Wardrobe | None = None
         self._world: World | None = None
-        self._version = self._jumps = self._damage_tick = -1
-        self._posed_as: tuple[float, ...] = ()
-        self._standing: list[Sprites] = []
-        self._units: list[Sprites] = []
-        self._air: list[Sprites] = []
-        self._idle_seconds, self._poses = 0.0, units.Poses()
-        self._backdrop, self._repaints = Backdrop(stage), 0
-        self._view: tuple[float, ...] = ()
+        self._version = self._jumps = self._tick = -1
+        self._repaints, self._battle_seconds, self._overtime_seconds = 0, 0.0, 0.0
+        self._looked: tuple[float, ...] = ()
+        self._below: list[Sprites] = []
+        self._above: list[Sprites] = []
         self.by_group = False
-        """Whether units that are too small to make out are drawn as dots in their groups' colours."""
+        """Whether units that share a plan show their group: by a ring, or from afar as dots."""
+        self.others: Figures | None = None
+        """Units to draw among the world's attackers. Set it before `update`."""
+        self.marks: Marks | None = None
+        """A route to draw beneath the units. Set it before `update`."""
 
     def update(
         self, world: World, scenario: Scenario, camera: Camera, blend: float, seconds: float, jumps: int = 0
     ) -> None:
         """Catch up with a world, `seconds` of decoration later. `jumps` changes when it was reset or rewound."""
-        if self._wardrobe is None or self._wardrobe.scenario is not scenario:
-            self._wardrobe = Wardrobe(self._stage.atlas, scenario)
-        wardrobe, site, ground = self._wardrobe, world.site, self._ground
-        if jumps != self._jumps:
+        jumped, tick, view, cast = jumps != self._jumps, world.tick, self.view, self.cast
+        changed = jumped or world is not self._world or world.site.version != self._version
+        if (wardrobe := self._wardrobe) is None or wardrobe.scenario is not scenario:
+            wardrobe, changed = Wardrobe(self._stage.atlas, scenario, wardrobe), True
+        self._wardrobe, self._jumps = wardrobe, jumps
+        if jumped:
             self.decoration.skip(world)
-        changed = world is not self._world or (site.version, jumps) != (self._version, self._jumps)
-        self._world, self._version, self._jumps = world, site.version, jumps
-        changed |= ground.update(unpad(site.graph, site.kind), wardrobe.styles, camera, changed)
-        self._view, self._repaints = camera.view, self._repaints + changed
-        if changed:
-            self._walls.fill(structures.wall_sprites(world, wardrobe, ground.cells) if ground.detailed else [])
-        paused = self._posed_as[1:2] == ((world.tick + blend) / TICKS_PER_SECOND,)
-        if changed or not 0 <= world.tick - self._damage_tick < (1 if paused else _DAMAGE_TICKS):
-            self._damage_tick = world.tick
-            self._standing = [sprites(wardrobe.flag, *wardrobe.spawns.T), *structures.building_sprites(world, wardrobe)]
-            if ground.detailed:
-                self._standing += structures.wall_damage_sprites(world, wardrobe, ground.cells)
-        # Winners go on jumping for joy after the clock has stopped.
-        self._idle_seconds = self._idle_seconds + seconds if site.buildings.standing == 0 else 0.0
-        battle_seconds = (world.tick + blend) / TICKS_PER_SECOND
-        pose_seconds = self._idle_seconds or battle_seconds
-        if changed or self._posed_as != (world.tick, pose_seconds, self.by_group, *camera.view):
-            self._posed_as = (world.tick, pose_seconds, self.by_group, *camera.view)
-            self._units = self._poses.sprites(
-                world, wardrobe, camera, blend, self._idle_seconds, self.by_group, changed
-            )
-            self._units += structures.shot_sprites(world, wardrobe, battle_seconds)
-            if world.tick == 0:
-                self._units.append(units.waiting_sprites(world, wardrobe))
-        self._air = self.decoration.advance(world, wardrobe, battle_seconds, seconds, ground.detailed)
+        if changed or camera.view != self._looked:
+            self._update_still(world, wardrobe, camera, changed)
+        if changed or tick != self._tick or self.others or cast.figures.count != len(world.troops.x):
+            self._tick = tick
+            cast.fill(world, wardrobe.units, self.others)
+        battle_seconds, near = (tick + blend) / TICKS_PER_SECOND, self._ground.detailed
+        # Winners go on jumping, and the last to die goes on falling, after the clock has stopped.
+        stopped = battle_seconds == self._battle_seconds
+        self._overtime_seconds = self._overtime_seconds + seconds * stopped if world.outcome else 0.0
+        self._battle_seconds, view.seconds = battle_seconds, battle_seconds + self._overtime_seconds
+        view.blend, view.by_group = blend, self.by_group and cast.grouped
+        art, works, shots = wardrobe.art, wardrobe.works, NO_SPRITES
+        if wardrobe.armed:
+            turn_barrels(view, world, works, cast.figures, 1.0 if jumped else float(seconds))
+            shots = self._shot_sheet.written(put_shots, art, view, world, works, cast.figures)
+        self._below = [self._site_sheet.written(put_site, art, view, world, works, near), cast.footing(art, view)]
+        if self.marks:
+            self._below.append(self._mark_sheet.written(put_marks, art, view, world, cast.figures, self.marks))
+        air = self.decoration.advance(world, wardrobe, battle_seconds, seconds, near)
+        self._above = [cast.bodies(art, view), shots, *air]
+
+    def _update_still(self, world: World, wardrobe: Wardrobe, camera: Camera, changed: bool) -> None:
+        """What the backdrop holds."""
+        site, ground = world.site, self._ground
+        self._world, self._version, self._looked = world, site.version, camera.view
+        self._repaints += 1
+        units.look_through(self.view, camera)
+        if ground.update(unpad(site.graph, site.kind), wardrobe.styles, camera, changed) or changed:
+            walls = structures.wall_sprites(world, wardrobe, ground.cells) if ground.detailed else []
+            flags = sprites(wardrobe.flag, *wardrobe.spawns.T)
+            self._walls.fill([structures.ruin_sprites(world, wardrobe), *walls, flags])
+        self._ranges.fill([self._shot_sheet.written(put_ranges, wardrobe.art, self.view, site)])
 
     def fill(self, under_units: Sequence[Sprites] = (), on_top: Sequence[Sprites] = ()) -> None:
-        self._moving.fill([*self._standing, *under_units, *self._units, *self._air, *on_top])
+        self._moving.fill([*self._below, *under_units, *self._above, *on_top])
 
     def draw(self, heat: HeatMap | None = None) -> None:
         self.draw_still(heat)
@@ -87,8 +99,9 @@ class Scene:
         def paint() -> None:
             self._ground.draw(heat)
             self._walls.draw()
+            self._ranges.draw()
 
-        self._backdrop.draw((self._repaints, self._view, heat and heat.version), paint)
+        self._backdrop.draw((self._repaints, heat, heat and heat.version), paint)
 
     def draw_moving(self) -> None:
         self._moving.draw()

@@ -6,16 +6,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from arcade.gl import BufferDescription
 from numpy.typing import ArrayLike, NDArray
+from pyglet import gl
 
 from assets_code.palette import Colour
+from game.render.kernels.sheet import COLUMNS, UNTINTED
 from game.render.stage import Stage
 
 Sprites: TypeAlias = NDArray[np.float32]
 """A row a sprite: x, y, width, height (all in cells), angle in radians, atlas frame, and the bits of its tint."""
 
-_COLUMNS = 7
-_UNTINTED = 0xFFFFFFFF
-NO_SPRITES: Sprites = np.zeros((0, _COLUMNS), np.float32)
+NO_SPRITES: Sprites = np.zeros((0, COLUMNS), np.float32)
 
 
 def tint(colour: Colour, alpha: float = 1.0) -> int:
@@ -33,11 +33,11 @@ def sprites(
     y: ArrayLike,
     width: ArrayLike = 1.0,
     height: ArrayLike | None = None,
-    colour: ArrayLike = _UNTINTED,
+    colour: ArrayLike = UNTINTED,
     angle: ArrayLike = 0.0,
 ) -> Sprites:
     """A sprite centred on each `x`; the rest are numbers, or arrays as long. A negative width mirrors it."""
-    rows = np.empty((np.size(x), _COLUMNS), np.float32)
+    rows = np.empty((np.size(x), COLUMNS), np.float32)
     rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3] = x, y, width, width if height is None else height
     rows[:, 4], rows[:, 5] = angle, frame
     rows.view(np.uint32)[:, 6] = colour
@@ -49,7 +49,8 @@ class Batch:
 
     def __init__(self, stage: Stage) -> None:
         self._stage, self.count = stage, 0
-        self._buffer = stage.ctx.buffer(reserve=64 * 4 * _COLUMNS, usage="stream")
+        self._buffer = stage.ctx.buffer(reserve=64 * 4 * COLUMNS, usage="stream")
+        self._name = self._buffer.glo  # type: ignore[attr-defined]
         layout = BufferDescription(self._buffer, "4f 2f 4f1", ["in_box", "in_pose", "in_tint"])
         self._geometry = stage.ctx.geometry([layout], mode=stage.ctx.POINTS)
 
@@ -57,8 +58,9 @@ class Batch:
         rows = np.concatenate([NO_SPRITES, *parts])
         self.count = len(rows)
         if self.count:
-            self._buffer.orphan(max(rows.nbytes, self._buffer.size))
-            self._buffer.write(rows.tobytes())
+            # One call gives the buffer new memory and fills it, so it never waits for the last frame's drawing.
+            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._name)
+            gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, rows.tobytes(), gl.GL_STREAM_DRAW)
 
     def draw(self) -> None:
         """Draw into the panel that the stage has open."""

@@ -7,27 +7,38 @@ from assets_code import buildings, damage, effects, units, walls
 from assets_code.tiles import Style
 from engine.grid.kinds import BREAKABLE
 from engine.scenario.model import Scenario
+from game.render.art import art_of
 from game.render.atlas import Atlas
+from game.render.kernels.site import Works
 from game.render.sprites import tint
 
 RUINED = len(damage.STAGE_THRESHOLDS) + 1
 """The stage after the last damage stage."""
 _MASKS = 16
+_RESTING_RADIANS = 3.5
 
 
-def building_frame(atlas: Atlas, scenario: Scenario, type_name: str, stage: int = 0) -> int:
+def _has_barrel(scenario: Scenario, type_name: str) -> bool:
+    its = scenario.building_types[type_name]
+    return its.range > 0 and its.dps > 0 and buildings.is_cannon(type_name)
+
+
+def building_frame(atlas: Atlas, scenario: Scenario, type_name: str, stage: int = 0, bare: bool = False) -> int:
+    """A `bare` cannon lacks its barrel, which is drawn apart so that it can turn."""
     its = scenario.building_types[type_name]
     px, shoots = max(1, min(64, 192 // its.size)), its.range > 0 and its.dps > 0
     if stage == RUINED:
         return atlas.frame(buildings.ruin_image, type_name, its.size, px, shoots)
-    return atlas.frame(buildings.building_image, type_name, its.size, stage, px, shoots)
+    look = buildings.MOUNT if bare and _has_barrel(scenario, type_name) else type_name
+    return atlas.frame(buildings.building_image, look, its.size, stage, px, shoots)
 
 
 class Wardrobe:
     """All that a battle can come to show is drawn beforehand, so that no frame waits for a picture."""
 
-    def __init__(self, atlas: Atlas, scenario: Scenario) -> None:
-        self.atlas, self.scenario = atlas, scenario
+    def __init__(self, atlas: Atlas, scenario: Scenario, before: "Wardrobe | None" = None) -> None:
+        """Barrels keep the bearings that they had `before`, if the buildings are the same."""
+        self.atlas, self.scenario, self.art = atlas, scenario, art_of(atlas)
         kinds = list(scenario.kinds().values())
         self.styles: list[Style] = [(kind.pattern, kind.colour) for kind in kinds]
         self.kind_ids = scenario.kind_ids()
@@ -41,17 +52,21 @@ class Wardrobe:
             if kind.access == BREAKABLE and (kind.letter in painted or (self.kind_ids == index).any()):
                 self.walls[index] = [atlas.frame(walls.wall_image, *self.styles[index], mask) for mask in range(_MASKS)]
                 self.debris[index] = atlas.frame(damage.debris_image, kind.colour)
-        self.cracks = np.array([atlas.frame(damage.crack_image, stage) for stage in range(RUINED)])
         self.rubble = np.array([atlas.frame(damage.rubble_image, variant) for variant in range(damage.RUBBLE_VARIANTS)])
-        self.spark, self.dust = atlas.frame(effects.spark_image), atlas.frame(effects.dust_image)
-        self.shadow, self.ring = atlas.frame(units.shadow_image), atlas.frame(effects.ring_image, 64, 0.24)
+        self.spark, self.dust, self.ring = self.art.spark, self.art.dust, self.art.ring
         self.flag = atlas.frame(effects.spawn_flag_image)
         landing = {wave.type for wave in scenario.deployments}
-        self.units = np.array([atlas.frame(units.unit_image, n) if n in landing else 0 for n in scenario.unit_types])
+        frames = [atlas.frame(units.unit_image, name) if name in landing else 0 for name in scenario.unit_types]
+        self.units = np.array(frames, np.int32)
         stages = {
-            name: [building_frame(atlas, scenario, name, stage) for stage in range(RUINED + 1)]
+            name: [building_frame(atlas, scenario, name, stage, bare=True) for stage in range(RUINED + 1)]
             for name in dict.fromkeys(building.type for building in scenario.buildings)
         }
         self.buildings = np.array([stages[b.type] for b in scenario.buildings], np.int32).reshape(-1, RUINED + 1)
         """By building and stage."""
+        self.armed = any(scenario.building_types[name].range > 0 for name in stages)
+        barrels = np.array([_has_barrel(scenario, b.type) for b in scenario.buildings], np.bool_)
+        self.works = Works(self.buildings, barrels, np.full(len(barrels), _RESTING_RADIANS))
+        if before and before.scenario.buildings == scenario.buildings:
+            self.works.bearing = before.works.bearing
         self.spawns = np.array([(spawn.x, spawn.y) for spawn in scenario.spawns]).reshape(-1, 2) + 0.5

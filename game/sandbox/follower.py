@@ -12,6 +12,7 @@ from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
 from engine.sim.troops import DEAD, WALKING
 from game.render.heat import HeatMap
+from game.render.kernels.marks import Marks, new_marks
 from game.render.stage import Stage
 from game.sandbox import wording
 from game.sandbox.schedule import Schedule
@@ -26,7 +27,7 @@ class Follower:
     def __init__(self, stage: Stage) -> None:
         self.heat = HeatMap(stage)
         self.hovered: Candidate | None = None
-        self._waited_seconds = self._still_seconds = 0.0
+        self._waited_seconds = self._still_seconds = self._gap_seconds = 0.0
         self._tick = 0
         self._asked: tuple[int, ...] = ()
         self._restarts = -1
@@ -35,6 +36,10 @@ class Follower:
     def _forget(self) -> None:
         self.explanation: Explanation | None = None
         self.schedule: Schedule | None = None
+        self._marks: Marks | None = None
+        self._marks_of: Candidate | None = None
+        self.alone = False
+        """Whether the unit shares its plan with no other."""
         self.sentence = ""
         self.goals: list[str] = []
         """A name for each candidate."""
@@ -49,20 +54,37 @@ class Follower:
         troops, explanation = battle.world.troops, self.explanation
         return bool(explanation and explanation.unit < troops.landed and troops.state[explanation.unit] > DEAD)
 
+    def marks(self, battle: Battle) -> Marks | None:
+        """What to draw on the map: the hovered candidate, or else the unit's own route."""
+        told, way, scenario = self.explanation, self.hovered, battle.scenario
+        if told and (self._marks is None or way is not self._marks_of):
+            plan = way or told.plan
+            positions = [cell for stage in plan.positions for cell in stage] if plan else []
+            if way:
+                self._marks = new_marks(way.route, way.walls, positions)
+            else:
+                radius = scenario.settings.squad_radius
+                shown = not told.agenda and radius < max(scenario.width, scenario.height)
+                self._marks = new_marks(told.route, told.breaks, positions, told.unit, radius * shown)
+            self._marks_of = way
+        return self._marks
+
     def update(self, battle: Battle, chosen: int | None, restarts: int, seconds: float, may_ask: bool) -> bool:
         """Returns whether it asked the planner, which only one follower should do in a frame."""
-        world, graph = battle.world, battle.world.site.graph
+        world, tick = battle.world, battle.world.tick
         if restarts != self._restarts:
             self._restarts, self._asked = restarts, ()
             self._forget()
         self._waited_seconds += seconds
-        question = (-1 if chosen is None else chosen, world.tick)
-        gap = max(_LEAST_GAP_SECONDS, graph.width * graph.height / _CELLS_EXPLAINED_A_SECOND)
-        self._still_seconds = self._still_seconds + seconds if world.tick == self._tick else 0.0
-        self._tick, first = world.tick, self.explanation is None and world.troops.alive > 0
+        self._still_seconds = self._still_seconds + seconds if tick == self._tick else 0.0
+        self._tick, question = tick, (-1 if chosen is None else chosen, tick)
+        first = self.explanation is None and world.troops.alive > 0
         urgent = first or question[:1] != self._asked[:1] or self._still_seconds > _PAUSE_SECONDS
-        if not may_ask or question == self._asked or not (urgent or self._waited_seconds >= gap):
+        if not may_ask or question == self._asked or not (urgent or self._waited_seconds >= self._gap_seconds):
             return False
+        self._gap_seconds = max(
+            _LEAST_GAP_SECONDS, battle.scenario.width * battle.scenario.height / _CELLS_EXPLAINED_A_SECOND
+        )
         self._waited_seconds, self._asked = 0.0, question
         self._count(battle)
         if battle.outcome == "won" or (unit := self._unit(battle, chosen)) is None:
@@ -85,6 +107,7 @@ class Follower:
     def _ask(self, battle: Battle, unit: int) -> None:
         graph = battle.world.site.graph
         self.explanation = explanation = battle.explain(unit)
+        self._marks, self.alone = None, bool(battle.world.troops.group[unit] == NONE)
         self.heat.show(explanation.field, unpad(graph, graph.access) == PASSABLE)
         self.sentence = wording.why(battle, explanation)
         self.goals = wording.candidate_names(battle, explanation.candidates)
@@ -104,7 +127,7 @@ class Follower:
             for index, kind in enumerate(kinds)
             if kind.access == BREAKABLE and standing[index]
         ]
-        falls = events[(events["event"] == Event.BUILDING_FELL) | (events["event"] == Event.WALL_FELL)]
+        falls = events[(events["event"] == Event.BUILDING_FELL.value) | (events["event"] == Event.WALL_FELL.value)]
         self.falls = {
             (x, y): float(ticks[0]) / TICKS_PER_SECOND
             for x, y in self.forecasts

@@ -1,21 +1,20 @@
 """One of the two battle panels: its heading, its map, and the pointer on it."""
 
-import itertools
+import functools
 import math
 
 from imgui_bundle import imgui
 
 from assets_code import effects, palette
 from engine.battle import Battle
-from engine.kernels import NONE
-from engine.planners.protocol import Explanation
 from engine.planners.registry import planner_names
 from engine.scenario.editing import Cell
-from game.render import explanation as explained
-from game.render import units
+from engine.sim.world import WON
 from game.render.camera import Box, Camera
+from game.render.heat import DangerMap, HeatMap
 from game.render.scene import Scene
 from game.render.sprites import Sprites, sprites
+from game.render.units import Stacks
 from game.sandbox import wording
 from game.sandbox.badges import Badges
 from game.sandbox.follower import Follower
@@ -23,6 +22,7 @@ from game.sandbox.session import Session
 from game.sandbox.tools import DROP, FOLLOW, Tools
 from game.tab import Host
 from game.ui import icons, plates, theme, widgets
+from game.ui.pictures import Pictures
 from game.ui.theme import packed
 
 HEADING_HEIGHT = 38
@@ -34,7 +34,14 @@ _ANY_BUTTON = (
     | imgui.ButtonFlags_.mouse_button_middle
 )
 _LEGEND_WIDTH = 160
-_LEGEND_STOPS = [packed((red, green, blue)) for red, green, blue in palette.heat_ramp(6).tolist()]
+_TEXT, _LABEL_FILL = packed(palette.TEXT), packed(palette.BACKGROUND, 0.94)
+
+
+@functools.lru_cache(maxsize=256)
+def _stack_label(count: float) -> tuple[str, int]:
+    """Its words, and half their width in the labels' font."""
+    words = f"×{count:.0f}"
+    return words, round(imgui.calc_text_size(words).x / 2)
 
 
 class Panel:
@@ -46,19 +53,14 @@ class Panel:
         self.hovered: Cell | None = None
         self.pointed: Cell | None = None
         """The target of the task under the pointer in the Gantt chart."""
-        self._badges = Badges()
-        self._marks: list[Sprites] = []
-        self._marks_of: tuple[object, ...] = ()
-        self._stacks: list[tuple[float, float, int]] = []
-        self._stacks_of: tuple[float, ...] = ()
+        self._badges, self._pictures = Badges(), Pictures(host.stage.ctx)
+        self._stacks, self.danger = Stacks(), DangerMap(host.stage)
+        self._heat: HeatMap | None = None
+        """The one that is shown."""
 
     @property
     def battle(self) -> Battle:
         return self._session.battles[self._side]
-
-    @property
-    def _explains(self) -> bool:
-        return self._host.settings.debug and self.follower.is_live(self.battle) and self.battle.outcome != "won"
 
     def interface(self, box: Box) -> None:
         self.box = Box(box.left, box.top + HEADING_HEIGHT, box.width, max(box.height - HEADING_HEIGHT, 1))
@@ -71,8 +73,8 @@ class Panel:
             self._pointer()
         draw = imgui.get_window_draw_list()
         draw.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
-        self._stack_labels()
-        if self._explains and (schedule := self.follower.schedule):
+        self._stack_labels(draw)
+        if self.scene.marks and (schedule := self.follower.schedule):
             self._badges.draw(schedule, self._camera, self.box)
         draw.pop_clip_rect()
 
@@ -92,10 +94,15 @@ class Panel:
         with theme.bold(18):
             right = box.right - 10 - imgui.calc_text_size(clock).x
             draw.add_text((right, box.top + 10), packed(_OUTCOMES.get(battle.outcome or "", palette.TEXT)), clock)
-        if self._explains:
-            width = min(_LEGEND_WIDTH, right - left - 14)
+        lost = troops.landed - troops.alive
+        if self._heat:
+            width = min(_LEGEND_WIDTH, right - left - (70 if lost else 14))
             right -= width + 14
-            self._legend(right, box.top + 7, width)
+            self._legend(self._heat, right, box.top + 7, width)
+        if lost:
+            words = f"{icons.SKULL} {lost:,}{' lost' * (right - left > 200)}"
+            draw.add_text((left, box.top + 11), packed(palette.DEATH), words)
+            left += imgui.calc_text_size(words).x + 12
         alive, broken = wording.counted(troops.alive, "unit"), f"{wording.counted(site.walls_destroyed, 'wall')} broken"
         for words in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
             if imgui.calc_text_size(words).x < right - left - 6:
@@ -150,52 +157,39 @@ class Panel:
         tools.followed = followed
         tools.press(cell)
 
-    def _stack_labels(self) -> None:
-        world, camera = self.battle.world, self._camera
-        if (state := (world.tick, self._session.jumps, *camera.view)) != self._stacks_of:
-            self._stacks_of, self._stacks = state, units.stack_counts(world, camera)
-        with theme.bold(13):
-            for x, y, count in self._stacks:
-                widgets.pill(f"×{count}", *camera.to_screen(self.box, x, y - 1.1), 200, padding=2)
+    def _stack_labels(self, draw: imgui.ImDrawList) -> None:
+        if stacks := self._stacks.find(self.battle.world, self.scene.view):
+            (left, top), zoom = self._camera.to_screen(self.box, 0, -1.1), self._camera.zoom
+            with theme.bold(13):
+                for x, y, count in stacks:
+                    words, half = _stack_label(count)
+                    x, y = round(left + x * zoom), round(top + y * zoom)
+                    draw.add_rect_filled((x - half - 4, y - 17), (x + half + 4, y), _LABEL_FILL, 8)
+                    draw.add_text((x - half, y - 15), _TEXT, words)
 
-    def _legend(self, left: float, top: float, width: float) -> None:
+    def _legend(self, heat: HeatMap, left: float, top: float, width: float) -> None:
         """In the heading, where it hides nothing of the map."""
-        draw, heat, told = imgui.get_window_draw_list(), self.follower.heat, self.follower.explanation
-        step = width / (len(_LEGEND_STOPS) - 1)
-        for index, (near, far) in enumerate(itertools.pairwise(_LEGEND_STOPS)):
-            x = left + index * step
-            draw.add_rect_filled_multi_color((x, top), (x + step, top + 9), near, far, far, near)
-        alone = bool(told and self.battle.world.troops.group[told.unit] == NONE)
+        draw = imgui.get_window_draw_list()
+        draw.add_image(self._pictures.of(effects.heat_ramp_image), (left, top), (left + width, top + 9))
+        if heat is self.follower.heat:
+            alone = self.follower.alone
+            low, high = f"{heat.low:.0f} s", f"{heat.high:.0f} s{' to finish' * (width > 130)}{' alone' * alone}"
+        else:
+            low, high = "0", f"{heat.high:,.0f}{' damage a second' if width > 130 else ' dps'}"
         with theme.bold(13):
-            high = f"{heat.high:.0f} s{' to finish' * (width > 130)}{' alone' * alone}"
-            draw.add_text((left, top + 12), packed(palette.TEXT), f"{heat.low:.0f} s")
-            draw.add_text((left + width - imgui.calc_text_size(high).x, top + 12), packed(palette.TEXT), high)
+            draw.add_text((left, top + 12), _TEXT, low)
+            draw.add_text((left + width - imgui.calc_text_size(high).x, top + 12), _TEXT, high)
 
     def fill(self, seconds: float, preview: list[Sprites]) -> None:
-        session, world, camera, explains = self._session, self.battle.world, self._camera, self._explains
-        self.scene.by_group = explains and bool((world.troops.group[: world.troops.landed] != NONE).any())
-        self.scene.update(world, session.scenario, camera, session.blend, seconds, session.jumps)
-        explanation = self.follower.explanation if explains else None
-        self.scene.fill(self._explaining(explanation) if explanation else [], [*preview, *self._pointed_ring()])
-
-    def _explaining(self, explanation: Explanation) -> list[Sprites]:
-        """Group rings follow the units in every frame. The route and the marks follow every third tick."""
-        session, world, camera, atlas = self._session, self.battle.world, self._camera, self._host.stage.atlas
-        hovered = self.follower.hovered
-        moment = world.tick - world.tick % 3 * session.playing
-        if (state := (moment, session.jumps, self.follower.heat.version, hovered, camera.view)) != self._marks_of:
-            self._marks_of = state
-            self._marks = explained.wall_bar_sprites(world, camera, hovered.walls if hovered else explanation.breaks)
-            if hovered:
-                self._marks += explained.route_sprites(atlas, camera, hovered.route, hovered.walls)
-            else:
-                radius = session.scenario.settings.squad_radius
-                self._marks += explained.followed_sprites(atlas, world, camera, explanation, 0.5, radius)
-            if plan := hovered or explanation.plan:
-                self._marks.append(explained.position_sprites(atlas, plan))
-        if self.scene.by_group and camera.zoom >= units.LEAST_RINGED_ZOOM:
-            return [explained.ring_sprites(atlas, world, session.blend), *self._marks]
-        return self._marks
+        session, scene, battle, follower = self._session, self.scene, self.battle, self.follower
+        debug = self._host.settings.debug
+        scene.by_group = explains = debug and follower.is_live(battle) and battle.world.outcome != WON
+        scene.marks = follower.marks(battle) if explains else None
+        self._heat = follower.heat if explains else None
+        if debug and self._tools.shows_danger and battle.world.site.buildings.defences:
+            self._heat = self.danger.of(battle.world)
+        scene.update(battle.world, session.scenario, self._camera, session.blend, seconds, session.jumps)
+        scene.fill((), [*preview, *self._pointed_ring()] if self.pointed else preview)
 
     def _pointed_ring(self) -> list[Sprites]:
         if self.pointed is None or (schedule := self.follower.schedule) is None:
@@ -207,7 +201,7 @@ class Panel:
 
     def draw_still(self) -> None:
         with self._host.stage.panel(self.box, self._camera):
-            self.scene.draw_still(self.follower.heat if self._explains else None)
+            self.scene.draw_still(self._heat)
 
     def draw_moving(self) -> None:
         with self._host.stage.panel(self.box, self._camera):

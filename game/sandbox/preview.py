@@ -7,9 +7,11 @@ from assets_code.effects import spawn_flag_image
 from assets_code.palette import Colour
 from engine.scenario import Scenario, editing
 from engine.scenario.editing import Cell
+from engine.scenario.model import BuildingType
 from game.render import lines
 from game.render.atlas import SOLID, Atlas
 from game.render.sprites import Sprites, sprites, tint
+from game.render.structures import range_sprites
 from game.render.wardrobe import building_frame
 from game.sandbox import tools as toolbox
 from game.sandbox.session import Session
@@ -45,6 +47,12 @@ def _building(atlas: Atlas, scenario: Scenario, type_name: str, corner: Cell) ->
     )
 
 
+def _range(atlas: Atlas, its: BuildingType, corner: Cell, zoom: float) -> list[Sprites]:
+    if not (its.range > 0 and its.dps > 0):
+        return []
+    return range_sprites(atlas, corner[0] + its.size / 2, corner[1] + its.size / 2, its.range, zoom)
+
+
 def _paint(atlas: Atlas, tools: Tools, scenario: Scenario, cell: Cell, zoom: float) -> list[Sprites]:
     start = tools.anchor if tools.anchor and tools.shape != toolbox.STROKE else cell
     removes = tools.tool is toolbox.ERASE or (tools.tool is toolbox.LIVE and tools.live_removes)
@@ -75,7 +83,8 @@ def preview_sprites(atlas: Atlas, tools: Tools, session: Session, cell: Cell | N
         reach = scenario.building_types[tools.building_type].size - 1
         colour = palette.GOOD if editing.can_place(scenario, tools.building_type, *corner) else palette.BAD
         frame = _frame(atlas, corner, (corner[0] + reach, corner[1] + reach), colour, zoom)
-        return [_building(atlas, scenario, tools.building_type, corner), *frame]
+        shooting = _range(atlas, scenario.building_types[tools.building_type], corner, zoom)
+        return [*shooting, _building(atlas, scenario, tools.building_type, corner), *frame]
     refused = tool in (toolbox.DROP, toolbox.SPAWN) and not session.is_open(cell)
     parts += _frame(atlas, cell, cell, palette.BAD if refused else palette.WHITE, zoom)
     if tool is toolbox.DROP and not refused:

@@ -93,11 +93,12 @@ class Recording:
         battles, middle, (width, height) = self._match.battles, _STRIP_PX / 2, self._size
         for battle, box in zip(battles, self._boxes, strict=True):
             broken = wording.counted(battle.world.site.walls_destroyed, "wall")
+            lost = battle.world.troops.landed - battle.world.troops.alive
             colour = palette.GOOD if battle.outcome == "won" else palette.TEXT
             draw.text((box.left + 2, middle), battle.planner_name, palette.ACCENT, self._font, "lm")
             draw.text(
                 (box.right - 24, middle),
-                f"{broken} broken   {wording.seconds(battle.seconds)}",
+                f"{lost:,} lost   " * (lost > 0) + f"{broken} broken   {wording.seconds(battle.seconds)}",
                 colour,
                 self._font,
                 "rm",

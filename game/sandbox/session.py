@@ -14,7 +14,6 @@ from engine.grid.kinds import BLOCKED, BREAKABLE, DEFAULT, PASSABLE
 from engine.scenario import Scenario, editing
 from engine.scenario.editing import Cell
 from engine.scenario.model import Deployment, Edit, due_tick
-from engine.sim.events import Event
 from game.sandbox.document import Document, Draft
 
 _SEEK_TICKS_AT_ONCE, _SEEK_SECONDS_A_FRAME = 4, 0.03
@@ -106,7 +105,7 @@ class Session:
 
     def jump_to_event(self, direction: int) -> None:
         """Pause at the next or the previous event, or failing that at that end of the timeline."""
-        ticks = np.concatenate([events["tick"][events["event"] != Event.DIED] for events in self.timeline.history])
+        ticks = np.concatenate([events["tick"] for events in self.timeline.history])
         now, self.playing = self.timeline.tick, False
         if direction > 0:
             self.seek(int(ticks[ticks > now].min(initial=self.timeline.end)))

@@ -56,6 +56,7 @@ class Sandbox:
         }
         self._dock = Dock(host.settings, pages)
         self._debugging, self._document, self._warned = False, session.document, False
+        self._fitted: Scenario | None = None
         self.shortcuts: Sequence[Shortcut] = self._shortcuts()
 
     @property
@@ -88,6 +89,7 @@ class Sandbox:
             Shortcut("Map", "-", "Zoom out", lambda: camera.zoom_by(0.8), repeats=True),
             Shortcut("Map", "F", "Fit the map", camera.fit),
             Shortcut("Map", "D", "Debug view", self._toggle_debug),
+            Shortcut("Map", "G", "Danger from cannons", self._toggle_danger),
             Shortcut("Map", "Tab", "Hide or show the pages", self._dock.fold),
             *choices,
             Shortcut("Editing", "Ctrl+Z", "Undo", session.undo, repeats=True),
@@ -111,9 +113,23 @@ class Sandbox:
     def _toggle_debug(self) -> None:
         self._host.settings.debug = not self._host.settings.debug
 
+    @property
+    def _armed(self) -> bool:
+        return self.session.battles[0].world.site.buildings.defences > 0
+
+    def _toggle_danger(self) -> None:
+        settings, tools = self._host.settings, self.tools
+        if not self._armed:
+            self._host.dialogs.notify("Nothing shoots on this map. Place a cannon with the Buildings tool (5).")
+            return
+        tools.shows_danger = not (settings.debug and tools.shows_danger)
+        settings.debug = True
+
     def top_bar(self, width: float) -> None:
-        named, stacking = width >= 560, self.session.scenario.stacking
-        self._files.menus(min(max(width - (400 if named else 204), 70), 260), named)
+        armed, stacking = self._armed, self.session.scenario.stacking
+        named = width >= 560 + 100 * armed
+        others_width = 400 + 100 * armed if named else 204 + 42 * armed
+        self._files.menus(min(max(width - others_width, 70 - 30 * armed), 260), named)
         imgui.same_line()
         tip = f"Stacking is {'on: attackers may' if stacking else 'off: attackers may not'} hit from the same cell (S)"
         if widgets.button(f"{icons.STACK}{'  Stacking' * named}###stacking", tip, stacking):
@@ -122,6 +138,14 @@ class Sandbox:
         tip = "Debug view: show why each planner does what it does (D)"
         if widgets.button(f"{icons.DEBUG}{'  Debug' * named}###debug", tip, self._host.settings.debug):
             self._toggle_debug()
+        if armed:
+            imgui.same_line()
+            tip, lit = (
+                "Show the damage a second at each cell (G)",
+                self._host.settings.debug and self.tools.shows_danger,
+            )
+            if widgets.button(f"{icons.DANGER}{'  Danger' * named}###danger", tip, lit):
+                self._toggle_danger()
 
     @property
     def moving_area(self) -> Box | None:
@@ -219,18 +243,22 @@ class Sandbox:
 
     def fill(self, seconds: float) -> None:
         session, host, asked = self.session, self._host, self.session.seeking is not None
-        self.camera.frame(session.scenario.width, session.scenario.height, self.panels[0].box)
-        self.tools.fit_scenario()
-        hovered = self.panels[0].hovered or self.panels[1].hovered
+        scenario, hovered = session.scenario, self.panels[0].hovered or self.panels[1].hovered
+        if scenario is not self._fitted:
+            self._fitted = scenario
+            self.camera.frame(scenario.width, scenario.height, self.panels[0].box)
+            self.tools.fit_scenario()
         preview = preview_sprites(host.stage.atlas, self.tools, session, hovered, self.camera.zoom)
-        for panel in self.panels:
-            if host.settings.debug:
-                with session.surviving_planners():
+        if host.settings.debug:
+            with session.surviving_planners():
+                for panel in self.panels:
                     asked |= panel.follower.update(
                         panel.battle, self.tools.followed, session.restarts, seconds, not asked
                     )
+        for panel in self.panels:
             panel.fill(min(seconds, 0.05), preview)
-            host.audio.play(panel.scene.decoration.sounds)
+            if sounds := panel.scene.decoration.sounds:
+                host.audio.play(sounds)
 
     def draw(self) -> None:
         for panel in self.panels:

@@ -6,6 +6,7 @@ from PIL import Image
 from assets_code import buildings, tiles, units, walls
 from engine.grid.kinds import BLOCKED, DEFAULT
 from engine.scenario import Scenario
+from engine.scenario.model import BUILDING_TYPES
 from game.render.camera import Box
 from game.sandbox import tools as toolbox
 from game.sandbox.session import Session
@@ -18,6 +19,7 @@ _ROW_HEIGHT = theme.CONTROL_HEIGHT + 6
 _PICTURE_PX = 52
 _MOST_BUTTONS = 7
 _COUNTS = (1, 5, 25)
+_TOOL_TIPS = [(tool, f"{tool.name} ({(index + 1) % 10}): {tool.tip}") for index, tool in enumerate(toolbox.TOOLS)]
 
 
 def _tile_image(style: tiles.Style) -> Image.Image:
@@ -28,8 +30,8 @@ def toolbar(box: Box, tools: Tools, session: Session, pictures: Pictures) -> flo
     """Returns the height that it took."""
     one_row = box.width >= _ONE_ROW_WIDTH
     imgui.set_cursor_screen_pos((box.left, box.top))
-    for index, tool in enumerate(toolbox.TOOLS):
-        tip, lit = f"{tool.name} ({(index + 1) % 10}): {tool.tip}", tool is tools.tool
+    for tool, tip in _TOOL_TIPS:
+        lit = tool is tools.tool
         if lit or box.width >= _NAMED_TOOLS_WIDTH:
             pressed = widgets.button(f"{tool.icon}  {tool.name}###{tool.name}", tip, lit)
         else:
@@ -130,13 +132,15 @@ def _terrain_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> No
 
 
 def _building_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
-    for name, its in list(scenario.building_types.items())[:3]:
+    for name, its in list(scenario.building_types.items())[: len(BUILDING_TYPES)]:
         picture = pictures.of(buildings.building_image, name, its.size, 0, _PICTURE_PX // its.size, its.range > 0)
         tip, shown = f"{name}: {its.size} × {its.size} cells, {its.hp:,g} hit points", widgets.literal(name)
+        if its.range > 0 and its.dps > 0:
+            tip += f". It shoots the nearest unit within {its.range:g} cells, for {its.dps:g} damage a second"
         if widgets.picture_button(picture, shown, tip, name == tools.building_type, shown):
             tools.building_type = name
         imgui.same_line(0, 4)
-    if len(scenario.building_types) > 3:
+    if len(scenario.building_types) > len(BUILDING_TYPES):
         tools.building_type = _overflow({name: name for name in scenario.building_types}, tools.building_type)
 
 

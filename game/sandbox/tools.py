@@ -56,6 +56,8 @@ class Tools:
         self.unit_type, self.building_type, self.count = "balanced", "tower", 1
         self.wall, self.terrain = wall_kinds(session.scenario)[1].letter, terrain_kinds(session.scenario)[1].letter
         self.live_removes = False
+        self.shows_danger = False
+        """Whether the debug view's heat map is of danger, where the map has defences."""
         self.followed: int | None = None
         self.asked_hp: Cell | None = None
         """A wall or building that was clicked with the hit-point tool."""

@@ -17,6 +17,7 @@ SPEEDS = (0.5, 1.0, 2.0, 4.0)
 EVENT_COLOURS = {
     Event.LANDED: palette.INFO,
     Event.EDITED: palette.CREAM,
+    Event.DIED: palette.DEATH,
     Event.WALL_FELL: palette.ROUTE_BREAK,
     Event.BUILDING_FELL: palette.GOOD,
 }
@@ -86,7 +87,8 @@ class Transport:
             session.seek(round((imgui.get_io().mouse_pos.x - box.left) / scale))
         widgets.tooltip(
             "Drag to go back in time. Marks above the bar are the left panel's, and below it the right's:"
-            " blue for a landing, orange for a broken wall, green for a destroyed building, white for an edit."
+            " blue for a landing, orange for a broken wall, green for a destroyed building,"
+            " pink for a lost unit, white for an edit."
         )
         now = timeline.tick if session.seeking is None else session.seeking
         for tick, colour in ((span, palette.PANEL), (timeline.end, palette.BORDER), (now, palette.ACCENT)):
@@ -105,7 +107,7 @@ class Transport:
             for side, events in enumerate(history):
                 slots: dict[int, tuple[int, int, int]] = {}
                 for event, colour in EVENT_COLOURS.items():
-                    ticks = events["tick"][events["event"] == event]
+                    ticks = events["tick"][events["event"] == event.value]
                     taken, first = np.unique(ticks * _MARK_SLOTS // span, return_index=True)
                     marks = ((tick, side, packed(colour)) for tick in ticks[first].tolist())
                     slots.update(zip(taken.tolist(), marks, strict=True))

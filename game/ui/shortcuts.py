@@ -41,9 +41,9 @@ def listen(shortcuts: Iterable[Shortcut]) -> None:
     io = imgui.get_io()
     if io.want_text_input:
         return
-    held = io.key_mods
+    held, fresh = io.key_mods, imgui.get_current_context().last_keyboard_key_press_time == imgui.get_time()
     for shortcut in shortcuts:
-        if shortcut.action:
+        if (fresh or shortcut.repeats) and shortcut.action:
             modifiers, key = _chord(shortcut.keys)
             if modifiers == held and imgui.is_key_pressed(key, shortcut.repeats):
                 shortcut.action()

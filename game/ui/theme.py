@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
 from pathlib import Path
 
 import imgui_bundle
@@ -31,6 +30,8 @@ _COLOURS = {
     palette.ACCENT: "check_mark plot_histogram nav_cursor slider_grab",
     palette.lighter(palette.ACCENT, 0.4): "slider_grab_active",
 }
+_fonts: list[imgui.ImFont] = []
+"""Of the current context: regular, and bold."""
 
 
 @functools.cache
@@ -51,6 +52,7 @@ def apply() -> None:
     for path in (REGULAR_FONT, BOLD_FONT):
         fonts.add_font_from_file_ttf(str(path), TEXT_SIZE)
         fonts.add_font_from_file_ttf(str(ICON_FONT), TEXT_SIZE - 2, merged)
+    _fonts[:] = fonts.fonts
     style.font_size_base = TEXT_SIZE
     style.window_rounding = style.child_rounding = style.popup_rounding = 10
     style.frame_rounding = style.grab_rounding = style.scrollbar_rounding = 7
@@ -68,10 +70,19 @@ def apply() -> None:
     style.set_color_(imgui.Col_.modal_window_dim_bg, vector(palette.darker(palette.BACKGROUND, 0.5), 0.7))
 
 
-@contextlib.contextmanager
-def bold(size: float = TEXT_SIZE) -> Iterator[None]:
-    imgui.push_font(imgui.get_io().fonts.fonts[1], size)
-    try:
-        yield
-    finally:
+class _Bold:
+    """Not a generator, which would cost several times as much, and the interface uses this a great deal."""
+
+    def __init__(self, size: float) -> None:
+        self._size = size
+
+    def __enter__(self) -> None:
+        imgui.push_font(_fonts[-1], self._size)
+
+    def __exit__(self, *_error: object) -> None:
         imgui.pop_font()
+
+
+@functools.cache
+def bold(size: float = TEXT_SIZE) -> contextlib.AbstractContextManager[None]:
+    return _Bold(size)

@@ -1,6 +1,7 @@
 """Small controls in the game's style."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 
 from imgui_bundle import imgui
@@ -9,16 +10,20 @@ from assets_code import palette
 from assets_code.palette import Colour
 from game.render.camera import Box
 from game.ui import icons, plates, theme
-from game.ui.theme import CONTROL_HEIGHT, packed, vector
+from game.ui.theme import CONTROL_HEIGHT, packed
 
 ICON_WIDTH = 34
 CLAMPED = imgui.SliderFlags_.always_clamp
-_RESTED_ON = imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled
+# Worked out once, since looking up and combining enums runs Python code.
+_RESTED_ON = int(imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled)
+_TEXT, _FRAME_PADDING = int(imgui.Col_.text), int(imgui.StyleVar_.frame_padding)
+_TABLE = int(imgui.TableFlags_.sizing_stretch_prop | imgui.TableFlags_.borders_inner_h)
+_PADDED = int(imgui.ChildFlags_.always_use_window_padding)
 _LIT = (
-    (imgui.Col_.button, palette.ACCENT),
-    (imgui.Col_.button_hovered, palette.lighter(palette.ACCENT, 0.3)),
-    (imgui.Col_.button_active, palette.lighter(palette.ACCENT, 0.5)),
-    (imgui.Col_.text, palette.TEXT_ON_ACCENT),
+    (int(imgui.Col_.button), packed(palette.ACCENT)),
+    (int(imgui.Col_.button_hovered), packed(palette.lighter(palette.ACCENT, 0.3))),
+    (int(imgui.Col_.button_active), packed(palette.lighter(palette.ACCENT, 0.5))),
+    (_TEXT, packed(palette.TEXT_ON_ACCENT)),
 )
 
 
@@ -46,7 +51,7 @@ def cursor() -> tuple[float, float]:
 
 
 def text(words: str, colour: Colour = palette.TEXT) -> None:
-    imgui.push_style_color(imgui.Col_.text, vector(colour))
+    imgui.push_style_color(_TEXT, packed(colour))
     imgui.text_unformatted(words)
     imgui.pop_style_color()
 
@@ -109,23 +114,30 @@ def tooltip(words: str) -> None:
         imgui.end_tooltip()
 
 
+@functools.lru_cache(maxsize=64)
+def _button_size(width: float) -> imgui.ImVec2:
+    return imgui.ImVec2(width, CONTROL_HEIGHT)
+
+
 def button(words: str, tip: str = "", lit: bool = False, width: float = 0, enabled: bool = True) -> bool:
     """`lit` marks the chosen one of several, or a dialog's main answer."""
-    for part, colour in _LIT if lit else ():
-        imgui.push_style_color(part, vector(colour))
+    if lit:
+        for part, colour in _LIT:
+            imgui.push_style_color(part, colour)
     if not enabled:
         imgui.begin_disabled()
-    pressed = imgui.button(words, (width, CONTROL_HEIGHT))
+    pressed = imgui.button(words, _button_size(width))
     if not enabled:
         imgui.end_disabled()
     if lit:
         imgui.pop_style_color(len(_LIT))
-    tooltip(tip)
+    if imgui.is_item_hovered(_RESTED_ON):
+        tooltip(tip)
     return pressed
 
 
 def icon_button(icon: str, name: str, tip: str, lit: bool = False, enabled: bool = True) -> bool:
-    imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0)
+    imgui.push_style_var_x(_FRAME_PADDING, 0.0)
     pressed = button(f"{icon}###{name}", tip, lit, ICON_WIDTH, enabled)
     imgui.pop_style_var()
     return pressed
@@ -173,15 +185,14 @@ def slider(
 
 
 def begin_table(name: str, *headings: str) -> bool:
-    flags = imgui.TableFlags_.sizing_stretch_prop | imgui.TableFlags_.borders_inner_h
-    if not imgui.begin_table(name, len(headings), flags):
+    if not imgui.begin_table(name, len(headings), _TABLE):
         return False
     row(*headings, colour=palette.TEXT_DIM)
     return True
 
 
 def row(*cells: str, colour: Colour = palette.TEXT) -> None:
-    imgui.push_style_color(imgui.Col_.text, vector(colour))
+    imgui.push_style_color(_TEXT, packed(colour))
     for cell in cells:
         imgui.table_next_column()
         imgui.text_unformatted(cell)
@@ -193,7 +204,7 @@ def card(name: str, box: Box) -> Iterator[None]:
     """A rounded plate that scrolls if its contents need it."""
     imgui.set_cursor_screen_pos((box.left, box.top))
     plates.add(box, palette.PANEL, rounding=10)
-    imgui.begin_child(name, (box.width, box.height), imgui.ChildFlags_.always_use_window_padding)
+    imgui.begin_child(name, (box.width, box.height), _PADDED)
     try:
         yield
     finally:

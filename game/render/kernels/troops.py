@@ -1,0 +1,114 @@
+"""A world's attackers as figures, and their stacks."""
+
+from engine.grid.graph import xy_of
+from engine.kernels import NONE, FloatTable, Ints, helper, inlined, kernel
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.events import Event
+from engine.sim.troops import WALKING, is_alive
+from engine.sim.world import World
+from game.render.kernels.figures import ABSENT, FALLEN, HOPPING, SEAT_X, SEAT_Y, STANDING, STRIKING, Figures
+from game.render.kernels.sheet import UNTINTED, View, in_sight, with_alpha
+
+LEAST_COUNTED = 4
+_LONG_AGO = -1e9
+_LABEL_POINTS = (30.0, 16.0)
+
+
+@inlined
+def _sign(value: float) -> float:
+    return 1.0 if value > 1e-9 else -1.0 if value < -1e-9 else 0.0
+
+
+@helper
+def _facing(world: World, unit: int) -> tuple[float, float]:
+    """Towards what it hits, or the way it goes, or failing that its goal."""
+    troops, graph = world.troops, world.site.graph
+    x, y = xy_of(graph, troops.cell[unit])
+    if troops.hit[unit] != NONE:
+        hit_x, hit_y = xy_of(graph, troops.hit[unit])
+        return _sign(hit_x - x), _sign(hit_y - y)
+    across = _sign(troops.x[unit] - troops.last_x[unit])
+    if across == 0 and troops.goal[unit] != NONE:
+        across = _sign(xy_of(graph, troops.goal[unit])[0] - x)
+    return across, 0.0
+
+
+@helper
+def _dress_waiting(figures: Figures, world: World, unit: int) -> None:
+    """Before the first tick: the opening wave where it will land, and later waves as ghosts."""
+    x, y = xy_of(world.site.graph, world.schedule.unit_cell[unit])
+    figures.x[unit] = figures.last_x[unit] = x + 0.5 + SEAT_X[unit & 63]
+    figures.y[unit] = figures.last_y[unit] = y + 0.5 + SEAT_Y[unit & 63]
+    figures.pose[unit], figures.facing_x[unit], figures.health[unit], figures.group[unit] = STANDING, 0, 1, NONE
+    figures.tint[unit] = with_alpha(UNTINTED, 0.4 if world.schedule.unit_tick[unit] > 1 else 1.0)
+
+
+@helper
+def _dress_landed(figures: Figures, world: World, unit: int) -> None:
+    troops, schedule, seat_x, seat_y = world.troops, world.schedule, SEAT_X[unit & 63], SEAT_Y[unit & 63]
+    figures.x[unit], figures.last_x[unit] = troops.x[unit] + seat_x, troops.last_x[unit] + seat_x
+    figures.y[unit], figures.last_y[unit] = troops.y[unit] + seat_y, troops.last_y[unit] + seat_y
+    figures.facing_x[unit], figures.facing_y[unit] = _facing(world, unit)
+    figures.speed[unit], figures.group[unit], figures.tint[unit] = troops.speed[unit], troops.group[unit], UNTINTED
+    figures.health[unit] = troops.hp[unit] / schedule.type_hp[troops.type[unit]]
+    if schedule.unit_tick[unit] > 1:
+        figures.since[unit] = schedule.unit_tick[unit] / TICKS_PER_SECOND
+    if not is_alive(troops, unit):
+        figures.pose[unit] = ABSENT
+    elif world.site.buildings.standing == 0:  # Winners jump for joy.
+        figures.pose[unit] = HOPPING
+    else:
+        walks = troops.state[unit] == WALKING
+        figures.pose[unit] = STRIKING if troops.hit[unit] != NONE else HOPPING if walks else STANDING
+
+
+@kernel
+def dress_troops(figures: Figures, world: World, frames: Ints) -> bool:
+    """Make each attacker the figure of its id; `frames` is by type. Returns whether any of them is in a group."""
+    troops, waiting, grouped = world.troops, world.tick == 0, False
+    figures.count = len(world.schedule.unit_type)
+    for unit in range(figures.count):
+        figures.frame[unit] = frames[troops.type[unit] if unit < troops.landed else world.schedule.unit_type[unit]]
+        figures.since[unit], figures.size[unit], figures.pose[unit] = _LONG_AGO, 1, ABSENT
+        if unit < troops.landed:
+            _dress_landed(figures, world, unit)
+            grouped |= troops.group[unit] != NONE
+        elif waiting:
+            _dress_waiting(figures, world, unit)
+    for index in range(world.log.count if troops.alive < troops.landed else 0):
+        entry = world.log.entries[index]
+        if entry["event"] == Event.DIED.value and 0 <= entry["unit"] < troops.landed:
+            figures.pose[entry["unit"]], figures.since[entry["unit"]] = FALLEN, entry["tick"] / TICKS_PER_SECOND
+    return grouped
+
+
+@helper
+def _add_stack(stacks: FloatTable, count: int, view: View, x: float, y: float, units: int) -> int:
+    """It joins a stack whose label its own would cover. When there is no room, the smallest makes way."""
+    smallest = 0
+    for row in range(count):
+        across, down = abs(stacks[row, 0] - x) * view.zoom, abs(stacks[row, 1] - y) * view.zoom
+        if across < _LABEL_POINTS[0] and down < _LABEL_POINTS[1]:
+            stacks[row, 2] += units
+            return count
+        if stacks[row, 2] < stacks[smallest, 2]:
+            smallest = row
+    row = count if count < len(stacks) else smallest
+    if row == count or stacks[row, 2] < units:
+        stacks[row, 0], stacks[row, 1], stacks[row, 2] = x, y, units
+    return max(count, row + 1)
+
+
+@kernel
+def find_stacks(stacks: FloatTable, world: World, view: View, by_cell: Ints) -> int:
+    """Write the largest stacks in sight as rows of (x, y, units), and return how many. `by_cell` is and stays 0."""
+    troops, count = world.troops, 0
+    for unit in range(troops.landed):
+        if is_alive(troops, unit) and in_sight(view, troops.x[unit], troops.y[unit]):
+            by_cell[troops.cell[unit]] += 1
+    for unit in range(troops.landed):
+        if is_alive(troops, unit):
+            units, by_cell[troops.cell[unit]] = by_cell[troops.cell[unit]], 0
+            if units >= LEAST_COUNTED:
+                count = _add_stack(stacks, count, view, troops.x[unit], troops.y[unit], units)
+    return count
