@@ -9,8 +9,8 @@ found = Analysis(
     pathex=[str(recipe.ROOT)],
     hiddenimports=recipe.hidden_modules(),
     excludes=recipe.EXCLUDED_MODULES,
-    # The kernel cache is keyed on the engine's source.
-    module_collection_mode={"engine": "pyz+py"},
+    # The kernel cache is keyed on the source of the engine and the game.
+    module_collection_mode={"engine": "pyz+py", "game": "pyz+py"},
 )
 windows = {"icon": str(recipe.WORK / "icon.ico"), "hide_console": "hide-early"} if sys.platform == "win32" else {}
 program = EXE(

@@ -44,6 +44,11 @@ def own_modules() -> list[str]:
     return sorted(".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files)
 
 
+def source_file(module: str) -> Path:
+    path = ROOT.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
 def hidden_modules() -> list[str]:
     platforms = ["OpenGL.platform.glx", "OpenGL.platform.egl"] if sys.platform == "linux" else []
     imported_from_c = ["_cffi_backend", "numba._devicearray"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from launcher import kernel_settings
 from numba.core.dispatcher import Dispatcher
-from recipe import ROOT, WORK, own_modules
+from recipe import ROOT, WORK, own_modules, source_file
 from smoke import Program, use_commands, use_window
 
 from engine.kernels.cache import source_hash
@@ -27,13 +27,14 @@ def warm_kernels(window: bool) -> None:
         Program([sys.executable, __file__], Path(folder), program.environment).run()
 
 
-def _engine_modules() -> list[str]:
-    return [module for module in own_modules() if module.startswith("engine.")]
+def _kernel_modules() -> list[str]:
+    """Found by their source, since importing the rest of the game would need OpenGL."""
+    return [module for module in own_modules() if "\n@kernel\n" in source_file(module).read_text("utf-8")]
 
 
 def copy_kernels(target: Path) -> None:
     """Copy those that belong to today's source."""
-    for module in _engine_modules():
+    for module in _kernel_modules():
         if (folder := _CACHE / "kernels" / f"{module}-{source_hash(module)}").is_dir():
             shutil.copytree(folder, target / "kernels" / folder.name)
 
@@ -42,7 +43,7 @@ def cold_kernels(target: Path) -> list[str]:
     """The kernels that nothing reached. The executable would have to compile one if it came to need it."""
     return [
         f"{module}.{name}"
-        for module in _engine_modules()
+        for module in _kernel_modules()
         for name, value in vars(importlib.import_module(module)).items()
         if isinstance(value, Dispatcher)
         and value.py_func.__module__ == module

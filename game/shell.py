@@ -115,7 +115,7 @@ class Shell:
 
     def _window_buttons(self, roomy: bool) -> None:
         settings, frames = self._host.settings, self._profiler.frames
-        if frames and (imgui.get_frame_count() % 20 == 0 or not self._readout):
+        if frames and (imgui.get_frame_count() % 20 == 0 or not self._readout or roomy != ("fps" in self._readout)):
             latest = [frames[-back].total_ms for back in range(1, min(len(frames), 20) + 1)]
             ms = max(sum(latest) / len(latest), 0.01)
             self._readout = f"{1e3 / ms:.0f} fps · {ms:.1f} ms" if roomy else f"{ms:.0f} ms"

@@ -1,5 +1,7 @@
 """Sprites for walls, and for what is left of walls and buildings, and for a defence's range."""
 
+import math
+
 import numpy as np
 
 from assets_code import effects, palette
@@ -15,6 +17,9 @@ from game.render.kernels.sheet import View, new_sheet
 from game.render.kernels.site import put_range
 from game.render.sprites import Sprites, sprites, tint
 from game.render.wardrobe import RUINED, Wardrobe
+
+_LONGEST_REACH = 10_000.0
+"""Beyond the corners of any map."""
 
 
 def wall_sprites(world: World, wardrobe: Wardrobe, cells: Cells) -> list[Sprites]:
@@ -44,5 +49,7 @@ def ruin_sprites(world: World, wardrobe: Wardrobe) -> Sprites:
 
 def range_sprites(atlas: Atlas, x: float, y: float, reach: float, zoom: float) -> list[Sprites]:
     """What a defence centred on (x, y) would cover, for while it is being placed."""
+    reach = min(reach, _LONGEST_REACH)
     wash = sprites(atlas.frame(effects.ring_image, 256, 1.0), x, y, 2 * reach, colour=tint(palette.BAD, 0.25))
-    return [wash, new_sheet().written(put_range, art_of(atlas), View(zoom=zoom), float(x), float(y), float(reach))]
+    view = View(0, 0, math.ceil(x + reach), math.ceil(y + reach), zoom)
+    return [wash, new_sheet().written(put_range, art_of(atlas), view, float(x), float(y), float(reach))]

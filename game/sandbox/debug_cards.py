@@ -70,7 +70,8 @@ class DebugCards:
 
     def _candidates(self, explanation: Explanation) -> None:
         follower = self._panel.follower
-        if not widgets.begin_table("candidates", "Candidate", "Estimate", "Walls", "Positions"):
+        risky = any(way.damage for way in explanation.candidates)
+        if not widgets.begin_table("candidates", "Candidate", "Estimate", "Walls", "Damage" if risky else "Positions"):
             return
         for index, (way, goal) in enumerate(zip(explanation.candidates, follower.goals, strict=True)):
             colour = palette.ACCENT if way.in_use else palette.TEXT
@@ -81,7 +82,8 @@ class DebugCards:
             imgui.pop_style_color()
             if imgui.is_item_hovered():
                 follower.hovered = way
-            widgets.row(wording.seconds(way.seconds), str(len(way.walls)), _positions(way), colour=colour)
+            last = f"{way.damage:,.0f}" if risky else _positions(way)
+            widgets.row(wording.seconds(way.seconds), str(len(way.walls)), last, colour=colour)
         imgui.end_table()
 
     def log(self) -> None:

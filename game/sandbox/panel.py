@@ -159,7 +159,8 @@ class Panel:
 
     def _stack_labels(self, draw: imgui.ImDrawList) -> None:
         if stacks := self._stacks.find(self.battle.world, self.scene.view):
-            (left, top), zoom = self._camera.to_screen(self.box, 0, -1.1), self._camera.zoom
+            above = 1.5 if self.battle.world.site.buildings.defences else 1.1  # Clear of the health bars.
+            (left, top), zoom = self._camera.to_screen(self.box, 0, -above), self._camera.zoom
             with theme.bold(13):
                 for x, y, count in stacks:
                     words, half = _stack_label(count)

@@ -28,6 +28,7 @@ from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 
 _GAP = 10
+_DANGER_WIDTH = 100
 _TRANSPORT_HEIGHT = theme.CONTROL_HEIGHT + 16
 _DOCK_HEIGHTS = (190, 330)
 _MOST_DOCK_SHARE = 0.34
@@ -126,10 +127,8 @@ class Sandbox:
         settings.debug = True
 
     def top_bar(self, width: float) -> None:
-        armed, stacking = self._armed, self.session.scenario.stacking
-        named = width >= 560 + 100 * armed
-        others_width = 400 + 100 * armed if named else 204 + 42 * armed
-        self._files.menus(min(max(width - others_width, 70 - 30 * armed), 260), named)
+        named, stacking = width >= 560, self.session.scenario.stacking
+        self._files.menus(min(max(width - (400 if named else 204), 56), 260), named)
         imgui.same_line()
         tip = f"Stacking is {'on: attackers may' if stacking else 'off: attackers may not'} hit from the same cell (S)"
         if widgets.button(f"{icons.STACK}{'  Stacking' * named}###stacking", tip, stacking):
@@ -138,14 +137,12 @@ class Sandbox:
         tip = "Debug view: show why each planner does what it does (D)"
         if widgets.button(f"{icons.DEBUG}{'  Debug' * named}###debug", tip, self._host.settings.debug):
             self._toggle_debug()
-        if armed:
-            imgui.same_line()
-            tip, lit = (
-                "Show the damage a second at each cell (G)",
-                self._host.settings.debug and self.tools.shows_danger,
-            )
-            if widgets.button(f"{icons.DANGER}{'  Danger' * named}###danger", tip, lit):
-                self._toggle_danger()
+
+    def _danger_button(self, right: float, top: float) -> None:
+        imgui.set_cursor_screen_pos((right - _DANGER_WIDTH, top))
+        tip, lit = "Show the damage a second at each cell (G)", self._host.settings.debug and self.tools.shows_danger
+        if widgets.button(f"{icons.DANGER}  Danger###danger", tip, lit, _DANGER_WIDTH):
+            self._toggle_danger()
 
     @property
     def moving_area(self) -> Box | None:
@@ -172,6 +169,8 @@ class Sandbox:
         self._banner(maps)
         self._transport.interface(Box(box.left, maps.bottom + 8, box.width, theme.CONTROL_HEIGHT))
         top = maps.bottom + _TRANSPORT_HEIGHT
+        if self._armed:
+            self._danger_button(box.right - widgets.ICON_WIDTH - 6, top)
         self._dock.interface(Box(box.left, top, box.width, box.bottom - top))
         if cell := self.tools.asked_hp:
             self.tools.asked_hp = None

@@ -96,7 +96,8 @@ def forecast(battle: Battle, agenda: Agenda) -> str:
     if not math.isfinite(agenda.finish_seconds):
         return "no forecast of the finish yet"
     change = f", at first {seconds(first)}" * (abs(first - agenda.finish_seconds) > 0.1)
-    return f"finish at {seconds(agenda.finish_seconds)}{change}{' (thinking)' * agenda.thinking}"
+    losses = f", {counted(agenda.losses, 'unit')} lost" * (agenda.losses > 0)
+    return f"finish at {seconds(agenda.finish_seconds)}{change}{losses}{' (thinking)' * agenda.thinking}"
 
 
 def task_words(battle: Battle, task: Task) -> str:
@@ -116,6 +117,11 @@ def why(battle: Battle, explanation: Explanation) -> str:
     if plan is None:
         return "Has no plan at the moment." if walk or breach else "Has no way to any building."
     quicker = any(way and way.seconds < plan.seconds - 0.05 for way in (walk, breach))
+    if (
+        any(way and way.seconds < plan.seconds - 0.05 and way.damage > plan.damage + 1 for way in (walk, breach))
+        and explanation.agenda
+    ):
+        return _decision(battle, plan, walk, breach) + " The quicker way is under more fire."
     aside = " It aims to end the whole battle soonest." * bool(
         explanation.agenda and quicker and battle.world.site.buildings.standing > 1
     )

@@ -83,7 +83,7 @@ def _put_followed(sheet: Sheet, art: Art, view: View, world: World, figures: Fig
     put(sheet, art.ring, x, y + FEET_BELOW_CELLS, span * 1.12, span * 0.74, art.ink, 0.0)
     put(sheet, art.ring, x, y + FEET_BELOW_CELLS, span, span * 0.64, UNTINTED, 0.0)
     if marks.radius > 0 and world.troops.group[marks.unit] != NONE:
-        put_dashed_circle(sheet, art, x, y, marks.radius, 0.55 * _line_width(view), with_alpha(UNTINTED, 0.85))
+        put_dashed_circle(sheet, art, view, x, y, marks.radius, 0.55 * _line_width(view), with_alpha(UNTINTED, 0.85))
 
 
 @kernel

@@ -129,12 +129,15 @@ def put_line(sheet: Sheet, art: Art, x: float, y: float, to_x: float, to_y: floa
 
 
 @helper
-def put_dashed_circle(sheet: Sheet, art: Art, x: float, y: float, radius: float, width: float, tint: int) -> None:
+def put_dashed_circle(
+    sheet: Sheet, art: Art, view: View, x: float, y: float, radius: float, width: float, tint: int
+) -> None:
     dashes = min(max(int(5 * radius), 24), 240)
     step = 2 * math.pi / dashes
     for dash in range(dashes):
         at_x, at_y = x + radius * math.cos(dash * step), y + radius * math.sin(dash * step)
-        put(sheet, art.stroke, at_x, at_y, 0.56 * radius * step, width * 1.3, tint, dash * step + math.pi / 2)
+        if in_sight(view, at_x, at_y):
+            put(sheet, art.stroke, at_x, at_y, 0.56 * radius * step, width * 1.3, tint, dash * step + math.pi / 2)
 
 
 @helper

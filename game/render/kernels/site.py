@@ -151,9 +151,9 @@ def put_shots(sheet: Sheet, art: Art, view: View, world: World, works: Works, fi
 @kernel
 def put_range(sheet: Sheet, art: Art, view: View, x: float, y: float, reach: float) -> None:
     """A dashed ring, inked so that it shows on any ground."""
-    width = max(0.07, 1.5 / view.zoom)
-    put_dashed_circle(sheet, art, x, y, reach, 2 * width, with_alpha(art.ink, 0.45))
-    put_dashed_circle(sheet, art, x, y, reach, width, art.bad)
+    width = max(0.09, 1.5 / view.zoom)
+    put_dashed_circle(sheet, art, view, x, y, reach, 2 * width, with_alpha(art.ink, 0.45))
+    put_dashed_circle(sheet, art, view, x, y, reach, width, art.bad)
 
 
 @kernel

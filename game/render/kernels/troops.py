@@ -46,20 +46,31 @@ def _dress_waiting(figures: Figures, world: World, unit: int) -> None:
 @helper
 def _dress_landed(figures: Figures, world: World, unit: int) -> None:
     troops, schedule, seat_x, seat_y = world.troops, world.schedule, SEAT_X[unit & 63], SEAT_Y[unit & 63]
+    figures.tint[unit] = UNTINTED
+    if not is_alive(troops, unit):
+        return
     figures.x[unit], figures.last_x[unit] = troops.x[unit] + seat_x, troops.last_x[unit] + seat_x
     figures.y[unit], figures.last_y[unit] = troops.y[unit] + seat_y, troops.last_y[unit] + seat_y
     figures.facing_x[unit], figures.facing_y[unit] = _facing(world, unit)
-    figures.speed[unit], figures.group[unit], figures.tint[unit] = troops.speed[unit], troops.group[unit], UNTINTED
+    figures.speed[unit], figures.group[unit] = troops.speed[unit], troops.group[unit]
     figures.health[unit] = troops.hp[unit] / schedule.type_hp[troops.type[unit]]
     if schedule.unit_tick[unit] > 1:
         figures.since[unit] = schedule.unit_tick[unit] / TICKS_PER_SECOND
-    if not is_alive(troops, unit):
-        figures.pose[unit] = ABSENT
-    elif world.site.buildings.standing == 0:  # Winners jump for joy.
+    if world.site.buildings.standing == 0:  # Winners jump for joy.
         figures.pose[unit] = HOPPING
     else:
         walks = troops.state[unit] == WALKING
         figures.pose[unit] = STRIKING if troops.hit[unit] != NONE else HOPPING if walks else STANDING
+
+
+@helper
+def _dress_fallen(figures: Figures, unit: int, cell_x: int, cell_y: int, tick: int) -> None:
+    """The world keeps only the cell of a death. The figure stays where it was last seen, if that was about there."""
+    x, y = cell_x + 0.5 + SEAT_X[unit & 63], cell_y + 0.5 + SEAT_Y[unit & 63]
+    if abs(figures.x[unit] - x) < 0.8 and abs(figures.y[unit] - y) < 0.8:
+        x, y = figures.x[unit], figures.y[unit]
+    figures.x[unit], figures.y[unit], figures.last_x[unit], figures.last_y[unit] = x, y, x, y
+    figures.pose[unit], figures.since[unit] = FALLEN, tick / TICKS_PER_SECOND
 
 
 @kernel
@@ -78,7 +89,7 @@ def dress_troops(figures: Figures, world: World, frames: Ints) -> bool:
     for index in range(world.log.count if troops.alive < troops.landed else 0):
         entry = world.log.entries[index]
         if entry["event"] == Event.DIED.value and 0 <= entry["unit"] < troops.landed:
-            figures.pose[entry["unit"]], figures.since[entry["unit"]] = FALLEN, entry["tick"] / TICKS_PER_SECOND
+            _dress_fallen(figures, entry["unit"], entry["x"], entry["y"], entry["tick"])
     return grouped
 
 

@@ -1,0 +1,124 @@
+"""The rendering kernels, read back as rows of sprites. They need no window."""
+
+import dataclasses
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from engine.battle import Battle
+from engine.kernels import ints
+from engine.scenario import editing
+from game.render.kernels.figures import FALLEN, new_figures
+from game.render.kernels.marks import new_marks, put_marks
+from game.render.kernels.sheet import View, new_sheet
+from game.render.kernels.site import Works, put_ranges, put_shots, turn_barrels
+from game.render.particles import Particles
+from game.render.rubble import MOST_CHUNKS, Rubble
+from game.render.units import Cast, Stacks
+from game.render.warming import blank_art
+
+X, Y, WIDTH, HEIGHT, ANGLE, FRAME = range(6)
+SOLID, STROKE, SHADOW, SKULL, GRAVE, FLASH, CROSS, RING, UNIT = range(1, 10)
+FRAMES = {"solid": SOLID, "stroke": STROKE, "shadow": SHADOW, "skull": SKULL, "grave": GRAVE, "flash": FLASH}
+ART = dataclasses.replace(blank_art(), **FRAMES, cross=CROSS, ring=RING, unit_cells=1.0, feet_share=0.78)
+
+
+def view(**changes):
+    return View(**{"right": 40, "bottom": 30, "zoom": 20.0, **changes})
+
+
+def of(rows, frame):
+    return rows[rows[:, FRAME] == frame]
+
+
+def under_fire(seconds):
+    """A fast unit has 60 hit points, and dies after two seconds in range of the cannon centred on (21, 11)."""
+    scenario = editing.place_building(editing.blank(40, 30), "cannon", 20, 10)
+    battle, cast = Battle(editing.deploy(scenario, "fast", 20, 15), "classic"), Cast()
+    for _ in range(round(30 * seconds)):
+        battle.step()
+    cast.fill(battle.world, ints(3, UNIT))
+    return battle, cast
+
+
+def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
+    x, y = np.random.default_rng(1).uniform(0, 60, (2, 900))
+    cast = Cast()
+    cast.fill(None, ints(0), new_figures(UNIT, x, y, last_x=x - 2))
+    rows = cast.bodies(ART, view(blend=0.25))
+    seen = (x >= 1.5) & (x <= 41.5) & (y <= 30)
+    assert np.sort(of(rows, UNIT)[:, X]) == pytest.approx(np.sort(x[seen] - 1.5), abs=1e-4)
+    assert np.diff(of(rows, UNIT)[:, Y]).min() > -0.02
+    assert len(of(rows, SHADOW)) == seen.sum()
+
+
+def test_others_join_a_worlds_attackers_with_their_own_size_and_health():
+    battle, cast = under_fire(1)
+    cast.fill(battle.world, ints(3, UNIT), new_figures(20, [3, 5], 4, size=[1, 2], health=[1, 0.25]))
+    rows = cast.bodies(ART, view(seconds=1.0))
+    assert sorted(of(rows, 20)[:, WIDTH]) == [1, 2]
+    assert len(of(rows, UNIT)) == 1
+    assert of(rows, SOLID)[1::2, WIDTH] == pytest.approx([1.6 * 0.25, 0.8 * 0.5])
+
+
+def test_a_death_shows_a_skull_and_then_a_grave_in_its_cell():
+    battle, cast = under_fire(2.5)
+    _, _, _, x, y = battle.events[-1].tolist()
+    assert cast.figures.pose[0] == FALLEN
+    assert len(of(cast.bodies(ART, view(seconds=2.5)), SKULL)) == 1
+    assert len(cast.bodies(ART, view(seconds=4.0))) == 0
+    assert of(cast.footing(ART, view(seconds=4.0)), GRAVE)[:, :2].tolist() == [[x + 0.5, y + 0.5]]
+    assert len(cast.footing(ART, view(seconds=40.0))) == 0
+
+
+def test_a_barrel_swings_to_its_unit_and_flashes_at_the_muzzle():
+    battle, cast = under_fire(1)
+    world, works = battle.world, Works(ints((1, 5)), np.ones(1, bool), np.zeros(1))
+    turn_barrels(view(), world, works, cast.figures, 0.01)
+    assert works.bearing[0] == pytest.approx(0.14)
+    turn_barrels(view(), world, works, cast.figures, 1.0)
+    bearing = math.atan2(world.troops.y[0] - 11, world.troops.x[0] - 21)
+    assert works.bearing[0] == pytest.approx(bearing)
+    [flash] = of(new_sheet().written(put_shots, ART, view(seconds=0.82), world, works, cast.figures), FLASH)[-1:]
+    assert math.hypot(flash[X] - 21, flash[Y] - 11) > 0.9
+    assert math.atan2(flash[Y] - 11, flash[X] - 21) == pytest.approx(bearing, abs=1e-4)
+
+
+def test_a_range_ring_lies_at_the_range():
+    rows = new_sheet(1).written(put_ranges, ART, view(), under_fire(0)[0].world.site)
+    assert len(rows) == 70
+    assert np.hypot(rows[:, X] - 21, rows[:, Y] - 11) == pytest.approx(7, abs=1e-4)
+
+
+def test_a_route_crosses_only_the_walls_that_stand():
+    world = Battle(editing.paint(editing.blank(8, 3), [(2, 1)], "2")).world
+    marks = new_marks([(x, 1) for x in range(6)], [(2, 1), (4, 1)])
+    rows = new_sheet().written(put_marks, ART, view(), world, Cast().figures, marks)
+    assert of(rows, CROSS)[:, :2].tolist() == [[2.5, 1.5]]
+    assert {1, 2, 3, 4, 5} <= set(of(rows, STROKE)[:, X].tolist())
+
+
+def test_the_largest_stacks_are_counted():
+    scenario, sizes = editing.place_building(editing.blank(40, 30), "depot", 39, 29), Counter()
+    for index, count in enumerate(np.random.default_rng(2).permutation(40).tolist()):
+        sizes[cell := (4 * (index % 8), 4 * (index // 8))] = count + 1
+        scenario = editing.deploy(scenario, "heavy", *cell, count=count + 1)
+    battle, stacks = Battle(scenario, "classic"), Stacks()
+    battle.step()
+    for _ in range(2):
+        assert {(int(x), int(y)): n for x, y, n in stacks.find(battle.world, view())} == dict(sizes.most_common(24))
+
+
+def test_particles_and_rubble_keep_to_their_pools_and_fade():
+    particles, rubble = Particles(np.random.default_rng(0)), Rubble(np.random.default_rng(0))
+    for _ in range(20):
+        particles.burst([(5, 5)] * 10, 4, 1, 0xFFFFFFFF, 0.5, 0.5)
+        rubble.throw(5, 5, 1, [1] * 7, 0xFFFFFFFF)
+    for pool, most in ((particles, 400), (rubble, MOST_CHUNKS)):
+        rows = pool.advance(0.05)
+        assert len(rows) == most
+        assert 0 < np.hypot(rows[:, X] - 5, rows[:, Y] - 5).max() < 3
+        pool.advance(3)
+        assert len(pool.advance(0.05)) == 0
