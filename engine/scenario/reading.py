@@ -1,5 +1,6 @@
 """From TOML text to a scenario: the syntax, the keys and the kinds of value. `validation` judges what they say."""
 
+import io
 import re
 import tomllib
 from collections.abc import Collection, Mapping
@@ -44,8 +45,10 @@ def loads(text: str, source: str = "<text>") -> Scenario:
     engine.scenario.errors.ScenarioError: <text>: the key 'map' is missing
     """
     with naming(source):
+        values.check_count("size", len(text), limits.FILE_BYTES, "characters")
+        text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()  # any system's line ends
         screen(text)
-        scenario = _scenario(_parse(text.removeprefix("\ufeff")))
+        scenario = _scenario(_parse(text))
         validate(scenario)
     return scenario
 

@@ -25,7 +25,6 @@ _NAMED_TABLE = re.compile(r"^[ \t]*+(?:\[[^\[]|(?:\[\[)?[ \t]*+[\w-]++[ \t]*+\.[
 
 
 def screen(text: str) -> None:
-    values.check_count("size", len(text), limits.FILE_BYTES, "characters")
     bare, texts = _TEXT_OR_COMMENT.subn("_", text, _VALUES + 1)
     values.check_count("the file", max(texts, bare.count(","), bare.count("=")), _VALUES, "values and comments")
     values.check_count("the file", bare.count("{") + bare.count("[") - bare.count("[["), _TABLES, "entries")
