@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +19,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
 from rich.table import Table
 
 from engine.battle import Battle, warm_up
+from engine.kernels.cache import cache_folder
 from engine.kernels.watching import watch_compiling
 from engine.planners.plain.errors import blamed_on
 from engine.planners.registry import UnknownPlanner
@@ -113,12 +115,23 @@ def compile_first(*jobs: Callable[[], object]) -> None:
 
         def report(module: str) -> None:
             if not progress.tasks[0].visible:
-                say("Compiling the engine for this machine. This takes a minute or two, once.")
+                say(f"Compiling the engine for this machine. This takes a minute or two, {_how_often()}.")
             progress.update(task, description=module, visible=True)
 
         with watch_compiling(report), _quitting_at_ctrl_c(progress), planners_aside():
             for job in jobs:
                 job()
+
+
+def _how_often() -> str:
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=cache_folder(), buffering=0) as probe:
+            probe.write(b"room")
+    except OSError as error:
+        cause = f"{cache_folder()} cannot be written ({error.strerror})"
+        return f"at every start, since {cause}. Set BREACHLINE_CACHE_DIR to a folder that can"
+    return "once"
 
 
 @contextlib.contextmanager

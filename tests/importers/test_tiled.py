@@ -72,7 +72,7 @@ def test_an_external_tileset_is_needed_only_if_it_is_used(rows, tmp_path, suffix
 
 
 def test_classes_and_their_members(rows):
-    body = f'<properties><property name="body" type="class" propertytype="Body">{says(kind="iron")}</property></properties>'
+    body = f'<properties><property name="body" type="class">{says(kind="iron")}</property></properties>'
     tiles = (
         f'<tile id="0" class="Wall"/><tile id="1" type="solid"/><tile id="2" type="stone"/><tile id="3">{body}</tile>'
     )

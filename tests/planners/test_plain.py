@@ -1,6 +1,7 @@
 """Planners in plain Python, and the manual's example as a package of its own."""
 
 import json
+import math
 import os
 import random
 import re
@@ -13,8 +14,9 @@ import pytest
 
 from engine.battle import Battle
 from engine.planners import registry
-from engine.planners.plain import Order, PlainPlanner, PlannerError
+from engine.planners.plain import Order, PlainPlanner, PlannerError, Unit
 from engine.scenario import load
+from game.cli import main
 from tests.support.referee import judge, record
 from tests.support.scenes import random_scene, scene
 
@@ -32,6 +34,23 @@ class Dies(Weakest):
     def decide(self, unit):
         if multiprocessing.parent_process():
             os._exit(1)
+
+class Exits(Weakest):
+    def prepare(self):
+        raise SystemExit("goodbye")
+
+class Clashes(Weakest):
+    def prepare(self):
+        self.memory = {}
+
+class Late(Weakest):
+    def plan(self):
+        return {}["late"] if self.world.tick > 9 else super().plan()
+
+class Chatty(Weakest):
+    def decide(self, unit):
+        print("thinking")
+        return super().decide(unit)
 """
 
 
@@ -53,6 +72,17 @@ def test_a_route_of_cells_is_walked_and_its_walls_are_broken(battle_with):
     order = Order([(x, 0) for x in range(6)], (6, 0))
     result = battle_with(scene("...1..D", ("even", 0, 0)), lambda self, unit: order).run()
     assert (result.outcome, result.ticks, result.walls_destroyed) == ("won", 20 + 100 + 30 + 300, 1)
+
+
+def test_a_planner_sees_the_map_and_the_units(battle_with):
+    def by_library(self, unit):
+        grid, (depot,) = self.nav_grid(), self.buildings()
+        assert grid.cost.tolist() == [[1, 3, 1, 1, math.inf]] and grid.wall_hp.tolist() == [[0, 0, 100, 0, 0]]
+        assert self.units() == [unit] == [Unit(0, (0, 0), 3, 30, 100)]
+        return Order(grid.find_path(unit.cell, depot.cell, dps=unit.dps, nearest=True).cells, depot.cell)
+
+    battle = battle_with(scene(".m1.D", ("even", 0, 0), ("even", 0, 0, 1, 999)), by_library)
+    assert battle.run().ticks == 30 + 100 + 20 + 300
 
 
 def test_no_order_ends_as_stuck(battle_with):
@@ -98,17 +128,26 @@ def test_snapshots_and_explanations_come_for_free(battle_with):
 
 
 @pytest.fixture
-def breachline(tmp_path):
+def breachline(tmp_path, monkeypatch, capsys):
     """The command, with the files that installing the example would leave, and some faulty planners beside it."""
     points = tomllib.loads(PROJECT)["project"]["entry-points"][registry.ENTRY_POINT_GROUP]
     (record_folder := tmp_path / "weakest-1.0.dist-info").mkdir()
     (record_folder / "METADATA").write_text("Metadata-Version: 2.1\nName: weakest\nVersion: 1.0\n")
     (tmp_path / "weakest.py").write_text(EXAMPLE)
     (tmp_path / "faulty.py").write_text(FAULTY)
+    (tmp_path / "script.py").write_text("raise SystemExit(0)")
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(registry, "_offered", registry._offered.__wrapped__)
 
     def run(arguments, **more):
         lines = (f"{name} = {value}" for name, value in (points | more).items())
         (record_folder / "entry_points.txt").write_text("\n".join([f"[{registry.ENTRY_POINT_GROUP}]", *lines]))
+        if "--jobs" not in arguments and "--headless" not in arguments:  # these need a process of their own
+            with pytest.raises(SystemExit) as ended:
+                main(arguments.split())
+            return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
         command, environment = [sys.executable, "-m", "game", *arguments.split()], {"PYTHONPATH": str(tmp_path)}
         return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
 
@@ -127,8 +166,23 @@ def test_another_packages_planner_is_compared_and_broken_ones_are_left_out(breac
     [
         ("run castle --planner raises", "ZeroDivisionError.*faulty.py, line 7"),
         ("compare castle maze --planner dies --jobs 2", "a process died"),
+        ("run castle --planner script", "cannot be loaded.*SystemExit.*script.py, line 1"),
+        ("run castle --planner clashes", "needs the name 'memory'.*faulty.py"),
+        ("profile --headless --left odd", "'odd' cannot start.*not callable"),
+        ("profile --headless --left solo --right late --frames 40", "'late' failed in the battle"),
+        ("record --left exits", "'exits' cannot start.*goodbye"),
+        ("record --headless --left solo --right late", "Late.plan: KeyError.*faulty.py"),
     ],
 )
-def test_a_faulty_planner_gets_a_message(breachline, arguments, cause):
-    done = breachline(arguments, raises="faulty:Raises", dies="faulty:Dies")
+def test_a_faulty_planner_gets_a_message(breachline, tmp_path, arguments, cause):
+    points = {name.lower(): f"faulty:{name}" for name in ("Raises", "Dies", "Exits", "Clashes", "Late")}
+    done = breachline(arguments, script="script:Planner", odd="os:sep", **points)
+    if "OpenGL 3.3" in done.stderr and not os.environ.get("CI"):
+        pytest.skip("needs OpenGL")
     assert done.returncode == 2 and re.search(cause, done.stderr) and "Traceback" not in done.stderr
+    assert not done.stdout and not list(tmp_path.glob("*.gif"))
+
+
+def test_what_a_planner_prints_stays_out_of_the_json(breachline):
+    done = breachline("run castle --planner chatty --json", chatty="faulty:Chatty")
+    assert json.loads(done.stdout)["outcome"] == "won" and "thinking" in done.stderr

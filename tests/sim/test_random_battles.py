@@ -1,10 +1,14 @@
+import os
+
 import pytest
 
 from engine.battle import Battle
+from engine.scenario import dumps, loads
 from tests.support.referee import judge, record
-from tests.support.scenes import random_scene
+from tests.support.scenes import odd_scene, random_scene
 
 SEEDS = range(100, 140)
+ODD_SEEDS = range(int(os.environ.get("FUZZ_ROUNDS", 16)))
 
 
 def battle_of(seed):
@@ -18,6 +22,16 @@ def test_a_random_battle_ends_fairly_and_the_same_way_twice(planner, seed):
     judge(scenario, trace)
     assert trace.result.outcome != "timeout"
     assert Battle(scenario, planner).run() == trace.result
+
+
+@pytest.mark.parametrize("seed", ODD_SEEDS)
+def test_an_odd_battle_ends_fairly_and_the_same_way_after_a_save(planner, seed):
+    scenario = odd_scene(seed)
+    trace = record(Battle(scenario, planner), max_seconds=900)
+    judge(scenario, trace)
+    assert trace.result.outcome != "timeout"
+    assert (saved := loads(dumps(scenario))) == scenario
+    assert Battle(saved, planner).run() == trace.result
 
 
 def test_the_random_battles_come_to_every_outcome():
