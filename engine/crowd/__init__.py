@@ -1,1 +1,10 @@
-"""Crowds: steering, neighbours, formations and chokepoints, as array kernels that know nothing of battles."""
+"""Crowds: steering, neighbours, formations and chokepoints, as array kernels that know nothing of battles.
+
+`Crowd` is the front door. Kernels of your own start at `engine.crowd.bodies`.
+"""
+
+from engine.crowd.bodies import BEHAVIOURS
+from engine.crowd.crowd import Crowd
+from engine.crowd.formations import SHAPES
+
+__all__ = ["BEHAVIOURS", "SHAPES", "Crowd"]

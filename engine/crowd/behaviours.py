@@ -5,20 +5,19 @@ from typing import NamedTuple
 
 from engine.crowd.bodies import ARRIVE, EVADE, FLEE, FLOW, FORMATION, PATH, PURSUE, SEEK, Bodies
 from engine.crowd.formations import slot_position
-from engine.crowd.walls import cast, centre_of, in_sight, length_of
+from engine.crowd.walls import cast, centre_of, in_sight, is_plainly_free, length_of
 from engine.crowd.waypoints import on_detour, upcoming
 from engine.grid.graph import Graph
-from engine.kernels import NONE, helper, inlined
+from engine.kernels import NONE, inlined
 from engine.kernels.random import uniform
 
-SLOWING_S = 0.5
-"""Arriving starts to slow this long, at full speed, from the target."""
+_SLOWING_S = 0.5
 FARTHEST_GUESS_S = 2.0
 WANDER_AHEAD, WANDER_RADIUS = 2.0, 1.2
 _WANDER_JITTER = 4.0
 """Radians in a second, at most. A random walk grows with the root of the time."""
 FEELER_S = 0.35
-SIDE_FEELER = (0.5, 0.35)
+_SIDE_FEELER = (0.5, 0.35)
 """The end of a side feeler, ahead and aside, as shares of the middle one."""
 
 
@@ -33,6 +32,12 @@ class Wish(NamedTuple):
     vy: float
     distance: float
     """To where it wants to be; inf if that is no one place, and below 0 if it wants nothing."""
+
+
+@inlined
+def slowing_seconds(bodies: Bodies, body: int) -> float:
+    """Arriving starts to slow this long, at full speed, from the target. A body with little force starts sooner."""
+    return max(_SLOWING_S, bodies.speed[body] / bodies.budget[body])
 
 
 @inlined
@@ -103,7 +108,8 @@ def _keep_slot(bodies: Bodies, graph: Graph, body: int, pace: Pace) -> Wish:
         if on_detour(bodies, body):
             to_x, to_y = centre_of(graph, upcoming(bodies, body, 0))
         return _towards(to_x - x, to_y - y, pace.speed, 1e-9)
-    bodies.detour_at[body] = bodies.detour_end[body]
+    if bodies.weights[body, PATH] == 0:
+        bodies.detour_at[body] = bodies.detour_end[body]
     dx, dy = slot_x - x, slot_y - y
     lead_x, lead_y = bodies.vx[leader] * pace.slowing_s, bodies.vy[leader] * pace.slowing_s
     wish = _towards(dx + lead_x, dy + lead_y, pace.speed, pace.slowing_s)
@@ -152,17 +158,25 @@ def feeler_cells(bodies: Bodies, body: int) -> float:
     return bodies.radius[body] + length_of(bodies.vx[body], bodies.vy[body]) * FEELER_S
 
 
-@helper
+@inlined
+def feeler(side: int, ahead_x: float, ahead_y: float) -> tuple[float, float]:
+    """The feeler on side -1, 0 or 1, given the middle one; from Python, also arrays of them."""
+    along, aside = (_SIDE_FEELER[0], side * _SIDE_FEELER[1]) if side else (1.0, 0.0)
+    return along * ahead_x - aside * ahead_y, along * ahead_y + aside * ahead_x
+
+
+@inlined
 def feel(bodies: Bodies, graph: Graph, body: int, farthest: float) -> tuple[float, float]:
     """The push of three feelers, each out of the face that it meets and as strong as it is deep. They reach no
     farther than the body wants to go, so it can still walk up to a wall."""
-    length = min(feeler_cells(bodies, body), farthest)
+    x, y, length = bodies.x[body], bodies.y[body], min(feeler_cells(bodies, body), farthest)
     ahead_x, ahead_y = bodies.facing_x[body] * length, bodies.facing_y[body] * length
     push_x = push_y = 0.0
     for side in range(-1, 2):
-        along, aside = (SIDE_FEELER[0], side * SIDE_FEELER[1]) if side else (1.0, 0.0)
-        dx, dy = along * ahead_x - aside * ahead_y, along * ahead_y + aside * ahead_x
-        share, across = cast(graph, bodies.x[body], bodies.y[body], dx, dy, math.inf)
+        dx, dy = feeler(side, ahead_x, ahead_y)
+        if is_plainly_free(graph, x, y, dx, dy):
+            continue
+        share, across = cast(graph, x, y, dx, dy, math.inf)
         if share < 1:
             depth = (1 - share) * (0.5 if side else 1.0)
             push_x -= math.copysign(depth, dx) if across else 0.0

@@ -91,7 +91,7 @@ def add_chokepoint(
     """Add and survey a chokepoint, at any time. Returns its number, or NONE if the table is full.
 
     `first` and `last` are the cells at its two sides; the same cell for a gap one wide. A cell of width lets through
-    about 1.3 bodies of radius 0.3 for each cell a second of their speed.
+    about 2 bodies of radius 0.3 for each cell a second of their speed.
     """
     chokepoint = table.count
     if chokepoint == len(table.first):

@@ -2,7 +2,7 @@
 
 import math
 
-from engine.crowd.behaviours import SLOWING_S, Pace, feel, is_present, wish_of
+from engine.crowd.behaviours import Pace, feel, is_present, slowing_seconds, wish_of
 from engine.crowd.bodies import AVOID, BEHAVIOUR_COUNT, FLEE, FORMATION, PATH, SEEK, SEPARATE, Bodies
 from engine.crowd.neighbours import look_round, sort_bodies
 from engine.crowd.walls import cell_under, climb_out, is_open, length_of, walk
@@ -69,7 +69,7 @@ def _watch_progress(bodies: Bodies, body: int, wish: tuple[float, float, float],
 def _ask(bodies: Bodies, graph: Graph, body: int, speed: float, seconds: float) -> tuple[float, float]:
     """Write what the behaviours from FLEE on ask for. Returns their total weight, and how far the body wants to go."""
     kinematic, total, farthest = bodies.kinematic, 0.0, 0.0
-    pace = Pace(speed, seconds if kinematic else max(SLOWING_S, seconds))
+    pace = Pace(speed, seconds if kinematic else max(slowing_seconds(bodies, body), seconds))
     vx, vy = (0.0, 0.0) if kinematic else (bodies.vx[body], bodies.vy[body])
     gain = 1 / speed if kinematic else min(_RESPONSE_PER_S, 1 / seconds) / bodies.budget[body]
     for behaviour in range(FLEE, BEHAVIOUR_COUNT):

@@ -35,6 +35,19 @@ def is_open(graph: Graph, cell: int) -> bool:
 
 
 @inlined
+def is_plainly_free(graph: Graph, x: float, y: float, dx: float, dy: float) -> bool:
+    """A test with no division, which spares most casts: the move stays in a square of two open cells by two."""
+    if abs(dx) + abs(dy) > 2:
+        return False
+    column, row = math.floor(x), math.floor(y)
+    across, down = math.floor(x + dx) - column, math.floor(y + dy) - row
+    if (abs(across) | abs(down)) > 1:
+        return False
+    cell, upright = cell_at(graph, column, row), down * graph.stride
+    return is_open(graph, cell + across) & is_open(graph, cell + upright) & is_open(graph, cell + across + upright)
+
+
+@inlined
 def _first_crossing(start: float, change: float) -> float:
     return (math.floor(start) + (change > 0) - start) / change if change else math.inf
 
@@ -99,7 +112,7 @@ def _standoff(graph: Graph, cell: int, step: int, at: float, margin: float) -> f
 @inlined
 def walk(graph: Graph, x: float, y: float, dx: float, dy: float, radius: float) -> tuple[float, float]:
     """Where a move from open ground ends. Whatever its length, the straight line to that point is free of walls."""
-    if math.floor(x + dx) != math.floor(x) or math.floor(y + dy) != math.floor(y):
+    if not is_plainly_free(graph, x, y, dx, dy):
         dx, dy = _slide(graph, x, y, dx, dy)
     end_x, end_y, margin = x + dx, y + dy, min(radius, _MOST_MARGIN_CELLS)
     cell = cell_under(graph, end_x, end_y)

@@ -1,21 +1,23 @@
-"""`breachline bench`: time fields and paths beside the installed peers, their growth, and a planning round."""
+"""`breachline bench`: time fields and paths beside the installed peers, their growth, planning and crowds."""
 
 from typing import Annotated, Any
 
 import typer
 
-from engine.analysis import benchmarks, path_benchmarks
+from engine.analysis import benchmarks, crowd_benchmarks, path_benchmarks
 from game.cli.options import AsJson
 from game.cli.terminal import compile_first, console, new_table, print_json, say, tracked, warm_planners
+
+_SEEDS = 5
 
 
 def bench(
     as_json: AsJson = False,
     quick: Annotated[bool, typer.Option("--quick", help="Only the smallest map of each table.")] = False,
 ) -> None:
-    """Time flow fields and paths beside whichever peers are installed, and a planning round."""
+    """Time flow fields and paths beside whichever peers are installed, a planning round, and crowds."""
     warm_planners(["squad"])
-    compile_first(path_benchmarks.load_kernels)
+    compile_first(path_benchmarks.load_kernels, crowd_benchmarks.load_kernels)
     if missing := sorted({*benchmarks.missing_peers(), *path_benchmarks.missing_path_peers()}):
         say(
             f"Not installed, so not timed: {', '.join(missing)}. In a clone, use: uv run --group peers breachline bench"
@@ -37,6 +39,8 @@ def _measure(sizes: int | None) -> dict[str, Any]:
         "growth": {f"{n}x{n}": path_benchmarks.growth_figures(n) for n in each(path_benchmarks.GROWTH_SIDES, "Growth")},
         "two_thread_speedup": path_benchmarks.thread_speedup(),
         "planning_round_ms": benchmarks.planning_round_milliseconds(),
+        "crowd": {str(n): crowd_benchmarks.tick_figures(n) for n in each(crowd_benchmarks.CROWD_SIZES, "Crowds")},
+        "reservations": crowd_benchmarks.reservation_figures(sizes or _SEEDS),
         "peer_wins": [
             f"{name} is faster for {job} on {size}"
             for job, table in (("a field", fields), ("a path", path_ms))
@@ -68,6 +72,22 @@ def _show(figures: dict[str, Any]) -> None:
         for name in next(iter(figures[key].values())):
             table.add_row(name, *(cell(row, name) for row in figures[key].values()))
         console().print(table)
+    _show_crowds(figures["crowd"], figures["reservations"])
     console().print(f"A batch on two threads: {figures['two_thread_speedup']:.2f}× as fast as on one")
     console().print(f"A planning round for ten squads: {figures['planning_round_ms']:.2f} ms")
     console().print(f"Where a peer wins: {'; '.join(figures['peer_wins']) or 'nowhere in this run'}")
+
+
+def _show_crowds(ticks: dict[str, dict[str, float]], crossings: dict[str, dict[str, float]]) -> None:
+    table = new_table("Units", "ms a tick", "µs a unit", "Checks", "Checks saved", title="A steering crowd")
+    for units, row in ticks.items():
+        times = f"{row['tick_ms']:.3f}", f"{row['unit_us']:.3f}"
+        table.add_row(f"{int(units):,}", *times, f"{row['checks']:,}", f"{row['checks_saved']:,}")
+    console().print(table)
+    table = new_table("", "Unreserved", "Reserved", "Change", title="200 units cross a river: simulated seconds")
+    for name, row in crossings.items():
+        for who, key in (("the average unit", "mean"), ("the last", "last")):
+            without, reserved = row[f"{key}_s"], row[f"{key}_reserved_s"]
+            cells = f"{without:.1f}", f"{reserved:.1f}", f"{reserved / without - 1:+.0%}"
+            table.add_row(f"{name.replace('_', ' ').capitalize()}, {who}", *cells)
+    console().print(table)

@@ -60,6 +60,30 @@ def wide_gap() -> Kinds:
     return kinds
 
 
+def meadow() -> Kinds:
+    """Open ground, with a little scenery at the edges."""
+    return _patches(32, 20, (SLOW[0], 0, 19, 4, 3), (SOLID[1], 31, 0, 3, 2), (SLOW[0], 30, 19, 3, 2))
+
+
+def boulders() -> Kinds:
+    spots = ((8, 5, 1.6), (9, 13, 1.8), (15, 9, 1.7), (16, 17, 1.3), (17, 2, 1.3), (22, 6, 1.6), (23, 14, 1.8))
+    return _patches(32, 20, *((SOLID[0], x, y, radius, radius) for x, y, radius in spots))
+
+
+def bends() -> Kinds:
+    """Two walls to wind round, and a wood between them."""
+    kinds = _patches(32, 20, (SLOW[0], 16, 2, 3, 3), (SOLID[1], 2, 19, 4, 2))
+    kinds[:12, 10] = kinds[8:, 21] = WALL
+    return kinds
+
+
+def river(columns: slice, bridges: tuple[int, ...]) -> Kinds:
+    kinds = _patches(40, 24, (SLOW[0], 38, 0, 4, 3), (SLOW[0], 37, 23, 4, 2))
+    kinds[:, columns] = SOLID[1]
+    kinds[bridges, columns] = OPEN
+    return kinds
+
+
 def labyrinth(columns: int = 12, rows: int = 8) -> Kinds:
     """Rooms joined by a depth-first walk, and a few halls that give long views."""
     kinds, rng = np.full((rows * ROOM + 1, columns * ROOM + 1), WALL, np.uint8), np.random.default_rng(4)

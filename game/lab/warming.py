@@ -65,6 +65,21 @@ def _platforms() -> None:
     sky.break_tile(ship, (3, 1))
 
 
+def _steering() -> None:
+    from engine.crowd import Crowd
+
+    grid = _grid()
+    crowd = Crowd(grid)
+    leader, follower = crowd.add([(1, 1), (2, 2)])
+    crowd.add_chokepoint((20, 30), units_per_s=1)
+    crowd.travel(leader, _GOAL)
+    crowd.form(follower, leader)
+    crowd.flow(follower, grid.flow_field([_GOAL]))
+    grid.set_cell((10, 10), np.inf)
+    crowd.step(0.1)
+    crowd.near(_START, 1)
+
+
 STEPS = {
     "A* and smoothing": _paths,
     "HPA*": _clusters,
@@ -72,6 +87,7 @@ STEPS = {
     "Batches and path groups": _crowds,
     "The corner graph": _corners,
     "Moving platforms": _platforms,
+    "Steering and reservations": _steering,
 }
 
 

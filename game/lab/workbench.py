@@ -15,25 +15,25 @@ from game.lab.tools.astar import AStarTool
 from game.lab.tools.benchmark import BenchmarkTool
 from game.lab.tools.boarding import BoardingTool
 from game.lab.tools.corners import CornerTool
+from game.lab.tools.crowds import FollowTool, FormationTool, HashTool, SeparationTool
 from game.lab.tools.flow import FlowTool, HexFlowTool
 from game.lab.tools.groups import GroupTool
 from game.lab.tools.hpa import HpaTool
+from game.lab.tools.reservations import ReservationTool
+from game.lab.tools.steering import ArriveTool, EvadeTool, FeelerTool, FleeTool, PursueTool, SeekTool, WanderTool
 from game.render.camera import Box, Camera
 from game.render.stage import Stage
 from game.ui import icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 
-TOOLS: tuple[type[Tool], ...] = (
-    AStarTool,
-    HpaTool,
-    FlowTool,
-    HexFlowTool,
-    GroupTool,
-    CornerTool,
-    BoardingTool,
-    BenchmarkTool,
-)
+SHELVES: dict[str, tuple[type[Tool], ...]] = {
+    "Paths": (AStarTool, HpaTool, FlowTool, HexFlowTool, GroupTool, CornerTool, BoardingTool, BenchmarkTool),
+    "Steering": (SeekTool, FleeTool, ArriveTool, PursueTool, EvadeTool, WanderTool, FeelerTool),
+    "Crowds": (SeparationTool, FollowTool, FormationTool, HashTool, ReservationTool),
+}
+"""One row of tools shows at a time."""
+TOOLS = tuple(kind for shelf in SHELVES.values() for kind in shelf)
 _GAP = 10
 _HINT_HEIGHT = 28
 _CARD_WIDTH, _CARD_HEIGHT = 340, 148
@@ -47,12 +47,17 @@ class _Station(NamedTuple):
     panes: list[Pane]
 
 
+def _in_each_row(index: int) -> str:
+    return ", ".join(kinds[index].short for kinds in SHELVES.values() if index < len(kinds))
+
+
 class Workbench:
     """A tool is built when it is first chosen, and keeps its state while another is open."""
 
     def __init__(self, stage: Stage) -> None:
         self._stage, self._pictures, self.brush = stage, Pictures(stage.ctx), Brush()
         self._stations: dict[type[Tool], _Station] = {}
+        self._last_on = {name: kinds[0] for name, kinds in SHELVES.items()}
         self.choose(TOOLS[0])
 
     def choose(self, kind: type[Tool]) -> None:
@@ -62,6 +67,16 @@ class Workbench:
             panes = [Pane(self._stage, tool, index, camera) for index in range(len(kind.panes))]
             self._stations[kind] = _Station(tool, camera, panes)
         self.tool, self.camera, self.panes = self._stations[kind]
+        self.shelf = next(name for name, kinds in SHELVES.items() if kind in kinds)
+        self._last_on[self.shelf] = kind
+
+    def _choose_in_row(self, index: int) -> None:
+        for kind in SHELVES[self.shelf][index : index + 1]:
+            self.choose(kind)
+
+    def _next_shelf(self) -> None:
+        names = list(SHELVES)
+        self.choose(self._last_on[names[(names.index(self.shelf) + 1) % len(names)]])
 
     def reset(self) -> None:
         self._stations.pop(type(self.tool)).tool.close()
@@ -70,9 +85,10 @@ class Workbench:
     def shortcuts(self) -> list[Shortcut]:
         return [
             *(
-                Shortcut("Tools", str(index + 1), kind.title, functools.partial(self.choose, kind))
-                for index, kind in enumerate(TOOLS)
+                Shortcut("Tools", str(index + 1), _in_each_row(index), functools.partial(self._choose_in_row, index))
+                for index in range(max(map(len, SHELVES.values())))
             ),
+            Shortcut("Tools", "S", f"The next shelf: {', '.join(SHELVES)}", self._next_shelf),
             Shortcut("Lab", "Click, drag", "Paint, shoot, or move the start or a goal"),
             Shortcut("Lab", "Space", "Play or pause", lambda: self.tool.play_or_pause()),
             Shortcut("Lab", "R", "Back to the opening scene", self.reset),
@@ -96,7 +112,7 @@ class Workbench:
 
     def interface(self, box: Box) -> None:
         wide = box.width >= _LEAST_WIDE
-        self._tool_row(box, named=box.width >= 1200)
+        self._tool_row(box, named=box.width >= 1360)
         top = box.top + theme.CONTROL_HEIGHT + _HINT_HEIGHT + 4
         imgui.set_cursor_screen_pos((box.left + 2, top - _HINT_HEIGHT + 4))
         widgets.text(f"{icons.DEBUG}  {self.tool.hint}", palette.WARNING)
@@ -116,7 +132,8 @@ class Workbench:
 
     def _tool_row(self, box: Box, named: bool) -> None:
         imgui.set_cursor_screen_pos(box[:2])
-        for index, kind in enumerate(TOOLS):
+        self._shelves(spread=box.width >= _LEAST_WIDE)
+        for index, kind in enumerate(SHELVES[self.shelf]):
             words = f"{kind.icon}  {kind.title}" if named else kind.short
             if widgets.button(f"{words}###lab {kind.short}", f"{kind.about} ({index + 1})", type(self.tool) is kind):
                 self.choose(kind)
@@ -124,6 +141,20 @@ class Workbench:
         imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))
         if widgets.icon_button(icons.RESET, "lab reset", "Back to the opening scene (R)"):
             self.reset()
+
+    def _shelves(self, spread: bool) -> None:
+        if spread:
+            for name, kind in self._last_on.items():
+                tip = f"{', '.join(each.title for each in SHELVES[name])} (S)"
+                if widgets.button(f"{name}###shelf {name}", tip, name == self.shelf):
+                    self.choose(kind)
+                imgui.same_line(0, 1)
+        elif widgets.drop_down(self.shelf, "lab shelves", "More tools (S)"):
+            for name, kind in self._last_on.items():
+                if widgets.choice(f"{name}###shelf {name}", chosen=name == self.shelf):
+                    self.choose(kind)
+            imgui.end_popup()
+        imgui.same_line(0, 20 if spread else 10)
 
     def _views(self, room: Box) -> None:
         """Side by side or one above the other, whichever shows the world larger."""

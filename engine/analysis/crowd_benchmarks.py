@@ -1,0 +1,86 @@
+"""Benchmarks: a tick of a steering crowd, and what reservations gain at a river."""
+
+import math
+import statistics
+import time
+
+import numpy as np
+
+from engine.analysis.benchmarks import random_costs
+from engine.crowd import Crowd
+from engine.nav.navgrid import NavGrid
+
+CROWD_SIZES = (500, 5_000, 10_000, 40_000)
+TICK_S = 1 / 30
+_CELLS_A_UNIT = 4
+_SETTLING_TICKS, _TIMED_TICKS = 30, 60
+_BRIDGE_ROWS, _RIVER = (8, 20, 32), np.s_[28:32]
+BRIDGE_UNITS_PER_S = 6.0
+"""About what a bridge one cell wide lets through, at the default speed and radius."""
+_FINISH_CELLS, _PATIENCE_S = 6, 600
+
+
+def steering_crowd(count: int) -> Crowd:
+    """Units that flow to four goals, wander, feel for walls and keep apart. The map grows with their number."""
+    side, rng = math.isqrt(count * _CELLS_A_UNIT), np.random.default_rng(0)
+    cost = random_costs(side, side, 0)
+    goals = [(x, y) for x in (side // 4, 3 * side // 4) for y in (side // 4, 3 * side // 4)]
+    cost[tuple(np.transpose(goals))] = 1
+    grid = NavGrid(cost)
+    crowd = Crowd(grid)
+    units = crowd.add(rng.choice(np.argwhere(cost < math.inf)[:, ::-1], count) + rng.uniform(0.1, 0.9, (count, 2)))
+    crowd.flow(units, grid.flow_field(goals))
+    crowd.wander(units, weight=0.3)
+    return crowd
+
+
+def tick_figures(count: int) -> dict[str, float]:
+    """The median time of a whole `Crowd.step`, and the spatial hash's work in one."""
+    crowd, seconds = steering_crowd(count), []
+    for _ in range(_SETTLING_TICKS + _TIMED_TICKS):
+        started = time.perf_counter()
+        crowd.step(TICK_S)
+        seconds.append(time.perf_counter() - started)
+    median, (made, saved) = statistics.median(seconds[_SETTLING_TICKS:]), crowd.checks
+    return {"tick_ms": median * 1e3, "unit_us": median * 1e6 / count, "checks": made, "checks_saved": saved}
+
+
+def crossing_seconds(seed: int, reserving: bool, count: int = 200, bridges: int = 3) -> tuple[float, float]:
+    """Simulated seconds until the average unit, and the last, nears a goal beyond a river with narrow bridges."""
+    cost, rng = np.ones((40, 60)), np.random.default_rng(seed)
+    rows = _BRIDGE_ROWS if bridges == len(_BRIDGE_ROWS) else _BRIDGE_ROWS[1:2]
+    cost[:, _RIVER] = math.inf
+    cost[rows, _RIVER] = 1
+    crowd, camp = Crowd(NavGrid(cost)), rng.uniform(10, 30)
+    for row in rows if reserving else ():
+        crowd.add_chokepoint((_RIVER.start, row), units_per_s=BRIDGE_UNITS_PER_S)
+    units = crowd.add(rng.uniform((2, camp - 8), (16, camp + 8), (count, 2)))
+    goal = 56, int(rng.integers(10, 30))
+    crowd.travel(units, goal)
+    seconds = np.full(count, math.inf)
+    for tick in range(1, round(_PATIENCE_S / TICK_S)):
+        crowd.step(TICK_S)
+        # The finish is a circle round the goal, so that a far bridge pays for the walk back.
+        if (done := np.hypot(*(crowd.positions - goal).T) < _FINISH_CELLS).any():
+            seconds[done] = tick * TICK_S
+            crowd.remove(done)
+        if not len(crowd):
+            break
+    return float(seconds.mean()), float(seconds.max())
+
+
+def reservation_figures(seeds: int = 5) -> dict[str, dict[str, float]]:
+    """`crossing_seconds` with and without reservations, averaged over seeds. One bridge leaves nothing to choose."""
+    figures = {}
+    for name, bridges in (("three_bridges", 3), ("one_bridge", 1)):
+        (mean, last), (mean_with, last_with) = (
+            np.mean([crossing_seconds(seed, reserving, bridges=bridges) for seed in range(seeds)], axis=0).tolist()
+            for reserving in (False, True)
+        )
+        figures[name] = {"mean_s": mean, "mean_reserved_s": mean_with, "last_s": last, "last_reserved_s": last_with}
+    return figures
+
+
+def load_kernels() -> None:
+    steering_crowd(20).step(TICK_S)
+    crossing_seconds(0, True, 1)

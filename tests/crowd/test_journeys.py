@@ -1,0 +1,170 @@
+"""Paths, fields, replanning and reservations."""
+
+import math
+
+import numpy as np
+import pytest
+
+from engine import NavGrid
+from engine.analysis.crowd_benchmarks import crossing_seconds, steering_crowd
+from engine.crowd import Crowd
+
+TICK = 1 / 30
+
+
+def play(crowd, seconds):
+    for _ in range(round(seconds / TICK)):
+        crowd.step(TICK)
+
+
+def river(*bridges):
+    cost = np.ones((21, 31))
+    cost[:, 15] = math.inf
+    cost[bridges, 15] = 1
+    return NavGrid(cost)
+
+
+@pytest.mark.parametrize("order", ["follow", "smoothed", "flow", "travel"])
+@pytest.mark.parametrize("kinematic", [False, True])
+def test_a_unit_gets_through_random_rubble_in_about_the_paths_time(order, kinematic):
+    for seed in range(12):
+        cost = np.random.default_rng(seed).choice([1, 3, math.inf], (40, 40), p=[0.68, 0.1, 0.22])
+        cost[0, 0] = cost[39, 39] = 1
+        grid = NavGrid(cost)
+        if not (path := grid.find_path((0, 0), (39, 39), speed=3)):
+            continue
+        crowd = Crowd(grid, kinematic=kinematic)
+        way = {"follow": path, "smoothed": grid.smooth(path), "flow": grid.flow_field([(39, 39)]), "travel": (39, 39)}
+        getattr(crowd, order.replace("smoothed", "follow"))(crowd.add((0.5, 0.5)), way[order])
+        play(crowd, 1.6 * path.cost)
+        assert crowd.positions[0].astype(int).tolist() == [39, 39], seed
+        assert crowd.arrived[0] == (order != "flow")
+
+
+def test_a_stuck_unit_replans_two_waypoints_after_one_and_a_half_seconds():
+    grid = river(*range(21))
+    crowd = Crowd(grid, kinematic=True)
+    crowd.follow(crowd.add((14.7, 10.5)), grid.find_path((16, 10), (25, 10)))
+    for y in range(3, 18):
+        grid.set_cell((15, y), math.inf)
+    play(crowd, 1.45)
+    assert crowd.seconds_since_replan[0] == math.inf
+    play(crowd, 0.2)
+    assert crowd.seconds_since_replan[0] < 0.2
+    assert crowd.waypoints(0)[-9:].tolist() == [[x, 10] for x in range(17, 26)]
+    assert [16, 10] not in crowd.waypoints(0).tolist()
+    play(crowd, 12)
+    assert crowd.arrived[0]
+    assert crowd.bodies.replans == 1
+
+
+def test_waypoints_that_are_built_over_are_skipped():
+    grid = river(*range(21))
+    crowd = Crowd(grid)
+    crowd.follow(crowd.add((2.5, 10.5)), grid.find_path((2, 10), (25, 10)))
+    for x in range(12, 17):
+        for y in range(8, 13):
+            grid.set_cell((x, y), math.inf)
+    play(crowd, 25)
+    assert crowd.arrived[0]
+
+
+def test_a_crowd_gathers_round_its_goal():
+    crowd = Crowd(river(10))
+    crowd.travel(crowd.add(np.random.default_rng(0).uniform(1, 12, (100, 2))), (24, 10))
+    play(crowd, 50)
+    assert crowd.arrived.all()
+    assert np.hypot(*(crowd.positions - (24.5, 10.5)).T).max() < 9
+
+
+def test_each_books_the_least_travel_plus_wait():
+    crowd = Crowd(river(10, 14))
+    for row in (10, 14):
+        crowd.add_chokepoint((15, row), units_per_s=1)
+    units = crowd.add(np.tile((5.5, 10.5), (6, 1)), speed=1)
+    crowd.travel(units, (25, 10))
+    crowd.step(TICK)
+    # The far bridge is 3.3 s longer, and is reached 0.66 s into a slot. Each booking adds a second's wait.
+    assert crowd.chokepoints.tolist() == [0, 0, 0, 0, 1, 1]
+
+
+def test_a_queue_goes_over_at_the_chokepoints_rate_without_counting_as_stuck():
+    crowd = Crowd(river(10))
+    crowd.add_chokepoint((15, 10), units_per_s=0.5)
+    crowd.travel(crowd.add([(8.5, 6.5 + i) for i in range(8)]), (28, 10))
+    over, waited = [], 0
+    for _ in range(24):
+        play(crowd, 1)
+        over.append((crowd.positions[:, 0] > 16).sum())
+        waited = max(waited, crowd.waiting.sum())
+    assert over[-1] == 8
+    assert 3 <= over[8] <= 4
+    assert waited >= 6
+    assert crowd.bodies.replans == 0
+
+
+def test_a_fresh_breach_is_booked_and_a_closed_bridge_is_not():
+    grid = river(2)
+    crowd = Crowd(grid)
+    crowd.add_chokepoint((15, 2), units_per_s=1)
+    crowd.travel(crowd.add([(3.5, 8.5 + i) for i in range(6)]), (28, 12))
+    play(crowd, 1)
+    assert set(crowd.chokepoints) == {0}
+    grid.set_cell((15, 12))
+    crowd.add_chokepoint((15, 12), units_per_s=5)
+    play(crowd, 0.1)
+    assert set(crowd.chokepoints) == {1}
+    grid.set_cell((15, 12), math.inf)
+    play(crowd, 0.1)
+    assert set(crowd.chokepoints) == {0}
+    play(crowd, 30)
+    assert crowd.arrived.all()
+
+
+def test_barriers_are_booked_in_turn_and_only_by_those_who_cross():
+    grid = river(10)
+    for y in set(range(21)) - {4, 5, 6}:
+        grid.set_cell((23, y), wall_hp=9)
+    crowd = Crowd(grid)
+    crowd.add_chokepoint((23, 4), (23, 6), units_per_s=9, barrier=1)
+    crowd.add_chokepoint((15, 10), units_per_s=3)
+    crosser, stayer = crowd.add([(3, 3), (3, 18)])
+    crowd.travel(crosser, (28, 15))
+    crowd.travel(stayer, (12, 12))
+    booked = np.array([crowd.step(TICK) or crowd.chokepoints for _ in range(600)])
+    assert list(dict.fromkeys(booked[:, crosser].tolist())) == [1, 0, -1]
+    assert set(booked[:, stayer]) == {-1}
+    assert crowd.arrived.all()
+
+
+def test_a_removed_unit_frees_its_slot():
+    crowd = Crowd(river(10))
+    crowd.add_chokepoint((15, 10), units_per_s=0.05)
+    for _ in range(2):
+        crowd.remove(np.ones(len(crowd), bool))
+        crowd.travel(crowd.add((8, 10)), (20, 10))
+        crowd.step(TICK)
+    play(crowd, 6)
+    assert crowd.arrived[0]
+
+
+def test_reservations_get_a_crowd_over_three_bridges_sooner():
+    """A camp between two bridges splits by itself, and gains little."""
+    without, reserved = (np.array([crossing_seconds(seed, on) for seed in range(5)]) for on in (False, True))
+    assert (reserved < without).all()
+    assert (reserved.mean(axis=0) < 0.9 * without.mean(axis=0)).all()
+
+
+def test_with_one_bridge_queueing_costs_a_little():
+    (_, last), (_, last_reserved) = (crossing_seconds(0, reserving, bridges=1) for reserving in (False, True))
+    assert last_reserved < 1.3 * last < math.inf
+
+
+def test_the_benchmarks_crowd_moves_and_its_work_is_linear():
+    checks = []
+    for count in (500, 8000):
+        crowd = steering_crowd(count)
+        play(crowd, 0.5)
+        assert np.hypot(*crowd.velocities.T).mean() > 1
+        checks.append(crowd.checks[0] / count)
+    assert checks[1] < 1.25 * checks[0]
