@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from engine.crowd.bodies import ARRIVE, EVADE, FLEE, FLOW, FORMATION, PATH, PURSUE, SEEK, Bodies
+from engine.crowd.bodies import ARRIVE, EVADE, FLEE, FLOW, FORMATION, PATH, PURSUE, SEEK, WANDER, Bodies
 from engine.crowd.formations import slot_position
 from engine.crowd.walls import cast, centre_of, in_sight, is_plainly_free, length_of
 from engine.crowd.waypoints import on_detour, upcoming
@@ -155,7 +155,10 @@ def wish_of(bodies: Bodies, graph: Graph, body: int, behaviour: int, pace: Pace,
 
 @inlined
 def feeler_cells(bodies: Bodies, body: int) -> float:
-    return bodies.radius[body] + length_of(bodies.vx[body], bodies.vy[body]) * FEELER_S
+    """Feelers shrink with speed, so that a body can turn in a lane. A wanderer's do not, or it would creep to walls."""
+    roaming = bodies.weights[body, WANDER] > 0 and bodies.weights[body, PATH] + bodies.weights[body, FLOW] == 0
+    speed = bodies.speed[body] if roaming else length_of(bodies.vx[body], bodies.vy[body])
+    return bodies.radius[body] + speed * FEELER_S
 
 
 @inlined

@@ -13,7 +13,7 @@ from game.lab import art
 from game.lab.terrain import Cell, Kinds, Terrain, walkable
 from game.lab.tool import Brush, MapTool, Point, Table, pick
 from game.render.atlas import Atlas
-from game.render.lines import segments
+from game.render.lines import dashed_circle, segments
 from game.render.sprites import Sprites, faded, sprites, tint
 from game.ui import widgets
 
@@ -24,6 +24,8 @@ FORCE_COLOURS: dict[str, Colour] = {
     "evade": (255, 130, 210),
     "wander": (196, 160, 255),
 } | dict.fromkeys(("seek", "arrive", "pursue", "path", "formation"), (96, 200, 255))
+VELOCITY = (palette.WHITE, "Velocity")
+_VELOCITY_S = 0.4
 MODES = ("Steering", "Kinematic")
 _MODE_TIPS = ("Forces change the velocity, so units speed up, curve and slow down.", "The velocity is set outright.")
 _BUDGET_CELLS = 2.4
@@ -38,17 +40,24 @@ def keys(*behaviours: str) -> tuple[tuple[Colour, str], ...]:
 
 def arrows(atlas: Atlas, starts: Point, vectors: Point, width: float, colour: Colour) -> list[Sprites]:
     """Inked arrows. Those too short to read are left out."""
-    shown = np.hypot(*vectors.T) > 3 * width
+    shown = np.hypot(*vectors.T) > 2.5 * width
     starts, way = starts[shown], vectors[shown] @ (1, 1j)
-    ends, barb = starts + vectors[shown], way / np.abs(way) * 2.8 * width
+    ends, barb = starts + vectors[shown], way / np.abs(way) * 3.2 * width
     wings = [ends - np.stack([side.real, side.imag], axis=1) for side in (barb * (0.85 + 0.5j), barb * (0.85 - 0.5j))]
     tails, heads = np.vstack([starts, *wings]), np.tile(ends, (3, 1))
-    inked = segments(atlas, tails, heads, width * 1.8, tint(palette.INK))
+    inked = segments(atlas, tails, heads, width * 1.6, tint(palette.INK))
     return [inked, segments(atlas, tails, heads, width, tint(colour))]
 
 
 def rings(atlas: Atlas, points: Point, radius: float, colour: Colour, thickness: float = 0.22) -> Sprites:
     return art.placed(atlas.frame(effects.ring_image, 128, thickness), points, 2 * radius, tint(colour))
+
+
+def boundary(atlas: Atlas, point: Point, radius: float, width: float, colour: Colour) -> list[Sprites]:
+    """A dashed circle round a faint disc."""
+    disc = art.placed(atlas.frame(effects.disc_image, 256), point[None], 2 * radius, tint(colour, 0.22))
+    dashes = ((1.9 * width, palette.INK), (width, colour))
+    return [disc, *(dashed_circle(atlas, point[0], point[1], radius, wide, tint(ink)) for wide, ink in dashes)]
 
 
 class CrowdTool(MapTool):
@@ -153,12 +162,19 @@ class CrowdTool(MapTool):
 
     def moving(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
         width, everyone = max(0.08, 1.7 / zoom), self.everyone
-        points, parts = self.crowd.positions[everyone], [*self._trails(atlas, width), *self.aids(atlas, width)]
+        points = self.crowd.positions[everyone]
+        parts = [*self._trails(atlas, width), *self.aids(atlas, width), *super().markers(atlas, zoom)]
+        if VELOCITY in self.legend:
+            parts += arrows(atlas, points, self.crowd.velocities[everyone] * _VELOCITY_S, width, VELOCITY[0])
         for name in reversed(self.shown):
             forces = self.crowd.forces(name)[everyone] * _BUDGET_CELLS
             edge = forces / np.hypot(*forces.T).clip(1e-9)[:, None] * 0.35 * self.unit_size
-            parts += arrows(atlas, points + edge, forces, width, FORCE_COLOURS[name])
+            parts += arrows(atlas, points + edge, forces, 1.5 * width, FORCE_COLOURS[name])
         return [*parts, self.figurines(atlas, self.crowd)]
+
+    def markers(self, atlas: Atlas, zoom: float) -> list[Sprites]:
+        """`moving` draws them under the units, which gather on them."""
+        return []
 
     def figurines(self, atlas: Atlas, crowd: Crowd) -> Sprites:
         frames = np.full(crowd.bodies.count, atlas.frame(units.unit_image, "balanced"))

@@ -78,7 +78,7 @@ def bends() -> Kinds:
 
 
 def river(columns: slice, bridges: tuple[int, ...]) -> Kinds:
-    kinds = _patches(40, 24, (SLOW[0], 38, 0, 4, 3), (SLOW[0], 37, 23, 4, 2))
+    kinds = _patches(32, 26, (SLOW[0], 31, 0, 4, 3), (SLOW[0], 30, 25, 4, 2))
     kinds[:, columns] = SOLID[1]
     kinds[bridges, columns] = OPEN
     return kinds

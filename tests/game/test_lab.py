@@ -218,10 +218,100 @@ def test_frames_go_on_while_the_benchmark_runs(lab, monkeypatch):
     assert lab.shown("Map") == ("128 × 128",)
 
 
+def test_keys_reach_every_shelf(lab):
+    for key, title in (
+        ("s", "Seek"),
+        ("3", "Arrive"),
+        ("8", "Arrive"),
+        ("s", "Separation"),
+        ("s", "A*"),
+        ("s", "Arrive"),
+    ):
+        lab.player.press(key)
+        assert lab.bench.tool.title == title
+
+
+def test_seekers_go_to_the_dragged_flag_and_switch_to_kinematic(lab):
+    lab.player.click("shelf Steering")
+    tool = lab.open("Seek")
+    lab.drag_cells((16, 10), (8, 5))
+    lab.player.click("Kinematic")
+    before = tool.crowd.positions
+    lab.tab.advance(0.05)
+    far = np.hypot(*(before - (8.5, 5.5)).T) > 3
+    bearings = ((8.5, 5.5) - before[far]) @ (1, 1j)
+    assert far.any()
+    assert np.angle(tool.crowd.facings[far] @ (1, 1j) / bearings) == pytest.approx(0, abs=1e-6)
+
+
+def test_pursuit_catches_more_and_fleeing_keeps_the_ring_clear(lab):
+    lab.player.click("shelf Steering")
+    tool = lab.open("Pursue")
+    lab.simulate(60)
+    pursuing, seeking = tool.catches.values()
+    assert pursuing > 2 * seeking
+    tool = lab.open("Flee")
+    lab.simulate(10)
+    assert len(tool.crowd.near(tool.flag, 3)) == 0
+
+
+def test_the_crowd_tools_answer_their_controls(lab):
+    lab.player.click("shelf Crowds")
+    lab.simulate(8)
+    assert float(lab.shown("Mean gap to the nearest")[0].split()[0]) > 1.1
+    lab.player.drag(lab.player.at("Weight"), lab.player.at("Weight", -0.2))
+    lab.simulate(8)
+    assert float(lab.shown("Mean gap to the nearest")[0].split()[0]) < 0.1
+    tool = lab.open("Formations")
+    lab.player.click("Line")
+    lab.simulate(5)
+    assert np.ptp(tool.crowd.positions, axis=0) == pytest.approx((0, 12), abs=1)
+    tool = lab.open("Hash")
+    assert lab.shown("Checks of every pair") == (f"{200 * 199:,}",)
+    assert lab.shown("Inside the ring") == (str((np.hypot(*(tool.crowd.positions - tool.flag).T) <= 2.5).sum()),)
+
+
+def test_followers_replan_round_a_painted_wall(lab):
+    lab.player.click("shelf Crowds")
+    tool = lab.open("Following")
+    lab.paint(terrain.SOLID[0], (14, 8), (14, 15))
+    lab.simulate(20)
+    assert tool.crowd.bodies.replans >= tool.arrived > 5
+
+
+def test_reservations_win_the_race_and_use_a_painted_gap(lab):
+    lab.player.click("shelf Crowds")
+    tool = lab.open("Reservations")
+    lab.paint(terrain.OPEN, (14, 10), (18, 10))
+    assert 3 in tool.crowds[1].chokepoints
+    lab.player.click("lab reset")
+    tool = lab.bench.tool
+    while len(tool.crowds[0]):
+        lab.tab.advance(0.05)
+    shortest, reserved = (float(words.split()[0]) for words in lab.shown("Last one in"))
+    assert reserved < 0.85 * shortest
+
+
+def test_every_steering_tool_outlives_a_map_of_solid_rock(lab):
+    from game.lab.workbench import SHELVES
+
+    for kind in (*SHELVES["Steering"], *SHELVES["Crowds"]):
+        lab.bench.choose(kind)
+        tool = lab.bench.tool
+        tool.brush_radius = 99
+        tool.stroke(np.ones(2), np.ones(2))
+        lab.simulate(2)
+        assert terrain.walkable(tool.terrain.kinds).sum() == len(tool.ends)
+        assert "nan" not in str(tool.answer())
+
+
 def test_every_button_fits_the_smallest_window(start):
     lab = Visitor(start(size=(700, 560)))
     places = lab.player.places
     assert places["lab Benchmark"][2] < places["lab reset"][0]
+    for shelf, last in (("Steering", "Feelers"), ("Crowds", "Reservations")):
+        lab.player.click("lab shelves", f"shelf {shelf}")
+        assert places[f"lab {last}"][2] < places["lab reset"][0]
     assert places[f"brush {terrain.WALL}"][2] < places["profiler"][0]
 
 
@@ -249,7 +339,8 @@ for kind in workbench.TOOLS:
         it.answer(), it.wash(0), it.still(atlas, 0, 9), it.moving(atlas, 0, 9)
         it.stroke(np.array([x, 0.5]), np.array([x, 10.5 if x < 21 else 99]))
     it.advance(0.05)
-it.errand.thread.join()
+    if kind is benchmark.BenchmarkTool:
+        it.errand.thread.join()
 assert warm and loaded() == warm, {name for name, _ in loaded() - warm}
 """
 

@@ -158,7 +158,7 @@ class HashTool(CrowdTool):
     title, short, icon = "Spatial hash", "Hash", "\uf00a"
     hint = "Drag the flag. Only units in the lit bins are measured to find those inside the ring."
     about = "Units are sorted into square bins each tick. Each then looks in four bins, not at every other unit."
-    legend = (((112, 60, 150), "A full bin"), (FORCE_COLOURS["separate"], "Bins tried"), (palette.WHITE, "Found"))
+    legend = (((16, 96, 84), "A full bin"), (FORCE_COLOURS["separate"], "Bins tried"), (palette.WHITE, "Found"))
     speed, unit_size, trails = 1.5, 0.75, False
     count, reach_cells = 200, 2.5
 

@@ -7,15 +7,15 @@ from engine.crowd import Crowd
 from game.lab import art, scenes
 from game.lab.crowd_tool import MODES, CrowdTool, rings
 from game.lab.terrain import Cell, Kinds, walkable
-from game.lab.tool import NO_WAY, Table
+from game.lab.tool import NO_WAY, MapTool, Table
 from game.render.atlas import SOLID, Atlas
 from game.render.sprites import Sprites, sprites
 from game.ui import widgets
 
-_RIVER, _BRIDGES = np.s_[18:21], (4, 12, 19)
-_CAMP = np.array([6.0, 12.0])
+_RIVER, _BRIDGES = np.s_[15:18], (6, 13, 20)
+_CAMP = np.array([5.0, 13.0])
 _UNITS_PER_S = 6.0
-_FINISH_CELLS, _REST_S = 3.0, 2.5
+_FINISH_CELLS, _REST_S = 2.0, 2.5
 _COLOURS = np.array([(86, 180, 233), (255, 140, 60), (200, 140, 255), (0, 158, 115), (255, 255, 255)])
 
 
@@ -27,10 +27,10 @@ class ReservationTool(CrowdTool):
     )
     panes = ("By the shortest way", "With reservations")
     legend = ((palette.SPARK, "Waiting for its slot"), ((86, 180, 233), "A disc: the bridge booked"))
-    speed, unit_size, count = 3.0, 0.9, 150
+    speed, unit_size, count = 3.0, 1.0, 150
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.river(_RIVER, _BRIDGES), {"goal": (34, 12)}
+        return scenes.river(_RIVER, _BRIDGES), {"goal": (28, 13)}
 
     def populate(self) -> None:
         points, self._rows = self.free_points(self.count, _CAMP, self.count), list[int]()
@@ -90,6 +90,7 @@ class ReservationTool(CrowdTool):
         booked = crowd.chokepoints >= 0
         colours = art.tints(_COLOURS[crowd.chokepoints[booked] % len(_COLOURS)])
         return [
+            *MapTool.markers(self, atlas, zoom),
             art.placed(atlas.frame(effects.disc_image), crowd.positions[booked], 1.05, colours),
             rings(atlas, crowd.positions[crowd.waiting], 0.62, palette.SPARK, 0.3),
             self.figurines(atlas, crowd),

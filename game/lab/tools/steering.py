@@ -7,11 +7,11 @@ from assets_code import palette
 from engine.crowd import behaviours
 from engine.crowd.walls import free_share
 from game.lab import art, scenes
-from game.lab.crowd_tool import FORCE_COLOURS, CrowdTool, keys, rings
+from game.lab.crowd_tool import FORCE_COLOURS, VELOCITY, CrowdTool, boundary, keys, rings
 from game.lab.terrain import Cell, Kinds
 from game.lab.tool import Point, Table
 from game.render.atlas import Atlas
-from game.render.lines import dashed_circle, segments
+from game.render.lines import segments
 from game.render.sprites import Sprites, tint
 from game.ui import widgets
 
@@ -39,7 +39,7 @@ class SeekTool(_MeadowTool):
     hint = "Drag the flag. Seekers never brake, so they overshoot. Lower the force, or go kinematic."
     about = "Each wants full speed straight at the flag. Its force is that wish less the velocity that it has."
     shown = ("seek", "separate", "avoid")
-    legend = keys(*shown)
+    legend = (*keys(*shown), VELOCITY)
     force = 5.0
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
@@ -64,7 +64,7 @@ class ArriveTool(SeekTool):
     hint = "Drag the flag. Inside the ring the arrow turns round, and the unit brakes to a stop."
     about = "Seek, but the wanted speed falls with the distance. With less force, the ring grows."
     shown = ("arrive", "separate", "avoid")
-    legend = (*keys(*shown), (palette.WHITE, "Slowing ring"))
+    legend = (*keys(*shown), VELOCITY)
 
     def direct(self) -> None:
         self.send_back(np.hypot(*self.crowd.velocities.T) < 0.15)
@@ -72,7 +72,7 @@ class ArriveTool(SeekTool):
 
     def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
         radius = self.speed * behaviours.slowing_seconds(self.crowd.bodies, 0)
-        return [] if self.crowd.kinematic else [dashed_circle(atlas, self.flag[0], self.flag[1], radius, width, _FAINT)]
+        return [] if self.crowd.kinematic else boundary(atlas, self.flag, radius, width, palette.CREAM)
 
 
 class FleeTool(SeekTool):
@@ -102,13 +102,13 @@ class FleeTool(SeekTool):
         self.wary_cells = widgets.slider("Ring", self.wary_cells, (1, 10), "%.1f cells", tip) or self.wary_cells
 
     def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
-        return [dashed_circle(atlas, self.flag[0], self.flag[1], self.wary_cells, width, tint(FORCE_COLOURS["flee"]))]
+        return boundary(atlas, self.flag, self.wary_cells, width, FORCE_COLOURS["flee"])
 
 
 class PursueTool(_MeadowTool):
     title, short, icon = "Pursue", "Pursue", "\uf140"
     hint = "The knight aims where the runner will be, and the ogre where it is. Count who catches it."
-    about = "Pursuit looks ahead by the distance over its own speed, so it cuts the corner. Both chasers are as fast."
+    about = "Pursuit looks ahead by the distance over its own speed, and cuts the corner. The chasers are equally fast."
     shown = ("pursue", "seek")
     legend = ((FORCE_COLOURS["pursue"], "Pursue, seek"), (palette.CREAM, "The knight's guess"))
     force = 14.0
@@ -172,9 +172,8 @@ class EvadeTool(_MeadowTool):
         return [("Nearest to the ogre", f"{self._gaps().min():.1f} cells")]
 
     def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
-        x, y = self.crowd.positions[self._hunter]
-        ring = dashed_circle(atlas, x, y, self._WARY_CELLS, width, tint(FORCE_COLOURS["evade"]))
-        return [ring, *self.guesses(atlas, width, self._prey[self._gaps() < self._WARY_CELLS], self._hunter)]
+        ring = boundary(atlas, self.crowd.positions[self._hunter], self._WARY_CELLS, width, FORCE_COLOURS["evade"])
+        return [*ring, *self.guesses(atlas, width, self._prey[self._gaps() < self._WARY_CELLS], self._hunter)]
 
 
 class WanderTool(_MeadowTool):
