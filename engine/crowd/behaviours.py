@@ -154,10 +154,15 @@ def wish_of(bodies: Bodies, graph: Graph, body: int, behaviour: int, pace: Pace,
 
 
 @inlined
+def _is_roaming(bodies: Bodies, body: int) -> bool:
+    """With no route to keep it off walls, it needs longer and firmer feelers."""
+    return bodies.weights[body, WANDER] > 0 and bodies.weights[body, PATH] + bodies.weights[body, FLOW] == 0
+
+
+@inlined
 def feeler_cells(bodies: Bodies, body: int) -> float:
-    """Feelers shrink with speed, so that a body can turn in a lane. A wanderer's do not, or it would creep to walls."""
-    roaming = bodies.weights[body, WANDER] > 0 and bodies.weights[body, PATH] + bodies.weights[body, FLOW] == 0
-    speed = bodies.speed[body] if roaming else length_of(bodies.vx[body], bodies.vy[body])
+    """Feelers shrink with speed, so that a body can turn in a lane."""
+    speed = bodies.speed[body] if _is_roaming(bodies, body) else length_of(bodies.vx[body], bodies.vy[body])
     return bodies.radius[body] + speed * FEELER_S
 
 
@@ -181,7 +186,7 @@ def feel(bodies: Bodies, graph: Graph, body: int, farthest: float) -> tuple[floa
             continue
         share, across = cast(graph, x, y, dx, dy, math.inf)
         if share < 1:
-            depth = (1 - share) * (0.5 if side else 1.0)
+            depth = (1 - share) * (0.5 if side else 1.0) * (2.0 if _is_roaming(bodies, body) else 1.0)
             push_x -= math.copysign(depth, dx) if across else 0.0
             push_y -= 0.0 if across else math.copysign(depth, dy)
     return push_x, push_y

@@ -95,7 +95,7 @@ def test_feelers_keep_wanderers_off_the_walls():
         crowd.set_weight(units, "avoid", weight)
         return (np.abs(play(crowd, 20) - 7).max(axis=2) > 6.69).mean()
 
-    assert share_of_time_touching(1) < 0.05 < 0.3 < share_of_time_touching(0)
+    assert share_of_time_touching(1) < 0.01 < 0.2 < share_of_time_touching(0)
 
 
 def test_weights_blend_within_a_rank():

@@ -108,15 +108,14 @@ class FleeTool(SeekTool):
 class PursueTool(_MeadowTool):
     title, short, icon = "Pursue", "Pursue", "\uf140"
     hint = "The knight aims where the runner will be, and the ogre where it is. Count who catches it."
-    about = "Pursuit looks ahead by the distance over its own speed, and cuts the corner. The chasers are equally fast."
+    about = "Pursuit looks ahead by the distance over its own speed, and cuts the corner. All three are equally fast."
     shown = ("pursue", "seek")
     legend = ((FORCE_COLOURS["pursue"], "Pursue, seek"), (palette.CREAM, "The knight's guess"))
     force = 14.0
     _RUNNER, _PURSUER, _SEEKER = range(3)
 
     def populate(self) -> None:
-        self.spawn(np.array([[16.0, 3.0]]), 1.1)
-        self.spawn(np.array([[14.0, 16.0], [18.0, 16.0]]))
+        self.spawn(np.array([[16.0, 3.0], [14.0, 16.0], [18.0, 16.0]]))
         self.catches = {self._PURSUER: 0, self._SEEKER: 0}
 
     def direct(self) -> None:
