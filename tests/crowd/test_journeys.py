@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from engine import NavGrid
-from engine.analysis.crowd_benchmarks import crossing_seconds, steering_crowd
+from engine.analysis.crowd_benchmarks import crossing_seconds, steering_crowd, tick_figures
 from engine.crowd import Crowd
+from game.cli.bench import _show_crowds
 
 TICK = 1 / 30
 
@@ -168,3 +169,11 @@ def test_the_benchmarks_crowd_moves_and_its_work_is_linear():
         assert np.hypot(*crowd.velocities.T).mean() > 1
         checks.append(crowd.checks[0] / count)
     assert checks[1] < 1.25 * checks[0]
+
+
+def test_bench_shows_the_crowd_and_a_loss_as_plainly_as_a_gain(capsys):
+    crossing = {"mean_s": 20, "mean_reserved_s": 15, "last_s": 40, "last_reserved_s": 44}
+    _show_crowds({"500": (figures := tick_figures(500))}, {"one_bridge": crossing})
+    said = capsys.readouterr().out
+    assert figures["checks"] + figures["checks_saved"] == 500 * 499
+    assert all(words in said for words in (f"{figures['checks_saved']:,}", "-25%", "+10%"))
