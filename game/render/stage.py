@@ -72,7 +72,7 @@ class Stage:
         self.panel_px = (1, 1)
         self.panel_viewport_px = (0, 0, 1, 1)
         """The size of the open panel, and its left, bottom, width and height in the framebuffer."""
-        self._view: tuple[float, ...] = (0, 0, 1, 1)
+        self._view: tuple[float, ...] = ()
         self.sprite_program = ctx.program(
             vertex_shader=_SPRITE_VERTEX, geometry_shader=_SPRITE_GEOMETRY, fragment_shader=_SPRITE_FRAGMENT
         )
@@ -113,6 +113,8 @@ class Stage:
         self._look((x, y, across, down))
 
     def _look(self, view: tuple[float, ...]) -> None:
+        if view == self._view:
+            return
         self._view = view
         for program in (self.sprite_program, self.ground_program, self.heated_program):
             program["view"] = view

@@ -15,11 +15,15 @@ from game.settings import Settings
 from game.ui import icons, theme, widgets
 
 _MOST_STAGES_LISTED = 5
+_TEXT, _WHOLE_ROW = int(imgui.Col_.text), int(imgui.SelectableFlags_.span_all_columns)
 
 
 class DebugCards:
     def __init__(self, panel: Panel, session: Session, settings: Settings, side: int) -> None:
         self._panel, self._session, self._settings, self._side = panel, session, settings, side
+        self._told: Explanation | None = None
+        self._last_column = ""
+        self._candidate_rows: list[tuple[Candidate, str, tuple[str, ...]]] = []
         self._rows = np.zeros((0, 5), int)
         self._rows_of: tuple[int, ...] = ()
 
@@ -64,27 +68,35 @@ class DebugCards:
         if follower.explanation:
             self._candidates(follower.explanation)
         if follower.walls and widgets.begin_table("walls", "Wall", "Hit points", "Standing", "Damaged"):
-            for name, hp, standing, damaged in follower.walls:
-                widgets.row(name, f"{hp:,g}", f"{standing:,}", f"{damaged:,}")
+            widgets.row(*follower.walls)
             imgui.end_table()
 
     def _candidates(self, explanation: Explanation) -> None:
         follower = self._panel.follower
-        risky = any(way.damage for way in explanation.candidates)
-        if not widgets.begin_table("candidates", "Candidate", "Estimate", "Walls", "Damage" if risky else "Positions"):
+        if explanation is not self._told:
+            self._tabulate(explanation)
+        if not widgets.begin_table("candidates", "Candidate", "Estimate", "Walls", self._last_column):
             return
-        for index, (way, goal) in enumerate(zip(explanation.candidates, follower.goals, strict=True)):
-            colour = palette.ACCENT if way.in_use else palette.TEXT
+        for way, label, cells in self._candidate_rows:
             imgui.table_next_column()
-            imgui.push_style_color(imgui.Col_.text, theme.vector(colour))
-            words = f"{widgets.literal(goal)} {icons.CHECK if way.in_use else ''}###candidate {self._side} {index}"
-            imgui.selectable(words, False, imgui.SelectableFlags_.span_all_columns)
-            imgui.pop_style_color()
+            imgui.push_style_color(_TEXT, theme.packed(palette.ACCENT if way.in_use else palette.TEXT))
+            imgui.selectable(label, False, _WHOLE_ROW)
             if imgui.is_item_hovered():
                 follower.hovered = way
-            last = f"{way.damage:,.0f}" if risky else _positions(way)
-            widgets.row(wording.seconds(way.seconds), str(len(way.walls)), last, colour=colour)
+            for cell in cells:
+                imgui.table_next_column()
+                imgui.text_unformatted(cell)
+            imgui.pop_style_color()
         imgui.end_table()
+
+    def _tabulate(self, explanation: Explanation) -> None:
+        """Word the candidates once, for the many frames that show them."""
+        risky = any(way.damage for way in explanation.candidates)
+        self._told, self._last_column, self._candidate_rows = explanation, "Damage" if risky else "Positions", []
+        for index, (way, goal) in enumerate(zip(explanation.candidates, self._panel.follower.goals, strict=True)):
+            label = f"{widgets.literal(goal)} {icons.CHECK if way.in_use else ''}###candidate {self._side} {index}"
+            last = f"{way.damage:,.0f}" if risky else _positions(way)
+            self._candidate_rows.append((way, label, (wording.seconds(way.seconds), str(len(way.walls)), last)))
 
     def log(self) -> None:
         """Newest first. Events of one kind in one tick share a line, and a click goes there."""

@@ -1,5 +1,6 @@
 """The pages under the timeline. A page is a list of cards, and a card is a function that fills one."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 
 from imgui_bundle import imgui
@@ -40,14 +41,24 @@ class Dock:
         self._settings.dock_open = not self._settings.dock_open
 
     def _cards(self, box: Box) -> None:
-        """Side by side where they fit; otherwise they share two columns, which scroll."""
         cards = self._pages[self.page]
-        columns = len(cards) if box.width >= len(cards) * _LEAST_CARD_WIDTH else 2
-        width, share = (box.width - _GAP * (columns - 1)) / columns, -(-len(cards) // columns)
-        for column in range(columns):
-            place = Box(round(box.left + column * (width + _GAP)), box.top, round(width), box.height)
+        for column, (place, share) in enumerate(_columns(box, len(cards))):
             with widgets.card(f"{self.page} {column}", place):
-                for index, card in enumerate(cards[column * share : (column + 1) * share]):
+                for index, card in enumerate(cards[share]):
                     if index:
                         imgui.separator()
                     card()
+
+
+@functools.lru_cache(maxsize=8)
+def _columns(box: Box, cards: int) -> list[tuple[Box, slice]]:
+    """Side by side where they fit; otherwise the cards share two columns, which scroll."""
+    columns = cards if box.width >= cards * _LEAST_CARD_WIDTH else 2
+    width, share = (box.width - _GAP * (columns - 1)) / columns, -(-cards // columns)
+    return [
+        (
+            Box(round(box.left + at * (width + _GAP)), box.top, round(width), box.height),
+            slice(at * share, (at + 1) * share),
+        )
+        for at in range(columns)
+    ]

@@ -46,8 +46,8 @@ class Follower:
         self.forecasts: dict[Cell, tuple[str, float]] = {}
         """For the unit's target, and its earlier ones that fell: its name, and when it was first forecast to fall."""
         self.falls: dict[Cell, float] = {}
-        self.walls: list[tuple[str, float, int, int]] = []
-        """For each level: its name and full hit points, and how many stand and are damaged."""
+        self.walls: list[str] = []
+        """The cells of a table. For each level: its name and full hit points, and how many stand and are damaged."""
 
     def is_live(self, battle: Battle) -> bool:
         """Whether the explanation is of a unit that is on the field."""
@@ -123,9 +123,10 @@ class Follower:
         site, kinds, events = battle.world.site, battle.scenario.kinds().values(), battle.events
         standing, damaged = (np.bincount(ids, minlength=len(kinds)) for ids in (site.kind, site.kind[site.damaged]))
         self.walls = [
-            (kind.name, float(site.kinds.hp[index]), int(standing[index]), int(damaged[index]))
+            cell
             for index, kind in enumerate(kinds)
             if kind.access == BREAKABLE and standing[index]
+            for cell in (kind.name, f"{site.kinds.hp[index]:,g}", f"{standing[index]:,}", f"{damaged[index]:,}")
         ]
         falls = events[(events["event"] == Event.BUILDING_FELL.value) | (events["event"] == Event.WALL_FELL.value)]
         self.falls = {

@@ -28,7 +28,7 @@ from game.ui.theme import packed
 HEADING_HEIGHT = 38
 _ZOOM_PER_NOTCH = 1.2
 _OUTCOMES = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}
-_ANY_BUTTON = (
+_ANY_BUTTON = int(
     imgui.ButtonFlags_.mouse_button_left
     | imgui.ButtonFlags_.mouse_button_right
     | imgui.ButtonFlags_.mouse_button_middle
@@ -90,11 +90,12 @@ class Panel:
                 self._planner_menu()
         left = box.left + imgui.calc_text_size(battle.planner_name).x + 58
         site, troops = battle.world.site, battle.world.troops
-        clock = f"{battle.outcome or icons.CLOCK}  {wording.seconds(battle.seconds)}"
+        outcome, standing = battle.outcome, troops.alive
+        clock = f"{outcome or icons.CLOCK}  {wording.seconds(battle.seconds)}"
         with theme.bold(18):
             right = box.right - 10 - imgui.calc_text_size(clock).x
-            draw.add_text((right, box.top + 10), packed(_OUTCOMES.get(battle.outcome or "", palette.TEXT)), clock)
-        lost = troops.landed - troops.alive
+            draw.add_text((right, box.top + 10), packed(_OUTCOMES.get(outcome or "", palette.TEXT)), clock)
+        lost = troops.landed - standing
         if self._heat:
             width = min(_LEGEND_WIDTH, right - left - (70 if lost else 14))
             right -= width + 14
@@ -103,7 +104,7 @@ class Panel:
             words = f"{icons.SKULL} {lost:,}{' lost' * (right - left > 200)}"
             draw.add_text((left, box.top + 11), packed(palette.DEATH), words)
             left += imgui.calc_text_size(words).x + 12
-        alive, broken = wording.counted(troops.alive, "unit"), f"{wording.counted(site.walls_destroyed, 'wall')} broken"
+        alive, broken = wording.counted(standing, "unit"), f"{wording.counted(site.walls_destroyed, 'wall')} broken"
         for words in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
             if imgui.calc_text_size(words).x < right - left - 6:
                 draw.add_text((left, box.top + 11), packed(palette.TEXT_DIM), words)
@@ -181,7 +182,7 @@ class Panel:
             draw.add_text((left, top + 12), _TEXT, low)
             draw.add_text((left + width - imgui.calc_text_size(high).x, top + 12), _TEXT, high)
 
-    def fill(self, seconds: float, preview: list[Sprites]) -> None:
+    def fill(self, seconds: float, blend: float, preview: list[Sprites]) -> None:
         session, scene, battle, follower = self._session, self.scene, self.battle, self.follower
         debug = self._host.settings.debug
         scene.by_group = explains = debug and follower.is_live(battle) and battle.world.outcome != WON
@@ -189,7 +190,7 @@ class Panel:
         self._heat = follower.heat if explains else None
         if debug and self._tools.shows_danger and battle.world.site.buildings.defences:
             self._heat = self.danger.of(battle.world)
-        scene.update(battle.world, session.scenario, self._camera, session.blend, seconds, session.jumps)
+        scene.update(battle.world, session.scenario, self._camera, blend, seconds, session.jumps)
         scene.fill((), [*preview, *self._pointed_ring()] if self.pointed else preview)
 
     def _pointed_ring(self) -> list[Sprites]:

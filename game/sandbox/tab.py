@@ -254,8 +254,9 @@ class Sandbox:
                     asked |= panel.follower.update(
                         panel.battle, self.tools.followed, session.restarts, seconds, not asked
                     )
+        blend = session.blend
         for panel in self.panels:
-            panel.fill(min(seconds, 0.05), preview)
+            panel.fill(min(seconds, 0.05), blend, preview)
             if sounds := panel.scene.decoration.sounds:
                 host.audio.play(sounds)
 

@@ -1,12 +1,14 @@
 """The row of tools, and the options of the chosen one."""
 
+import functools
+
 from imgui_bundle import imgui
 from PIL import Image
 
 from assets_code import buildings, tiles, units, walls
 from engine.grid.kinds import BLOCKED, DEFAULT
 from engine.scenario import Scenario
-from engine.scenario.model import BUILDING_TYPES
+from engine.scenario.model import BUILDING_TYPES, UnitType
 from game.render.camera import Box
 from game.sandbox import tools as toolbox
 from game.sandbox.session import Session
@@ -87,9 +89,14 @@ def _overflow(names: dict[str, str], chosen: str) -> str:
     return chosen
 
 
+@functools.lru_cache(maxsize=16)
+def _unit_tip(name: str, its: UnitType) -> str:
+    return f"{name}: {its.speed:g} cells a second, {its.dps:g} damage a second, {its.hp:g} hit points"
+
+
 def _unit_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
     for name, its in list(scenario.unit_types.items())[:3]:
-        tip = f"{name}: {its.speed:g} cells a second, {its.dps:g} damage a second, {its.hp:g} hit points"
+        tip = _unit_tip(name, its)
         picture = pictures.of(units.unit_image, name, _PICTURE_PX)
         if widgets.picture_button(picture, widgets.literal(name), tip, name == tools.unit_type, widgets.literal(name)):
             tools.unit_type = name

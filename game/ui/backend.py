@@ -46,16 +46,23 @@ class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ign
 
 
 def _draw_list(draw_list: imgui.ImDrawList, height: float, scale: float, within: Box) -> None:
+    uploaded = False
+    for command in draw_list.cmd_buffer:
+        clip = command.clip_rect
+        if plates.scissor((clip.x, clip.y, clip.z, clip.w), within, height, scale):
+            if not uploaded:
+                uploaded = True
+                _upload(draw_list)
+            gl.glBindTexture(gl.GL_TEXTURE_2D, command.tex_ref.get_tex_id())
+            gl.glDrawElements(gl.GL_TRIANGLES, command.elem_count, _INDEX_TYPE, command.idx_offset * imgui.INDEX_SIZE)
+
+
+def _upload(draw_list: imgui.ImDrawList) -> None:
     vertices, indices = draw_list.vtx_buffer, draw_list.idx_buffer
     gl.glBufferData(gl.GL_ARRAY_BUFFER, vertices.size() * imgui.VERTEX_SIZE, vertices.data_address(), gl.GL_STREAM_DRAW)
     gl.glBufferData(
         gl.GL_ELEMENT_ARRAY_BUFFER, indices.size() * imgui.INDEX_SIZE, indices.data_address(), gl.GL_STREAM_DRAW
     )
-    for command in draw_list.cmd_buffer:
-        clip = command.clip_rect
-        if plates.scissor((clip.x, clip.y, clip.z, clip.w), within, height, scale):
-            gl.glBindTexture(gl.GL_TEXTURE_2D, command.tex_ref.get_tex_id())
-            gl.glDrawElements(gl.GL_TRIANGLES, command.elem_count, _INDEX_TYPE, command.idx_offset * imgui.INDEX_SIZE)
 
 
 class Backend:

@@ -1,5 +1,8 @@
 """Large plain backgrounds. ImGui would texture and blend each of their pixels, which software rendering feels."""
 
+import functools
+from typing import TypeAlias
+
 from imgui_bundle import imgui
 from pyglet import gl
 
@@ -7,19 +10,29 @@ from assets_code.palette import Colour
 from game.render.camera import Box
 from game.ui.theme import packed
 
-_queued: list[tuple[Box, Colour]] = []
+Edges: TypeAlias = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+
+_queued: list[tuple[Edges, Colour]] = []
+
+
+@functools.lru_cache(maxsize=256)
+def _parts(box: Box, rounding: float) -> tuple[Edges, list[tuple[imgui.ImVec2, imgui.ImVec2, int]]]:
+    """A plate's plain middle, and its rounded ends."""
+    left, top, right, bottom = (round(edge) for edge in (box.left, box.top, box.right, box.bottom))
+    ends = [
+        (imgui.ImVec2(left, top), imgui.ImVec2(right, top + rounding + 1), int(imgui.ImDrawFlags_.round_top)),
+        (imgui.ImVec2(left, bottom - rounding - 1), imgui.ImVec2(right, bottom), int(imgui.ImDrawFlags_.round_bottom)),
+    ]
+    return (left, top + rounding, right, bottom - rounding), ends if rounding else []
 
 
 def add(box: Box, colour: Colour, rounding: float = 0) -> None:
     """A plate above the maps and beneath all controls. Only its rounded ends are left to ImGui."""
-    left, top, right, bottom = (round(edge) for edge in (box.left, box.top, box.right, box.bottom))
-    if rounding:
-        draw, end = imgui.get_window_draw_list(), rounding + 1
-        draw.add_rect_filled((left, top), (right, top + end), packed(colour), rounding, imgui.ImDrawFlags_.round_top)
-        draw.add_rect_filled(
-            (left, bottom - end), (right, bottom), packed(colour), rounding, imgui.ImDrawFlags_.round_bottom
-        )
-    _queued.append((Box(left, top + rounding, right - left, max(bottom - top - 2 * rounding, 0)), colour))
+    middle, ends = _parts(box, rounding)
+    for corner, opposite, flags in ends:
+        imgui.get_window_draw_list().add_rect_filled(corner, opposite, packed(colour), rounding, flags)
+    _queued.append((middle, colour))
 
 
 def forget() -> None:
@@ -28,17 +41,22 @@ def forget() -> None:
 
 def draw(window_height: float, pixels_per_point: float, within: Box) -> None:
     gl.glEnable(gl.GL_SCISSOR_TEST)
-    for box, (red, green, blue) in _queued:
-        if scissor((box.left, box.top, box.right, box.bottom), within, window_height, pixels_per_point):
+    for edges, (red, green, blue) in _queued:
+        if scissor(edges, within, window_height, pixels_per_point):
             gl.glClearColor(red / 255, green / 255, blue / 255, 1)
             gl.glClear(gl.GL_COLOR_BUFFER_BIT)
 
 
-def scissor(edges: tuple[float, float, float, float], within: Box, window_height: float, scale: float) -> bool:
-    """Clip drawing to the part of (left, top, right, bottom) that is within a box. Returns whether any is."""
+@functools.lru_cache(maxsize=512)
+def _pixels(edges: Edges, within: Box, window_height: float, scale: float) -> tuple[int, int, int, int] | None:
     left, right = round(scale * max(edges[0], within.left)), round(scale * min(edges[2], within.right))
     low = round(scale * (window_height - min(edges[3], within.bottom)))
     high = round(scale * (window_height - max(edges[1], within.top)))
-    if visible := right > left and high > low:
-        gl.glScissor(left, low, right - left, high - low)
-    return visible
+    return (left, low, right - left, high - low) if right > left and high > low else None
+
+
+def scissor(edges: Edges, within: Box, window_height: float, scale: float) -> bool:
+    """Clip drawing to the part of a rectangle that is within a box. Returns whether any is."""
+    if pixels := _pixels(edges, within, window_height, scale):
+        gl.glScissor(*pixels)
+    return pixels is not None

@@ -27,6 +27,7 @@ _LIT = (
 )
 
 
+@functools.lru_cache(maxsize=512)
 def literal(words: str) -> str:
     """A user's text, safe in a label: ImGui would hide all that follows ##, and refuses what is not Unicode."""
     if not words.isprintable():
