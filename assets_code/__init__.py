@@ -3,10 +3,10 @@
 - `palette`: the colours of the art and the interface, the heat ramp, and route and group colours.
 - `terrain`: a whole map, or a patch of it, as one image, put together from `tiles` and their `motifs`.
 - `walls`: posts that join their neighbours.
-- `damage`: cracks, debris and rubble, and the stage that a share of hit points shows.
+- `damage`: cracks, debris and rubble, and the shares of hit points at which damage shows.
 - `buildings`: each type in its damage stages, and ruins.
 - `units`: the characters and their shadow.
-- `effects`: white sprites to tint, and the spawn flag.
+- `effects`: white sprites to tint, the spawn flag, and the marks of shots and deaths.
 - `icon`: the window's icon.
 - `sounds`: synthesised effects as WAV bytes.
 - `canvas` and `shapes`: the one drawing style that all of the above share.

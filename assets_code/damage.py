@@ -2,10 +2,8 @@
 
 from functools import lru_cache
 from random import Random
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from assets_code.canvas import Canvas
@@ -30,14 +28,8 @@ _SPLIT = np.concatenate(
 )
 
 
-def damage_stage(hp_share: ArrayLike) -> NDArray[np.intp]:
-    """0 (whole) to 3 for each share of full hit points."""
-    share: NDArray[Any] = np.asarray(hp_share)
-    return (share[..., None] <= np.array(STAGE_THRESHOLDS)).sum(axis=-1)
-
-
 def check_stage(stage: int) -> None:
-    """Refuse a stage that `damage_stage` never gives."""
+    """A stage counts the `STAGE_THRESHOLDS` that a share of hit points has come down to."""
     if not 0 <= stage <= len(STAGE_THRESHOLDS):
         raise ValueError(f"a damage stage is 0 to {len(STAGE_THRESHOLDS)}, not {stage}")
 

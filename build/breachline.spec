@@ -12,6 +12,7 @@ found = Analysis(
     # The kernel cache is keyed on the source of the engine and the game.
     module_collection_mode={"engine": "pyz+py", "game": "pyz+py"},
 )
+found.pure[:] = [entry for entry in found.pure if recipe.wanted_module(entry[0])]
 windows = {"icon": str(recipe.WORK / "icon.ico"), "hide_console": "hide-early"} if sys.platform == "win32" else {}
 program = EXE(
     PYZ(found.pure),

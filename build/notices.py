@@ -40,6 +40,12 @@ def _licence(distribution: Distribution) -> str:
     return "\n".join([*stated, *fields.get_all("Author-email", []), *fields.get_all("Project-URL", [])])
 
 
+def _kept_licences(distribution: Distribution) -> str:
+    """What its wheel leaves out, kept here from its source distribution."""
+    files = Path(__file__).with_name("licences").glob(f"{canonicalize_name(distribution.name)}-[0-9]*.txt")
+    return "".join(f"\n\n{file.read_text('utf-8')}" for file in files)
+
+
 def _python_licence() -> str:
     return Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt").read_text(
         "utf-8"
@@ -65,7 +71,7 @@ def notices() -> str:
     libraries = [*dependencies("breachline").values(), importlib.metadata.distribution("pyinstaller")]
     sections = {
         f"Python {sys.version.split()[0]}": _python_licence(),
-        **{f"{library.name} {library.version}": _licence(library) for library in libraries},
+        **{f"{library.name} {library.version}": _licence(library) + _kept_licences(library) for library in libraries},
         **_libffi_licence(),
         **_font_licences(),
     }

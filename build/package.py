@@ -11,6 +11,7 @@ from pathlib import Path
 
 from notices import notices
 from recipe import DIST, EXTRAS, ROOT, WORK
+from slimming import slim
 from smoke import SmokeFailure, executable_in, smoke_test, time_start
 from warm import cold_kernels, copy_kernels, warm_kernels
 
@@ -19,8 +20,6 @@ from game.display import has_display
 
 _FOLDER = DIST / "breachline"
 _VERSION = importlib.metadata.version("breachline")
-# Not the libraries that their wheels have patched to find one another: stripping breaks those.
-_STRIPPED = ("libpython*", "python3*/lib-dynload/*.so", "llvmlite/**/*.so", "numba/**/*.so", "pymunk/*.so")
 
 
 def _make_extras() -> None:
@@ -42,8 +41,9 @@ def _freeze() -> None:
     options = ["--noconfirm", "--log-level=WARN", f"--distpath={DIST}", f"--workpath={WORK}"]
     subprocess.run([sys.executable, "-m", "PyInstaller", *options, ROOT / "build" / "breachline.spec"], check=True)
     if sys.platform == "linux":
-        libraries = [file for pattern in _STRIPPED for file in (_FOLDER / "_internal").glob(pattern)]
-        subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)
+        for library in (_FOLDER / "_internal").rglob("*.so*"):
+            if library.is_file() and not library.is_symlink():
+                slim(library)
     (_FOLDER / "THIRD-PARTY-NOTICES.txt").write_text(notices(), "utf-8")
 
 

@@ -80,6 +80,11 @@ def wanted(entry: Entry) -> bool:
     return not (from_system or _UNWANTED.fullmatch(name.as_posix()))
 
 
+def wanted_module(name: str) -> bool:
+    """Pygments comes with rich, which colours only Python here, and brings some 250 other languages."""
+    return not re.fullmatch(r"pygments\.lexers\.(?!python$|special$|_mapping$).*", name)
+
+
 def trimmed(found: list[Entry], added: list[Entry]) -> list[Entry]:
     """What PyInstaller found, less what is unwanted; an added file replaces a found one of its name."""
     return list({Path(entry[0]): entry for entry in [*filter(wanted, found), *added]}.values())

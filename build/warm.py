@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from smoke import Program, use_commands, use_window
 from engine.kernels.cache import source_hash
 
 _CACHE = WORK / "cache"
+_MAKES_A_KERNEL = re.compile(r"@kernel\b|\bkernel\(")
 
 
 def warm_kernels(window: bool) -> None:
@@ -28,8 +30,12 @@ def warm_kernels(window: bool) -> None:
 
 
 def _kernel_modules() -> list[str]:
-    """Found by their source, since importing the rest of the game would need OpenGL."""
-    return [module for module in own_modules() if "\n@kernel\n" in source_file(module).read_text("utf-8")]
+    """The game's are found by their source, since importing the rest of it would need OpenGL."""
+    return [
+        module
+        for module in own_modules()
+        if module.startswith("engine.") or _MAKES_A_KERNEL.search(source_file(module).read_text("utf-8"))
+    ]
 
 
 def copy_kernels(target: Path) -> None:
@@ -47,7 +53,7 @@ def cold_kernels(target: Path) -> list[str]:
         for name, value in vars(importlib.import_module(module)).items()
         if isinstance(value, Dispatcher)
         and value.py_func.__module__ == module
-        and not any(target.glob(f"kernels/{module}-*/*.{name}-*.nbi"))
+        and not any(target.glob(f"kernels/{module}-*/*.{value.py_func.__name__}-*.nbi"))
     ]
 
 

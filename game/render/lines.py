@@ -1,4 +1,4 @@
-"""Lines, circles and bars, made of sprites so that they share a batch with everything else."""
+"""Lines and circles, made of sprites so that they share a batch with everything else."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from assets_code import palette
 from assets_code.effects import stroke_image
-from game.render.atlas import SOLID, Atlas
+from game.render.atlas import Atlas
 from game.render.sprites import Sprites, sprites, tint
 
 
@@ -28,13 +28,3 @@ def dashed_circle(atlas: Atlas, x: float, y: float, radius: float, width: float,
     angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)
     points = np.stack([x + radius * np.cos(angles), y + radius * np.sin(angles)], axis=1)
     return segments(atlas, points[::2], points[1::2], width, colour)
-
-
-def health_bars(x: NDArray[Any], y: NDArray[Any], width: ArrayLike, share: NDArray[Any]) -> list[Sprites]:
-    """Bars centred on (x, y), filled to a share from 0 to 1."""
-    colour = np.where(share > 0.5, tint(palette.GOOD), np.where(share > 0.25, tint(palette.WARNING), tint(palette.BAD)))
-    full = np.asarray(width)
-    return [
-        sprites(SOLID, x, y, full + 0.1, 0.22, tint(palette.INK)),
-        sprites(SOLID, x - full * (1 - share) / 2, y, full * share, 0.12, colour),
-    ]

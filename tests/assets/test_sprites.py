@@ -75,8 +75,7 @@ def test_unknown_names_are_drawn():
     assert buildings.building_image("palace", 40).size == (512, 512)
 
 
-def test_stages_begin_at_their_thresholds():
-    assert damage.damage_stage([1, 0.76, 0.75, 0.5, 0.26, 0.25, 0]).tolist() == [0, 0, 1, 2, 2, 3, 3]
+def test_an_unknown_stage_is_refused():
     with pytest.raises(ValueError, match="stage"):
         damage.crack_image(4)
 

@@ -7,12 +7,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from assets_code.damage import STAGE_THRESHOLDS
 from engine.battle import Battle
 from engine.kernels import ints
 from engine.scenario import editing
 from game.render.kernels.figures import FALLEN, new_figures
 from game.render.kernels.marks import new_marks, put_marks
-from game.render.kernels.sheet import View, new_sheet
+from game.render.kernels.sheet import View, new_sheet, stage_of
 from game.render.kernels.site import Works, put_ranges, put_shots, turn_barrels
 from game.render.particles import Particles
 from game.render.rubble import MOST_CHUNKS, Rubble
@@ -122,3 +123,8 @@ def test_particles_and_rubble_keep_to_their_pools_and_fade():
         assert 0 < np.hypot(rows[:, X] - 5, rows[:, Y] - 5).max() < 3
         pool.advance(3)
         assert len(pool.advance(0.05)) == 0
+
+
+def test_damage_shows_at_three_quarters_a_half_and_a_quarter():
+    art = dataclasses.replace(ART, stage_shares=np.array(STAGE_THRESHOLDS))
+    assert [stage_of(art, share) for share in (1, 0.76, 0.75, 0.5, 0.26, 0.25, 0)] == [0, 0, 1, 2, 2, 3, 3]
