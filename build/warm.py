@@ -39,8 +39,8 @@ def _kernel_modules() -> list[str]:
 
 
 def copy_kernels(target: Path) -> None:
-    """Copy those that belong to today's source."""
-    for module in _kernel_modules():
+    """Copy those that belong to today's source. `kernel(f)` is filed under the module of `f`, which can be any."""
+    for module in own_modules():
         if (folder := _CACHE / "kernels" / f"{module}-{source_hash(module)}").is_dir():
             shutil.copytree(folder, target / "kernels" / folder.name)
 
