@@ -14,6 +14,7 @@ from engine.planners.army.tactics.forecast import (
     take_positions,
 )
 from engine.planners.army.tactics.guides import VARIANTS, draw_guide, site_guide
+from engine.planners.army.tactics.gunfire import peril
 from engine.planners.army.tactics.moves import make_move, reroute
 from engine.planners.army.tactics.opening import Crews, draft_opening, new_crews
 from engine.planners.army.tactics.outlook import Forecast, new_forecast
@@ -35,8 +36,8 @@ _BARREN_CYCLES, _WORTHWHILE_GAIN = 8, 0.003
 _SHORTCUT_SHARE = 0.1
 _GUIDE_INTERVAL = 30
 """Work between new guides, for each cell of the map. A guide costs about 3."""
-_WOUND_SHARE = 0.15
-"""What a hit point costs when its unit lives, as a share of its price. It keeps plans from cutting things fine."""
+_WOUND_SHARE, _PERIL_SHARE = 0.05, 0.6
+"""What any wound costs, and what a narrow escape does, as shares of the price of a loss. Forecasts are not exact."""
 _OPENINGS = (
     (MAX_UNITS, False, True),
     (6, False, True),
@@ -86,7 +87,7 @@ def has_converged(annealer: Annealer) -> bool:
 
 
 @inlined
-def _cost_of_fire(forecast: Forecast, left_standing: int) -> float:
+def _cost_of_fire(world: World, forecast: Forecast, left_standing: int) -> float:
     """A winning plan pays for its losses. One that does not win is judged by how near it comes, whoever dies."""
     gunfire, caution = forecast.gunfire, forecast.distances.caution
     if caution.guns == 0:
@@ -94,7 +95,8 @@ def _cost_of_fire(forecast: Forecast, left_standing: int) -> float:
     if left_standing > 0:
         return ARMY_SECONDS * TICKS_PER_SECOND * (1 - forecast.dents / left_standing)
     wounds = _WOUND_SHARE * gunfire.damage * caution.seconds_per_hp
-    return (ARMY_SECONDS * gunfire.losses / gunfire.army + wounds) * TICKS_PER_SECOND
+    losses = gunfire.losses + _PERIL_SHARE * peril(world, gunfire)
+    return (ARMY_SECONDS * losses / gunfire.army + wounds) * TICKS_PER_SECOND
 
 
 @helper
@@ -116,7 +118,7 @@ def _cost(world: World, desk: Desk, annealer: Annealer, plan: Plan, limit: float
         _FINISH_SHARE * forecast.finish
         + (1 - _FINISH_SHARE) * soft
         + effort
-        + _cost_of_fire(forecast, standing - forecast.buildings_down)
+        + _cost_of_fire(world, forecast, standing - forecast.buildings_down)
         + _LEFT_STANDING_TICKS * (standing - forecast.buildings_down)
     )
 

@@ -91,7 +91,7 @@ def _catch_up(world: World, desk: Desk, tactician: Tactician, newcomers: int, ch
     if landed:
         enrol(world, roster)
     mirror(world, roster)
-    known = roster.count if not landed else 0 if is_banded(world) else newcomers
+    known = roster.count if not landed else 0 if is_banded(world, tactician.roster) else newcomers
     for plan in (annealer.best, annealer.draft.plan, tactician.script):
         for band in range(roster.count if changed or died or landed else 0):
             plan.length[band] *= band < known and is_armed(roster.shadow.troops, band)
@@ -263,7 +263,7 @@ def _order_band(world: World, desk: Desk, tactician: Tactician, band: int, chang
             troops.group[unit], leads = roster.shadow.troops.group[band], unit == roster.first[band]
             settled = not leads and troops.engaged[unit] == target == troops.target[unit]
             if script.length[band] == 0:
-                if tactician.left_standing == 0 and not is_banded(world):
+                if tactician.left_standing == 0 and not is_banded(world, tactician.roster):
                     cancel_order(world, unit)
             elif not (
                 settled
@@ -301,6 +301,6 @@ def command_units(world: World, desk: Desk, tactician: Tactician, newcomers: int
             world,
             desk,
             tactician.caution,
-            0 if tactician.left_standing or is_banded(world) else tactician.planned_bands,
+            0 if tactician.left_standing or is_banded(world, tactician.roster) else tactician.planned_bands,
         )
     return tactician.to_reassess or tactician.planned_bands < tactician.roster.count

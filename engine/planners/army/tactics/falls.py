@@ -62,6 +62,23 @@ def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int
     return nearest if nearest != NONE else weakest
 
 
+@helper
+def _spread_band(world: World, forecast: Forecast, unit: int, target: int) -> None:
+    """A band's other members take the positions that are free or weaker, on their side of the target."""
+    walk, dps, rate = forecast.distances.walk[forecast.row[unit]], forecast.dps, forecast.adds[unit]
+    others, here, detours = forecast.gunfire.lives[unit] - 1, walk[forecast.post[unit]], 0.0
+    for index in range(ring_size(world.site, target)):
+        cell = ring_cell(world.site, target, index)
+        if others > 0 and can_stand(walk[cell]) and walk[cell] - here <= ring_size(world.site, target) / 2:
+            adds = (dps[unit] - (dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0)) / TICKS_PER_SECOND
+            if adds > 0:
+                rate, detours, others = rate + adds, detours + adds * (abs(walk[cell] - here) + 1), others - 1
+                forecast.held[cell], forecast.holder[cell] = forecast.turn, unit
+    forecast.adds[unit] = rate
+    forecast.begins[unit] += detours / rate * pace(world, unit)
+    forecast.visits += 2
+
+
 @inlined
 def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None:
     """With stacking off. The unit heads straight for the position that it will get."""
@@ -82,6 +99,24 @@ def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None
     if forecast.used[post] == forecast.number:
         forecast.begins[unit] = max(forecast.begins[unit], forecast.free_from[post])
     forecast.held[post], forecast.holder[post] = forecast.turn, unit
+    if forecast.gunfire.lives[unit] > 1:
+        _spread_band(world, forecast, unit, target)
+
+
+@helper
+def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float) -> float:
+    """The fall again, when some would reach their far positions too late. They wait at their first choice instead."""
+    rate, head_start, unit = 0.0, 0.0, forecast.first[target]
+    while unit != end:
+        if forecast.begins[unit] >= falls:
+            forecast.post[unit], forecast.begins[unit], forecast.adds[unit] = (
+                forecast.cell[unit],
+                forecast.arrives[unit],
+                0.0,
+            )
+        rate, head_start = rate + forecast.adds[unit], head_start + forecast.adds[unit] * forecast.begins[unit]
+        unit = forecast.behind[unit]
+    return (forecast.hp[target] + head_start) / rate if rate > 0 else falls
 
 
 @helper
@@ -98,19 +133,12 @@ def fall_time(world: World, forecast: Forecast, target: int) -> float:
         forecast.begins[unit] = max(forecast.begins[unit], forecast.since[target])
         if forecast.begins[unit] < falls:
             rate, head_start = rate + forecast.adds[unit], head_start + forecast.adds[unit] * forecast.begins[unit]
-            falls, latest = (hp + head_start) / rate, max(latest, forecast.begins[unit])
-        unit = forecast.behind[unit]
+            falls = (hp + head_start) / rate
+        latest, unit = max(latest, forecast.begins[unit]), forecast.behind[unit]
     late = unit
     while unit != NONE:
         forecast.post[unit], unit = NONE, forecast.behind[unit]
-    if latest > falls:  # one that went to a far position was counted, and comes too late after all
-        rate, head_start, unit = 0.0, 0.0, forecast.first[target]
-        while unit != late:
-            if forecast.begins[unit] < falls:
-                rate, head_start = rate + forecast.adds[unit], head_start + forecast.adds[unit] * forecast.begins[unit]
-            unit = forecast.behind[unit]
-        falls = (hp + head_start) / rate
-    return falls + ROUNDING_TICKS
+    return (_without_latecomers(forecast, target, late, falls) if latest > falls else falls) + ROUNDING_TICKS
 
 
 @inlined

@@ -88,7 +88,7 @@ def open_fire(world: World, gunfire: Gunfire) -> None:
     gunfire.first_sample = _SAMPLE_TICKS - (world.tick - 1) % _SAMPLE_TICKS
     for building in range(len(gunfire.aim)):
         gunfire.shooting |= int(is_shooting(world.site, building)) << building
-    for unit in range(troops.landed if gunfire.shooting else 0):
+    for unit in range(troops.landed):
         gunfire.lives[unit] = gunfire.members[unit] * is_armed(troops, unit)
         gunfire.hp[unit], gunfire.until[unit], gunfire.rests[unit] = troops.hp[unit], 0.0, troops.to[unit]
         gunfire.army += gunfire.lives[unit]
@@ -163,6 +163,16 @@ def fire_until(world: World, gunfire: Gunfire, time: float) -> bool:
             firing &= firing - 1
         gunfire.sample += 1
     return killed
+
+
+@helper
+def peril(world: World, gunfire: Gunfire) -> float:
+    """The units that the forecast leaves alive, each counted by how near it comes to death."""
+    total = 0.0
+    for unit in range(world.troops.landed):
+        if gunfire.lives[unit] > 0:
+            total += (1 - gunfire.hp[unit] / world.troops.hp[unit]) ** 3
+    return total
 
 
 @inlined

@@ -12,8 +12,8 @@ from engine.planners.army.tactics.plan import MAX_UNITS
 from engine.sim.troops import DEAD, Troops, is_alive, is_armed, new_troops
 from engine.sim.world import World
 
-_BANDS = 48
-"""About how many bands to make. More would plan more finely, and search more slowly."""
+_BAND_CELLS = 110_000
+"""Bands times cells. Each band needs walks over the whole map after each fall, so a larger map must have fewer."""
 
 
 class Roster(Bundle):
@@ -25,6 +25,10 @@ class Roster(Bundle):
     band: Ints
     next: Ints
     """By unit: its band, or NONE if it has none, and the band's next member."""
+    bands: int
+    """About how many bands to make."""
+    most: int
+    """The most units that are planned for one by one."""
     count: int = 0
 
     transient = ("shadow",)
@@ -32,12 +36,21 @@ class Roster(Bundle):
 
 def new_roster(world: World) -> Roster:
     shadow, units = dataclasses.replace(world, troops=new_troops(MAX_UNITS)), len(world.troops.x)
-    return Roster(shadow, ints(MAX_UNITS), ints(MAX_UNITS), ints(units), ints(units))
+    bands = _BAND_CELLS // len(world.holder)
+    return Roster(
+        shadow,
+        ints(MAX_UNITS),
+        ints(MAX_UNITS),
+        ints(units),
+        ints(units),
+        min(bands, MAX_UNITS // 2),
+        min(3 * bands, MAX_UNITS),
+    )
 
 
 @inlined
-def is_banded(world: World) -> bool:
-    return world.troops.landed > MAX_UNITS
+def is_banded(world: World, roster: Roster) -> bool:
+    return world.troops.landed > roster.most
 
 
 @helper
@@ -47,7 +60,7 @@ def _try_bands(troops: Troops, roster: Roster, size: int, reach: float) -> bool:
     for first in range(troops.landed):
         if roster.band[first] != NONE or not is_armed(troops, first):
             continue
-        if roster.count == MAX_UNITS:
+        if roster.count == 2 * roster.bands:
             return False
         last, members = first, 0
         for unit in range(first, troops.landed):
@@ -63,10 +76,10 @@ def _try_bands(troops: Troops, roster: Roster, size: int, reach: float) -> bool:
 
 @helper
 def enrol(world: World, roster: Roster) -> None:
-    """Draw up the roster. Up to `MAX_UNITS` units, each is a band of its own, with its id."""
+    """Draw up the roster. In a small army each unit is a band of its own, with its id."""
     troops, reach = world.troops, 2.0
-    if is_banded(world):
-        while not _try_bands(troops, roster, 1 + troops.alive // _BANDS, reach):
+    if is_banded(world, roster):
+        while not _try_bands(troops, roster, 1 + troops.alive // roster.bands, reach):
             reach *= 2
     else:
         roster.count = troops.landed
