@@ -47,7 +47,7 @@ class Agenda:
     tasks: list[Task]
     """In order of falling."""
     finish_seconds: float
-    """When the last building is forecast to fall; inf if there is no forecast yet."""
+    """When the last building is forecast to fall; inf if there is no plan that brings it down."""
     history: list[tuple[float, float]]
     """The clock and the forecast finish, at each change so far."""
     thinking: bool

@@ -67,7 +67,7 @@ def test_an_unreachable_building_ends_in_stuck_within_a_second(units):
 
 
 @pytest.mark.parametrize("stacking", [True, False])
-@pytest.mark.parametrize("units", [10, 200, army.SMALL_UNITS + 1])
+@pytest.mark.parametrize("units", [10, 200, army.SMALL_UNITS_UNSTACKED + 1])
 def test_every_size_of_army_moves_at_once_wins_and_restores(units, stacking):
     battle = Battle(yards(units, stacking), "army")
     battle.step()
@@ -112,7 +112,9 @@ def test_it_is_no_slower_than_the_other_planners_on_skirmishes(seed):
     assert Battle(made, "army").run().seconds <= best * 1.02 + 0.1
 
 
-@pytest.mark.parametrize(("family", "seed", "stacking"), [("fort", 2, True), ("base", 2, False)])
+@pytest.mark.parametrize(
+    ("family", "seed", "stacking"), [("fort", 2, True), ("base", 2, False), ("fort", 2, False), ("city", 1, False)]
+)
 def test_a_held_plan_does_not_go_astray(family, seed, stacking):
-    """Cells named in vain once sent units the long way round, and two units swapped positions for ever."""
+    """The traps: a far position reached the long way round, two units that swap, and a band taken for one hitter."""
     assert forecast_errors([editing.set_stacking(generate(family, seed), stacking)]).worst < 0.05

@@ -29,8 +29,9 @@ from engine.sim.snapshot import load_bundle, save_bundle
 from engine.sim.troops import is_alive, is_armed
 from engine.sim.world import World
 
-SMALL_CELLS, SMALL_BUILDINGS, SMALL_UNITS = 12_000, 48, 2_000
-"""With at most these, counting the units that have landed, a battle is small enough for itineraries."""
+SMALL_CELLS, SMALL_BUILDINGS, SMALL_UNITS, SMALL_UNITS_UNSTACKED = 12_000, 48, 400, 2_000
+"""With at most these, counting the units that have landed, a battle is small enough for itineraries. A large army
+that stacks gains more by being split finely, which the marshal does."""
 _TACTICIAN_WORK, _MARSHAL_WORK = 80_000, 32_000
 """Budgets a tick. The marshal's is lower, as its battles take longer to simulate and one survey may overspend it."""
 _RELIEF_TICKS = 8
@@ -53,6 +54,7 @@ class Army(KernelPlanner):
     def __init__(self, world: World, settings: Settings) -> None:
         super().__init__(world, settings)
         small = len(world.holder) <= SMALL_CELLS and len(world.site.buildings.cell) <= SMALL_BUILDINGS
+        self._most_units = SMALL_UNITS if world.stacking else SMALL_UNITS_UNSTACKED
         self._caution = new_caution(world)
         self._tactician = new_tactician(world, self._caution) if small else None
         self._marshal = new_marshal(world, self._caution)
@@ -64,7 +66,7 @@ class Army(KernelPlanner):
 
     @property
     def _commander(self) -> Tactician | Marshal:
-        return self._tactician if self._tactician and self.world.troops.landed <= SMALL_UNITS else self._marshal
+        return self._tactician if self._tactician and self.world.troops.landed <= self._most_units else self._marshal
 
     def plan(self) -> bool:
         world, commander, cells = self.world, self._commander, len(self.desk.heading)
@@ -76,11 +78,16 @@ class Army(KernelPlanner):
             busy = _plan_small(world, self.desk, self._staff, commander)
             self._thinking = not has_converged(commander.annealer) and _has_a_task(world, self._staff)
         else:
-            self._staff.commanded *= self._staff.commanded > SMALL_UNITS or not self._tactician
+            self._staff.commanded *= self._staff.commanded > self._most_units or not self._tactician
             busy = _plan_large(world, self.desk, self._staff, commander)
             self._thinking = busy or not has_budget(self.desk)
-        self._note_forecast(commander.finish_tick / TICKS_PER_SECOND)
+        self._note_forecast(self._finish_seconds())
         return busy
+
+    def _finish_seconds(self) -> float:
+        commander = self._commander
+        wins = not isinstance(commander, Tactician) or commander.left_standing == 0
+        return commander.finish_tick / TICKS_PER_SECOND if wins else math.inf
 
     def _note_forecast(self, finish_seconds: float) -> None:
         if finish_seconds < math.inf and (not self._history or abs(self._history[-1][1] - finish_seconds) > 0.05):
@@ -96,9 +103,7 @@ class Army(KernelPlanner):
         """The whole plan as it stands."""
         commander = self._commander
         tasks = [] if self._staff.alone else agenda.tasks_of(self.world, commander)
-        return Agenda(
-            tasks, commander.finish_tick / TICKS_PER_SECOND, list(self._history), self._thinking, commander.losses
-        )
+        return Agenda(tasks, self._finish_seconds(), list(self._history), self._thinking, commander.losses)
 
     def explain(self, unit: int) -> Explanation:
         troops, whole = self.world.troops, self.agenda()
