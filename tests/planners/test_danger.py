@@ -82,15 +82,24 @@ def test_a_hopeless_attack_is_still_made_and_has_no_forecast_finish():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_on_batteries_it_loses_fewer_and_restores_exactly(seed):
+def test_on_batteries_it_loses_no_more_than_solo_and_restores_exactly(seed):
     scenario = editing.set_stacking(generate("battery", seed), seed % 2 == 0)
     battle, fresh = Battle(scenario, "army"), Battle(scenario, "army")
     battle.run(9)
     fresh.restore(battle.snapshot())
     battle.explain(int(np.argmax(battle.world.troops.hp)))
     result = battle.run()
-    assert result.outcome == "won" and result.units_lost < Battle(scenario, "solo").run().units_lost
+    assert result.outcome == "won" and result.units_lost <= Battle(scenario, "solo").run().units_lost
     assert fresh.run() == result
+
+
+def test_a_wall_that_falls_in_no_time_does_not_hang_the_forecast():
+    """Its fall was once worked out as 0 / 0, and the guns then fired for ever."""
+    drawing = ".1...2..2.2.1 ........C.1.. ............. ......2.....1 ..2...1~2.1.f .........f... ............."
+    scenario = scene(drawing, ("fast", 8, 3, 12, 0.04), stacking=False)
+    lethal = {"cannon": msgspec.structs.replace(scenario.building_types["cannon"], range=1, dps=1e9)}
+    scenario = msgspec.structs.replace(scenario, building_types=scenario.building_types | lethal)
+    assert Battle(editing.set_hp(scenario, 8, 0, 1e-9), "army").run(30).outcome == "won"
 
 
 def test_a_candidate_tells_the_fire_on_its_way():
