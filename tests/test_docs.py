@@ -23,6 +23,7 @@ LESS_WORK = {
     "profile": "--frames 2 --headless",
     "record": "--max-seconds 1 --width 480 --headless",
     "run": "--max-seconds 1",
+    "siege": "--script idle --level easy --seeds 1",
 }
 
 

@@ -43,6 +43,7 @@ _QUICK_RUNS = {
     "oracle": ["squad --maps 1", "optimum --maps 1", "forecast --maps 1"],
     "profile": ["--frames 2 --headless --left solo --right solo"],
     "run": ["l-corner --planner solo"],
+    "siege": ["--script idle --level easy --seeds 1"],
 }
 """Arguments that show a command's JSON soon. Any other command runs with none. The keys of `bench` are not public."""
 _KEYED_BY_NAMES = {"planners", "groups", "groups.*"}
