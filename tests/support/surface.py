@@ -29,6 +29,7 @@ _PRIVATE_MEMBERS = {
     "Battle": {"events", "explain", "planner", "planning_seconds", "revise", "world"},
     "Boarders": {"plans"},
     "CornerGraph": {"views_taken"},
+    "Crowd": {"bodies", "checks"},
     "Hierarchy": {"cache_hits", "clusters_built"},
     "ImportedMap": {"cells", "kinds"},
     "PlainPlanner": {"explain", "plan", "restore", "snapshot"},
