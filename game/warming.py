@@ -3,24 +3,16 @@
 import threading
 from collections.abc import Sequence
 
-from engine.battle import Battle, warm_up
+from engine.battle import warm_up
 from engine.battle.match import PlannerFailed
 from engine.kernels.watching import watch_compiling
 from engine.planners.registry import planner_names
-from engine.scenario import load
 
 
 def _warm_rendering() -> None:
     from game.render import warming  # Here, so that the first frame does not wait for the import.
 
     warming.warm_up()
-
-
-def _explain_a_small_battle(planner: str) -> None:
-    """A planner may explain a few units by other kernels than a crowd."""
-    battle = Battle(load("l-corner"), planner)
-    battle.run(max_seconds=0.2)
-    battle.explain(0)
 
 
 class Warming:
@@ -56,7 +48,6 @@ class Warming:
             for planner in self._queue:
                 try:
                     warm_up(planner, explanations=True)
-                    _explain_a_small_battle(planner)
                 except Exception as error:  # Another package's planner can raise anything.
                     self.failures[planner] = str(PlannerFailed(planner, error))
                     if planner in self._first:

@@ -6,12 +6,11 @@ from engine.scenario import editing
 
 
 def warm_up(planner: str, explanations: bool = False) -> None:
-    """Play a few ticks of a tiny battle; with `explanations`, also all that the debug view calls."""
+    """Play a few ticks of a tiny battle, which a second wave makes large; with `explanations`, explain both halves."""
     scenario = editing.deploy(editing.place_building(editing.blank(8, 3), "depot", 6, 1), "balanced", 0, 1, count=2)
-    battle = Battle(
-        editing.deploy(scenario, "heavy", 0, 0, time=0.1, count=SMALL_UNITS), planner
-    )  # small, and then large
-    battle.run(max_seconds=0.2)
-    if explanations:
-        battle.restore(battle.snapshot())
-        battle.explain(0)
+    battle = Battle(editing.deploy(scenario, "heavy", 0, 0, time=0.1, count=SMALL_UNITS), planner)
+    for seconds in (0.05, 0.2):
+        battle.run(max_seconds=seconds)
+        if explanations:
+            battle.restore(battle.snapshot())
+            battle.explain(0)

@@ -9,7 +9,9 @@ import contextlib
 import functools
 import hashlib
 import os
+import pickle
 import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -70,10 +72,29 @@ class _Files(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
 
 
+class _CheckedFile(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Damage inside the machine code would unpickle well and then crash the process, so each file has a checksum."""
+
+    def _save_data(self, name: str, data: Any) -> None:
+        pickled = self._dump(data)
+        super()._save_data(name, (zlib.crc32(pickled), pickled))
+
+    def _load_data(self, name: str) -> Any:
+        checksum, pickled = super()._load_data(name)
+        if zlib.crc32(pickled) != checksum:
+            raise ValueError(f"{name} is damaged")
+        return pickle.loads(pickled)
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """A cache that is damaged or cannot be written costs a compilation, and nothing more."""
 
     _impl_class = _Files
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFile(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

@@ -13,7 +13,7 @@ class _Listener(event.Listener):  # type: ignore[misc]
 
     def on_start(self, started: Any) -> None:
         module = started.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("engine."):
+        if module.startswith(("engine.", "game.")):
             self._report(module)
 
     def on_end(self, _ended: Any) -> None:
@@ -22,6 +22,6 @@ class _Listener(event.Listener):  # type: ignore[misc]
 
 @contextlib.contextmanager
 def watch_compiling(report: Callable[[str], None]) -> Iterator[None]:
-    """Call `report` with the module's name whenever an engine function must be compiled, and not found in the cache."""
+    """Call `report` with the module's name whenever one of our functions is compiled, and not found in the cache."""
     with event.install_listener("numba:compile", _Listener(report)):
         yield

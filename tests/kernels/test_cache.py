@@ -55,6 +55,14 @@ def test_damaged_files_cost_one_compilation(toy):
     assert ask(toy) == "1 loaded"
 
 
+def test_damage_inside_the_machine_code_costs_one_compilation(toy):
+    ask(toy)
+    (path,) = (toy / "cache").rglob("*.nbc")
+    data = path.read_bytes()
+    path.write_bytes(data[:200] + bytes(128) + data[328:])
+    assert [ask(toy), ask(toy)] == ["1 compiled", "1 loaded"]
+
+
 def test_a_folder_that_cannot_be_made_is_done_without(toy):
     (toy / "cache").write_text("a file is in the way")
     assert ask(toy) == "1 compiled"

@@ -150,7 +150,7 @@ def fire_until(world: World, gunfire: Gunfire, time: float) -> bool:
     while gunfire.shooting and not killed:
         on_track = gunfire.first_sample + gunfire.sample * _SAMPLE_TICKS
         due = on_track if gunfire.sample < _SAMPLES else gunfire.now * 1.01
-        if due >= time:
+        if not due < time:
             break
         seconds, gunfire.now = (due - gunfire.now) / TICKS_PER_SECOND, due
         firing = _take_aim(gunfire, world.troops.landed)
