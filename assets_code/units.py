@@ -21,7 +21,7 @@ FEET_SHARE = 0.86
 _COLOURS: dict[str, Colour] = {"fast": (255, 206, 60), "balanced": (72, 156, 246), "heavy": (232, 84, 88)}
 
 
-def _body(canvas: Canvas, colour: Colour, x: float, radius_x: float, radius_y: float) -> float:
+def draw_body(canvas: Canvas, colour: Colour, x: float, radius_x: float, radius_y: float) -> float:
     """A ball on two feet. Returns the y of its centre."""
     y = FEET_SHARE - 0.035 - radius_y
     for side in (-1, 1):
@@ -35,7 +35,7 @@ def _body(canvas: Canvas, colour: Colour, x: float, radius_x: float, radius_y: f
     return y
 
 
-def _face(canvas: Canvas, x: float, y: float, size: float) -> None:
+def draw_face(canvas: Canvas, x: float, y: float, size: float) -> None:
     for eye in (x - size * 1.1, x + size * 1.1):
         canvas.solid(oval(eye, y, size, size * 1.2), p.WHITE, 0.4, 0)
         canvas.fill(oval(eye + size * 0.3, y + size * 0.08, size * 0.58, size * 0.74), p.INK)
@@ -49,9 +49,9 @@ def _fast(canvas: Canvas, colour: Colour) -> None:
         canvas.solid(turned(oval(x, 0.33, 0.055, 0.17), x, 0.5, angle), colour)
         canvas.fill(turned(oval(x, 0.3, 0.022, 0.1), x, 0.5, angle), (255, 140, 110))
     canvas.solid(path(0.34, 0.56, 0.2, 0.5, 0.1, 0.53, 0.18, 0.59, 0.13, 0.68, 0.24, 0.65), p.ROOF_RED, shade=0)
-    y = _body(canvas, colour, 0.5, 0.2, 0.195)
+    y = draw_body(canvas, colour, 0.5, 0.2, 0.195)
     canvas.line(arc(0.54, 0.62, 0.25, 0.115, 205, 305), p.ROOF_RED, 0.05)
-    _face(canvas, 0.565, y, 0.048)
+    draw_face(canvas, 0.565, y, 0.048)
     canvas.solid(path(0.73, 0.68, 0.82, 0.58, 0.88, 0.56, 0.86, 0.63, 0.77, 0.72), lighter(p.STEEL, 0.5), 0.8, 0)
     canvas.solid(oval(0.72, 0.72, 0.04), colour, 0.8, 0)
 
@@ -59,11 +59,11 @@ def _fast(canvas: Canvas, colour: Colour) -> None:
 def _balanced(canvas: Canvas, colour: Colour) -> None:
     """A knight, with a plume, a sword and a shield."""
     canvas.solid(softened(path(0.5, 0.32, 0.52, 0.12, 0.3, 0.11, 0.18, 0.3, 0.36, 0.23, 0.42, 0.34)), p.CREAM)
-    y = _body(canvas, colour, 0.48, 0.25, 0.25)
+    y = draw_body(canvas, colour, 0.48, 0.25, 0.25)
     canvas.solid(arc(0.48, 0.47, 0.245, 0.195, 180, 360), p.STEEL)
     canvas.line(arc(0.48, 0.46, 0.17, 0.13, 210, 255), p.WHITE, 0.03)
     canvas.solid(box(0.22, 0.44, 0.74, 0.49, 0.025), p.BRASS, 0.8, 0)
-    _face(canvas, 0.56, y + 0.01, 0.052)
+    draw_face(canvas, 0.56, y + 0.01, 0.052)
     canvas.solid(
         turned(path(0.75, 0.62, 0.75, 0.32, 0.79, 0.25, 0.83, 0.32, 0.83, 0.62), 0.79, 0.68, 14),
         lighter(p.STEEL, 0.6),
@@ -80,11 +80,11 @@ def _heavy(canvas: Canvas, colour: Colour) -> None:
     horn = softened(path(0.17, 0.4, 0.33, 0.33, 0.36, 0.2, 0.3, 0.07, 0.26, 0.22, 0.13, 0.27), 2, 0.2)
     for side in (-1, 1):
         canvas.solid(moved(horn * (side, 1), 0.44, 0), p.CREAM)
-    y = _body(canvas, colour, 0.44, 0.34, 0.3)
+    y = draw_body(canvas, colour, 0.44, 0.34, 0.3)
     canvas.solid(arc(0.44, 0.39, 0.3, 0.2, 180, 360), p.GUNMETAL)
     canvas.line(arc(0.44, 0.38, 0.21, 0.13, 215, 260), p.STEEL, 0.03)
     canvas.solid(box(0.13, 0.36, 0.75, 0.42, 0.03), p.STEEL, 0.8, 0)
-    _face(canvas, 0.51, y + 0.005, 0.054)
+    draw_face(canvas, 0.51, y + 0.005, 0.054)
     canvas.line(path(0.39, 0.455, 0.5, 0.49, 0.52, 0.49, 0.63, 0.455), p.INK, 0.03)
     for x in (0.44, 0.59):
         canvas.solid(path(x - 0.022, 0.66, x, 0.605, x + 0.022, 0.66), p.WHITE, 0.4, 0)
@@ -96,11 +96,11 @@ def _heavy(canvas: Canvas, colour: Colour) -> None:
 
 def _recruit(canvas: Canvas, colour: Colour) -> None:
     """Any other type: a pointed cap and a spear."""
-    y = _body(canvas, colour, 0.48, 0.24, 0.24)
+    y = draw_body(canvas, colour, 0.48, 0.24, 0.24)
     cap = np.concatenate([path(0.34, 0.14), arc(0.48, 0.43, 0.22, 0.05, -20, 200)])
     canvas.solid(cap, darker(colour, 0.35))
     canvas.solid(oval(0.34, 0.15, 0.045), p.CREAM, shade=0)
-    _face(canvas, 0.55, y, 0.052)
+    draw_face(canvas, 0.55, y, 0.052)
     canvas.rod(path(0.75, 0.8, 0.82, 0.4), p.TIMBER, 0.025)
     canvas.solid(path(0.85, 0.23, 0.88, 0.38, 0.82, 0.43, 0.77, 0.36), p.STEEL, 0.8)
     canvas.solid(oval(0.77, 0.68, 0.045), colour, 0.8, 0)

@@ -43,11 +43,11 @@ def load(name_or_path: str | os.PathLike[str]) -> Scenario:
         ready = resources.files("engine.scenario") / "maps" / f"{source.lower()}.toml"
         return loads(ready.read_text(encoding="utf-8"), source)
     with naming(source):
-        text = _read(Path(source))
+        text = read_text(Path(source))
     return loads(text, source)
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)

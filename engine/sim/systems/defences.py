@@ -35,7 +35,7 @@ def _nearest_attacker(world: World, x: float, y: float, reach: float) -> int:
 
 
 @helper
-def _wound(world: World, unit: int, damage: float) -> None:
+def wound(world: World, unit: int, damage: float) -> None:
     troops = world.troops
     troops.hp[unit] -= damage
     if troops.hp[unit] <= CRUMBS:
@@ -61,4 +61,4 @@ def fire_defences(world: World) -> None:
             x, y = centre_of(world.site, buildings.cell[building])
             unit = buildings.aim[building] = _nearest_attacker(world, x, y, buildings.range[building])
             if unit != NONE:
-                _wound(world, unit, buildings.dps[building] / TICKS_PER_SECOND)
+                wound(world, unit, buildings.dps[building] / TICKS_PER_SECOND)

@@ -1,0 +1,1 @@
+"""What units decide with: state machines, and seeded choices."""

@@ -1,0 +1,156 @@
+"""Maps to defend: the river, seeded ones like it, and the player's own scenarios."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from engine.grid.graph import unpad
+from engine.grid.kinds import BLOCKED, DEFAULT, PASSABLE
+from engine.nav.navgrid import NavGrid
+from engine.planners.army.planner import SMALL_BUILDINGS
+from engine.scenario import ScenarioError, editing, validate
+from engine.scenario.generators.landscape import BOULDERS, PLANKS, PUDDLES, TREES, WAVES, relief, scatter
+from engine.scenario.generators.plot import Plot, grown
+from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenario, Settings, Spawn
+from engine.siege.rules import CANNON, ENEMIES
+from engine.sim.site import Site, new_site
+
+MOST_CELLS, MOST_SIDE, MOST_BUILDINGS, MOST_CAMPS = 10_000, 160, SMALL_BUILDINGS, 8
+_WIDTH, _HEIGHT = 65, 33
+"""Four by two of HPA*'s clusters."""
+_BASE, _BASE_TYPE = "hq", BuildingType(3, 3000)
+_RIVER_CELLS = 4
+_MOST_BRIDGES = 8
+
+Cell = tuple[int, int]
+
+
+def river_map() -> Scenario:
+    """The map that a first game is played on."""
+    plot = Plot(_WIDTH, _HEIGHT, "siege river")
+    ys, xs = np.indices(plot.letters.shape)
+    ragged = relief(plot, 2.5)
+    woods = ((13, 10, 5, 3), (14, 23, 5, 3), (22, 0, 5, 2), (20, 32, 6, 2), (39, 10, 3, 2.5), (40, 23, 3, 2.5))
+    for x, y, across, down in (*woods, (62, 1, 7, 4), (62, 32, 8, 4)):
+        plot.letters[np.hypot((xs - x) / across, (ys - y) / down) < 0.7 + 0.6 * ragged] = TREES
+    for x, y in ((48, 1), (49, 1), (49, 2), (47, 31), (48, 31), (7, 0), (8, 0), (23, 21), (23, 20)):
+        plot.letters[y, x] = BOULDERS
+    _dig_river(plot, 29 + 2.2 * np.sin(np.arange(_HEIGHT) / 4.4 + 0.9), (5, 16, 26))
+    return _settle(plot, "River", (52, 15), (5, 16, 27))
+
+
+def seeded_map(seed: int) -> Scenario:
+    """Another country with a river and three bridges. The same seed gives the same map."""
+    plot = Plot(_WIDTH, _HEIGHT, f"siege {seed}")
+    between = plot.random.randint
+    for letter, share in ((TREES, 0.17), (PUDDLES, 0.03), (BOULDERS, 0.025)):
+        scatter(plot, letter, share, 6)
+    bridges = (between(3, 7), between(13, 18), between(24, 28))
+    base = (between(49, 54), between(10, 20))
+    for y in bridges:  # a way from each camp over its bridge and on to the base, whatever the rocks do
+        for strip in (plot.letters[y : y + 2, : base[0]], plot.letters[:, base[0] - 1 : base[0] + 1]):
+            strip[strip == BOULDERS] = DEFAULT.letter
+    _dig_river(plot, between(22, 26) + 9 * relief(plot, 11)[:, 0], bridges)
+    return _settle(plot, f"Country {seed}", base, bridges)
+
+
+def _dig_river(plot: Plot, middles: np.ndarray, bridges: tuple[int, ...]) -> None:
+    lefts = np.rint(middles - _RIVER_CELLS / 2).astype(int)
+    for y in bridges:  # Banks run straight beside a bridge, so that it is a plain corridor.
+        lefts[y - 1 : y + 3] = lefts[y]
+    lefts = lefts[:, None]
+    columns = np.arange(plot.width)
+    plot.letters[(columns >= lefts) & (columns < lefts + _RIVER_CELLS)] = WAVES
+    for y in bridges:
+        left = int(lefts[y, 0])
+        plot.fill((left, y, left + _RIVER_CELLS - 1, y + 1), PLANKS)
+        for bank in (left - 4, left + _RIVER_CELLS):
+            plot.fill((bank, y - 1, bank + 3, y + 2), DEFAULT.letter)
+
+
+def _settle(plot: Plot, name: str, base: Cell, camp_rows: tuple[int, ...]) -> Scenario:
+    plot.fill(grown((*base, base[0] + 2, base[1] + 2), 7), DEFAULT.letter)
+    plot.buildings.append(Building(_BASE, *base))
+    for y in camp_rows:
+        plot.fill((0, y - 2, 4, y + 2), DEFAULT.letter)
+        plot.spawns.append(Spawn(2, y))
+    return adopt(replace(plot.scenario(name), building_types={**BUILDING_TYPES, _BASE: _BASE_TYPE}))
+
+
+def adopt(scenario: Scenario) -> Scenario:
+    """Any scenario as a map for Siege, with the base as its first building. Raises `ScenarioError` if it will not do.
+
+    The base is the strongest building that does not shoot. The camps are the spawn points, or else where units land.
+    """
+    validate(scenario)
+    if scenario.width * scenario.height > MOST_CELLS or max(scenario.width, scenario.height) > MOST_SIDE:
+        raise ScenarioError(
+            f"the map is {scenario.width} by {scenario.height}, and Siege takes at most {MOST_CELLS:,} cells "
+            f"and {MOST_SIDE} a side"
+        )
+    if len(scenario.buildings) > MOST_BUILDINGS:
+        raise ScenarioError(f"the map has {len(scenario.buildings)} buildings; Siege takes at most {MOST_BUILDINGS}")
+    types = scenario.building_types
+    homes = [building for building in scenario.buildings if not (types[building.type].range and types[building.type].dps)]
+    if not homes:
+        raise ScenarioError("the map has no base to defend: place a building that does not shoot, such as an hq")
+    base = max(homes, key=lambda building: types[building.type].hp)
+    adopted = replace(
+        scenario,
+        buildings=(base, *(building for building in scenario.buildings if building is not base)),
+        building_types={**types, CANNON: types.get(CANNON, BUILDING_TYPES[CANNON])},
+        unit_types={**scenario.unit_types, **ENEMIES},
+        settings=Settings(wall_hp_multiplier=scenario.settings.wall_hp_multiplier),
+        stacking=True,
+        deployments=(),
+        edits=(),
+    )
+    return replace(adopted, spawns=_camps(scenario, adopted))
+
+
+def _camps(original: Scenario, adopted: Scenario) -> tuple[Spawn, ...]:
+    marked = dict.fromkeys((place.x, place.y) for place in original.spawns or original.deployments)
+    if not marked:
+        raise ScenarioError("the attackers have nowhere to come from: add a spawn point, or drop a unit")
+    site = new_site(adopted)
+    regions, ring = nav_grid(site).regions(through_walls=True), base_ring(adopted)
+    joined, standable = {int(regions[y, x]) for x, y in ring} - {-1}, open_cells(site)
+    camps = [Spawn(x, y) for x, y in marked if standable[y, x] and regions[y, x] in joined]
+    if not camps:
+        raise ScenarioError("no attacker could reach the base, even through walls: open a way from a spawn point")
+    return tuple(camps[:: -(-len(camps) // MOST_CAMPS)])
+
+
+def base_ring(scenario: Scenario) -> list[Cell]:
+    """The cells of the map that touch the base."""
+    base = scenario.buildings[0]
+    span = range(-1, scenario.building_types[base.type].size + 1)
+    around = [(base.x + dx, base.y + dy) for dy in span for dx in span]
+    on_map = [(x, y) for x, y in around if 0 <= x < scenario.width and 0 <= y < scenario.height]
+    return [cell for cell in on_map if editing.building_at(scenario, *cell) != 0]
+
+
+def open_cells(site: Site) -> np.ndarray:
+    """[y, x]: where a unit can stand."""
+    return unpad(site.graph, site.graph.access) == PASSABLE
+
+
+def nav_grid(site: Site, extra_cost: np.ndarray | float = 0.0) -> NavGrid:
+    """A site as the navigation library sees it. `extra_cost` is by padded cell."""
+    graph = site.graph
+    blocked = graph.access == BLOCKED
+    cost, hp = np.where(blocked, np.inf, graph.cost + extra_cost), np.where(blocked, 0, graph.hp)
+    return NavGrid(unpad(site.graph, cost), unpad(site.graph, hp))
+
+
+def bridges_of(scenario: Scenario) -> list[tuple[Cell, Cell]]:
+    """For each patch of planks, the first and the last cell of a line across its middle."""
+    planks = scenario.kind_ids() == list(scenario.kinds()).index(PLANKS)
+    shut = np.pad(np.array([kind.access for kind in scenario.kinds().values()])[scenario.kind_ids()] == BLOCKED, 1)
+    patches, found = NavGrid.from_walkable(planks).regions(), []
+    for patch in np.unique(patches[planks])[:_MOST_BRIDGES]:
+        ys, xs = np.nonzero(patches == patch)
+        leads_east = (shut[ys, xs + 1] | shut[ys + 2, xs + 1]).sum() >= (shut[ys + 1, xs] | shut[ys + 1, xs + 2]).sum()
+        along = xs if leads_east else ys
+        across = np.flatnonzero(along == np.sort(along)[len(along) // 2])
+        found.append(((int(xs[across[0]]), int(ys[across[0]])), (int(xs[across[-1]]), int(ys[across[-1]]))))
+    return found

@@ -1,0 +1,234 @@
+"""What an enemy does on entering, in and on leaving each state. `engine.siege.states` has the transitions."""
+
+import math
+
+from engine.crowd.bodies import ARRIVE, FLEE, PATH, PURSUE, SEEK, WANDER, only_behaviour
+from engine.crowd.chokepoints import release
+from engine.crowd.minds.choices import LEFT, RIGHT, choose
+from engine.crowd.minds.machine import stepper
+from engine.crowd.walls import centre_of, length_of
+from engine.kernels import NONE, helper, inlined
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.siege.field import TICK_S, Field, can_walk_to, cell_of, gap, health, seconds_since, sees
+from engine.siege.states import Enemy, Signal
+from engine.siege.systems.blows import hit_fighter, hit_target, target_in_reach, way_to_target
+from engine.siege.systems.marching import cells_away, hand_back, march, read_order
+from engine.siege.systems.walking import begin_errand, halt, run_errand
+from engine.sim.site import stands
+
+_CHALLENGE_CELLS = 2.5
+"""One that is busy at a wall, or resting, notices only defenders this near."""
+_CALL_CELLS = 2.0
+"""How much farther it sees a defender whom a comrade has spotted, if targets are shared."""
+_AT_STAND_CELLS, _LEFT_TARGET_CELLS = 1.8, 3.6
+_CHASE_S, _CALM_S = 3.5, 2.0
+_FLANK_CELLS, _FLANK_RADIANS, _FLANK_S = 1.9, 2.0, 2.2
+_SHORTEST_RETREAT_S, _LONGEST_RETREAT_S, _SAFE_CELLS = 1.5, 6.0, 6.0
+_REST_S, _RESTED_SHARE, _HEALING_A_S = 1.5, 0.6, 0.15
+
+
+@helper
+def _spot(field: Field, unit: int, cells: float) -> int:
+    """The nearest defender in sight. With shared targets, the weakest of those whom anyone has just seen."""
+    chosen, least, sharing = NONE, math.inf, field.terms.shares_targets
+    for defender in range(field.commander, len(field.spotted)):
+        called = sharing and field.world.tick - field.spotted[defender] <= 1
+        if sees(field, unit, defender, cells + _CALL_CELLS * called * (cells > _CHALLENGE_CELLS)):
+            away = gap(field, unit, defender)
+            field.spotted[defender] = field.world.tick if away <= cells else field.spotted[defender]
+            rank = field.fighters.hp[defender] + 10 * away if sharing else away
+            if rank < least:
+                chosen, least = defender, rank
+    return chosen
+
+
+@helper
+def _notices(field: Field, unit: int, cells: float) -> bool:
+    if field.world.tick < field.fighters.calm_until[unit]:
+        return False
+    field.fighters.foe[unit] = _spot(field, unit, cells)
+    return field.fighters.foe[unit] != NONE
+
+
+@helper
+def _keeps_foe(field: Field, unit: int) -> bool:
+    """Look for another if the foe has fallen or is out of sight."""
+    if not sees(field, unit, field.fighters.foe[unit], field.terms.sight_cells + _CALL_CELLS):
+        field.fighters.foe[unit] = _spot(field, unit, field.terms.sight_cells)
+    return field.fighters.foe[unit] != NONE
+
+
+@inlined
+def _is_hurt(field: Field, unit: int) -> bool:
+    return health(field, unit) < field.terms.retreat_below and not field.fighters.rallied[unit]
+
+
+@inlined
+def _seconds_in_state(field: Field, unit: int) -> float:
+    return field.enemies.ticks[unit] * TICK_S
+
+
+@inlined
+def _give_up(field: Field, unit: int) -> int:
+    field.fighters.calm_until[unit] = field.world.tick + int(_CALM_S * TICKS_PER_SECOND)
+    return Signal.LOST_FOE.value
+
+
+@inlined
+def _bearing(field: Field, unit: int) -> float:
+    """Of a unit from its foe."""
+    bodies, foe = field.bodies, field.fighters.foe[unit]
+    return math.atan2(bodies.y[unit] - bodies.y[foe], bodies.x[unit] - bodies.x[foe])
+
+
+@helper
+def _march(field: Field, unit: int) -> int:
+    if _notices(field, unit, field.terms.sight_cells):
+        return Signal.SEES_FOE.value
+    march(field, unit)
+    marches, site = field.marches, field.world.site
+    if not stands(site, marches.objective[unit]):
+        beside = target_in_reach(field, unit) if field.errands.goal[unit] == NONE else NONE
+        if beside != NONE and marches.target[unit] == NONE:  # it has no order, and its own way has ended here
+            marches.objective[unit], marches.stand[unit] = beside, cell_of(field, unit)
+        return NONE
+    x, y = centre_of(site.graph, marches.stand[unit])
+    near = cells_away(field, unit, marches.stand[unit]) <= _AT_STAND_CELLS and can_walk_to(field, unit, x, y)
+    return Signal.AT_TARGET.value if near else NONE
+
+
+@helper
+def _decide(field: Field, unit: int) -> int:
+    if not _keeps_foe(field, unit):
+        return Signal.LOST_FOE.value
+    shares = health(field, unit), health(field, field.commander)
+    choice = choose(field.temper, field.world.random, unit, field.enemies.ticks[unit], shares)
+    return NONE if choice == NONE else Signal.CHOSE_ATTACK.value + choice
+
+
+@helper
+def _attack(field: Field, unit: int) -> int:
+    fighters, reach = field.fighters, field.terms.sword_cells
+    if not _keeps_foe(field, unit):
+        return Signal.LOST_FOE.value
+    if seconds_since(field, fighters.contact_tick[unit]) > _CHASE_S:
+        return _give_up(field, unit)
+    victim = fighters.foe[unit] if gap(field, unit, fighters.foe[unit]) <= reach else _spot(field, unit, reach)
+    field.bodies.quarry[unit] = fighters.foe[unit]
+    only_behaviour(field.bodies, unit, PURSUE if gap(field, unit, fighters.foe[unit]) > 0.8 * reach else NONE)
+    if victim != NONE:
+        hit_fighter(field, unit, victim, True)
+    return NONE
+
+
+@helper
+def _reposition(field: Field, unit: int) -> int:
+    """Circle the foe, to come at its back. By the fixed rules it then passes on, and never commits."""
+    if not _keeps_foe(field, unit):
+        return Signal.LOST_FOE.value
+    bodies, foe, bearing = field.bodies, field.fighters.foe[unit], _bearing(field, unit)
+    turned = abs((bearing - field.fighters.swept[unit] + math.pi) % (2 * math.pi) - math.pi)
+    if turned >= _FLANK_RADIANS or _seconds_in_state(field, unit) > _FLANK_S:
+        return _give_up(field, unit) if field.temper.predictable else Signal.FLANKED.value
+    ahead = bearing - field.temper.side[unit] * min(0.7 + 0.2 * gap(field, unit, foe), 1.6)
+    bodies.target_x[unit] = bodies.x[foe] + _FLANK_CELLS * math.cos(ahead)
+    bodies.target_y[unit] = bodies.y[foe] + _FLANK_CELLS * math.sin(ahead)
+    return NONE
+
+
+@helper
+def _retreat(field: Field, unit: int) -> int:
+    bodies, seconds, threat = field.bodies, _seconds_in_state(field, unit), _spot(field, unit, _SAFE_CELLS)
+    run_errand(field, unit)
+    bodies.weights[unit, FLEE] = 0.0 if threat == NONE else 0.6
+    if threat != NONE:
+        bodies.threat_x[unit], bodies.threat_y[unit] = bodies.x[threat], bodies.y[threat]
+    safe = threat == NONE and field.danger[cell_of(field, unit)] == 0
+    enough = safe or health(field, unit) >= _RESTED_SHARE
+    return Signal.SAFE.value if seconds >= (_SHORTEST_RETREAT_S if enough else _LONGEST_RETREAT_S) else NONE
+
+
+@helper
+def _regroup(field: Field, unit: int) -> int:
+    """Mill about out of harm's way, and bind wounds."""
+    fighters, seconds = field.fighters, _seconds_in_state(field, unit)
+    if health(field, unit) < _RESTED_SHARE and seconds < _RESTED_SHARE / _HEALING_A_S:
+        fighters.hp[unit] = field.world.troops.hp[unit] = fighters.hp[unit] + fighters.full_hp[unit] * _HEALING_A_S * TICK_S
+    elif seconds >= _REST_S:
+        return Signal.RESTED.value
+    return Signal.SEES_FOE.value if _notices(field, unit, _CHALLENGE_CELLS) else NONE
+
+
+@helper
+def _besiege(field: Field, unit: int) -> int:
+    if _notices(field, unit, _CHALLENGE_CELLS):
+        return Signal.SEES_FOE.value
+    bodies, target = field.bodies, field.marches.objective[unit]
+    read_order(field, unit, False)
+    moved = cells_away(field, unit, field.marches.stand[unit]) > _LEFT_TARGET_CELLS
+    if target != field.marches.objective[unit] or not stands(field.world.site, target) or moved:
+        return Signal.TARGET_GONE.value
+    dx, dy = way_to_target(field, unit, target)
+    share = max(1 - 0.5 / max(length_of(dx, dy), 1e-9), 0.0)
+    bodies.target_x[unit], bodies.target_y[unit] = bodies.x[unit] + dx * share, bodies.y[unit] + dy * share
+    if not hit_target(field, unit, target) and _seconds_in_state(field, unit) > 1:
+        beside = target_in_reach(field, unit)  # crowded out, it widens the breach
+        if beside != NONE:
+            hit_target(field, unit, beside)
+        elif _seconds_in_state(field, unit) > _CHASE_S and seconds_since(field, field.fighters.contact_tick[unit]) > 2:
+            return Signal.TARGET_GONE.value
+    return NONE
+
+
+@helper
+def _update(field: Field, unit: int, state: int) -> int:
+    if state == Enemy.RETREAT.value:
+        return _retreat(field, unit)
+    if state == Enemy.REGROUP.value:
+        return _regroup(field, unit)
+    if _is_hurt(field, unit):
+        return Signal.HURT.value
+    if state == Enemy.MARCH.value:
+        return _march(field, unit)
+    if state == Enemy.DECIDE.value:
+        return _decide(field, unit)
+    if state == Enemy.ATTACK.value:
+        return _attack(field, unit)
+    return _reposition(field, unit) if state == Enemy.REPOSITION.value else _besiege(field, unit)
+
+
+@helper
+def _enter(field: Field, unit: int, state: int) -> None:
+    bodies, fighters = field.bodies, field.fighters
+    only_behaviour(bodies, unit, NONE)
+    fighters.contact_tick[unit] = field.world.tick
+    if state == Enemy.MARCH.value:
+        bodies.weights[unit, PATH], fighters.foe[unit] = 1.0, NONE
+        read_order(field, unit, True)
+        if field.errands.goal[unit] != NONE:
+            hand_back(field, unit)
+    elif state == Enemy.REPOSITION.value:
+        bodies.weights[unit, SEEK], fighters.swept[unit] = 1.0, _bearing(field, unit)
+        if field.terms.pincers and not field.temper.predictable:
+            field.temper.side[unit] = LEFT if field.flankers % 2 else RIGHT
+        field.flankers += 1
+    elif state == Enemy.RETREAT.value:
+        bodies.weights[unit, PATH], bodies.wary_cells[unit], field.marches.behind[unit] = 1.0, 3.0, NONE
+        fighters.rallied[unit] |= health(field, unit) < field.terms.retreat_below
+        begin_errand(field, unit, fighters.home[unit])
+    elif state == Enemy.REGROUP.value:
+        bodies.weights[unit, WANDER], bodies.speed[unit] = 1.0, 0.35 * field.world.troops.speed[unit]
+    elif state == Enemy.BESIEGE.value:
+        bodies.weights[unit, ARRIVE], bodies.target_x[unit], bodies.target_y[unit] = 1.0, bodies.x[unit], bodies.y[unit]
+
+
+@helper
+def _leave(field: Field, unit: int, state: int) -> None:
+    if state == Enemy.MARCH.value:
+        release(field.gates, field.bodies, unit)
+    elif state == Enemy.REGROUP.value:
+        field.bodies.speed[unit] = field.world.troops.speed[unit]
+    halt(field, unit)
+
+
+step_enemy = stepper(_enter, _update, _leave)
