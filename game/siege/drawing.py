@@ -1,0 +1,207 @@
+"""Kernels that turn a field into figures and sprites. They only read it."""
+
+import math
+
+from engine.crowd.bodies import BEHAVIOUR_COUNT
+from engine.crowd.chokepoints import SLOTS
+from engine.crowd.walls import centre_of, length_of
+from engine.crowd.waypoints import upcoming
+from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, kernel
+from engine.siege.field import BRIDGES, TICK_S, Field
+from game.render.kernels.figures import ABSENT, FALLEN, FEET_BELOW_CELLS, HOPPING, STANDING, STRIKING, Figures, place_of
+from game.render.kernels.sheet import UNTINTED, Art, Sheet, View, put, put_line, with_alpha
+
+PATHS, FORCES, STATES, RESERVATIONS, HASH = (1 << bit for bit in (0, 2, 3, 4, 6))
+"""The bits of the overlays that are drawn here; overlay 1 has the lowest."""
+SHOWN_SLOTS = 16
+_MOST_PATHS, _MOST_FORCES, _MOST_TETHERS = 8, 80, 60
+_COMMANDER_SIZE, _SMALL_SIZE, _SMALL_HP = 1.5, 0.8, 30
+_ARROWS_PER_SECOND = 2.5
+_FORCE_CELLS = 2.2
+"""The length of a force that takes the whole budget."""
+
+
+class Kit(Bundle):
+    """Siege's frames, and then its tints."""
+
+    enemy_badges: Ints
+    ally_badges: Ints
+    commander: int
+    archer: int
+    arrow: int
+    flag: int
+    forces: Longs
+    royal: int
+    raw: int
+    smooth: int
+    replanned: int
+    waiting: int
+    booked: int
+
+
+@kernel
+def dress(figures: Figures, field: Field, kit: Kit, frames: Ints) -> None:
+    """A figure for each body, in its row."""
+    bodies, fighters = field.bodies, field.fighters
+    figures.count = len(bodies.x)
+    for body in range(figures.count):
+        since = fighters.since_tick[body]
+        if not bodies.active[body] and since == NONE:
+            figures.pose[body] = ABSENT
+            continue
+        moving = length_of(bodies.vx[body], bodies.vy[body]) > 0.12 * bodies.speed[body]
+        pose = STRIKING if fighters.striking[body] else HOPPING if moving else STANDING
+        if field.world.outcome:  # The winners jump for joy.
+            defended = field.bodies.active[field.commander] and field.world.site.graph.hp[field.world.site.buildings.cell[0]] > 0
+            pose = HOPPING if defended == (body >= field.commander) else STANDING
+        figures.pose[body] = pose if bodies.active[body] else FALLEN
+        figures.x[body], figures.y[body] = bodies.x[body], bodies.y[body]
+        figures.last_x[body], figures.last_y[body] = bodies.last_x[body], bodies.last_y[body]
+        reach = -0.3 if body > field.commander and fighters.striking[body] else 0.0  # An archer hardly lunges.
+        figures.facing_x[body] = fighters.look_x[body] * (1 + 2 * reach)
+        figures.facing_y[body] = fighters.look_y[body] * (1 + 2 * reach)
+        figures.speed[body], figures.health[body] = bodies.speed[body], fighters.hp[body] / fighters.full_hp[body]
+        figures.since[body] = -1e9 if since == NONE else since * TICK_S
+        figures.size[body] = _SMALL_SIZE if fighters.full_hp[body] < _SMALL_HP else 1.1
+        if body < field.commander:
+            figures.frame[body] = frames[field.world.troops.type[body]]
+        else:
+            figures.frame[body] = kit.commander if body == field.commander else kit.archer
+    figures.size[field.commander] = _COMMANDER_SIZE
+
+
+@inlined
+def _put_ring(sheet: Sheet, art: Art, x: float, y: float, size: float, tint: int) -> None:
+    put(sheet, art.ring, x, y + FEET_BELOW_CELLS, size, 0.64 * size, tint, 0.0)
+
+
+@inlined
+def _is_sampled(field: Field, body: int, most: int) -> bool:
+    """Of a large crowd, only some are drawn in detail. The choice changes seldom, so that nothing flickers."""
+    every = 1
+    while every * most < field.world.troops.landed:
+        every = 2 * every + 1
+    return field.bodies.active[body] and (body >= field.commander or body % every == 0)
+
+
+@helper
+def _put_path(sheet: Sheet, art: Art, kit: Kit, field: Field, body: int, start: tuple[float, float]) -> None:
+    bodies, graph, (x, y) = field.bodies, field.world.site.graph, start
+    leads = body == field.commander
+    if upcoming(bodies, body, 0) == NONE:
+        return
+    for cell in field.errands.raw[body, : field.errands.raw_count[body]]:
+        (at_x, at_y), size = centre_of(graph, cell), 0.8 if leads else 0.3
+        put(sheet, art.solid, at_x, at_y, size, size, with_alpha(kit.raw, 0.55 if leads else 0.8), 0.0)
+    for ahead in range(1 if bodies.via[body] != NONE else bodies.way_room):
+        cell = bodies.via[body] if bodies.via[body] != NONE else upcoming(bodies, body, ahead)
+        if cell == NONE:
+            break
+        to_x, to_y = centre_of(graph, cell)
+        put_line(sheet, art, x, y, to_x, to_y, 0.18 if leads else 0.1, kit.smooth)
+        put(sheet, art.dot, to_x, to_y, 0.42, 0.42, kit.smooth, 0.0)
+        x, y = to_x, to_y
+
+
+@helper
+def _put_bins(sheet: Sheet, art: Art, field: Field) -> None:
+    bins, graph = field.bodies.bins, field.world.site.graph
+    side, faint = bins.side, with_alpha(art.ink, 0.3)
+    for column in range(1, int(graph.width / side) + 1):
+        put(sheet, art.solid, column * side, graph.height / 2, 0.06, float(graph.height), faint, 0.0)
+    for row in range(1, int(graph.height / side) + 1):
+        put(sheet, art.solid, graph.width / 2, row * side, float(graph.width), 0.06, faint, 0.0)
+    for entry in range(bins.mask + 1):
+        count, body = 0, bins.first[entry]
+        while body != NONE:
+            count, body = count + 1, bins.next[body]
+        if count:
+            x, y = ((bins.keys[entry] & 0xFFFFFFFF) + 0.5) * side, ((bins.keys[entry] >> 32) + 0.5) * side
+            tint = art.walking if count < 3 else art.warning if count < 6 else art.breaking
+            put(sheet, art.solid, x, y, side, side, with_alpha(tint, 0.7), 0.0)
+
+
+@inlined
+def _gate_box(field: Field, gate: int) -> tuple[float, float, float, float]:
+    graph, gates = field.world.site.graph, field.gates
+    (x, y), (far_x, far_y) = centre_of(graph, gates.first[gate]), centre_of(graph, gates.last[gate])
+    return (x + far_x) / 2, (y + far_y) / 2, far_x - x + 1, far_y - y + 1
+
+
+@helper
+def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: Field, gate: int) -> None:
+    """The next few seconds of a chokepoint's table, with now on the left."""
+    gates, (x, y, _, height) = field.gates, _gate_box(field, gate)
+    now, step = int(field.bodies.time_s / gates.slot_s[gate]), 0.42 if gates.barrier[gate] == BRIDGES else 0.2
+    y -= height / 2 + 1.1
+    put(sheet, art.solid, x, y, step * SHOWN_SLOTS + 0.16, 0.66, art.ink, 0.0)
+    for slot in range(now, now + SHOWN_SLOTS):
+        tint = kit.booked if gates.booked[gate, slot % SLOTS] == slot else with_alpha(art.cream, 0.2)
+        put(sheet, art.solid, x + (slot - now + 0.5 - SHOWN_SLOTS / 2) * step, y, 0.78 * step, 0.48, tint, 0.0)
+
+
+@kernel
+def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, field: Field, kit: Kit, shown: int) -> None:
+    """What lies on the ground: the Commander's ring and flag, and most of the overlays."""
+    bodies, gates, graph = field.bodies, field.gates, field.world.site.graph
+    if shown & HASH and field.world.tick > 0:
+        _put_bins(sheet, art, field)
+    for gate in range(gates.count if shown & RESERVATIONS else 0):
+        x, y, width, height = _gate_box(field, gate)
+        put(sheet, art.solid, x, y, width, height, with_alpha(kit.booked, 0.75), 0.0)
+    for body in range(bodies.count if shown & (PATHS | RESERVATIONS) else 0):
+        x, y = place_of(figures, view, body)
+        if shown & PATHS and _is_sampled(field, body, _MOST_PATHS):
+            _put_path(sheet, art, kit, field, body, (x, y))
+        if shown & PATHS and bodies.active[body] and bodies.time_s - bodies.replanned_at_s[body] < 1.2:
+            _put_ring(sheet, art, x, y, 1.7, kit.replanned)
+        if shown & RESERVATIONS and bodies.active[body] and gates.choice[body] != NONE:
+            if bodies.waiting[body]:
+                _put_ring(sheet, art, x, y, 1.4, kit.waiting)
+            if _is_sampled(field, body, _MOST_TETHERS):
+                to_x, to_y, _, _ = _gate_box(field, gates.choice[body])
+                put_line(sheet, art, x, y, to_x, to_y, 0.06, with_alpha(kit.booked, 0.6))
+    leader = field.commander
+    if bodies.active[leader]:
+        x, y = place_of(figures, view, leader)
+        _put_ring(sheet, art, x, y, 1.9, kit.royal)
+        if field.errands.goal[leader] != NONE and bodies.way_end[leader] > bodies.way_at[leader]:
+            x, y = centre_of(graph, bodies.way[bodies.way_end[leader] - 1])
+            put(sheet, kit.flag, x + 0.05, y - 0.35, 1.4, 1.4, UNTINTED, 0.0)
+
+
+@helper
+def _put_forces(sheet: Sheet, art: Art, kit: Kit, field: Field, body: int, x: float, y: float) -> None:
+    bodies = field.bodies
+    for behaviour in range(BEHAVIOUR_COUNT):
+        dx, dy = bodies.force_x[body, behaviour], bodies.force_y[body, behaviour]
+        share = length_of(dx, dy)
+        if share > 0.03:
+            scale = _FORCE_CELLS / math.sqrt(share * max(share, 1.0))  # By the root, or small forces would not show.
+            put_line(sheet, art, x, y, x + dx * scale, y + dy * scale, 0.13, kit.forces[behaviour])
+            put(sheet, art.dot, x + dx * scale, y + dy * scale, 0.34, 0.34, kit.forces[behaviour], 0.0)
+    put_line(sheet, art, x, y, x + 0.35 * bodies.vx[body], y + 0.35 * bodies.vy[body], 0.07, art.ink)
+
+
+@kernel
+def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, field: Field, kit: Kit, shown: int) -> None:
+    """What is in the air: arrows, forces, states and the tables of slots."""
+    bodies, fighters = field.bodies, field.fighters
+    for ally in range(field.commander + 1, bodies.count if field.world.outcome == 0 else 0):
+        if bodies.active[ally] and fighters.striking[ally] and fighters.foe[ally] != NONE:
+            (x, y), (to_x, to_y) = place_of(figures, view, ally), place_of(figures, view, fighters.foe[ally])
+            along, dx, dy = (view.seconds * _ARROWS_PER_SECOND + ally * 0.381) % 1, to_x - x, to_y - y
+            lift, climb = 0.3 + 2.4 * along * (1 - along), 2.4 * (1 - 2 * along)
+            put(sheet, kit.arrow, x + dx * along, y + dy * along - lift, 0.9, 0.9, UNTINTED, math.atan2(dy - climb, dx))
+    for body in range(bodies.count if shown & (FORCES | STATES) else 0):
+        x, y = place_of(figures, view, body)
+        if shown & FORCES and _is_sampled(field, body, _MOST_FORCES):
+            _put_forces(sheet, art, kit, field, body, x, y)
+        if shown & STATES and bodies.active[body] and body != field.commander:
+            hostile = body < field.commander
+            state = max(field.enemies.state[body] if hostile else field.allies.state[body], 0)
+            frame, size = kit.enemy_badges[state] if hostile else kit.ally_badges[state], 0.8 * figures.size[body]
+            put(sheet, frame, x, y - 1.4 * figures.size[body], size, size, UNTINTED, 0.0)
+    for gate in range(field.gates.count if shown & RESERVATIONS else 0):
+        if field.gates.barrier[gate] == BRIDGES or field.gates.queue[gate]:
+            _put_slots(sheet, art, kit, field, gate)

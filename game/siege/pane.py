@@ -1,0 +1,159 @@
+"""The map: the scene with Siege's figures in it, the overlays, the preview, and the pointer."""
+
+import numpy as np
+from imgui_bundle import imgui
+from msgspec.structs import replace
+
+from assets_code import damage, defenders, effects, palette
+from engine.kernels import Ints
+from engine.siege import rules
+from engine.siege.fight import Fight
+from engine.siege.rehearsal import Rehearsal
+from engine.sim.events import Event
+from engine.sim.world import World
+from game.render.camera import Box, Camera
+from game.render.heat import DangerMap
+from game.render.kernels.figures import Figures, new_depths, new_figures
+from game.render.kernels.sheet import new_sheet
+from game.render.art import art_of
+from game.render.lines import dashed_circle, segments
+from game.render.scene import Scene
+from game.render.sprites import Sprites, sprites, tint
+from game.render.stage import Stage
+from game.render.units import Cast
+from game.siege import overlays
+from game.siege.builder import Builder
+from game.siege.drawing import Kit, dress, put_over, put_under
+from game.siege.session import Phase, Session
+
+_ZOOM_PER_NOTCH = 1.2
+_BUTTONS = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
+_STEER_AGAIN_CELLS = 1.5
+"""While the button is held, the Commander is sent again when the pointer has moved this far."""
+
+
+class _FieldCast(Cast):
+    """Takes every figure from the field, where units stand exactly where they are drawn."""
+
+    def __init__(self, session: Session, kit: Kit) -> None:
+        super().__init__()
+        self._session, self._kit = session, kit
+        self._dressed: tuple[int, ...] = ()
+
+    def fill(self, world: World | None, frames: Ints, others: Figures | None = None) -> None:
+        field = self._session.fight.field
+        if (bodies := len(field.bodies.x)) > len(self.figures.x):
+            self.figures, self._depths = new_figures(0, np.zeros(bodies), 0), new_depths(bodies)
+        if self._dressed != (moment := (self._session.jumps, field.world.tick)):
+            self._dressed = moment
+            dress(self.figures, field, self._kit, frames)
+
+
+class Pane:
+    def __init__(self, stage: Stage, session: Session, builder: Builder) -> None:
+        self._stage, self._session, self._builder = stage, session, builder
+        self.scene, self.camera, self.box = Scene(stage), Camera(), Box(0, 0, 1, 1)
+        self._kit, self._art = overlays.new_kit(stage.atlas.frame), art_of(stage.atlas)
+        self.scene.cast = _FieldCast(session, self._kit)
+        self._danger, self._under, self._over = DangerMap(stage), new_sheet(), new_sheet()
+        self.shown = 0
+        """A bit for each overlay that is on."""
+        self._fight: Fight | None = None
+        self._still_of: tuple[object, ...] = ()
+        self._preview_of: tuple[object, ...] = ()
+        self._still: list[Sprites] = []
+        self._preview: list[Sprites] = []
+        self._sent = (0.0, 0.0)
+
+    def toggle(self, overlay: int) -> None:
+        self.shown ^= 1 << overlay
+
+    def interface(self, box: Box, live: bool) -> None:
+        """The pointer does nothing unless the map is `live`."""
+        fort, builder = self._session.game.fort, self._builder
+        self.box, builder.point = box, None
+        self.camera.frame(fort.width, fort.height, box)
+        if not live:
+            builder.anchor = None
+            return
+        imgui.set_cursor_screen_pos(box[:2])
+        imgui.invisible_button("siege map", box[2:], _BUTTONS)
+        if imgui.is_item_hovered() or imgui.is_item_active() or imgui.is_item_deactivated():
+            self._pointer()
+
+    def _pointer(self) -> None:
+        io, builder, session = imgui.get_io(), self._builder, self._session
+        point = self.camera.to_map(self.box, io.mouse_pos.x, io.mouse_pos.y)
+        if io.mouse_wheel:
+            self.camera.zoom_by(_ZOOM_PER_NOTCH**io.mouse_wheel, point)
+        if imgui.is_item_active() and imgui.is_mouse_down(1):
+            builder.anchor = None
+            self.camera.pan(io.mouse_delta.x, io.mouse_delta.y)
+        elif session.phase is Phase.BUILD:
+            on_map = 0 <= point[0] < session.game.fort.width and 0 <= point[1] < session.game.fort.height
+            builder.point = point if on_map or builder.anchor else None
+            if imgui.is_item_activated() and on_map:
+                builder.press()
+            elif imgui.is_mouse_released(0):
+                builder.release()
+        elif imgui.is_item_active():
+            moved = max(abs(point[0] - self._sent[0]), abs(point[1] - self._sent[1]))
+            if imgui.is_item_activated() or moved >= _STEER_AGAIN_CELLS:
+                self._sent = point
+                session.fight.send_commander(*point)
+
+    def fill(self, seconds: float) -> None:
+        session, scene, atlas = self._session, self.scene, self._stage.atlas
+        fight, building = session.fight, session.phase is Phase.BUILD
+        if fight is not self._fight:
+            self._fight, self._scenario = fight, replace(fight.scenario, spawns=())  # Tents take the flags' place.
+        self.camera.frame(fight.scenario.width, fight.scenario.height, self.box)
+        blend = session.clock.blend if session.phase is Phase.WAVE and not fight.verdict else 1.0
+        scene.update(fight.world, self._scenario, self.camera, blend, seconds, session.jumps)
+        if self._still_of != (still_of := (fight, fight.world.site.version, building, self.shown & overlays.CLUSTERS)):
+            self._still_of, self._still = still_of, self._still_sprites(building)
+        moment = (self._art, scene.view, scene.cast.figures, fight.field, self._kit, self.shown)
+        under = [*self._still, self._under.written(put_under, *moment)]
+        over = [self._over.written(put_over, *moment)]
+        if self.shown & overlays.CLUSTERS:
+            under += overlays.route_sprites(atlas, fight)
+        if building:
+            under += self._preview_sprites(session.rehearsal)
+            over += self._builder.ghost(atlas)
+        scene.fill(under, over)
+
+    def _still_sprites(self, building: bool) -> list[Sprites]:
+        fight, atlas = self._session.fight, self._stage.atlas
+        x, y = np.array([(camp.x, camp.y) for camp in fight.scenario.spawns]).T + 0.5
+        parts = [sprites(atlas.frame(defenders.camp_image), np.maximum(x - 0.8, 1.3), y - 0.8, 3.0)]
+        kinds = fight.scenario.kinds()
+        if ruins := fight.game.ruins:
+            frames = [atlas.frame(damage.debris_image, kinds[ruin.letter].colour) for ruin in ruins]
+            parts.append(sprites(frames, *np.array([(ruin.x, ruin.y) for ruin in ruins]).T + 0.5))
+        if building:
+            for camp in zip(x, y, strict=True):
+                ring = dashed_circle(atlas, *camp, rules.KEEP_CLEAR_CELLS - 0.5, 0.08, tint(palette.ROOF_RED, 0.55))
+                inside = (ring[:, :2] > 0) & (ring[:, :2] < (fight.scenario.width, fight.scenario.height))
+                parts.append(ring[inside.all(axis=1)])
+        return parts + (overlays.cluster_sprites(atlas, fight) if self.shown & overlays.CLUSTERS else [])
+
+    def _preview_sprites(self, rehearsal: Rehearsal | None) -> list[Sprites]:
+        """The attackers' trails, and a cross on all that they bring down."""
+        if rehearsal is None:
+            return []
+        if self._preview_of != (preview_of := (rehearsal, rehearsal.samples)):
+            atlas, trails = self._stage.atlas, rehearsal.trails()
+            starts, ends = trails[:, :2], trails[:, :2] + 0.6 * (trails[:, 2:] - trails[:, :2])
+            self._preview_of = preview_of
+            self._preview = [segments(atlas, starts, ends, 0.16, tint(palette.ROOF_RED, 0.8))]
+            half = rehearsal.fight.scenario.building_types[rules.CANNON].size / 2
+            for event, middle in ((Event.WALL_FELL, 0.5), (Event.BUILDING_FELL, half)):
+                x, y = np.array([cell for _, cell in rehearsal.fallen(event)]).reshape(-1, 2).T + middle
+                cross = sprites(atlas.frame(effects.cross_image), x, y, 0.7 + middle, colour=tint(palette.ROUTE_BREAK))
+                self._preview.append(cross)
+        return self._preview
+
+    def draw(self) -> None:
+        heat = self._danger.of(self._session.fight.world) if self.shown & overlays.DANGER else None
+        with self._stage.panel(self.box, self.camera):
+            self.scene.draw(heat)
