@@ -31,8 +31,9 @@ def open_window(
     def tabs(host: "Host") -> list["Tab"]:
         from game.lab.tab import Lab
         from game.sandbox.tab import Sandbox
+        from game.siege.tab import Siege
 
-        return [Sandbox(host, scenario, path, planners), Lab(host)]
+        return [Sandbox(host, scenario, path, planners), Lab(host), Siege(host)]
 
     with starting_opengl(headless):
         from game.window import GameWindow

@@ -16,7 +16,7 @@ from game.settings import data_folder
 from game.tab import Host, Tab
 from game.ui import icons, plates, theme, widgets
 from game.ui.pictures import Pictures
-from game.ui.shortcuts import Shortcut, listen
+from game.ui.shortcuts import Shortcut, list_shortcuts, listen
 
 _TOP_BAR_HEIGHT = 46
 _USUAL_COMPILED_FUNCTIONS = 260
@@ -159,19 +159,6 @@ class Shell:
         self._host.dialogs.open("How to play", self._help_body, width=1000)
 
     def _help_body(self) -> bool:
-        groups: dict[str, list[Shortcut]] = {}
-        for shortcut in (*self.tabs[self._open].shortcuts, *self._shortcuts):
-            groups.setdefault(shortcut.group, []).append(shortcut)
-        columns = max(int(imgui.get_content_region_avail().x // 300), 1)
-        if imgui.begin_table("keys", columns, imgui.TableFlags_.sizing_stretch_same):
-            for group, shortcuts in groups.items():
-                imgui.table_next_column()
-                widgets.heading(group)
-                for shortcut in shortcuts:
-                    widgets.text(shortcut.keys, palette.INFO)
-                    imgui.same_line(108)
-                    widgets.paragraph(shortcut.meaning)
-                imgui.spacing()
-            imgui.end_table()
+        list_shortcuts((*self.tabs[self._open].shortcuts, *self._shortcuts))
         pressed_again = imgui.is_key_pressed(imgui.Key.f1, False) and not imgui.is_window_appearing()
         return widgets.button("Close", lit=True, width=110) or pressed_again

@@ -90,7 +90,9 @@ def adopt(scenario: Scenario) -> Scenario:
     if len(scenario.buildings) > MOST_BUILDINGS:
         raise ScenarioError(f"the map has {len(scenario.buildings)} buildings; Siege takes at most {MOST_BUILDINGS}")
     types = scenario.building_types
-    homes = [building for building in scenario.buildings if not (types[building.type].range and types[building.type].dps)]
+    homes = [
+        building for building in scenario.buildings if not (types[building.type].range and types[building.type].dps)
+    ]
     if not homes:
         raise ScenarioError("the map has no base to defend: place a building that does not shoot, such as an hq")
     base = max(homes, key=lambda building: types[building.type].hp)

@@ -24,7 +24,7 @@ LEVELS = {
     "hard": Level("army", 0.25, 7.5, (0.55, 0.35, 0.1), shares_targets=True, pincers=True),
 }
 
-RABBLE = "rabble"
+RABBLE = "peasant"
 ENEMIES = {
     "fast": UnitType(3.8, 10, 50),
     "balanced": UnitType(2.7, 16, 110),

@@ -1,7 +1,7 @@
 """The saved game and the best scores. Both are JSON, checked when read and replaced in one step when written."""
 
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -68,18 +68,20 @@ def _write(path: Path, contents: _Header) -> None:
 
 def save_game(game: Campaign, path: Path) -> None:
     """If this fails, `ScenarioError` is raised and the earlier save is still whole."""
-    fields = {name: getattr(game, name) for name in _Game.__struct_fields__[1:]}
-    _write(path, _Game(FORMAT, **fields | {"land": dumps(game.land), "fort": dumps(game.fort)}))
+    fields: dict[str, Any] = {name: getattr(game, name) for name in _Game.__struct_fields__[1:]}
+    fields |= {"land": dumps(game.land), "fort": dumps(game.fort)}
+    _write(path, _Game(FORMAT, **fields))
 
 
 def load_game(path: Path) -> Campaign:
     """Raises `ScenarioError`, naming the file and the cause. The file is left as it is."""
     with naming(str(path)):
         saved = _read(path, _Game)
-        fields = {name: getattr(saved, name) for name in _Game.__struct_fields__[1:]}
+        fields: dict[str, Any] = {name: getattr(saved, name) for name in _Game.__struct_fields__[1:]}
         land, fort = adopt(loads(saved.land, "land")), loads(saved.fort, "fort")
         _check_fort(saved, land, fort)
-        return Campaign(**fields | {"level": level_name(saved.level), "land": land, "fort": fort})
+        fields |= {"level": level_name(saved.level), "land": land, "fort": fort}
+        return Campaign(**fields)
 
 
 def _check_fort(saved: _Game, land: Scenario, fort: Scenario) -> None:

@@ -15,7 +15,7 @@ from engine.battle.match import PlannerFailed
 from engine.planners.plain import PlannerError
 from engine.planners.registry import UnknownPlanner
 from engine.scenario import ScenarioError
-from game.cli import bench, compare, generate, importing, maps, oracle, play, profile, record, run
+from game.cli import bench, compare, generate, importing, maps, oracle, play, profile, record, run, siege
 from game.cli.terminal import BadInput, complain
 from game.display import NoOpenGL
 
@@ -30,6 +30,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "import": importing.import_map,
     "profile": profile.profile,
     "record": record.record,
+    "siege": siege.siege,
 }
 
 app = typer.Typer(

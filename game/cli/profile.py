@@ -40,7 +40,9 @@ def _size(text: str) -> tuple[int, int]:
 def profile(
     file: ScenarioFile = None,
     frames: Annotated[int, typer.Option(help="How many frames to draw.", min=1, max=1_000_000)] = 600,
-    debug: Annotated[bool, typer.Option("--debug", help="Turn the debug view on.")] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Turn the debug view on; with --siege, every overlay.")
+    ] = False,
     size: Annotated[str, typer.Option(help="The window's size.", metavar="WxH")] = "1400x800",
     screenshot: Annotated[Path | None, typer.Option(help="Save the last frame.", metavar="PNG")] = None,
     capture: Annotated[
@@ -50,12 +52,20 @@ def profile(
     right: Right = FIRST_PLANNERS[1],
     stacking: Stacking = None,
     units: Annotated[int | None, typer.Option(help="Generate a battle of this size.", min=1, max=limits.UNITS)] = None,
+    siege: Annotated[bool, typer.Option("--siege", help="Time a wave of Siege after T adds 300 enemies.")] = False,
+    level: Annotated[str, typer.Option(help="With --siege: easy, normal or hard.")] = "hard",
     headless: Headless = False,
     as_json: AsJson = False,
 ) -> None:
     """Time the window's frames, with vsync off."""
     if file is not None and units:
         raise BadInput("give a FILE or --units, not both")
+    if siege and (file is not None or units):
+        raise BadInput("--siege plays its own map; leave out the FILE and --units")
+    if siege:
+        from engine.siege.campaign import level_name  # Here, so that other commands do not wait for the import.
+
+        level = level_name(level)
     planners, (width, height) = [planner_name(left), planner_name(right)], _size(size)
     scenario = city(0, units) if units else load(FIRST_MAP if file is None else file)
     scenario = scenario if stacking is None else editing.set_stacking(scenario, stacking)
@@ -65,7 +75,7 @@ def profile(
     settings = Settings(width, height, vsync=False, debug=debug)
     window = open_window(scenario, settings, planners=planners, attended=False, headless=headless)
     with planners_aside():
-        report = _measure(window, frames)
+        report = _measure_siege(window, frames, level, debug) if siege else _measure(window, frames)
     try:
         if screenshot:
             with writing(screenshot) as draft:
@@ -90,6 +100,20 @@ def _measure(window: "GameWindow", frames: int) -> dict[str, Any]:
         for failed in planners - {battle.planner_name for battle in session.battles}:  # the window has replaced it
             raise BadInput(f"the planner {failed!r} failed in the battle; `breachline run --planner {failed}` says how")
         most_alive = max(most_alive, *(battle.world.troops.alive for battle in session.battles))
+    drawn = len(window.profiler.frames)
+    return {"renderer": window.renderer_name, "frames": drawn, "units": most_alive, **window.profiler.summary()}
+
+
+def _measure_siege(window: "GameWindow", frames: int, level: str, overlays: bool) -> dict[str, Any]:
+    from game.siege.staging import stage_horde
+
+    session, most_alive = stage_horde(window, level, overlays).session, 0
+    for _ in range(_SETTLING_FRAMES):
+        window.frame(0)
+    window.profiler = Profiler(frames)
+    for _ in tracked(range(frames), frames, "Frames"):
+        window.frame(_FRAME_SECONDS)
+        most_alive = max(most_alive, session.fight.world.troops.alive)
     drawn = len(window.profiler.frames)
     return {"renderer": window.renderer_name, "frames": drawn, "units": most_alive, **window.profiler.summary()}
 

@@ -5,21 +5,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from imgui_bundle import imgui
-
-from assets_code import palette
 from game.lab.errand import Errand
+from game.lab.progress import WAITING_FRAME_SECONDS, show_progress
 from game.lab.warming import STEPS, warm_up
 from game.render.camera import Box
 from game.tab import Host
-from game.ui import theme, widgets
 from game.ui.shortcuts import Shortcut
 
 if TYPE_CHECKING:
     from game.lab.workbench import Workbench
-
-_WAITING_FRAME_SECONDS = 1 / 20
-"""While kernels compile, frames would only take the interpreter from them."""
 
 
 class Lab:
@@ -53,12 +47,12 @@ class Lab:
         if self.bench:
             self.bench.interface(box)
         else:
-            _progress(box, self.warming)
+            show_progress(box, self.warming, "the Lab", len(STEPS))
 
     def advance(self, seconds: float) -> float:
         if self.bench:
             return self.bench.advance(seconds)
-        time.sleep(_WAITING_FRAME_SECONDS)
+        time.sleep(WAITING_FRAME_SECONDS)
         return 0.0
 
     def fill(self, seconds: float) -> None:
@@ -77,21 +71,3 @@ class Lab:
 
     def close(self) -> None:
         """The Lab keeps nothing, and its errands end with the main thread."""
-
-
-def _progress(box: Box, warming: Errand) -> None:
-    middle, top, started = box.left + box.width / 2, box.top + box.height / 2 - 80, len(warming.steps)
-    with theme.bold(28):
-        widgets.centred(
-            "The Lab could not start" if warming.error else "Preparing the Lab", middle, top, palette.ACCENT
-        )
-    if warming.error:
-        widgets.pill(repr(warming.error), middle, top + 130, box.width)
-        return
-    widgets.centred("The first visit compiles the searches for this computer.", middle, top + 46, palette.TEXT)
-    imgui.set_cursor_screen_pos((middle - 200, top + 80))
-    imgui.push_style_color(imgui.Col_.frame_bg, theme.vector(palette.PANEL_LIGHT))
-    imgui.progress_bar(started / (len(STEPS) + 1), (400, 12), "")
-    imgui.pop_style_color()
-    step = f"{warming.steps[started - 1]} ({started} of {len(STEPS)})" if started else ""
-    widgets.centred(step + " " + "·" * (1 + int(imgui.get_time() * 2) % 3), middle, top + 102, palette.TEXT_DIM)

@@ -52,7 +52,10 @@ def dress(figures: Figures, field: Field, kit: Kit, frames: Ints) -> None:
         moving = length_of(bodies.vx[body], bodies.vy[body]) > 0.12 * bodies.speed[body]
         pose = STRIKING if fighters.striking[body] else HOPPING if moving else STANDING
         if field.world.outcome:  # The winners jump for joy.
-            defended = field.bodies.active[field.commander] and field.world.site.graph.hp[field.world.site.buildings.cell[0]] > 0
+            defended = (
+                field.bodies.active[field.commander]
+                and field.world.site.graph.hp[field.world.site.buildings.cell[0]] > 0
+            )
             pose = HOPPING if defended == (body >= field.commander) else STANDING
         figures.pose[body] = pose if bodies.active[body] else FALLEN
         figures.x[body], figures.y[body] = bodies.x[body], bodies.y[body]

@@ -30,7 +30,9 @@ def rows_below(width: float) -> int:
 
 
 class Hud:
-    def __init__(self, session: Session, builder: Builder, pane: Pane, pictures: Pictures, notify: Callable[[str], None]) -> None:
+    def __init__(
+        self, session: Session, builder: Builder, pane: Pane, pictures: Pictures, notify: Callable[[str], None]
+    ) -> None:
         self._session, self._builder, self._pane = session, builder, pane
         self._pictures, self._notify = pictures, notify
         self._repairs = (-1, 0)
@@ -42,7 +44,7 @@ class Hud:
 
     def switch(self, name: str) -> None:
         stance = self._session.stance
-        self._session.take_stance(replace(stance, **{name: not getattr(stance, name)}))  # type: ignore[arg-type]
+        self._session.take_stance(replace(stance, **{name: not getattr(stance, name)}))
 
     def call_horde(self) -> None:
         if not self._session.running:
@@ -59,7 +61,14 @@ class Hud:
         game, fight, top, gap = session.game, session.fight, box.top, 22 if roomy else 10
         with theme.bold(19):
             wave = min(game.wave + 1, len(rules.WAVES))
-            x = _write(f"Wave {wave} of {len(rules.WAVES)}" if roomy else f"{wave}/{len(rules.WAVES)}", box.left + 2, top + 5) + gap
+            x = (
+                _write(
+                    f"Wave {wave} of {len(rules.WAVES)}" if roomy else f"{wave}/{len(rules.WAVES)}",
+                    box.left + 2,
+                    top + 5,
+                )
+                + gap
+            )
             draw.add_image(self._pictures.of(defenders.coin_image), (x, top + 4), (x + 22, top + 26))
             x = max(_write(f"{game.gold:,}", x + 26, top + 5, palette.ACCENT), x + 60) + gap
         for name, share in (("Base", fight.base_health), ("Commander", fight.commander_health)):
@@ -77,7 +86,8 @@ class Hud:
             if box.width >= _ONE_ROW - 130:
                 _write(coming, box.right - width - 14 - imgui.calc_text_size(coming).x, top + 7, palette.TEXT_DIM)
         else:
-            left = f"{fight.enemies_left}{' enemies' * roomy}  ·  {icons.CLOCK} {wording.clock(rules.WAVE_SECONDS - fight.seconds)}"
+            clock = wording.clock(rules.WAVE_SECONDS - fight.seconds)
+            left = f"{fight.enemies_left}{' enemies' * roomy}  ·  {icons.CLOCK} {clock}"
             with theme.bold():
                 _write(left, box.right - imgui.calc_text_size(left).x - 2, top + 7)
 
@@ -88,9 +98,13 @@ class Hud:
         alone = rows_below(box.width) > 1
         for index, overlay in enumerate(overlays.OVERLAYS):
             if index == 0:
-                imgui.set_cursor_screen_pos((box.left, box.top + ROW_HEIGHT) if alone else (box.right - 7 * 36 + 6, box.top))
+                imgui.set_cursor_screen_pos(
+                    (box.left, box.top + ROW_HEIGHT) if alone else (box.right - 7 * 36 + 6, box.top)
+                )
             words, lit = f"{index + 1} {overlay.name}" if alone else str(index + 1), self._pane.shown >> index & 1
-            if widgets.button(f"{words}###overlay {index + 1}", f"{overlay.tip} ({index + 1})", bool(lit), 30 * (not alone)):
+            if widgets.button(
+                f"{words}###overlay {index + 1}", f"{overlay.tip} ({index + 1})", bool(lit), 30 * (not alone)
+            ):
                 self._pane.toggle(index)
             imgui.same_line()
         if not alone:
@@ -116,10 +130,14 @@ class Hud:
             self._repairs = session.jumps, works.repair_price(session.game)
         price, tip = self._repairs[1], "Mend buildings and walls, raise fallen walls and replace archers (R)"
         imgui.same_line(0, 18)
-        if widgets.button(f"{_REPAIR}  Repair {price or ''}###repair", tip, 0 < price <= session.game.gold, enabled=price > 0):
+        if widgets.button(
+            f"{_REPAIR}  Repair {price or ''}###repair", tip, 0 < price <= session.game.gold, enabled=price > 0
+        ):
             session.spend(works.repair)
         imgui.same_line()
-        if widgets.icon_button(icons.UNDO, "undo purchase", "Undo, for the whole price (Ctrl+Z)", enabled=session.can_undo):
+        if widgets.icon_button(
+            icons.UNDO, "undo purchase", "Undo, for the whole price (Ctrl+Z)", enabled=session.can_undo
+        ):
             session.undo()
 
     def _commanding(self, named: bool) -> None:
@@ -140,7 +158,9 @@ class Hud:
         if widgets.button(f"T  +{rules.HORDE}{' enemies' * named}###horde", "A stress test, worth no points (T)"):
             self.call_horde()
         imgui.same_line()
-        if widgets.button(f"{_FASTER}{'  Faster' * named}###faster", "Speed the wave up (S)", self._session.clock.speed > 1):
+        if widgets.button(
+            f"{_FASTER}{'  Faster' * named}###faster", "Speed the wave up (S)", self._session.clock.speed > 1
+        ):
             self.change_speed()
 
     def on_the_map(self) -> None:
@@ -152,7 +172,9 @@ class Hud:
         top = box.top + 6
         for index, overlay in enumerate(overlays.OVERLAYS):
             if pane.shown >> index & 1:
-                top = _legend(f"{index + 1} {overlay.name}", overlay.legend(fight), Box(box.left + 6, top, box.width - 12, 0))
+                top = _legend(
+                    f"{index + 1} {overlay.name}", overlay.legend(fight), Box(box.left + 6, top, box.width - 12, 0)
+                )
         self._banners(box, top)
         draw.pop_clip_rect()
 
@@ -167,14 +189,20 @@ class Hud:
             if self._builder.quote and self._builder.point:
                 x, y = imgui.get_mouse_pos()
                 half = imgui.calc_text_size(self._builder.quote).x / 2 + 14
-                widgets.pill(self._builder.quote, min(max(x, box.left + half), box.right - half), y - 22, room, padding=4)
+                widgets.pill(
+                    self._builder.quote, min(max(x, box.left + half), box.right - half), y - 22, room, padding=4
+                )
         elif session.phase is Phase.WAVE and session.fight.verdict == "held":
             with theme.bold(28):
                 widgets.pill("Wave held", middle, box.top + box.height / 3, room, palette.ACCENT, palette.INK, 10)
         elif session.running and session.game.wave == 0 and session.fight.seconds < 8:
-            widgets.pill("Click to move the Commander. His archers shoot while they stand still.", middle, box.bottom - 8, room)
+            widgets.pill(
+                "Click to move the Commander. His archers shoot while they stand still.", middle, box.bottom - 8, room
+            )
         elif session.running and 0 < session.fight.commander_health < 0.35:
-            widgets.pill("The Commander is badly hurt. Get him away!", middle, box.bottom - 8, room, palette.BAD, palette.INK)
+            widgets.pill(
+                "The Commander is badly hurt. Get him away!", middle, box.bottom - 8, room, palette.BAD, palette.INK
+            )
 
 
 def _write(words: str, x: float, y: float, colour: palette.Colour = palette.TEXT) -> float:
@@ -184,7 +212,10 @@ def _write(words: str, x: float, y: float, colour: palette.Colour = palette.TEXT
 
 
 def _meter(name: str, share: float, x: float, top: float, width: float) -> float:
-    draw, colour = imgui.get_window_draw_list(), palette.GOOD if share > 0.5 else palette.WARNING if share > 0.25 else palette.BAD
+    draw, colour = (
+        imgui.get_window_draw_list(),
+        palette.GOOD if share > 0.5 else palette.WARNING if share > 0.25 else palette.BAD,
+    )
     draw.add_rect_filled((x, top + 21), (x + width, top + 29), packed(palette.PANEL_LIGHT))
     draw.add_rect_filled((x, top + 21), (x + width * max(share, 0), top + 29), packed(colour))
     _write(name, x, top + 2)
@@ -196,7 +227,8 @@ def _meter(name: str, share: float, x: float, top: float, width: float) -> float
 
 def _legend(title: str, legend: overlays.Legend, room: Box) -> float:
     """A plate of colours and words that wraps. Returns where the next may begin."""
-    draw, places, x, y, right = imgui.get_window_draw_list(), [], room.left + 8, room.top + 4, 0.0
+    places: list[tuple[palette.Colour | None, str, float, float]] = []
+    draw, x, y, right = imgui.get_window_draw_list(), room.left + 8, room.top + 4, 0.0
     for colour, words in ((None, title), *(entry for entry in legend if entry[1])):
         width = imgui.calc_text_size(words).x + 15 * (colour is not None)
         if x + width > room.right - 8 and places:

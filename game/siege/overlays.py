@@ -17,7 +17,13 @@ from game.render.lines import inked_path, segments
 from game.render.sprites import Sprites, sprites, tint
 from game.siege.drawing import Kit
 
-_RAW, _SMOOTH, _REPLANNED, _WAITING, _BOOKED = (255, 140, 30), (60, 240, 255), (255, 60, 230), (255, 236, 40), (255, 255, 255)
+_RAW, _SMOOTH, _REPLANNED, _WAITING, _BOOKED = (
+    (255, 140, 30),
+    (60, 240, 255),
+    (255, 60, 230),
+    (255, 236, 40),
+    (255, 255, 255),
+)
 _FORCES: dict[str, Colour] = {
     "avoid": (255, 70, 60),
     "separate": (255, 236, 40),
@@ -85,7 +91,11 @@ def _paths(fight: Fight) -> Legend:
 def _clusters(fight: Fight) -> Legend:
     finder, errands = fight.wayfinder, fight.field.errands
     work = f"{finder.planned} routes planned, {finder.cache_hits} shared, {finder.legs} legs refined"
-    return [(palette.CREAM, "entrances"), (_RAW, "legs not yet refined"), (None, f"{work}, {errands.asked - errands.served} queued")]
+    return [
+        (palette.CREAM, "entrances"),
+        (_RAW, "legs not yet refined"),
+        (None, f"{work}, {errands.asked - errands.served} queued"),
+    ]
 
 
 def _forces(fight: Fight) -> Legend:
@@ -118,13 +128,22 @@ def _danger(fight: Fight) -> Legend:
     low, high = (tuple(palette.heat_ramp(5)[step].tolist()) for step in (1, 4))
     heeded = "The army planner weighs it" if fight.field.terms.wary else "Only Hard's planner weighs it"
     most = fight.field.danger.max()
-    return [(low, "some fire"), (high, f"{most:g} damage a second"), (None, heeded)] if most else [(None, "No cannon stands")]
+    return (
+        [(low, "some fire"), (high, f"{most:g} damage a second"), (None, heeded)]
+        if most
+        else [(None, "No cannon stands")]
+    )
 
 
 def _hash(fight: Fight) -> Legend:
     bodies = fight.field.bodies
     checks = f"{bodies.present} units: {bodies.checks:,} checks a tick, against {bodies.checks + bodies.checks_saved:,}"
-    return [(palette.ROUTE_WALK, "1–2"), (palette.WARNING, "3–5"), (palette.ROUTE_BREAK, "6 or more in a bin"), (None, f"{checks} by brute force")]
+    return [
+        (palette.ROUTE_WALK, "1–2"),
+        (palette.WARNING, "3–5"),
+        (palette.ROUTE_BREAK, "6 or more in a bin"),
+        (None, f"{checks} by brute force"),
+    ]
 
 
 class Overlay(NamedTuple):

@@ -11,11 +11,11 @@ from engine.siege.fight import Fight
 from engine.siege.rehearsal import Rehearsal
 from engine.sim.events import Event
 from engine.sim.world import World
+from game.render.art import art_of
 from game.render.camera import Box, Camera
 from game.render.heat import DangerMap
 from game.render.kernels.figures import Figures, new_depths, new_figures
 from game.render.kernels.sheet import new_sheet
-from game.render.art import art_of
 from game.render.lines import dashed_circle, segments
 from game.render.scene import Scene
 from game.render.sprites import Sprites, sprites, tint

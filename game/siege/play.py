@@ -1,6 +1,7 @@
 """Lays Siege out and wires its parts together."""
 
 import functools
+from pathlib import Path
 
 from imgui_bundle import imgui
 
@@ -88,7 +89,10 @@ class Play:
             self.screens.start(box)
             return
         self.hud.status(box)
-        self.pane.interface(Box(box.left, box.top + ROW_HEIGHT, box.width, box.height - ROW_HEIGHT - below), self._playing and not session.paused)
+        self.pane.interface(
+            Box(box.left, box.top + ROW_HEIGHT, box.width, box.height - ROW_HEIGHT - below),
+            self._playing and not session.paused,
+        )
         self.hud.on_the_map()
         self.hud.controls(Box(box.left, self.pane.box.bottom + 6, box.width, below))
         if session.phase is Phase.END:
@@ -108,3 +112,9 @@ class Play:
         elif session.running and not session.fight.verdict and session.fight.field.fighters.striking.any():
             sounds.add("hit")
         self._host.audio.play(sounds)
+
+    def open_file(self, path: Path) -> None:
+        if self._playing:
+            self._host.dialogs.notify("Leave this game first (Esc), and drop the map on the start screen.")
+        elif complaint := self.screens.open_map(path):
+            self._host.dialogs.tell("This map will not do", complaint)

@@ -10,10 +10,10 @@ from imgui_bundle import imgui
 from assets_code import defenders, palette, units
 from engine.scenario import Scenario, ScenarioError, load
 from engine.scenario.errors import naming
+from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege import rules
 from engine.siege.campaign import Campaign, new_campaign
 from engine.siege.maps import adopt, river_map, seeded_map
-from engine.scenario.model import TICKS_PER_SECOND
 from game.render.camera import Box
 from game.siege import wording
 from game.siege.session import Session
@@ -21,7 +21,7 @@ from game.ui import icons, theme, widgets
 from game.ui.dialogs import Dialogs, entered
 from game.ui.file_picker import FilePicker
 from game.ui.pictures import Pictures
-from game.ui.shortcuts import Shortcut
+from game.ui.shortcuts import Shortcut, list_shortcuts
 
 RIVER, SEEDED, OWN = "River", "Seeded", "Your own…"
 _LABEL_WIDTH = 74
@@ -99,11 +99,20 @@ class Screens:
             x, y = widgets.cursor()
             draw = imgui.get_window_draw_list()
             draw.add_image(self._pictures.of(defenders.commander_image), (x + 62, y - 8), (x + 132, y + 62))
-            draw.add_image(self._pictures.of(units.unit_image, "heavy"), (x + width - 132, y - 8), (x + width - 62, y + 62), (1, 0), (0, 1))
+            draw.add_image(
+                self._pictures.of(units.unit_image, "heavy"),
+                (x + width - 132, y - 8),
+                (x + width - 62, y + 62),
+                (1, 0),
+                (0, 1),
+            )
             imgui.dummy((0, 2))
             _title("Siege", width, 44)
             imgui.dummy((0, 2))
-            widgets.paragraph(f"Build the walls, command the defence, and hold {len(rules.WAVES)} waves against an attacker that looks for your weak spot.")
+            widgets.paragraph(
+                f"Build the walls, command the defence, and hold {len(rules.WAVES)} waves "
+                "against an attacker that looks for your weak spot."
+            )
             imgui.separator()
             if self._choices((width - _LABEL_WIDTH + 22 - 12) / 3):
                 session.show(self._chosen())
@@ -114,13 +123,19 @@ class Screens:
         before = self.level, self.source, self.seed
         _row("Level")
         for level in rules.LEVELS:
-            self.level = level if widgets.button(level.capitalize(), lit=level == self.level, width=each) else self.level
+            self.level = (
+                level if widgets.button(level.capitalize(), lit=level == self.level, width=each) else self.level
+            )
             imgui.same_line()
         imgui.new_line()
         imgui.set_cursor_pos_x(_LABEL_WIDTH)
         widgets.paragraph(wording.LEVELS[self.level], palette.TEXT_DIM)
         _row("Map")
-        for source, tip in ((RIVER, "Three bridges and some woods"), (SEEDED, "Another country for every seed"), (OWN, "A scenario file, such as the Sandbox saves")):
+        for source, tip in (
+            (RIVER, "Three bridges and some woods"),
+            (SEEDED, "Another country for every seed"),
+            (OWN, "A scenario file, such as the Sandbox saves"),
+        ):
             if widgets.button(source, tip, source == self.source, each):
                 if source == OWN:
                     self._dialogs.open("Defend your own map", FilePicker(self._folder, ".toml", self.open_map), 600)
@@ -210,6 +225,6 @@ class Screens:
         for rule in wording.RULES:
             widgets.paragraph(rule)
         imgui.separator()
-        widgets.list_shortcuts(self.shortcuts)
+        list_shortcuts(self.shortcuts)
         again = imgui.is_key_pressed(imgui.Key.h, False) and not imgui.is_window_appearing()
         return widgets.button("Close", lit=True, width=110) or again

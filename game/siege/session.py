@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from engine.siege.campaign import Campaign
 from engine.siege.fight import Fight, Stance
-from engine.siege.rehearsal import Rehearsal
 from engine.siege.reckoning import reckon
+from engine.siege.rehearsal import Rehearsal
 from engine.siege.works import Refused
 from engine.sim.clock import Clock
 from game.siege.keeping import Keeping

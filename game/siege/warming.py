@@ -24,7 +24,8 @@ def _drawing() -> None:
 STEPS: dict[str, Callable[[], object]] = {
     "The field": warm_fight,
     "The crowd and its minds": lambda: warm_level("easy"),
-    "The planners": lambda: (warm_level("normal"), warm_level("hard")),
+    "The squad planner": lambda: warm_level("normal"),
+    "The army planner": lambda: warm_level("hard"),
     "The overlays": _drawing,
 }
 

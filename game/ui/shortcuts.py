@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from imgui_bundle import imgui
 
+from assets_code import palette
+from game.ui import widgets
+
 _KEY_NAMES = {
     "ctrl": "mod_ctrl",
     "shift": "mod_shift",
@@ -47,3 +50,21 @@ def listen(shortcuts: Iterable[Shortcut]) -> None:
             modifiers, key = _chord(shortcut.keys)
             if modifiers == held and imgui.is_key_pressed(key, shortcut.repeats):
                 shortcut.action()
+
+
+def list_shortcuts(every: Iterable[Shortcut]) -> None:
+    """For the help: each group under its heading, in as many columns as fit."""
+    groups: dict[str, list[Shortcut]] = {}
+    for shortcut in every:
+        groups.setdefault(shortcut.group, []).append(shortcut)
+    columns = max(int(imgui.get_content_region_avail().x // 300), 1)
+    if imgui.begin_table("keys", columns, imgui.TableFlags_.sizing_stretch_same):
+        for group, shortcuts in groups.items():
+            imgui.table_next_column()
+            widgets.heading(group)
+            for shortcut in shortcuts:
+                widgets.text(shortcut.keys, palette.INFO)
+                imgui.same_line(108)
+                widgets.paragraph(shortcut.meaning)
+            imgui.spacing()
+        imgui.end_table()

@@ -153,7 +153,9 @@ def _regroup(field: Field, unit: int) -> int:
     """Mill about out of harm's way, and bind wounds."""
     fighters, seconds = field.fighters, _seconds_in_state(field, unit)
     if health(field, unit) < _RESTED_SHARE and seconds < _RESTED_SHARE / _HEALING_A_S:
-        fighters.hp[unit] = field.world.troops.hp[unit] = fighters.hp[unit] + fighters.full_hp[unit] * _HEALING_A_S * TICK_S
+        fighters.hp[unit] = field.world.troops.hp[unit] = (
+            fighters.hp[unit] + fighters.full_hp[unit] * _HEALING_A_S * TICK_S
+        )
     elif seconds >= _REST_S:
         return Signal.RESTED.value
     return Signal.SEES_FOE.value if _notices(field, unit, _CHALLENGE_CELLS) else NONE

@@ -31,7 +31,10 @@ def _catch_up(field: Field, unit: int, most_nodes: int) -> bool:
     for _ in range(most_nodes):
         if node == NONE or not is_open(world.site.graph, world.routes.cell[node]):
             break
-        away, (x, y) = cells_away(field, unit, world.routes.cell[node]), centre_of(world.site.graph, world.routes.cell[node])
+        away, (x, y) = (
+            cells_away(field, unit, world.routes.cell[node]),
+            centre_of(world.site.graph, world.routes.cell[node]),
+        )
         if away < least and can_walk_to(field, unit, x, y):
             nearest, least = node, away
         node = world.routes.next[node]

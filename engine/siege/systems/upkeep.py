@@ -44,7 +44,10 @@ def place_defenders(field: Field, post: int, count: int, facing: tuple[float, fl
 def place_newcomers(field: Field) -> None:
     world, troops, fighters = field.world, field.world.troops, field.fighters
     for unit in range(field.placed, troops.landed):
-        x, y = troops.x[unit] + 0.8 * (uniform(world.random) - 0.5), troops.y[unit] + 0.8 * (uniform(world.random) - 0.5)
+        x, y = (
+            troops.x[unit] + 0.8 * (uniform(world.random) - 0.5),
+            troops.y[unit] + 0.8 * (uniform(world.random) - 0.5),
+        )
         place_body(field.bodies, unit, x, y, troops.speed[unit], _radius(troops.hp[unit]), ATTACKERS)
         fighters.hp[unit] = fighters.full_hp[unit] = troops.hp[unit]
         fighters.dps[unit], fighters.home[unit] = troops.dps[unit], troops.cell[unit]

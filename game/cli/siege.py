@@ -1,0 +1,61 @@
+"""`breachline siege`: scripted players play whole games, without a window."""
+
+import dataclasses
+import functools
+import itertools
+import statistics
+from typing import Annotated, Any
+
+import typer
+
+from engine.scenario import load
+from engine.scenario.errors import naming, suggest
+from game.cli.options import AsJson
+from game.cli.terminal import BadInput, compile_first, console, new_table, print_json, tracked
+
+_MOST_SEEDS = 10_000
+
+
+def siege(
+    script: Annotated[
+        list[str] | None, typer.Option(help="idle, walls, cannons, builder or sensible. Default: the first and last.")
+    ] = None,
+    level: Annotated[list[str] | None, typer.Option(help="easy, normal or hard. Default: all three.")] = None,
+    seeds: Annotated[int, typer.Option(help="Play seeds 0 to N - 1.", min=1, max=_MOST_SEEDS, metavar="N")] = 5,
+    land: Annotated[str, typer.Option("--map", help="river, seeded (a map for each seed), or a scenario.")] = "river",
+    as_json: AsJson = False,
+) -> None:
+    """Let scripted players play Siege. To play it yourself, open the window and click Siege."""
+    from engine.siege import maps, players, rules  # Here, so that other commands do not wait for the imports.
+    from engine.siege.campaign import level_name
+    from engine.siege.warming import warm_level
+
+    scripts = list(dict.fromkeys(name.strip().lower() for name in script or ("idle", "sensible")))
+    levels = list(dict.fromkeys(map(level_name, level or rules.LEVELS)))
+    for name in scripts:
+        if name not in players.SCRIPTS:
+            raise BadInput(f"there is no script {name!r}; {suggest(name, players.SCRIPTS)}")
+    fixed = maps.river_map() if land.lower() == "river" else None if land.lower() == "seeded" else load(land)
+    with naming(land):
+        fixed = fixed and maps.adopt(fixed)
+    compile_first(*(functools.partial(warm_level, name) for name in levels))
+    games: dict[tuple[str, str], list[dict[str, Any]]] = {pair: [] for pair in itertools.product(scripts, levels)}
+    for (name, wits), seed in tracked(itertools.product(games, range(seeds)), len(games) * seeds, "Games"):
+        record = players.play(players.SCRIPTS[name], fixed or maps.seeded_map(seed), wits, seed)
+        games[name, wits].append(dataclasses.asdict(record))
+    rows = [_summary(name, wits, records) for (name, wits), records in games.items()]
+    print_json({"map": land, "seeds": seeds, "results": rows}) if as_json else _print_table(rows)
+
+
+def _summary(script: str, level: str, games: list[dict[str, Any]]) -> dict[str, Any]:
+    means = {key: statistics.fmean(game[key] for game in games) for key in ("waves_held", "score", "seconds")}
+    won = sum(game["ending"] == "won" for game in games)
+    return {"script": script, "level": level, "won": won, **means, "games": games}
+
+
+def _print_table(rows: list[dict[str, Any]]) -> None:
+    table = new_table("script", "level", "won", "waves held", "score", "minutes of battle")
+    for row in rows:
+        figures = f"{row['waves_held']:.1f}", f"{row['score']:,.0f}", f"{row['seconds'] / 60:.1f}"
+        table.add_row(row["script"], row["level"], f"{row['won']} of {len(row['games'])}", *figures)
+    console().print(table)

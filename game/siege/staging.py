@@ -1,0 +1,37 @@
+"""Sets up the scene that `breachline profile --siege` times."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from engine.siege import rules
+from engine.siege.campaign import new_campaign
+from engine.siege.maps import river_map
+from engine.siege.players import SCRIPTS
+from game.cli.terminal import compile_first
+from game.siege.overlays import OVERLAYS
+from game.siege.play import Play
+from game.siege.tab import Siege
+from game.siege.warming import warm_up
+
+if TYPE_CHECKING:
+    from game.window import GameWindow
+
+_WAVE, _HEAD_START_SECONDS = 4, 12
+
+
+def stage_horde(window: "GameWindow", level: str, overlays: bool) -> Play:
+    """A sensible fort late in a game, with the wave at its walls and T just pressed."""
+    window.host.warming.thread.join()
+    compile_first(warm_up)
+    window.frame(0)
+    tab = next(tab for tab in window.shell.tabs if isinstance(tab, Siege))
+    window.shell.tabs, play = [tab], tab.open()
+    gold = rules.FIRST_GOLD + sum(map(rules.wave_gold, range(_WAVE)))
+    play.session.begin(SCRIPTS["sensible"].build(replace(new_campaign(river_map(), level, 0), wave=_WAVE, gold=gold)))
+    play.session.start_wave()
+    while play.session.fight.seconds < _HEAD_START_SECONDS:
+        play.session.fight.step()
+    play.hud.call_horde()
+    play.pane.shown = (2 ** len(OVERLAYS) - 1) * overlays
+    return play
