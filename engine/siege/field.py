@@ -25,6 +25,7 @@ class Terms(Bundle):
     sword_cells: float
     backstab: float
     retreat_below: float
+    commander_worth: float
     sight_cells: float
     shares_targets: bool
     pincers: bool

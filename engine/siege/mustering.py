@@ -41,6 +41,7 @@ def _terms(level: rules.Level) -> Terms:
         sword_cells=rules.SWORD_CELLS,
         backstab=rules.BACKSTAB,
         retreat_below=rules.RETREAT_BELOW,
+        commander_worth=rules.COMMANDER_WORTH,
         sight_cells=level.sight_cells,
         shares_targets=level.shares_targets,
         pincers=level.pincers,

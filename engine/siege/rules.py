@@ -44,6 +44,8 @@ BOW_CELLS, SWORD_CELLS = 4.5, 1.1
 BACKSTAB = 1.5
 """Multiplies a blow from behind."""
 RETREAT_BELOW = 0.3
+COMMANDER_WORTH = 12.0
+"""To attackers who share targets, in archers."""
 
 FIRST_GOLD = 320
 CANNON, CANNON_PRICE, ALLY_PRICE = "cannon", 80, 12

@@ -29,14 +29,15 @@ _REST_S, _RESTED_SHARE, _HEALING_A_S = 1.5, 0.6, 0.15
 
 @helper
 def _spot(field: Field, unit: int, cells: float) -> int:
-    """The nearest defender in sight. With shared targets, the weakest of those whom anyone has just seen."""
+    """The nearest defender in sight. With shared targets, the best prize among those whom anyone has just seen."""
     chosen, least, sharing = NONE, math.inf, field.terms.shares_targets
     for defender in range(field.commander, len(field.spotted)):
         called = sharing and field.world.tick - field.spotted[defender] <= 1
         if sees(field, unit, defender, cells + _CALL_CELLS * called * (cells > _CHALLENGE_CELLS)):
             away = gap(field, unit, defender)
             field.spotted[defender] = field.world.tick if away <= cells else field.spotted[defender]
-            rank = field.fighters.hp[defender] + 10 * away if sharing else away
+            worth = field.terms.commander_worth if defender == field.commander else 1.0
+            rank = field.fighters.hp[defender] / worth + 10 * away if sharing else away
             if rank < least:
                 chosen, least = defender, rank
     return chosen
@@ -52,9 +53,9 @@ def _notices(field: Field, unit: int, cells: float) -> bool:
 
 @helper
 def _keeps_foe(field: Field, unit: int) -> bool:
-    """Look for another if the foe has fallen or is out of sight."""
+    """If the foe has fallen or is out of sight, shared targets name the next. Without them it must react afresh."""
     if not sees(field, unit, field.fighters.foe[unit], field.terms.sight_cells + _CALL_CELLS):
-        field.fighters.foe[unit] = _spot(field, unit, field.terms.sight_cells)
+        field.fighters.foe[unit] = _spot(field, unit, field.terms.sight_cells) if field.terms.shares_targets else NONE
     return field.fighters.foe[unit] != NONE
 
 
