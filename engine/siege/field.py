@@ -73,6 +73,8 @@ class Marches(Bundle):
     behind: Ints
     """The barrier that it crossed last, or NONE."""
     asked_tick: Ints
+    sapping: Bools
+    """It has left the queue at a breach to make another, and its order rests."""
 
 
 class Errands(Bundle):

@@ -40,7 +40,7 @@ HORDE, HORDES_A_WAVE = 300, 3
 
 COMMANDER, ALLY = UnitType(3.6, 45, 700), UnitType(4.2, 9, 130)
 ALLIES = 6
-BOW_CELLS, SWORD_CELLS = 4.5, 1.1
+BOW_CELLS, SWORD_CELLS = 5.5, 1.1
 BACKSTAB = 1.5
 """Multiplies a blow from behind."""
 RETREAT_BELOW = 0.3

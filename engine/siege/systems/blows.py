@@ -4,10 +4,11 @@ import math
 
 from engine.crowd.bodies import remove_body
 from engine.crowd.walls import length_of
-from engine.grid.graph import xy_of
+from engine.grid.graph import cell_at, on_map, xy_of
+from engine.grid.kinds import BREAKABLE
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, helper, inlined
-from engine.siege.field import TICK_S, Field, cell_of
+from engine.siege.field import TICK_S, Field, can_walk_to, cell_of
 from engine.sim.site import size_of, target_at
 from engine.sim.systems.damage import CRUMBS, strike
 from engine.sim.systems.defences import wound
@@ -76,4 +77,17 @@ def target_in_reach(field: Field, unit: int) -> int:
             dx, dy = way_to_target(field, unit, target)
             if length_of(dx, dy) < min(least, WALL_REACH_CELLS):
                 nearest, least = target, length_of(dx, dy)
+    return nearest
+
+
+@helper
+def wall_nearby(field: Field, unit: int, cells: int) -> int:
+    """The nearest wall within so many cells that a unit can walk straight up to, or NONE."""
+    graph, x, y, nearest, least = field.world.site.graph, field.bodies.x[unit], field.bodies.y[unit], NONE, float(cells)
+    for row in range(int(y) - cells, int(y) + cells + 1):
+        for column in range(int(x) - cells, int(x) + cells + 1):
+            if on_map(graph, column, row) and graph.access[cell_at(graph, column, row)] == BREAKABLE:
+                dx, dy = way_to_target(field, unit, cell_at(graph, column, row))
+                if length_of(dx, dy) < least and can_walk_to(field, unit, x + 0.9 * dx, y + 0.9 * dy):
+                    nearest, least = cell_at(graph, column, row), length_of(dx, dy)
     return nearest

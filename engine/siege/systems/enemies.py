@@ -9,9 +9,9 @@ from engine.crowd.minds.machine import stepper
 from engine.crowd.walls import centre_of, length_of
 from engine.kernels import NONE, helper, inlined
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.siege.field import TICK_S, Field, can_walk_to, cell_of, gap, health, seconds_since, sees
+from engine.siege.field import BREACHES, TICK_S, Field, can_walk_to, cell_of, gap, health, seconds_since, sees
 from engine.siege.states import Enemy, Signal
-from engine.siege.systems.blows import hit_fighter, hit_target, target_in_reach, way_to_target
+from engine.siege.systems.blows import hit_fighter, hit_target, target_in_reach, wall_nearby, way_to_target
 from engine.siege.systems.marching import cells_away, hand_back, march, read_order
 from engine.siege.systems.walking import begin_errand, halt, run_errand
 from engine.sim.site import stands
@@ -21,6 +21,7 @@ _CHALLENGE_CELLS = 2.5
 _CALL_CELLS = 2.0
 """How much farther it sees a defender whom a comrade has spotted, if targets are shared."""
 _AT_STAND_CELLS, _LEFT_TARGET_CELLS = 1.8, 3.6
+_SAP_QUEUE, _SAP_CELLS = 3, 3
 _CHASE_S, _CALM_S = 3.5, 2.0
 _FLANK_CELLS, _FLANK_RADIANS, _FLANK_S = 1.9, 2.0, 2.2
 _SHORTEST_RETREAT_S, _LONGEST_RETREAT_S, _SAFE_CELLS = 1.5, 6.0, 6.0
@@ -83,10 +84,26 @@ def _bearing(field: Field, unit: int) -> float:
 
 
 @helper
+def _turns_sapper(field: Field, unit: int) -> bool:
+    """With shared targets, nobody stands in a long queue at a breach: it sets about the nearest wall instead."""
+    gates, marches, booked = field.gates, field.marches, field.gates.choice[unit]
+    if not field.terms.shares_targets or booked == NONE or (field.world.tick + unit) % 6:
+        return False
+    crowded = gates.barrier[booked] == BREACHES and gates.queue[booked] > _SAP_QUEUE
+    held_up = field.bodies.waiting[unit] or field.bodies.stalled_s[unit] > 0.4
+    wall = wall_nearby(field, unit, _SAP_CELLS) if crowded and held_up else NONE
+    if wall != NONE:
+        marches.objective[unit], marches.stand[unit], marches.sapping[unit] = wall, cell_of(field, unit), True
+    return wall != NONE
+
+
+@helper
 def _march(field: Field, unit: int) -> int:
     if _notices(field, unit, field.terms.sight_cells):
         return Signal.SEES_FOE.value
     march(field, unit)
+    if _turns_sapper(field, unit):
+        return Signal.AT_TARGET.value
     marches, site = field.marches, field.world.site
     if not stands(site, marches.objective[unit]):
         beside = target_in_reach(field, unit) if field.errands.goal[unit] == NONE else NONE
@@ -119,6 +136,8 @@ def _attack(field: Field, unit: int) -> int:
     only_behaviour(field.bodies, unit, PURSUE if gap(field, unit, fighters.foe[unit]) > 0.8 * reach else NONE)
     if victim != NONE:
         hit_fighter(field, unit, victim, True)
+    elif seconds_since(field, fighters.contact_tick[unit]) > 1 or fighters.contact_tick[unit] == field.world.tick - 1:
+        _widens_breach(field, unit, False)
     return NONE
 
 
@@ -163,24 +182,41 @@ def _regroup(field: Field, unit: int) -> int:
 
 
 @helper
+def _widens_breach(field: Field, unit: int, begun_only: bool) -> bool:
+    """With shared targets, one that is crowded out takes the next wall along, and sees it through."""
+    beside = target_in_reach(field, unit) if field.terms.shares_targets else NONE
+    site = field.world.site
+    if beside == NONE or (begun_only and (site.building_at[beside] != NONE or not site.damaged[beside])):
+        return False
+    return hit_target(field, unit, beside)
+
+
+@helper
 def _besiege(field: Field, unit: int) -> int:
+    """It needs its reaction time to set to work, and again to see that the work is done."""
     if _notices(field, unit, _CHALLENGE_CELLS):
         return Signal.SEES_FOE.value
-    bodies, target = field.bodies, field.marches.objective[unit]
-    read_order(field, unit, False)
-    moved = cells_away(field, unit, field.marches.stand[unit]) > _LEFT_TARGET_CELLS
-    if target != field.marches.objective[unit] or not stands(field.world.site, target) or moved:
+    bodies, target, reaction_ticks = field.bodies, field.marches.objective[unit], field.temper.reaction_ticks
+    idle_ticks = field.world.tick - field.fighters.contact_tick[unit]
+    if not stands(field.world.site, target):
+        return NONE if _widens_breach(field, unit, True) or idle_ticks < reaction_ticks else Signal.TARGET_GONE.value
+    if not field.marches.sapping[unit]:
+        read_order(field, unit, False)
+    if (
+        target != field.marches.objective[unit]
+        or cells_away(field, unit, field.marches.stand[unit]) > _LEFT_TARGET_CELLS
+    ):
         return Signal.TARGET_GONE.value
     dx, dy = way_to_target(field, unit, target)
     share = max(1 - 0.5 / max(length_of(dx, dy), 1e-9), 0.0)
     bodies.target_x[unit], bodies.target_y[unit] = bodies.x[unit] + dx * share, bodies.y[unit] + dy * share
-    if not hit_target(field, unit, target) and _seconds_in_state(field, unit) > 1:
-        beside = target_in_reach(field, unit)  # crowded out, it widens the breach
-        if beside != NONE:
-            hit_target(field, unit, beside)
-        elif _seconds_in_state(field, unit) > _CHASE_S and seconds_since(field, field.fighters.contact_tick[unit]) > 2:
-            return Signal.TARGET_GONE.value
-    return NONE
+    if (
+        field.enemies.ticks[unit] < reaction_ticks
+        or hit_target(field, unit, target)
+        or _widens_breach(field, unit, False)
+    ):
+        return NONE
+    return Signal.TARGET_GONE.value if idle_ticks * TICK_S > _CHASE_S else NONE
 
 
 @helper
@@ -231,6 +267,7 @@ def _leave(field: Field, unit: int, state: int) -> None:
         release(field.gates, field.bodies, unit)
     elif state == Enemy.REGROUP.value:
         field.bodies.speed[unit] = field.world.troops.speed[unit]
+    field.marches.sapping[unit] = False
     halt(field, unit)
 
 

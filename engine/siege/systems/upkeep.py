@@ -14,8 +14,8 @@ from engine.sim.danger import add_danger, is_shooting
 from engine.sim.events import Event
 from engine.sim.troops import BLOCKED_IN, WALKING, is_alive
 
-BODIES_A_CELL_PER_S = 2.0
-"""How many a chokepoint lets through for each cell of its width."""
+BRIDGE_RATE, BREACH_RATE = 2.0, 3.5
+"""Bodies a second for each cell of width. A breach is short, and nobody lingers under fire."""
 _RADIUS, _STOUT_RADIUS, _STOUT_HP = 0.3, 0.4, 250
 _COST_A_DPS = 0.02
 _HANDED_BACK_TICKS = 10
@@ -60,7 +60,7 @@ def open_gate(field: Field, first: int, last: int, barrier: int) -> None:
     """Add a chokepoint that spans a row or a column of cells."""
     graph = field.world.site.graph
     step = graph.stride if last - first >= graph.stride else 1
-    rate = BODIES_A_CELL_PER_S * ((last - first) // step + 1)
+    rate = (BREACH_RATE if barrier == BREACHES else BRIDGE_RATE) * ((last - first) // step + 1)
     gate = add_chokepoint(field.gates, field.bodies, graph, first, last, rate, barrier)
     for cell in range(first, last + 1, step):
         field.gate_at[cell] = gate
