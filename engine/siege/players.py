@@ -20,6 +20,7 @@ from engine.siege.reckoning import reckon
 _RING_CELLS = 5
 """From the base to its wall."""
 _GLANCE_TICKS = 30
+_KEEP_OFF_CELLS, _SHY_BELOW = 4.5, 0.6
 
 
 class Script(NamedTuple):
@@ -103,7 +104,7 @@ def _meet_them(fight: Fight) -> None:
     ways = np.stack([bodies.x[enemies], bodies.y[enemies]], axis=1) - middle
     way = ways[np.argmin(np.hypot(*ways.T))]
     distance = max(float(np.hypot(*way)), 1e-9)
-    out = min(max(distance - 2.5, 2.2), _RING_CELLS) if fight.commander_health > 0.35 else -_RING_CELLS
+    out = min(max(distance - _KEEP_OFF_CELLS, 2.2), _RING_CELLS) if fight.commander_health > _SHY_BELOW else -_RING_CELLS
     x, y = (middle + way / distance * out).clip((left, top), (right, bottom))
     if math.dist((x, y), (bodies.x[fight.field.commander], bodies.y[fight.field.commander])) > 3:
         fight.send_commander(x, y)

@@ -38,7 +38,7 @@ WAVE_SECONDS = 100
 """Whoever is left by then withdraws."""
 HORDE, HORDES_A_WAVE = 300, 3
 
-COMMANDER, ALLY = UnitType(3.6, 45, 700), UnitType(4.2, 9, 130)
+COMMANDER, ALLY = UnitType(3.6, 50, 1200), UnitType(4.2, 9, 130)
 ALLIES = 6
 BOW_CELLS, SWORD_CELLS = 5.5, 1.1
 BACKSTAB = 1.5
