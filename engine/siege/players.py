@@ -95,7 +95,7 @@ def _stand(_fight: Fight) -> None:
 
 
 def _meet_them(fight: Fight) -> None:
-    """Keep within the ring, at bow's length from the enemy nearest the base. When badly hurt, keep the base between."""
+    """Keep within the ring, at bow's length from the enemy nearest the base. When hurt, go behind the base."""
     bodies, ((left, top), (right, bottom)) = fight.field.bodies, _box(fight.game, _RING_CELLS - 1)
     enemies = np.flatnonzero(bodies.active[: fight.field.commander])
     if not len(enemies):
@@ -104,7 +104,9 @@ def _meet_them(fight: Fight) -> None:
     ways = np.stack([bodies.x[enemies], bodies.y[enemies]], axis=1) - middle
     way = ways[np.argmin(np.hypot(*ways.T))]
     distance = max(float(np.hypot(*way)), 1e-9)
-    out = min(max(distance - _KEEP_OFF_CELLS, 2.2), _RING_CELLS) if fight.commander_health > _SHY_BELOW else -_RING_CELLS
+    out = (
+        min(max(distance - _KEEP_OFF_CELLS, 2.2), _RING_CELLS) if fight.commander_health > _SHY_BELOW else -_RING_CELLS
+    )
     x, y = (middle + way / distance * out).clip((left, top), (right, bottom))
     if math.dist((x, y), (bodies.x[fight.field.commander], bodies.y[fight.field.commander])) > 3:
         fight.send_commander(x, y)

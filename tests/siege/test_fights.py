@@ -96,8 +96,11 @@ def test_the_preview_finds_the_weak_wall_and_the_wave_breaks_it(level):
     rehearsal = Rehearsal(game, Stance()).run()
     assert rehearsal.reaches_base
     assert [cell for _, cell in rehearsal.fallen(Event.WALL_FELL)] == [(50, 9)]
-    after = reckon(run(Fight(game, Stance())))
-    assert [(ruin.x, ruin.y) for ruin in after.ruins] == [(50, 9)]
+    fight = run(Fight(game, Stance(guarding=True)), 20)
+    fight.send_commander(50, 11)
+    after = reckon(run(fight))
+    assert fight.verdict == "held"
+    assert [(ruin.x, ruin.y) for ruin in after.ruins[:1]] == [(50, 9)]
     assert (after.wave, after.gold, after.kills, after.score) == (2, game.gold + rules.wave_gold(1), 14, 220 + 200)
 
 

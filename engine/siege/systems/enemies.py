@@ -21,7 +21,7 @@ _CHALLENGE_CELLS = 2.5
 _CALL_CELLS = 2.0
 """How much farther it sees a defender whom a comrade has spotted, if targets are shared."""
 _AT_STAND_CELLS, _LEFT_TARGET_CELLS = 1.8, 3.6
-_SAP_QUEUE, _SAP_CELLS = 3, 3
+_SAP_QUEUE, _SAP_CELLS, _WIDEN_S = 3, 3, 12.0
 _CHASE_S, _CALM_S = 3.5, 2.0
 _FLANK_CELLS, _FLANK_RADIANS, _FLANK_S = 1.9, 2.0, 2.2
 _SHORTEST_RETREAT_S, _LONGEST_RETREAT_S, _SAFE_CELLS = 1.5, 6.0, 6.0
@@ -183,7 +183,7 @@ def _regroup(field: Field, unit: int) -> int:
 
 @helper
 def _widens_breach(field: Field, unit: int, begun_only: bool) -> bool:
-    """With shared targets, one that is crowded out takes the next wall along, and sees it through."""
+    """With shared targets, one that is crowded out takes the next wall along."""
     beside = target_in_reach(field, unit) if field.terms.shares_targets else NONE
     site = field.world.site
     if beside == NONE or (begun_only and (site.building_at[beside] != NONE or not site.damaged[beside])):
@@ -199,9 +199,10 @@ def _besiege(field: Field, unit: int) -> int:
     bodies, target, reaction_ticks = field.bodies, field.marches.objective[unit], field.temper.reaction_ticks
     idle_ticks = field.world.tick - field.fighters.contact_tick[unit]
     if not stands(field.world.site, target):
-        return NONE if _widens_breach(field, unit, True) or idle_ticks < reaction_ticks else Signal.TARGET_GONE.value
-    if not field.marches.sapping[unit]:
-        read_order(field, unit, False)
+        busy = _seconds_in_state(field, unit) < _WIDEN_S and _widens_breach(field, unit, True)
+        return NONE if busy or idle_ticks < reaction_ticks else Signal.TARGET_GONE.value
+    if not field.marches.sapping[unit] or _seconds_in_state(field, unit) > _WIDEN_S:
+        read_order(field, unit, field.marches.sapping[unit])
     if (
         target != field.marches.objective[unit]
         or cells_away(field, unit, field.marches.stand[unit]) > _LEFT_TARGET_CELLS
