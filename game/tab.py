@@ -74,5 +74,5 @@ class Tab(Protocol):
         ...
 
     def close(self) -> None:
-        """The window is closing with the player's consent."""
+        """The window is closing. After an interrupt or a fault, `before_quitting` has not been called."""
         ...

@@ -1,5 +1,6 @@
 """The window: its loop, and the order of the work in a frame."""
 
+import contextlib
 import functools
 import gc
 import sys
@@ -16,6 +17,7 @@ from pyglet import gl
 from assets_code import palette
 from assets_code.icon import icon_image
 from game.audio import Audio
+from game.interrupts import noting_interrupts
 from game.profiling.gpu import GpuTimer
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
@@ -34,13 +36,19 @@ _LEAST_SYNCED_FRAME_SECONDS = 1 / 250
 _SYNCED_FRAME_SECONDS = 1 / 60
 
 
+def _system_units(pixels_per_point: float) -> float:
+    """To a point. pyglet leaves a screen's size and a window's least size in these: pixels, except on macOS."""
+    return 1 if sys.platform == "darwin" else pixels_per_point
+
+
 class GameWindow(arcade.Window):
     def __init__(self, settings: Settings, attended: bool) -> None:
         self.settings, self._attended = settings, attended
         width, height = max(settings.width, LEAST_SIZE[0]), max(settings.height, LEAST_SIZE[1])
         if attended:
             screen = pyglet.display.get_display().get_default_screen()
-            width, height = min(width, screen.width), min(height, screen.height)
+            scale = _system_units(screen.get_scale())
+            width, height = min(width, int(screen.width / scale)), min(height, int(screen.height / scale))
         super().__init__(width, height, "Breachline", resizable=True, antialiasing=False, vsync=settings.vsync)
         self.stage, self.profiler, self._gpu = Stage(self.ctx), Profiler(), GpuTimer()
         self.renderer_name: str = self.ctx.info.RENDERER
@@ -53,7 +61,7 @@ class GameWindow(arcade.Window):
         # Mesa's software renderer shows a frame by copying it, so the next need only redraw what has moved.
         self._keeps_pixels = sys.platform == "linux" and "llvmpipe" in self.renderer_name
         if attended:
-            self.set_minimum_size(*LEAST_SIZE)
+            self.set_minimum_size(*(round(side * _system_units(self.scale)) for side in LEAST_SIZE))
             icons = (pyglet.image.ImageData(px, px, "RGBA", icon_image(px).tobytes(), -4 * px) for px in (32, 64))
             self.set_icon(*icons)
 
@@ -67,17 +75,21 @@ class GameWindow(arcade.Window):
         self.shell = Shell(self.host, self.renderer_name, self.on_close)
         self._make_tabs = make_tabs
 
-    def play(self) -> None:
-        """Run until the player closes the window."""
+    def play(self) -> int:
+        """Run until the player closes the window or a signal comes, and return the exit status."""
         before = time.perf_counter()
-        while not self._quitting:
-            now = time.perf_counter()
-            self.frame(now - before, self._least_frame_seconds())
-            before = now
-        for tab in self.shell.tabs:
-            tab.close()
-        save_settings(self.settings)
-        self.close()
+        with noting_interrupts() as signals, contextlib.ExitStack() as closing:
+            closing.callback(self.close)
+            closing.callback(save_settings, self.settings)
+            try:
+                while not (self._quitting or signals):
+                    now = time.perf_counter()
+                    self.frame(now - before, self._least_frame_seconds())
+                    before = now
+            finally:
+                for tab in reversed(self.shell.tabs):  # Each gets to keep its work, whichever of them is at fault.
+                    closing.callback(tab.close)
+        return 128 + signals[0] if signals else 0
 
     def _least_frame_seconds(self) -> float:
         """A software renderer, or a hidden window, takes the vsync switch and ignores it."""

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from game.cli.terminal import say
 from game.display import has_display
 from game.launch import FIRST_MAP, open_window
 from game.settings import load_settings
+
+_COMPILING_THREADS = ("warming", "lab")
 
 
 def play(
@@ -33,8 +36,13 @@ def play(
         settings.remember_file(path)
     window = open_window(scenario, settings, path)
     window.file_to_open = foreign
-    window.play()
-    if window.host.warming.thread.is_alive():
+    try:
+        status = window.play()
+    except KeyboardInterrupt:
+        status = 130
+    if any(thread.name in _COMPILING_THREADS for thread in threading.enumerate()):
         # The compiler cannot be interrupted, and would crash if the interpreter were taken down round it.
         sys.stdout.flush()
-        os._exit(0)
+        os._exit(status)
+    if status:
+        sys.exit(status)

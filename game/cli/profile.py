@@ -83,7 +83,7 @@ def profile(
         if capture:
             window.profiler.save(capture, window.renderer_name)
     except OSError as error:
-        raise BadInput(f"{error.filename or capture}: not saved: {error.strerror}") from None
+        raise BadInput(f"{capture}: not saved: {error.strerror or error}") from None
     finally:
         window.close()
         print_json(report) if as_json else _print_table(report)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.scenario.disk import replacing
+
 PHASES = ("simulation", "planning", "buffers", "interface", "drawing")
 OWN_PHASES = PHASES[:4]
 """The game's own work, without the driver's drawing and the flip."""
@@ -70,15 +72,20 @@ class Profiler:
     def save(self, stem: Path, renderer: str) -> None:
         """Write the kept frames as STEM.csv, and as STEM.json in Chrome's trace format."""
         stem.parent.mkdir(parents=True, exist_ok=True)
-        with stem.with_name(f"{stem.name}.csv").open("w", newline="", encoding="utf-8") as file:
+        events = [event for frame in self.frames for event in _trace_events(frame, self.frames[0].start_seconds)]
+        trace = {"traceEvents": events, "displayTimeUnit": "ms", "otherData": {"renderer": renderer}}
+        # Both are written before either takes an old file's place.
+        with replacing(f"{stem}.csv") as table_draft, replacing(f"{stem}.json") as trace_draft:
+            self._write_table(table_draft)
+            trace_draft.write_text(json.dumps(trace), encoding="utf-8")
+
+    def _write_table(self, path: Path) -> None:
+        with path.open("w", newline="", encoding="utf-8") as file:
             table = csv.writer(file)
             table.writerow(["frame", "frame_ms", *(f"{phase}_ms" for phase in PHASES), "gpu_ms"])
             for index, frame in enumerate(self.frames):
                 figures = (frame.total_ms, *frame.phase_ms.values(), frame.gpu_ms)
                 table.writerow([index, *("" if ms is None else f"{ms:.3f}" for ms in figures)])
-        events = [event for frame in self.frames for event in _trace_events(frame, self.frames[0].start_seconds)]
-        trace = {"traceEvents": events, "displayTimeUnit": "ms", "otherData": {"renderer": renderer}}
-        stem.with_name(f"{stem.name}.json").write_text(json.dumps(trace), encoding="utf-8")
 
 
 def _trace_events(frame: Frame, origin_seconds: float) -> list[dict[str, object]]:

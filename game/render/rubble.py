@@ -14,18 +14,18 @@ from game.render.kernels.sheet import Rows, new_sheet
 MOST_CHUNKS = 64
 _SETTLING_SECONDS = 1.3
 """By then a chunk has lost 99% of its speed."""
-_FIELDS = pymunk.batch.BodyFields.POSITION | pymunk.batch.BodyFields.ANGLE
+_FIELDS = pymunk.batch.BodyFields.BODY_ID | pymunk.batch.BodyFields.POSITION | pymunk.batch.BodyFields.ANGLE
 
 
 class Rubble:
-    """The bodies are made once and stay in the space, which keeps their order. Those not in use wait off the map."""
+    """The bodies are made once and stay in the space. Those not in use wait off the map."""
 
     def __init__(self, random: np.random.Generator) -> None:
         self._random, self._seconds, self._thrown_seconds, self._next = random, 0.0, -math.inf, 0
         self._space = pymunk.Space()
         self._space.damping, self._space.collision_slop = 0.03, 0.02
         self._buffer, self._sheet = pymunk.batch.Buffer(), new_sheet(MOST_CHUNKS)
-        self._bodies = [pymunk.Body(1, 0.02) for _ in range(MOST_CHUNKS)]
+        self._bodies = sorted((pymunk.Body(1, 0.02) for _ in range(MOST_CHUNKS)), key=lambda body: body.id)
         for slot, body in enumerate(self._bodies):
             self._park(slot)
             shape = pymunk.Circle(body, 0.13)
@@ -70,5 +70,6 @@ class Rubble:
                 self._space.step(seconds)
             self._buffer.clear()
             pymunk.batch.get_space_bodies(self._space, _FIELDS, self._buffer)
-            self._chunks.pose[:] = np.frombuffer(self._buffer.float_buf(), float)
+            by_id = np.frombuffer(self._buffer.int_buf(), np.uintp).argsort()  # pymunk promises no order.
+            self._chunks.pose[:] = np.frombuffer(self._buffer.float_buf(), float).reshape(-1, 3)[by_id].ravel()
         return self._sheet.written(put_chunks, self._chunks, self._seconds)

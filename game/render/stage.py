@@ -90,10 +90,12 @@ class Stage:
         whole = target.viewport
         # The window's own framebuffer takes points, and any other takes pixels.
         height = target.height / scale if target.is_default else target.height
-        target.viewport = (round(box.left), round(height - box.bottom), round(box.width), round(box.height))
+        left, bottom = round(box.left), round(height - box.bottom)
+        target.viewport = (left, bottom, round(box.width), round(box.height))
         density = scale if target.is_default else 1
         self.panel_px = max(int(round(box.width) * density), 1), max(int(round(box.height) * density), 1)
-        self.panel_viewport_px = (int(target.viewport[0] * density), int(target.viewport[1] * density), *self.panel_px)
+        # Not read back from the viewport: arcade rounds it down on the way in and again on the way out.
+        self.panel_viewport_px = (int(left * density), int(bottom * density), *self.panel_px)
         self._look(camera.view)
         self.atlas.texture.use(_ATLAS_UNIT)
         self.atlas.rects.use(_RECTS_UNIT)

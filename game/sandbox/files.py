@@ -17,7 +17,6 @@ from engine.scenario.model import TICKS_PER_SECOND
 from game.sandbox import map_dialogs
 from game.sandbox.document import Document
 from game.sandbox.recording import Recording
-from game.sandbox.recovery import Recovery
 from game.sandbox.session import Session
 from game.tab import Host
 from game.ui import icons, widgets
@@ -36,25 +35,7 @@ def _ready() -> list[Scenario]:
 class Files:
     def __init__(self, host: Host, session: Session) -> None:
         self._host, self._dialogs, self._session = host, host.dialogs, session
-        self.recovery, self._family = Recovery(), FAMILIES[1]
-        if host.attended and (copy := self.recovery.left_behind()):
-            answers = {
-                "Restore": lambda: self._restore(copy),
-                "Discard": lambda: copy.unlink(missing_ok=True),
-                "Later": None,
-            }
-            self._dialogs.ask(
-                "Restore unsaved work?", "Breachline was left with a map that had not been saved.", answers
-            )
-
-    def _restore(self, copy: Path) -> None:
-        try:
-            self._session.open(Document(load(copy), saved=False))
-        except ScenarioError as error:
-            answers = {"Keep it": None, "Discard": lambda: copy.unlink(missing_ok=True)}
-            self._dialogs.ask("It cannot be restored", str(error), answers)
-        else:
-            self.recovery.adopt(copy)
+        self._family = FAMILIES[1]
 
     def menus(self, map_width: float, named: bool) -> None:
         if widgets.drop_down("File", "file", "New, open, save and export"):

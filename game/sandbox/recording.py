@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from assets_code import palette
 from engine.battle import Match
+from engine.scenario.disk import replacing
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from game.render.camera import Box, Camera
 from game.render.scene import Scene
@@ -67,7 +68,8 @@ class Recording:
         frames[0].save(
             encoded, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True
         )
-        path.write_bytes(encoded.getvalue())
+        with replacing(path) as draft:
+            draft.write_bytes(encoded.getvalue())
 
     def _colours(self, first: Image.Image, last: Image.Image) -> Image.Image:
         """One palette for every frame, so that only what moves is stored again."""

@@ -18,6 +18,7 @@ from game.sandbox.files import Files
 from game.sandbox.panel import HEADING_HEIGHT, Panel
 from game.sandbox.plan_cards import PlanCards
 from game.sandbox.preview import preview_sprites
+from game.sandbox.safekeeping import Safekeeping
 from game.sandbox.session import Session
 from game.sandbox.setup_cards import SetupCards
 from game.sandbox.toolbar import toolbar
@@ -56,14 +57,15 @@ class Sandbox:
             "Log": [left.log, right.log],
         }
         self._dock = Dock(host.settings, pages)
-        self._debugging, self._document, self._warned = False, session.document, False
+        self._debugging, self._document = False, session.document
+        self._safekeeping = Safekeeping(host, session)
         self._fitted: Scenario | None = None
         self.shortcuts: Sequence[Shortcut] = self._shortcuts()
 
     @property
     def caption(self) -> str:
         document = self.session.document
-        return widgets.literal(document.name) + "*" * document.unsaved
+        return widgets.printable(document.name) + "*" * document.unsaved
 
     def _shortcuts(self) -> list[Shortcut]:
         session, tools, files, camera = self.session, self.tools, self._files, self.camera
@@ -231,13 +233,7 @@ class Sandbox:
         if session.failure:
             host.dialogs.tell("A planner failed", session.failure)
             session.failure = ""
-        if host.attended:
-            self._files.recovery.follow(session.document, seconds)
-        if self._files.recovery.failure and not self._warned:
-            self._warned = True
-            host.dialogs.notify(
-                f"No copy can be kept against a crash, so save often. {self._files.recovery.failure}", 8
-            )
+        self._safekeeping.follow()
         return planning_seconds
 
     def fill(self, seconds: float) -> None:
@@ -270,7 +266,11 @@ class Sandbox:
         self._files.open(path)
 
     def before_quitting(self, go_on: Callable[[], None]) -> None:
-        self._files.unless_unsaved(go_on)
+        def agreed() -> None:
+            self._safekeeping.give_up()
+            go_on()
+
+        self._files.unless_unsaved(agreed)
 
     def close(self) -> None:
-        self._files.recovery.close()
+        self._safekeeping.close()

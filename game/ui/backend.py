@@ -7,6 +7,7 @@ import arcade
 from imgui_bundle import imgui
 from imgui_bundle.python_backends import pyglet_backend
 from pyglet import gl
+from pyglet.window import mouse
 
 from game.render.camera import Box
 from game.ui import plates, theme
@@ -18,6 +19,11 @@ class _Renderer(pyglet_backend.PygletProgrammablePipelineRenderer):  # type: ign
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y, 0, 0)
         super().on_mouse_press(x, y, button, modifiers)
+
+    def _on_mouse_button(self, button: int, down: bool) -> None:
+        """The stock handler takes a mouse's back and forward buttons for the left one."""
+        if button in (mouse.LEFT, mouse.MIDDLE, mouse.RIGHT):
+            super()._on_mouse_button(button, down)
 
     def on_mouse_drag(self, x: float, y: float, dx: float, dy: float, _buttons: int, _modifiers: int) -> None:
         """The stock handler takes two held buttons for a press of the left one."""

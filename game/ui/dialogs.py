@@ -72,7 +72,7 @@ class Dialogs:
         if not self._stack:
             return
         dialog = self._stack[-1]
-        name = f"dialog {id(dialog)}"
+        name = f"dialog {dialog.title}"  # ImGui keeps a window for every name that it has seen.
         if dialog is not self._shown:
             imgui.open_popup(name)
         self._shown, width = dialog, min(dialog.width, size.x - 24)
@@ -89,6 +89,7 @@ class Dialogs:
         imgui.dummy((0, 2))
         if dialog.body() or (dialog.escapable and imgui.is_key_pressed(imgui.Key.escape, False)):
             self._stack.remove(dialog)
+            self._shown = None
             imgui.close_current_popup()
         imgui.end_popup()
 

@@ -24,16 +24,21 @@ class FilePicker:
     ) -> None:
         self._suffix, self._accept, self._saving = suffix, accept, save_as is not None
         self._listed = (suffix, *also)
-        self._name = save_as or ""
+        self._choose(save_as or "")
         self._replacing: Path | None = None
         self._enter(folder)
+
+    def _choose(self, name: str) -> None:
+        """The field cannot hold every name that a file can have, so the true one is kept beside it."""
+        self._name = widgets.printable(name)
+        self._chosen = {self._name: name}
 
     def _enter(self, folder: Path) -> None:
         self._folder, self._complaint, self._focus = folder, "", True
         self._entries: list[tuple[bool, str]] = []
         try:
             with os.scandir(folder) as found:
-                listed = [(not entry.is_dir(), entry.name) for entry in found if not entry.name.startswith(".")]
+                listed = [(not os.path.isdir(entry), entry.name) for entry in found if entry.name[0] != "."]  # noqa: PTH112
         except OSError as error:
             self._complaint = f"This folder cannot be read: {error.strerror}"
             return
@@ -76,21 +81,24 @@ class FilePicker:
         clipper = imgui.ListClipper()
         clipper.begin(len(entries))
         while clipper.step():
-            for is_file, name in entries[clipper.display_start : clipper.display_end]:
-                words = f"{icons.FILE if is_file else icons.FOLDER}  {widgets.literal(name)}"
-                if imgui.selectable(words, name == self._name, imgui.SelectableFlags_.allow_double_click)[0]:
+            for index in range(clipper.display_start, clipper.display_end):
+                is_file, name = entries[index]
+                words = f"{icons.FILE if is_file else icons.FOLDER}  {widgets.literal(name)}###entry {index}"
+                if imgui.selectable(words, name == self._true_name, imgui.SelectableFlags_.allow_double_click)[0]:
                     if is_file:
-                        self._name, confirmed = (
-                            widgets.literal(name).replace("\u200b", ""),
-                            imgui.is_mouse_double_clicked(0),
-                        )
+                        self._choose(name)
+                        confirmed = imgui.is_mouse_double_clicked(0)
                     elif not imgui.is_mouse_double_clicked(0):
                         self._enter(self._folder / name)
         imgui.end_child()
         return confirmed
 
+    @property
+    def _true_name(self) -> str:
+        return self._chosen.get(self._name) or os.path.expanduser(self._name.strip().strip('"'))  # noqa: PTH111
+
     def _path(self, as_typed: bool = False) -> Path:
-        path = self._folder / os.path.expanduser(self._name.strip().strip('"'))  # noqa: PTH111 (it never raises)
+        path = self._folder / self._true_name
         if as_typed or path.suffix.lower() == self._suffix or (not self._saving and os.path.exists(path)):  # noqa: PTH110
             return path
         return Path(f"{path}{self._suffix}")

@@ -27,12 +27,15 @@ _LIT = (
 )
 
 
+def printable(words: str) -> str:
+    """On one line, and without what is not Unicode, which ImGui refuses."""
+    return words if words.isprintable() else "".join(letter if letter.isprintable() else " " for letter in words)
+
+
 @functools.lru_cache(maxsize=512)
 def literal(words: str) -> str:
-    """A user's text, safe in a label: ImGui would hide all that follows ##, and refuses what is not Unicode."""
-    if not words.isprintable():
-        words = "".join(letter if letter.isprintable() else " " for letter in words)
-    return words.replace("#", "#\u200b")
+    """A user's text, safe in a label: ImGui would hide all that follows ##."""
+    return printable(words).replace("#", "#\u200b")
 
 
 def shortened(words: str, width: float) -> str:

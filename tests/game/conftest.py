@@ -68,6 +68,16 @@ class Player:
         self.wait()
         self.press("enter")
 
+    def visit(self, title):
+        """Open a tab, and wait until it is ready."""
+        self.click(title)
+        tab = self.window.shell.tab
+        if warming := getattr(tab, "warming", None):
+            warming.thread.join()
+            assert warming.error is None
+        self.wait(3)
+        return tab
+
     def finish(self):
         self.session.timeline.clock.speed = 4.0
         while self.session.running:

@@ -1,0 +1,140 @@
+"""Seeded random input in every tab. MONKEY_STEPS and MONKEY_SEEDS make a longer run, as in 2000 and 1,2,3."""
+
+import os
+import random
+from pathlib import Path
+
+import pytest
+
+from engine.scenario import dumps, load
+from game.settings import LEAST_SIZE
+
+STEPS = int(os.environ.get("MONKEY_STEPS", "60"))
+SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0").split(",")]
+_TEXTS = ("0", "-1", "3", "40", "1e39", "nan", "99999999999", "0.0001", "a##b", "%s%n", "城 ж\n", " ", "😀", "x" * 300)
+_SECONDS = (0, 1 / 60, 1 / 60, 1 / 60, 0.1, 0.3)
+
+
+class Monkey:
+    def __init__(self, player, seed, files):
+        from pyglet.window import key
+
+        self.player, self.random, self.files = player, random.Random(seed), files
+        self.keys = [*player.window._backend._renderer.key_map, key.F13, key.user_key(7)]
+        self.modifiers = [[], [], [], [key.LCTRL], [key.LSHIFT], [key.RCTRL, key.RSHIFT], [key.LALT]]
+        self.home = player.window.shell.tab.title
+
+    def act(self):
+        weights = {
+            self.use_control: 30, self.use_shortcut: 16, self.drag: 20, self.press_any: 10, self.type: 5,
+            self.scroll: 5, self.half_click: 2, self.resize: 1, self.drop_file: 2, self.go_home: 5, self.close: 0.3,
+        }  # fmt: skip
+        self.random.choices(list(weights), list(weights.values()))[0]()
+        self.player.wait(1, self.random.choice(_SECONDS))
+
+    def point(self):
+        """Now and then outside the window, as in a drag."""
+        return tuple(round(side * self.random.uniform(-0.05, 1.05)) for side in self.player.window.get_size())
+
+    def use_control(self):
+        player = self.player
+        player.places.clear()
+        player.wait(1, 0)
+        if player.places:
+            spot = player.at(self.random.choice(sorted(player.places)), self.random.random())
+            if self.random.random() < 0.1:  # Ctrl+click turns a slider into a text field.
+                player.send("on_key_press", *self.modifiers[3], 0)
+                player.drag(spot)
+                player.send("on_key_release", *self.modifiers[3], 0)
+                self.type()
+            else:
+                player.drag(spot, *[self.point()] * (self.random.random() < 0.1))
+
+    def use_shortcut(self):
+        names = {"esc": "escape", "[": "bracketleft", "]": "bracketright", "-": "minus", "=": "equal"}
+        if shortcuts := [each.keys.lower() for each in self.player.window.shell.tab.shortcuts if each.action]:
+            self.player.press("+".join(names.get(name, name) for name in self.random.choice(shortcuts).split("+")))
+
+    def drag(self):
+        points = [self.point() for _ in range(self.random.choice((1, 1, 2, 3)))]
+        self.player.drag(*points, button=self.random.choice((1, 1, 1, 1, 2, 4, 8)))
+
+    def half_click(self):
+        """The other half comes whenever it does, with anything in between."""
+        event = self.random.choice(("on_mouse_press", "on_mouse_press", "on_mouse_release"))
+        self.player.send(event, *self.point(), self.random.choice((1, 1, 4)), 0)
+
+    def press_any(self):
+        chord = [*self.random.choice(self.modifiers), self.random.choice(self.keys)]
+        for event in ("on_key_press", "on_key_release"):
+            for symbol in chord:
+                self.player.send(event, symbol, 0)
+            self.player.wait(1)
+
+    def type(self):
+        self.player.enter(self.random.choice(_TEXTS))
+
+    def scroll(self):
+        self.player.move(self.point())
+        self.player.send("on_mouse_scroll", 0, 0, self.random.choice((0, 1)), self.random.choice((-40, -3, 0.1, 3, 40)))
+
+    def resize(self):
+        if not self.player.window.fullscreen:
+            self.player.window.set_size(*(side + self.random.choice((0, 0, 1, 333)) for side in LEAST_SIZE))
+
+    def drop_file(self):
+        self.player.send("on_file_drop", 0, 0, [str(path) for path in self.random.sample(self.files, 2)])
+
+    def close(self):
+        self.player.send("on_close")
+        self.player.send("on_deactivate")
+
+    def go_home(self):
+        """Or most of the run would be spent in dialogs and other tabs."""
+        self.player.press("escape")
+        shell = self.player.window.shell
+        shell._open = [tab.title for tab in shell.tabs].index(self.home)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    """Files to drop, good and bad, in a folder that the file picker cannot leave."""
+    from game.ui.file_picker import FilePicker
+
+    def inside(path):
+        return path if Path(os.path.realpath(path)).is_relative_to(tmp_path.resolve()) else tmp_path
+
+    enter, chosen = FilePicker._enter, FilePicker._path
+    monkeypatch.setattr(FilePicker, "_enter", lambda picker, folder: enter(picker, inside(folder)))
+    monkeypatch.setattr(FilePicker, "_path", lambda picker, **options: inside(chosen(picker, **options)))
+    contents = {
+        "a##b %s.toml": dumps(load("under-the-guns")),
+        "城.TOML": dumps(load("maze")),
+        "blank.toml": dumps(load("blank")),
+        "one.map": "type octile\nheight 1\nwidth 1\nmap\n.\n",
+        "strip.map": f"type octile\nheight 1\nwidth 300\nmap\n{'.' * 300}\n",
+        "cut.toml": dumps(load("maze"))[:200],
+        "empty.tmx": "",
+        "notes.txt": "\0",
+    }
+    for name, text in contents.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    return [*(tmp_path / name for name in contents), tmp_path, tmp_path / "no\nfile.toml"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("title", ["Sandbox", "Lab", "Siege"])
+def test_random_input_breaks_nothing(display, files, start, monkeypatch, title, seed):
+    from pyglet import gl
+
+    random.seed(seed)  # the game's own random maps
+    monkeypatch.setattr("secrets.randbelow", random.randrange)
+    player = start(size=LEAST_SIZE)
+    player.visit(title)
+    monkey = Monkey(player, f"{title} {seed}", files)
+    for step in range(STEPS):
+        monkey.act()
+        assert gl.glGetError() == gl.GL_NO_ERROR, step
+        assert player.dialogs.title != "A planner failed", step
+    for tab in player.window.shell.tabs:
+        tab.close()
