@@ -55,7 +55,7 @@ class GameWindow(arcade.Window):
         self._backend = Backend(self)
         self._pace = Pace(self)
         self.file_to_open: Path | None = None
-        """It waits while the engine loads."""
+        """It waits while the engine loads, and for the answer to a dialog, which is about the map that is open."""
         self._synced, self._quitting = settings.vsync, False
         self._software = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
         # Mesa's software renderer shows a frame by copying it, so the next need only redraw what has moved.
@@ -131,7 +131,7 @@ class GameWindow(arcade.Window):
 
     def _build_interface(self, seconds: float) -> None:
         self._backend.begin(seconds)
-        if self.file_to_open and self.shell.tabs:
+        if self.file_to_open and self.shell.tabs and not self.host.dialogs.is_open:
             path, self.file_to_open = self.file_to_open, None
             self.shell.open_file(path)
         self.shell.interface(self.profiler)

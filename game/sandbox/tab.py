@@ -153,6 +153,7 @@ class Sandbox:
 
     def interface(self, box: Box) -> None:
         session, settings = self.session, self._host.settings
+        self._follow_document()
         if settings.debug != self._debugging:
             self._debugging, settings.hint_seen = settings.debug, True
             if (settings.debug and self._dock.page != _PLAN_PAGE) or self._dock.page == _DEBUG_PAGE:
@@ -222,11 +223,16 @@ class Sandbox:
             return "Two planners, one map. Click the grass to drop a unit into both, or press D to see them think."
         return ""
 
+    def _follow_document(self) -> None:
+        """Another map ends what was begun on the last one. It can open before the panels are built, or after."""
+        if self.session.document is not self._document:
+            self._document, tools = self.session.document, self.tools
+            tools.followed = tools.selection = tools.anchor = None
+            self.camera.fit()
+
     def advance(self, seconds: float) -> float:
         session, host, before = self.session, self._host, self.session.timeline.planning_seconds
-        if session.document is not self._document:
-            self._document, self.tools.followed, self.tools.selection = session.document, None, None
-            self.camera.fit()
+        self._follow_document()
         if not host.dialogs.is_open:
             session.advance(seconds)
         planning_seconds = session.timeline.planning_seconds - before

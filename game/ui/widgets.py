@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections.abc import Iterator
 
 from imgui_bundle import imgui
@@ -185,7 +186,7 @@ def slider(
     tooltip(f"{tip} Ctrl+click to type a value.")
     imgui.same_line()
     label(form % new)
-    return round(new, 3) if moved else None
+    return round(new, 3) if moved and not math.isnan(new) else None  # Clamping lets a typed "nan" through.
 
 
 def begin_table(name: str, *headings: str) -> bool:

@@ -68,6 +68,10 @@ class Player:
         self.wait()
         self.press("enter")
 
+    def drop(self, path):
+        self.send("on_file_drop", 0, 0, [str(path)])
+        self.wait(4)
+
     def visit(self, title):
         """Open a tab, and wait until it is ready."""
         self.click(title)

@@ -11,15 +11,10 @@ from engine.scenario import load, save
 _GRID = "type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n"
 
 
-def _drop(player, path):
-    player.send("on_file_drop", 0, 0, [str(path)])
-    player.wait(4)
-
-
 def test_an_imported_map_is_saved_beside_its_source(start, tmp_path):
     source, player = tmp_path / "yard.map", start()
     source.write_text(_GRID)
-    _drop(player, source)
+    player.drop(source)
     player.press("ctrl+s")
     player.wait()
     player.press("enter")
@@ -38,7 +33,7 @@ def test_a_tiled_map_that_marks_nothing_asks_for_its_layers(start, tmp_path):
         json.dumps({"type": "map", "orientation": "orthogonal", "layers": layers, "tilesets": [tiles], **size})
     )
     player = start()
-    _drop(player, tmp_path / "a.tmj")
+    player.drop(tmp_path / "a.tmj")
     player.click("Wall 1", "Import")
     assert player.session.scenario.rows == (".1.",)
 
@@ -60,7 +55,7 @@ def test_a_failed_save_loses_nothing_and_a_recent_file_opens_again(start, tmp_pa
     folder, player = tmp_path / "maps", start()
     folder.mkdir()
     save(load("maze"), folder / "maze.toml")
-    _drop(player, folder / "maze.toml")
+    player.drop(folder / "maze.toml")
     player.click("maps", "L corner", "file", "Open recent", "recent 0")
     assert player.session.scenario == load("maze")
     player.press("s")

@@ -1,9 +1,9 @@
 """Long play leaves nothing behind. LEAK_MINUTES=30 plays that much game time, and with -s prints the counts."""
 
+import ctypes
 import gc
 import os
 import sys
-import tracemalloc
 from pathlib import Path
 
 import pymunk
@@ -53,6 +53,19 @@ def _play_siege(player):
     assert play.session.fight.field.world.tick > 0
 
 
+class _Heap(ctypes.Structure):
+    _fields_ = (("counts", ctypes.c_size_t * 10),)
+
+
+def _heap_kb():
+    """What glibc has handed out, to numpy, ImGui, pymunk and the driver alike. Freed memory can stay resident."""
+    if not (report := sys.platform == "linux" and getattr(ctypes.CDLL(None), "mallinfo2", None)):
+        return 0
+    report.restype = _Heap
+    _, _, _, _, mapped, _, _, in_use, _, _ = report().counts
+    return (mapped + in_use) // 1000
+
+
 def _resident_mb():
     if sys.platform != "linux":
         return 0
@@ -72,8 +85,8 @@ def _counts(window):
     objects = gc.get_objects()
     counts["bodies"] = sum(type(each) is pymunk.Body for each in objects)
     counts["ImGui windows"] = len(imgui.get_current_context().windows)
-    traced_kb = tracemalloc.get_traced_memory()[0] // 1000
-    return counts, {"objects": len(objects), "traced kB": traced_kb, "resident MB": _resident_mb()}
+    sizes = {"objects": len(objects), "blocks": sys.getallocatedblocks(), "heap kB": _heap_kb()}
+    return counts, sizes | {"resident MB": _resident_mb()}
 
 
 def test_play_leaks_nothing(start):
@@ -86,22 +99,17 @@ def test_play_leaks_nothing(start):
             part(player)
         player.window.profiler.frames.clear()  # It keeps the last 600, which a short run does not reach.
         if MINUTES:
-            print(round(imgui.get_time()), "s:", _resident_mb(), "MB")
+            print(round(imgui.get_time()), "s:", _counts(player.window)[1])
 
     play_round()
-    if not MINUTES:  # Tracing would make the long run several times as long.
-        tracemalloc.start()
-    try:
+    play_round()
+    (counts, sizes), until = _counts(player.window), imgui.get_time() + 60 * MINUTES
+    play_round()
+    while imgui.get_time() < until:
         play_round()
-        (counts, sizes), until = _counts(player.window), imgui.get_time() + 60 * MINUTES
-        play_round()
-        while imgui.get_time() < until:
-            play_round()
-        later_counts, later_sizes = _counts(player.window)
-    finally:
-        tracemalloc.stop()
+    later_counts, later_sizes = _counts(player.window)
     print(counts, sizes, later_counts, later_sizes, sep="\n")
     assert counts["Texture"] > 0 and counts["bodies"] > 0
     assert later_counts == counts
-    for name, slack in {"objects": 1500, "traced kB": 300, "resident MB": 60}.items():
+    for name, slack in {"objects": 300, "blocks": 2000, "heap kB": 2000}.items():
         assert later_sizes[name] - sizes[name] < slack, name

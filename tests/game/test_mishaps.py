@@ -71,11 +71,6 @@ def _copies(home):
     return [load(path) for path in home.glob("recovery/*.toml")]
 
 
-def _drop(player, path):
-    player.send("on_file_drop", 0, 0, [str(path)])
-    player.wait(4)
-
-
 def test_ctrl_c_keeps_the_last_edit_and_the_settings(display, home, tmp_path):
     save(load("maze"), tmp_path / "a.toml")
     ended, edited = _edit_in_a_process(tmp_path / "a.toml", f"os.kill(os.getpid(), {signal.SIGINT:d})")
@@ -184,7 +179,7 @@ def test_a_full_disk_spoils_no_file_and_the_copy_catches_up(start, home, tmp_pat
     for name in ("a.gif", "frames.csv", "frames.json"):
         (tmp_path / name).write_text("old")
     player = start(size=LEAST_SIZE)
-    _drop(player, tmp_path / "a.toml")
+    player.drop(tmp_path / "a.toml")
     player.press("s")
     _until(lambda: _copies(home))
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}

@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from engine.scenario import dumps, load
 from game.settings import LEAST_SIZE
@@ -42,11 +43,11 @@ class Monkey:
         player.wait(1, 0)
         if player.places:
             spot = player.at(self.random.choice(sorted(player.places)), self.random.random())
-            if self.random.random() < 0.1:  # Ctrl+click turns a slider into a text field.
+            if self.random.random() < 0.2:  # Ctrl+click turns a slider into a text field.
                 player.send("on_key_press", *self.modifiers[3], 0)
                 player.drag(spot)
                 player.send("on_key_release", *self.modifiers[3], 0)
-                self.type()
+                player.enter(self.random.choice(_TEXTS[:8]))
             else:
                 player.drag(spot, *[self.point()] * (self.random.random() < 0.1))
 
@@ -107,9 +108,11 @@ def files(tmp_path, monkeypatch):
     enter, chosen = FilePicker._enter, FilePicker._path
     monkeypatch.setattr(FilePicker, "_enter", lambda picker, folder: enter(picker, inside(folder)))
     monkeypatch.setattr(FilePicker, "_path", lambda picker, **options: inside(chosen(picker, **options)))
+    own = load("l-corner")
     contents = {
         "a##b %s.toml": dumps(load("under-the-guns")),
         "城.TOML": dumps(load("maze")),
+        "own.toml": dumps(replace(own, unit_types=own.unit_types | {"o##gre %n": own.unit_types["balanced"]})),
         "blank.toml": dumps(load("blank")),
         "one.map": "type octile\nheight 1\nwidth 1\nmap\n.\n",
         "strip.map": f"type octile\nheight 1\nwidth 300\nmap\n{'.' * 300}\n",

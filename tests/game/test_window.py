@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import time
 
 import numpy as np
 from PIL import Image
@@ -66,7 +65,7 @@ def test_draw_a_map_drop_toggle_scrub_save_and_reopen(start, tmp_path):
     assert session.scenario == drawn
 
 
-def test_unsaved_work_survives_a_bad_file_a_close_and_a_crash(start, tmp_path, home):
+def test_unsaved_work_survives_a_bad_file_a_close_and_a_crash(start, tmp_path):
     player = start(size=(700, 700))
     player.press("3")
     player.drag(player.cell(8, 8))
@@ -80,11 +79,7 @@ def test_unsaved_work_survives_a_bad_file_a_close_and_a_crash(start, tmp_path, h
     player.wait(3)
     assert player.dialogs.title == "Save your changes?"
     player.click("Cancel")
-    for _ in range(100):
-        player.wait(1, 1)
-        if list(home.glob("recovery/[!.]*.toml")):
-            break
-        time.sleep(0.02)
+    player.tab.close()  # as after a fault
     player = start()
     player.wait()
     player.click("Restore")

@@ -1,5 +1,6 @@
 """A*, a slice at a time, with its raw and smoothed paths."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -113,7 +114,7 @@ class AStarTool(MapTool):
         imgui.set_next_item_width(-1)
         moved, expanded = imgui.slider_float("##lab search", self.search.expanded, 0, self.total, "", widgets.CLAMPED)
         widgets.tooltip("Scrub through the search")
-        if moved:
+        if moved and not math.isnan(expanded):
             self.playing = False
             self.seek(round(expanded))
         if (rule := pick(list(_RULES), self.rule, _RULE_TIPS)) != self.rule:
