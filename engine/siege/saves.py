@@ -111,9 +111,9 @@ def load_scores(path: Path) -> dict[str, int]:
         return _read(path, _Scores).best
 
 
-def set_aside(path: Path) -> Path:
-    """Move a file that cannot be read to a name that nothing writes to, and return that."""
+def set_aside(path: Path, why: str) -> Path:
+    """Move a file to a name that nothing writes to, and return that."""
     number = 1
-    while (kept := path.with_name(f"{path.stem}-damaged-{number}{path.suffix}")).exists():
+    while (kept := path.with_name(f"{path.stem}-{why}-{number}{path.suffix}")).exists():
         number += 1
     return path.rename(kept)

@@ -1,56 +1,71 @@
-"""What Siege keeps on disk for the player. A file that cannot be read is reported, and never written over."""
+"""What Siege keeps on disk. It never writes over a file that it cannot read, or that another window has saved."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from engine.scenario import ScenarioError
 from engine.siege import saves
 from engine.siege.campaign import Campaign
-
-_Kept = TypeVar("_Kept")
 
 
 class Keeping:
     def __init__(self, folder: Path | None) -> None:
         """With no folder nothing is read or written."""
         self._game_file, self._score_file = (folder and folder / f"siege-{name}.json" for name in ("game", "scores"))
-        self._unreadable: set[Path] = set()
         self.troubles: list[str] = []
         """What the player has yet to be told."""
-        self.game = self._load(self._game_file, saves.load_game, "The saved game")
-        self.best = self._load(self._score_file, saves.load_scores, "The best scores") or {}
+        self.game: Campaign | None = None
+        self.best: dict[str, int] = {}
+        with self._reporting("The saved game cannot be read. {}. The file will be kept."):
+            if self._game_file and self._game_file.exists():
+                self.game = saves.load_game(self._game_file)
+        with self._reporting("The best scores cannot be read. {}. The file will be kept."):
+            if self._score_file and self._score_file.exists():
+                self.best = saves.load_scores(self._score_file)
+        self._ours = self.game
+        """The game that this window last read from the file, or wrote to it."""
 
-    def _load(self, path: Path | None, read: Callable[[Path], _Kept], what: str) -> _Kept | None:
+    @contextlib.contextmanager
+    def _reporting(self, words: str = "{}") -> Iterator[None]:
         try:
-            return read(path) if path and path.exists() else None
+            yield
         except (ScenarioError, OSError) as error:
-            self._unreadable |= {path} if path else set()
-            self.troubles.append(f"{what} cannot be read. {error}. The file will be kept.")
-            return None
-
-    def _write(self, path: Path | None, write: Callable[[Path], None]) -> None:
-        if path is None:
-            return
-        try:
-            if path in self._unreadable:
-                with contextlib.suppress(FileNotFoundError):
-                    self.troubles.append(f"The file that could not be read is now {saves.set_aside(path)}")
-                self._unreadable.remove(path)
-            write(path)
-        except (ScenarioError, OSError) as error:
-            self.troubles.append(str(error))
+            self.troubles.append(words.format(error))
 
     def keep(self, game: Campaign) -> None:
         """Save a game that goes on, or note the score of one that has ended."""
-        if game.ending is None:
-            if game != self.game:
-                self.game = game
-                self._write(self._game_file, lambda path: saves.save_game(game, path))
-            return
-        self.game = None
-        self._write(self._game_file, lambda path: path.unlink(missing_ok=True))
-        if game.score > self.best.get(game.level, 0):
+        self.game = None if game.ending else game
+        if self._game_file and self.game != self._ours:
+            with self._reporting():
+                self._write_game(self._game_file)
+        if game.ending and game.score > self.best.get(game.level, 0):
             self.best[game.level] = game.score
-            self._write(self._score_file, lambda path: saves.save_scores(self.best, path))
+            if self._score_file:
+                with self._reporting():
+                    self._write_scores(self._score_file)
+
+    def _write_game(self, path: Path) -> None:
+        found = self._ours
+        with self._sparing(path):
+            found = saves.load_game(path) if path.exists() else found
+        if self.game is not None:
+            if found != self._ours:
+                self.troubles.append(f"The game that another window saved is now {saves.set_aside(path, 'other')}")
+            saves.save_game(self.game, path)
+        elif found == self._ours:
+            path.unlink(missing_ok=True)
+        self._ours = self.game
+
+    def _write_scores(self, path: Path) -> None:
+        with self._sparing(path):
+            for level, score in (saves.load_scores(path) if path.exists() else {}).items():
+                self.best[level] = max(score, self.best.get(level, 0))
+        saves.save_scores(self.best, path)
+
+    @contextlib.contextmanager
+    def _sparing(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except ScenarioError:
+            self.troubles.append(f"The file that could not be read is now {saves.set_aside(path, 'damaged')}")
