@@ -13,6 +13,7 @@ from engine.scenario import Building, BuildingType, Deployment, Edit, Spawn, Ter
 from engine.scenario import Settings as BattleSettings
 from game.sandbox.recovery import Recovery
 from game.settings import HOME_VARIABLE, load_settings
+from game.siege.keeping import Keeping
 from tests.support import surface
 from tests.support.samples import SAVED
 
@@ -84,5 +85,14 @@ def test_settings_saved_by_1_0(home_of_1_0, caplog):
 
 
 def test_unsaved_work_left_by_1_0(home_of_1_0):
-    scenario = load(Recovery().left_behind())
+    (scenario,) = map(load, Recovery().left_behind())
     assert (scenario.rows[0], scenario.deployments) == ("...2..", (Deployment("heavy", 0, 1, time=1.5),))
+
+
+def test_a_siege_saved_by_1_0():
+    keeping = Keeping(SAVED / "1.0")
+    game = keeping.game
+    assert (keeping.troubles, keeping.best) == ([], {"easy": 8120, "hard": 2450})
+    assert (game.level, game.seed, game.wave, game.gold, game.score, game.post) == ("normal", 7, 2, 124, 650, (51, 16))
+    assert [(ruin.x, ruin.y, ruin.letter) for ruin in game.ruins] == [(47, 14, "2")]
+    assert (game.fort.rows[13][47], game.land.rows[13][47], game.fort.buildings[1].type) == ("2", ".", "cannon")

@@ -32,7 +32,7 @@ def breachline(capsys, tmp_path, monkeypatch):
 def test_generate_prints_or_writes_and_replaces_nothing_unasked(breachline):
     assert loads(breachline("generate City --seed 4 --units 50")[1], "text") == city(4, 50)
     assert breachline("generate all --maps 2 --seed 5 -o a/b")[0] == 0
-    assert len(list(Path("a/b").iterdir())) == 8 and load("a/b/fort-6.toml") == generate("fort", 6)
+    assert len(list(Path("a/b").iterdir())) == 10 and load("a/b/fort-6.toml") == generate("fort", 6)
     assert breachline("generate base -o a/b/fort-6.toml")[0] == 2 and load("a/b/fort-6.toml").name == "fort-6"
     assert breachline("generate base -o a/b/fort-6.toml --force")[0] == 0 and load("a/b/fort-6.toml").name == "base-0"
 
