@@ -72,6 +72,7 @@ def use_commands(program: Program) -> None:
     program.run("oracle", "--maps", "2", says="of 2 maps")
     program.run("oracle", "forecast", "--maps", "1")
     program.run("oracle", "optimum", "--maps", "1")
+    program.run("siege", "--script", "sensible", "--seeds", "1", says="hard")
     program.run("bench", "--quick", "--json", says="field_ms")
     (program.folder / "tiled.tmj").write_text(json.dumps(_TILED_MAP), "utf-8")
     program.run("import", "tiled.tmj", "--output", "imported.toml", "--open-ground", says="imported.toml")
@@ -80,6 +81,7 @@ def use_commands(program: Program) -> None:
 def use_window(program: Program) -> None:
     program.run(TOUR_OPTION, ".")
     program.run("profile", "--frames", "5", "--debug", "--screenshot", "profile.png", "--json", says="renderer")
+    program.run("profile", "--siege", "--frames", "5", "--debug", "--json", says="renderer")
     program.run("record", "--max-seconds", "1", "--width", "480", says="Saved")
     for picture in (program.folder / "profile.png", *program.folder.glob("tab-*.png")):
         check_drawn(picture)

@@ -60,13 +60,14 @@ def cold_kernels(target: Path) -> list[str]:
 def _warm_like_the_window() -> None:
     """What the window and its tabs load on their threads, which a builder without OpenGL must ship too."""
     from engine.planners.registry import planner_names
+    from game.lab import warming as lab
+    from game.siege import warming as siege
     from game.warming import Warming
 
     warming = Warming(planner_names())
     warming.thread.join()
-    for name in own_modules():
-        if name.startswith("game.") and name.endswith(".warming") and name != Warming.__module__:
-            importlib.import_module(name).warm_up()
+    for step in (*lab.STEPS.values(), *siege.STEPS.values()):
+        step()
     sys.exit(not warming.first_ready)
 
 

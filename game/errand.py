@@ -17,7 +17,7 @@ class Errand:
         self.error: Exception | None = None
         self._stopping = False
         # Not a daemon: the compiler would crash if the interpreter were taken down round it.
-        self.thread = threading.Thread(target=self._run, args=(work,), name="lab")
+        self.thread = threading.Thread(target=self._run, args=(work,), name="errand")
         self.thread.start()
 
     @property

@@ -29,11 +29,11 @@ def open_window(
     """A window that shows progress until the planners are ready, and then the scenario. May raise `NoOpenGL`."""
 
     def tabs(host: "Host") -> list["Tab"]:
-        from game.lab.tab import Lab
+        from game.lab.tab import lab_tab
         from game.sandbox.tab import Sandbox
-        from game.siege.tab import Siege
+        from game.siege.tab import siege_tab
 
-        return [Sandbox(host, scenario, path, planners), Lab(host), Siege(host)]
+        return [Sandbox(host, scenario, path, planners), lab_tab(host), siege_tab(host)]
 
     with starting_opengl(headless):
         from game.window import GameWindow

@@ -85,11 +85,8 @@ class Shell:
         note = "Preparing the engine for this computer. This takes a minute or two, once."
         widgets.centred(note if warming.compiled else "Loading…", width / 2, top + 196, palette.TEXT)
         if warming.compiled:
-            imgui.set_cursor_screen_pos((width / 2 - 200, top + 230))
-            imgui.push_style_color(imgui.Col_.frame_bg, theme.vector(palette.PANEL_LIGHT))
-            imgui.progress_bar(1 - math.exp(-2.5 * warming.compiled / _USUAL_COMPILED_FUNCTIONS), (400, 12), "")
-            imgui.pop_style_color()
-            widgets.centred(warming.module, width / 2, top + 252, palette.TEXT_DIM)
+            share = 1 - math.exp(-2.5 * warming.compiled / _USUAL_COMPILED_FUNCTIONS)
+            widgets.progress(share, warming.module, width / 2, top + 230)
 
     def _top_bar(self, width: float) -> None:
         roomy = width >= 1000

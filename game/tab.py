@@ -32,8 +32,11 @@ class Tab(Protocol):
     """
 
     title: str
-    shortcuts: Sequence[Shortcut]
-    """Its keys and mouse gestures. The window listens for them and lists them in the help."""
+
+    @property
+    def shortcuts(self) -> Sequence[Shortcut]:
+        """Its keys and mouse gestures. The window listens for them and lists them in the help."""
+        ...
 
     @property
     def caption(self) -> str:

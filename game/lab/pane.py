@@ -15,10 +15,9 @@ from game.render.heat import HeatMap
 from game.render.sprites import Batch
 from game.render.stage import Stage
 from game.ui import theme, widgets
+from game.ui.map_area import Pointer, map_area
 
 HEADING_HEIGHT = 28
-_ZOOM_PER_NOTCH = 1.2
-_BUTTONS = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
 
 
 class _Wash(HeatMap):
@@ -50,31 +49,21 @@ class Pane:
             box = Box(box.left, box.top + HEADING_HEIGHT, box.width, box.height - HEADING_HEIGHT)
         self.box = box
         self._camera.frame(*tool.size, box)
-        imgui.set_cursor_screen_pos(box[:2])
-        imgui.invisible_button(f"lab map {self._index}", box[2:], _BUTTONS)
-        if imgui.is_item_hovered() or imgui.is_item_active():
-            self._pointer()
+        if pointer := map_area(f"lab map {self._index}", box, self._camera):
+            self._point(pointer)
         tool.chart(self._index, box)
         if tool.notice:
             widgets.pill(tool.notice, box.left + box.width / 2, box.bottom - 12, box.width - 20, ink=palette.WARNING)
 
-    def _pointer(self) -> None:
-        io, camera, tool = imgui.get_io(), self._camera, self._tool
-        x, y = camera.to_map(self.box, io.mouse_pos.x, io.mouse_pos.y)
-        point, active = np.array([x, y]).clip(-1e4, 1e4), imgui.is_item_active()
-        if io.mouse_wheel:
-            camera.zoom_by(_ZOOM_PER_NOTCH**io.mouse_wheel, (x, y))
-        if not active or imgui.is_item_activated():
-            self._held, self._last = tool.handle_near(point, camera.zoom), point
+    def _point(self, pointer: Pointer) -> None:
+        tool, (x, y), point = self._tool, pointer.place, np.clip(pointer.place, -1e4, 1e4)
+        if pointer.pressed or not (pointer.held or pointer.panning):
+            self._held, self._last = tool.handle_near(point, self._camera.zoom), point
         if self._held:
             imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
-        if not active:
-            return
-        if imgui.is_mouse_down(1):
-            camera.pan(io.mouse_delta.x, io.mouse_delta.y)
-        elif self._held:
+        if pointer.held and self._held:
             tool.drag(self._held, point)
-        elif 0 <= x < tool.size[0] and 0 <= y < tool.size[1]:
+        elif pointer.held and 0 <= x < tool.size[0] and 0 <= y < tool.size[1]:
             tool.stroke(self._last, point)
         self._last = point
 

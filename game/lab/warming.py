@@ -80,7 +80,7 @@ def _steering() -> None:
     crowd.near(_START, 1)
 
 
-STEPS = {
+STEPS: dict[str, Callable[[], object]] = {
     "A* and smoothing": _paths,
     "HPA*": _clusters,
     "Flow fields": _fields,
@@ -89,10 +89,3 @@ STEPS = {
     "Moving platforms": _platforms,
     "Steering and reservations": _steering,
 }
-
-
-def warm_up(report: Callable[[str], None] = lambda _name: None) -> None:
-    """Run every kernel once. `report` is given the name of each of `STEPS` as it starts."""
-    for name, step in STEPS.items():
-        report(name)
-        step()

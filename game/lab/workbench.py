@@ -1,6 +1,8 @@
 """Lays the Lab out: the row of tools, the open tool's panes, and its cards."""
 
 import functools
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from imgui_bundle import imgui
@@ -22,7 +24,7 @@ from game.lab.tools.hpa import HpaTool
 from game.lab.tools.reservations import ReservationTool
 from game.lab.tools.steering import ArriveTool, EvadeTool, FeelerTool, FleeTool, PursueTool, SeekTool, WanderTool
 from game.render.camera import Box, Camera
-from game.render.stage import Stage
+from game.tab import Host
 from game.ui import icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
@@ -54,17 +56,25 @@ def _in_each_row(index: int) -> str:
 class Workbench:
     """A tool is built when it is first chosen, and keeps its state while another is open."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._pictures, self.brush = stage, Pictures(stage.ctx), Brush()
+    title = "Lab"
+    moving_area = None
+
+    def __init__(self, host: Host) -> None:
+        self._host, self._pictures, self.brush = host, Pictures(host.stage.ctx), Brush()
         self._stations: dict[type[Tool], _Station] = {}
         self._last_on = {name: kinds[0] for name, kinds in SHELVES.items()}
         self.choose(TOOLS[0])
+        self.shortcuts = self._shortcuts()
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}: {self.tool.title}"
 
     def choose(self, kind: type[Tool]) -> None:
         if kind not in self._stations:
             tool, camera = kind(self.brush), Camera()
             tool.advance(0.0)
-            panes = [Pane(self._stage, tool, index, camera) for index in range(len(kind.panes))]
+            panes = [Pane(self._host.stage, tool, index, camera) for index in range(len(kind.panes))]
             self._stations[kind] = _Station(tool, camera, panes)
         self.tool, self.camera, self.panes = self._stations[kind]
         self.shelf = next(name for name, kinds in SHELVES.items() if kind in kinds)
@@ -82,7 +92,7 @@ class Workbench:
         self._stations.pop(type(self.tool)).tool.close()
         self.choose(type(self.tool))
 
-    def shortcuts(self) -> list[Shortcut]:
+    def _shortcuts(self) -> list[Shortcut]:
         return [
             *(
                 Shortcut("Tools", str(index + 1), _in_each_row(index), functools.partial(self._choose_in_row, index))
@@ -97,7 +107,8 @@ class Workbench:
             Shortcut("Lab", "F", "Fit the map", lambda: self.camera.fit()),
         ]
 
-    def brushes(self, width: float) -> None:
+    def top_bar(self, width: float) -> None:
+        """The brushes."""
         if not self.tool.paints:
             return
         imgui.set_cursor_screen_pos((widgets.cursor()[0] + 10, widgets.cursor()[1]))
@@ -199,10 +210,19 @@ class Workbench:
     def advance(self, seconds: float) -> float:
         return timed(lambda: self.tool.advance(min(seconds, _LONGEST_STEP_SECONDS)))[1]
 
-    def fill(self) -> None:
+    def fill(self, seconds: float) -> None:
         for pane in self.panes:
             pane.fill()
 
     def draw(self) -> None:
         for pane in self.panes:
             pane.draw()
+
+    def open_file(self, path: Path) -> None:
+        self._host.dialogs.notify("The Lab has its own maps. Drop the file on the Sandbox tab to open it.")
+
+    def before_quitting(self, go_on: Callable[[], None]) -> None:
+        go_on()
+
+    def close(self) -> None:
+        """The Lab keeps nothing, and its errands end with the main thread."""

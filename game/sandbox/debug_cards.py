@@ -13,6 +13,7 @@ from game.sandbox.session import Session
 from game.sandbox.transport import EVENT_COLOURS
 from game.settings import Settings
 from game.ui import icons, theme, widgets
+from game.ui.words import counted
 
 _MOST_STAGES_LISTED = 5
 _TEXT, _WHOLE_ROW = int(imgui.Col_.text), int(imgui.SelectableFlags_.span_all_columns)
@@ -38,7 +39,7 @@ class DebugCards:
             widgets.paragraph("No unit is fighting. Play the battle to see a decision.", palette.TEXT_DIM)
             return
         others = len(explanation.members) - 1
-        company = f" with {wording.counted(others, 'other')}" if others else ", alone"
+        company = f" with {counted(others, 'other')}" if others else ", alone"
         widgets.heading(f"{battle.planner_name}: unit {explanation.unit + 1}{company}")
         with theme.bold():
             widgets.paragraph(widgets.literal(follower.sentence))

@@ -22,17 +22,13 @@ from game.sandbox.session import Session
 from game.sandbox.tools import DROP, FOLLOW, Tools
 from game.tab import Host
 from game.ui import icons, plates, theme, widgets
+from game.ui.map_area import Pointer, map_area
 from game.ui.pictures import Pictures
 from game.ui.theme import packed
+from game.ui.words import counted
 
 HEADING_HEIGHT = 38
-_ZOOM_PER_NOTCH = 1.2
 _OUTCOMES = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}
-_ANY_BUTTON = int(
-    imgui.ButtonFlags_.mouse_button_left
-    | imgui.ButtonFlags_.mouse_button_right
-    | imgui.ButtonFlags_.mouse_button_middle
-)
 _LEGEND_WIDTH = 160
 _TEXT, _LABEL_FILL = packed(palette.TEXT), packed(palette.BACKGROUND, 0.94)
 
@@ -67,10 +63,10 @@ class Panel:
         self._camera.frame(self._session.scenario.width, self._session.scenario.height, self.box)
         self.follower.hovered = self.pointed = None  # The pages, which come later, say what is under the pointer.
         self._heading(box)
-        imgui.set_cursor_screen_pos(self.box[:2])
-        imgui.invisible_button(f"map {self._side}", self.box[2:], _ANY_BUTTON)
-        with self._tools.reporting():
-            self._pointer()
+        self.hovered = None
+        if pointer := map_area(f"map {self._side}", self.box, self._camera):
+            with self._tools.reporting():
+                self._point(pointer)
         draw = imgui.get_window_draw_list()
         draw.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
         self._stack_labels(draw)
@@ -104,7 +100,7 @@ class Panel:
             words = f"{icons.SKULL} {lost:,}{' lost' * (right - left > 200)}"
             draw.add_text((left, box.top + 11), packed(palette.DEATH), words)
             left += imgui.calc_text_size(words).x + 12
-        alive, broken = wording.counted(standing, "unit"), f"{wording.counted(site.walls_destroyed, 'wall')} broken"
+        alive, broken = counted(standing, "unit"), f"{counted(site.walls_destroyed, 'wall')} broken"
         for words in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
             if imgui.calc_text_size(words).x < right - left - 6:
                 draw.add_text((left, box.top + 11), packed(palette.TEXT_DIM), words)
@@ -124,27 +120,18 @@ class Panel:
                 self._session.reset([name if side == self._side else other for side, other in enumerate(names)])
         imgui.end_popup()
 
-    def _pointer(self) -> None:
-        io, camera, tools, scenario = imgui.get_io(), self._camera, self._tools, self._session.scenario
-        hovered, active, self.hovered = imgui.is_item_hovered(), imgui.is_item_active(), None
-        if imgui.is_item_deactivated():
-            tools.release()
-        if not (hovered or active):
+    def _point(self, pointer: Pointer) -> None:
+        if pointer.released:
+            self._tools.release()
+        if pointer.panning:
             return
-        place = camera.to_map(self.box, io.mouse_pos.x, io.mouse_pos.y)
-        under = (math.floor(place[0]), math.floor(place[1]))
+        scenario, under = self._session.scenario, (math.floor(pointer.place[0]), math.floor(pointer.place[1]))
         cell = (min(max(under[0], 0), scenario.width - 1), min(max(under[1], 0), scenario.height - 1))
-        if hovered and io.mouse_wheel:
-            camera.zoom_by(_ZOOM_PER_NOTCH**io.mouse_wheel, place)
-        if active and not imgui.is_mouse_down(0):
-            if not imgui.is_item_activated():
-                camera.pan(io.mouse_delta.x, io.mouse_delta.y)
-            return
-        self.hovered = cell if active or cell == under else None
-        if imgui.is_item_activated() and cell == under:
-            self._press(cell, place)
-        elif active:
-            tools.drag(cell)
+        self.hovered = cell if pointer.held or cell == under else None
+        if pointer.pressed and cell == under:
+            self._press(cell, pointer.place)
+        elif pointer.held:
+            self._tools.drag(cell)
 
     def _press(self, cell: Cell, place: tuple[float, float]) -> None:
         tools, settings, shifted = self._tools, self._host.settings, imgui.get_io().key_shift

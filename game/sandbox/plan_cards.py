@@ -15,6 +15,7 @@ from game.sandbox.schedule import Schedule
 from game.settings import Settings
 from game.ui import icons, theme, widgets
 from game.ui.theme import packed
+from game.ui.words import counted
 
 _ROW_HEIGHT, _LABEL_WIDTH = 18, 84
 _MOST_POINTS = 48
@@ -53,7 +54,7 @@ class PlanCards:
         (left, top), width = widgets.cursor(), imgui.get_content_region_avail().x
         axis = Box(left + _LABEL_WIDTH, top, max(width - _LABEL_WIDTH - 16, 1), _ROW_HEIGHT)
         with theme.bold(13):
-            widgets.text(wording.counted(len(schedule.rows), "group"), palette.ACCENT)
+            widgets.text(counted(len(schedule.rows), "group"), palette.ACCENT)
             widgets.tooltip("A row is a group. A numbered bar is a building, as on the map, and a thin one is a wall.")
             _axis(schedule, axis)
             imgui.begin_child("rows")
@@ -96,7 +97,7 @@ def _row(schedule: Schedule, axis: Box, group: int, units: int, tasks: list[Task
     mouse_x, pointed = imgui.get_io().mouse_pos.x if imgui.is_item_hovered() else -math.inf, None
     fill, ink = packed(colour), packed(palette.ink_on(colour))
     draw.add_rect_filled((left, top + 3), (left + 10, top + 13), fill)
-    draw.add_text((left + 15, top + 1), packed(palette.TEXT), wording.counted(units, "unit"))
+    draw.add_text((left + 15, top + 1), packed(palette.TEXT), counted(units, "unit"))
     for task in tasks:
         target, end = schedule.targets.get(task.target), _x_of(schedule, axis, task.ends)
         start, inset = min(_x_of(schedule, axis, task.begins), end - 3), 0 if target else 5

@@ -16,6 +16,7 @@ from game.render.scene import Scene
 from game.render.stage import Stage
 from game.sandbox import wording
 from game.ui.theme import BOLD_FONT
+from game.ui.words import counted
 
 _FRAME_MS = 80
 _LAST_FRAME_MS = 2500
@@ -94,7 +95,7 @@ class Recording:
     def _caption(self, draw: ImageDraw.ImageDraw) -> None:
         battles, middle, (width, height) = self._match.battles, _STRIP_PX / 2, self._size
         for battle, box in zip(battles, self._boxes, strict=True):
-            broken = wording.counted(battle.world.site.walls_destroyed, "wall")
+            broken = counted(battle.world.site.walls_destroyed, "wall")
             lost = battle.world.troops.landed - battle.world.troops.alive
             colour = palette.GOOD if battle.outcome == "won" else palette.TEXT
             draw.text((box.left + 2, middle), battle.planner_name, palette.ACCENT, self._font, "lm")

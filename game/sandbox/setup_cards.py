@@ -14,6 +14,7 @@ from game.sandbox.session import Session
 from game.sandbox.tools import Tools
 from game.ui import icons, widgets
 from game.ui.pictures import Pictures
+from game.ui.words import counted
 
 _MOST_WAVES_LISTED = 30
 _UNIT_SLIDERS = (
@@ -38,10 +39,10 @@ class SetupCards:
         widgets.heading(widgets.literal(scenario.name or "Untitled"))
         if scenario.description:
             widgets.paragraph(widgets.literal(scenario.description))
-        facts = f"{scenario.width} × {scenario.height} cells  ·  {wording.counted(len(scenario.buildings), 'building')}"
+        facts = f"{scenario.width} × {scenario.height} cells  ·  {counted(len(scenario.buildings), 'building')}"
         widgets.paragraph(facts, palette.TEXT_DIM)
         if scenario.edits:
-            words = f"Remove {wording.counted(len(scenario.edits), 'timed edit')}"
+            words = f"Remove {counted(len(scenario.edits), 'timed edit')}"
             if widgets.button(words, "Forget the walls that rise or fall during the battle"):
                 self._change(editing.clear_edits)
 
@@ -66,9 +67,7 @@ class SetupCards:
             imgui.same_line()
             widgets.text(f"at {wording.seconds(time)}" if time else "at the start", palette.TEXT_DIM)
         if len(self._waves) > _MOST_WAVES_LISTED:
-            widgets.text(
-                f"and {wording.counted(len(self._waves) - _MOST_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM
-            )
+            widgets.text(f"and {counted(len(self._waves) - _MOST_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM)
         if not self._waves:
             widgets.paragraph("Nobody yet. Click the map to drop a unit.", palette.TEXT_DIM)
 

@@ -9,6 +9,7 @@ from engine.grid.graph import unpad
 from engine.planners.protocol import Agenda, Candidate, Cell, Explanation, Task
 from engine.scenario import editing
 from engine.sim.events import Event
+from game.ui.words import counted
 
 _FAILURES = {"stuck": "is stuck", "lost": "lost every unit"}
 _EVENTS = {
@@ -20,10 +21,6 @@ _EVENTS = {
     Event.BUILDING_FELL: "building destroyed",
     Event.DIED: "unit lost",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def seconds(value: float) -> str:

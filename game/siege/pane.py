@@ -1,7 +1,6 @@
 """The map: the scene with Siege's figures in it, the overlays, the preview, and the pointer."""
 
 import numpy as np
-from imgui_bundle import imgui
 from msgspec.structs import replace
 
 from assets_code import damage, defenders, effects, palette
@@ -25,9 +24,8 @@ from game.siege import overlays
 from game.siege.builder import Builder
 from game.siege.drawing import Kit, dress, put_over, put_under
 from game.siege.session import Phase, Session
+from game.ui.map_area import Pointer, map_area
 
-_ZOOM_PER_NOTCH = 1.2
-_BUTTONS = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
 _STEER_AGAIN_CELLS = 1.5
 """While the button is held, the Commander is sent again when the pointer has moved this far."""
 
@@ -75,32 +73,25 @@ class Pane:
         self.camera.frame(fort.width, fort.height, box)
         if not live:
             builder.anchor = None
-            return
-        imgui.set_cursor_screen_pos(box[:2])
-        imgui.invisible_button("siege map", box[2:], _BUTTONS)
-        if imgui.is_item_hovered() or imgui.is_item_active() or imgui.is_item_deactivated():
-            self._pointer()
+        elif pointer := map_area("siege map", box, self.camera):
+            self._point(pointer)
 
-    def _pointer(self) -> None:
-        io, builder, session = imgui.get_io(), self._builder, self._session
-        point = self.camera.to_map(self.box, io.mouse_pos.x, io.mouse_pos.y)
-        if io.mouse_wheel:
-            self.camera.zoom_by(_ZOOM_PER_NOTCH**io.mouse_wheel, point)
-        if imgui.is_item_active() and imgui.is_mouse_down(1):
+    def _point(self, pointer: Pointer) -> None:
+        builder, session, (x, y) = self._builder, self._session, pointer.place
+        if pointer.panning:
             builder.anchor = None
-            self.camera.pan(io.mouse_delta.x, io.mouse_delta.y)
         elif session.phase is Phase.BUILD:
-            on_map = 0 <= point[0] < session.game.fort.width and 0 <= point[1] < session.game.fort.height
-            builder.point = point if on_map or builder.anchor else None
-            if imgui.is_item_activated() and on_map:
+            on_map = 0 <= x < session.game.fort.width and 0 <= y < session.game.fort.height
+            builder.point = pointer.place if on_map or builder.anchor else None
+            if pointer.pressed and on_map:
                 builder.press()
-            elif imgui.is_mouse_released(0):
+            elif pointer.released:
                 builder.release()
-        elif imgui.is_item_active():
-            moved = max(abs(point[0] - self._sent[0]), abs(point[1] - self._sent[1]))
-            if imgui.is_item_activated() or moved >= _STEER_AGAIN_CELLS:
-                self._sent = point
-                session.fight.send_commander(*point)
+        elif pointer.held:
+            moved = max(abs(x - self._sent[0]), abs(y - self._sent[1]))
+            if pointer.pressed or moved >= _STEER_AGAIN_CELLS:
+                self._sent = pointer.place
+                session.fight.send_commander(x, y)
 
     def fill(self, seconds: float) -> None:
         session, scene, atlas = self._session, self.scene, self._stage.atlas

@@ -1,6 +1,7 @@
 """Lays Siege out and wires its parts together."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -24,6 +25,8 @@ from game.ui.shortcuts import Shortcut
 
 
 class Play:
+    title = caption = "Siege"
+
     def __init__(self, host: Host) -> None:
         self._host, pictures, notify = host, Pictures(host.stage.ctx), host.dialogs.notify
         keeping = Keeping(data_folder() if host.attended else None)
@@ -70,6 +73,10 @@ class Play:
         elif self._playing:
             self.session.paused = not self.session.paused
 
+    @property
+    def moving_area(self) -> Box:
+        return self.pane.box
+
     def top_bar(self, width: float) -> None:
         game = self.session.game
         if self._playing:
@@ -113,8 +120,17 @@ class Play:
             sounds.add("hit")
         self._host.audio.play(sounds)
 
+    def draw(self) -> None:
+        self.pane.draw()
+
     def open_file(self, path: Path) -> None:
         if self._playing:
             self._host.dialogs.notify("Leave this game first (Esc), and drop the map on the start screen.")
         elif complaint := self.screens.open_map(path):
             self._host.dialogs.tell("This map will not do", complaint)
+
+    def before_quitting(self, go_on: Callable[[], None]) -> None:
+        go_on()
+
+    def close(self) -> None:
+        self.session.save()

@@ -11,8 +11,7 @@ from engine.siege.players import SCRIPTS
 from game.cli.terminal import compile_first
 from game.siege.overlays import OVERLAYS
 from game.siege.play import Play
-from game.siege.tab import Siege
-from game.siege.warming import warm_up
+from game.siege.warming import STEPS
 
 if TYPE_CHECKING:
     from game.window import GameWindow
@@ -23,10 +22,10 @@ _WAVE, _HEAD_START_SECONDS = 4, 12
 def stage_horde(window: "GameWindow", level: str, overlays: bool) -> Play:
     """A sensible fort late in a game, with the wave at its walls and T just pressed."""
     window.host.warming.thread.join()
-    compile_first(warm_up)
+    compile_first(*STEPS.values())
     window.frame(0)
-    tab = next(tab for tab in window.shell.tabs if isinstance(tab, Siege))
-    window.shell.tabs, play = [tab], tab.open()
+    play = Play(window.host)
+    window.shell.tabs = [play]
     gold = rules.FIRST_GOLD + sum(map(rules.wave_gold, range(_WAVE)))
     play.session.begin(SCRIPTS["sensible"].build(replace(new_campaign(river_map(), level, 0), wave=_WAVE, gold=gold)))
     play.session.start_wave()

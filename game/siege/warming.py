@@ -28,10 +28,3 @@ STEPS: dict[str, Callable[[], object]] = {
     "The army planner": lambda: warm_level("hard"),
     "The overlays": _drawing,
 }
-
-
-def warm_up(report: Callable[[str], None] = lambda _name: None) -> None:
-    """Run every kernel once. `report` is given the name of each of `STEPS` as it starts."""
-    for name, step in STEPS.items():
-        report(name)
-        step()

@@ -4,7 +4,7 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign
 from engine.siege.rehearsal import Rehearsal
 from engine.sim.events import Event
-from game.sandbox.wording import counted
+from game.ui.words import counted
 
 LEVELS = {
     "easy": "Slow to react and short of sight. They go round walls if they can, and else break the nearest.",

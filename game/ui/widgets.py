@@ -83,6 +83,15 @@ def centred(words: str, x: float, top: float, colour: Colour) -> None:
     text(words, colour)
 
 
+def progress(share: float, words: str, x: float, top: float) -> None:
+    """A bar round `x`, with words beneath it."""
+    imgui.set_cursor_screen_pos((x - 200, top))
+    imgui.push_style_color(imgui.Col_.frame_bg, theme.vector(palette.PANEL_LIGHT))
+    imgui.progress_bar(share, (400, 12), "")
+    imgui.pop_style_color()
+    centred(words, x, top + 22, palette.TEXT_DIM)
+
+
 def legend(colour: Colour, words: str) -> None:
     x, y = cursor()
     imgui.get_window_draw_list().add_rect_filled((x, y + 3), (x + 11, y + 14), packed(colour), 3)

@@ -20,7 +20,7 @@ class Visitor:
         self.tab = player.window.shell.tab
         self.tab.warming.thread.join()
         player.wait()
-        self.bench = self.tab.bench
+        self.bench = self.tab.inner
 
     def open(self, name):
         self.player.click(f"lab {name}")
@@ -321,7 +321,9 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 import game.lab.tab
 assert not [name for name in sys.modules if name.startswith(("game.lab.tool", "game.lab.workbench"))]
-game.lab.tab.warm_up()
+from game.lab.warming import STEPS
+for step in STEPS.values():
+    step()
 from unittest.mock import Mock
 from game.lab import tool, workbench
 from game.lab.tools import benchmark

@@ -45,7 +45,7 @@ def _play_lab(player):
 
 
 def _play_siege(player):
-    play = player.visit("Siege").play
+    play = player.visit("Siege").inner
     play.screens.to_start()
     player.wait()
     player.click("New game", "start wave")

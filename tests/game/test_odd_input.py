@@ -21,7 +21,7 @@ def test_a_slider_takes_only_numbers(start):
     assert player.session.scenario == load("l-corner")
     _type_into_slider(player, "Candidates", "3")
     assert player.session.scenario.settings.max_candidates == 3
-    bench = player.visit("Lab").bench
+    bench = player.visit("Lab").inner
     _type_into_slider(player, "lab search", "5")
     _type_into_slider(player, "lab search", "nan")
     assert bench.tool.search.expanded == 5

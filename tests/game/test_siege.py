@@ -17,7 +17,7 @@ def open_siege(start, **options):
     player.click("Siege")
     player.window.shell.tab.warming.thread.join()
     player.wait(4)
-    return player, player.window.shell.tab.play
+    return player, player.window.shell.tab.inner
 
 
 def spot(play, x, y):

@@ -9,8 +9,8 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from engine import NavGrid
+from game.errand import Errand
 from game.lab import scenes
-from game.lab.errand import Errand
 from game.lab.terrain import COSTS
 from game.lab.tool import Brush, Table, Tool, duration, timed
 from game.render.camera import Box
