@@ -61,7 +61,7 @@ def test_the_examples_run(folder, page):
 
 def shortened(command):
     name, *given = shlex.split(command)
-    if name == "play" or (name in ("run", "generate", "import") and not given):  # the window, or a mere mention
+    if name in ("play", "l-corner") or (name in ("run", "generate", "import") and not given):  # a window, or a mention
         given.append("--help")
     return [name, *given, *LESS_WORK.get(name, "").split(), *["--maps", "1"] * ("--generate" in given)]
 
