@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 
 import numpy as np
 from arcade import ArcadeContext
+from numpy.typing import NDArray
 from PIL import Image
 
 _SIDE_PX = 2048
@@ -11,9 +12,17 @@ _MOST_FRAMES = 1024
 _LEVELS = 4
 _GUTTER_PX = 2 ** (_LEVELS - 1)
 """One texel of the smallest mipmap, so that no sprite bleeds into its neighbour."""
+_FRINGE_PX = 2
+"""Filtering spreads a sprite's edge about this far."""
 
 SOLID = 0
 """A plain white frame, for bars and boxes. It also stands in for whatever a full atlas has no room for."""
+
+
+def _inked_share(image: Image.Image) -> NDArray[np.float64]:
+    """Left, top, right and bottom, from 0 to 1. Software rendering pays for a clear pixel as for any other."""
+    margin = np.array([-1, -1, 1, 1]) * _FRINGE_PX
+    return (((image.getbbox() or (0, 0, 0, 0)) + margin) / np.tile(image.size, 2)).clip(0, 1)
 
 
 class Atlas:
@@ -21,7 +30,8 @@ class Atlas:
         self.texture = ctx.texture((_SIDE_PX, _SIDE_PX), data=bytes(4 * _SIDE_PX**2))
         self.texture.build_mipmaps(0, _LEVELS - 1)
         self.texture.filter = ctx.LINEAR_MIPMAP_NEAREST, ctx.LINEAR
-        self.rects = ctx.texture((_MOST_FRAMES, 1), dtype="f4", filter=(ctx.NEAREST, ctx.NEAREST))
+        self.rects = ctx.texture((_MOST_FRAMES, 2), dtype="f4", filter=(ctx.NEAREST, ctx.NEAREST))
+        """For each frame: its place in the texture, and beneath that the part of it that is worth drawing."""
         self._frames: dict[Hashable, int] = {}
         self._shelves: dict[int, tuple[int, int]] = {}
         self._free_top = _GUTTER_PX
@@ -44,7 +54,8 @@ class Atlas:
             small = padded.reduce(2**level)
             self.texture.write(small.tobytes(), level, (x >> level, y >> level, *small.size))
         rect = (x + inset_px, y + inset_px, x + image.width - inset_px, y + image.height - inset_px)
-        self.rects.write((np.array(rect, np.float32) / _SIDE_PX).tobytes(), viewport=(self._count, 0, 1, 1))
+        rows = np.array([np.divide(rect, _SIDE_PX), _inked_share(image)], np.float32)
+        self.rects.write(rows.tobytes(), viewport=(self._count, 0, 1, 2))
         self._count += 1
         return self._count - 1
 

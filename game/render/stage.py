@@ -23,9 +23,10 @@ in vec4 v_box[]; in vec2 v_pose[]; in vec4 v_tint[];
 out vec2 uv; flat out vec4 tint;
 void main() {
     vec4 rect = texelFetch(rects, ivec2(int(v_pose[0].y), 0), 0);
+    vec4 inked = texelFetch(rects, ivec2(int(v_pose[0].y), 1), 0);
     float c = cos(v_pose[0].x), s = sin(v_pose[0].x);
     for (int i = 0; i < 4; i++) {
-        vec2 corner = vec2(i & 1, i >> 1);
+        vec2 corner = mix(inked.xy, inked.zw, vec2(i & 1, i >> 1));
         vec2 place = v_box[0].xy + mat2(c, s, -s, c) * ((corner - 0.5) * v_box[0].zw);
         gl_Position = vec4((place - view.xy) * view.zw, 0, 1);
         uv = mix(rect.xy, rect.zw, corner);

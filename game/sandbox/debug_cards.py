@@ -84,6 +84,7 @@ class DebugCards:
             imgui.selectable(label, False, _WHOLE_ROW)
             if imgui.is_item_hovered():
                 follower.hovered = way
+                widgets.tooltip(label.partition("###")[0])
             for cell in cells:
                 imgui.table_next_column()
                 imgui.text_unformatted(cell)

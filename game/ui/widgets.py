@@ -19,6 +19,7 @@ CLAMPED = imgui.SliderFlags_.always_clamp
 _RESTED_ON = int(imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled)
 _TEXT, _FRAME_PADDING = int(imgui.Col_.text), int(imgui.StyleVar_.frame_padding)
 _TABLE = int(imgui.TableFlags_.sizing_stretch_prop | imgui.TableFlags_.borders_inner_h)
+_FITTED, _STRETCHED = int(imgui.TableColumnFlags_.width_fixed), int(imgui.TableColumnFlags_.width_stretch)
 _PADDED = int(imgui.ChildFlags_.always_use_window_padding)
 _LIT = (
     (int(imgui.Col_.button), packed(palette.ACCENT)),
@@ -201,6 +202,8 @@ def slider(
 def begin_table(name: str, *headings: str) -> bool:
     if not imgui.begin_table(name, len(headings), _TABLE):
         return False
+    for column in range(len(headings)):  # Figures keep their room, and the names take the rest.
+        imgui.table_setup_column("", _FITTED if column else _STRETCHED)
     row(*headings, colour=palette.TEXT_DIM)
     return True
 

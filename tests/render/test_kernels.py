@@ -55,6 +55,15 @@ def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
     assert len(of(rows, SHADOW)) == seen.sum()
 
 
+def test_from_afar_a_stack_is_a_small_crowd_and_loners_stand_where_they_are():
+    cast, loners = Cast(), np.arange(10) * 3.0
+    cast.fill(None, ints(0), new_figures(UNIT, [*loners, *[20] * 5000], [2] * 10 + [20] * 5000))
+    rows = cast.bodies(ART, view(zoom=2.0))
+    assert rows[:10, :2].tolist() == [[x, 2] for x in loners]
+    assert 4 < len(rows) - 10 < 20
+    assert np.abs(rows[10:, :2] - 20).max() < 2.5
+
+
 def test_others_join_a_worlds_attackers_with_their_own_size_and_health():
     battle, cast = under_fire(1)
     cast.fill(battle.world, ints(3, UNIT), new_figures(20, [3, 5], 4, size=[1, 2], health=[1, 0.25]))

@@ -17,7 +17,8 @@ LEAST_ANIMATED_ZOOM = 6.0
 LEAST_RINGED_ZOOM = 10.0
 """From further off, a ring is too small to show a unit's group."""
 _LEAST_POINTS = 6.0
-_MOST_SHADOWS = 1500
+_SPOT_POINTS, _SPOTS = 3.0, 2**14
+_MOST_SHADOWS, _MOST_SMALL_SHADOWS = 1500, 150
 _MOST_RINGS = 2000
 _DEPTHS = 2048
 _DYING_SECONDS, _GRAVE_SECONDS = 1.1, 30.0
@@ -63,15 +64,16 @@ def new_figures(frame: ArrayLike, x: ArrayLike, y: ArrayLike, **columns: ArrayLi
 
 
 class Depths(Bundle):
-    """Scratch for putting figures in order from back to front."""
+    """Scratch for putting figures in order from back to front, and for leaving out those that others hide."""
 
     first: Ints
     next: Ints
     order: Ints
+    spots: Ints
 
 
 def new_depths(capacity: int) -> Depths:
-    return Depths(ints(_DEPTHS), ints(capacity), ints(capacity))
+    return Depths(ints(_DEPTHS), ints(capacity), ints(capacity), ints(_SPOTS))
 
 
 @kernel
@@ -109,17 +111,33 @@ def _is_afar(view: View) -> bool:
     return view.zoom < (LEAST_RINGED_ZOOM if view.by_group else LEAST_ANIMATED_ZOOM)
 
 
+@inlined
+def _takes_spot(view: View, depths: Depths, x: float, y: float) -> bool:
+    """False if a figure already stands on these few pixels. Spots share slots, so a hidden one may still be drawn."""
+    column, line = int(x * view.zoom / _SPOT_POINTS + 4), int(y * view.zoom / _SPOT_POINTS + 4)
+    slot, spot = (column + 131 * line) % _SPOTS, line << 16 | column
+    taken, depths.spots[slot] = depths.spots[slot] == spot, spot
+    return not taken
+
+
 @helper
-def _put_from_afar(sheet: Sheet, art: Art, view: View, figures: Figures) -> None:
+def _put_from_afar(sheet: Sheet, art: Art, view: View, figures: Figures, depths: Depths) -> None:
+    """One who would be hidden stands a few pixels aside, so that a stack shows as a crowd, or else is left out."""
     least = _LEAST_POINTS / view.zoom
+    depths.spots[:] = NONE
     for row in range(figures.count):
         x, y = place_of(figures, view, row)
-        if figures.pose[row] > FALLEN and in_sight(view, x, y):
-            if view.by_group:
-                put(sheet, art.dot, x, y, least, least, _group_tint(art, figures.group[row]), 0.0)
-            else:
-                span = max(art.unit_cells, least) * figures.size[row]
-                put(sheet, figures.frame[row], x, y, span, span, figures.tint[row], 0.0)
+        if figures.pose[row] <= FALLEN or not in_sight(view, x, y):
+            continue
+        if not _takes_spot(view, depths, x, y):
+            x, y = x + 1.5 * least * SEAT_X[row % 64], y + 1.5 * least * SEAT_Y[row % 64]
+            if not _takes_spot(view, depths, x, y):
+                continue
+        if view.by_group:
+            put(sheet, art.dot, x, y, least, least, _group_tint(art, figures.group[row]), 0.0)
+        else:
+            span = max(art.unit_cells, least) * figures.size[row]
+            put(sheet, figures.frame[row], x, y, span, span, figures.tint[row], 0.0)
 
 
 @helper
@@ -199,13 +217,14 @@ def put_footing(sheet: Sheet, art: Art, view: View, figures: Figures) -> None:
 def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, depths: Depths) -> None:
     """Shadows, the living from back to front, the dying, and bars on the hurt."""
     if _is_afar(view):
-        _put_from_afar(sheet, art, view, figures)
+        _put_from_afar(sheet, art, view, figures, depths)
         return
     count = _sort(view, figures, depths)
     for row in depths.order[: count if count <= _MOST_SHADOWS else 0]:
         (x, y), size = place_of(figures, view, row), figures.size[row]
         width, height = art.shadow_width * size, art.shadow_height * size
-        put(sheet, art.shadow, x, y + FEET_BELOW_CELLS, width, height, figures.tint[row] | 0xFFFFFF, 0.0)
+        if size >= 1 or count <= _MOST_SMALL_SHADOWS:
+            put(sheet, art.shadow, x, y + FEET_BELOW_CELLS, width, height, figures.tint[row] | 0xFFFFFF, 0.0)
     for row in depths.order[:count]:
         _put_posed(sheet, art, view, figures, row)
     for row in range(figures.count):
