@@ -117,12 +117,20 @@ def _keep_slot(bodies: Bodies, graph: Graph, body: int, pace: Pace) -> Wish:
 
 
 @inlined
+def wander_point(angle: float) -> tuple[float, float]:
+    """On the circle, ahead and aside of its centre; from Python, also arrays. A sine would be slower."""
+    half = angle / 2
+    scale = WANDER_RADIUS / (1 + half * half)
+    return (1 - half * half) * scale, angle * scale
+
+
+@inlined
 def _wander(bodies: Bodies, body: int, pace: Pace, seconds: float) -> Wish:
     """Seek a point that jitters round a circle ahead."""
     angle = bodies.wander_angle[body] + (2 * uniform(bodies.random) - 1) * _WANDER_JITTER * math.sqrt(seconds)
     bodies.wander_angle[body] = angle = angle * max(1 - seconds, 0.0)  # drawn back, or it would circle for long
-    ahead, aside = WANDER_AHEAD + WANDER_RADIUS * math.cos(angle), WANDER_RADIUS * math.sin(angle)
-    facing_x, facing_y = bodies.facing_x[body], bodies.facing_y[body]
+    (ahead, aside), facing_x, facing_y = wander_point(angle), bodies.facing_x[body], bodies.facing_y[body]
+    ahead += WANDER_AHEAD
     wish = _towards(ahead * facing_x - aside * facing_y, ahead * facing_y + aside * facing_x, pace.speed, 1e-9)
     return Wish(wish.vx, wish.vy, math.inf)
 

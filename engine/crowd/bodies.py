@@ -18,6 +18,8 @@ BEHAVIOURS = ("avoid", "separate", "flee", "evade", "seek", "arrive", "pursue", 
 BEHAVIOUR_COUNT = len(BEHAVIOURS)
 
 DETOUR_ROOM = 8
+MOST_CHECKS_A_BIN = 20
+"""More than fit in a bin side by side. Without a cap, a pile would cost the square of its size."""
 _SECONDS_TO_FULL_SPEED = 0.2
 
 
@@ -97,6 +99,7 @@ class Bodies(Bundle):
     random: Random
     search: Search
     route: Ints
+    close: Ints
     way_room: int
     """How many waypoints each body can hold of its own."""
     count: int = 0
@@ -116,7 +119,7 @@ class Bodies(Bundle):
     """Distances measured in the last step, and how many more it would take to try every pair both ways."""
     replans: int = 0
 
-    transient = ("search", "route", "move_x", "move_y")
+    transient = ("search", "route", "close", "move_x", "move_y")
 
 
 def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32) -> Bodies:
@@ -131,6 +134,7 @@ def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32
         "random": Random(seed),
         "search": new_search(cell_count),
         "route": ints(cell_count),
+        "close": ints(4 * MOST_CHECKS_A_BIN),
         "way_room": way_room,
     }
     for name, hint in Bodies.__annotations__.items():

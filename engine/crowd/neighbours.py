@@ -2,7 +2,7 @@
 
 import math
 
-from engine.crowd.bodies import Bodies
+from engine.crowd.bodies import MOST_CHECKS_A_BIN, Bodies
 from engine.crowd.walls import length_of
 from engine.grid.bins import add_point, bin_of, clear_bins, first_in
 from engine.kernels import NONE, Ints, helper, inlined, unsigned
@@ -10,8 +10,6 @@ from engine.kernels import NONE, Ints, helper, inlined, unsigned
 ANY_TEAM = -1
 ELBOW_CELLS = 0.3
 """The room that a body likes between itself and the next."""
-MOST_CHECKS_A_BIN = 20
-"""More than fit in a bin side by side. Without a cap, a pile would cost the square of its size."""
 _HEADWAY_S = 0.25
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -94,38 +92,48 @@ def _pace_behind(bodies: Bodies, body: int, other: int, dx: float, dy: float, ga
 
 
 @inlined
+def _list_close(bodies: Bodies, body: int) -> int:
+    """Write those within elbow room into `bodies.close`, and return how many. Sifting them takes no branch."""
+    bins, x, y, room = bodies.bins, bodies.x[body], bodies.y[body], bodies.radius[body] + ELBOW_CELLS
+    left, top = math.floor(x / bins.side - 0.5), math.floor(y / bins.side - 0.5)
+    own, count, checks = 2 * (bin_of(bins, y) - top) + bin_of(bins, x) - left, 0, 0
+    for corner in range(4):
+        first = first_in(bins, left + (corner & 1), top + (corner >> 1))
+        # In its own bin it starts after itself and goes round, so that in a pile each body sees different others.
+        other, end = (bins.next[body], body) if corner == own else (first, NONE)
+        for _ in range(MOST_CHECKS_A_BIN):
+            other = first if (other == NONE) & (end != NONE) else other
+            if other == end:
+                break
+            dx, dy = x - bodies.x[unsigned(other)], y - bodies.y[unsigned(other)]
+            bodies.close[unsigned(count)], checks = other, checks + 1
+            count += dx * dx + dy * dy < (room + bodies.radius[unsigned(other)]) ** 2
+            other = bins.next[unsigned(other)]
+    bodies.checks += checks
+    return count
+
+
+@inlined
 def look_round(bodies: Bodies, body: int, goal: int) -> tuple[float, float, float, float, float, bool]:
     """What its neighbours do to a body.
 
     Returns the inverse-square push (x, y), the shift (x, y) that undoes overlaps, the speed that those in front allow,
     and whether one of them rests at `goal`.
     """
-    bins, x, y, radius = bodies.bins, bodies.x[body], bodies.y[body], bodies.radius[body]
+    x, y, radius = bodies.x[body], bodies.y[body], bodies.radius[body]
     push_x = push_y = shift_x = shift_y = 0.0
-    pace, met, checks = math.inf, False, 0
-    left, top = math.floor(x / bins.side - 0.5), math.floor(y / bins.side - 0.5)
-    own = 2 * (bin_of(bins, y) - top) + bin_of(bins, x) - left
-    for corner in range(4):
-        first = first_in(bins, left + (corner & 1), top + (corner >> 1))
-        # In its own bin it starts after itself and goes round, so that in a pile each body sees different others.
-        other, end = (bins.next[body], body) if corner == own else (first, NONE)
-        for _ in range(MOST_CHECKS_A_BIN):
-            other = first if other == NONE and end != NONE else other
-            if other == end:
-                break
-            dx, dy = x - bodies.x[unsigned(other)], y - bodies.y[unsigned(other)]
-            touch, checks = radius + bodies.radius[unsigned(other)], checks + 1
-            if dx * dx + dy * dy < (touch + ELBOW_CELLS) ** 2:
-                if dx * dx + dy * dy < 1e-12:
-                    dx, dy = _apart(body, other)
-                distance = length_of(dx, dy)
-                inverse, reach = 1 / distance, touch + ELBOW_CELLS
-                push = min((reach * inverse) ** 2 - 1, 4.0) * inverse
-                shift = max(touch - distance, 0.0) * inverse * (1.0 if bodies.anchored[unsigned(other)] else 0.5)
-                push_x, push_y = push_x + push * dx, push_y + push * dy
-                shift_x, shift_y = shift_x + shift * dx, shift_y + shift * dy
-                pace = min(pace, _pace_behind(bodies, body, other, dx, dy, distance - touch))
-                met |= goal != NONE and bodies.rest[unsigned(other)] == goal
-            other = bins.next[unsigned(other)]
-    bodies.checks += checks
+    pace, met = math.inf, False
+    for index in range(_list_close(bodies, body)):
+        other = bodies.close[index]
+        dx, dy = x - bodies.x[unsigned(other)], y - bodies.y[unsigned(other)]
+        if dx * dx + dy * dy < 1e-12:
+            dx, dy = _apart(body, other)
+        distance, touch = length_of(dx, dy), radius + bodies.radius[unsigned(other)]
+        inverse, reach = 1 / distance, touch + ELBOW_CELLS
+        push = min((reach * inverse) ** 2 - 1, 4.0) * inverse
+        shift = max(touch - distance, 0.0) * inverse * (0.5 + 0.5 * bodies.anchored[unsigned(other)])
+        push_x, push_y = push_x + push * dx, push_y + push * dy
+        shift_x, shift_y = shift_x + shift * dx, shift_y + shift * dy
+        pace = min(pace, _pace_behind(bodies, body, other, dx, dy, distance - touch))
+        met |= goal != NONE and bodies.rest[unsigned(other)] == goal
     return push_x, push_y, shift_x, shift_y, pace, met

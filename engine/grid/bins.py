@@ -4,7 +4,10 @@ import math
 
 import numpy as np
 
-from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, ints
+from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, ints, unsigned
+
+_PROBE = 40_503
+"""Odd, so that probing tries every entry, and large, so that it leaves a crowded row at once."""
 
 
 class Bins(Bundle):
@@ -16,6 +19,8 @@ class Bins(Bundle):
     """The next older point in the same bin."""
     side: float = 1.0
     mask: int = 0
+    row_stride: int = 1
+    """Bins lie in the table as on a map about as wide as it is high, which keeps near ones in the processor's cache."""
 
 
 def new_bins(capacity: int) -> Bins:
@@ -29,7 +34,7 @@ def clear_bins(bins: Bins, side: float, points: int) -> None:
     size = 2
     while size < 2 * points:
         size *= 2
-    bins.side, bins.mask = side, size - 1
+    bins.side, bins.mask, bins.row_stride = side, size - 1, int(math.sqrt(size)) | 1
     bins.first[:size] = NONE
 
 
@@ -40,20 +45,20 @@ def bin_of(bins: Bins, coordinate: float) -> int:
 
 @inlined
 def _entry(bins: Bins, column: int, row: int) -> int:
-    key, entry = (row << 32) + column, (column * 73856093 ^ row * 19349663) & bins.mask
-    while bins.first[entry] != NONE and bins.keys[entry] != key:
-        entry = (entry + 1) & bins.mask
-    bins.keys[entry] = key
+    key, entry = (row << 32) + column, (column + row * bins.row_stride) & bins.mask
+    while (bins.first[unsigned(entry)] != NONE) & (bins.keys[unsigned(entry)] != key):
+        entry = (entry + _PROBE) & bins.mask
     return entry
 
 
 @inlined
 def add_point(bins: Bins, point: int, x: float, y: float) -> None:
-    entry = _entry(bins, bin_of(bins, x), bin_of(bins, y))
-    bins.next[point], bins.first[entry] = bins.first[entry], point
+    column, row = bin_of(bins, x), bin_of(bins, y)
+    entry = _entry(bins, column, row)
+    bins.next[point], bins.first[entry], bins.keys[entry] = bins.first[entry], point, (row << 32) + column
 
 
 @inlined
 def first_in(bins: Bins, column: int, row: int) -> int:
     """The first point of a bin, or NONE. `bins.next` leads to the others."""
-    return bins.first[_entry(bins, column, row)]
+    return bins.first[unsigned(_entry(bins, column, row))]

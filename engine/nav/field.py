@@ -14,7 +14,7 @@ from engine.nav.checks import checked_pace, checked_point
 from engine.nav.flow import fill, find_directions, find_owners, follow, in_seconds, mend, step_from
 from engine.nav.ground import Ground
 from engine.nav.path import Cell, Cells, Path
-from engine.nav.vectors import Flow, find_vectors
+from engine.nav.vectors import KNOWN_COLUMNS, Flow, find_vectors
 
 _COPIED_CELLS = 16_384
 """A field this small is computed in scratch and copied, which costs less than lending its array to the search."""
@@ -40,6 +40,7 @@ class FlowField:
     _flow: Flow | None = None
     _table: FloatTable | None = None
     _has_directions = _has_owners = False
+    _updates = 0
 
     def __init__(self, ground: Ground, goals: Iterable[Sequence[int]], speed: float, dps: float, limit: float) -> None:
         self._ground, self._pace = ground, checked_pace(speed, dps)
@@ -183,7 +184,9 @@ class FlowField:
     def _current_flow(self) -> Flow:
         costs, owners = self._current(), self._current_owners() if len(self._goals) > 1 else ints(0)
         if self._flow is None or self._flow.goals is not self._goals:
-            self._flow = Flow(self._ground.board, costs, self._goals, owners, *self._pace)
+            known = self._flow.known if self._flow else np.zeros((len(costs), KNOWN_COLUMNS))
+            self._flow = Flow(self._ground.board, costs, self._goals, owners, known, *self._pace)
+        self._flow.update = self._updates
         return self._flow
 
     def _update(self, edited: list[int] | None) -> None:
@@ -202,6 +205,7 @@ class FlowField:
         if self._table is not None:
             in_seconds(ground.board, self._in_cells, speed, self._table)
         self._version: int = self._log.version
+        self._updates += 1
         self._has_directions = self._has_owners = False
 
 

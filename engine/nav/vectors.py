@@ -12,6 +12,8 @@ from engine.nav.pricing import Pricing, priced_in_seconds
 _SLACK = 1e-9
 _LEAST_AGREEMENT = 0.5
 """The cosine between a blend and the next step below which the blend's parts have cancelled, as at a fork."""
+KNOWN_COLUMNS = 4
+_X, _Y, _BEST, _UPDATE = range(KNOWN_COLUMNS)
 
 
 class Flow(Bundle):
@@ -22,8 +24,12 @@ class Flow(Bundle):
     goals: Ints
     owners: Ints
     """Each cell's place in `goals`; empty if there is only one."""
+    known: FloatTable
+    """A row a cell, worked out when a unit first stands there. Its columns are `_X` to `_UPDATE`."""
     speed: float
     dps: float
+    update: int = 0
+    """Counts from 1 the times that the field was computed or repaired. A row from another is stale."""
 
 
 @inlined
@@ -75,17 +81,28 @@ def _is_safe(flow: Flow, pricing: Pricing, cell: int, best: int, x: float, y: fl
 
 
 @helper
+def _learn(flow: Flow, pricing: Pricing, cell: int) -> None:
+    """Note a cell's best step, and its bearing if that is safe from anywhere in it; else (0, 0)."""
+    board, (k, _) = flow.board, best_step(flow.board, pricing, flow.costs, cell)
+    x = y = 0.0
+    if k != NONE and flow.costs[cell] < math.inf and (len(flow.owners) == 0 or flow.owners[cell] != NONE):
+        (x, y), (step_x, step_y) = _bearing(flow, pricing, cell), _step(board, k)
+        agreement = (x * step_x + y * step_y) / board.graph.neighbours.length[k]
+        if not (agreement >= _LEAST_AGREEMENT and _is_safe(flow, pricing, cell, k, x, y)):
+            x = y = 0.0
+    flow.known[cell, _X], flow.known[cell, _Y], flow.known[cell, _BEST] = x, y, k
+    flow.known[cell, _UPDATE] = flow.update
+
+
+@inlined
 def _vector(flow: Flow, pricing: Pricing, cell: int, off_x: float, off_y: float) -> tuple[float, float]:
     """The vector for a unit this far from a cell's centre."""
-    board, (k, _) = flow.board, best_step(flow.board, pricing, flow.costs, cell)
-    if k == NONE:
-        return 0.0, 0.0
+    if flow.known[cell, _UPDATE] != flow.update:
+        _learn(flow, pricing, cell)
+    board, x, y, k = flow.board, flow.known[cell, _X], flow.known[cell, _Y], int(flow.known[cell, _BEST])
+    if x or y or k == NONE:
+        return x, y
     step_x, step_y = _step(board, k)
-    if flow.costs[cell] < math.inf and (len(flow.owners) == 0 or flow.owners[cell] != NONE):
-        x, y = _bearing(flow, pricing, cell)
-        agreement = (x * step_x + y * step_y) / board.graph.neighbours.length[k]
-        if agreement >= _LEAST_AGREEMENT and _is_safe(flow, pricing, cell, k, x, y):
-            return x, y
     # A diagonal is taken through the very corner, so that the unit strays into neither flank.
     share = 0.5 if board.graph.neighbours.flank[k] else 1.0
     x, y = _unit(share * step_x - off_x, share * step_y - off_y)

@@ -8,7 +8,8 @@ from scipy.spatial.distance import cdist, pdist
 
 from engine import NavGrid
 from engine.crowd import BEHAVIOURS, Crowd
-from engine.crowd.neighbours import ELBOW_CELLS, MOST_CHECKS_A_BIN, nearest_body
+from engine.crowd.bodies import MOST_CHECKS_A_BIN
+from engine.crowd.neighbours import ELBOW_CELLS, nearest_body
 
 TICK = 1 / 30
 

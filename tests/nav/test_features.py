@@ -57,6 +57,20 @@ def test_units_that_follow_the_vectors_arrive_and_touch_nothing(name):
     assert vector == pytest.approx(bearing / np.hypot(*bearing))
 
 
+def test_vectors_follow_edits_and_new_goals_as_a_fresh_field_would():
+    rng, cost, _ = random_map(6, blocked=0.15)
+    grid, goals = NavGrid(cost), some_cells(rng, cost < INF, 2)
+    field, points = grid.flow_field(goals, dps=10), rng.uniform(0, cost.shape[::-1], (3000, 2))
+    for turn in range(12):
+        before, cell = field.vectors(points), some_cells(rng, cost < INF, 1)[0]
+        if turn % 3:
+            grid.set_cell(cell, (INF, 9)[turn % 2])
+        else:
+            field.recompute(goals := some_cells(rng, cost < INF, 1 + turn % 2))
+            assert (field.vectors(points) != before).any()
+        assert field.vectors(points) == pytest.approx(grid.flow_field(goals, dps=10).vectors(points))
+
+
 @pytest.mark.parametrize("costs", [(1.0,), (1.0, 1.0, 3.0)])
 def test_hpa_regions_and_nearest_follow_edits(costs):
     rng, cost, _ = random_map(1, 70, 50, blocked=0.3, costs=costs)

@@ -189,9 +189,8 @@ class WanderTool(_MeadowTool):
     def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
         facings = self.crowd.facings
         centres = self.crowd.positions + behaviours.WANDER_AHEAD * facings
-        rim = (
-            behaviours.WANDER_RADIUS * (facings @ (1, 1j)) * np.exp(1j * self.crowd.bodies.wander_angle[self.everyone])
-        )
+        ahead, aside = behaviours.wander_point(self.crowd.bodies.wander_angle[self.everyone])  # type: ignore[arg-type]
+        rim = (facings @ (1, 1j)) * (ahead + 1j * aside)
         dots = centres + np.stack([rim.real, rim.imag], axis=1)
         return [
             rings(atlas, centres, behaviours.WANDER_RADIUS, palette.CREAM, 0.06),
