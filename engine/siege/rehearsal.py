@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.kernels import FloatTable
+from engine.kernels import Bools, FloatTable
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege.campaign import Campaign
 from engine.siege.fight import Fight, Stance
@@ -10,18 +10,18 @@ from engine.siege.maps import Cell
 from engine.siege.states import Enemy
 from engine.sim.events import Event
 
-_SAMPLE_TICKS = 12
+_SAMPLE_TICKS, _LEAST_STRIDE_CELLS = 12, 0.2
 _SCOUTS = 6
-"""How many of the attackers leave a trail."""
+"""How many of the attackers leave a trail, beside those who strike the first blow on the base."""
 
 
 class Rehearsal:
     def __init__(self, game: Campaign, stance: Stance) -> None:
         self.fight = Fight(game, stance, defended=False)
         units = self.fight.field.commander
-        self._scouts = np.unique(np.linspace(0, units - 1, _SCOUTS).astype(int))
-        self._last = np.full((len(self._scouts), 2), np.nan)
-        self._strides: list[FloatTable] = []
+        self._scouts = np.isin(np.arange(units), np.linspace(0, units - 1, _SCOUTS).astype(int))
+        self._last = np.full((units, 2), np.nan)
+        self._strides: list[tuple[Bools, FloatTable]] = []
 
     @property
     def reaches_base(self) -> bool:
@@ -39,11 +39,12 @@ class Rehearsal:
     def step(self) -> None:
         self.fight.step()
         if self.fight.world.tick % _SAMPLE_TICKS == 1 or self.finished:
-            field, scouts = self.fight.field, self._scouts
-            places = np.stack([field.bodies.x[scouts], field.bodies.y[scouts]], axis=1)
-            places[~field.bodies.active[scouts]] = np.nan
-            onward = (field.enemies.state[scouts] == Enemy.MARCH) & (np.hypot(*(places - self._last).T) > 0.15)
-            self._strides.append(np.hstack([self._last, places])[onward])
+            field, attackers = self.fight.field, np.s_[: len(self._last)]
+            places = np.stack([field.bodies.x[attackers], field.bodies.y[attackers]], axis=1)
+            places[~field.bodies.active[attackers]] = np.nan
+            advancing = np.isin(field.enemies.state[attackers], (Enemy.MARCH, Enemy.BESIEGE))
+            onward = advancing & (np.hypot(*(places - self._last).T) > _LEAST_STRIDE_CELLS)
+            self._strides.append((onward, np.hstack([self._last, places])))
             self._last = places
 
     def run(self) -> "Rehearsal":
@@ -53,7 +54,9 @@ class Rehearsal:
 
     def trails(self) -> FloatTable:
         """Rows of (x, y, to x, to y): the ways that some of the attackers took."""
-        return np.concatenate([np.zeros((0, 4)), *self._strides])
+        world = self.fight.world
+        shown = self._scouts | (world.troops.hit[: len(self._last)] == world.site.buildings.cell[0])
+        return np.concatenate([np.zeros((0, 4)), *(strides[onward & shown] for onward, strides in self._strides)])
 
     def fallen(self, event: Event) -> list[tuple[float, Cell]]:
         """When and where each wall (WALL_FELL) or building (BUILDING_FELL) came down, in order."""

@@ -19,7 +19,7 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    "easy": Level("classic", 0.8, 4.5, (0.8, 0.1, 0.1), shares_targets=False, pincers=False),
+    "easy": Level("classic", 0.8, 4.5, (0.6, 0.05, 0.35), shares_targets=False, pincers=False),
     "normal": Level("squad", 0.5, 6.0, (0.7, 0.2, 0.1), shares_targets=True, pincers=False),
     "hard": Level("army", 0.25, 7.5, (0.55, 0.35, 0.1), shares_targets=True, pincers=True),
 }

@@ -25,6 +25,7 @@ from game.ui.file_picker import FilePicker
 _NEW_MAP_SIZE = (32, 22)
 _LEAST_EXPORTED_SECONDS = 120
 _SEEDS = 100_000
+_LEAST_NAMED_WIDTH = 90
 
 
 @functools.cache
@@ -44,6 +45,7 @@ class Files:
         imgui.same_line()
         document = self._session.document
         title = f"{f'{icons.MAP}  ' * named}{'• ' * document.unsaved}{widgets.literal(document.name)}"
+        title, map_width = (title, map_width) if map_width >= _LEAST_NAMED_WIDTH else (icons.MAP, 0)
         if widgets.drop_down(title, "maps", "Choose a ready map", map_width):
             for scenario in _ready():
                 if widgets.choice(scenario.name, chosen=scenario.name == document.name):

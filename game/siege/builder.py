@@ -26,6 +26,13 @@ class Tool(NamedTuple):
     price: int = 0
     wall: CellKind | None = None
 
+    @property
+    def deed(self) -> str:
+        """For the list of keys."""
+        if self.price:
+            return f"Build {self.name.lower()}{' walls' if self.wall else 's'}"
+        return "Place the Commander" if self is POST else "Sell walls and cannons"
+
 
 _WALL_TIP = "hit points. Drag for a line or a ring, also over weaker walls"
 WALLS = [

@@ -87,7 +87,7 @@ class Hud:
                 _write(coming, box.right - width - 14 - imgui.calc_text_size(coming).x, top + 7, palette.TEXT_DIM)
         else:
             clock = wording.clock(rules.WAVE_SECONDS - fight.seconds)
-            left = f"{fight.enemies_left}{' enemies' * roomy}  ·  {icons.CLOCK} {clock}"
+            left = f"{fight.enemies_left}{' enemies' if roomy else ' left'}  ·  {icons.CLOCK} {clock}"
             with theme.bold():
                 _write(left, box.right - imgui.calc_text_size(left).x - 2, top + 7)
 
@@ -142,8 +142,8 @@ class Hud:
 
     def _commanding(self, named: bool) -> None:
         stance, wide = self._session.stance, 1.25 if named else 1
-        formation = f"F  {'Formation: ' * named}{SHAPES[stance.formation].capitalize()}###formation"
-        if widgets.button(formation, "Line, V or box (F)", width=150 if named else 74):
+        formation = f"F  {'Formation:' if named else icons.UNITS} {SHAPES[stance.formation].capitalize()}###formation"
+        if widgets.button(formation, "Line, V or box (F)", width=150 if named else 92):
             self.next_formation()
         for name, key, off, on, tip in (
             ("guarding", "G", "Following", "Guarding", "The archers follow the Commander, or guard the base"),

@@ -42,7 +42,7 @@ class Play:
         session, hud, bind = self.session, self.hud, functools.partial
         return [
             Shortcut("Between waves", "Click, drag", "Use the tool"),
-            *(Shortcut("Between waves", tool.key, tool.name, bind(self.builder.choose, tool)) for tool in TOOLS),
+            *(Shortcut("Between waves", tool.key, tool.deed, bind(self.builder.choose, tool)) for tool in TOOLS),
             Shortcut("Between waves", "R", "Repair", lambda: session.spend(works.repair)),
             Shortcut("Between waves", "Ctrl+Z", "Undo", session.undo, repeats=True),
             Shortcut("Between waves", "Space", "Start the wave", session.start_wave),

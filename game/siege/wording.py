@@ -7,7 +7,7 @@ from engine.sim.events import Event
 from game.ui.words import counted
 
 LEVELS = {
-    "easy": "Slow to react and short of sight. They go round walls if they can, and else break the nearest.",
+    "easy": "Slow, short-sighted and timid. They go round walls if they can, and else break the nearest.",
     "normal": "Squads weigh every wall against the way round, and gang up on your weakest defender.",
     "hard": "One mind plans the whole assault. It keeps out of your fire, silences cannons and attacks in pincers.",
 }

@@ -48,7 +48,7 @@ def test_army_is_close_to_the_optimum(units, maps, stacking):
 
 @pytest.mark.parametrize("stacking", [True, False])
 def test_the_forecast_is_within_2_percent(stacking):
-    counts = {"skirmish": 6, "base": 3, "fort": 3}
+    counts = {"skirmish": 6, "base": 3, "battery": 2, "fort": 3}
     maps = [editing.set_stacking(generate(name, seed), stacking) for name in counts for seed in range(counts[name])]
     assert forecast_errors(maps).mean <= 0.02
 

@@ -104,6 +104,13 @@ def test_the_preview_finds_the_weak_wall_and_the_wave_breaks_it(level):
     assert (after.wave, after.gold, after.kills, after.score) == (2, game.gold + rules.wave_gold(1), 14, 220 + 200)
 
 
+def test_the_previews_trail_goes_all_the_way_through_an_open_breach_to_the_base():
+    game = campaign("easy", seed=8652, wave=1)
+    fort = editing.paint(editing.paint(game.fort, shapes.rectangle((47, 10), (58, 21)), "2"), [(58, 16)], ".")
+    ends = Rehearsal(replace(game, fort=fort), Stance()).run().trails()[:, 2:]
+    assert np.hypot(*(ends - (55.5, 16.5)).T).min() < 1.5
+
+
 @pytest.mark.parametrize("name", ["castle", "maze", "under-the-guns"])
 def test_a_sandbox_map_can_be_played(name):
     assert play(SCRIPTS["idle"], load(name), "normal", 0).ending in ("won", "base fell", "commander fell")
