@@ -2,21 +2,15 @@
 
 import os
 import random
-import re
 import sys
 
 import pytest
 
 from engine.scenario import Scenario, ScenarioError, dumps, loads, save
 from game.settings import HOME_VARIABLE, Settings, load_settings, save_settings
-from tests.support.samples import SAMPLES, SAVED, read
+from tests.support.samples import SAMPLES, SAVED, damaged, read
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 500))
-NASTY = [
-    *("", "0", "-1", "1.5", "1e999", "nan", "inf", "2049", "4294967296", "9" * 30, "9" * 5000, "²", "٣"),
-    *("true", "null", "[]", "{}", "[[1]]", '""', '"', '"""', "'", "\\", "\\ud800", "\\u0000", "\0", "\r", "\n", "&#0;"),
-    *("<tile/>", "<data/>", "<chunk/>", "<property/>", "source", "chunks", "data", "layers", "properties", "hexagonal"),
-]
 FORMS = {
     "Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "old Mac": lambda text: text.replace("\n", "\r"),
@@ -29,18 +23,6 @@ each_reader = pytest.mark.parametrize("suffix", SAMPLES)
 def written(path, text):
     path.write_bytes(text.encode())
     return path
-
-
-def damaged(text, dice):
-    words = re.findall(r"[\w.+/-]+|\s+|.", text)
-    for _ in range(dice.choice([1, 1, 2, 5])):
-        place = dice.choice([i for i, word in enumerate(words) if word[:1].isalnum() or dice.random() < 0.1] or [0])
-        span = dice.choice([0, 1, 1, 1, 1, 3, 12])
-        words[place : place + span] = [dice.choice(dice.choice([NASTY, NASTY, words]))]
-    data = bytearray("".join(words).encode())
-    if data and dice.random() < 0.1:
-        data[dice.randrange(len(data))] = dice.randrange(256)
-    return data[: dice.randint(0, len(data))] if dice.random() < 0.1 else data
 
 
 @each_reader

@@ -1,7 +1,8 @@
-"""A small, rich file for each reader."""
+"""A small, rich file for each reader, and seeded damage to do to it."""
 
 import base64
 import json
+import re
 import zlib
 from pathlib import Path
 
@@ -48,6 +49,23 @@ SAMPLES = {
     ".tmx": _TMX,
     ".tmj": json.dumps(_TMJ, indent=1),
 }
+NASTY = [
+    *("", "0", "-1", "1.5", "1e999", "nan", "inf", "2049", "4294967296", "9" * 30, "9" * 5000, "²", "٣"),
+    *("true", "null", "[]", "{}", "[[1]]", '""', '"', '"""', "'", "\\", "\\ud800", "\\u0000", "\0", "\r", "\n", "&#0;"),
+    *("<tile/>", "<data/>", "<chunk/>", "<property/>", "source", "chunks", "data", "layers", "properties", "hexagonal"),
+]
+
+
+def damaged(text, dice):
+    words = re.findall(r"[\w.+/-]+|\s+|.", text)
+    for _ in range(dice.choice([1, 1, 2, 5])):
+        place = dice.choice([i for i, word in enumerate(words) if word[:1].isalnum() or dice.random() < 0.1] or [0])
+        span = dice.choice([0, 1, 1, 1, 1, 3, 12])
+        words[place : place + span] = [dice.choice(dice.choice([NASTY, NASTY, words]))]
+    data = bytearray("".join(words).encode())
+    if data and dice.random() < 0.1:
+        data[dice.randrange(len(data))] = dice.randrange(256)
+    return data[: dice.randint(0, len(data))] if dice.random() < 0.1 else data
 
 
 def read(path):
