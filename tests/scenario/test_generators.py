@@ -46,3 +46,7 @@ def test_a_city_refuses_an_army_past_the_limits(units):
 def test_a_mistyped_family_gets_a_hint():
     with pytest.raises(ScenarioError, match="fort"):
         generate("frot", 0)
+
+
+def test_every_battery_has_a_cannon():
+    assert all("cannon" in [building.type for building in generate("battery", seed).buildings] for seed in range(40))

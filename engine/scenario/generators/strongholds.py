@@ -1,5 +1,7 @@
 """Walled places for a few dozen units: bases of compartments, and forts of rings."""
 
+import itertools
+
 import msgspec
 import numpy as np
 
@@ -38,7 +40,8 @@ def base(seed: int) -> Scenario:
 
 def battery(seed: int) -> Scenario:
     """A base in which cannons take the place of towers: one, and another for each six attackers."""
-    scenario = base(seed)
+    bases = map(base, itertools.count(seed, 1_000_003))
+    scenario = next(each for each in bases if any(building.type == "tower" for building in each.buildings))
     buildings = list(scenario.buildings)
     towers = [place for place, building in enumerate(buildings) if building.type == "tower"]
     for place in towers[: 1 + scenario.unit_count // 6]:
