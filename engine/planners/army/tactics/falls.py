@@ -45,7 +45,7 @@ def _is_taken(forecast: Forecast, cell: int) -> bool:
     return forecast.held[unsigned(cell)] == forecast.turn
 
 
-@helper
+@inlined
 def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int:
     """With its first choice taken: the nearest free position, else the weakest of the weaker hitters', else NONE."""
     walk, dps = forecast.distances.walk[forecast.row[unit]], forecast.dps
@@ -82,10 +82,10 @@ def _spread_band(world: World, forecast: Forecast, unit: int, target: int) -> No
 @inlined
 def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None:
     """With stacking off. The unit heads straight for the position that it will get."""
-    cell, dps = forecast.cell[unit], forecast.dps
+    cell, dps = max(forecast.cell[unit], 0), forecast.dps
     gets_it = not _is_taken(forecast, cell) or (forecast.insists[unit] != 0 and dps[forecast.holder[cell]] < dps[unit])
     post = cell if gets_it else _other_post(world, forecast, unit, target)
-    if post == NONE:
+    if post <= NONE:
         forecast.adds[unit] = 0.0
         return
     if post != cell:
@@ -107,7 +107,7 @@ def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None
 def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float) -> float:
     """The fall again, when some would reach their far positions too late. They wait at their first choice instead."""
     rate, head_start, unit = 0.0, 0.0, forecast.first[target]
-    while unit != end:
+    while unit > NONE and unit != end:
         if forecast.begins[unit] >= falls:
             forecast.post[unit], forecast.begins[unit], forecast.adds[unit] = (
                 forecast.cell[unit],
@@ -119,13 +119,13 @@ def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float)
     return (forecast.hp[target] + head_start) / rate if rate > 0 else falls
 
 
-@helper
+@inlined
 def fall_time(world: World, forecast: Forecast, target: int) -> float:
     """When a target falls to the units in its list; inf if there are none."""
     hp, rate, head_start, falls, latest = forecast.hp[target], 0.0, 0.0, math.inf, 0.0
     unit = forecast.first[target]
     forecast.turn += 1
-    while unit != NONE and forecast.arrives[unit] < falls:
+    while unit > NONE and forecast.arrives[unit] < falls:
         forecast.post[unit], forecast.begins[unit] = forecast.cell[unit], forecast.arrives[unit]
         forecast.adds[unit] = forecast.dps[unit] / TICKS_PER_SECOND
         if not world.stacking:
@@ -136,7 +136,7 @@ def fall_time(world: World, forecast: Forecast, target: int) -> float:
             falls = (hp + head_start) / rate
         latest, unit = max(latest, forecast.begins[unit]), forecast.behind[unit]
     late = unit
-    while unit != NONE:
+    while unit > NONE:
         forecast.post[unit], unit = NONE, forecast.behind[unit]
     return (_without_latecomers(forecast, target, late, falls) if latest > falls else falls) + ROUNDING_TICKS
 

@@ -2,6 +2,8 @@
 
 Each target has a list of the units that are at it or on their way. The one that falls first is final, since all who
 are freed later come later. Its units go on to their next visits, and so on. A death before that fall puts it off.
+
+This is the search's inner loop. `> NONE` and `max(index, 0)` tell the compiler that an index needs no wrap-around.
 """
 
 import math
@@ -58,13 +60,13 @@ def _note_walk(world: World, forecast: Forecast, unit: int, way: tuple[int, int]
         note_walk(forecast.gunfire, forecast.distances, unit, way, left, pace(world, unit))
 
 
-@helper
+@inlined
 def _set_out(world: World, desk: Desk, forecast: Forecast, plan: Plan, unit: int) -> int:
     """Take a unit past the visits that are over, and enlist it at the next."""
     site, distances = world.site, forecast.distances
     row, time, last = forecast.row[unit], forecast.left[unit], plan.length[unit] - 1
     for visit in range(forecast.visit[unit], last + 1):
-        target = plan.target[unsigned(unit), unsigned(visit)]
+        target = max(plan.target[unsigned(unit), unsigned(visit)], 0)
         forecast.visits += 1
         if forecast.fallen[unsigned(target)] != forecast.number:
             cell = _attack_cell(world, forecast, plan, unit, visit, row)
@@ -107,13 +109,13 @@ def _note_fall(world: World, forecast: Forecast, target: int, falls: float) -> N
             forecast.finish, forecast.last_building = falls, target
 
 
-@helper
+@inlined
 def _release(world: World, desk: Desk, forecast: Forecast, plan: Plan, target: int) -> int:
     """Send on the units of a target that has fallen."""
     falls, unit = forecast.falls[target], forecast.first[target]
-    while unit != NONE:
+    while unit > NONE:
         visit, behind, post = forecast.visit[unit], forecast.behind[unit], forecast.post[unit]
-        came, forecast.bound_for[unit] = post != NONE, NONE
+        came, forecast.bound_for[unit] = post > NONE, NONE
         post, begins = (post, forecast.begins[unit]) if came else (forecast.cell[unit], forecast.arrives[unit])
         if came:
             forecast.used[post], forecast.free_from[post] = forecast.number, falls
@@ -195,7 +197,7 @@ def play_out(world: World, desk: Desk, forecast: Forecast, plan: Plan, give_up_t
         at = 0
         for other in range(1, forecast.active_count):
             at = other if forecast.due[unsigned(other)] < forecast.due[unsigned(at)] else at
-        target = forecast.active[at]
+        target = max(forecast.active[at], 0)
         if forecast.stale[at]:
             forecast.due[at], forecast.stale[at] = fall_time(world, forecast, target), False
             forecast.visits += 1
