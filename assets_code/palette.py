@@ -63,6 +63,20 @@ GROUP_COLOURS: tuple[Colour, ...] = (
 )
 """Okabe and Ito's colour-blind-safe set, extended with colours that stand apart from it in lightness."""
 
+FORCE_COLOURS: dict[str, Colour] = {
+    "avoid": (255, 70, 60),
+    "separate": (255, 236, 40),
+    "flee": (255, 60, 230),
+    "evade": (255, 170, 200),
+    "seek": (96, 200, 255),
+    "arrive": (255, 150, 30),
+    "pursue": (150, 30, 60),
+    "path": (60, 240, 255),
+    "formation": (140, 90, 255),
+    "wander": (30, 110, 255),
+}
+"""For the arrows of the steering behaviours."""
+
 _HEAT_STOPS = ((255, 246, 170), (253, 184, 84), (236, 110, 88), (178, 56, 122), (102, 36, 132), (36, 24, 84))
 
 

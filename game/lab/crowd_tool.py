@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assets_code import effects, palette, units
-from assets_code.palette import Colour
+from assets_code.palette import FORCE_COLOURS, Colour
 from engine.crowd import Crowd
 from game.lab import art
 from game.lab.terrain import Cell, Kinds, Terrain, walkable
@@ -16,14 +16,8 @@ from game.render.atlas import Atlas
 from game.render.lines import dashed_circle, segments
 from game.render.sprites import Sprites, faded, sprites, tint
 from game.ui import widgets
+from game.ui.words import counted
 
-FORCE_COLOURS: dict[str, Colour] = {
-    "avoid": (255, 96, 72),
-    "separate": (255, 226, 80),
-    "flee": (255, 130, 210),
-    "evade": (255, 130, 210),
-    "wander": (196, 160, 255),
-} | dict.fromkeys(("seek", "arrive", "pursue", "path", "formation"), (96, 200, 255))
 VELOCITY = (palette.WHITE, "Velocity")
 _VELOCITY_S = 0.4
 MODES = ("Steering", "Kinematic")
@@ -145,7 +139,7 @@ class CrowdTool(MapTool):
             for rows in (self.crowd.velocities, self.crowd.forces(self.shown[0]))
         )
         return [
-            (f"{len(everyone):,} units", "Now"),
+            (counted(len(everyone), "unit"), "Now"),
             *self.figures(),
             ("Mean speed", f"{speed:.1f} cells/s"),
             (f"Budget spent on {self.shown[0]}", f"{share:.0%}"),

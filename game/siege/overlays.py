@@ -24,18 +24,6 @@ _RAW, _SMOOTH, _REPLANNED, _WAITING, _BOOKED = (
     (255, 236, 40),
     (255, 255, 255),
 )
-_FORCES: dict[str, Colour] = {
-    "avoid": (255, 70, 60),
-    "separate": (255, 236, 40),
-    "flee": (255, 60, 230),
-    "evade": (255, 170, 200),
-    "seek": (255, 150, 30),
-    "arrive": (255, 255, 255),
-    "pursue": (150, 30, 60),
-    "path": (60, 240, 255),
-    "formation": (140, 90, 255),
-    "wander": (30, 110, 255),
-}
 _ENEMY_BADGES = {
     Enemy.MARCH: ("chevrons", palette.STEEL),
     Enemy.DECIDE: ("question", _WAITING),
@@ -69,7 +57,7 @@ def new_kit(frame: Callable[..., int]) -> Kit:
         archer=frame(defenders.archer_image),
         arrow=frame(defenders.arrow_image),
         flag=frame(effects.spawn_flag_image, 64, defenders.ROYAL),
-        forces=np.array([tint(_FORCES.get(name, palette.WHITE)) for name in BEHAVIOURS], np.int64),
+        forces=np.array([tint(palette.FORCE_COLOURS.get(name, palette.WHITE)) for name in BEHAVIOURS], np.int64),
         royal=tint(palette.BRASS),
         raw=tint(_RAW),
         smooth=tint(_SMOOTH),
@@ -100,7 +88,11 @@ def _clusters(fight: Fight) -> Legend:
 
 def _forces(fight: Fight) -> Legend:
     movement = "Kinematic: these set the velocity outright" if fight.field.bodies.kinematic else ""
-    return [*((colour, name) for name, colour in _FORCES.items()), (palette.INK, "velocity"), (None, movement)]
+    return [
+        *((colour, name) for name, colour in palette.FORCE_COLOURS.items()),
+        (palette.INK, "velocity"),
+        (None, movement),
+    ]
 
 
 def _states(fight: Fight) -> Legend:

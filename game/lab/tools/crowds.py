@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assets_code import palette
+from assets_code.palette import FORCE_COLOURS
 from engine.crowd import SHAPES
 from engine.crowd.formations import slot_position
 from game.lab import art, scenes
-from game.lab.crowd_tool import FORCE_COLOURS, CrowdTool, keys, rings
+from game.lab.crowd_tool import CrowdTool, keys, rings
 from game.lab.terrain import Cell, Kinds
 from game.lab.tool import NO_WAY, Table, pick
 from game.render.atlas import SOLID, Atlas

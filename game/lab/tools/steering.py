@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assets_code import palette
+from assets_code.palette import FORCE_COLOURS
 from engine.crowd import behaviours
 from engine.crowd.walls import free_share
 from game.lab import art, scenes
-from game.lab.crowd_tool import FORCE_COLOURS, VELOCITY, CrowdTool, boundary, keys, rings
+from game.lab.crowd_tool import VELOCITY, CrowdTool, boundary, keys, rings
 from game.lab.terrain import Cell, Kinds
 from game.lab.tool import Point, Table
 from game.render.atlas import Atlas
@@ -110,7 +111,7 @@ class PursueTool(_MeadowTool):
     hint = "The knight aims where the runner will be, and the ogre where it is. Count who catches it."
     about = "Pursuit looks ahead by the distance over its own speed, and cuts the corner. All three are equally fast."
     shown = ("pursue", "seek")
-    legend = ((FORCE_COLOURS["pursue"], "Pursue, seek"), (palette.CREAM, "The knight's guess"))
+    legend = (*keys("pursue", "seek"), (palette.CREAM, "The knight's guess"))
     force = 14.0
     _RUNNER, _PURSUER, _SEEKER = range(3)
 
