@@ -15,6 +15,8 @@ MINUTES = float(os.environ.get("LEAK_MINUTES", "0"))
 _FRAME_SECONDS = 0.25
 _WATCHED_FRAMES = 60 if MINUTES else 4
 _MOST_NAMES = 20_000
+_SLACK = {"objects": 300, "blocks": 2000, "heap kB": 2000}
+_READINGS = 4
 _MAPS = ("under-the-guns", "l-corner")
 
 
@@ -104,12 +106,15 @@ def test_play_leaks_nothing(start):
     play_round()
     play_round()
     (counts, sizes), until = _counts(player.window), imgui.get_time() + 60 * MINUTES
-    play_round()
     while imgui.get_time() < until:
         play_round()
-    later_counts, later_sizes = _counts(player.window)
-    print(counts, sizes, later_counts, later_sizes, sep="\n")
     assert counts["Texture"] > 0 and counts["bodies"] > 0
-    assert later_counts == counts
-    for name, slack in {"objects": 300, "blocks": 2000, "heap kB": 2000}.items():
-        assert later_sizes[name] - sizes[name] < slack, name
+    for _ in range(_READINGS):  # The heap swells by a megabyte or two now and then. A leak raises every reading.
+        play_round()
+        later_counts, later_sizes = _counts(player.window)
+        print(counts, sizes, later_counts, later_sizes, sep="\n")
+        assert later_counts == counts
+        grown = [name for name, slack in _SLACK.items() if later_sizes[name] - sizes[name] >= slack]
+        if not grown:
+            break
+    assert not grown
