@@ -44,8 +44,20 @@ def bin_of(bins: Bins, coordinate: float) -> int:
 
 
 @inlined
+def _key(column: int, row: int) -> int:
+    return (row << 32) + column
+
+
+@inlined
+def bin_at(bins: Bins, entry: int) -> tuple[int, int]:
+    """The column and row of an entry in use."""
+    row = (bins.keys[entry] + (1 << 31)) >> 32
+    return bins.keys[entry] - _key(0, row), row
+
+
+@inlined
 def _entry(bins: Bins, column: int, row: int) -> int:
-    key, entry = (row << 32) + column, (column + row * bins.row_stride) & bins.mask
+    key, entry = _key(column, row), (column + row * bins.row_stride) & bins.mask
     while (bins.first[unsigned(entry)] != NONE) & (bins.keys[unsigned(entry)] != key):
         entry = (entry + _PROBE) & bins.mask
     return entry
@@ -55,7 +67,7 @@ def _entry(bins: Bins, column: int, row: int) -> int:
 def add_point(bins: Bins, point: int, x: float, y: float) -> None:
     column, row = bin_of(bins, x), bin_of(bins, y)
     entry = _entry(bins, column, row)
-    bins.next[point], bins.first[entry], bins.keys[entry] = bins.first[entry], point, (row << 32) + column
+    bins.next[point], bins.first[entry], bins.keys[entry] = bins.first[entry], point, _key(column, row)
 
 
 @inlined

@@ -6,6 +6,7 @@ from engine.crowd.bodies import BEHAVIOUR_COUNT
 from engine.crowd.chokepoints import SLOTS
 from engine.crowd.walls import centre_of, length_of
 from engine.crowd.waypoints import upcoming
+from engine.grid.bins import bin_at
 from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, kernel
 from engine.siege.field import BRIDGES, TICK_S, Field
 from game.render.kernels.figures import ABSENT, FALLEN, FEET_BELOW_CELLS, HOPPING, STANDING, STRIKING, Figures, place_of
@@ -119,9 +120,9 @@ def _put_bins(sheet: Sheet, art: Art, field: Field) -> None:
         while body != NONE:
             count, body = count + 1, bins.next[body]
         if count:
-            x, y = ((bins.keys[entry] & 0xFFFFFFFF) + 0.5) * side, ((bins.keys[entry] >> 32) + 0.5) * side
+            column, row = bin_at(bins, entry)
             tint = art.walking if count < 3 else art.warning if count < 6 else art.breaking
-            put(sheet, art.solid, x, y, side, side, with_alpha(tint, 0.7), 0.0)
+            put(sheet, art.solid, (column + 0.5) * side, (row + 0.5) * side, side, side, with_alpha(tint, 0.7), 0.0)
 
 
 @inlined
