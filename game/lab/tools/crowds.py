@@ -15,6 +15,7 @@ from game.render.atlas import SOLID, Atlas
 from game.render.lines import dashed_circle, inked_path, segments
 from game.render.sprites import Sprites, faded, sprites, tint
 from game.ui import widgets
+from game.ui.words import counted
 
 _REPLANNED = (255, 70, 230)
 _REPLAN_SHOWN_S = 1.5
@@ -173,7 +174,7 @@ class HashTool(CrowdTool):
     def answer(self) -> Table:
         made, saved = self.crowd.checks
         return [
-            (f"{len(self.crowd):,} units", "A tick"),
+            (counted(len(self.crowd), "unit"), "A tick"),
             ("Checks with the hash", f"{made:,}"),
             ("Checks of every pair", f"{made + saved:,}"),
             ("Saved", f"{saved / max(made + saved, 1):.1%}"),

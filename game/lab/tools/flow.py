@@ -16,6 +16,7 @@ from game.render.atlas import Atlas
 from game.render.lines import inked_path
 from game.render.sprites import Sprites, tint
 from game.ui import widgets
+from game.ui.words import counted
 
 _CELLS_PER_SECOND = 4.5
 _MOST_UNITS = 5000
@@ -94,7 +95,7 @@ class FlowTool(MapTool):
         points = self.terrain.layout.to_world(np.asarray(self.path.cells)) if self.path else None
         length = "–" if points is None else f"{np.hypot(*np.diff(points, axis=0).T).sum():.1f}"
         return [
-            ("One field", f"{self.count:,} units"),
+            ("One field", counted(self.count, "unit")),
             ("Cells reached", f"{self._reached.sum():,}"),
             (self._work, duration(self._seconds)),
             ("Steering them all", duration(self._steering_seconds)),
