@@ -27,15 +27,25 @@ def new_routes(cell_count: int) -> Routes:
 def make_room(routes: Routes, heads: Ints, count: int, nodes: int) -> None:
     """See that this many nodes can be added. `heads[:count]` are the routes in use, rewritten if they move."""
     if routes.used + nodes > len(routes.cell):
-        compact(routes, heads[:count], routes.used + 2 * nodes)
+        live = _live_part(routes, heads[:count], routes.used + 2 * nodes)
+        routes.cell, routes.next, routes.last = live.cell, live.next, live.last
+        routes.used = routes.batch = live.used
 
 
-def compact(routes: Routes, heads: Ints, capacity: int) -> None:
-    """Drop the nodes that no route in `heads` leads to, in a pool of this capacity."""
-    cell, following, last = np.empty((3, capacity), np.int32)
-    fresh = Routes(cell, following, last, routes.node_at)
-    _move_live(routes, heads, fresh)
-    routes.cell, routes.next, routes.last, routes.used, routes.batch = cell, following, last, fresh.used, fresh.used
+def compact(routes: Routes, heads: Ints) -> None:
+    """Drop the nodes that no route in `heads` leads to. The pool keeps its memory, as fresh pages are slow to touch."""
+    live = _live_part(routes, heads, routes.used)
+    for own, moved in ((routes.cell, live.cell), (routes.next, live.next), (routes.last, live.last)):
+        own[: live.used] = moved[: live.used]
+    routes.used = routes.batch = live.used
+
+
+def _live_part(routes: Routes, heads: Ints, capacity: int) -> Routes:
+    # Not one block: numpy asks for huge pages from 4 MB up, and the first touch of each clears 2 MB.
+    cell, following, last = (np.empty(capacity, np.int32) for _ in range(3))
+    live = Routes(cell, following, last, routes.node_at)
+    _move_live(routes, heads, live)
+    return live
 
 
 @kernel

@@ -46,7 +46,7 @@ def saved_bytes(saved: Any) -> int:
 
 def save_world(world: World) -> Saved:
     routes = world.routes
-    compact(routes, world.troops.node[: world.troops.landed], len(routes.cell))  # first, as it renumbers the nodes
+    compact(routes, world.troops.node[: world.troops.landed])  # first, as it renumbers the nodes
     saved = save_bundle(world, skip=("routes", "log"))
     saved["log"] = {"entries": world.log.entries[: world.log.count].copy(), "count": world.log.count}
     saved["routes"] = {name: getattr(routes, name)[: routes.used].copy() for name in ("cell", "next", "last")}
