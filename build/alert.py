@@ -1,4 +1,4 @@
-"""Shows a message to a player who has neither a terminal nor OpenGL."""
+"""Reaches a player who may have no terminal, and no OpenGL to draw a message with."""
 
 import ctypes
 import os
@@ -9,11 +9,22 @@ import textwrap
 
 _TITLE = "Breachline"
 _WINDOWS_ERROR_ICON = 0x10
+_PARENT_PROCESS = -1
+
+
+def find_streams() -> None:
+    """A Windows program with no console has no standard streams. Use the terminal that started it, if one did."""
+    if sys.platform != "win32" or (sys.stdout and sys.stderr):
+        return
+    attached = ctypes.windll.kernel32.AttachConsole(_PARENT_PROCESS)
+    stream = open("CONOUT$" if attached else os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115 (open for good)
+    sys.stdout = sys.stdout or stream
+    sys.stderr = sys.stderr or stream
 
 
 def has_terminal() -> bool:
     if sys.platform == "win32":
-        # A double click makes a hidden console, which no other process shares.
+        # A double click gives no console, or one that no other process shares.
         return ctypes.windll.kernel32.GetConsoleProcessList((ctypes.c_uint32 * 2)(), 2) > 1
     return os.isatty(0) or os.isatty(2)
 

@@ -6,15 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from alert import alert, has_terminal
-
-TOUR_OPTION = "--tour"
-"""The smoke test's way in; see tour.py."""
-
-
-def kernel_settings(cache: Path) -> dict[str, str]:
-    """Kernels for any processor of this architecture. numba finds them only under the settings that made them."""
-    return {"BREACHLINE_CACHE_DIR": str(cache), "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+from alert import alert, find_streams, has_terminal
 
 
 def _double_clicked(arguments: list[str]) -> bool:
@@ -29,12 +21,7 @@ def _run(arguments: list[str]) -> None:
 
     gc.freeze()
     gc.enable()
-    if arguments[:1] == [TOUR_OPTION]:
-        from tour import tour
-
-        tour(Path(arguments[1]))
-    else:
-        main(arguments)
+    main(arguments)
 
 
 def launch(arguments: list[str]) -> None:
@@ -51,9 +38,8 @@ def launch(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if getattr(sys, "frozen", False):
-        os.environ.update(kernel_settings(Path(__file__).parent))
     # Nothing here multiplies large matrices, so OpenBLAS need not start a thread for each core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    find_streams()
     multiprocessing.freeze_support()
     launch(sys.argv[1:])

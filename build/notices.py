@@ -47,14 +47,20 @@ def _kept_licences(distribution: Distribution) -> str:
 
 
 def _python_licence() -> str:
-    return Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt").read_text(
-        "utf-8"
-    )
+    folder = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"))
+    return next(folder.glob("LICENSE*.txt")).read_text("utf-8")  # conda-forge calls it LICENSE_PYTHON.txt
 
 
 def _libffi_licence() -> dict[str, str]:
     """On Debian and Ubuntu, Python may use the system's libffi, which then travels with it."""
+    if sys.platform != "linux":
+        return {}
     return {file.parent.name: file.read_text("utf-8") for file in Path("/usr/share/doc").glob("libffi[0-9]*/copyright")}
+
+
+def _runtime_licences() -> dict[str, str]:
+    """Those of the libraries that come with the Windows Python, which wine.py puts beside it."""
+    return {file.stem: file.read_text("utf-8") for file in sorted(Path(sys.base_prefix, "licences").glob("*.txt"))}
 
 
 def _font_licences() -> dict[str, str]:
@@ -73,6 +79,7 @@ def notices() -> str:
         f"Python {sys.version.split()[0]}": _python_licence(),
         **{f"{library.name} {library.version}": _licence(library) + _kept_licences(library) for library in libraries},
         **_libffi_licence(),
+        **_runtime_licences(),
         **_font_licences(),
     }
     body = "".join(f"\n{_RULE}\n{title}\n{_RULE}\n\n{text.strip()}\n" for title, text in sections.items())

@@ -1,21 +1,28 @@
-"""Uses the program as a player would. From source this warms the kernels; on the executable it is the smoke test."""
+"""Uses the executable as a player would."""
 
-import importlib.metadata
+import contextlib
+import dataclasses
 import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from launcher import TOUR_OPTION
+import wine
+from folders import VERSION
 from PIL import Image
+from screen import Screen
+from systems import System
 
-_TIMEOUT_SECONDS = 1800
+_TIMEOUT_SECONDS = 300
+_POLL_SECONDS = 0.02
+_PLAY_SECONDS = 2
+_TAB_BUTTONS = {"Lab": (262, 23), "Siege": (318, 23)}
+"""Where they are in the window, in points."""
 _LEAST_COLOURS = 500
 """A blank frame has one, and the interface alone a few hundred."""
 _TILED_MAP = {
@@ -39,10 +46,17 @@ class SmokeFailure(Exception):
 
 
 @dataclass(frozen=True)
+class Build:
+    system: System
+    folder: Path
+    under_wine: bool = False
+
+
+@dataclass(frozen=True)
 class Program:
     command: Sequence[str]
     folder: Path
-    """Where it is run, and keeps its settings."""
+    """Where it is run."""
     environment: Mapping[str, str]
 
     def run(self, *arguments: str, says: str = "", status: int = 0) -> None:
@@ -50,8 +64,8 @@ class Program:
         done = subprocess.run(
             [*self.command, *arguments],
             cwd=self.folder,
-            env={**self.environment, "BREACHLINE_HOME": str(self.folder), "PYTHONUTF8": "1"},
-            stdin=subprocess.DEVNULL,
+            env=self.environment,
+            input="",
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -63,12 +77,13 @@ class Program:
 
 
 def use_commands(program: Program) -> None:
-    program.run("--version", says=f"breachline {importlib.metadata.version('breachline')}")
+    program.run("--version", says=f"breachline {VERSION}")
     program.run("--help", says="compare")
     program.run("maps", says="l-corner")
     program.run("run", "l-corner", "--json", says='"won"')
     program.run("run", "missing.toml", says="missing.toml", status=2)
     program.run("compare", "l-corner", "castle", "--jobs", "2", "--chart", "standings.png", says="castle")
+    program.run("check", "castle", "--json", says='"ok": true')
     program.run("oracle", "--maps", "2", says="of 2 maps")
     program.run("oracle", "forecast", "--maps", "1")
     program.run("oracle", "optimum", "--maps", "1")
@@ -78,41 +93,105 @@ def use_commands(program: Program) -> None:
     program.run("import", "tiled.tmj", "--output", "imported.toml", "--open-ground", says="imported.toml")
 
 
-def use_window(program: Program) -> None:
-    program.run(TOUR_OPTION, ".")
+def use_drawing_commands(program: Program, build: Build) -> None:
     program.run("profile", "--frames", "5", "--debug", "--screenshot", "profile.png", "--json", says="renderer")
+    with Image.open(program.folder / "profile.png") as picture:
+        check_drawn(picture, "the profile's screenshot")
     program.run("profile", "--siege", "--frames", "5", "--debug", "--json", says="renderer")
-    program.run("record", "--max-seconds", "1", "--width", "480", says="Saved")
-    for picture in (program.folder / "profile.png", *program.folder.glob("tab-*.png")):
-        check_drawn(picture)
-    if sys.platform == "linux":
+    for _ in range(2):  # The second replaces the first one's file.
+        program.run("record", "--max-seconds", "1", "--width", "480", says="Saved")
+    if build.system.family == "linux":
         program.run("profile", "--frames", "1", "--headless", "--json", says="renderer")
 
 
-def check_drawn(picture: Path) -> None:
-    with Image.open(picture) as image:
-        if image.getcolors(_LEAST_COLOURS) is not None:
-            raise SmokeFailure(f"{picture.name} is nearly blank")
+@contextlib.contextmanager
+def _started(program: Program) -> Iterator["subprocess.Popen[bytes]"]:
+    """The game, started as by a double click. If the block fails, the error has what the game printed."""
+    with subprocess.Popen(
+        program.command,
+        cwd=program.folder,
+        env=program.environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as game:
+        try:
+            yield game
+        except SmokeFailure as failure:
+            game.kill()
+            printed = game.communicate(timeout=_TIMEOUT_SECONDS)[0].decode(errors="replace")
+            raise SmokeFailure(f"{failure}\n{printed}") from None
+        finally:
+            game.kill()
 
 
-def _as_a_player(executable: Path, folder: Path) -> Program:
-    """With no Python, and none of the builder's settings."""
+def _wait_for_tab(game: "subprocess.Popen[bytes]", screen: Screen, title: str) -> str:
+    """The window's id, once its title shows that a tab is open."""
+    deadline = time.monotonic() + _TIMEOUT_SECONDS / 10
+    while not (window := screen.find_window(f"{title}.* - Breachline")):
+        if game.poll() is not None or time.monotonic() > deadline:
+            raise SmokeFailure(f"no window showed {title or 'the first map'}")
+        time.sleep(_POLL_SECONDS)
+    return window
+
+
+def _quit(game: "subprocess.Popen[bytes]", screen: Screen, window: str) -> None:
+    screen.press(window, "ctrl+q")
+    if game.wait(_TIMEOUT_SECONDS / 10) != 0:
+        raise SmokeFailure(f"Ctrl+Q ended the game with status {game.returncode}")
+
+
+def play(program: Program, screen: Screen) -> None:
+    """Open the window, turn the debug view on, visit each tab and quit, with the mouse and the keyboard."""
+    print("  the window", flush=True)
+    with _started(program) as game:
+        window = _wait_for_tab(game, screen, "")
+        time.sleep(_PLAY_SECONDS)
+        screen.press(window, "d")
+        time.sleep(_PLAY_SECONDS)
+        check_drawn(screen.picture(), "the sandbox")
+        for title, place in _TAB_BUTTONS.items():
+            screen.click(window, *place)
+            _wait_for_tab(game, screen, title)
+            time.sleep(_PLAY_SECONDS)
+            check_drawn(screen.picture(), title)
+        _quit(game, screen, window)
+    if not json.loads((program.folder / "settings.json").read_text("utf-8"))["debug"]:
+        raise SmokeFailure("the key for the debug view did nothing, or the settings were not saved")
+
+
+def _is_drawn(picture: Image.Image) -> bool:
+    return picture.getcolors(_LEAST_COLOURS) is None
+
+
+def check_drawn(picture: Image.Image, name: str) -> None:
+    if not _is_drawn(picture):
+        raise SmokeFailure(f"{name} is nearly blank")
+
+
+def _as_a_player(build: Build, folder: Path, program: str = "breachline") -> Program:
+    """With no Python, and none of the builder's settings. The game keeps its own in `folder`."""
     ours = ("PYTHON", "NUMBA_", "BREACHLINE_", "VIRTUAL_ENV")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return Program([str(executable)], folder, environment | {"PATH": os.defpath})
+    environment |= {"PATH": os.defpath, "BREACHLINE_HOME": str(folder)}
+    command = [str(build.folder / (f"{program}.exe" if build.system.family == "windows" else program))]
+    if build.under_wine:
+        command.insert(0, str(shutil.which("wine")))
+        environment |= wine.settings() | {"BREACHLINE_HOME": wine.windows_path(folder), "LC_ALL": "C.UTF-8"}
+    return Program(command, folder, environment)
 
 
-def executable_in(folder: Path) -> Path:
-    return folder / ("breachline.exe" if sys.platform == "win32" else "breachline")
-
-
-def time_start(executable: Path) -> str:
+def time_start(build: Build, screen: Screen) -> float:
+    """The seconds from launch until the first battle is on the screen."""
     with tempfile.TemporaryDirectory() as folder:
-        started = time.time()
-        _as_a_player(executable, Path(folder)).run(TOUR_OPTION, ".")
-        times = json.loads(Path(folder, "tour.json").read_text("utf-8"))
-    first_seconds, playable_seconds = times["first_frame"] - started, times["playable"] - started
-    return f"First frame after {first_seconds:.2f} s, playable after {playable_seconds:.2f} s"
+        started = time.perf_counter()
+        with _started(_as_a_player(build, Path(folder))) as game:
+            window = _wait_for_tab(game, screen, "")
+            while not _is_drawn(screen.picture()) and game.poll() is None:
+                time.sleep(_POLL_SECONDS)
+            seconds = time.perf_counter() - started
+            _quit(game, screen, window)
+    return seconds
 
 
 def stamps(folder: Path) -> set[tuple[str, int]]:
@@ -120,21 +199,25 @@ def stamps(folder: Path) -> set[tuple[str, int]]:
 
 
 def check_untouched(folder: Path, before: set[tuple[str, int]]) -> None:
-    """A compiled kernel would be saved in the program's folder, which must also be able to stay read-only."""
+    """The program's folder must be able to stay read-only."""
     if changed := sorted({name for name, _ in stamps(folder) ^ before}):
-        raise SmokeFailure("the executable compiled a kernel, or wrote to its own folder:\n" + "\n".join(changed))
+        raise SmokeFailure("the executable wrote to its own folder:\n" + "\n".join(changed))
 
 
-def smoke_test(archive: Path, window: bool) -> None:
-    """Unpack the archive somewhere awkward, and use it from somewhere else."""
+def smoke_test(archive: Path, build: Build, screen: Screen | None) -> None:
+    """Unpack the archive somewhere awkward, and use it from somewhere else. With no screen, nothing is drawn."""
     with tempfile.TemporaryDirectory() as scratch:
         unpacked, elsewhere = Path(scratch, "My gämes (new)"), Path(scratch, "else where")
         elsewhere.mkdir()
         shutil.unpack_archive(archive, unpacked)
-        before, executable = stamps(unpacked), executable_in(unpacked / "breachline")
-        program = _as_a_player(executable, elsewhere)
-        use_commands(program)
-        if window:
-            use_window(program)
-            print(time_start(executable))
+        before = stamps(unpacked)
+        build = dataclasses.replace(build, folder=unpacked / "breachline")
+        game = _as_a_player(build, elsewhere)
+        terminal = _as_a_player(build, elsewhere, "breachline-cli") if build.system.family == "windows" else game
+        use_commands(terminal)
+        if terminal is not game:
+            game.run("run", "l-corner", "--json", says='"won"')
+        if screen:
+            use_drawing_commands(terminal, build)
+            play(game, screen)
         check_untouched(unpacked, before)

@@ -1,6 +1,6 @@
 """Breachline's engine: grid navigation that prices walls in seconds, and the battles built on it.
 
-Each name is imported on first use, so `import engine` loads neither numpy nor numba.
+Each name is imported on first use, so `import engine` does not even load numpy.
 """
 
 import importlib
@@ -27,10 +27,12 @@ __all__ = [
     "Waypoints",
     "read_map",
     "read_problems",
+    "warm_up",
 ]
 
 if TYPE_CHECKING:
     from engine.grid.layouts import Layout, LayoutName
+    from engine.kernels.preparation import warm_up
     from engine.nav.corners import CornerGraph
     from engine.nav.field import FlowField
     from engine.nav.groups import PathGroup
@@ -64,6 +66,7 @@ else:
         "Waypoints": "nav.path",
         "read_map": "scenario.importers",
         "read_problems": "scenario.importers",
+        "warm_up": "kernels.preparation",
     }
 
     def __getattr__(name: str) -> object:

@@ -36,13 +36,11 @@ def starting_opengl(headless: bool = False) -> Iterator[None]:
     """Import arcade and open the window inside this. `headless` draws through EGL, with no screen."""
     if headless:
         os.environ["ARCADE_HEADLESS"] = "1"
-    if sys.platform == "linux":
-        # PyOpenGL would choose by the kind of desktop, and must agree with pyglet.
-        os.environ["PYOPENGL_PLATFORM"] = "egl" if headless else "glx"
-    import OpenGL
     import pyglet
 
-    pyglet.options.debug_gl = OpenGL.ERROR_CHECKING = False
+    pyglet.options.debug_gl = False
+    # On macOS, let the system run the loop. pyglet's other one polls for events, which is unreliable on Apple silicon.
+    pyglet.options.osx_alt_loop = True
     try:
         yield
     except Exception as error:  # A missing library, driver or version each fails in a way of its own.

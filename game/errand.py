@@ -16,7 +16,7 @@ class Errand:
         self.steps: list[str] = []
         self.error: Exception | None = None
         self._stopping = False
-        # Not a daemon: the compiler would crash if the interpreter were taken down round it.
+        # Not a daemon: a kernel would crash if the interpreter were taken down round it.
         self.thread = threading.Thread(target=self._run, args=(work,), name="errand")
         self.thread.start()
 

@@ -1,38 +1,28 @@
-"""A tab of which nothing is imported, built or compiled until it is first opened."""
+"""A tab of which nothing is imported or built until it is first opened."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeAlias
-
-from imgui_bundle import imgui
 
 from assets_code import palette
-from game.errand import Errand
+from engine.kernels.errors import CompileError
+from engine.kernels.preparation import Preparation, prepare
 from game.render.camera import Box
 from game.tab import Host, Tab
 from game.ui import theme, widgets
 from game.ui.shortcuts import Shortcut
 
-Steps: TypeAlias = Mapping[str, Callable[[], object]]
-"""By the name that the player sees. Together they run each of a tab's kernels once."""
-
 _WAITING_FRAME_SECONDS = 1 / 20
-"""While kernels compile, frames would only take the interpreter from them."""
+"""While kernels compile, frames would only take the processor from them."""
 
 
 class LateTab:
-    """Shows progress while the steps run on a thread, and then passes everything on to the tab that `make` gives."""
+    """Shows progress while the kernels of `packages` compile, and then passes all on to the tab that `make` gives."""
 
-    def __init__(self, host: Host, title: str, steps: Callable[[], Steps], make: Callable[[], Tab]) -> None:
-        self._host, self.title, self._steps, self._make = host, title, steps, make
-        self.warming: Errand | None = None
+    def __init__(self, host: Host, title: str, packages: Sequence[str], make: Callable[[], Tab]) -> None:
+        self._host, self.title, self._packages, self._make = host, title, packages, make
+        self.code: Preparation | None = None
         self.inner: Tab | None = None
-
-    def _warm(self, report: Callable[[str], None]) -> None:
-        for name, step in self._steps().items():
-            report(name)
-            step()
 
     @property
     def shortcuts(self) -> Sequence[Shortcut]:
@@ -51,26 +41,27 @@ class LateTab:
             self.inner.top_bar(width)
 
     def interface(self, box: Box) -> None:
-        self.warming = self.warming or Errand(self._warm)
-        if self.warming.running or self.warming.error:
-            self._progress(box, self.warming)
+        self.code = self.code or prepare(*self._packages)
+        try:
+            ready = self.inner is not None or self.code.done
+        except CompileError as error:
+            self._heading(box, f"{self.title} could not start", str(error).strip().splitlines()[-1])
             return
-        self.inner = self.inner or self._make()
-        self.inner.interface(box)
+        if ready:
+            self.inner = self.inner or self._make()
+            self.inner.interface(box)
+        else:
+            self._heading(
+                box, f"Preparing {self.title}", "Its code is being compiled for this computer. It is done once."
+            )
+            share = self.code.share
+            widgets.progress(share, f"{share:.0%}", box.left + box.width / 2, box.top + box.height / 2)
 
-    def _progress(self, box: Box, warming: Errand) -> None:
-        middle, top, started = box.left + box.width / 2, box.top + box.height / 2 - 80, len(warming.steps)
+    def _heading(self, box: Box, heading: str, note: str) -> None:
+        middle, top = box.left + box.width / 2, box.top + box.height / 2 - 80
         with theme.bold(28):
-            heading = f"{self.title} could not start" if warming.error else f"Preparing {self.title}"
             widgets.centred(heading, middle, top, palette.ACCENT)
-        if warming.error:
-            widgets.pill(repr(warming.error), middle, top + 130, box.width)
-            return
-        widgets.centred("The first visit compiles its code for this computer.", middle, top + 46, palette.TEXT)
-        if started:
-            steps, dots = len(self._steps()), "·" * (1 + int(imgui.get_time() * 2) % 3)
-            words = f"{warming.steps[started - 1]} ({started} of {steps}) {dots}"
-            widgets.progress(started / (steps + 1), words, middle, top + 80)
+        widgets.centred(note, middle, top + 46, palette.TEXT)
 
     def advance(self, seconds: float) -> float:
         if self.inner:

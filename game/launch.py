@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.planners.registry import DEFAULT_PLANNER
-from engine.scenario import Scenario
+from engine.scenario import Scenario, load
 from game.display import starting_opengl
-from game.settings import Settings
-from game.warming import Warming
+from game.preparation import SandboxCode
+from game.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from game.tab import Host, Tab
@@ -35,9 +35,29 @@ def open_window(
 
         return [Sandbox(host, scenario, path, planners), lab_tab(host), siege_tab(host)]
 
+    code = SandboxCode(planners, everything=attended)  # First, so that any compiling starts at once.
     with starting_opengl(headless):
         from game.window import GameWindow
 
         window = GameWindow(settings, attended)
-    window.start(Warming(planners, others_too=attended), tabs)
+    window.start(code, tabs)
     return window
+
+
+def _is_map_to_import(file: str) -> bool:
+    from engine.scenario.importers import SUFFIXES  # Here, so that a start with no file does not wait for the import.
+
+    return Path(file).suffix.lower() in SUFFIXES
+
+
+def play_in_window(file: str | None = None) -> int:
+    """Let the player play a scenario, a ready map or a map to import. Returns the exit status."""
+    settings = load_settings()
+    to_import = Path(file) if file and _is_map_to_import(file) else None
+    scenario = load(FIRST_MAP if file is None or to_import else file)
+    path = Path(file).absolute() if file and not to_import and Path(file).is_file() else None
+    if path:
+        settings.remember_file(path)
+    window = open_window(scenario, settings, path)
+    window.file_to_open = to_import
+    return window.play()

@@ -54,10 +54,10 @@ def _file() -> Path:
     return config_folder() / "settings.json"
 
 
-def _read() -> tuple[dict[str, Any], str]:
+def read_settings(path: Path) -> tuple[dict[str, Any], str]:
     """The file's keys, less any that are wrong, and what was wrong. Unknown keys may be a later version's, and stay."""
     try:
-        with _file().open(encoding="utf-8-sig") as file:
+        with path.open(encoding="utf-8-sig") as file:
             saved = msgspec.json.decode(file.read(_MOST_CHARACTERS), type=dict[str, Any])
     except (FileNotFoundError, NotADirectoryError):
         return {}, ""
@@ -75,7 +75,7 @@ def _read() -> tuple[dict[str, Any], str]:
 
 def load_settings() -> Settings:
     """The saved settings, with defaults for what cannot be read."""
-    saved, fault = _read()
+    saved, fault = read_settings(_file())
     if fault:
         _log.warning("breachline: %s: %s. The defaults stand in for what cannot be read.", _file(), fault)
     settings = msgspec.convert(saved, Settings, strict=False)
@@ -85,7 +85,7 @@ def load_settings() -> Settings:
 
 def save_settings(settings: Settings) -> None:
     """A read-only home costs the player their options, and no more. A damaged file is kept beside the new one."""
-    saved, fault = _read()
+    saved, fault = read_settings(_file())
     # Another window may have opened files since this one read the list.
     recent = _latest([*settings.recent_files, *msgspec.convert(saved, Settings, strict=False).recent_files])
     merged = saved | msgspec.to_builtins(settings) | {"recent_files": recent}

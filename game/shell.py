@@ -19,7 +19,6 @@ from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut, list_shortcuts, listen
 
 _TOP_BAR_HEIGHT = 46
-_USUAL_COMPILED_FUNCTIONS = 260
 _ROOT_FLAGS = (
     imgui.WindowFlags_.no_decoration
     | imgui.WindowFlags_.no_background
@@ -77,16 +76,14 @@ class Shell:
         host.dialogs.show()
 
     def _loading(self, width: float, height: float) -> None:
-        warming, top = self._host.warming, height / 2 - 150
+        top = height / 2 - 150
         imgui.set_cursor_screen_pos((width / 2 - 64, top - 10 * abs(math.sin(imgui.get_time() * 4))))
         imgui.image(self._pictures.of(icon_image, 192), (128, 128))
         with theme.bold(36):
             widgets.centred("Breachline", width / 2, top + 140, palette.ACCENT)
-        note = "Preparing the engine for this computer. This takes a minute or two, once."
-        widgets.centred(note if warming.compiled else "Loading…", width / 2, top + 196, palette.TEXT)
-        if warming.compiled:
-            share = 1 - math.exp(-2.5 * warming.compiled / _USUAL_COMPILED_FUNCTIONS)
-            widgets.progress(share, warming.module, width / 2, top + 230)
+        widgets.centred("Compiling the engine for this computer. It is done once.", width / 2, top + 196, palette.TEXT)
+        share = self._host.code.first_screen.share
+        widgets.progress(share, f"{share:.0%}", width / 2, top + 230)
 
     def _top_bar(self, width: float) -> None:
         roomy = width >= 1000

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from game.audio import Audio
+from game.preparation import SandboxCode
 from game.render.camera import Box
 from game.render.stage import Stage
 from game.settings import Settings
 from game.ui.dialogs import Dialogs
 from game.ui.shortcuts import Shortcut
-from game.warming import Warming
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Host:
     settings: Settings
     audio: Audio
     dialogs: Dialogs
-    warming: Warming
+    code: SandboxCode
     attended: bool
     """False when no player is there, and nothing may be asked of one or kept for one."""
 

@@ -1,11 +1,11 @@
-"""The window: its loop, and the order of the work in a frame."""
+"""The window: its life, and the order of the work in a frame."""
 
 import contextlib
 import functools
 import gc
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import arcade
@@ -16,8 +16,11 @@ from pyglet import gl
 
 from assets_code import palette
 from assets_code.icon import icon_image
+from game import platforms
 from game.audio import Audio
+from game.frame_loop import FrameLoop
 from game.interrupts import noting_interrupts
+from game.preparation import SandboxCode
 from game.profiling.gpu import GpuTimer
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
@@ -28,28 +31,29 @@ from game.tab import Host, Tab
 from game.ui.backend import Backend
 from game.ui.dialogs import Dialogs
 from game.ui.pace import Pace
-from game.warming import Warming
 
 _LOADING_FRAME_SECONDS = 1 / 15
-"""While the engine compiles, frames would only take the interpreter from it."""
+"""While the engine compiles, frames would only take the processor from it."""
 _LEAST_SYNCED_FRAME_SECONDS = 1 / 250
 _SYNCED_FRAME_SECONDS = 1 / 60
 
 
 def _system_units(pixels_per_point: float) -> float:
     """To a point. pyglet leaves a screen's size and a window's least size in these: pixels, except on macOS."""
-    return 1 if sys.platform == "darwin" else pixels_per_point
+    return 1 if platforms.is_macos() else pixels_per_point
 
 
 class GameWindow(arcade.Window):
     def __init__(self, settings: Settings, attended: bool) -> None:
         self.settings, self._attended = settings, attended
+        self._loop: FrameLoop | None = None
         width, height = max(settings.width, LEAST_SIZE[0]), max(settings.height, LEAST_SIZE[1])
         if attended:
             screen = pyglet.display.get_display().get_default_screen()
             scale = _system_units(screen.get_scale())
             width, height = min(width, int(screen.width / scale)), min(height, int(screen.height / scale))
         super().__init__(width, height, "Breachline", resizable=True, antialiasing=False, vsync=settings.vsync)
+        pyglet.clock.unschedule(self._dispatch_frame)  # arcade's own timer, which would ask for frames between ours
         self.stage, self.profiler, self._gpu = Stage(self.ctx), Profiler(), GpuTimer()
         self.renderer_name: str = self.ctx.info.RENDERER
         self._backend = Backend(self)
@@ -69,27 +73,53 @@ class GameWindow(arcade.Window):
         self._file_drops = True  # arcade's constructor does not pass this option on to pyglet.
         super()._create()
 
-    def start(self, warming: Warming, make_tabs: Callable[[Host], list[Tab]]) -> None:
+    def start(self, code: SandboxCode, make_tabs: Callable[[Host], list[Tab]]) -> None:
         audio = Audio(self.settings, self._attended)
-        self.host = Host(self.stage, self.settings, audio, Dialogs(), warming, self._attended)
+        self.host = Host(self.stage, self.settings, audio, Dialogs(), code, self._attended)
         self.shell = Shell(self.host, self.renderer_name, self.on_close)
         self._make_tabs = make_tabs
 
     def play(self) -> int:
         """Run until the player closes the window or a signal comes, and return the exit status."""
-        before = time.perf_counter()
+        platforms.make_quit_close_the_window()
         with noting_interrupts() as signals, contextlib.ExitStack() as closing:
             closing.callback(self.close)
             closing.callback(save_settings, self.settings)
+
+            def next_frame(seconds: float) -> bool:
+                self.frame(seconds, self._least_frame_seconds())
+                return not (self._quitting or signals)
+
             try:
-                while not (self._quitting or signals):
-                    now = time.perf_counter()
-                    self.frame(now - before, self._least_frame_seconds())
-                    before = now
+                self._run_loop(next_frame)
             finally:
                 for tab in reversed(self.shell.tabs):  # Each gets to keep its work, whichever of them is at fault.
                     closing.callback(tab.close)
         return 128 + signals[0] if signals else 0
+
+    def play_frames(self, frame_seconds: Iterable[float]) -> None:
+        """Draw a frame for each item, in which that much time passes. The next item is taken once it is drawn."""
+        remaining = iter(frame_seconds)
+
+        def next_frame(_real_seconds: float) -> bool:
+            seconds = next(remaining, None)
+            if seconds is not None:
+                self.frame(seconds)
+            return seconds is not None
+
+        self._run_loop(next_frame)
+
+    def _run_loop(self, next_frame: Callable[[float], bool]) -> None:
+        self._loop = FrameLoop(next_frame)
+        try:
+            self._loop.run()
+        finally:
+            self._loop = None
+
+    def draw(self, dt: float) -> None:
+        """pyglet calls this for each frame, and while the window is resized. Its own would flip without drawing."""
+        if self._loop:
+            self._loop.draw(dt)
 
     def _least_frame_seconds(self) -> float:
         """A software renderer, or a hidden window, takes the vsync switch and ignores it."""
@@ -98,16 +128,14 @@ class GameWindow(arcade.Window):
         return self._synced * (_SYNCED_FRAME_SECONDS if self._software else _LEAST_SYNCED_FRAME_SECONDS)
 
     def frame(self, seconds: float, least_seconds: float = 0.0) -> None:
-        """Take input, let `seconds` pass, and show the result."""
+        """Act on the input that has come, let `seconds` pass, and show the result."""
         profiler = self.profiler
         if gl.current_context is not self.context:
             self.switch_to()
-        self.dispatch_events()
-        pyglet.app.platform_event_loop.dispatch_posted_events()
         self._follow_settings()
-        if not self.shell.tabs and self.host.warming.first_ready:
+        if not self.shell.tabs and self.host.code.first_screen.done:
             self.shell.tabs = self._make_tabs(self.host)
-            gc.freeze()  # A full collection would otherwise walk all of numba's objects in mid-frame.
+            gc.freeze()  # A full collection would otherwise walk every module's objects in mid-frame.
         self.stage.pixels_per_point = self.get_pixel_ratio()
         moving = self.shell.tab.moving_area if self.shell.tab and not self.host.dialogs.is_open else None
         if (owed_seconds := self._pace.due(seconds, urgent=moving is None)) is not None:
@@ -120,6 +148,8 @@ class GameWindow(arcade.Window):
             profiler.lap("buffers")
         with self._gpu.timing(profiler.current):
             self.redraw(moving if owed_seconds is None and self._keeps_pixels else None)
+        if self._synced:
+            platforms.wait_for_screen(self.fullscreen)
         self.flip()
         if self.headless:
             self.ctx.finish()  # With no screen to wait for, frames would only queue up.
@@ -165,7 +195,7 @@ class GameWindow(arcade.Window):
             self.set_vsync(settings.vsync)
         if settings.fullscreen != self.fullscreen:
             self.set_fullscreen(settings.fullscreen)
-            self._backend.release_keys()
+            self._backend.input.release_keys()
         elif not self.fullscreen:
             settings.width, settings.height = self.get_size()
         if (caption := f"{tab.caption} - Breachline" if tab else "Breachline") != self.caption:

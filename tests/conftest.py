@@ -1,6 +1,13 @@
 import pytest
 
+from engine.kernels.preparation import prepare
 from engine.planners.registry import planner_names
+
+
+def pytest_configure(config):
+    """Compile every kernel once and on all cores, before the tests' processes each start on their own."""
+    if not hasattr(config, "workerinput"):
+        prepare("engine", "game").wait()
 
 
 @pytest.hookimpl(tryfirst=True)

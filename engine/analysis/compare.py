@@ -43,7 +43,7 @@ def processes_for(entries: Sequence[Entry]) -> int:
 def play_all(
     entries: Sequence[Entry], planners: Sequence[str], max_seconds: float, processes: int = 1
 ) -> Generator[Played, None, None]:
-    """Every planner on every map, as the battles end. Warm the planners first, or each process compiles its own."""
+    """Every planner on every map, as the battles end. Prepare their kernels first, or each process compiles its own."""
     largest_first = sorted(range(len(entries)), key=lambda place: -entries[place].scenario.unit_count)
     battles = [(place, entries[place], planner, max_seconds) for place in largest_first for planner in planners]
     processes = min(processes, len(battles), _MOST_PROCESSES)

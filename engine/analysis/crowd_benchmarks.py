@@ -79,8 +79,3 @@ def reservation_figures(seeds: int = 5) -> dict[str, dict[str, float]]:
         )
         figures[name] = {"mean_s": mean, "mean_reserved_s": mean_with, "last_s": last, "last_reserved_s": last_with}
     return figures
-
-
-def load_kernels() -> None:
-    steering_crowd(20).step(TICK_S)
-    crossing_seconds(0, True, 1)

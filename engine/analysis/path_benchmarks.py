@@ -149,11 +149,3 @@ def thread_speedup(threads: int = 2) -> float:
     runs = [[_timed(lambda n=n: grid.find_paths(trips, threads=n))[0] for n in (1, threads)] for _ in range(_ROUNDS)]
     alone, together = np.min(runs, axis=0)
     return float(alone / together)
-
-
-def load_kernels() -> None:
-    grid = NavGrid(np.ones((40, 40)))
-    grid.flow_field([])
-    for method in ("astar", "hpa"):
-        grid.find_path((0, 0), (39, 39), method)
-    grid.find_paths([((0, 0), (1, 1))])

@@ -30,7 +30,7 @@ class Spread:
 
 
 def play_timed(battle: Battle, max_seconds: float, after_tick: Callable[[Battle], None] | None = None) -> Spread:
-    """Play a battle out and return the real time of its whole ticks. Warm its planner up first."""
+    """Play a battle out and return the real time of its whole ticks. Prepare its kernels first."""
     seconds = array.array("d")
     while battle.goes_on(max_seconds):
         started = time.perf_counter()

@@ -3,7 +3,6 @@
 from engine.battle.battle import Battle, Outcome, Result, Snapshot
 from engine.battle.match import Match as Match
 from engine.battle.timeline import Timeline as Timeline
-from engine.battle.warming import warm_up as warm_up
 from engine.planners.registry import UnknownPlanner, planner_names
 
 __all__ = ["Battle", "Outcome", "Result", "Snapshot", "UnknownPlanner", "planner_names"]

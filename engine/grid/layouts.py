@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.grid.lattice import Lattice, plane_step, point_at, spot_at, spot_under
 from engine.grid.neighbours import DIRECTIONS, GROUP, Neighbours, square_neighbours
-from engine.kernels import FloatTable, kernel
+from engine.kernels import FloatTable, LongTable, kernel
 
 LayoutName: TypeAlias = Literal["square-8", "square-4", "pointy-odd", "pointy-even", "flat-odd", "flat-even"]
 _STRAIGHT = [(0, -1), (-1, 0), (1, 0), (0, 1)]
@@ -131,7 +131,7 @@ def neighbours_for(lattice: Lattice) -> Neighbours:
 
 
 @kernel
-def _locate(lattice: Lattice, points: FloatTable, cells: NDArray[np.int64]) -> None:
+def _locate(lattice: Lattice, points: FloatTable, cells: LongTable) -> None:
     for i in range(len(points)):
         q, r = spot_under(lattice, points[i, 0], points[i, 1])
         cells[i, 0], cells[i, 1] = point_at(lattice, q, r)

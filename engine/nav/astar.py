@@ -6,7 +6,7 @@ from typing import TypeAlias
 from engine.grid.lattice import open_distance, point_of, spot_of
 from engine.grid.neighbours import DIRECTIONS, GROUP
 from engine.kernels import NONE, helper, inlined, kernel, lowest_bit, unsigned
-from engine.kernels.lanes import undercuts
+from engine.kernels.primitives import undercuts
 from engine.nav.board import Board, step_cost
 from engine.nav.canonical import MASKS
 from engine.nav.descent import TIE

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.kernels import NONE, FloatTable, IntTable, kernel
-from engine.nav.astar import shortest
+from engine.kernels import NONE, Floats, FloatTable, IntTable, helper, kernel
+from engine.nav.astar import Found, shortest
 from engine.nav.board import Board
 from engine.nav.dijkstra import UNLIMITED
 from engine.nav.ground import Ground
@@ -20,45 +20,68 @@ from engine.nav.workspace import Scratch
 MAX_THREADS = 256
 CHUNK = 32
 """The most searches that a thread takes at once."""
-Hpa: TypeAlias = tuple[Clusters, Trip] | None
+Hpa: TypeAlias = tuple[Clusters, Trip]
+_NO_PATH = (0, 0.0, 0)
+
+
+@helper
+def _keep(scratch: Scratch, result: Found, points: IntTable, found: Floats) -> bool:
+    """Copy a search's path to the start of `points`, and its figures to `found`. Returns whether there was room."""
+    count, cost, expanded = result
+    if count > len(points):
+        return False
+    for at in range(count):
+        points[at, 0], points[at, 1] = scratch.points[at, 0], scratch.points[at, 1]
+    found[0], found[1], found[2] = count, cost, expanded
+    return True
 
 
 @kernel
-def _search_many(
-    scratch: Scratch,
-    board: Board,
-    hpa: Hpa,
-    ends: IntTable,
-    pace: tuple[float, float],
-    points: IntTable,
-    found: FloatTable,
+def _search_exactly(
+    scratch: Scratch, board: Board, pace: tuple[float, float], ends: IntTable, points: IntTable, found: FloatTable
 ) -> int:
-    """Search until `points` is full, and return how many are done. A row of `found` is a `Found`."""
+    """Search with A* until `points` is full, and return how many are done. A row of `found` is a `Found`."""
+    pricing = priced_in_seconds(pace[0], pace[1])
     used = 0
     for i in range(len(ends)):
-        if ends[i, 0] == NONE:
-            count, cost, expanded = 0, 0.0, 0
-        elif hpa is None:
-            pricing = priced_in_seconds(pace[0], pace[1])
-            count, cost, expanded = shortest(scratch, board, pricing, ends[i, 0], ends[i, 1], UNLIMITED)
-        else:
-            count, cost, expanded = rough_path(scratch, board, hpa[0], hpa[1], ends[i, 0], ends[i, 1])
-        if used + count > len(points):
+        start, goal = ends[i, 0], ends[i, 1]
+        result = _NO_PATH if start == NONE else shortest(scratch, board, pricing, start, goal, UNLIMITED)
+        if not _keep(scratch, result, points[used:], found[i]):
             return i
-        for at in range(count):
-            points[used + at, 0], points[used + at, 1] = scratch.points[at, 0], scratch.points[at, 1]
-        found[i, 0], found[i, 1], found[i, 2] = count, cost, expanded
-        used += count
+        used += result[0]
     return len(ends)
 
 
-def search_chunk(ground: Ground, ends: IntTable, pace: tuple[float, float], hpa: Hpa = None) -> list[Path | None]:
+@kernel
+def _search_roughly(
+    scratch: Scratch, board: Board, hpa: Hpa, ends: IntTable, points: IntTable, found: FloatTable
+) -> int:
+    """As `_search_exactly`, with HPA*."""
+    clusters, trip = hpa
+    used = 0
+    for i in range(len(ends)):
+        start, goal = ends[i, 0], ends[i, 1]
+        result = _NO_PATH if start == NONE else rough_path(scratch, board, clusters, trip, start, goal)
+        if not _keep(scratch, result, points[used:], found[i]):
+            return i
+        used += result[0]
+    return len(ends)
+
+
+def search_chunk(
+    ground: Ground, ends: IntTable, pace: tuple[float, float], hpa: Hpa | None = None
+) -> list[Path | None]:
     """A path for each row (start, goal). A start of NONE stands for a pair that is known to have none."""
     scratch, found = ground.workspace.take(), np.empty((len(ends), 3))
     points = np.empty((CHUNK * 2 * (ground.width + ground.height), 2), np.int32)
     paths: list[Path | None] = []
     while len(paths) < len(ends):
-        done, used = _search_many(scratch, ground.board, hpa, ends[len(paths) :], pace, points, found), 0
+        remaining = ends[len(paths) :]
+        if hpa is None:
+            done = _search_exactly(scratch, ground.board, pace, remaining, points, found)
+        else:
+            done = _search_roughly(scratch, ground.board, hpa, remaining, points, found)
+        used = 0
         for count, cost, expanded in found[:done].tolist():
             paths.append(ground.path(points[used : used + int(count)], cost, *pace, int(expanded)) if count else None)
             used += int(count)

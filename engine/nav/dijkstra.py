@@ -13,7 +13,7 @@ from engine.grid.graph import Graph
 from engine.grid.kinds import PASSABLE
 from engine.grid.neighbours import DIRECTIONS, GROUP
 from engine.kernels import NONE, Bundle, Bytes, Floats, helper, inlined, lowest_bit, unsigned
-from engine.kernels.lanes import undercuts
+from engine.kernels.primitives import undercuts
 from engine.nav.frontier import (
     ENTRY,
     Entries,

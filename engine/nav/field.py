@@ -141,7 +141,7 @@ class FlowField:
         On open ground it points straight at the goal. Elsewhere it blends the steps that lead down. It never points
         across an edge that may not be crossed. `spacing` is a cell's size in the world; see `Layout`.
         """
-        points = np.ascontiguousarray(positions, np.float64)
+        points = np.require(positions, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED"])
         if points.ndim != 2 or points.shape[1] != 2:
             raise ValueError(f"positions must be an array [n, 2], not one of shape {points.shape}")
         if np.isnan(points.max(initial=0)):
@@ -149,7 +149,10 @@ class FlowField:
         out = np.empty_like(points) if out is None else out
         if out.shape != points.shape or out.dtype != np.float64 or not out.flags.writeable:
             raise ValueError(f"out must be a writable float64 array of shape {points.shape}")
-        find_vectors(self._current_flow(), points, checked_spacing(spacing), out)
+        vectors = out if out.flags.carray else np.empty_like(points)  # Kernels take only contiguous arrays.
+        find_vectors(self._current_flow(), points, checked_spacing(spacing), vectors)
+        if vectors is not out:
+            out[:] = vectors
         return out
 
     def _step(self, cell: int) -> tuple[int, float]:

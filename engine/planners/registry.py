@@ -29,6 +29,16 @@ _BUILT_IN: dict[str, PlannerFactory] = {
     "squad": Squad,
     "army": Army,
 }
+_KERNEL_PACKAGES = {
+    "classic": ("engine.planners.classic",),
+    "fixed-price": ("engine.planners.priced",),
+    "health-price": ("engine.planners.priced",),
+    "solo": ("engine.planners.solo",),
+    "squad": ("engine.planners.squad",),
+    "army": ("engine.planners.army",),
+}
+_PLUG_IN_KERNEL_PACKAGES = ("engine.planners.plain", "engine.nav")
+_BATTLE_KERNEL_PACKAGES = ("engine.grid", "engine.sim")
 
 
 class UnknownPlanner(ValueError):
@@ -54,6 +64,16 @@ def planner_name(typed: str) -> str:
         hint = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(planner_names())}."
         raise UnknownPlanner(f"there is no planner {typed!r}. {hint}")
     return name
+
+
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN
+
+
+def kernel_packages(*planners: str) -> tuple[str, ...]:
+    """The packages whose kernels a battle between these planners can call, explanations aside."""
+    own = (package for name in planners for package in _KERNEL_PACKAGES.get(name, _PLUG_IN_KERNEL_PACKAGES))
+    return *_BATTLE_KERNEL_PACKAGES, *own
 
 
 def new_planner(name: str, world: World, settings: Settings) -> Planner:

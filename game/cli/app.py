@@ -1,23 +1,16 @@
-"""Wires the subcommands together, and turns bad input into a message and exit status 2."""
+"""Wires the subcommands together."""
 
 import difflib
 import importlib.metadata
-import io
 import os
-import sys
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import Annotated
 
 import typer
 
-from engine.battle.match import PlannerFailed
-from engine.planners.plain import PlannerError
-from engine.planners.registry import UnknownPlanner
-from engine.scenario import ScenarioError
-from game.cli import bench, compare, generate, importing, maps, oracle, play, profile, record, run, siege
-from game.cli.terminal import BadInput, complain
-from game.display import NoOpenGL
+from game.cli import bench, check, compare, generate, importing, maps, oracle, play, profile, record, run, siege
+from game.cli.errors import BadInput
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
@@ -25,6 +18,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "compare": compare.compare,
     "generate": generate.generate,
     "maps": maps.maps,
+    "check": check.check,
     "oracle": oracle.oracle,
     "bench": bench.bench,
     "import": importing.import_map,
@@ -67,33 +61,5 @@ def _with_command(arguments: list[str]) -> list[str]:
     return ["play", *arguments]
 
 
-def main(arguments: list[str] | None = None) -> None:
-    """A failed exit carries its cause, which the executable shows where there is no terminal."""
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal or pipe has every letter
-    try:
-        if not arguments:  # With nothing to parse, the first frame need not wait for typer to load its validators.
-            play.play()
-            sys.exit(0)
-        app(_with_command(arguments), prog_name="breachline")
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except (BadInput, PlannerError, PlannerFailed, ScenarioError, UnknownPlanner) as error:
-        complain(str(error))
-        raise SystemExit(2) from error
-    except BrokenPipeError:
-        _drop_output()
-        sys.exit(1)
-    except (NoOpenGL, MemoryError, OSError) as error:
-        complain("there is not enough memory" if isinstance(error, MemoryError) else str(error))
-        _drop_output()
-        raise SystemExit(1) from error
-
-
-def _drop_output() -> None:
-    """Output that cannot be written would fail again as Python exits, with a second message."""
-    try:
-        print(end="", flush=True)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def run_command(arguments: list[str]) -> None:
+    app(_with_command(arguments), prog_name="breachline")

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from engine.analysis import benchmarks, crowd_benchmarks, path_benchmarks
+from engine.planners.registry import kernel_packages
+from game.cli.compiling import compile_first
 from game.cli.options import AsJson
-from game.cli.terminal import compile_first, console, new_table, print_json, say, tracked, warm_planners
+from game.cli.terminal import console, new_table, print_json, say, tracked
 
 _SEEDS = 5
 
@@ -16,8 +18,7 @@ def bench(
     quick: Annotated[bool, typer.Option("--quick", help="Only the smallest map of each table.")] = False,
 ) -> None:
     """Time flow fields and paths beside whichever peers are installed, a planning round, and crowds."""
-    warm_planners(["squad"])
-    compile_first(path_benchmarks.load_kernels, crowd_benchmarks.load_kernels)
+    compile_first("engine.nav", "engine.crowd", *kernel_packages("squad"))
     if missing := sorted({*benchmarks.missing_peers(), *path_benchmarks.missing_path_peers()}):
         say(
             f"Not installed, so not timed: {', '.join(missing)}. In a clone, use: uv run --group peers breachline bench"

@@ -14,12 +14,14 @@ from engine.analysis.compare import Entry, play_all, processes_for
 from engine.analysis.reports import as_csv, as_data
 from engine.analysis.standings import Row, rows_of
 from engine.planners.plain import PlannerError
-from engine.planners.registry import UnknownPlanner, planner_name, planner_names
+from engine.planners.registry import UnknownPlanner, kernel_packages, planner_name, planner_names
 from engine.scenario import editing, load, ready_maps
 from game.cli.compare_tables import print_tables
+from game.cli.compiling import check_planners, compile_first
+from game.cli.errors import BadInput
 from game.cli.generate import CityUnits, Seed, generated
 from game.cli.options import AsJson, MaxSeconds, Stacking
-from game.cli.terminal import BadInput, planners_aside, print_json, say, tracked, warm_planners, writing
+from game.cli.terminal import planners_aside, print_json, say, tracked, writing
 
 _MOST_UNITS_BY_DEFAULT = 1_000
 
@@ -56,6 +58,7 @@ def compare(
     entries = _read(files or []) + list(generated(generate or [], seed, maps or 10, units)) or _small_ready_maps()
     if stacking is not None:
         entries = [dataclasses.replace(one, scenario=editing.set_stacking(one.scenario, stacking)) for one in entries]
+    compile_first(*kernel_packages(*(chosen or planner_names())))
     with planners_aside():
         planners = [name for name in chosen or planner_names() if _starts(name, needed=bool(chosen))]
         with contextlib.closing(play_all(entries, planners, max_seconds, jobs or processes_for(entries))) as played:
@@ -67,9 +70,9 @@ def compare(
 
 
 def _starts(planner: str, needed: bool) -> bool:
-    """Warm a planner. A broken one that was not asked for by name is left out, so that the rest can be compared."""
+    """A broken planner that was not asked for by name is left out, so that the rest can be compared."""
     try:
-        warm_planners([planner])
+        check_planners(planner)
     except (UnknownPlanner, PlannerError) as error:
         if needed:
             raise

@@ -10,7 +10,8 @@ import typer
 from engine.analysis.compare import Entry
 from engine.scenario import dumps, editing, generators, limits, save
 from engine.scenario.generators.cities import CITY_UNITS
-from game.cli.terminal import BadInput, say, tracked
+from game.cli.errors import BadInput
+from game.cli.terminal import say, tracked
 
 Seed: TypeAlias = Annotated[int, typer.Option(help="The first map's seed; the others follow it.")]
 CityUnits: TypeAlias = Annotated[

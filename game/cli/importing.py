@@ -8,7 +8,8 @@ import typer
 
 from engine.scenario import save
 from engine.scenario.importers import LayerChoiceNeeded, Options, import_scenario
-from game.cli.terminal import BadInput, say
+from game.cli.errors import BadInput
+from game.cli.terminal import say
 
 
 def import_map(

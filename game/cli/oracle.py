@@ -9,11 +9,13 @@ import typer
 from engine.analysis.foresight import forecast_errors
 from engine.analysis.optimum import gap_to_optimum
 from engine.analysis.oracle import consult
+from engine.planners.registry import kernel_packages
 from engine.scenario import editing
 from engine.scenario.generators import FAMILIES, generate
+from game.cli.compiling import compile_first
 from game.cli.generate import Seed
 from game.cli.options import AsJson
-from game.cli.terminal import compile_first, console, new_table, print_json, tracked, warm_planners
+from game.cli.terminal import console, new_table, print_json, tracked
 
 
 class Check(enum.StrEnum):
@@ -40,7 +42,7 @@ def oracle(
 
 
 def _squad(seeds: range, stacking: bool) -> tuple[Any, Any]:
-    compile_first(lambda: consult(seeds[:1], stacking))
+    compile_first("engine.analysis", *kernel_packages("squad"))
     verdict = consult(tracked(seeds, len(seeds), "Maps"), stacking)
     return dataclasses.asdict(verdict), (
         f"The pick was within 5% of the best candidate on {verdict.within_5_percent} of {verdict.maps} maps.\n"
@@ -50,7 +52,7 @@ def _squad(seeds: range, stacking: bool) -> tuple[Any, Any]:
 
 
 def _optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
-    warm_planners(["army"])
+    compile_first(*kernel_packages("army"))
     gaps = [gap_to_optimum(tracked(seeds, len(seeds), f"Maps for {units}"), units, stacking) for units in (1, 2, 3)]
     headings = "maps", "as quick", "mean gap", "worst gap", "its seed"
     table = new_table("units", *headings, title="Army against an exhaustive search")
@@ -62,7 +64,7 @@ def _optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
 
 
 def _forecast(seeds: range, stacking: bool) -> tuple[Any, Any]:
-    warm_planners(["army"])
+    compile_first(*kernel_packages("army"))
     headings = "maps", "mean", "worst", "on"
     table = new_table("family", *headings, title="The error of army's forecast")
     data = {}

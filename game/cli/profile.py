@@ -1,19 +1,23 @@
 """`breachline profile`: time the real window, unattended."""
 
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from engine.planners.registry import planner_name
+from engine.planners.registry import kernel_packages, planner_name
 from engine.scenario import editing, limits, load
 from engine.scenario.generators import city
-from game.cli.drawing import Headless, Left, Right, ScenarioFile, warm_with_explanations
+from game.cli.compiling import check_planners, compile_first
+from game.cli.drawing import Headless, Left, Right, ScenarioFile
+from game.cli.errors import BadInput
 from game.cli.options import AsJson, Stacking
-from game.cli.terminal import BadInput, console, new_table, plain, planners_aside, print_json, tracked, writing
+from game.cli.terminal import console, new_table, plain, planners_aside, print_json, tracked, writing
 from game.display import has_display
 from game.launch import FIRST_MAP, FIRST_PLANNERS, open_window
+from game.preparation import DEBUG_VIEW, RENDERING, SIEGE
 from game.profiling.profiler import Profiler
 from game.settings import LEAST_SIZE, Settings
 
@@ -71,7 +75,8 @@ def profile(
     scenario = scenario if stacking is None else editing.set_stacking(scenario, stacking)
     if not headless and not has_display():
         raise BadInput("there is no display; add --headless to draw without one")
-    warm_with_explanations(planners)
+    compile_first(*RENDERING, *DEBUG_VIEW, *kernel_packages(*planners), *(SIEGE if siege else ()))
+    check_planners(*planners)
     settings = Settings(width, height, vsync=False, debug=debug)
     window = open_window(scenario, settings, planners=planners, attended=False, headless=headless)
     with planners_aside():
@@ -90,30 +95,37 @@ def profile(
 
 
 def _measure(window: "GameWindow", frames: int) -> dict[str, Any]:
-    window.host.warming.thread.join()
-    for _ in range(_SETTLING_FRAMES):
-        window.frame(0)
-    session, most_alive = cast("Sandbox", window.shell.tab).session, 0
-    window.profiler, planners = Profiler(frames), {battle.planner_name for battle in session.battles}
-    for _ in tracked(range(frames), frames, "Frames"):
-        window.frame(_FRAME_SECONDS)
+    window.play_frames([0] * _SETTLING_FRAMES)
+    session = cast("Sandbox", window.shell.tab).session
+    planners = {battle.planner_name for battle in session.battles}
+
+    def count_units() -> int:
         for failed in planners - {battle.planner_name for battle in session.battles}:  # the window has replaced it
             raise BadInput(f"the planner {failed!r} failed in the battle; `breachline run --planner {failed}` says how")
-        most_alive = max(most_alive, *(battle.world.troops.alive for battle in session.battles))
-    drawn = len(window.profiler.frames)
-    return {"renderer": window.renderer_name, "frames": drawn, "units": most_alive, **window.profiler.summary()}
+        return max(battle.world.troops.alive for battle in session.battles)
+
+    return _time_frames(window, frames, count_units)
 
 
 def _measure_siege(window: "GameWindow", frames: int, level: str, overlays: bool) -> dict[str, Any]:
     from game.siege.staging import stage_horde
 
-    session, most_alive = stage_horde(window, level, overlays).session, 0
-    for _ in range(_SETTLING_FRAMES):
-        window.frame(0)
-    window.profiler = Profiler(frames)
-    for _ in tracked(range(frames), frames, "Frames"):
-        window.frame(_FRAME_SECONDS)
-        most_alive = max(most_alive, session.fight.world.troops.alive)
+    session = stage_horde(window, level, overlays).session
+    window.play_frames([0] * _SETTLING_FRAMES)
+    return _time_frames(window, frames, lambda: session.fight.world.troops.alive)
+
+
+def _time_frames(window: "GameWindow", frames: int, count_units: Callable[[], int]) -> dict[str, Any]:
+    most_alive = 0
+
+    def frame_seconds() -> Iterator[float]:
+        nonlocal most_alive
+        window.profiler = Profiler(frames)
+        for _ in tracked(range(frames), frames, "Frames"):
+            yield _FRAME_SECONDS
+            most_alive = max(most_alive, count_units())
+
+    window.play_frames(frame_seconds())
     drawn = len(window.profiler.frames)
     return {"renderer": window.renderer_name, "frames": drawn, "units": most_alive, **window.profiler.summary()}
 

@@ -6,12 +6,15 @@ from typing import Annotated
 
 import typer
 
-from engine.planners.registry import planner_name
+from engine.planners.registry import kernel_packages, planner_name
+from game.cli.compiling import check_planners, compile_first
 from game.cli.drawing import Headless, Left, Right, ScenarioFile
+from game.cli.errors import BadInput
 from game.cli.options import MaxSeconds, Stacking, load_with
-from game.cli.terminal import BadInput, say, tracked, warm_planners, writing
+from game.cli.terminal import saving, say, share_bar
 from game.display import has_display, starting_opengl
 from game.launch import FIRST_MAP, FIRST_PLANNERS
+from game.preparation import RENDERING
 
 
 def record(
@@ -36,7 +39,8 @@ def record(
         raise BadInput(f"{path}: there is no folder {path.parent}")
     if not (scenario.deployments and scenario.buildings):
         raise BadInput(f"{source}: a battle needs a unit and a building")
-    warm_planners(planners)
+    compile_first(*RENDERING, *kernel_packages(*planners))
+    check_planners(*planners)
     with starting_opengl(headless or not has_display()):
         import arcade
 
@@ -45,10 +49,10 @@ def record(
 
         window = arcade.Window(64, 64, visible=False, antialiasing=False)
     try:
-        with writing(path) as draft:
-            steps = Recording(Stage(window.ctx), scenario, planners, width, speed, max_seconds).write(draft)
-            for percent in tracked(range(1, 101), 100, "Recording"):
-                next((share for share in steps if 100 * share >= percent), None)
+        recording = Recording(Stage(window.ctx), scenario, planners, width, speed, max_seconds)
+        with saving(path), share_bar("Recording") as show:
+            for share in recording.write(path):
+                show(share)
     finally:
         window.close()
     say(f"Saved {path} ({path.stat().st_size / 1e6:.2f} MB)")

@@ -11,18 +11,18 @@ import typer
 from engine.analysis.timing import Trace, play_timed
 from engine.battle import Battle
 from engine.planners.plain.errors import blamed_on
-from engine.planners.registry import DEFAULT_PLANNER, planner_name
+from engine.planners.registry import DEFAULT_PLANNER, kernel_packages, planner_name
 from engine.scenario import Scenario
+from game.cli.compiling import check_planners, compile_first
+from game.cli.errors import BadInput
 from game.cli.options import AsJson, MaxSeconds, Stacking, load_with
 from game.cli.terminal import (
-    BadInput,
     battle_progress,
     console,
     new_table,
     plain,
     planners_aside,
     print_json,
-    warm_planners,
     writing,
 )
 
@@ -41,7 +41,8 @@ def run(
     planner, scenarios = planner_name(planner), [load_with(file, stacking) for file in files]
     if trace:
         _prepare_folder(trace, files)
-    warm_planners([planner])
+    compile_first(*kernel_packages(planner))
+    check_planners(planner)
     table = new_table("map", "outcome", "seconds", "walls broken", "units lost", "worst tick", title=planner)
     for place, (file, scenario) in enumerate(zip(files, scenarios, strict=True), 1):
         name = Path(file).stem

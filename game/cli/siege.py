@@ -1,7 +1,6 @@
 """`breachline siege`: scripted players play whole games, without a window."""
 
 import dataclasses
-import functools
 import itertools
 import statistics
 from typing import Annotated, Any
@@ -10,8 +9,11 @@ import typer
 
 from engine.scenario import load
 from engine.scenario.errors import naming, suggest
+from game.cli.compiling import compile_first
+from game.cli.errors import BadInput
 from game.cli.options import AsJson
-from game.cli.terminal import BadInput, compile_first, console, new_table, print_json, tracked
+from game.cli.terminal import console, new_table, print_json, tracked
+from game.preparation import SIEGE_RULES
 
 _MOST_SEEDS = 10_000
 
@@ -28,17 +30,17 @@ def siege(
     """Let scripted players play Siege. To play it yourself, open the window and click Siege."""
     from engine.siege import maps, players, rules  # Here, so that other commands do not wait for the imports.
     from engine.siege.campaign import level_name
-    from engine.siege.warming import warm_level
 
     scripts = list(dict.fromkeys(name.strip().lower() for name in script or ("idle", "sensible")))
     levels = list(dict.fromkeys(map(level_name, level or rules.LEVELS)))
     for name in scripts:
         if name not in players.SCRIPTS:
             raise BadInput(f"there is no script {name!r}; {suggest(name, players.SCRIPTS)}")
-    fixed = maps.river_map() if land.lower() == "river" else None if land.lower() == "seeded" else load(land)
+    given = None if land.lower() in ("river", "seeded") else load(land)
+    compile_first(*SIEGE_RULES)
+    fixed = maps.river_map() if land.lower() == "river" else given
     with naming(land):
         fixed = fixed and maps.adopt(fixed)
-    compile_first(*(functools.partial(warm_level, name) for name in levels))
     games: dict[tuple[str, str], list[dict[str, Any]]] = {pair: [] for pair in itertools.product(scripts, levels)}
     for (name, wits), seed in tracked(itertools.product(games, range(seeds)), len(games) * seeds, "Games"):
         record = players.play(players.SCRIPTS[name], fixed or maps.seeded_map(seed), wits, seed)

@@ -1,13 +1,8 @@
 """What the commands write. Results go to standard output; progress and complaints go to standard error."""
 
 import contextlib
-import functools
 import json
-import os
-import signal
 import sys
-import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -15,22 +10,23 @@ from typing import Any, TypeVar
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    SpinnerColumn,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
 from rich.table import Table
 
-from engine.battle import Battle, warm_up
-from engine.kernels.cache import cache_folder
-from engine.kernels.watching import watch_compiling
-from engine.planners.plain.errors import blamed_on
-from engine.planners.registry import UnknownPlanner
+from engine.battle import Battle
 from engine.scenario.disk import replacing
+from game.cli.errors import BadInput
 
 _Item = TypeVar("_Item")
 _LOG_SECONDS = 10
-
-
-class BadInput(Exception):
-    """The user's mistake, in words fit to show."""
 
 
 def console(stderr: bool = False) -> Console:
@@ -57,13 +53,19 @@ def print_json(value: Any) -> None:
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """Gives a draft to write in a file's place. If that fails, the user is told and the old file is still whole."""
+def saving(path: Path) -> Iterator[None]:
+    """If the file cannot be written inside this, the user is told."""
     try:
-        with replacing(path, path.suffix) as draft:
-            yield draft
+        yield
     except OSError as error:
         raise BadInput(f"{path}: not saved: {error.strerror or error}") from None
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """Gives a draft to write in a file's place. If that fails, the user is told and the old file is still whole."""
+    with saving(path), replacing(path, path.suffix) as draft:
+        yield draft
 
 
 def planners_aside() -> contextlib.AbstractContextManager[object]:
@@ -108,59 +110,20 @@ def tracked(items: Iterable[_Item], total: int, label: str) -> Iterator[_Item]:
                 logged = time.monotonic()
 
 
-def compile_first(*jobs: Callable[[], object]) -> None:
-    """Run jobs that only exist to load kernels, with progress if any must be compiled."""
-    with _progress() as progress:
-        task = progress.add_task("", visible=False)
-
-        def report(module: str) -> None:
-            if not progress.tasks[0].visible:
-                say(f"Compiling the engine for this machine. This takes a minute or two, {_how_often()}.")
-            progress.update(task, description=module, visible=True)
-
-        with watch_compiling(report), _quitting_at_ctrl_c(progress), planners_aside():
-            for job in jobs:
-                job()
-
-
-def _how_often() -> str:
-    try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=cache_folder(), buffering=0) as probe:
-            probe.write(b"room")
-    except OSError as error:
-        cause = f"{cache_folder()} cannot be written ({error.strerror})"
-        return f"at every start, since {cause}. Set BREACHLINE_CACHE_DIR to a folder that can"
-    return "once"
-
-
 @contextlib.contextmanager
-def _quitting_at_ctrl_c(progress: Progress) -> Iterator[None]:
-    """The compiler calls Python from C, where a `KeyboardInterrupt` is printed and lost. Its cache is always whole."""
+def share_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function that shows a share from 0 to 1 on a bar or, with no terminal, in a line now and then."""
+    with _progress(BarColumn(), TaskProgressColumn()) as progress:
+        task, logged = progress.add_task(label, total=1), time.monotonic()
 
-    def quit_now(*_signal: object) -> None:
-        progress.stop()
-        os._exit(130)
+        def show(share: float) -> None:
+            nonlocal logged
+            progress.update(task, completed=share)
+            if progress.disable and time.monotonic() - logged > _LOG_SECONDS:
+                say(f"{label}: {share:.0%}")
+                logged = time.monotonic()
 
-    may_handle = threading.current_thread() is threading.main_thread()
-    if not may_handle or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    signal.signal(signal.SIGINT, quit_now)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def warm_planners(planners: Iterable[str], explanations: bool = False) -> None:
-    """Load each planner's kernels. One that fails to start raises `PlannerError` or `UnknownPlanner`."""
-
-    def warm(planner: str) -> None:
-        with blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
-            warm_up(planner, explanations)
-
-    compile_first(*(functools.partial(warm, planner) for planner in planners))
+        yield show
 
 
 @contextlib.contextmanager

@@ -4,8 +4,10 @@ from collections.abc import Callable, Hashable
 
 import numpy as np
 from arcade import ArcadeContext
+from arcade.gl import Texture2D
 from numpy.typing import NDArray
 from PIL import Image
+from pyglet import gl
 
 _SIDE_PX = 2048
 _MOST_FRAMES = 1024
@@ -25,10 +27,21 @@ def _inked_share(image: Image.Image) -> NDArray[np.float64]:
     return (((image.getbbox() or (0, 0, 0, 0)) + margin) / np.tile(image.size, 2)).clip(0, 1)
 
 
+def _add_clear_mipmaps(texture: Texture2D) -> None:
+    """`build_mipmaps` would filter the empty texture, which takes a software renderer a tenth of a second."""
+    texture.use()
+    gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAX_LEVEL, _LEVELS - 1)
+    for level in range(1, _LEVELS):
+        side = _SIDE_PX >> level
+        gl.glTexImage2D(
+            gl.GL_TEXTURE_2D, level, gl.GL_RGBA8, side, side, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, bytes(4 * side**2)
+        )
+
+
 class Atlas:
     def __init__(self, ctx: ArcadeContext) -> None:
         self.texture = ctx.texture((_SIDE_PX, _SIDE_PX), data=bytes(4 * _SIDE_PX**2))
-        self.texture.build_mipmaps(0, _LEVELS - 1)
+        _add_clear_mipmaps(self.texture)
         self.texture.filter = ctx.LINEAR_MIPMAP_NEAREST, ctx.LINEAR
         self.rects = ctx.texture((_MOST_FRAMES, 2), dtype="f4", filter=(ctx.NEAREST, ctx.NEAREST))
         """For each frame: its place in the texture, and beneath that the part of it that is worth drawing."""

@@ -109,14 +109,9 @@ class Panel:
     def _planner_menu(self) -> None:
         names = [battle.planner_name for battle in self._session.battles]
         for name in planner_names():
-            ready = name in self._host.warming.ready
-            failure = self._host.warming.failures.get(name)
-            note = "failed" if failure else "" if ready else "preparing…"
-            if not widgets.choice(widgets.literal(name), note, name == names[self._side], ready or bool(failure)):
-                continue
-            if failure:
-                self._host.dialogs.tell("That planner cannot be used", failure)
-            else:
+            code = self._host.code.planners.get(name)
+            ready = code is None or code.done
+            if widgets.choice(widgets.literal(name), "" if ready else "preparing…", name == names[self._side], ready):
                 self._session.reset([name if side == self._side else other for side, other in enumerate(names)])
         imgui.end_popup()
 

@@ -211,6 +211,8 @@ class Sandbox:
         session, tool = self.session, self.tools.tool
         if self.tools.anchor:
             return ""
+        if self._host.settings.debug and not self._host.code.debug_view.done:
+            return f"The debug view is being compiled for this computer: {self._host.code.debug_view.share:.0%}"
         if not session.scenario.buildings:
             return "Place a building to attack: choose the Buildings tool (5)." * (tool is not toolbox.BUILD)
         if not session.scenario.deployments:
@@ -250,7 +252,7 @@ class Sandbox:
             self.camera.frame(scenario.width, scenario.height, self.panels[0].box)
             self.tools.fit_scenario()
         preview = preview_sprites(host.stage.atlas, self.tools, session, hovered, self.camera.zoom)
-        if host.settings.debug:
+        if host.settings.debug and host.code.debug_view.done:
             with session.surviving_planners():
                 for panel in self.panels:
                     asked |= panel.follower.update(

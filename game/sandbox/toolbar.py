@@ -9,6 +9,7 @@ from assets_code import buildings, tiles, units, walls
 from engine.grid.kinds import BLOCKED, DEFAULT
 from engine.scenario import Scenario
 from engine.scenario.model import BUILDING_TYPES, UnitType
+from game.platforms import key_names
 from game.render.camera import Box
 from game.sandbox import tools as toolbox
 from game.sandbox.session import Session
@@ -43,10 +44,10 @@ def toolbar(box: Box, tools: Tools, session: Session, pictures: Pictures) -> flo
         imgui.same_line(0, 4)
     options = (widgets.cursor()[0] + 20, box.top) if one_row else (box.left, box.top + _ROW_HEIGHT)
     imgui.set_cursor_screen_pos((box.right - 2 * widgets.ICON_WIDTH - 6, box.top))
-    if widgets.icon_button(icons.UNDO, "undo", "Undo (Ctrl+Z)", enabled=bool(session.document.past)):
+    if widgets.icon_button(icons.UNDO, "undo", key_names("Undo (Ctrl+Z)"), enabled=bool(session.document.past)):
         session.undo()
     imgui.same_line()
-    if widgets.icon_button(icons.REDO, "redo", "Redo (Ctrl+Y)", enabled=bool(session.document.future)):
+    if widgets.icon_button(icons.REDO, "redo", key_names("Redo (Ctrl+Y)"), enabled=bool(session.document.future)):
         session.redo()
     tools.fit_scenario()
     imgui.set_cursor_screen_pos(options)
@@ -152,10 +153,14 @@ def _building_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> N
 
 
 def _copy_options(tools: Tools) -> None:
-    if widgets.button("Copy###copy region", "Copy the selected region (Ctrl+C)", enabled=tools.selection is not None):
+    if widgets.button(
+        "Copy###copy region", key_names("Copy the selected region (Ctrl+C)"), enabled=tools.selection is not None
+    ):
         tools.copy()
     imgui.same_line()
-    if widgets.button("Paste", "Paste it with a click (Ctrl+V)", tools.pasting, enabled=tools.clipboard is not None):
+    if widgets.button(
+        "Paste", key_names("Paste it with a click (Ctrl+V)"), tools.pasting, enabled=tools.clipboard is not None
+    ):
         tools.paste()
     imgui.same_line()
     widgets.label("Click to paste." if tools.pasting else "Drag over a region to select it.")

@@ -10,6 +10,7 @@ from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind
 from engine.scenario import Scenario, ScenarioError, editing
 from engine.scenario.editing import Cell
 from engine.sim.world import World
+from game.platforms import key_names
 from game.render import units
 from game.sandbox.session import Session
 from game.ui import icons
@@ -168,7 +169,7 @@ class Tools:
             self._notify("Drag over a region first.")
             return
         self.clipboard = editing.copy_region(self._session.document.draft.settled().scenario, *self.selection)
-        self._notify(f"Copied {self.clipboard.width} × {self.clipboard.height} cells. Paste with Ctrl+V.")
+        self._notify(key_names(f"Copied {self.clipboard.width} × {self.clipboard.height} cells. Paste with Ctrl+V."))
 
     def paste(self) -> None:
         """Take up the copied region; each click then puts it down."""

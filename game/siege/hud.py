@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from assets_code import buildings, defenders, palette, walls
 from engine.crowd.formations import SHAPES
 from engine.siege import rules, works
+from game.platforms import key_names
 from game.render.camera import Box
 from game.siege import builder as tools
 from game.siege import overlays, wording
@@ -136,7 +137,7 @@ class Hud:
             session.spend(works.repair)
         imgui.same_line()
         if widgets.icon_button(
-            icons.UNDO, "undo purchase", "Undo, for the whole price (Ctrl+Z)", enabled=session.can_undo
+            icons.UNDO, "undo purchase", key_names("Undo, for the whole price (Ctrl+Z)"), enabled=session.can_undo
         ):
             session.undo()
 

@@ -8,10 +8,8 @@ from engine.siege import rules
 from engine.siege.campaign import new_campaign
 from engine.siege.maps import river_map
 from engine.siege.players import SCRIPTS
-from game.cli.terminal import compile_first
 from game.siege.overlays import OVERLAYS
 from game.siege.play import Play
-from game.siege.warming import STEPS
 
 if TYPE_CHECKING:
     from game.window import GameWindow
@@ -21,9 +19,7 @@ _WAVE, _HEAD_START_SECONDS = 4, 12
 
 def stage_horde(window: "GameWindow", level: str, overlays: bool) -> Play:
     """A sensible fort late in a game, with the wave at its walls and T just pressed."""
-    window.host.warming.thread.join()
-    compile_first(*STEPS.values())
-    window.frame(0)
+    window.play_frames([0])
     play = Play(window.host)
     window.shell.tabs = [play]
     gold = rules.FIRST_GOLD + sum(map(rules.wave_gold, range(_WAVE)))

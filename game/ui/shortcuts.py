@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from imgui_bundle import imgui
 
 from assets_code import palette
+from game.platforms import key_names
 from game.ui import widgets
 
 _KEY_NAMES = {
@@ -63,7 +64,7 @@ def list_shortcuts(every: Iterable[Shortcut]) -> None:
             imgui.table_next_column()
             widgets.heading(group)
             for shortcut in shortcuts:
-                widgets.text(shortcut.keys, palette.INFO)
+                widgets.text(key_names(shortcut.keys), palette.INFO)
                 imgui.same_line(108)
                 widgets.paragraph(shortcut.meaning)
             imgui.spacing()

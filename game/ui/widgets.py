@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from assets_code.palette import Colour
+from game.platforms import key_names
 from game.render.camera import Box
 from game.ui import icons, plates, theme
 from game.ui.theme import CONTROL_HEIGHT, packed
@@ -180,7 +181,7 @@ def drop_down(words: str, name: str, tip: str, width: float = 0) -> bool:
 
 def choice(words: str, keys: str = "", chosen: bool = False, enabled: bool = True) -> bool:
     """A line of a menu."""
-    return imgui.menu_item(words, keys, chosen, enabled)[0]
+    return imgui.menu_item(words, key_names(keys), chosen, enabled)[0]
 
 
 def slider(
@@ -193,7 +194,7 @@ def slider(
     flags = CLAMPED | (imgui.SliderFlags_.logarithmic if curved else 0)
     # The value stands beside the slider, where the handle cannot cover it.
     moved, new = imgui.slider_float(f"##{name}", value, min(span[0], value), max(span[1], value), f"##{form}", flags)
-    tooltip(f"{tip} Ctrl+click to type a value.")
+    tooltip(key_names(f"{tip} Ctrl+click to type a value."))
     imgui.same_line()
     label(form % new)
     return round(new, 3) if moved and not math.isnan(new) else None  # Clamping lets a typed "nan" through.

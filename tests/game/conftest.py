@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from engine.kernels.preparation import prepare
 from engine.scenario import load
 from game.display import NoOpenGL, has_display
 from game.launch import open_window
@@ -16,13 +17,14 @@ class Player:
     def __init__(self, places, scenario="l-corner", size=(1400, 800)):
         self.places = places
         self.window = open_window(load(scenario), Settings(*size, vsync=False))
-        self.window.host.warming.thread.join()
+        prepare("engine", "game").wait()
         self.wait(2)
         self.tab, self.dialogs = self.window.shell.tab, self.window.host.dialogs
         self.session = self.tab.session
 
     def wait(self, frames=2, seconds=1 / 60):
         for _ in range(frames):
+            self.window.dispatch_events()
             self.window.frame(seconds)
 
     def send(self, event, *arguments):
@@ -76,9 +78,6 @@ class Player:
         """Open a tab, and wait until it is ready."""
         self.click(title)
         tab = self.window.shell.tab
-        if warming := getattr(tab, "warming", None):
-            warming.thread.join()
-            assert warming.error is None
         self.wait(3)
         return tab
 

@@ -56,15 +56,3 @@ def test_deaths_are_heard_counted_and_marked_and_change_no_hash(start, monkeypat
     died = int(battle.events["tick"][battle.events["event"] == Event.DIED][0])
     player.click("page Log", "step back", "step", "step", f"event 0 {died} {Event.DIED.value}")
     assert player.session.timeline.tick == died
-
-
-def test_nothing_is_compiled_or_loaded_once_the_progress_screen_has_gone(start, monkeypatch):
-    from numba.core.dispatcher import Dispatcher
-
-    player, late = start("under-the-guns"), []
-    load_or_compile = Dispatcher.compile
-    monkeypatch.setattr(Dispatcher, "compile", lambda *given: late.append(given[0]) or load_or_compile(*given))
-    player.click("Buildings", "cannon", "danger")
-    player.move(player.cell(5, 10))
-    player.finish()
-    assert late == []

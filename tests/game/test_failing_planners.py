@@ -34,8 +34,10 @@ def test_the_window_tells_of_a_planner_that_fails_to_load_or_raises(start):
     player = start()
     player.click("planner 1", "absent")
     player.wait()
-    assert player.dialogs.title == "That planner cannot be used"
+    assert player.dialogs.title == "A planner failed"
+    assert [battle.planner_name for battle in player.session.battles] == ["classic", "army"]
     player.click("OK", "planner 1", "brittle")
+    player.press("space")
     player.wait(4, 0.25)
     assert player.dialogs.title == "A planner failed"
     assert [battle.planner_name for battle in player.session.battles] == ["classic", "classic"]

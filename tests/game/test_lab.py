@@ -18,7 +18,6 @@ class Visitor:
         self.player = player
         player.click("Lab")
         self.tab = player.window.shell.tab
-        self.tab.warming.thread.join()
         player.wait()
         self.bench = self.tab.inner
 
@@ -316,23 +315,18 @@ def test_every_button_fits_the_smallest_window(start):
 
 
 _EVERY_TOOL = """
-import gc, sys
+import sys
 import numpy as np
-from numba.core.dispatcher import Dispatcher
 import game.lab.tab
 assert not [name for name in sys.modules if name.startswith(("game.lab.tool", "game.lab.workbench"))]
-from game.lab.warming import STEPS
-for step in STEPS.values():
-    step()
+from game.preparation import LAB
+from tests.support.preparing import prepare_only
+prepare_only(*LAB)
 from unittest.mock import Mock
 from game.lab import tool, workbench
 from game.lab.tools import benchmark
 
-def loaded():
-    kernels = [found for found in gc.get_objects() if issubclass(type(found), Dispatcher)]
-    return {(kernel.py_func.__qualname__, types) for kernel in kernels for types in kernel.overloads}
-
-warm, benchmark.SIDES, atlas = loaded(), (64,), Mock(frame=lambda *_: 0)
+benchmark.SIDES, atlas = (64,), Mock(frame=lambda *_: 0)
 for kind in workbench.TOOLS:
     it = kind(tool.Brush())
     it.shows_edges = True
@@ -343,10 +337,9 @@ for kind in workbench.TOOLS:
     it.advance(0.05)
     if kind is benchmark.BenchmarkTool:
         it.errand.thread.join()
-assert warm and loaded() == warm, {name for name, _ in loaded() - warm}
 """
 
 
-def test_the_tab_imports_no_tool_and_warm_up_leaves_no_kernel_cold(display):
+def test_the_tab_imports_no_tool_and_prepares_every_kernel_that_its_tools_call(display):
     run = subprocess.run([sys.executable, "-c", _EVERY_TOOL], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

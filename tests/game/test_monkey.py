@@ -20,8 +20,10 @@ class Monkey:
     def __init__(self, player, seed, files):
         from pyglet.window import key
 
+        from game.ui.input import _KEYS, _MODIFIERS
+
         self.player, self.random, self.files = player, random.Random(seed), files
-        self.keys = [*player.window._backend._renderer.key_map, key.F13, key.user_key(7)]
+        self.keys = [*_KEYS, *_MODIFIERS, key.F13, key.user_key(7)]
         self.modifiers = [[], [], [], [key.LCTRL], [key.LSHIFT], [key.RCTRL, key.RSHIFT], [key.LALT]]
         self.home = player.window.shell.tab.title
 

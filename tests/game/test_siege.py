@@ -15,7 +15,6 @@ from game.siege.session import Phase
 def open_siege(start, **options):
     player = start(**options)
     player.click("Siege")
-    player.window.shell.tab.warming.thread.join()
     player.wait(4)
     return player, player.window.shell.tab.inner
 

@@ -28,7 +28,7 @@ def add(inner, row):
 
 
 @kernel
-def visit(outer):
+def visit(outer: Outer):
     outer.calls += 1
     outer.seen = not outer.seen
     outer.items[-1] = len(outer.items)
@@ -70,7 +70,7 @@ def test_a_value_that_a_kernel_would_misread_is_refused(outer, field, value):
 
 def test_a_kernel_cannot_replace_an_array(outer):
     @kernel
-    def replace(outer, items):
+    def replace(outer: Outer, items: Ints):
         outer.items = items
 
     with pytest.raises(numba.TypingError, match="cannot replace items"):

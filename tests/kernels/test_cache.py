@@ -1,4 +1,4 @@
-"""The cache is tried on a toy engine, in new processes, so that the real one stays warm."""
+"""Compiling and caching are tried on a toy engine, in new processes, so that the real cache is left alone."""
 
 import os
 import shutil
@@ -11,17 +11,27 @@ import pytest
 import engine.kernels
 
 CALLEE = "from engine.kernels import helper\n@helper\ndef number(): return {}\n"
-CALLER = "from engine.kernels import kernel\nfrom engine.callee import number\n@kernel\ndef answer(): return number()\n"
-HOST = """
-import os, numba
-settings = lambda: ({k: v for k, v in vars(numba.config).items() if k.isupper()}, dict(os.environ))
-before = settings()
+CALLER = """from engine.kernels import kernel
+from engine import callee
+number = callee.number
+@kernel
+def answer() -> int: return number()
+@kernel
+def twice() -> int: return 2 * answer()
+"""
+ASK = """
+import sys
 from engine.caller import answer
-from engine.kernels.watching import watch_compiling
-compiled = []
-with watch_compiling(compiled.append):
-    print(answer(), "compiled" if compiled else "loaded")
-assert settings() == before
+print(answer(), "compiled" if "numba" in sys.modules else "loaded")
+"""
+WARM_UP = """
+import sys
+from engine.kernels.preparation import warm_up
+shares = []
+warm_up(shares.append)
+from engine.caller import answer, twice
+assert shares == sorted(shares) and all(0 <= share <= 1 for share in shares)
+print(answer(), twice(), "compiled" if shares else "loaded", "numba" in sys.modules)
 """
 
 
@@ -33,9 +43,16 @@ def toy(tmp_path):
     return tmp_path
 
 
-def ask(toy):
-    environment = os.environ | {"BREACHLINE_CACHE_DIR": str(toy / "cache")}
-    done = subprocess.run([sys.executable, "-B", "-c", HOST], cwd=toy, env=environment, capture_output=True, text=True)
+def run(toy, program):
+    """As a script with no main guard, on a machine with no C compiler and no linker."""
+    (toy / "host.py").write_text(program)
+    path = os.environ["PATH"] if sys.platform == "win32" else ""
+    environment = os.environ | {"BREACHLINE_CACHE_DIR": str(toy / "cache"), "PATH": path}
+    return subprocess.run([sys.executable, "-B", "host.py"], cwd=toy, env=environment, capture_output=True, text=True)
+
+
+def ask(toy, program=ASK):
+    done = run(toy, program)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout.strip()
 
@@ -46,23 +63,57 @@ def test_a_kernel_is_kept_until_its_callee_changes(toy):
     assert ask(toy) == "2 compiled"
 
 
-def test_damaged_files_cost_one_compilation(toy):
+@pytest.mark.parametrize("damage", [lambda data: data[:40], lambda data: data[:200] + bytes(64) + data[264:]])
+def test_damaged_files_cost_one_compilation(toy, damage):
     ask(toy)
-    for pattern in ("*.nbi", "*.nbc"):
-        (path,) = (toy / "cache").rglob(pattern)
-        path.write_bytes(path.read_bytes()[:40])
-        assert ask(toy) == "1 compiled"
-    assert ask(toy) == "1 loaded"
-
-
-def test_damage_inside_the_machine_code_costs_one_compilation(toy):
-    ask(toy)
-    (path,) = (toy / "cache").rglob("*.nbc")
-    data = path.read_bytes()
-    path.write_bytes(data[:200] + bytes(128) + data[328:])
+    for path in (toy / "cache").rglob("*.z"):
+        path.write_bytes(damage(path.read_bytes()))
     assert [ask(toy), ask(toy)] == ["1 compiled", "1 loaded"]
+
+
+def test_warm_up_compiles_every_kernel_elsewhere_without_running_any(toy):
+    assert [ask(toy, WARM_UP), ask(toy, WARM_UP)] == ["1 2 compiled False", "1 2 loaded False"]
 
 
 def test_a_folder_that_cannot_be_made_is_done_without(toy):
     (toy / "cache").write_text("a file is in the way")
-    assert ask(toy) == "1 compiled"
+    assert [ask(toy), ask(toy, WARM_UP)] == ["1 compiled", "1 2 compiled False"]
+
+
+def test_a_kernel_that_does_not_compile_is_named_with_its_fault(toy):
+    (toy / "engine/callee.py").write_text(CALLEE.format("no_such_name"))
+    errors = run(toy, WARM_UP).stderr
+    assert "CompileError: engine.caller." in errors and "no_such_name" in errors
+
+
+def test_code_for_a_source_that_was_edited_under_a_running_program_is_not_loaded(toy):
+    edit = f"import engine.caller, pathlib; pathlib.Path('engine/callee.py').write_text({CALLEE.format(2)!r})"
+    assert "its source has changed" in run(toy, edit + WARM_UP).stderr
+
+
+def test_a_worker_that_dies_is_reported_and_the_next_try_works(toy):
+    program = """
+from engine.kernels.errors import CompileError
+from engine.kernels.jit.loading import _pool
+from engine.kernels.preparation import prepare
+preparation = prepare("engine")
+for thread, worker in list(_pool._workers.items()):
+    worker.kill()
+    thread.join()
+try:
+    preparation.wait()
+except CompileError as error:
+    print("Memory may have run out" in str(error))
+"""
+    assert ask(toy, program + WARM_UP).split() == ["True", "1", "2", "compiled", "False"]
+
+
+def test_the_hosts_own_numba_is_left_as_it_was(toy):
+    program = """
+import os, numba, numpy as np
+settings = lambda: ({k: v for k, v in vars(numba.config).items() if k.isupper()}, dict(os.environ))
+before = settings()
+from engine.caller import answer
+print(answer(), numba.njit(lambda n: (np.arange(n) * 2).sum() + min(n, 3))(4), settings() == before)
+"""
+    assert ask(toy, program) == "1 15 True"

@@ -20,7 +20,8 @@ def test_missing_opengl_gets_a_dialog_only_without_a_terminal(alerts, monkeypatc
     def refuse(*_arguments, **_options):
         raise NoOpenGL("no OpenGL 3.3")
 
-    monkeypatch.setattr("game.cli.play.play", refuse)
+    monkeypatch.setattr("game.cli.start.play_in_window", refuse)
+    monkeypatch.setattr("game.cli.start.has_display", lambda: True)
     monkeypatch.setattr(launcher, "has_terminal", lambda: terminal)
     with pytest.raises(SystemExit, match="1"):
         launcher.launch([])

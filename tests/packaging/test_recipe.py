@@ -5,7 +5,7 @@ from pathlib import Path
 import notices
 import pytest
 import recipe
-import warm
+from folders import ROOT
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -40,10 +40,10 @@ def test_modules_that_are_imported_late_are_named():
 
 
 def test_the_release_pins_every_dependency_within_its_bounds():
-    lines = (recipe.ROOT / "build" / "constraints.txt").read_text().splitlines()
+    lines = (ROOT / "build" / "constraints.txt").read_text().splitlines()
     pins = dict(match.groups() for line in lines if (match := re.match(r"([\w-]+)==(\S+)", line)))
     assert notices.dependencies("breachline").keys() <= pins.keys()
-    project = tomllib.loads((recipe.ROOT / "pyproject.toml").read_text())
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     for needed in map(Requirement, project["project"]["dependencies"] + project["dependency-groups"]["package"]):
         assert pins[canonicalize_name(needed.name)] in needed.specifier
 
@@ -54,18 +54,10 @@ def test_notices_cover_indirect_libraries_and_fonts_but_not_test_tools():
     assert {"Python", "llvmlite", "pyglet", "arcade", "Roboto", "Font"} <= set(titles)
     assert "pytest" not in titles
     assert "SIL OPEN FONT LICENSE" in text and "Inconsolata" not in text
-    assert "Omar Cornut" in text and "Dear ImGui Test Engine License" in text and "Michael C. Fletcher" in text
+    assert "Omar Cornut" in text and "Dear ImGui Test Engine License" in text
 
 
 def test_the_kept_licences_are_of_the_pinned_versions():
-    pins = (recipe.ROOT / "build" / "constraints.txt").read_text().split()
-    kept = ["==".join(file.stem.rsplit("-", 1)) for file in (recipe.ROOT / "build" / "licences").iterdir()]
-    assert len(kept) == 2 and set(kept) <= set(pins)
-
-
-def test_kernels_of_the_engine_and_the_game_are_shipped_however_they_are_made(tmp_path):
-    cold = warm.cold_kernels(tmp_path)
-    assert {"engine.nav.sight.cost_of_line", "game.render.kernels.figures.put_figures"} <= set(cold)
-    (folder := tmp_path / "kernels" / "engine.nav.sight-0").mkdir(parents=True)
-    (folder / "sight.line_cost-0.py311.nbi").touch()
-    assert set(cold) - set(warm.cold_kernels(tmp_path)) == {"engine.nav.sight.cost_of_line"}
+    pins = (ROOT / "build" / "constraints.txt").read_text().split()
+    kept = ["==".join(file.stem.rsplit("-", 1)) for file in (ROOT / "build" / "licences").iterdir()]
+    assert len(kept) == 1 and set(kept) <= set(pins)

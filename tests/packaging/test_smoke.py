@@ -14,16 +14,15 @@ def test_a_wrong_status_or_answer_fails(tmp_path, code):
         smoke.Program([sys.executable, "-c", code], tmp_path, os.environ).run(says="ready")
 
 
-def test_a_newly_compiled_kernel_fails(tmp_path):
-    (tmp_path / "shipped.nbc").touch()
+def test_a_file_written_to_the_programs_folder_fails(tmp_path):
+    (tmp_path / "shipped.txt").touch()
     before = smoke.stamps(tmp_path)
     smoke.check_untouched(tmp_path, before)
-    (tmp_path / "fresh.nbc").touch()
-    with pytest.raises(smoke.SmokeFailure, match=r"fresh\.nbc"):
+    (tmp_path / "fresh.txt").touch()
+    with pytest.raises(smoke.SmokeFailure, match=r"fresh\.txt"):
         smoke.check_untouched(tmp_path, before)
 
 
-def test_a_blank_frame_fails(tmp_path):
-    Image.new("RGB", (64, 64), "navy").save(tmp_path / "frame.png")
+def test_a_blank_frame_fails():
     with pytest.raises(smoke.SmokeFailure, match="blank"):
-        smoke.check_drawn(tmp_path / "frame.png")
+        smoke.check_drawn(Image.new("RGB", (64, 64), "navy"), "the frame")

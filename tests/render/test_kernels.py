@@ -13,17 +13,19 @@ from engine.kernels import ints
 from engine.scenario import editing
 from game.render.kernels.figures import FALLEN, new_figures
 from game.render.kernels.marks import new_marks, put_marks
-from game.render.kernels.sheet import View, new_sheet, stage_of
+from game.render.kernels.sheet import Art, View, new_sheet, stage_of
 from game.render.kernels.site import Works, put_ranges, put_shots, turn_barrels
 from game.render.particles import Particles
 from game.render.rubble import MOST_CHUNKS, Rubble
 from game.render.units import Cast, Stacks
-from game.render.warming import blank_art
 
 X, Y, WIDTH, HEIGHT, ANGLE, FRAME = range(6)
 SOLID, STROKE, SHADOW, SKULL, GRAVE, FLASH, CROSS, RING, UNIT = range(1, 10)
 FRAMES = {"solid": SOLID, "stroke": STROKE, "shadow": SHADOW, "skull": SKULL, "grave": GRAVE, "flash": FLASH}
-ART = dataclasses.replace(blank_art(), **FRAMES, cross=CROSS, ring=RING, unit_cells=1.0, feet_share=0.78)
+BLANK = {
+    name: 0 if hint in (int, float) else np.zeros(8, hint.__metadata__[0]) for name, hint in Art.__annotations__.items()
+}
+ART = dataclasses.replace(Art(**BLANK), **FRAMES, cross=CROSS, ring=RING, unit_cells=1.0, feet_share=0.78)
 
 
 def view(**changes):

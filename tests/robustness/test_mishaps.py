@@ -136,7 +136,7 @@ def test_ctrl_c_while_compiling_is_quiet_and_a_cache_that_cannot_be_kept_is_told
 def test_ctrl_c_while_loading_is_quiet():
     code = """
 import runpy, signal, sys
-sys.addaudithook(lambda event, its: event == "import" and its[0] == "numba" and signal.raise_signal(signal.SIGINT))
+sys.addaudithook(lambda event, its: event == "import" and its[0] == "numpy" and signal.raise_signal(signal.SIGINT))
 runpy.run_module("game", run_name="__main__")
 """
     with start("-c", code, "maps") as process:

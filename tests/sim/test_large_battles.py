@@ -2,14 +2,13 @@ import tracemalloc
 
 import pytest
 
-from engine.battle import Battle, warm_up
+from engine.battle import Battle
 from tests.support.scenes import scene
 
 
 @pytest.mark.parametrize("name", ["classic", "solo", "squad"])
 def test_a_million_cells_and_a_hundred_thousand_units_fit_in_memory(name):
     scenario = scene(" ".join(["." * 1023 + "D"] + ["." * 1024] * 1023), ("even", 0, 1023, 100_000))
-    warm_up(name)
     tracemalloc.start()
     try:
         battle = Battle(scenario, name)

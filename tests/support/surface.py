@@ -40,6 +40,7 @@ _PRIVATE_MEMBERS = {
 _NOT_MADE_BY_USERS = {"Cells", "CornerGraph", "FlowField", "Hierarchy", "PathGroup", "PlainPlanner", "SlicedSearch"}
 _QUICK_RUNS = {
     "bench": [],
+    "check": ["tests/fixtures/1.0/siege-game.json missing.toml"],
     "compare": ["l-corner --planner solo --jobs 1"],
     "oracle": ["squad --maps 1", "optimum --maps 1", "forecast --maps 1"],
     "profile": ["--frames 2 --headless --left solo --right solo"],
@@ -102,7 +103,7 @@ def library_lines():
             elif inspect.isclass(thing):
                 rests = _class_lines(name, thing)
             else:
-                function = getattr(thing, "py_func", thing)
+                function = inspect.unwrap(thing)
                 rests = [_signature(_source_of(function)) if inspect.isfunction(function) else ""]
             yield from (f"{package.__name__}.{name}{rest}" for rest in rests)
 

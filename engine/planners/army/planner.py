@@ -75,11 +75,13 @@ class Army(KernelPlanner):
         routes = 2 * self.desk.budget + cells * (5 + 4 * min(world.troops.landed, MAX_UNITS) * small)
         make_room(world.routes, world.troops.node, world.troops.landed, routes)
         if isinstance(commander, Tactician):
-            busy = _plan_small(world, self.desk, self._staff, commander)
+            changed = _plan_loners(world, self.desk, self._staff, commander.finish_tick)
+            busy = _plan_small(world, self.desk, self._staff, commander, changed)
             self._thinking = not has_converged(commander.annealer) and _has_a_task(world, self._staff)
         else:
             self._staff.commanded *= self._staff.commanded > self._most_units or not self._tactician
-            busy = _plan_large(world, self.desk, self._staff, commander)
+            changed = _plan_loners(world, self.desk, self._staff, commander.finish_tick)
+            busy = _plan_large(world, self.desk, self._staff, commander, changed)
             self._thinking = busy or not has_budget(self.desk)
         self._note_forecast(self._finish_seconds())
         return busy
@@ -155,13 +157,16 @@ def _leave_to_itself(world: World, desk: Desk, unit: int, was_alone: bool) -> No
     ask(desk.turns, unit)
 
 
-@helper
-def _serve_loners(world: World, desk: Desk, staff: _Staff) -> None:
+@kernel
+def _plan_loners(world: World, desk: Desk, staff: _Staff, finish_tick: float) -> bool:
+    """Start the tick, and give orders to those who plan alone. Returns whether the map has changed."""
+    changed = _open(world, desk, staff, finish_tick)
     count_all_heading(world, desk, 1)
     for unit in desk.turns.queue[: desk.turns.count]:
         if has_budget(desk) and is_due(world, desk, unit):
             decide_alone(world, desk, staff.resolve, unit)
     count_all_heading(world, desk, -1)
+    return changed
 
 
 @inlined
@@ -176,9 +181,8 @@ def _close(world: World, desk: Desk, staff: _Staff) -> bool:
 
 
 @kernel
-def _plan_small(world: World, desk: Desk, staff: _Staff, tactician: Tactician) -> bool:
-    changed, busy = _open(world, desk, staff, tactician.finish_tick), False
-    _serve_loners(world, desk, staff)
+def _plan_small(world: World, desk: Desk, staff: _Staff, tactician: Tactician, changed: bool) -> bool:
+    busy = False
     if _has_a_task(world, staff):
         busy = command_units(world, desk, tactician, staff.commanded, changed or staff.commanded == 0)
         staff.commanded = world.troops.landed
@@ -191,9 +195,8 @@ def _plan_small(world: World, desk: Desk, staff: _Staff, tactician: Tactician) -
 
 
 @kernel
-def _plan_large(world: World, desk: Desk, staff: _Staff, marshal: Marshal) -> bool:
-    changed, busy = _open(world, desk, staff, marshal.finish_tick), False
-    _serve_loners(world, desk, staff)
+def _plan_large(world: World, desk: Desk, staff: _Staff, marshal: Marshal, changed: bool) -> bool:
+    busy = False
     if _has_a_task(world, staff):
         if not world.stacking:
             relieve(world, desk, world.tick % _RELIEF_TICKS, _RELIEF_TICKS)

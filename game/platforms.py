@@ -1,0 +1,34 @@
+"""What the window has to do differently on Windows and macOS."""
+
+import ctypes
+import importlib
+import sys
+
+SYSTEM: str = sys.platform
+"""Read at each call, so that a test can impose another system's ways."""
+
+
+def is_macos() -> bool:
+    return SYSTEM == "darwin"
+
+
+def key_names(text: str) -> str:
+    """Our own words about keys, as this keyboard names them. On a Mac, ImGui gives Ctrl's part to Cmd."""
+    return text.replace("Ctrl+", "Cmd+") if is_macos() else text
+
+
+def wait_for_screen(fullscreen: bool) -> None:
+    """With vsync on, call this before each flip. In a window on Windows, pyglet turns the driver's own wait off."""
+    if SYSTEM == "win32" and not fullscreen:
+        ctypes.windll.dwmapi.DwmFlush()  # type: ignore[attr-defined, unused-ignore]
+
+
+def make_quit_close_the_window() -> None:
+    """On macOS, make Cmd+Q do what the close button does. pyglet's menu would end the process, with nothing saved."""
+    if not is_macos():
+        return
+    cocoa = importlib.import_module("pyglet.libs.darwin.cocoapy")
+    menu = cocoa.ObjCClass("NSApplication").sharedApplication().mainMenu().itemAtIndex_(0).submenu()
+    place = menu.indexOfItemWithTarget_andAction_(None, cocoa.get_selector("terminate:"))
+    if place >= 0:
+        menu.itemAtIndex_(place).setAction_(cocoa.get_selector("performClose:"))

@@ -1,0 +1,136 @@
+"""The wheels, built for this system and installed as a user would. The first run downloads the linker."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+import extension
+import pytest
+import wheels
+from folders import ROOT
+from linking import uv
+from systems import SYSTEMS, this_system
+
+from engine.kernels.jit.catalogue import find_kernels
+
+pytestmark = pytest.mark.xdist_group("wheels")
+
+HASHES = """
+import hashlib, sys
+import numpy as np
+import engine
+from engine.battle import Battle, planner_names
+from engine.crowd import Crowd
+from engine.scenario import editing, load
+from engine.scenario.generators import FAMILIES, generate
+from engine.siege import maps, players
+
+scenarios = [load("under-the-guns"), *(generate(family, 3) for family in FAMILIES)]
+for scenario in scenarios:
+    for planner in planner_names():
+        for stacking in (True, False):
+            print(Battle(editing.set_stacking(scenario, stacking), planner).run(40).state_hash)
+print(players.play(players.SCRIPTS["sensible"], maps.river_map(), "hard", 0).state_hash)
+grid = engine.NavGrid(np.random.default_rng(0).uniform(1, 3, (64, 64)))
+crowd = Crowd(grid)
+units = crowd.add(np.random.default_rng(1).uniform(1, 20, (200, 2)))
+crowd.travel(units, (60, 60))
+crowd.wander(units[::2])
+for _ in range(200):
+    crowd.step(1 / 30)
+print(hashlib.sha256(crowd.positions.tobytes()).hexdigest(), grid.find_path((0, 0), (63, 63), "hpa").cost.hex())
+print("llvmlite" in sys.modules)
+"""
+TEN_LINE_GAME = """
+import numpy as np
+import engine
+from engine.battle import Battle
+from engine.scenario import load
+engine.warm_up()
+walls = np.zeros((20, 20))
+walls[:18, 10] = 100
+path = engine.NavGrid(np.ones((20, 20)), wall_hp=walls).find_path((5, 2), (15, 2), speed=2.5, dps=50)
+print(path.cost, path.breaks, Battle(load("l-corner")).run().outcome)
+"""
+
+
+def output(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.run(command, cwd=cwd, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def megabytes(files):
+    return sum(file.stat().st_size for file in files if file.is_file()) / 1e6
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheels")
+    return {
+        product.name: wheels.build_wheel(product, this_system(), folder) for product in (wheels.GAME, wheels.ENGINE)
+    }
+
+
+@pytest.fixture(scope="module")
+def engine_python(built, tmp_path_factory):
+    """A Python with the engine's wheel, PyInstaller, and nothing else."""
+    venv = tmp_path_factory.mktemp("venv")
+    uv("venv", "--python", sys.executable, venv)
+    uv("pip", "install", "--python", venv, built["breachline-engine"], "pyinstaller")
+    return venv / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+
+
+def test_the_extension_and_the_cached_kernels_give_the_same_state_hashes(engine_python, tmp_path):
+    *ahead, ahead_needs_llvm = output(engine_python, "-c", HASHES, cwd=tmp_path).split()
+    *cached, cached_needs_llvm = output(sys.executable, "-c", HASHES, cwd=ROOT).split()
+    assert ahead == cached and len(set(ahead)) > 50
+    assert (ahead_needs_llvm, cached_needs_llvm) == ("False", "True")
+
+
+def test_a_ten_line_game_freezes_with_no_options(engine_python, tmp_path):
+    (tmp_path / "tiny.py").write_text(TEN_LINE_GAME)
+    output(engine_python, "-m", "PyInstaller", "--log-level=ERROR", "tiny.py", cwd=tmp_path)
+    assert output(tmp_path / "dist" / "tiny" / "tiny", cwd=tmp_path) == "6.0 [(10, 2)] won\n"
+
+
+def test_the_engine_installs_small_with_no_game_and_no_compiler(built, tmp_path):
+    uv(
+        "pip",
+        "install",
+        "--python",
+        sys.executable,
+        "--compile-bytecode",
+        "--target",
+        tmp_path,
+        built["breachline-engine"],
+    )
+    names = {path.name.split("-")[0] for path in tmp_path.glob("*.dist-info")}
+    assert names == {"breachline_engine", "msgspec", "numpy", "tomli_w"} and not (tmp_path / "game").exists()
+    assert megabytes(file for file in tmp_path.rglob("*") if "numpy" not in file.relative_to(tmp_path).parts[0]) < 5
+
+
+def test_the_games_wheel_holds_every_kernel_and_no_trace_of_the_compiler_or_the_builder(built):
+    with zipfile.ZipFile(built["breachline"]) as wheel:
+        names = wheel.namelist()
+        (library,) = (wheel.read(name) for name in names if name.endswith((".so", ".pyd")))
+        (metadata,) = (wheel.read(name).decode() for name in names if name.endswith("METADATA"))
+    assert all(listed.kernel.function.symbol.encode() in library for listed in find_kernels(["engine", "game"]))
+    assert not [name for name in names if "/jit/" in name or "/compiler/" in name]
+    assert "Requires-Dist: arcade" in metadata and "Requires-Dist: numba" not in metadata
+    assert str(ROOT).encode() not in library and b"site-packages" not in library
+
+
+@pytest.mark.parametrize(
+    ("system", "start", "place", "machine"),
+    [
+        ("linux-x86_64", b"\x7fELF", 18, b"\x3e\x00"),
+        ("linux-aarch64", b"\x7fELF", 18, b"\xb7\x00"),
+        ("windows-x86_64", b"MZ", 120, b"PE\0\0\x64\x86"),
+        ("macos-arm64", b"\xcf\xfa\xed\xfe", 4, b"\x0c\x00\x00\x01"),
+    ],
+)
+def test_a_few_kernels_link_for_each_system(tmp_path, system, start, place, machine):
+    (tmp_path / "engine" / "kernels").mkdir(parents=True)
+    library = extension.build_extension(["engine.grid"], SYSTEMS[system], tmp_path).read_bytes()
+    assert library.startswith(start) and library[place:].startswith(machine) and b"PyInit__compiled" in library
