@@ -1,4 +1,4 @@
-"""The art, as pure functions from parameters to Pillow RGBA images: no image files and no window.
+"""The art, as pure functions from parameters to Pillow RGBA images. It needs no image files and no window.
 
 - `palette`: the colours of the art and the interface, the heat ramp, and route and group colours.
 - `terrain`: a whole map, or a patch of it, as one image, put together from `tiles` and their `motifs`.
@@ -10,6 +10,7 @@
 - `icon`: the window's icon.
 - `sounds`: synthesised effects as WAV bytes.
 - `canvas` and `shapes`: the one drawing style that all of the above share.
+- `predrawn`: the first screen's pictures, which a wheel carries ready-made.
 
 Row 0 of an image is its top. Sprites are cached by their parameters, so copy one before changing it.
 """

@@ -11,6 +11,7 @@ from assets_code import palette as p
 from assets_code.canvas import Canvas
 from assets_code.damage import check_stage, scatter
 from assets_code.palette import Colour, darker, lighter
+from assets_code.predrawn import predrawn
 from assets_code.shapes import arc, box, cloud, drum, lump, moved, oval, path, softened, star, turned
 
 MOUNT = "Mount"
@@ -158,6 +159,7 @@ def _cannon(canvas: Canvas) -> None:
 
 
 @lru_cache(maxsize=1)
+@predrawn
 def barrel_image(px: int = 128) -> Image.Image:
     """A cannon's barrel, to lay over its `MOUNT`: as wide as that, half as high, and turning about its middle."""
     canvas = Canvas(px, 2)
@@ -237,6 +239,7 @@ def _batter(canvas: Canvas, span: int, stage: int) -> None:
 
 
 @lru_cache(maxsize=128)
+@predrawn
 def building_image(name: str, size: int, stage: int = 0, px: int = 64, shoots: bool = False) -> Image.Image:
     """A square over `size` x `size` cells at `px` pixels a cell (512 pixels at most), at damage stage 0 to 3.
 
@@ -251,6 +254,7 @@ def building_image(name: str, size: int, stage: int = 0, px: int = 64, shoots: b
 
 
 @lru_cache(maxsize=64)
+@predrawn
 def ruin_image(name: str, size: int, px: int = 64, shoots: bool = False) -> Image.Image:
     """What is left of the building, at the same size: flat and dull, since units walk over it."""
     name = _look(name, shoots)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from assets_code.canvas import Canvas
 from assets_code.palette import CREAM, INK, SOIL, WHITE, Colour, darker, lighter
+from assets_code.predrawn import predrawn
 from assets_code.shapes import Shape, box, lump, moved, path, softened, turned
 
 STAGE_THRESHOLDS = (0.75, 0.5, 0.25)
@@ -35,6 +36,7 @@ def check_stage(stage: int) -> None:
 
 
 @lru_cache(maxsize=32)
+@predrawn
 def crack_image(stage: int, px: int = 64) -> Image.Image:
     """One cell to lay over any wall; stage 0 is clear. A pale lip keeps the cracks visible on dark materials."""
     check_stage(stage)
@@ -61,6 +63,7 @@ def scatter(canvas: Canvas, colours: tuple[Colour, ...], centre: float, spread: 
 
 
 @lru_cache(maxsize=64)
+@predrawn
 def debris_image(colour: Colour, px: int = 64) -> Image.Image:
     """One cell where a wall of this colour fell: low and sparse, so that it reads as a way through."""
     canvas = Canvas(px)
@@ -70,6 +73,7 @@ def debris_image(colour: Colour, px: int = 64) -> Image.Image:
 
 
 @lru_cache(maxsize=32)
+@predrawn
 def rubble_image(variant: int, px: int = 32) -> Image.Image:
     """A near-white chunk to tint with the colour of what broke."""
     variant %= RUBBLE_VARIANTS

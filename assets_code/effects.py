@@ -7,10 +7,12 @@ from PIL import Image
 
 from assets_code.canvas import Canvas
 from assets_code.palette import ACCENT, CREAM, FLAME, INK, SOIL, SPARK, STEEL, WHITE, Colour, darker, heat_ramp
+from assets_code.predrawn import predrawn
 from assets_code.shapes import arc, box, oval, path, softened, star
 
 
 @lru_cache(maxsize=8)
+@predrawn
 def spark_image(px: int = 32) -> Image.Image:
     """A four-pointed glint in a faint glow."""
     canvas = Canvas(px)
@@ -20,6 +22,7 @@ def spark_image(px: int = 32) -> Image.Image:
 
 
 @lru_cache(maxsize=8)
+@predrawn
 def dust_image(px: int = 48) -> Image.Image:
     """A puff of round billows."""
     canvas = Canvas(px)
@@ -32,6 +35,7 @@ def dust_image(px: int = 48) -> Image.Image:
 
 
 @lru_cache(maxsize=8)
+@predrawn
 def dot_image(px: int = 32) -> Image.Image:
     """A disc with a dark rim, which shows on any ground."""
     canvas = Canvas(px)
@@ -41,6 +45,7 @@ def dot_image(px: int = 32) -> Image.Image:
 
 
 @lru_cache(maxsize=32)
+@predrawn
 def ring_image(px: int = 128, thickness: float = 0.12) -> Image.Image:
     """A ring that reaches the image's edge, `thickness` of its radius wide."""
     y, x = np.mgrid[:px, :px] + 0.5 - px / 2
@@ -59,6 +64,7 @@ def disc_image(px: int = 64) -> Image.Image:
 
 
 @lru_cache(maxsize=8)
+@predrawn
 def cross_image(px: int = 48) -> Image.Image:
     """The X on a wall that a route breaks, inked so that it shows on any material."""
     canvas = Canvas(px)
@@ -69,6 +75,7 @@ def cross_image(px: int = 48) -> Image.Image:
 
 
 @lru_cache(maxsize=8)
+@predrawn
 def attack_marker_image(px: int = 48) -> Image.Image:
     """A place to attack from: a diamond, so that nobody takes it for a squad's ring."""
     canvas = Canvas(px)
@@ -80,6 +87,7 @@ def attack_marker_image(px: int = 48) -> Image.Image:
 
 
 @lru_cache(maxsize=16)
+@predrawn
 def spawn_flag_image(px: int = 64, colour: Colour = ACCENT) -> Image.Image:
     """One cell with a flag on a landing pad. Pass white for a flag to tint."""
     canvas = Canvas(px)
@@ -96,6 +104,7 @@ def spawn_flag_image(px: int = 64, colour: Colour = ACCENT) -> Image.Image:
 
 
 @lru_cache(maxsize=1)
+@predrawn
 def stroke_image() -> Image.Image:
     """A band with clear margins above and below. Stretched along a line, it gives the line smooth edges."""
     image = Image.new("RGBA", (32, 16))
@@ -104,6 +113,7 @@ def stroke_image() -> Image.Image:
 
 
 @lru_cache(maxsize=1)
+@predrawn
 def flash_image(px: int = 64) -> Image.Image:
     """A burst of fire, for a muzzle or a hit."""
     canvas = Canvas(px)
@@ -113,6 +123,7 @@ def flash_image(px: int = 64) -> Image.Image:
 
 
 @lru_cache(maxsize=1)
+@predrawn
 def skull_image(px: int = 48) -> Image.Image:
     canvas = Canvas(px, outline=0.06)
     jaw = path(0.68, 0.7, 0.68, 0.87, 0.32, 0.87, 0.32, 0.7)
@@ -125,6 +136,7 @@ def skull_image(px: int = 48) -> Image.Image:
 
 
 @lru_cache(maxsize=1)
+@predrawn
 def grave_image(px: int = 48) -> Image.Image:
     """A headstone, where a unit fell."""
     canvas = Canvas(px, outline=0.055)

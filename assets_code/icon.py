@@ -6,11 +6,13 @@ from PIL import Image
 
 from assets_code.canvas import Canvas, stacked
 from assets_code.palette import ACCENT, MASONRY, darker, lighter
+from assets_code.predrawn import predrawn
 from assets_code.shapes import box, star
 from assets_code.units import unit_image
 
 
 @lru_cache(maxsize=16)
+@predrawn
 def icon_image(px: int = 256) -> Image.Image:
     """The icon, `px` pixels square, drawn afresh for each size so that small ones stay crisp."""
     back, front = Canvas(px, outline=0.025), Canvas(px, outline=0.022)

@@ -10,6 +10,7 @@ from PIL import Image, ImageChops
 from assets_code.canvas import Canvas
 from assets_code.motifs import filler, motif
 from assets_code.palette import SAND, WHITE, Colour, darker, lighter, mix
+from assets_code.predrawn import predrawn
 from assets_code.shapes import box, oval, path
 
 Style = tuple[str, Colour]
@@ -103,6 +104,7 @@ def _deck(colour: Colour, rails: tuple[bool, bool], variant: int, px: int) -> Im
 
 
 @lru_cache(maxsize=4096)
+@predrawn
 def tile(style: Style, backdrop: Colour, mask: int, variant: int, flag: bool, px: int) -> NDArray[np.uint8]:
     """Opaque RGBA pixels of one cell.
 

@@ -11,6 +11,7 @@ from PIL import Image
 from assets_code import palette as p
 from assets_code.canvas import Canvas
 from assets_code.palette import Colour, darker, lighter
+from assets_code.predrawn import predrawn
 from assets_code.shapes import arc, box, moved, oval, path, softened, turned
 
 UNIT_SPAN_CELLS = 1.3
@@ -121,6 +122,7 @@ def unit_colour(name: str) -> Colour:
 
 
 @lru_cache(maxsize=128)
+@predrawn
 def unit_image(name: str, px: int = 96) -> Image.Image:
     """The character of a unit type, `px` pixels square, without its shadow."""
     canvas = Canvas(px, outline=0.03)
@@ -129,6 +131,7 @@ def unit_image(name: str, px: int = 96) -> Image.Image:
 
 
 @lru_cache(maxsize=8)
+@predrawn
 def shadow_image(px: int = 64) -> Image.Image:
     """A soft oval in the middle of a square: draw it as large as the unit, centred on the feet."""
     canvas = Canvas(px)
@@ -137,6 +140,7 @@ def shadow_image(px: int = 64) -> Image.Image:
 
 
 @lru_cache(maxsize=1)
+@predrawn
 def tight_shadow_image() -> Image.Image:
     """The shadow without its clear margin, which a software renderer would pay for."""
     return shadow_image().crop((8, 20, 56, 44))

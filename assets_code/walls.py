@@ -10,6 +10,7 @@ from PIL import Image
 
 from assets_code.canvas import Canvas, stacked
 from assets_code.palette import SAND, WHITE, Colour, darker, lighter, mix
+from assets_code.predrawn import predrawn
 from assets_code.shapes import arc, box, drum, moved, oval, path, softened, star
 
 NORTH, EAST, SOUTH, WEST = 1, 2, 4, 8
@@ -131,6 +132,7 @@ def _post(pattern: str, colour: Colour, px: int) -> Image.Image:
 
 
 @lru_cache(maxsize=1024)
+@predrawn
 def wall_image(pattern: str, colour: Colour, mask: int, px: int = 64) -> Image.Image:
     """One cell of wall, linked to the sides in `mask`. An unknown pattern is drawn as blocks."""
     pattern = pattern if pattern in _POSTS else "blocks"

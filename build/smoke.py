@@ -19,7 +19,7 @@ from screen import Screen
 from systems import System
 
 _TIMEOUT_SECONDS = 300
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.04
 _PLAY_SECONDS = 2
 _TAB_BUTTONS = {"Lab": (262, 23), "Siege": (318, 23)}
 """Where they are in the window, in points."""
@@ -160,12 +160,8 @@ def play(program: Program, screen: Screen) -> None:
         raise SmokeFailure("the key for the debug view did nothing, or the settings were not saved")
 
 
-def _is_drawn(picture: Image.Image) -> bool:
-    return picture.getcolors(_LEAST_COLOURS) is None
-
-
 def check_drawn(picture: Image.Image, name: str) -> None:
-    if not _is_drawn(picture):
+    if picture.getcolors(_LEAST_COLOURS) is not None:
         raise SmokeFailure(f"{name} is nearly blank")
 
 
@@ -187,9 +183,8 @@ def time_start(build: Build, screen: Screen) -> float:
         started = time.perf_counter()
         with _started(_as_a_player(build, Path(folder))) as game:
             window = _wait_for_tab(game, screen, "")
-            while not _is_drawn(screen.picture()) and game.poll() is None:
-                time.sleep(_POLL_SECONDS)
-            seconds = time.perf_counter() - started
+            seconds = time.perf_counter() - started  # The title is set once the first frame has been shown.
+            check_drawn(screen.picture(), "the first frame")
             _quit(game, screen, window)
     return seconds
 

@@ -13,6 +13,7 @@ from folders import DIST, PROJECT, ROOT, VERSION
 from packaging.requirements import Requirement
 from systems import SYSTEMS, System, this_system
 
+from assets_code import predrawn
 from engine.kernels.errors import CompileError
 from engine.kernels.registry import OWN_PACKAGES
 
@@ -94,6 +95,9 @@ def build_wheel(product: Product, system: System, folder: Path = DIST) -> Path:
         root = Path(scratch)
         _copy_packages(product, root)
         build_extension([package for package in product.packages if package in OWN_PACKAGES], system, root)
+        if "assets_code" in product.packages:
+            pictures = root / predrawn.FILE.relative_to(ROOT)
+            subprocess.run([sys.executable, ROOT / "build" / "predraw.py", pictures], check=True)
         _write_metadata(product, system, root / f"{stem}.dist-info")
         pack = [sys.executable, "-m", "wheel", "pack", scratch, f"--dest-dir={folder}"]
         subprocess.run(pack, check=True, stdout=subprocess.DEVNULL)

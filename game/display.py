@@ -1,6 +1,7 @@
 """Finding out whether a window can open, before anything that needs one is imported."""
 
 import contextlib
+import ctypes
 import os
 import sys
 from collections.abc import Iterator
@@ -31,11 +32,22 @@ def has_display() -> bool:
     return bool(connection)
 
 
+def _has_library(name: str) -> bool:
+    try:
+        ctypes.CDLL(name)
+    except OSError:
+        return False
+    return True
+
+
 @contextlib.contextmanager
 def starting_opengl(headless: bool = False) -> Iterator[None]:
     """Import arcade and open the window inside this. `headless` draws through EGL, with no screen."""
     if headless:
         os.environ["ARCADE_HEADLESS"] = "1"
+    if sys.platform == "linux" and not _has_library("libopenal.so.1"):
+        # pyglet would look for it three times over, by running the system's compiler and linker.
+        os.environ.setdefault("ARCADE_SOUND_BACKENDS", "pulse,silent")
     import pyglet
 
     pyglet.options.debug_gl = False

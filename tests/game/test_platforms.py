@@ -85,13 +85,14 @@ def test_a_mac_is_told_of_cmd_and_never_of_ctrl(start, mac, monkeypatch):
     from game.ui import widgets
 
     player, shown = start(), []
-    for module, name in ((widgets, "text"), (widgets, "tooltip"), (imgui, "menu_item")):
+    for module, name in ((widgets, "text"), (widgets, "button"), (imgui, "menu_item")):
         show = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, show=show: shown.append(str(given)) or show(*given))
-    player.click("file")
-    player.press("escape")
     player.press("f1")
-    assert all(any(keys in words for words in shown) for keys in ("Cmd+Shift+Z", "Undo (Cmd+Z)", "'Open…', 'Cmd+O'"))
+    player.click("Close", "file")
+    for keys in ("Cmd+Shift+Z", "Cmd+O', False"):
+        assert any(keys in words for words in shown), keys
+    assert any("Undo (Cmd+Z)" in words for words in shown)
     assert not any("Ctrl" in words for words in shown)
 
 

@@ -1,0 +1,41 @@
+"""Draws the pictures of the first screen into the file that is given. wheels.py runs it in a process of its own."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+from assets_code import predrawn, units
+from assets_code.icon import icon_image
+from assets_code.terrain import terrain_image
+from engine.scenario import load
+from game.launch import FIRST_MAP
+from game.render.wardrobe import Wardrobe
+
+_CELL_PX = (16, 32, 64)
+"""The ground's levels of detail, from a small window to a dense screen."""
+_ICON_PX = (32, 64)
+_UNIT_BUTTON_PX = (40, 52)
+
+
+class _AtlasWithoutTexture:
+    def frame(self, draw: Callable[..., object], *arguments: object) -> int:
+        draw(*arguments)
+        return 0
+
+
+def draw_first_screen() -> None:
+    scenario = load(FIRST_MAP)
+    wardrobe = Wardrobe(cast(Any, _AtlasWithoutTexture()), scenario)
+    for px in _CELL_PX:
+        terrain_image(wardrobe.kind_ids, wardrobe.styles, px)
+    for px in _ICON_PX:
+        icon_image(px)
+    for px in _UNIT_BUTTON_PX:
+        for name in scenario.unit_types:
+            units.unit_image(name, px)
+
+
+if __name__ == "__main__":
+    with predrawn.recording(Path(sys.argv[1])):
+        draw_first_screen()
