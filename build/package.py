@@ -56,8 +56,8 @@ def _freeze(build: Build, wheel: Path) -> None:
     done = subprocess.run(
         command, cwd=WORK, env=environment, input="", capture_output=True, text=True, errors="replace"
     )
-    print(done.stdout + done.stderr, end="")
-    done.check_returncode()
+    if done.returncode != 0:
+        sys.exit(f"{done.stdout}{done.stderr}Failed: PyInstaller ended with status {done.returncode}")
 
 
 def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:

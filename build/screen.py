@@ -1,15 +1,17 @@
 """A virtual X screen with a mouse and a keyboard, on which the smoke test plays. It needs Xvfb and xdotool."""
 
 import contextlib
+import ctypes
 import os
 import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from PIL import Image, ImageGrab
+from PIL import Image
 
 _CLICK_SECONDS = "0.15"
+_ALL_PLANES = 0xFFFFFFFF
 
 
 def can_be_made() -> bool:
@@ -36,8 +38,26 @@ class Screen:
     def press(self, window: str, keys: str) -> None:
         self._xdotool("windowfocus", window, "keydown", keys, "sleep", _CLICK_SECONDS, "keyup", keys)
 
-    def picture(self) -> Image.Image:
-        return ImageGrab.grab(xdisplay=self.display)
+    def _size(self, window: str) -> tuple[int, int]:
+        fields = dict(line.split("=") for line in self._xdotool("getwindowgeometry", "--shell", window).splitlines())
+        return int(fields.get("WIDTH", 0)), int(fields.get("HEIGHT", 0))
+
+    def picture(self, window: str) -> Image.Image:
+        """What has been drawn for a window.
+
+        Wine has OpenGL draw into a hidden twin of the window, and on Xvfb never copies that to the screen.
+        """
+        from pyglet.libs.x11 import xlib  # Here, since other systems have no X library.
+
+        size = self._size(window)
+        others = (other for other in self._xdotool("search", "--name", "").split() if other != window)
+        drawn = next((other for other in others if self._size(other) == size), window)
+        connection = xlib.XOpenDisplay(self.display.encode())
+        image = xlib.XGetImage(connection, int(drawn), 0, 0, *size, _ALL_PLANES, xlib.ZPixmap).contents
+        data = ctypes.c_void_p.from_buffer(image, type(image).data.offset).value
+        pixels = ctypes.string_at(data or 0, image.bytes_per_line * image.height)
+        xlib.XCloseDisplay(connection)
+        return Image.frombytes("RGB", size, pixels, "raw", "BGRX", image.bytes_per_line)
 
 
 @contextlib.contextmanager

@@ -149,12 +149,12 @@ def play(program: Program, screen: Screen) -> None:
         time.sleep(_PLAY_SECONDS)
         screen.press(window, "d")
         time.sleep(_PLAY_SECONDS)
-        check_drawn(screen.picture(), "the sandbox")
+        check_drawn(screen.picture(window), "the sandbox")
         for title, place in _TAB_BUTTONS.items():
             screen.click(window, *place)
             _wait_for_tab(game, screen, title)
             time.sleep(_PLAY_SECONDS)
-            check_drawn(screen.picture(), title)
+            check_drawn(screen.picture(window), title)
         _quit(game, screen, window)
     if not json.loads((program.folder / "settings.json").read_text("utf-8"))["debug"]:
         raise SmokeFailure("the key for the debug view did nothing, or the settings were not saved")
@@ -184,7 +184,7 @@ def time_start(build: Build, screen: Screen) -> float:
         with _started(_as_a_player(build, Path(folder))) as game:
             window = _wait_for_tab(game, screen, "")
             seconds = time.perf_counter() - started  # The title is set once the first frame has been shown.
-            check_drawn(screen.picture(), "the first frame")
+            check_drawn(screen.picture(window), "the first frame")
             _quit(game, screen, window)
     return seconds
 

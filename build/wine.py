@@ -19,6 +19,11 @@ _PYTHON_VERSION = "3.11"
 _OVERRIDES = "ucrtbase=n,b;xinput1_4=d;mscoree=d;mshtml=d"
 """numpy needs Microsoft's own C library, and pyglet asks XInput for a function that Wine's lacks. The last two stop
 Wine from offering to download .NET and a browser."""
+_SET_UP_COMMANDS = (
+    ("wineboot", "--init"),
+    ("wine", "winecfg", "-v", "win10"),
+    ("wineserver", "--wait"),
+)
 _LIBRARIES_THAT_SHIP = ("libexpat", "libffi", "libzlib", "vc14_runtime")
 
 PYTHON = _FOLDER / "python"
@@ -55,7 +60,11 @@ def _keep_licences() -> None:
         package = json.loads(record.read_text("utf-8"))
         if package["name"] in _LIBRARIES_THAT_SHIP:
             files = sorted(Path(package["extracted_package_dir"], "info", "licenses").rglob("*"))
-            texts = [file.read_text("utf-8", "replace") for file in files if file.is_file() and file.suffix != ".RTF"]
+            texts = [
+                file.read_text("utf-8", "replace")
+                for file in files
+                if file.is_file() and file.suffix.lower() not in (".rtf", ".docx")
+            ]
             (PYTHON / "licences" / f"{package['name']}.txt").write_text("\n\n".join(texts), "utf-8")
 
 
@@ -72,7 +81,7 @@ def set_up() -> None:
     subprocess.run([*create, "--override-channels", "--channel=conda-forge", f"python={_PYTHON_VERSION}"], check=True)
     _keep_licences()
     environment = os.environ | settings()
-    for command in (["wineboot", "--init"], ["wine", "winecfg", "-v", "win10"], ["wineserver", "--wait"]):
+    for command in _SET_UP_COMMANDS:
         subprocess.run(command, env=environment, check=True, capture_output=True)
     shutil.copyfile(PYTHON / "ucrtbase.dll", _PREFIX / "drive_c" / "windows" / "system32" / "ucrtbase.dll")
     ready.touch()

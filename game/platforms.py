@@ -2,7 +2,9 @@
 
 import ctypes
 import importlib
+import string
 import sys
+from pathlib import Path
 
 SYSTEM: str = sys.platform
 """Read at each call, so that a test can impose another system's ways."""
@@ -15,6 +17,15 @@ def is_macos() -> bool:
 def key_names(text: str) -> str:
     """Our own words about keys, as this keyboard names them. On a Mac, ImGui gives Ctrl's part to Cmd."""
     return text.replace("Ctrl+", "Cmd+") if is_macos() else text
+
+
+def other_drives(folder: Path) -> list[str]:
+    """On Windows no folder lies above the drives, so the top of each stands in for one."""
+    if SYSTEM != "win32" or folder.parent != folder:
+        return []
+    present = ctypes.windll.kernel32.GetLogicalDrives()  # type: ignore[attr-defined, unused-ignore]
+    drives = (f"{letter}:" for bit, letter in enumerate(string.ascii_uppercase) if present >> bit & 1)
+    return [f"{drive}\\" for drive in drives if drive != folder.drive.upper()]
 
 
 def wait_for_screen(fullscreen: bool) -> None:

@@ -1,4 +1,4 @@
-name: Executables
+name: Executables and wheels
 
 on:
   push:
@@ -9,6 +9,21 @@ permissions:
   contents: read
 
 jobs:
+  wheels:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+        with:
+          python-version: "3.11"
+      - run: uv run python build/wheels.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheels
+          path: dist/*.whl
+          if-no-files-found: error
+
   package:
     strategy:
       fail-fast: false
@@ -22,20 +37,13 @@ jobs:
       - uses: astral-sh/setup-uv@v6
         with:
           python-version: "3.11"
-      - name: Install the pinned versions
-        run: |
-          uv venv
-          uv pip install --constraints build/constraints.txt --editable . --group package
-      - name: Build, and test with a window
+      - name: Install what the window's test needs
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq libgl1 libfontconfig1 libegl1 libgl1-mesa-dri xvfb xauth
-          xvfb-run -a -s "-screen 0 1920x1200x24" uv run --no-sync python build/package.py
-      - name: Build, and test without a window
-        # These runners cannot be relied on for OpenGL 3.3.
-        if: runner.os != 'Linux'
-        run: uv run --no-sync python build/package.py --no-window
+          sudo apt-get install -y -qq libgl1 libfontconfig1 libegl1 libgl1-mesa-dri xvfb xdotool
+      # Only on Linux does this test the window.
+      - run: uv run python build/package.py
       - uses: actions/upload-artifact@v4
         with:
           name: breachline-${{ runner.os }}

@@ -7,6 +7,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from assets_code import palette
+from game.platforms import other_drives
 from game.ui import icons, widgets
 from game.ui.dialogs import entered
 
@@ -43,7 +44,8 @@ class FilePicker:
             self._complaint = f"This folder cannot be read: {error.strerror}"
             return
         wanted = [(is_file, name) for is_file, name in listed if not is_file or name.lower().endswith(self._listed)]
-        self._entries = sorted(wanted, key=lambda entry: (entry[0], entry[1].casefold()))
+        self._entries = [(False, drive) for drive in other_drives(folder)]
+        self._entries += sorted(wanted, key=lambda entry: (entry[0], entry[1].casefold()))
 
     def __call__(self) -> bool:
         if widgets.icon_button(icons.UP, "up", "The folder above"):

@@ -3,6 +3,7 @@
 import ctypes
 import subprocess
 import sys
+from pathlib import PureWindowsPath
 from types import SimpleNamespace
 
 import pytest
@@ -165,6 +166,14 @@ def test_on_windows_the_vsync_switch_waits_for_the_compositor(start, monkeypatch
         player.window.settings.vsync = vsync
         player.wait(3)
     assert len(waits) == 3 * vsync
+
+
+def test_on_windows_the_top_of_a_drive_leads_to_the_others(monkeypatch):
+    drives = SimpleNamespace(GetLogicalDrives=lambda: 0b11100)
+    monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=drives), raising=False)
+    monkeypatch.setattr(platforms, "SYSTEM", "win32")
+    assert platforms.other_drives(PureWindowsPath("c:/")) == ["D:\\", "E:\\"]
+    assert platforms.other_drives(PureWindowsPath("c:/maps")) == []
 
 
 def test_record_and_profile_replace_their_files_under_windows_rule(display, tmp_path):

@@ -14,6 +14,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from typing import BinaryIO
 
 from engine.kernels.compiler.backend import compile_kernel
 from engine.kernels.compiler.frontend import is_translated
@@ -41,11 +42,21 @@ def _compile(request: Request, send: Callable[[object], None]) -> bytes | str:
     return machine_code.result()
 
 
-def _read_requests(requests: queue.SimpleQueue[Request]) -> None:
+def _take_standard_input() -> BinaryIO:
+    """Move the input to a descriptor of its own.
+
+    On Windows a library that is being loaded looks at standard input, and hangs while another thread is reading it.
+    """
+    source = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    return source
+
+
+def _read_requests(source: BinaryIO, requests: queue.SimpleQueue[Request]) -> None:
     """The end of the input means that the asker has gone, and then the work stops wherever it is."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(source))
     finally:
         os._exit(0)
 
@@ -62,7 +73,7 @@ def serve() -> None:
         answers.flush()
 
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
-    threading.Thread(target=_read_requests, args=(requests,), daemon=True).start()
+    threading.Thread(target=_read_requests, args=(_take_standard_input(), requests), daemon=True).start()
     while True:
         request = requests.get()
         try:
