@@ -4,6 +4,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from assets_code import palette
+from engine.kernels.preparation import Preparation
 from engine.planners.protocol import Candidate, Explanation
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
@@ -15,12 +16,15 @@ from game.settings import Settings
 from game.ui import icons, theme, widgets
 from game.ui.words import counted
 
+_NOBODY_FIGHTS = "No unit is fighting. Play the battle to see a decision."
+_NOT_COMPILED = "The decision will show once the debug view is compiled."
 _MOST_STAGES_LISTED = 5
 _TEXT, _WHOLE_ROW = int(imgui.Col_.text), int(imgui.SelectableFlags_.span_all_columns)
 
 
 class DebugCards:
-    def __init__(self, panel: Panel, session: Session, settings: Settings, side: int) -> None:
+    def __init__(self, panel: Panel, session: Session, settings: Settings, side: int, code: Preparation) -> None:
+        self._code = code
         self._panel, self._session, self._settings, self._side = panel, session, settings, side
         self._told: Explanation | None = None
         self._last_column = ""
@@ -36,7 +40,7 @@ class DebugCards:
             return
         if (explanation := follower.explanation) is None:
             widgets.heading(battle.planner_name)
-            widgets.paragraph("No unit is fighting. Play the battle to see a decision.", palette.TEXT_DIM)
+            widgets.paragraph(_NOBODY_FIGHTS if self._code.done else _NOT_COMPILED, palette.TEXT_DIM)
             return
         others = len(explanation.members) - 1
         company = f" with {counted(others, 'other')}" if others else ", alone"

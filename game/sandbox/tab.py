@@ -47,7 +47,10 @@ class Sandbox:
         self.panels = [Panel(host, session, self.tools, self.camera, side) for side in range(2)]
         self._files, self._transport = Files(host, session), Transport(session, self.camera)
         setup = SetupCards(session, self.tools, self._pictures)
-        left, right = (DebugCards(panel, session, host.settings, side) for side, panel in enumerate(self.panels))
+        left, right = (
+            DebugCards(panel, session, host.settings, side, host.code.debug_view)
+            for side, panel in enumerate(self.panels)
+        )
         plan = PlanCards(self.panels, host.settings, setup.thinking)
         pages = {
             "Battle": [setup.story, setup.landing, setup.unit],
