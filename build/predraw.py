@@ -10,7 +10,7 @@ from assets_code.icon import icon_image
 from assets_code.terrain import terrain_image
 from engine.scenario import load
 from game.launch import FIRST_MAP
-from game.render.wardrobe import Wardrobe
+from game.render.sprite_set import SpriteSet
 
 _CELL_PX = (16, 32, 64)
 """The ground's levels of detail, from a small window to a dense screen."""
@@ -26,9 +26,9 @@ class _AtlasWithoutTexture:
 
 def draw_first_screen() -> None:
     scenario = load(FIRST_MAP)
-    wardrobe = Wardrobe(cast(Any, _AtlasWithoutTexture()), scenario)
+    sprite_set = SpriteSet(cast(Any, _AtlasWithoutTexture()), scenario)
     for px in _CELL_PX:
-        terrain_image(wardrobe.kind_ids, wardrobe.styles, px)
+        terrain_image(sprite_set.kind_ids, sprite_set.styles, px)
     for px in _ICON_PX:
         icon_image(px)
     for px in _UNIT_BUTTON_PX:

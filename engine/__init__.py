@@ -33,16 +33,16 @@ __all__ = [
 if TYPE_CHECKING:
     from engine.grid.layouts import Layout, LayoutName
     from engine.kernels.preparation import warm_up
-    from engine.nav.corners import CornerGraph
-    from engine.nav.field import FlowField
-    from engine.nav.groups import PathGroup
+    from engine.nav.any_angle.corner_graph import CornerGraph
+    from engine.nav.flow_fields.flow_field import FlowField
     from engine.nav.hpa.hierarchy import Hierarchy, Route
+    from engine.nav.many_paths.path_groups import PathGroup
+    from engine.nav.many_paths.request_queue import RequestQueue
     from engine.nav.navgrid import NavGrid
     from engine.nav.path import Cell, Cells, Path, Waypoints
     from engine.nav.platforms.boarders import Boarders, BoarderState
-    from engine.nav.platforms.world import Jump, Platforms
-    from engine.nav.requests import RequestQueue
-    from engine.nav.sliced import SlicedSearch
+    from engine.nav.platforms.platform_world import Jump, Platforms
+    from engine.nav.search.sliced_search import SlicedSearch
     from engine.scenario.importers import read_map, read_problems
 else:
     _HOMES = {
@@ -50,19 +50,19 @@ else:
         "Boarders": "nav.platforms.boarders",
         "Cell": "nav.path",
         "Cells": "nav.path",
-        "CornerGraph": "nav.corners",
-        "FlowField": "nav.field",
+        "CornerGraph": "nav.any_angle.corner_graph",
+        "FlowField": "nav.flow_fields.flow_field",
         "Hierarchy": "nav.hpa.hierarchy",
-        "Jump": "nav.platforms.world",
+        "Jump": "nav.platforms.platform_world",
         "Layout": "grid.layouts",
         "LayoutName": "grid.layouts",
         "NavGrid": "nav.navgrid",
         "Path": "nav.path",
-        "PathGroup": "nav.groups",
-        "Platforms": "nav.platforms.world",
-        "RequestQueue": "nav.requests",
+        "PathGroup": "nav.many_paths.path_groups",
+        "Platforms": "nav.platforms.platform_world",
+        "RequestQueue": "nav.many_paths.request_queue",
         "Route": "nav.hpa.hierarchy",
-        "SlicedSearch": "nav.sliced",
+        "SlicedSearch": "nav.search.sliced_search",
         "Waypoints": "nav.path",
         "read_map": "scenario.importers",
         "read_problems": "scenario.importers",

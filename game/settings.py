@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 import platformdirs
 
-from engine.scenario.disk import replacing
+from engine.scenario.atomic_write import replacing
 
 HOME_VARIABLE = "BREACHLINE_HOME"
 """Names one folder to use in place of the user's own."""

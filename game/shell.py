@@ -14,7 +14,7 @@ from game.profiling.profiler import Profiler
 from game.render.camera import Box
 from game.settings import data_folder
 from game.tab import Host, Tab
-from game.ui import icons, plates, theme, widgets
+from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut, list_shortcuts, listen
 
@@ -87,7 +87,7 @@ class Shell:
 
     def _top_bar(self, width: float) -> None:
         roomy = width >= 1000
-        plates.add(Box(0, 0, width, _TOP_BAR_HEIGHT), palette.PANEL)
+        backgrounds.add(Box(0, 0, width, _TOP_BAR_HEIGHT), palette.PANEL)
         imgui.set_cursor_screen_pos((theme.MARGIN, 8))
         imgui.image(self._pictures.of(icon_image, 64), (30, 30))
         imgui.same_line()

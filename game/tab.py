@@ -8,7 +8,7 @@ from typing import Protocol
 from game.audio import Audio
 from game.preparation import SandboxCode
 from game.render.camera import Box
-from game.render.stage import Stage
+from game.render.render_context import Stage
 from game.settings import Settings
 from game.ui.dialogs import Dialogs
 from game.ui.shortcuts import Shortcut

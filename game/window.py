@@ -24,13 +24,13 @@ from game.preparation import SandboxCode
 from game.profiling.gpu import GpuTimer
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
-from game.render.stage import Stage
+from game.render.render_context import Stage
 from game.settings import LEAST_SIZE, Settings, save_settings
 from game.shell import Shell
 from game.tab import Host, Tab
 from game.ui.backend import Backend
 from game.ui.dialogs import Dialogs
-from game.ui.pace import Pace
+from game.ui.refresh_rate import Pace
 
 _LOADING_FRAME_SECONDS = 1 / 15
 """While the engine compiles, frames would only take the processor from it."""

@@ -13,7 +13,7 @@ from engine.scenario import Building, BuildingType, Deployment, Edit, Spawn, Ter
 from engine.scenario import Settings as BattleSettings
 from game.sandbox.recovery import Recovery
 from game.settings import HOME_VARIABLE, load_settings
-from game.siege.keeping import Keeping
+from game.siege.saves import SiegeSaves
 from tests.support import surface
 from tests.support.samples import SAVED
 
@@ -90,7 +90,7 @@ def test_unsaved_work_left_by_1_0(home_of_1_0):
 
 
 def test_a_siege_saved_by_1_0():
-    keeping = Keeping(SAVED / "1.0")
+    keeping = SiegeSaves(SAVED / "1.0")
     game = keeping.game
     assert (keeping.troubles, keeping.best) == ([], {"easy": 8120, "hard": 2450})
     assert (game.level, game.seed, game.wave, game.gold, game.score, game.post) == ("normal", 7, 2, 124, 650, (51, 16))

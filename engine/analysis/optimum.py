@@ -146,7 +146,7 @@ class _Itineraries:
     def _branch(self) -> None:
         world, troops, hp = self._world, self._world.troops, self._world.site.graph.hp
         fallen = frozenset(cell for cell, index in self._index.items() if hp[index] <= 0)
-        free = [unit for unit in range(troops.landed) if world.tick == 1 or hp[troops.target[unit]] <= 0]
+        free = [unit for unit in range(troops.count) if world.tick == 1 or hp[troops.target[unit]] <= 0]
         choices = [[order for at in starts_of(world, unit) for order in self._orders(at, fallen)] for unit in free]
         saved = save_world(world)
         for orders in itertools.product(*choices):

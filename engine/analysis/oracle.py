@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.kernels import kernel
-from engine.planners.desk import Desk, new_desk
-from engine.planners.weighing.adopt import adopt
-from engine.planners.weighing.party import assess
-from engine.planners.weighing.rollout import Scales, new_scales, roll_out
-from engine.planners.weighing.slate import propose_candidates
+from engine.planners.budget import PlanningContext, new_context
+from engine.planners.evaluation.candidates import propose_candidates
+from engine.planners.evaluation.orders import adopt
+from engine.planners.evaluation.party import assess
+from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
 from engine.scenario import editing
 from engine.scenario.generators import skirmish
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
@@ -35,15 +35,15 @@ class Verdict:
 def try_candidates(scenario: Scenario) -> list[tuple[float, float]]:
     """Each candidate's estimate before any unit moves, and its real seconds when forced with no replanning."""
     world = new_world(scenario)
-    desk, scales = new_desk(world), new_scales(world, scenario.settings.max_candidates)
+    context, scratch = new_context(world), new_evaluation_scratch(world, scenario.settings.max_candidates)
     begin_tick(world)
-    _score(world, desk, scales)
-    estimates, start, times = scales.slate.seconds[: scales.slate.count].tolist(), save_world(world), []
+    _score(world, context, scratch)
+    estimates, start, times = scratch.candidates.seconds[: scratch.candidates.count].tolist(), save_world(world), []
     for candidate, estimate in enumerate(estimates):
         load_world(world, start)
-        make_room(world.routes, world.troops.node, world.troops.landed, 2 * len(world.holder))
-        _adopt(world, desk, scales, candidate)
-        times.append((estimate, _seconds_to_fall(world, int(scales.slate.target[candidate]))))
+        make_room(world.routes, world.troops.node, world.troops.count, 2 * len(world.holder))
+        _adopt(world, context, scratch, candidate)
+        times.append((estimate, _seconds_to_fall(world, int(scratch.candidates.target[candidate]))))
     return times
 
 
@@ -68,15 +68,15 @@ def _seconds_to_fall(world: World, target: int) -> float:
 
 
 @kernel
-def _score(world: World, desk: Desk, scales: Scales) -> None:
-    party = scales.party
-    party.count = world.troops.landed
+def _score(world: World, context: PlanningContext, scratch: EvaluationScratch) -> None:
+    party = scratch.party
+    party.count = world.troops.count
     for unit in range(party.count):
         party.members[unit] = unit
     assess(world, party)
-    propose_candidates(world, desk, party, scales.slate, len(scales.slate.target))
-    for candidate in range(scales.slate.count):
-        roll_out(world, desk, scales, candidate)
+    propose_candidates(world, context, party, scratch.candidates, len(scratch.candidates.target))
+    for candidate in range(scratch.candidates.count):
+        roll_out(world, context, scratch, candidate)
 
 
 _adopt = kernel(adopt)

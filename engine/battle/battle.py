@@ -13,7 +13,7 @@ from engine.sim.events import Events
 from engine.sim.schedule import due_by
 from engine.sim.snapshot import Saved, load_world, save_world, saved_bytes
 from engine.sim.tick import begin_tick, finish_tick, rejudge
-from engine.sim.troops import is_alive
+from engine.sim.unit_table import is_alive
 from engine.sim.world import LOST, RUNNING, STUCK, WON, new_world, state_hash
 
 Outcome: TypeAlias = Literal["won", "stuck", "lost", "timeout"]
@@ -108,13 +108,13 @@ class Battle:
             ticks=round(self.seconds * TICKS_PER_SECOND),
             walls_destroyed=site.walls_destroyed,
             walls_damaged=site.walls_damaged,
-            units_lost=troops.landed - troops.alive,
+            units_lost=troops.count - troops.alive,
             state_hash=state_hash(self.world),
         )
 
     def explain(self, unit: int) -> Explanation:
         """Why a living unit does what it does. Asking changes nothing."""
-        if not (0 <= unit < self.world.troops.landed and is_alive(self.world.troops, unit)):
+        if not (0 <= unit < self.world.troops.count and is_alive(self.world.troops, unit)):
             raise ValueError(f"unit {unit} is not on the field")
         return self.planner.explain(int(unit))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.crowd.bodies import ARRIVE, EVADE, FLEE, FLOW, FORMATION, PATH, PURSUE, SEEK, WANDER, Bodies
 from engine.crowd.formations import slot_position
-from engine.crowd.walls import cast, centre_of, in_sight, is_plainly_free, length_of
+from engine.crowd.wall_collision import cast, centre_of, in_sight, is_plainly_free, length_of
 from engine.crowd.waypoints import on_detour, upcoming
 from engine.grid.graph import Graph
 from engine.kernels import NONE, inlined

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.grid.bins import Bins, new_bins
+from engine.grid.spatial_hash import SpatialHash, new_spatial_hash
 from engine.kernels import NONE, Bools, Bundle, Floats, FloatTable, Ints, IntTable, helper, inlined, ints
 from engine.kernels.random import Random
-from engine.nav.dijkstra import Search, new_search
+from engine.nav.search.dijkstra import Search, new_search
 
 # The behaviours, in order of priority. They are the columns of `Bodies.weights`.
 AVOID, SEPARATE, FLEE, EVADE, SEEK, ARRIVE, PURSUE, PATH, FLOW, FORMATION, WANDER = range(11)
@@ -95,7 +95,7 @@ class Bodies(Bundle):
     move_x: Floats
     move_y: Floats
     """Scratch: the move that it is about to try."""
-    bins: Bins
+    bins: SpatialHash
     random: Random
     search: Search
     route: Ints
@@ -130,7 +130,7 @@ def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32
         "force_y": np.zeros((capacity, BEHAVIOUR_COUNT)),
         "way": ints(capacity * way_room),
         "detour": ints((capacity, DETOUR_ROOM)),
-        "bins": new_bins(capacity),
+        "bins": new_spatial_hash(capacity),
         "random": Random(seed),
         "search": new_search(cell_count),
         "route": ints(cell_count),

@@ -10,13 +10,13 @@ import math
 import numpy as np
 
 from engine.crowd.bodies import Bodies
-from engine.crowd.walls import cast, cell_under, centre_of, is_open
+from engine.crowd.wall_collision import cast, cell_under, centre_of, is_open
 from engine.crowd.waypoints import CHEAPEST_STEP
 from engine.grid.graph import Graph, cell_at, xy_of
 from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, IntTable, helper, inlined, ints
-from engine.nav.descent import next_cell
-from engine.nav.dijkstra import begin, seed, settle_all
-from engine.nav.pricing import walls_shut
+from engine.nav.pricing import walls_blocked
+from engine.nav.search.descent import next_cell
+from engine.nav.search.dijkstra import begin, seed, settle_all
 
 SLOTS = 4096
 """How far ahead a chokepoint can be booked. Beyond that, bodies share the last slot."""
@@ -78,7 +78,7 @@ def survey(table: Chokepoints, bodies: Bodies, graph: Graph, chokepoint: int) ->
         for column in range(min(x, other_x), max(x, other_x) + 1):
             if is_open(graph, cell_at(graph, column, row)):
                 seed(bodies.search, cell_at(graph, column, row), 0.0)
-    settle_all(bodies.search, graph, walls_shut())
+    settle_all(bodies.search, graph, walls_blocked())
     for cell in range(len(graph.access)):
         table.costs[chokepoint, cell] = bodies.search.costs[cell]
     table.guided_from[:] = NONE
@@ -176,9 +176,9 @@ def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: i
 @helper
 def _look_down(graph: Graph, costs: Floats, here: int, x: float, y: float) -> int:
     """The farthest of the next few cells down a field that can be walked straight to."""
-    via = next_cell(graph, walls_shut(), costs, here)
+    via = next_cell(graph, walls_blocked(), costs, here)
     for _ in range(_LOOK_AHEAD if via != NONE else 0):
-        following = next_cell(graph, walls_shut(), costs, via)
+        following = next_cell(graph, walls_blocked(), costs, via)
         if following == NONE:
             break
         to_x, to_y = centre_of(graph, following)

@@ -29,16 +29,16 @@ from engine.crowd.bodies import (
     new_bodies,
     place_body,
 )
+from engine.crowd.field_following import FieldFollowing
 from engine.crowd.formations import SHAPES, slot_offset
-from engine.crowd.journeys import Journeys
+from engine.crowd.integration import advance_bodies
 from engine.crowd.neighbours import ANY_TEAM, bodies_within
-from engine.crowd.stepping import advance_bodies
 from engine.crowd.storage import WayPool
 from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import PASSABLE
 from engine.kernels import NONE, Bools, Floats, FloatTable, Ints, IntTable, ints, kernel
-from engine.nav.checks import checked_count, checked_point
-from engine.nav.field import FlowField
+from engine.nav.arguments import checked_count, checked_point
+from engine.nav.flow_fields.flow_field import FlowField
 from engine.nav.navgrid import NavGrid
 from engine.nav.path import Path, Waypoints
 
@@ -89,7 +89,7 @@ class Crowd:
         self._refuse_step_factors()
         self._bodies = new_bodies(0, ground.cell_count, checked_count("seed", seed, 0, 2**63 - 1), _WAY_ROOM)
         self._bodies.gathers, self.kinematic = True, kinematic
-        self._ways, self._journeys = WayPool(), Journeys(ground)
+        self._ways, self._journeys = WayPool(), FieldFollowing(ground)
 
     def add(
         self, positions: ArrayLike, *, speed: ArrayLike = 3.0, radius: ArrayLike = 0.3, force: ArrayLike | None = None

@@ -3,7 +3,7 @@
 import math
 
 from engine.crowd.bodies import FORMATION, Bodies, only_behaviour
-from engine.crowd.walls import free_share
+from engine.crowd.wall_collision import free_share
 from engine.grid.graph import Graph
 from engine.kernels import helper
 

@@ -3,8 +3,8 @@
 import math
 
 from engine.crowd.bodies import MOST_CHECKS_A_BIN, Bodies
-from engine.crowd.walls import length_of
-from engine.grid.bins import add_point, bin_of, clear_bins, first_in
+from engine.crowd.wall_collision import length_of
+from engine.grid.spatial_hash import add_point, bin_of, clear_bins, first_in
 from engine.kernels import NONE, Ints, helper, inlined, unsigned
 
 ANY_TEAM = -1

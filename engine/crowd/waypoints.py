@@ -3,12 +3,12 @@
 import math
 
 from engine.crowd.bodies import DETOUR_ROOM, Bodies
-from engine.crowd.walls import cast, cell_under, centre_of, in_sight, is_open, length_of
+from engine.crowd.wall_collision import cast, cell_under, centre_of, in_sight, is_open, length_of
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Ints, helper, inlined
-from engine.nav.descent import descend
-from engine.nav.dijkstra import begin, expand, seed
-from engine.nav.pricing import walls_shut
+from engine.nav.pricing import walls_blocked
+from engine.nav.search.descent import descend
+from engine.nav.search.dijkstra import begin, expand, seed
 
 STUCK_S = 1.5
 ARRIVED_CELLS = 0.3
@@ -134,8 +134,8 @@ def plan_detour(bodies: Bodies, graph: Graph, body: int, goal: int, resume_at: i
         return False
     begin(search, CHEAPEST_STEP)
     seed(search, goal, 0.0)
-    expand(search, graph, walls_shut(), start, math.inf, _REPLAN_CELLS)
-    cells = bodies.route[: descend(graph, walls_shut(), search.costs, start, bodies.route)]
+    expand(search, graph, walls_blocked(), start, math.inf, _REPLAN_CELLS)
+    cells = bodies.route[: descend(graph, walls_blocked(), search.costs, start, bodies.route)]
     if cells[-1] != goal:
         return False
     at, count = _leg_end(graph, cells, 0), 0

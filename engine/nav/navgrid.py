@@ -12,21 +12,21 @@ from numpy.typing import ArrayLike
 from engine.grid.graph import direction_to
 from engine.grid.layouts import Layout, LayoutName
 from engine.kernels import NONE, FloatTable, IntTable
-from engine.nav.astar import astar
-from engine.nav.batches import MAX_THREADS, search_batch
-from engine.nav.checks import checked_amount, checked_array, checked_count, checked_pace, checked_value
-from engine.nav.clearance import MAX_SIZE, Clearance
-from engine.nav.corners import CornerGraph
-from engine.nav.dijkstra import UNLIMITED
-from engine.nav.field import FlowField
-from engine.nav.ground import Ground
-from engine.nav.groups import PathGroup
+from engine.nav.any_angle.corner_graph import CornerGraph
+from engine.nav.any_angle.line_of_sight import cost_of_line
+from engine.nav.any_angle.smoothing import Rule, smooth
+from engine.nav.arguments import checked_amount, checked_array, checked_count, checked_pace, checked_value
+from engine.nav.flow_fields.flow_field import FlowField
 from engine.nav.hpa.hierarchy import Hierarchy
+from engine.nav.many_paths.batch_search import MAX_THREADS, search_batch
+from engine.nav.many_paths.path_groups import PathGroup
+from engine.nav.maps.clearance import MAX_SIZE, Clearance
+from engine.nav.maps.map_state import MapState
+from engine.nav.maps.regions import Regions
 from engine.nav.path import Path, Waypoints
-from engine.nav.reach import Regions
-from engine.nav.sight import cost_of_line
-from engine.nav.sliced import SlicedSearch
-from engine.nav.smoothing import Rule, smooth
+from engine.nav.search.astar import astar
+from engine.nav.search.dijkstra import UNLIMITED
+from engine.nav.search.sliced_search import SlicedSearch
 
 Method: TypeAlias = Literal["astar", "hpa"]
 Point: TypeAlias = Sequence[int]
@@ -63,9 +63,9 @@ class NavGrid:
         hp = np.zeros(costs.shape) if wall_hp is None else checked_array("wall_hp", wall_hp, costs.shape)
         shape = (*costs.shape, len(layout.directions))
         factors = None if step_factors is None else checked_array("step factor", step_factors, shape)
-        self._stand_on(Ground(layout, costs, hp, factors), derived=False)
+        self._stand_on(MapState(layout, costs, hp, factors), derived=False)
 
-    def _stand_on(self, ground: Ground, derived: bool) -> None:
+    def _stand_on(self, ground: MapState, derived: bool) -> None:
         self._ground, self._derived = ground, derived
         self._on_foot, self._breaking = Regions(ground, through_walls=False), Regions(ground, through_walls=True)
         self._wider: dict[int, tuple[Clearance, NavGrid]] = {}

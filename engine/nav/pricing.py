@@ -24,7 +24,7 @@ class Pricing(NamedTuple):
 
 
 @inlined
-def walls_shut() -> Pricing:
+def walls_blocked() -> Pricing:
     return Pricing(math.inf, (0.0, 0.0, 0.0), NONE)
 
 
@@ -32,7 +32,7 @@ def walls_shut() -> Pricing:
 def priced_in_seconds(speed_cells_per_s: float, dps: float) -> Pricing:
     """Walls at the time that this damage needs to break them. With no damage they are shut."""
     if dps <= 0:
-        return walls_shut()
+        return walls_blocked()
     rate = speed_cells_per_s / dps
     return Pricing(0.0, (rate, rate, rate), NONE)
 

@@ -10,17 +10,23 @@ import numpy as np
 from engine.grid.graph import Graph, unpad, xy_of
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
-from engine.nav.descent import descend
-from engine.nav.dijkstra import settle, settle_all
 from engine.nav.pricing import priced_in_seconds
-from engine.planners.alone import begin_lone_field, own_terms, pricing_for
+from engine.nav.search.descent import descend
+from engine.nav.search.dijkstra import settle, settle_all
 from engine.planners.base import KernelPlanner
-from engine.planners.desk import Desk
-from engine.planners.fields import begin_field, seed_round
+from engine.planners.budget import PlanningContext
+from engine.planners.evaluation.candidates import (
+    begin_party_field,
+    propose,
+    propose_candidates,
+    propose_current,
+    span_of,
+)
+from engine.planners.evaluation.party import assess, party_pricing
+from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
+from engine.planners.fields import begin_field, seed_attack_cells
 from engine.planners.protocol import Candidate, Cell, Explanation
-from engine.planners.weighing.party import assess, party_pricing
-from engine.planners.weighing.rollout import Scales, new_scales, roll_out
-from engine.planners.weighing.slate import begin_party_field, propose, propose_candidates, propose_current, span_of
+from engine.planners.single_unit import begin_lone_field, own_terms, pricing_for
 from engine.sim.danger import danger_map
 from engine.sim.world import World
 
@@ -40,39 +46,41 @@ class Leg(NamedTuple):
 
 class Explainer:
     def __init__(self, planner: KernelPlanner) -> None:
-        self._world, self._desk, self._most = planner.world, planner.desk, planner.settings.max_candidates
+        self._world, self._desk, self._most = planner.world, planner.context, planner.settings.max_candidates
 
     @functools.cached_property
-    def _scales(self) -> Scales:
-        return new_scales(self._world, self._most + 1)
+    def _scratch(self) -> EvaluationScratch:
+        return new_evaluation_scratch(self._world, self._most + 1)
 
     def explain_solo(self, unit: int) -> Explanation:
         """For a unit that prices walls by its own damage."""
         _fill_type_field(self._world, self._desk, unit)
-        return self.explain_alone(unit, walls_shut=self._world.troops.dps[unit] == 0)
+        return self.explain_alone(unit, walls_blocked=self._world.troops.dps[unit] == 0)
 
-    def explain_alone(self, unit: int, walls_shut: bool = True) -> Explanation:
+    def explain_alone(self, unit: int, walls_blocked: bool = True) -> Explanation:
         """For a unit that decides alone, and whose field is in the desk. Estimates count all with its target."""
-        field = self._field(self._world.troops.speed[unit], walls_shut)
+        field = self._field(self._world.troops.speed[unit], walls_blocked)
         self._take_party(self._sharing_target(unit))
         return self._explanation(unit, field, self._current(), [])
 
     def explain_party(self, unit: int, members: Ints, leg: Leg | None = None) -> Explanation:
         """For a unit that shares a decision. The plan in use is the `leg`, or else the first member's order."""
         self._take_party(members)
-        _fill_party_field(self._world, self._desk, self._scales)
+        _fill_party_field(self._world, self._desk, self._scratch)
         field, plan = (
-            self._field(self._scales.party.speed, walls_shut=False),
+            self._field(self._scratch.party.speed, walls_blocked=False),
             self._through(leg) if leg else self._current(),
         )
-        _propose_all(self._world, self._desk, self._scales, self._most)
-        told = self._explanation(unit, field, plan, [self._weigh(index) for index in range(self._scales.slate.count)])
+        _propose_all(self._world, self._desk, self._scratch, self._most)
+        told = self._explanation(
+            unit, field, plan, [self._weigh(index) for index in range(self._scratch.candidates.count)]
+        )
         return dataclasses.replace(told, route=plan.route, breaks=plan.walls) if leg and plan else told
 
     def _explanation(
         self, unit: int, field: FloatTable, plan: Candidate | None, weighed: list[Candidate]
     ) -> Explanation:
-        party, troops = self._scales.party, self._world.troops
+        party, troops = self._scratch.party, self._world.troops
         candidates = _distinct([plan, *weighed])
         known = _distinct([*candidates, self._best(math.inf), self._best_that_breaks()])
         route, target = self._order(unit), int(troops.target[unit])
@@ -91,27 +99,27 @@ class Explainer:
 
     def _sharing_target(self, unit: int) -> Ints:
         """The unit, and then the others that are bound for its target."""
-        troops, landed = self._world.troops, np.s_[: self._world.troops.landed]
+        troops, landed = self._world.troops, np.s_[: self._world.troops.count]
         sharing = (troops.target[landed] == troops.target[unit]) & (troops.hp[landed] > 0) & (troops.dps[landed] > 0)
         sharing &= troops.target[unit] != NONE and troops.dps[unit] > 0
         sharing[unit] = False
         return np.append(unit, np.flatnonzero(sharing)).astype(np.int32)
 
     def _take_party(self, members: Ints) -> None:
-        party = self._scales.party
+        party = self._scratch.party
         party.members[: len(members)], party.count = members, len(members)
         _assess(self._world, party)
 
-    def _field(self, speed: float, walls_shut: bool) -> FloatTable:
+    def _field(self, speed: float, walls_blocked: bool) -> FloatTable:
         graph = self._world.site.graph
         seconds: Floats = self._desk.search.costs / speed
-        if walls_shut:
+        if walls_blocked:
             seconds[graph.access == BREAKABLE] = math.inf
         return unpad(graph, seconds)
 
     def _current(self) -> Candidate | None:
-        self._scales.slate.count = 0
-        index = _propose_current(self._world, self._scales.slate, int(self._scales.party.members[0]))
+        self._scratch.candidates.count = 0
+        index = _propose_current(self._world, self._scratch.candidates, int(self._scratch.party.members[0]))
         return None if index == NONE else dataclasses.replace(self._weigh(index), in_use=True)
 
     def _through(self, leg: Leg) -> Candidate | None:
@@ -119,29 +127,29 @@ class Explainer:
         prices = np.full(len(real.hp), math.inf)
         prices[leg.walls] = 0.0
         graph = dataclasses.replace(real, hp=prices, cost=leg.cost)
-        if not _propose_through(self._world, self._desk, self._scales, graph, leg.building):
+        if not _propose_through(self._world, self._desk, self._scratch, graph, leg.building):
             return self._current()
         return dataclasses.replace(self._weigh(0), seconds=max(leg.seconds, 0.0), in_use=True)
 
     def _best(self, wall_scale: float) -> Candidate | None:
-        index = _propose_one(self._world, self._desk, self._scales, wall_scale)
+        index = _propose_one(self._world, self._desk, self._scratch, wall_scale)
         return None if index == NONE else self._weigh(index)
 
     def _best_that_breaks(self) -> Candidate | None:
         return next((way for way in map(self._best, _DISCOUNTS) if way is None or way.walls), None)
 
     def _weigh(self, index: int) -> Candidate:
-        scales = self._scales
+        scratch = self._scratch
         seconds, route = (
-            _roll_out(self._world, self._desk, scales, index),
-            scales.slate.cells[span_of(scales.slate, index)],
+            _roll_out(self._world, self._desk, scratch, index),
+            scratch.candidates.cells[span_of(scratch.candidates, index)],
         )
-        stages, posts = scales.noted_stage[: scales.noted], scales.noted_post[: scales.noted]
+        stages, posts = scratch.noted_stage[: scratch.noted], scratch.noted_post[: scratch.noted]
         return Candidate(
-            target=xy_of(self._world.site.graph, int(scales.slate.target[index])),
+            target=xy_of(self._world.site.graph, int(scratch.candidates.target[index])),
             route=self._cells(route),
             walls=self._walls(route),
-            positions=[self._cells(posts[stages == stage]) for stage in range(scales.muster.stages)],
+            positions=[self._cells(posts[stages == stage]) for stage in range(scratch.joining.stages)],
             seconds=seconds,
             damage=self._damage_on(route),
         )
@@ -151,10 +159,10 @@ class Explainer:
         if site.buildings.defences == 0:
             return 0.0
         lengths = np.hypot(*np.diff(xy_of(site.graph, route)))
-        return float((danger_map(site) * site.graph.cost)[route[1:]] @ lengths / self._scales.party.speed)
+        return float((danger_map(site) * site.graph.cost)[route[1:]] @ lengths / self._scratch.party.speed)
 
     def _order(self, unit: int) -> Ints:
-        cells = self._scales.slate.cells
+        cells = self._scratch.candidates.cells
         return cells[: _copy_order(self._world, unit, cells)]
 
     def _cells(self, cells: Ints) -> list[Cell]:
@@ -183,37 +191,45 @@ _roll_out = kernel(roll_out)
 
 
 @kernel
-def _fill_type_field(world: World, desk: Desk, unit: int) -> None:
-    begin_lone_field(world, desk, own_terms(world, unit), NONE)
-    settle_all(desk.search, world.site.graph, pricing_for(world, unit))
+def _fill_type_field(world: World, context: PlanningContext, unit: int) -> None:
+    begin_lone_field(world, context, own_terms(world, unit), NONE)
+    settle_all(context.search, world.site.graph, pricing_for(world, unit))
 
 
 @kernel
-def _fill_party_field(world: World, desk: Desk, scales: Scales) -> None:
-    begin_party_field(world, desk, scales.party, NONE)
-    settle_all(desk.search, world.site.graph, party_pricing(world, scales.party, 1.0, NONE))
+def _fill_party_field(world: World, context: PlanningContext, scratch: EvaluationScratch) -> None:
+    begin_party_field(world, context, scratch.party, NONE)
+    settle_all(context.search, world.site.graph, party_pricing(world, scratch.party, 1.0, NONE))
 
 
 @kernel
-def _propose_all(world: World, desk: Desk, scales: Scales, most: int) -> None:
-    propose_candidates(world, desk, scales.party, scales.slate, most)
+def _propose_all(world: World, context: PlanningContext, scratch: EvaluationScratch, most: int) -> None:
+    propose_candidates(world, context, scratch.party, scratch.candidates, most)
 
 
 @kernel
-def _propose_one(world: World, desk: Desk, scales: Scales, wall_scale: float) -> int:
-    scales.slate.count = 0
-    return propose(world, desk, scales.party, scales.slate, party_pricing(world, scales.party, wall_scale, NONE), NONE)
+def _propose_one(world: World, context: PlanningContext, scratch: EvaluationScratch, wall_scale: float) -> int:
+    scratch.candidates.count = 0
+    return propose(
+        world, context, scratch.party, scratch.candidates, party_pricing(world, scratch.party, wall_scale, NONE), NONE
+    )
 
 
 @kernel
-def _propose_through(world: World, desk: Desk, scales: Scales, priced: Graph, building: int) -> bool:
-    slate, pricing, start = scales.slate, priced_in_seconds(1.0, 1.0), world.troops.to[scales.party.members[0]]
-    begin_field(world, desk, NONE)
-    seed_round(world, desk, building, 0.0, NONE)
-    if priced.access[start] != PASSABLE or settle(desk.search, priced, pricing, start) == math.inf:
+def _propose_through(
+    world: World, context: PlanningContext, scratch: EvaluationScratch, priced: Graph, building: int
+) -> bool:
+    candidates, pricing, start = (
+        scratch.candidates,
+        priced_in_seconds(1.0, 1.0),
+        world.troops.to[scratch.party.members[0]],
+    )
+    begin_field(world, context, NONE)
+    seed_attack_cells(world, context, building, 0.0, NONE)
+    if priced.access[start] != PASSABLE or settle(context.search, priced, pricing, start) == math.inf:
         return False
-    slate.begins[1] = descend(priced, pricing, desk.search.costs, start, slate.cells)
-    slate.target[0], slate.lead[0], slate.count = building, math.nan, 1
+    candidates.begins[1] = descend(priced, pricing, context.search.costs, start, candidates.cells)
+    candidates.target[0], candidates.lead[0], candidates.count = building, math.nan, 1
     return True
 
 

@@ -6,46 +6,48 @@ from engine.grid.graph import Graph, step_length
 from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, helper, inlined
-from engine.nav.dijkstra import begin, seed
 from engine.nav.pricing import Pricing, toll
-from engine.planners.desk import Desk, is_free_for, spend
+from engine.nav.search.dijkstra import begin, seed
+from engine.planners.budget import PlanningContext, is_free_for, spend
 from engine.sim.routes import begin_batch, lay_descent
 from engine.sim.site import centre_of, ring_cell, ring_size, stands
 from engine.sim.world import World
 
 
 @helper
-def begin_field(world: World, desk: Desk, key: int) -> None:
-    search = desk.search
+def begin_field(world: World, context: PlanningContext, key: int) -> None:
+    search = context.search
     # Clearing what an earlier tick or an explanation left is free: no snapshot holds that scratch.
-    spend(desk, 8 + max(0, search.end - search.first) // 64 * (desk.field_tick == world.tick))
+    spend(context, 8 + max(0, search.end - search.first) // 64 * (context.field_tick == world.tick))
     begin(search, world.site.cheapest_step)
     begin_batch(world.routes)
-    desk.field_key, desk.field_tick = key, world.tick
+    context.field_key, context.field_tick = key, world.tick
 
 
 @helper
-def seed_round(world: World, desk: Desk, target: int, cost: float, free_for: int) -> None:
+def seed_attack_cells(world: World, context: PlanningContext, target: int, cost: float, free_for: int) -> None:
     """Seed the cells that touch a target, walls among them; with `free_for`, only those free for that unit."""
     for index in range(ring_size(world.site, target)):
         cell = ring_cell(world.site, target, index)
-        if world.site.graph.access[cell] != BLOCKED and (free_for == NONE or is_free_for(world, desk, cell, free_for)):
-            seed(desk.search, cell, cost)
-            spend(desk, 2)
+        if world.site.graph.access[cell] != BLOCKED and (
+            free_for == NONE or is_free_for(world, context, cell, free_for)
+        ):
+            seed(context.search, cell, cost)
+            spend(context, 2)
 
 
 @helper
-def seed_buildings(world: World, desk: Desk, free_for: int) -> None:
-    """Seed round each building at its cost in `desk.building_cost`."""
+def seed_buildings(world: World, context: PlanningContext, free_for: int) -> None:
+    """Seed round each building at its cost in `context.building_cost`."""
     buildings = world.site.buildings
     for building in range(len(buildings.cell)):
-        if desk.building_cost[building] < math.inf:
-            seed_round(world, desk, buildings.cell[building], desk.building_cost[building], free_for)
-    spend(desk, len(buildings.cell))
+        if context.building_cost[building] < math.inf:
+            seed_attack_cells(world, context, buildings.cell[building], context.building_cost[building], free_for)
+    spend(context, len(buildings.cell))
 
 
 @inlined
-def hitting_cost(world: World, unit: int, target: int) -> float:
+def attack_cost(world: World, unit: int, target: int) -> float:
     """The time that a unit needs to bring a target down, in cells. NONE, or a harmless one, only wants to get there."""
     troops = world.troops
     if not stands(world.site, target):
@@ -55,36 +57,36 @@ def hitting_cost(world: World, unit: int, target: int) -> float:
 
 
 @helper
-def seed_standing(world: World, desk: Desk, hitter: int, free_for: int) -> None:
-    """Seed round every standing building, at the `hitting_cost` of a unit or of NONE."""
-    for building in range(len(desk.building_cost)):
-        desk.building_cost[building] = hitting_cost(world, hitter, world.site.buildings.cell[building])
-    seed_buildings(world, desk, free_for)
+def seed_standing(world: World, context: PlanningContext, hitter: int, free_for: int) -> None:
+    """Seed round every standing building, at the `attack_cost` of a unit or of NONE."""
+    for building in range(len(context.building_cost)):
+        context.building_cost[building] = attack_cost(world, hitter, world.site.buildings.cell[building])
+    seed_buildings(world, context, free_for)
 
 
 @helper
-def building_for(world: World, desk: Desk, cell: int) -> int:
+def building_for(world: World, context: PlanningContext, cell: int) -> int:
     """The target of a route that ends in this cell: of the buildings that it touches, the cheapest, then the first."""
     site, best = world.site, (math.inf, NONE)
     for k in range(DIRECTIONS):
         building = int(site.building_at[cell + site.graph.neighbours.offset[k]])
-        if building != NONE and (desk.building_cost[building], building) < best:
-            best = (desk.building_cost[building], building)
+        if building != NONE and (context.building_cost[building], building) < best:
+            best = (context.building_cost[building], building)
     return NONE if best[1] == NONE else site.buildings.cell[best[1]]
 
 
 @inlined
-def lay_route(world: World, desk: Desk, pricing: Pricing, start: int) -> int:
+def lay_route(world: World, context: PlanningContext, pricing: Pricing, start: int) -> int:
     """`lay_route_on` the real map."""
-    return lay_route_on(world.site.graph, world, desk, pricing, start)
+    return lay_route_on(world.site.graph, world, context, pricing, start)
 
 
 @helper
-def lay_route_on(graph: Graph, world: World, desk: Desk, pricing: Pricing, start: int) -> int:
+def lay_route_on(graph: Graph, world: World, context: PlanningContext, pricing: Pricing, start: int) -> int:
     """Lay the route down the current field, and return its first node."""
     before = world.routes.used
-    node = lay_descent(world.routes, graph, pricing, desk.search.costs, start)
-    spend(desk, 2 * (world.routes.used - before))
+    node = lay_descent(world.routes, graph, pricing, context.search.costs, start)
+    spend(context, 2 * (world.routes.used - before))
     return node
 
 
@@ -95,7 +97,7 @@ def squared_distance(world: World, unit: int, target: int) -> float:
 
 
 @helper
-def nearest_building(world: World, desk: Desk, unit: int, beyond: tuple[float, int]) -> tuple[float, int]:
+def nearest_building(world: World, context: PlanningContext, unit: int, beyond: tuple[float, int]) -> tuple[float, int]:
     """The standing building nearest a unit in a straight line, as (squared distance, index), after `beyond`."""
     buildings, best = world.site.buildings, (math.inf, NONE)
     for building in range(len(buildings.cell)):
@@ -103,12 +105,12 @@ def nearest_building(world: World, desk: Desk, unit: int, beyond: tuple[float, i
             found = (squared_distance(world, unit, buildings.cell[building]), building)
             if beyond < found < best:
                 best = found
-    spend(desk, 1 + len(buildings.cell) // 4)
+    spend(context, 1 + len(buildings.cell) // 4)
     return best
 
 
 @helper
-def route_costs(world: World, desk: Desk, pricing: Pricing, node: int) -> tuple[float, float]:
+def route_costs(world: World, context: PlanningContext, pricing: Pricing, node: int) -> tuple[float, float]:
     """The walk from a node to the end of its route, and the tolls on the way, both in cells."""
     graph, routes = world.site.graph, world.routes
     walk, tolls, steps = 0.0, 0.0, 0
@@ -117,19 +119,19 @@ def route_costs(world: World, desk: Desk, pricing: Pricing, node: int) -> tuple[
         walk += step_length(graph, cell, ahead) * graph.cost[ahead]
         tolls += toll(graph, pricing, ahead) if graph.access[ahead] != PASSABLE else 0.0
         node, steps = routes.next[node], steps + 1
-    spend(desk, steps // 2)
+    spend(context, steps // 2)
     return walk, tolls
 
 
 @helper
-def order_costs(world: World, desk: Desk, pricing: Pricing, unit: int) -> tuple[float, float]:
+def order_costs(world: World, context: PlanningContext, pricing: Pricing, unit: int) -> tuple[float, float]:
     """The same for what is left of a unit's order. The tolls are inf if it has no target or cannot get there."""
     troops, graph, node = world.troops, world.site.graph, world.troops.node[unit]
     if not stands(world.site, troops.target[unit]):
         return 0.0, math.inf
     if node == NONE:
         return 0.0, 0.0 if graph.access[troops.to[unit]] == PASSABLE else math.inf
-    ahead, (walk, tolls) = world.routes.cell[node], route_costs(world, desk, pricing, node)
+    ahead, (walk, tolls) = world.routes.cell[node], route_costs(world, context, pricing, node)
     x, y = ahead % graph.stride - 0.5, ahead // graph.stride - 0.5
     lead = math.hypot(x - troops.x[unit], y - troops.y[unit]) * graph.cost[ahead]
     hemmed_in = graph.access[troops.to[unit]] != PASSABLE and graph.access[ahead] != PASSABLE

@@ -8,9 +8,9 @@ from typing import TypeAlias
 
 from engine.planners.army import Army
 from engine.planners.classic import Classic
+from engine.planners.flat_price import FIXED_PRICE, HEALTH_PRICE, FlatPrice
 from engine.planners.plain.errors import described
 from engine.planners.plain.guarded import Guarded
-from engine.planners.priced import FIXED_PRICE, HEALTH_PRICE, Priced
 from engine.planners.protocol import Planner
 from engine.planners.solo import Solo
 from engine.planners.squad import Squad
@@ -23,16 +23,16 @@ DEFAULT_PLANNER = "army"
 ENTRY_POINT_GROUP = "breachline.planners"
 _BUILT_IN: dict[str, PlannerFactory] = {
     "classic": Classic,
-    "fixed-price": functools.partial(Priced, FIXED_PRICE),
-    "health-price": functools.partial(Priced, HEALTH_PRICE),
+    "fixed-price": functools.partial(FlatPrice, FIXED_PRICE),
+    "health-price": functools.partial(FlatPrice, HEALTH_PRICE),
     "solo": Solo,
     "squad": Squad,
     "army": Army,
 }
 _KERNEL_PACKAGES = {
     "classic": ("engine.planners.classic",),
-    "fixed-price": ("engine.planners.priced",),
-    "health-price": ("engine.planners.priced",),
+    "fixed-price": ("engine.planners.flat_price",),
+    "health-price": ("engine.planners.flat_price",),
     "solo": ("engine.planners.solo",),
     "squad": ("engine.planners.squad",),
     "army": ("engine.planners.army",),

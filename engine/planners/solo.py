@@ -1,70 +1,79 @@
 """`solo`: each unit takes the target and route that are quickest for it alone, with walls priced in seconds."""
 
 from engine.kernels import helper, kernel
-from engine.planners.alone import decide_alone
 from engine.planners.base import KernelPlanner
-from engine.planners.desk import Desk, ask, close_tick, count_all_heading, has_budget, is_due, open_tick, take_request
+from engine.planners.budget import (
+    PlanningContext,
+    begin_planning,
+    count_all_heading,
+    end_planning,
+    has_budget,
+    needs_decision,
+    request_decision,
+    take_request,
+)
 from engine.planners.explain import Explainer
+from engine.planners.hysteresis import Hysteresis, is_waiting, new_hysteresis, reset_hysteresis, wait_is_over
 from engine.planners.protocol import Explanation
-from engine.planners.resolve import Resolve, is_waiting, new_resolve, start_afresh, wait_is_over
+from engine.planners.single_unit import decide_alone
 from engine.scenario.model import Settings
-from engine.sim.troops import is_alive
+from engine.sim.unit_table import is_alive
 from engine.sim.world import World
 
 
 class Solo(KernelPlanner):
     def __init__(self, world: World, settings: Settings) -> None:
         super().__init__(world, settings)
-        self._resolve = new_resolve(world)
-        self.memory.append(self._resolve)
+        self._hysteresis = new_hysteresis(world)
+        self.memory.append(self._hysteresis)
         self._explainer = Explainer(self)
 
     def plan(self) -> bool:
         self.make_room_for_routes()
-        return _plan(self.world, self.desk, self._resolve)
+        return _plan(self.world, self.context, self._hysteresis)
 
     def explain(self, unit: int) -> Explanation:
         return self._explainer.explain_solo(unit)
 
 
 @helper
-def _serve(world: World, desk: Desk, resolve: Resolve) -> None:
+def _serve(world: World, context: PlanningContext, hysteresis: Hysteresis) -> None:
     """Oldest first; with stacking on, each field then serves all who wait for the same one.
 
     A field is lost with the tick, so one that overspends serves on for as much work again. Otherwise a large map
     would pay for a whole field for each unit.
     """
-    queue, types = desk.turns.queue[: desk.turns.count], world.troops.type
+    queue, types = context.requests.queue[: context.requests.count], world.troops.type
     for place in range(len(queue)):
-        if is_due(world, desk, queue[place]):
+        if needs_decision(world, context, queue[place]):
             overtime = 0
             for unit in queue[place : len(queue) if world.stacking else place + 1]:
-                if not has_budget(desk) and desk.search.work >= overtime:
+                if not has_budget(context) and context.search.work >= overtime:
                     return
-                if types[unit] == types[queue[place]] and is_due(world, desk, unit):
-                    decide_alone(world, desk, resolve, unit)
-                    if overtime == 0 and not has_budget(desk):
-                        overtime = desk.search.work + min(desk.turns.work[unit], len(desk.heading))
+                if types[unit] == types[queue[place]] and needs_decision(world, context, unit):
+                    decide_alone(world, context, hysteresis, unit)
+                    if overtime == 0 and not has_budget(context):
+                        overtime = context.search.work + min(context.requests.work[unit], len(context.heading))
 
 
 @helper
-def collect_requests(world: World, desk: Desk, resolve: Resolve) -> bool:
+def collect_requests(world: World, context: PlanningContext, hysteresis: Hysteresis) -> bool:
     """Start a tick in which any change of the map makes all decide. Returns whether any waits for a shut route."""
-    (newcomers, changed), holding = open_tick(world, desk), False
-    for unit in range(world.troops.landed):
+    (newcomers, changed), holding = begin_planning(world, context), False
+    for unit in range(world.troops.count):
         if unit >= newcomers:
-            start_afresh(world, resolve, unit)
+            reset_hysteresis(world, hysteresis, unit)
         if is_alive(world.troops, unit):
-            holding |= is_waiting(world, resolve, unit)
-            if take_request(world, unit) or changed or wait_is_over(world, resolve, unit):
-                ask(desk.turns, unit)
+            holding |= is_waiting(world, hysteresis, unit)
+            if take_request(world, unit) or changed or wait_is_over(world, hysteresis, unit):
+                request_decision(context.requests, unit)
     return holding
 
 
 @kernel
-def _plan(world: World, desk: Desk, resolve: Resolve) -> bool:
-    holding = collect_requests(world, desk, resolve)
-    count_all_heading(world, desk, 1)
-    _serve(world, desk, resolve)
-    count_all_heading(world, desk, -1)
-    return close_tick(world, desk) or holding
+def _plan(world: World, context: PlanningContext, hysteresis: Hysteresis) -> bool:
+    holding = collect_requests(world, context, hysteresis)
+    count_all_heading(world, context, 1)
+    _serve(world, context, hysteresis)
+    count_all_heading(world, context, -1)
+    return end_planning(world, context) or holding

@@ -5,7 +5,7 @@ from importlib import resources
 from pathlib import Path
 
 from engine.scenario import limits, values
-from engine.scenario.disk import replacing
+from engine.scenario.atomic_write import replacing
 from engine.scenario.errors import ScenarioError, cause_of, naming, suggest
 from engine.scenario.model import Scenario
 from engine.scenario.reading import loads

@@ -27,7 +27,7 @@ from engine.scenario.model import (
     UnitType,
     WallHp,
 )
-from engine.scenario.screening import screen
+from engine.scenario.size_check import screen
 from engine.scenario.validation import validate
 
 _Record = TypeVar("_Record", bound=msgspec.Struct)

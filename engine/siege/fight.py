@@ -17,9 +17,9 @@ from engine.planners.registry import new_planner
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege import rules, tick
 from engine.siege.campaign import Campaign
-from engine.siege.mustering import new_field
+from engine.siege.path_service import PathService
+from engine.siege.wave_setup import new_siege_state
 from engine.siege.waves import wave_scenario
-from engine.siege.wayfinder import Wayfinder
 from engine.sim.world import LOST, WON, state_hash
 
 Verdict: TypeAlias = Literal["held", "base fell", "commander fell"]
@@ -47,7 +47,7 @@ class Fight:
         self.game, self._defended = game, defended
         self.hordes_left = rules.HORDES_A_WAVE * defended
         self.scenario = wave_scenario(game, self.hordes_left)
-        self.field = new_field(game, self.scenario, stance.formation, defended)
+        self.field = new_siege_state(game, self.scenario, stance.formation, defended)
         self.world = self.field.world
         self.verdict: Verdict | None = None
         self.planning_seconds = 0.0
@@ -59,8 +59,8 @@ class Fight:
         return new_planner(rules.LEVELS[self.game.level].planner, self.world, self.scenario.settings)
 
     @functools.cached_property
-    def wayfinder(self) -> Wayfinder:
-        return Wayfinder(self.field)
+    def path_service(self) -> PathService:
+        return PathService(self.field)
 
     @property
     def seconds(self) -> float:
@@ -70,7 +70,7 @@ class Fight:
     def enemies_left(self) -> int:
         """On the field, and still to land."""
         troops = self.world.troops
-        return self.field.commander - self.hordes_left * rules.HORDE - troops.landed + troops.alive
+        return self.field.commander - self.hordes_left * rules.HORDE - troops.count + troops.alive
 
     @property
     def allies_left(self) -> int:
@@ -89,22 +89,22 @@ class Fight:
     def take_stance(self, stance: Stance) -> None:
         field = self.field
         field.formation, field.guarding = stance.formation, stance.guarding
-        field.bodies.kinematic, field.temper.predictable = stance.kinematic, stance.predictable
+        field.bodies.kinematic, field.decisions.predictable = stance.kinematic, stance.predictable
 
     def send_commander(self, x: float, y: float) -> None:
         """To a point of the map, or as near to it as he can get. His search does not wait in the queue."""
-        graph, errands, body = self.world.site.graph, self.field.errands, self.field.commander
+        graph, path_requests, body = self.world.site.graph, self.field.path_requests, self.field.commander
         if self.verdict is None and self._defended:
             cell = cell_at(graph, int(min(max(x, 0), graph.width - 1)), int(min(max(y, 0), graph.height - 1)))
-            errands.goal[body], errands.fresh[body] = cell, True
-            self.wayfinder.answer(body)
+            path_requests.goal[body], path_requests.fresh[body] = cell, True
+            self.path_service.answer(body)
 
     def call_horde(self) -> bool:
         """Land the stress test's rabble round the camps. Returns False if the wave has had all that it may."""
         if not self.hordes_left or self.verdict:
             return False
         schedule, first = self.world.schedule, self.field.commander - self.hordes_left * rules.HORDE
-        horde, pending = np.s_[first : first + rules.HORDE], np.s_[self.world.troops.landed :]
+        horde, pending = np.s_[first : first + rules.HORDE], np.s_[self.world.troops.count :]
         schedule.unit_tick[horde] = self.world.tick + 1 + np.arange(rules.HORDE) // _HORDE_A_TICK
         dice = random.Random(f"horde {self.game.seed} {self.game.wave} {self.hordes_left}")
         schedule.unit_cell[horde] = dice.choices(self._camp_ground(), k=rules.HORDE)
@@ -116,7 +116,7 @@ class Fight:
 
     def _camp_ground(self) -> list[int]:
         camps = [(camp.x, camp.y) for camp in self.scenario.spawns]
-        ys, xs = np.nonzero(self.wayfinder.grid.flow_field(camps, limit=_HORDE_CELLS).costs < math.inf)
+        ys, xs = np.nonzero(self.path_service.grid.flow_field(camps, limit=_HORDE_CELLS).costs < math.inf)
         return cell_at(self.world.site.graph, xs, ys).tolist()
 
     def step(self) -> None:
@@ -129,7 +129,7 @@ class Fight:
         self.planner.plan()
         self.planning_seconds = time.perf_counter() - started
         tick.think(self.field)
-        self.wayfinder.serve()
+        self.path_service.serve()
         tick.move(self.field)
         self._judge()
 

@@ -9,7 +9,7 @@ from engine.nav.navgrid import NavGrid
 from engine.planners.army.planner import SMALL_BUILDINGS
 from engine.scenario import ScenarioError, editing, validate
 from engine.scenario.generators.landscape import BOULDERS, PLANKS, PUDDLES, TREES, WAVES, relief, scatter
-from engine.scenario.generators.plot import Plot, grown
+from engine.scenario.generators.map_builder import Plot, grown
 from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenario, Settings, Spawn
 from engine.siege.rules import CANNON, ENEMIES
 from engine.sim.site import Site, new_site

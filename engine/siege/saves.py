@@ -7,13 +7,13 @@ import msgspec
 
 from engine.grid.kinds import BREAKABLE, DEFAULT
 from engine.scenario import Scenario, ScenarioError, dumps, loads
-from engine.scenario.disk import replacing
+from engine.scenario.atomic_write import replacing
 from engine.scenario.errors import cause_of, naming
 from engine.scenario.files import read_text
 from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin, level_name
+from engine.siege.construction import can_stand
 from engine.siege.maps import MOST_BUILDINGS, adopt
-from engine.siege.works import can_stand
 
 FORMAT = 1
 _Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]

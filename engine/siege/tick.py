@@ -1,12 +1,12 @@
 """Siege's schedule of systems. As in a battle, the planner runs between the two halves of a tick."""
 
 from engine.crowd.chokepoints import guide_bodies
-from engine.crowd.stepping import step_bodies
+from engine.crowd.integration import step_bodies
 from engine.kernels import NONE, IntTable, kernel
-from engine.siege.field import BRIDGES, TICK_S, Field
+from engine.siege.state import BRIDGES, TICK_S, SiegeState
 from engine.siege.systems.defenders import step_ally, step_commander
 from engine.siege.systems.enemies import step_enemy
-from engine.siege.systems.upkeep import (
+from engine.siege.systems.map_changes import (
     begin_turn,
     count_casualties,
     follow_map,
@@ -20,7 +20,7 @@ from engine.sim.systems.defences import fire_defences
 
 
 @kernel
-def set_up(field: Field, bridges: IntTable, post: int, defenders: int, facing: tuple[float, float]) -> None:
+def set_up(field: SiegeState, bridges: IntTable, post: int, defenders: int, facing: tuple[float, float]) -> None:
     """`bridges` has a row for each: the first and the last cell across it."""
     follow_map(field)
     for bridge in range(len(bridges)):
@@ -29,17 +29,17 @@ def set_up(field: Field, bridges: IntTable, post: int, defenders: int, facing: t
 
 
 @kernel
-def begin_tick(field: Field) -> None:
+def begin_tick(field: SiegeState) -> None:
     field.world.tick += 1
     land_units(field.world)
     place_newcomers(field)
 
 
 @kernel
-def think(field: Field) -> None:
+def think(field: SiegeState) -> None:
     """Every mind takes its step, and blows are struck."""
     field.fighters.striking[:] = False
-    for unit in range(field.world.troops.landed):
+    for unit in range(field.world.troops.count):
         field.world.troops.hit[unit] = NONE
         if field.bodies.active[unit]:
             begin_turn(field, unit)
@@ -52,7 +52,7 @@ def think(field: Field) -> None:
 
 
 @kernel
-def move(field: Field) -> None:
+def move(field: SiegeState) -> None:
     """Bodies queue and walk, and then the cannons fire."""
     world = field.world
     follow_map(field)

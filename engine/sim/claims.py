@@ -34,7 +34,7 @@ def _known_full(world: World, target: int, cell: int) -> bool:
 @helper
 def _nearest_unclaimed(world: World, target: int, cell: int) -> int:
     if not _known_full(world, target, cell):
-        near = world.vicinity
+        near = world.position_search
         for entry in near.positions[: list_positions(near, world.site, target, cell)]:
             if world.holder[near.cell[entry]] == NONE:
                 return near.cell[entry]

@@ -14,7 +14,7 @@ REACH = 3
 """How many cells beyond a target's footprint the search may go."""
 
 
-class Vicinity(Bundle):
+class PositionSearch(Bundle):
     """A breadth-first search round one target. Its entries are the cells reached, nearest first."""
 
     cell: Ints
@@ -29,19 +29,19 @@ class Vicinity(Bundle):
     count: int = 0
 
 
-def new_vicinity(site: Site) -> Vicinity:
+def new_position_search(site: Site) -> PositionSearch:
     area = (int(site.buildings.size.max(initial=1)) + 2 * REACH) ** 2 + 1
-    return Vicinity(ints(area), ints(area), np.zeros(area), ints(area), ints(area), ints(len(site.kind)))
+    return PositionSearch(ints(area), ints(area), np.zeros(area), ints(area), ints(area), ints(len(site.kind)))
 
 
 @inlined
-def _entry(near: Vicinity, cell: int) -> int:
+def _entry(near: PositionSearch, cell: int) -> int:
     entry = near.entry_at[cell]
     return entry if entry < near.count and near.cell[entry] == cell else NONE
 
 
 @inlined
-def _offer(near: Vicinity, cell: int, steps: int, walk: float, parent: int) -> None:
+def _offer(near: PositionSearch, cell: int, steps: int, walk: float, parent: int) -> None:
     entry = _entry(near, cell)
     if entry == NONE:
         entry, near.entry_at[cell] = near.count, near.count
@@ -52,7 +52,7 @@ def _offer(near: Vicinity, cell: int, steps: int, walk: float, parent: int) -> N
 
 
 @helper
-def explore(near: Vicinity, site: Site, target: int, origin: int, goal: int) -> int:
+def explore(near: PositionSearch, site: Site, target: int, origin: int, goal: int) -> int:
     """Search by legal steps from `origin` until `goal` is found, and return its entry, or NONE."""
     graph, size = site.graph, size_of(site, target)
     left, top = xy_of(graph, target)
@@ -74,12 +74,12 @@ def explore(near: Vicinity, site: Site, target: int, origin: int, goal: int) -> 
 
 
 @inlined
-def _rank(near: Vicinity, entry: int) -> tuple[int, int, int]:
+def _rank(near: PositionSearch, entry: int) -> tuple[int, int, int]:
     return near.steps[entry], int(near.walk[entry] * 1e6 + 0.5), near.cell[entry]
 
 
 @helper
-def list_positions(near: Vicinity, site: Site, target: int, origin: int) -> int:
+def list_positions(near: PositionSearch, site: Site, target: int, origin: int) -> int:
     """Fill `near.positions` with a target's attack positions as seen from `origin`, and return how many."""
     explore(near, site, target, origin, NONE)
     count = 0
@@ -95,7 +95,7 @@ def list_positions(near: Vicinity, site: Site, target: int, origin: int) -> int:
 
 
 @helper
-def first_step(near: Vicinity, site: Site, target: int, origin: int, goal: int) -> int:
+def first_step(near: PositionSearch, site: Site, target: int, origin: int, goal: int) -> int:
     """The first step of the short way round a target from one cell to another, or NONE."""
     entry = explore(near, site, target, origin, goal)
     while entry != NONE and near.steps[entry] > 1:
@@ -104,7 +104,7 @@ def first_step(near: Vicinity, site: Site, target: int, origin: int, goal: int) 
 
 
 @helper
-def short_walk(near: Vicinity, site: Site, target: int, origin: int, goal: int) -> float:
+def short_walk(near: PositionSearch, site: Site, target: int, origin: int, goal: int) -> float:
     """What that way costs, in cells; inf if there is none."""
     entry = explore(near, site, target, origin, goal)
     return math.inf if entry == NONE else near.walk[entry]

@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints, kernel
-from engine.nav.descent import next_cell
 from engine.nav.pricing import Pricing
+from engine.nav.search.descent import next_cell
 
 
 class Routes(Bundle):

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.kernels import NONE, Bundle
 from engine.sim.routes import compact, make_room
-from engine.sim.troops import clear_pending
+from engine.sim.unit_table import clear_pending
 from engine.sim.world import World
 
 Saved: TypeAlias = dict[str, Any]
@@ -46,7 +46,7 @@ def saved_bytes(saved: Any) -> int:
 
 def save_world(world: World) -> Saved:
     routes = world.routes
-    compact(routes, world.troops.node[: world.troops.landed])  # first, as it renumbers the nodes
+    compact(routes, world.troops.node[: world.troops.count])  # first, as it renumbers the nodes
     saved = save_bundle(world, skip=("routes", "log"))
     saved["log"] = {"entries": world.log.entries[: world.log.count].copy(), "count": world.log.count}
     saved["routes"] = {name: getattr(routes, name)[: routes.used].copy() for name in ("cell", "next", "last")}

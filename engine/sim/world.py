@@ -4,16 +4,16 @@ import hashlib
 
 import numpy as np
 
-from engine.grid.bins import Bins, new_bins
+from engine.grid.spatial_hash import SpatialHash, new_spatial_hash
 from engine.kernels import NONE, Bundle, Ints, Longs, ints
 from engine.kernels.random import Random
 from engine.scenario.model import Scenario
 from engine.sim.events import Log, new_log
-from engine.sim.positions import Vicinity, new_vicinity
+from engine.sim.positions import PositionSearch, new_position_search
 from engine.sim.routes import Routes, new_routes
 from engine.sim.schedule import Schedule, new_schedule
 from engine.sim.site import Site, new_site
-from engine.sim.troops import Troops, new_troops
+from engine.sim.unit_table import UnitTable, new_unit_table
 
 RUNNING, WON, STUCK, LOST = range(4)
 
@@ -33,16 +33,16 @@ class Vacancies(Bundle):
 
 class World(Bundle):
     site: Site
-    troops: Troops
+    troops: UnitTable
     routes: Routes
     log: Log
     random: Random
     holder: Ints
     """With stacking off, the unit that has claimed a cell, or NONE."""
     schedule: Schedule
-    vicinity: Vicinity
+    position_search: PositionSearch
     vacancies: Vacancies
-    bins: Bins
+    bins: SpatialHash
     stacking: bool
     tick: int = 0
     edits_applied: int = 0
@@ -52,7 +52,7 @@ class World(Bundle):
     ended: int = 0
     """The tick that brought the outcome."""
 
-    transient = ("schedule", "vicinity", "vacancies", "bins")
+    transient = ("schedule", "position_search", "vacancies", "bins")
 
 
 def new_world(scenario: Scenario) -> World:
@@ -61,15 +61,15 @@ def new_world(scenario: Scenario) -> World:
     cells = len(site.kind)
     return World(
         site=site,
-        troops=new_troops(units),
+        troops=new_unit_table(units),
         routes=new_routes(cells),
         log=new_log(units, int(np.count_nonzero(site.full_hp)), len(scenario.edits)),
         random=Random(),
         holder=ints(cells, NONE),
         schedule=new_schedule(scenario, site.graph),
-        vicinity=new_vicinity(site),
+        position_search=new_position_search(site),
         vacancies=Vacancies(ints(cells), np.zeros(cells, np.int64), np.zeros(cells, np.int64)),
-        bins=new_bins(units),
+        bins=new_spatial_hash(units),
         stacking=scenario.stacking,
     )
 
@@ -81,6 +81,6 @@ def state_hash(world: World) -> str:
     digest.update(np.array([world.tick, graph.width, graph.height], "<i8").tobytes())
     digest.update(world.log.entries[: world.log.count].tobytes())
     digest.update(graph.access.tobytes())
-    for column in (graph.hp, troops.x[: troops.landed], troops.y[: troops.landed], troops.hp[: troops.landed]):
+    for column in (graph.hp, troops.x[: troops.count], troops.y[: troops.count], troops.hp[: troops.count]):
         digest.update(column.tobytes())
     return digest.hexdigest()

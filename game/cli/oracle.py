@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from engine.analysis.foresight import forecast_errors
+from engine.analysis.forecast_accuracy import forecast_errors
 from engine.analysis.optimum import gap_to_optimum
 from engine.analysis.oracle import consult
 from engine.planners.registry import kernel_packages

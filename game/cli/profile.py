@@ -108,7 +108,7 @@ def _measure(window: "GameWindow", frames: int) -> dict[str, Any]:
 
 
 def _measure_siege(window: "GameWindow", frames: int, level: str, overlays: bool) -> dict[str, Any]:
-    from game.siege.staging import stage_horde
+    from game.siege.profile_scene import stage_horde
 
     session = stage_horde(window, level, overlays).session
     window.play_frames([0] * _SETTLING_FRAMES)

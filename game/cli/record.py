@@ -44,7 +44,7 @@ def record(
     with starting_opengl(headless or not has_display()):
         import arcade
 
-        from game.render.stage import Stage
+        from game.render.render_context import Stage
         from game.sandbox.recording import Recording
 
         window = arcade.Window(64, 64, visible=False, antialiasing=False)

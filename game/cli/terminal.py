@@ -22,7 +22,7 @@ from rich.progress import (
 from rich.table import Table
 
 from engine.battle import Battle
-from engine.scenario.disk import replacing
+from engine.scenario.atomic_write import replacing
 from game.cli.errors import BadInput
 
 _Item = TypeVar("_Item")

@@ -12,8 +12,8 @@ from game.render.backdrop import Backdrop
 from game.render.camera import Box, Camera
 from game.render.ground import Ground
 from game.render.heat import HeatMap
+from game.render.render_context import Stage
 from game.render.sprites import Batch
-from game.render.stage import Stage
 from game.ui import theme, widgets
 from game.ui.map_area import Pointer, map_area
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.scenario.disk import replacing
+from engine.scenario.atomic_write import replacing
 
 PHASES = ("simulation", "planning", "buffers", "interface", "drawing")
 OWN_PHASES = PHASES[:4]

@@ -6,7 +6,7 @@ import numpy as np
 
 from assets_code import buildings, damage, effects, palette, units
 from game.render.atlas import SOLID, Atlas
-from game.render.kernels.sheet import Art
+from game.render.kernels.sprite_buffer import Art
 from game.render.sprites import tint
 
 

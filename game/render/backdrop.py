@@ -7,7 +7,7 @@ from arcade.gl import Framebuffer, Texture2D
 from pyglet import gl
 
 from assets_code import palette
-from game.render.stage import GROUND_UNIT, Stage
+from game.render.render_context import GROUND_UNIT, Stage
 
 _SURROUND = (*palette.mix(palette.BACKGROUND, palette.PANEL, 0.6), 255)
 

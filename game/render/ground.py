@@ -11,7 +11,7 @@ from assets_code.tiles import Style
 from assets_code.walls import WALL_PATTERNS
 from game.render.camera import Camera, Cells
 from game.render.heat import HeatMap
-from game.render.stage import GROUND_UNIT, HEAT_UNIT, Stage
+from game.render.render_context import GROUND_UNIT, HEAT_UNIT, Stage
 
 _DETAILS_PX = (8, 16, 32, 64)
 _LEAST_DETAILED_PX = 5.0

@@ -10,7 +10,7 @@ from assets_code.palette import heat_ramp
 from engine.grid.graph import unpad
 from engine.sim.danger import danger_map
 from engine.sim.world import World
-from game.render.stage import Stage
+from game.render.render_context import Stage
 
 _STEPS = 255
 _OPACITY, _FAINT_OPACITY = 185, 70

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from game.render.kernels.air import POOL, burst, new_motes, put_motes
-from game.render.kernels.sheet import Rows, new_sheet
+from game.render.kernels.particles import POOL, burst, new_motes, put_motes
+from game.render.kernels.sprite_buffer import Rows, new_sheet
 
 
 class Particles:

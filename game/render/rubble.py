@@ -8,8 +8,8 @@ import pymunk
 import pymunk.batch
 
 from engine.kernels import ints
-from game.render.kernels.air import RUBBLE_SECONDS, Chunks, put_chunks
-from game.render.kernels.sheet import Rows, new_sheet
+from game.render.kernels.particles import RUBBLE_SECONDS, Chunks, put_chunks
+from game.render.kernels.sprite_buffer import Rows, new_sheet
 
 MOST_CHUNKS = 64
 _SETTLING_SECONDS = 1.3

@@ -8,16 +8,16 @@ from engine.sim.world import World
 from game.render import structures, units
 from game.render.backdrop import Backdrop
 from game.render.camera import Camera
-from game.render.decoration import Decoration
+from game.render.effects import Decoration
 from game.render.ground import Ground
 from game.render.heat import HeatMap
 from game.render.kernels.figures import Figures
 from game.render.kernels.marks import Marks, put_marks
-from game.render.kernels.sheet import View, new_sheet
 from game.render.kernels.site import put_ranges, put_shots, put_site, turn_barrels
+from game.render.kernels.sprite_buffer import View, new_sheet
+from game.render.render_context import Stage
+from game.render.sprite_set import SpriteSet
 from game.render.sprites import NO_SPRITES, Batch, Sprites, sprites
-from game.render.stage import Stage
-from game.render.wardrobe import Wardrobe
 
 
 class Scene:
@@ -28,7 +28,7 @@ class Scene:
         self._walls, self._ranges, self._moving = Batch(stage), Batch(stage), Batch(stage)
         self._site_sheet, self._shot_sheet, self._mark_sheet = new_sheet(), new_sheet(), new_sheet()
         self.decoration, self.cast, self.view = Decoration(), units.Cast(), View()
-        self._wardrobe: Wardrobe | None = None
+        self._sprite_set: SpriteSet | None = None
         self._world: World | None = None
         self._version = self._jumps = self._tick = -1
         self._repaints, self._battle_seconds, self._overtime_seconds = 0, 0.0, 0.0
@@ -48,43 +48,43 @@ class Scene:
         """Catch up with a world, `seconds` of decoration later. `jumps` changes when it was reset or rewound."""
         jumped, tick, view, cast = jumps != self._jumps, world.tick, self.view, self.cast
         changed = jumped or world is not self._world or world.site.version != self._version
-        if (wardrobe := self._wardrobe) is None or wardrobe.scenario is not scenario:
-            wardrobe, changed = Wardrobe(self._stage.atlas, scenario, wardrobe), True
-        self._wardrobe, self._jumps = wardrobe, jumps
+        if (sprite_set := self._sprite_set) is None or sprite_set.scenario is not scenario:
+            sprite_set, changed = SpriteSet(self._stage.atlas, scenario, sprite_set), True
+        self._sprite_set, self._jumps = sprite_set, jumps
         if jumped:
             self.decoration.skip(world)
         if changed or camera.view != self._looked:
-            self._update_still(world, wardrobe, camera, changed)
+            self._update_still(world, sprite_set, camera, changed)
         if changed or tick != self._tick or self.others or cast.figures.count != len(world.troops.x):
             self._tick = tick
-            cast.fill(world, wardrobe.units, self.others)
+            cast.fill(world, sprite_set.units, self.others)
         battle_seconds, near = (tick + blend) / TICKS_PER_SECOND, self._ground.detailed
         # Winners go on jumping, and the last to die goes on falling, after the clock has stopped.
         stopped = battle_seconds == self._battle_seconds
         self._overtime_seconds = self._overtime_seconds + seconds * stopped if world.outcome else 0.0
         self._battle_seconds, view.seconds = battle_seconds, battle_seconds + self._overtime_seconds
         view.blend, view.by_group = blend, self.by_group and cast.grouped
-        art, works, shots = wardrobe.art, wardrobe.works, NO_SPRITES
-        if wardrobe.armed:
+        art, works, shots = sprite_set.art, sprite_set.works, NO_SPRITES
+        if sprite_set.armed:
             turn_barrels(view, world, works, cast.figures, 1.0 if jumped else float(seconds))
             shots = self._shot_sheet.written(put_shots, art, view, world, works, cast.figures)
         self._below = [self._site_sheet.written(put_site, art, view, world, works, near), cast.footing(art, view)]
         if self.marks:
             self._below.append(self._mark_sheet.written(put_marks, art, view, world, cast.figures, self.marks))
-        air = self.decoration.advance(world, wardrobe, battle_seconds, seconds, near)
+        air = self.decoration.advance(world, sprite_set, battle_seconds, seconds, near)
         self._above = [cast.bodies(art, view), shots, *air]
 
-    def _update_still(self, world: World, wardrobe: Wardrobe, camera: Camera, changed: bool) -> None:
+    def _update_still(self, world: World, sprite_set: SpriteSet, camera: Camera, changed: bool) -> None:
         """What the backdrop holds."""
         site, ground = world.site, self._ground
         self._world, self._version, self._looked = world, site.version, camera.view
         self._repaints += 1
         units.look_through(self.view, camera)
-        if ground.update(unpad(site.graph, site.kind), wardrobe.styles, camera, changed) or changed:
-            walls = structures.wall_sprites(world, wardrobe, ground.cells) if ground.detailed else []
-            flags = sprites(wardrobe.flag, *wardrobe.spawns.T)
-            self._walls.fill([structures.ruin_sprites(world, wardrobe), *walls, flags])
-        self._ranges.fill([self._shot_sheet.written(put_ranges, wardrobe.art, self.view, site)])
+        if ground.update(unpad(site.graph, site.kind), sprite_set.styles, camera, changed) or changed:
+            walls = structures.wall_sprites(world, sprite_set, ground.cells) if ground.detailed else []
+            flags = sprites(sprite_set.flag, *sprite_set.spawns.T)
+            self._walls.fill([structures.ruin_sprites(world, sprite_set), *walls, flags])
+        self._ranges.fill([self._shot_sheet.written(put_ranges, sprite_set.art, self.view, site)])
 
     def fill(self, under_units: Sequence[Sprites] = (), on_top: Sequence[Sprites] = ()) -> None:
         self._moving.fill([*self._below, *under_units, *self._above, *on_top])

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from pyglet import gl
 
 from assets_code.palette import Colour
-from game.render.kernels.sheet import COLUMNS, UNTINTED
-from game.render.stage import Stage
+from game.render.kernels.sprite_buffer import COLUMNS, UNTINTED
+from game.render.render_context import Stage
 
 Sprites: TypeAlias = NDArray[np.float32]
 """A row a sprite: x, y, width, height (all in cells), angle in radians, atlas frame, and the bits of its tint."""

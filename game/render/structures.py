@@ -13,26 +13,26 @@ from engine.sim.world import World
 from game.render.art import art_of
 from game.render.atlas import Atlas
 from game.render.camera import Cells
-from game.render.kernels.sheet import View, new_sheet
 from game.render.kernels.site import put_range
+from game.render.kernels.sprite_buffer import View, new_sheet
+from game.render.sprite_set import RUINED, SpriteSet
 from game.render.sprites import Sprites, sprites, tint
-from game.render.wardrobe import RUINED, Wardrobe
 
 _LONGEST_REACH = 10_000.0
 """Beyond the corners of any map."""
 
 
-def wall_sprites(world: World, wardrobe: Wardrobe, cells: Cells) -> list[Sprites]:
+def wall_sprites(world: World, sprite_set: SpriteSet, cells: Cells) -> list[Sprites]:
     """The walls among these cells, and the debris of fallen ones. They change only with the site's version."""
     graph = world.site.graph
     # The padding gives every cell its neighbours, so walls join across the edge of the view.
     around = world.site.kind.reshape(-1, graph.stride)[cells.top : cells.bottom + 2, cells.left : cells.right + 2]
-    standing = wardrobe.is_wall[around]
+    standing = sprite_set.is_wall[around]
     y, x = np.nonzero(standing[1:-1, 1:-1])
-    frames = wardrobe.walls[around[y + 1, x + 1], join_masks(standing)[y + 1, x + 1]]
+    frames = sprite_set.walls[around[y + 1, x + 1], join_masks(standing)[y + 1, x + 1]]
     log = world.log.entries[: world.log.count]
     fallen = log[log["event"] == Event.WALL_FELL.value]
-    debris = wardrobe.debris[wardrobe.kind_ids[fallen["y"], fallen["x"]]]
+    debris = sprite_set.debris[sprite_set.kind_ids[fallen["y"], fallen["x"]]]
     shown = (unpad(graph, world.site.kind)[fallen["y"], fallen["x"]] == 0) & (debris > 0)
     return [
         sprites(debris[shown], fallen["x"][shown] + 0.5, fallen["y"][shown] + 0.5),
@@ -40,11 +40,11 @@ def wall_sprites(world: World, wardrobe: Wardrobe, cells: Cells) -> list[Sprites
     ]
 
 
-def ruin_sprites(world: World, wardrobe: Wardrobe) -> Sprites:
+def ruin_sprites(world: World, sprite_set: SpriteSet) -> Sprites:
     site = world.site
     fallen = np.flatnonzero(site.building_at[site.buildings.cell] == NONE)
     (x, y), size = xy_of(site.graph, site.buildings.cell[fallen]), site.buildings.size[fallen]
-    return sprites(wardrobe.buildings[fallen, RUINED], x + size / 2, y + size / 2, size)
+    return sprites(sprite_set.buildings[fallen, RUINED], x + size / 2, y + size / 2, size)
 
 
 def range_sprites(atlas: Atlas, x: float, y: float, reach: float, zoom: float) -> list[Sprites]:

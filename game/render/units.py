@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels import Ints, ints
-from engine.sim.troops import DEAD
+from engine.sim.unit_table import DEAD
 from engine.sim.world import World
 from game.render.camera import Camera
 from game.render.kernels.figures import (
@@ -20,7 +20,7 @@ from game.render.kernels.figures import (
     put_figures,
     put_footing,
 )
-from game.render.kernels.sheet import Art, Rows, View, new_sheet
+from game.render.kernels.sprite_buffer import Art, Rows, View, new_sheet
 from game.render.kernels.troops import dress_troops, find_stacks
 
 _MOST_COUNTS = 24
@@ -30,7 +30,7 @@ _Array = NDArray[Any]
 
 
 def living(world: World) -> _Array:
-    return np.flatnonzero(world.troops.state[: world.troops.landed] > DEAD)
+    return np.flatnonzero(world.troops.state[: world.troops.count] > DEAD)
 
 
 def places(world: World, ids: _Array, blend: float) -> tuple[_Array, _Array]:

@@ -8,10 +8,10 @@ from engine.kernels.preparation import Preparation
 from engine.planners.protocol import Candidate, Explanation
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
-from game.sandbox import wording
+from game.sandbox import messages
 from game.sandbox.panel import Panel
+from game.sandbox.playback_bar import EVENT_COLOURS
 from game.sandbox.session import Session
-from game.sandbox.transport import EVENT_COLOURS
 from game.settings import Settings
 from game.ui import icons, theme, widgets
 from game.ui.words import counted
@@ -51,14 +51,14 @@ class DebugCards:
             (palette.ROUTE_WALK, "Best walk", explanation.best_walk),
             (palette.ROUTE_BREAK, "Best break", explanation.best_break),
         ):
-            widgets.legend(colour, f"{title}: {wording.seconds(way.seconds) if way else 'none'}")
+            widgets.legend(colour, f"{title}: {messages.seconds(way.seconds) if way else 'none'}")
             if imgui.is_item_hovered():
                 follower.hovered = way
             imgui.same_line(0, 14)
         imgui.new_line()
         for cell, (name, forecast) in list(follower.forecasts.items())[-2:]:
-            real = f"fell at {wording.seconds(follower.falls[cell])}" if cell in follower.falls else "still stands"
-            widgets.paragraph(f"The {widgets.literal(name)}: estimate {wording.seconds(forecast)}, {real}")
+            real = f"fell at {messages.seconds(follower.falls[cell])}" if cell in follower.falls else "still stands"
+            widgets.paragraph(f"The {widgets.literal(name)}: estimate {messages.seconds(forecast)}, {real}")
         settled = explanation.agenda and not explanation.work
         cost = (
             "The plan is settled: no search now" if settled else f"Last decision: {explanation.work:,} steps of search"
@@ -102,7 +102,7 @@ class DebugCards:
         for index, (way, goal) in enumerate(zip(explanation.candidates, self._panel.follower.goals, strict=True)):
             label = f"{widgets.literal(goal)} {icons.CHECK if way.in_use else ''}###candidate {self._side} {index}"
             last = f"{way.damage:,.0f}" if risky else _positions(way)
-            self._candidate_rows.append((way, label, (wording.seconds(way.seconds), str(len(way.walls)), last)))
+            self._candidate_rows.append((way, label, (messages.seconds(way.seconds), str(len(way.walls)), last)))
 
     def log(self) -> None:
         """Newest first. Events of one kind in one tick share a line, and a click goes there."""
@@ -127,7 +127,7 @@ class DebugCards:
                     self._session.seek(tick)
                 imgui.same_line(76)
                 colour = EVENT_COLOURS.get(event, palette.TEXT) if tick <= timeline.tick else palette.BORDER
-                widgets.text(wording.event_words(event, count) + (f" at ({x}, {y})" if count == 1 else ""), colour)
+                widgets.text(messages.event_words(event, count) + (f" at ({x}, {y})" if count == 1 else ""), colour)
 
 
 def _positions(way: Candidate) -> str:

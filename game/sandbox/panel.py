@@ -15,13 +15,13 @@ from game.render.heat import DangerMap, HeatMap
 from game.render.scene import Scene
 from game.render.sprites import Sprites, sprites
 from game.render.units import Stacks
-from game.sandbox import wording
+from game.sandbox import messages
 from game.sandbox.badges import Badges
-from game.sandbox.follower import Follower
 from game.sandbox.session import Session
 from game.sandbox.tools import DROP, FOLLOW, Tools
+from game.sandbox.unit_tracker import Follower
 from game.tab import Host
-from game.ui import icons, plates, theme, widgets
+from game.ui import backgrounds, icons, theme, widgets
 from game.ui.map_area import Pointer, map_area
 from game.ui.pictures import Pictures
 from game.ui.theme import packed
@@ -77,7 +77,7 @@ class Panel:
     def _heading(self, box: Box) -> None:
         battle, draw = self.battle, imgui.get_window_draw_list()
         corner = (box.right, box.top + 11)
-        plates.add(Box(box.left, box.top + 10, box.width, HEADING_HEIGHT - 10), palette.PANEL)
+        backgrounds.add(Box(box.left, box.top + 10, box.width, HEADING_HEIGHT - 10), palette.PANEL)
         draw.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_top)
         imgui.set_cursor_screen_pos((box.left + 4, box.top + 4))
         with theme.bold():
@@ -87,11 +87,11 @@ class Panel:
         left = box.left + imgui.calc_text_size(battle.planner_name).x + 58
         site, troops = battle.world.site, battle.world.troops
         outcome, standing = battle.outcome, troops.alive
-        clock = f"{outcome or icons.CLOCK}  {wording.seconds(battle.seconds)}"
+        clock = f"{outcome or icons.CLOCK}  {messages.seconds(battle.seconds)}"
         with theme.bold(18):
             right = box.right - 10 - imgui.calc_text_size(clock).x
             draw.add_text((right, box.top + 10), packed(_OUTCOMES.get(outcome or "", palette.TEXT)), clock)
-        lost = troops.landed - standing
+        lost = troops.count - standing
         if self._heat:
             width = min(_LEGEND_WIDTH, right - left - (70 if lost else 14))
             right -= width + 14

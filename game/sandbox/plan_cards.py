@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from assets_code import palette
 from engine.planners.protocol import Agenda, Task
 from game.render.camera import Box
-from game.sandbox import wording
+from game.sandbox import messages
 from game.sandbox.panel import Panel
 from game.sandbox.schedule import Schedule
 from game.settings import Settings
@@ -34,7 +34,7 @@ class PlanCards:
     def forecast(self) -> None:
         if planned := self._planned():
             battle, agenda = planned[0].battle, planned[1].agenda
-            widgets.heading(f"{widgets.literal(battle.planner_name)}: {wording.forecast(battle, agenda)}")
+            widgets.heading(f"{widgets.literal(battle.planner_name)}: {messages.forecast(battle, agenda)}")
             self._thinking()
             _history(agenda, battle.seconds)
             return
@@ -72,7 +72,7 @@ class PlanCards:
         if pointed:
             panel.pointed = pointed.target
             imgui.begin_tooltip()
-            widgets.text(widgets.literal(wording.task_words(panel.battle, pointed)))
+            widgets.text(widgets.literal(messages.task_words(panel.battle, pointed)))
             imgui.end_tooltip()
 
 
@@ -129,7 +129,7 @@ def _history(agenda: Agenda, now: float) -> None:
         draw.add_line(start, end, packed(palette.GOOD), 2)
     with theme.bold(13):
         dim = packed(palette.TEXT_DIM)
-        draw.add_text((left, box.bottom - 7), dim, wording.seconds(low))
+        draw.add_text((left, box.bottom - 7), dim, messages.seconds(low))
         if high > low:
-            draw.add_text((left, box.top - 6), dim, wording.seconds(high))
-        draw.add_text((box.left, box.bottom + 6), dim, f"The forecast, from the start to {wording.seconds(now)}")
+            draw.add_text((left, box.top - 6), dim, messages.seconds(high))
+        draw.add_text((box.left, box.bottom + 6), dim, f"The forecast, from the start to {messages.seconds(now)}")

@@ -10,9 +10,9 @@ from engine.scenario.editing import Cell
 from engine.scenario.model import BuildingType
 from game.render import lines
 from game.render.atlas import SOLID, Atlas
+from game.render.sprite_set import building_frame
 from game.render.sprites import Sprites, sprites, tint
 from game.render.structures import range_sprites
-from game.render.wardrobe import building_frame
 from game.sandbox import tools as toolbox
 from game.sandbox.session import Session
 from game.sandbox.tools import Tools

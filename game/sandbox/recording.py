@@ -9,12 +9,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from assets_code import palette
 from engine.battle import Match
-from engine.scenario.disk import replacing
+from engine.scenario.atomic_write import replacing
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from game.render.camera import Box, Camera
+from game.render.render_context import Stage
 from game.render.scene import Scene
-from game.render.stage import Stage
-from game.sandbox import wording
+from game.sandbox import messages
 from game.ui.theme import BOLD_FONT
 from game.ui.words import counted
 
@@ -96,15 +96,15 @@ class Recording:
         battles, middle, (width, height) = self._match.battles, _STRIP_PX / 2, self._size
         for battle, box in zip(battles, self._boxes, strict=True):
             broken = counted(battle.world.site.walls_destroyed, "wall")
-            lost = battle.world.troops.landed - battle.world.troops.alive
+            lost = battle.world.troops.count - battle.world.troops.alive
             colour = palette.GOOD if battle.outcome == "won" else palette.TEXT
             draw.text((box.left + 2, middle), battle.planner_name, palette.ACCENT, self._font, "lm")
             draw.text(
                 (box.right - 24, middle),
-                f"{lost:,} lost   " * (lost > 0) + f"{broken} broken   {wording.seconds(battle.seconds)}",
+                f"{lost:,} lost   " * (lost > 0) + f"{broken} broken   {messages.seconds(battle.seconds)}",
                 colour,
                 self._font,
                 "rm",
             )
-        words = wording.verdict(battles) or self._match.scenario.name.replace("\n", " ")
+        words = messages.verdict(battles) or self._match.scenario.name.replace("\n", " ")
         draw.text((width / 2, height - middle), words, palette.TEXT, self._font, "mm")

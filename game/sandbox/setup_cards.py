@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from assets_code import palette, units
 from engine.scenario import Scenario, editing, limits
 from engine.scenario.model import UNIT_TYPES, Settings
-from game.sandbox import wording
+from game.sandbox import messages
 from game.sandbox.session import Session
 from game.sandbox.tools import Tools
 from game.ui import icons, widgets
@@ -65,7 +65,7 @@ class SetupCards:
             imgui.same_line()
             widgets.text(f"{count:,} {widgets.literal(name)}")
             imgui.same_line()
-            widgets.text(f"at {wording.seconds(time)}" if time else "at the start", palette.TEXT_DIM)
+            widgets.text(f"at {messages.seconds(time)}" if time else "at the start", palette.TEXT_DIM)
         if len(self._waves) > _MOST_WAVES_LISTED:
             widgets.text(f"and {counted(len(self._waves) - _MOST_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM)
         if not self._waves:

@@ -9,22 +9,22 @@ from imgui_bundle import imgui
 from assets_code import palette
 from engine.scenario import Scenario, editing
 from game.render.camera import Box, Camera
-from game.sandbox import map_dialogs, wording
+from game.sandbox import map_dialogs, messages
 from game.sandbox import tools as toolbox
+from game.sandbox.autosave_dialogs import AutosaveDialogs
 from game.sandbox.debug_cards import DebugCards
 from game.sandbox.dock import TABS_HEIGHT, Dock
 from game.sandbox.document import Document
 from game.sandbox.files import Files
 from game.sandbox.panel import HEADING_HEIGHT, Panel
 from game.sandbox.plan_cards import PlanCards
+from game.sandbox.playback_bar import Transport, change_speed
 from game.sandbox.preview import preview_sprites
-from game.sandbox.safekeeping import Safekeeping
 from game.sandbox.session import Session
 from game.sandbox.setup_cards import SetupCards
 from game.sandbox.toolbar import toolbar
-from game.sandbox.transport import Transport, change_speed
 from game.tab import Host
-from game.ui import icons, plates, theme, widgets
+from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 
@@ -61,7 +61,7 @@ class Sandbox:
         }
         self._dock = Dock(host.settings, pages)
         self._debugging, self._document = False, session.document
-        self._safekeeping = Safekeeping(host, session)
+        self._safekeeping = AutosaveDialogs(host, session)
         self._fitted: Scenario | None = None
         self.shortcuts: Sequence[Shortcut] = self._shortcuts()
 
@@ -169,7 +169,7 @@ class Sandbox:
             if first.top == last.top
             else Box(first.left, first.bottom, first.width, _GAP + HEADING_HEIGHT)
         )
-        plates.add(gap, palette.BACKGROUND)  # With this, the panels cover all of `moving_area`.
+        backgrounds.add(gap, palette.BACKGROUND)  # With this, the panels cover all of `moving_area`.
         for panel, place in zip(self.panels, places, strict=True):
             panel.interface(place)
         self._banner(maps)
@@ -202,7 +202,7 @@ class Sandbox:
 
     def _banner(self, maps: Box) -> None:
         session, place = self.session, (maps.left + maps.width / 2, maps.bottom - 12, maps.width - 20)
-        if verdict := wording.verdict(session.battles):
+        if verdict := messages.verdict(session.battles):
             won = session.timeline.finished and any(battle.outcome == "won" for battle in session.battles)
             with theme.bold(20 if won and maps.width > 900 else 16):
                 colours = (palette.ACCENT, palette.INK) if won else (palette.BACKGROUND, palette.TEXT)

@@ -9,13 +9,13 @@ import numpy as np
 from assets_code import defenders, effects, palette, walls
 from engine.grid.kinds import CellKind
 from engine.scenario import shapes
-from engine.siege import rules, works
+from engine.siege import construction, rules
 from engine.siege.campaign import Campaign
 from engine.siege.maps import Cell
 from game.render.atlas import SOLID, Atlas
 from game.render.lines import dashed_circle
+from game.render.sprite_set import building_frame
 from game.render.sprites import Sprites, sprites, tint
-from game.render.wardrobe import building_frame
 from game.siege.session import Session
 
 
@@ -87,13 +87,13 @@ class Builder:
             return
         change: Callable[[Campaign], Campaign]
         if self.tool.wall:
-            change = functools.partial(works.build_walls, cells=self._stroke(), letter=self.tool.wall.letter)
+            change = functools.partial(construction.build_walls, cells=self._stroke(), letter=self.tool.wall.letter)
         elif self.tool is SELL:
-            change = functools.partial(works.sell, cells=self._stroke())
+            change = functools.partial(construction.sell, cells=self._stroke())
         elif self.tool is CANNON:
-            change = functools.partial(works.build_cannon, corner=self._cell())
+            change = functools.partial(construction.build_cannon, corner=self._cell())
         else:
-            change = functools.partial(works.post_commander, cell=self._cell())
+            change = functools.partial(construction.post_commander, cell=self._cell())
         self.anchor = None
         if self._session.spend(change):
             self._built()
@@ -113,9 +113,9 @@ class Builder:
         if self.tool is SELL:
             return [_on_cells(atlas.frame(effects.cross_image), self._stroke(), tint(palette.BAD, 0.8))]
         if self.tool is POST:
-            colour = tint(palette.WHITE, 0.8) if works.can_stand(game.fort, (x, y)) else _REFUSED
+            colour = tint(palette.WHITE, 0.8) if construction.can_stand(game.fort, (x, y)) else _REFUSED
             return [sprites(atlas.frame(defenders.commander_image), x + 0.5, y + 0.1, 1.9, colour=colour)]
-        its, why = game.fort.building_types[rules.CANNON], works.cannon_hindrance(game, (x, y))
+        its, why = game.fort.building_types[rules.CANNON], construction.why_cannot_build_cannon(game, (x, y))
         self.quote = why or ("" if game.gold >= self.tool.price else f"{self.tool.price} gold")
         middle, colour = (x + its.size / 2, y + its.size / 2), _REFUSED if self.quote else tint(palette.WHITE, 0.8)
         return [
@@ -125,7 +125,7 @@ class Builder:
 
     def _wall_ghost(self, atlas: Atlas, kind: CellKind) -> list[Sprites]:
         game, stroke = self._session.game, self._stroke()
-        sites = works.wall_sites(game, stroke, kind.letter)
+        sites = construction.wall_sites(game, stroke, kind.letter)
         paid = sites[: game.gold // self.tool.price]
         if self.anchor and sites:
             short = f", and you have {game.gold}" * (len(paid) < len(sites))

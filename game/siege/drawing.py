@@ -4,13 +4,13 @@ import math
 
 from engine.crowd.bodies import BEHAVIOUR_COUNT
 from engine.crowd.chokepoints import SLOTS
-from engine.crowd.walls import centre_of, length_of
+from engine.crowd.wall_collision import centre_of, length_of
 from engine.crowd.waypoints import upcoming
-from engine.grid.bins import bin_at
+from engine.grid.spatial_hash import bin_at
 from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, kernel
-from engine.siege.field import BRIDGES, TICK_S, Field
+from engine.siege.state import BRIDGES, TICK_S, SiegeState
 from game.render.kernels.figures import ABSENT, FALLEN, FEET_BELOW_CELLS, HOPPING, STANDING, STRIKING, Figures, place_of
-from game.render.kernels.sheet import UNTINTED, Art, Sheet, View, put, put_line, with_alpha
+from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, put, put_line, with_alpha
 
 PATHS, FORCES, STATES, RESERVATIONS, HASH = (1 << bit for bit in (0, 2, 3, 4, 6))
 """The bits of the overlays that are drawn here; overlay 1 has the lowest."""
@@ -41,7 +41,7 @@ class Kit(Bundle):
 
 
 @kernel
-def dress(figures: Figures, field: Field, kit: Kit, frames: Ints) -> None:
+def dress(figures: Figures, field: SiegeState, kit: Kit, frames: Ints) -> None:
     """A figure for each body, in its row."""
     bodies, fighters = field.bodies, field.fighters
     figures.count = len(bodies.x)
@@ -80,21 +80,21 @@ def _put_ring(sheet: Sheet, art: Art, x: float, y: float, size: float, tint: int
 
 
 @inlined
-def _is_sampled(field: Field, body: int, most: int) -> bool:
+def _is_sampled(field: SiegeState, body: int, most: int) -> bool:
     """Of a large crowd, only some are drawn in detail. The choice changes seldom, so that nothing flickers."""
     every = 1
-    while every * most < field.world.troops.landed:
+    while every * most < field.world.troops.count:
         every = 2 * every + 1
     return field.bodies.active[body] and (body >= field.commander or body % every == 0)
 
 
 @helper
-def _put_path(sheet: Sheet, art: Art, kit: Kit, field: Field, body: int, start: tuple[float, float]) -> None:
+def _put_path(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, start: tuple[float, float]) -> None:
     bodies, graph, (x, y) = field.bodies, field.world.site.graph, start
     leads = body == field.commander
     if upcoming(bodies, body, 0) == NONE:
         return
-    for cell in field.errands.raw[body, : field.errands.raw_count[body]]:
+    for cell in field.path_requests.raw[body, : field.path_requests.raw_count[body]]:
         (at_x, at_y), size = centre_of(graph, cell), 0.8 if leads else 0.3
         put(sheet, art.solid, at_x, at_y, size, size, with_alpha(kit.raw, 0.55 if leads else 0.8), 0.0)
     for ahead in range(1 if bodies.via[body] != NONE else bodies.way_room):
@@ -108,7 +108,7 @@ def _put_path(sheet: Sheet, art: Art, kit: Kit, field: Field, body: int, start: 
 
 
 @helper
-def _put_bins(sheet: Sheet, art: Art, field: Field) -> None:
+def _put_bins(sheet: Sheet, art: Art, field: SiegeState) -> None:
     bins, graph = field.bodies.bins, field.world.site.graph
     side, faint = bins.side, with_alpha(art.ink, 0.3)
     for column in range(1, int(graph.width / side) + 1):
@@ -126,14 +126,14 @@ def _put_bins(sheet: Sheet, art: Art, field: Field) -> None:
 
 
 @inlined
-def _gate_box(field: Field, gate: int) -> tuple[float, float, float, float]:
+def _gate_box(field: SiegeState, gate: int) -> tuple[float, float, float, float]:
     graph, gates = field.world.site.graph, field.gates
     (x, y), (far_x, far_y) = centre_of(graph, gates.first[gate]), centre_of(graph, gates.last[gate])
     return (x + far_x) / 2, (y + far_y) / 2, far_x - x + 1, far_y - y + 1
 
 
 @helper
-def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: Field, gate: int) -> None:
+def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, gate: int) -> None:
     """The next few seconds of a chokepoint's table, with now on the left."""
     gates, (x, y, _, height) = field.gates, _gate_box(field, gate)
     now, step = int(field.bodies.time_s / gates.slot_s[gate]), 0.42 if gates.barrier[gate] == BRIDGES else 0.2
@@ -145,7 +145,7 @@ def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: Field, gate: int) -> Non
 
 
 @kernel
-def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, field: Field, kit: Kit, shown: int) -> None:
+def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeState, kit: Kit, shown: int) -> None:
     """What lies on the ground: the Commander's ring and flag, and most of the overlays."""
     bodies, gates, graph = field.bodies, field.gates, field.world.site.graph
     if shown & HASH and field.world.tick > 0:
@@ -169,13 +169,13 @@ def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, field: Field
     if bodies.active[leader]:
         x, y = place_of(figures, view, leader)
         _put_ring(sheet, art, x, y, 1.9, kit.royal)
-        if field.errands.goal[leader] != NONE and bodies.way_end[leader] > bodies.way_at[leader]:
+        if field.path_requests.goal[leader] != NONE and bodies.way_end[leader] > bodies.way_at[leader]:
             x, y = centre_of(graph, bodies.way[bodies.way_end[leader] - 1])
             put(sheet, kit.flag, x + 0.05, y - 0.35, 1.4, 1.4, UNTINTED, 0.0)
 
 
 @helper
-def _put_forces(sheet: Sheet, art: Art, kit: Kit, field: Field, body: int, x: float, y: float) -> None:
+def _put_forces(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, x: float, y: float) -> None:
     bodies = field.bodies
     for behaviour in range(BEHAVIOUR_COUNT):
         dx, dy = bodies.force_x[body, behaviour], bodies.force_y[body, behaviour]
@@ -188,7 +188,7 @@ def _put_forces(sheet: Sheet, art: Art, kit: Kit, field: Field, body: int, x: fl
 
 
 @kernel
-def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, field: Field, kit: Kit, shown: int) -> None:
+def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeState, kit: Kit, shown: int) -> None:
     """What is in the air: arrows, forces, states and the tables of slots."""
     bodies, fighters = field.bodies, field.fighters
     for ally in range(field.commander + 1, bodies.count if field.world.outcome == 0 else 0):

@@ -7,11 +7,11 @@ from imgui_bundle import imgui
 
 from assets_code import buildings, defenders, palette, walls
 from engine.crowd.formations import SHAPES
-from engine.siege import rules, works
+from engine.siege import construction, rules
 from game.platforms import key_names
 from game.render.camera import Box
 from game.siege import builder as tools
-from game.siege import overlays, wording
+from game.siege import messages, overlays
 from game.siege.builder import Builder
 from game.siege.drawing import STATES
 from game.siege.pane import Pane
@@ -81,13 +81,13 @@ class Hud:
             width = 190 if roomy else 124
             imgui.set_cursor_screen_pos((box.right - width, top))
             words = f"{icons.PLAY}  Start wave{' (Space)' * roomy}###start wave"
-            if widgets.button(words, f"{wording.coming(game)} (Space)", lit=True, width=width):
+            if widgets.button(words, f"{messages.coming(game)} (Space)", lit=True, width=width):
                 session.start_wave()
-            coming = f"Next: {wording.coming(game)}"
+            coming = f"Next: {messages.coming(game)}"
             if box.width >= _ONE_ROW - 130:
                 _write(coming, box.right - width - 14 - imgui.calc_text_size(coming).x, top + 7, palette.TEXT_DIM)
         else:
-            clock = wording.clock(rules.WAVE_SECONDS - fight.seconds)
+            clock = messages.clock(rules.WAVE_SECONDS - fight.seconds)
             left = f"{fight.enemies_left}{' enemies' if roomy else ' left'}  ·  {icons.CLOCK} {clock}"
             with theme.bold():
                 _write(left, box.right - imgui.calc_text_size(left).x - 2, top + 7)
@@ -128,13 +128,13 @@ class Hud:
                 builder.choose(tool)
             imgui.same_line()
         if self._repairs[0] != session.jumps:
-            self._repairs = session.jumps, works.repair_price(session.game)
+            self._repairs = session.jumps, construction.repair_price(session.game)
         price, tip = self._repairs[1], "Mend buildings and walls, raise fallen walls and replace archers (R)"
         imgui.same_line(0, 18)
         if widgets.button(
             f"{_REPAIR}  Repair {price or ''}###repair", tip, 0 < price <= session.game.gold, enabled=price > 0
         ):
-            session.spend(works.repair)
+            session.spend(construction.repair)
         imgui.same_line()
         if widgets.icon_button(
             icons.UNDO, "undo purchase", key_names("Undo, for the whole price (Ctrl+Z)"), enabled=session.can_undo
@@ -182,9 +182,9 @@ class Hud:
     def _banners(self, box: Box, top: float) -> None:
         session, middle, room = self._session, box.left + box.width / 2, box.width - 20
         if session.phase is Phase.BUILD:
-            widgets.pill(wording.forecast(session.rehearsal), middle, box.bottom - 8, room)
+            widgets.pill(messages.forecast(session.preview), middle, box.bottom - 8, room)
             untouched = session.game.wave == 0 and session.game.gold == rules.FIRST_GOLD
-            if news := wording.FIRST_HINT if untouched else session.report * (not session.can_undo):
+            if news := messages.FIRST_HINT if untouched else session.report * (not session.can_undo):
                 with theme.bold():
                     widgets.pill(news, middle, top + 34, room, palette.ACCENT, palette.INK)
             if self._builder.quote and self._builder.point:

@@ -8,10 +8,10 @@ import numpy as np
 from assets_code import defenders, effects, palette
 from assets_code.palette import Colour
 from engine.crowd.bodies import BEHAVIOURS
-from engine.crowd.minds.choices import CHOICES
+from engine.crowd.decisions.weighted_choice import CHOICES
 from engine.kernels import NONE
 from engine.siege.fight import Fight
-from engine.siege.states import Ally, Enemy
+from engine.siege.transitions import Ally, Enemy
 from game.render.atlas import Atlas
 from game.render.lines import inked_path, segments
 from game.render.sprites import Sprites, sprites, tint
@@ -72,17 +72,17 @@ def _paths(fight: Fight) -> Legend:
         (_RAW, "raw cells"),
         (_SMOOTH, "smoothed"),
         (_REPLANNED, f"stuck and replanned: {fight.field.bodies.replans}"),
-        (None, f"The Commander's last A* expanded {fight.wayfinder.expanded:,} cells"),
+        (None, f"The Commander's last A* expanded {fight.path_service.expanded:,} cells"),
     ]
 
 
 def _clusters(fight: Fight) -> Legend:
-    finder, errands = fight.wayfinder, fight.field.errands
+    finder, path_requests = fight.path_service, fight.field.path_requests
     work = f"{finder.planned} routes planned, {finder.cache_hits} shared, {finder.legs} legs refined"
     return [
         (palette.CREAM, "entrances"),
         (_RAW, "legs not yet refined"),
-        (None, f"{work}, {errands.asked - errands.served} queued"),
+        (None, f"{work}, {path_requests.asked - path_requests.served} queued"),
     ]
 
 
@@ -100,10 +100,10 @@ def _states(fight: Fight) -> Legend:
     for machine, badges in ((field.enemies, _ENEMY_BADGES), (field.allies, _ALLY_BADGES)):
         counts = np.bincount(machine.state[field.bodies.active] + 1, minlength=len(badges) + 1)[1:].tolist()
         legend += [(colour, f"{state.name.lower()} {counts[state]}") for state, (_, colour) in badges.items()]
-    temper = field.temper
-    odds = [""] * 3 if temper.predictable else [f" ({weight:.0%})" for weight in temper.weights]
-    chosen = ", ".join(f"{name}{odd} {count}" for name, odd, count in zip(CHOICES, odds, temper.counts, strict=True))
-    return [*legend, (None, f"{'By rule' if temper.predictable else 'Dice'}: {chosen}")]
+    decisions = field.decisions
+    odds = [""] * 3 if decisions.predictable else [f" ({weight:.0%})" for weight in decisions.weights]
+    chosen = ", ".join(f"{name}{odd} {count}" for name, odd, count in zip(CHOICES, odds, decisions.counts, strict=True))
+    return [*legend, (None, f"{'By rule' if decisions.predictable else 'Dice'}: {chosen}")]
 
 
 def _reservations(fight: Fight) -> Legend:
@@ -159,20 +159,20 @@ CLUSTERS, DANGER = 1 << 1, 1 << 5
 def rolls(fight: Fight) -> list[tuple[float, float, str]]:
     """Labels (x, y, words) for the latest decisions."""
     field = fight.field
-    temper, machine = field.temper, field.enemies
-    fresh = field.bodies.active & (machine.ticks < _ROLL_TICKS) & (temper.choice != NONE)
-    units = np.flatnonzero(fresh & (machine.state == _STATE_CHOSEN[temper.choice]))[:_MOST_ROLLS].tolist()
-    how = ["rule" if np.isnan(temper.roll[unit]) else f"{temper.roll[unit]:.2f}" for unit in units]
+    decisions, machine = field.decisions, field.enemies
+    fresh = field.bodies.active & (machine.ticks < _ROLL_TICKS) & (decisions.choice != NONE)
+    units = np.flatnonzero(fresh & (machine.state == _STATE_CHOSEN[decisions.choice]))[:_MOST_ROLLS].tolist()
+    how = ["rule" if np.isnan(decisions.roll[unit]) else f"{decisions.roll[unit]:.2f}" for unit in units]
     return [
-        (field.bodies.x[unit], field.bodies.y[unit], f"{roll} {CHOICES[temper.choice[unit]]}")
+        (field.bodies.x[unit], field.bodies.y[unit], f"{roll} {CHOICES[decisions.choice[unit]]}")
         for unit, roll in zip(units, how, strict=True)
     ]
 
 
 def cluster_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
     """The borders and the entrances. They change only with the map."""
-    fight.wayfinder.follow_map()
-    hierarchy = fight.wayfinder.grid.hierarchy
+    fight.path_service.follow_map()
+    hierarchy = fight.path_service.grid.hierarchy
     boxes, (x, y) = hierarchy.boxes + 0.5, np.asarray(hierarchy.entrances).reshape(-1, 2).T + 0.5
     borders = [segments(atlas, boxes[:, :2], boxes[:, end], 0.1, tint(palette.CREAM, 0.8)) for end in ([2, 1], [0, 3])]
     return [*borders, sprites(atlas.frame(effects.dot_image), x, y, 0.65, colour=tint(palette.CREAM))]
@@ -181,10 +181,12 @@ def cluster_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
 def route_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
     """A few of the errands under way, from entrance to entrance."""
     field, parts = fight.field, list[Sprites]()
-    going = (field.errands.goal != NONE) & ~field.errands.fresh
+    going = (field.path_requests.goal != NONE) & ~field.path_requests.fresh
     going[field.commander] = False
     for body in np.flatnonzero(going)[:_MOST_ROUTES].tolist():
-        stops = np.array([(field.bodies.x[body] - 0.5, field.bodies.y[body] - 0.5), *fight.wayfinder.ahead[body]]) + 0.5
+        stops = (
+            np.array([(field.bodies.x[body] - 0.5, field.bodies.y[body] - 0.5), *fight.path_service.ahead[body]]) + 0.5
+        )
         parts += inked_path(atlas, stops[:2], 0.12, tint(_SMOOTH))
         parts.append(segments(atlas, stops[1:-1], stops[2:], 0.12, tint(_RAW)))
     return parts

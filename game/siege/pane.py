@@ -7,18 +7,18 @@ from assets_code import damage, defenders, effects, palette
 from engine.kernels import Ints
 from engine.siege import rules
 from engine.siege.fight import Fight
-from engine.siege.rehearsal import Rehearsal
+from engine.siege.wave_preview import WavePreview
 from engine.sim.events import Event
 from engine.sim.world import World
 from game.render.art import art_of
 from game.render.camera import Box, Camera
 from game.render.heat import DangerMap
 from game.render.kernels.figures import Figures, new_depths, new_figures
-from game.render.kernels.sheet import new_sheet
+from game.render.kernels.sprite_buffer import new_sheet
 from game.render.lines import dashed_circle, segments
+from game.render.render_context import Stage
 from game.render.scene import Scene
 from game.render.sprites import Sprites, sprites, tint
-from game.render.stage import Stage
 from game.render.units import Cast
 from game.siege import overlays
 from game.siege.builder import Builder
@@ -109,7 +109,7 @@ class Pane:
         if self.shown & overlays.CLUSTERS:
             under += overlays.route_sprites(atlas, fight)
         if building:
-            under += self._preview_sprites(session.rehearsal)
+            under += self._preview_sprites(session.preview)
             over += self._builder.ghost(atlas)
         scene.fill(under, over)
 
@@ -128,18 +128,18 @@ class Pane:
                 parts.append(ring[inside.all(axis=1)])
         return parts + (overlays.cluster_sprites(atlas, fight) if self.shown & overlays.CLUSTERS else [])
 
-    def _preview_sprites(self, rehearsal: Rehearsal | None) -> list[Sprites]:
+    def _preview_sprites(self, preview: WavePreview | None) -> list[Sprites]:
         """The attackers' trails, and a cross on all that they bring down."""
-        if rehearsal is None:
+        if preview is None:
             return []
-        if self._preview_of != (preview_of := (rehearsal, rehearsal.samples)):
-            atlas, trails = self._stage.atlas, rehearsal.trails()
+        if self._preview_of != (preview_of := (preview, preview.samples)):
+            atlas, trails = self._stage.atlas, preview.trails()
             starts, ends = trails[:, :2], trails[:, :2] + 0.6 * (trails[:, 2:] - trails[:, :2])
             self._preview_of = preview_of
             self._preview = [segments(atlas, starts, ends, 0.16, tint(palette.ROOF_RED, 0.8))]
-            half = rehearsal.fight.scenario.building_types[rules.CANNON].size / 2
+            half = preview.fight.scenario.building_types[rules.CANNON].size / 2
             for event, middle in ((Event.WALL_FELL, 0.5), (Event.BUILDING_FELL, half)):
-                x, y = np.array([cell for _, cell in rehearsal.fallen(event)]).reshape(-1, 2).T + middle
+                x, y = np.array([cell for _, cell in preview.fallen(event)]).reshape(-1, 2).T + middle
                 cross = sprites(atlas.frame(effects.cross_image), x, y, 0.7 + middle, colour=tint(palette.ROUTE_BREAK))
                 self._preview.append(cross)
         return self._preview

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from engine.siege import works
+from engine.siege import construction
 from engine.siege.campaign import new_campaign
 from engine.siege.maps import river_map
 from game.render.camera import Box
@@ -14,8 +14,8 @@ from game.settings import data_folder
 from game.siege import overlays
 from game.siege.builder import TOOLS, Builder
 from game.siege.hud import ROW_HEIGHT, Hud, rows_below
-from game.siege.keeping import Keeping
 from game.siege.pane import Pane
+from game.siege.saves import SiegeSaves
 from game.siege.screens import Screens, fresh_seed
 from game.siege.session import Phase, Session
 from game.tab import Host
@@ -29,7 +29,7 @@ class Play:
 
     def __init__(self, host: Host) -> None:
         self._host, pictures, notify = host, Pictures(host.stage.ctx), host.dialogs.notify
-        keeping = Keeping(data_folder() if host.attended else None)
+        keeping = SiegeSaves(data_folder() if host.attended else None)
         self.session = session = Session(keeping, new_campaign(river_map(), "easy", fresh_seed()), notify)
         self.builder = Builder(session, lambda: host.audio.play(["hit"]))
         self.pane = Pane(host.stage, session, self.builder)
@@ -43,7 +43,7 @@ class Play:
         return [
             Shortcut("Between waves", "Click, drag", "Use the tool"),
             *(Shortcut("Between waves", tool.key, tool.deed, bind(self.builder.choose, tool)) for tool in TOOLS),
-            Shortcut("Between waves", "R", "Repair", lambda: session.spend(works.repair)),
+            Shortcut("Between waves", "R", "Repair", lambda: session.spend(construction.repair)),
             Shortcut("Between waves", "Ctrl+Z", "Undo", session.undo, repeats=True),
             Shortcut("Between waves", "Space", "Start the wave", session.start_wave),
             Shortcut("In a wave", "Click", "Move the Commander"),

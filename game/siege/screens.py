@@ -15,7 +15,7 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign, new_campaign
 from engine.siege.maps import adopt, river_map, seeded_map
 from game.render.camera import Box
-from game.siege import wording
+from game.siege import messages
 from game.siege.session import Session
 from game.ui import icons, theme, widgets
 from game.ui.dialogs import Dialogs, entered
@@ -129,7 +129,7 @@ class Screens:
             imgui.same_line()
         imgui.new_line()
         imgui.set_cursor_pos_x(_LABEL_WIDTH)
-        widgets.paragraph(wording.LEVELS[self.level], palette.TEXT_DIM)
+        widgets.paragraph(messages.LEVELS[self.level], palette.TEXT_DIM)
         _row("Map")
         for source, tip in (
             (RIVER, "Three bridges and some woods"),
@@ -190,7 +190,7 @@ class Screens:
 
     def end(self, room: Box) -> None:
         session, game = self._session, self._session.game
-        title, sentence = wording.ENDINGS[game.ending or "won"]
+        title, sentence = messages.ENDINGS[game.ending or "won"]
         with _card("siege end", room, 400) as width:
             _title(title, width, 40, palette.ACCENT if game.ending == "won" else palette.BAD)
             _title(sentence, width, 16, palette.TEXT)
@@ -203,7 +203,7 @@ class Screens:
                 ("Waves held", f"{game.wave} of {len(rules.WAVES)}"),
                 ("Enemies slain", f"{game.kills:,}"),
                 ("Base left", f"{session.fight.base_health:.0%}"),
-                ("Time in battle", wording.clock(game.ticks / TICKS_PER_SECOND)),
+                ("Time in battle", messages.clock(game.ticks / TICKS_PER_SECOND)),
                 ("Map", widgets.shortened(widgets.literal(game.land.name or "Your own"), width / 2)),
                 ("Level and seed", f"{game.level.capitalize()}, {game.seed}"),
             ):
@@ -222,7 +222,7 @@ class Screens:
         self._dialogs.open("How to play Siege", self._help_body, width=980)
 
     def _help_body(self) -> bool:
-        for rule in wording.RULES:
+        for rule in messages.RULES:
             widgets.paragraph(rule)
         imgui.separator()
         list_shortcuts(self.shortcuts)

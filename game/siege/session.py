@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 
 from engine.siege.campaign import Campaign
+from engine.siege.construction import Refused
 from engine.siege.fight import Fight, Stance
-from engine.siege.reckoning import reckon
-from engine.siege.rehearsal import Rehearsal
-from engine.siege.works import Refused
+from engine.siege.wave_preview import WavePreview
+from engine.siege.wave_result import campaign_after
 from engine.sim.clock import Clock
-from game.siege.keeping import Keeping
+from game.siege.saves import SiegeSaves
 
 _REHEARSAL_SECONDS_A_FRAME = 0.005
 _LINGER_SECONDS = 1.6
@@ -25,7 +25,7 @@ class Phase(enum.Enum):
 
 
 class Session:
-    def __init__(self, keeping: Keeping, game: Campaign, notify: Callable[[str], None]) -> None:
+    def __init__(self, keeping: SiegeSaves, game: Campaign, notify: Callable[[str], None]) -> None:
         self.keeping, self._notify = keeping, notify
         self.clock, self.stance = Clock(), Stance()
         self.paused = self.is_best = False
@@ -50,11 +50,11 @@ class Session:
 
     def _lay_out(self, game: Campaign) -> None:
         self.game, self.fight = game, Fight(game, self.stance)
-        self._rehearsal: Rehearsal | None = None
+        self._rehearsal: WavePreview | None = None
         self.jumps += 1
 
     @property
-    def rehearsal(self) -> Rehearsal | None:
+    def preview(self) -> WavePreview | None:
         return self._rehearsal if self.phase is Phase.BUILD else None
 
     @property
@@ -118,14 +118,14 @@ class Session:
     def _rehearse(self) -> None:
         """The rehearsal has a world of its own, so how it is spread over frames changes nothing."""
         if self._rehearsal is None:
-            self._rehearsal = Rehearsal(self.game, self.stance)
+            self._rehearsal = WavePreview(self.game, self.stance)
             return
         until = time.perf_counter() + _REHEARSAL_SECONDS_A_FRAME
         while not self._rehearsal.finished and time.perf_counter() < until:
             self._rehearsal.step()
 
     def _close_wave(self) -> None:
-        before, after = self.game, reckon(self.fight)
+        before, after = self.game, campaign_after(self.fight)
         self.is_best = after.ending is not None and after.score > self.keeping.best.get(after.level, 0)
         self.keeping.keep(after)
         if after.ending:

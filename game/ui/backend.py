@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 
 from game import platforms
 from game.render.camera import Box
-from game.ui import plates, theme
+from game.ui import backgrounds, theme
 from game.ui.input import Input
 from game.ui.renderer import Renderer
 
@@ -25,11 +25,11 @@ class Backend:
         io.display_size = imgui.ImVec2(max(width, 1), max(height, 1))
         io.display_framebuffer_scale = imgui.ImVec2(*[self._window.get_pixel_ratio()] * 2)
         io.delta_time = max(seconds, 1e-4)
-        plates.forget()
+        backgrounds.forget()
         imgui.new_frame()
 
     def draw(self, within: Box) -> None:
         data, scale = imgui.get_draw_data(), self._window.get_pixel_ratio()
-        plates.draw(self._window.height, scale, within)
+        backgrounds.draw(self._window.height, scale, within)
         self._renderer.draw(data, scale, within)
         self._window.ctx.screen.scissor = None  # arcade remembers it, and would not set it again.

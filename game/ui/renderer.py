@@ -12,7 +12,7 @@ from imgui_bundle import imgui
 from pyglet import gl
 
 from game.render.camera import Box
-from game.ui import plates
+from game.ui import backgrounds
 
 _INDEX_TYPE = gl.GL_UNSIGNED_SHORT if imgui.INDEX_SIZE == 2 else gl.GL_UNSIGNED_INT
 _VERTEX = """#version 330
@@ -102,7 +102,7 @@ def _draw_list(draw_list: imgui.ImDrawList, height: float, scale: float, within:
     uploaded = False
     for command in draw_list.cmd_buffer:
         clip = command.clip_rect
-        if plates.scissor((clip.x, clip.y, clip.z, clip.w), within, height, scale):
+        if backgrounds.scissor((clip.x, clip.y, clip.z, clip.w), within, height, scale):
             if not uploaded:
                 uploaded = True
                 _upload(draw_list)

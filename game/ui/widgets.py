@@ -11,7 +11,7 @@ from assets_code import palette
 from assets_code.palette import Colour
 from game.platforms import key_names
 from game.render.camera import Box
-from game.ui import icons, plates, theme
+from game.ui import backgrounds, icons, theme
 from game.ui.theme import CONTROL_HEIGHT, packed
 
 ICON_WIDTH = 34
@@ -221,7 +221,7 @@ def row(*cells: str, colour: Colour = palette.TEXT) -> None:
 def card(name: str, box: Box) -> Iterator[None]:
     """A rounded plate that scrolls if its contents need it."""
     imgui.set_cursor_screen_pos((box.left, box.top))
-    plates.add(box, palette.PANEL, rounding=10)
+    backgrounds.add(box, palette.PANEL, rounding=10)
     imgui.begin_child(name, (box.width, box.height), _PADDED)
     try:
         yield

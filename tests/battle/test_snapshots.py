@@ -14,7 +14,7 @@ from tests.support.scenes import random_scene, scene
 def new_battle(scenario, planner, budget):
     battle = Battle(scenario, planner)
     if budget:
-        battle.planner.desk.budget = budget
+        battle.planner.context.budget = budget
     return battle
 
 

@@ -20,7 +20,7 @@ from engine.siege.campaign import new_campaign
 from engine.siege.maps import river_map
 from game.sandbox.recovery import Recovery
 from game.settings import HOME_VARIABLE, LEAST_SIZE
-from game.siege.keeping import Keeping
+from game.siege.saves import SiegeSaves
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, limits and any name for a file")
 
@@ -268,22 +268,22 @@ def test_a_dense_screen_shows_the_same_picture(start, monkeypatch, scale):
 
 
 def test_two_games_of_siege_keep_both_saves_and_both_scores(tmp_path):
-    one, two = Keeping(tmp_path), Keeping(tmp_path)
+    one, two = SiegeSaves(tmp_path), SiegeSaves(tmp_path)
     easy, hard = (new_campaign(river_map(), level, 1) for level in ("easy", "hard"))
     one.keep(easy)
     two.keep(hard)
     assert sorted(saves.load_game(path).level for path in tmp_path.glob("siege-game*")) == ["easy", "hard"]
     assert "siege-game-other-1.json" in two.troubles[0]
     one.keep(replace(easy, ending="won", score=5))
-    assert Keeping(tmp_path).game == hard
+    assert SiegeSaves(tmp_path).game == hard
     two.keep(replace(hard, ending="won", score=7))
-    assert (Keeping(tmp_path).game, Keeping(tmp_path).best) == (None, {"easy": 5, "hard": 7})
+    assert (SiegeSaves(tmp_path).game, SiegeSaves(tmp_path).best) == (None, {"easy": 5, "hard": 7})
 
 
 def test_siege_is_saved_once_the_disk_has_room_again(tmp_path):
-    keeping, game = Keeping(tmp_path), new_campaign(river_map(), "easy", 1)
+    keeping, game = SiegeSaves(tmp_path), new_campaign(river_map(), "easy", 1)
     with _full_disk():
         keeping.keep(game)
     assert "not saved" in keeping.troubles.pop()
     keeping.keep(game)
-    assert (Keeping(tmp_path).game, keeping.troubles) == (game, [])
+    assert (SiegeSaves(tmp_path).game, keeping.troubles) == (game, [])

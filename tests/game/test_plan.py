@@ -6,7 +6,7 @@ from engine.battle import Battle
 from engine.planners.protocol import Agenda, Candidate
 from engine.scenario import load
 from engine.scenario.generators import generate
-from game.sandbox import wording
+from game.sandbox import messages
 from game.sandbox.schedule import Schedule
 
 
@@ -30,17 +30,17 @@ def test_the_estimate_counts_everyone_bound_for_the_target(planner):
 def test_the_sentence_sets_walking_against_breaking(planner, verb):
     battle = _begun(load("l-corner"), planner)
     told = battle.explain(0)
-    sentence = wording.why(battle, told)
+    sentence = messages.why(battle, told)
     assert sentence.startswith(verb) and np.isfinite(told.field).any()
-    assert all(wording.seconds(way.seconds) in sentence for way in (told.best_walk, told.best_break))
+    assert all(messages.seconds(way.seconds) in sentence for way in (told.best_walk, told.best_break))
 
 
 def test_candidates_with_one_goal_have_different_names():
     battle = _begun(load("l-corner"), "squad")
     goal = battle.explain(0).plan.target
     ways = [Candidate(goal, [], walls, [], 9.0) for walls in ([], [(1, 2), (3, 4)], [(1, 2), (3, 5)])]
-    name = wording.name_at(battle, goal)
-    assert wording.candidate_names(battle, ways) == [f"{name}, on foot", f"{name} via (3, 4)", f"{name} via (3, 5)"]
+    name = messages.name_at(battle, goal)
+    assert messages.candidate_names(battle, ways) == [f"{name}, on foot", f"{name} via (3, 4)", f"{name} via (3, 5)"]
 
 
 def test_targets_are_numbered_on_from_those_that_have_fallen():
@@ -57,7 +57,7 @@ def test_targets_are_numbered_on_from_those_that_have_fallen():
 def test_a_placeholder_is_not_told_as_the_first_forecast():
     battle = _begun(load("l-corner"), "army")
     schedule = Schedule(battle, Agenda([], 15.0, [(0.03, 0.0), (0.1, 21.0), (1.0, 15.0)], False))
-    assert wording.forecast(battle, schedule.agenda) == "finish at 15.0 s, at first 21.0 s"
+    assert messages.forecast(battle, schedule.agenda) == "finish at 15.0 s, at first 21.0 s"
 
 
 def test_a_random_map_shows_its_plan_and_the_slider_sets_the_thinking(start, monkeypatch):

@@ -8,7 +8,7 @@ from engine.scenario import editing, save
 from engine.siege import rules, saves
 from engine.siege.campaign import new_campaign
 from engine.siege.maps import river_map
-from game.siege.keeping import Keeping
+from game.siege.saves import SiegeSaves
 from game.siege.session import Phase
 
 
@@ -63,8 +63,13 @@ def test_every_key_of_a_wave(start):
     for key in "fgkpt":
         player.press(key)
     player.wait(16, 0.25)
-    assert (field.formation, field.guarding, field.bodies.kinematic, field.temper.predictable) == (2, True, True, True)
-    assert field.world.troops.landed > 300
+    assert (field.formation, field.guarding, field.bodies.kinematic, field.decisions.predictable) == (
+        2,
+        True,
+        True,
+        True,
+    )
+    assert field.world.troops.count > 300
     assert field.bodies.x[field.commander] < 40
     player.press("escape")
     tick = field.world.tick
@@ -112,9 +117,9 @@ def test_the_players_own_map(start, tmp_path):
 
 def test_a_damaged_save_is_reported_and_kept(tmp_path):
     (tmp_path / "siege-game.json").write_text('{"format": 1, "se')
-    keeping = Keeping(tmp_path)
+    keeping = SiegeSaves(tmp_path)
     assert keeping.game is None
     assert "siege-game.json: it is damaged" in keeping.troubles[0]
     keeping.keep(game := new_campaign(river_map(), "easy", 0))
     assert (tmp_path / "siege-game-damaged-1.json").read_text() == '{"format": 1, "se'
-    assert Keeping(tmp_path).game == game
+    assert SiegeSaves(tmp_path).game == game

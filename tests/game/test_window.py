@@ -9,7 +9,7 @@ from assets_code.palette import ROUTE_WALK
 from engine.battle import Battle
 from engine.scenario import load, save
 from engine.scenario.generators import city
-from game.sandbox import wording
+from game.sandbox import messages
 
 
 def test_it_plays_to_a_banner_and_decoration_and_debug_change_no_hash(start):
@@ -22,7 +22,7 @@ def test_it_plays_to_a_banner_and_decoration_and_debug_change_no_hash(start):
             alone.step()
         assert battle.result() == alone.result()
     assert len(player.tab.panels[0].scene.decoration.rubble) > 0
-    assert " wins by " in wording.verdict(player.session.battles)
+    assert " wins by " in messages.verdict(player.session.battles)
     player.drag(player.cell(8, 12))
     assert [(wave.x, wave.y, wave.time) for wave in player.session.scenario.deployments[3:]] == [(8, 12, 0)]
     assert player.session.running

@@ -7,9 +7,9 @@ from engine.grid.graph import cell_at, new_graph, unpad
 from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
 from engine.kernels import NONE, kernel
 from engine.nav import frontier as queue
-from engine.nav.dijkstra import UNLIMITED, begin, expand, new_search, seed
+from engine.nav.maps.region_labels import label_regions
 from engine.nav.pricing import priced_in_seconds
-from engine.nav.regions import label_regions
+from engine.nav.search.dijkstra import UNLIMITED, begin, expand, new_search, seed
 from tests.nav.truth import INF, costs_to, edges, random_map, some_cells
 
 run = kernel(expand)
@@ -62,7 +62,7 @@ def test_a_search_stops_early_and_resumes(number):
 
 @pytest.mark.parametrize("number", range(5))
 def test_a_full_heap_keeps_the_lowest_key_of_each_cell(number):
-    rng, frontier, lowest = np.random.default_rng(number), queue.new_frontier(10), {}
+    rng, frontier, lowest = np.random.default_rng(number), queue.new_bucket_queue(10), {}
     defer, next_bucket = kernel(queue.defer), kernel(queue.next_bucket)
     for key, cell in zip(rng.random(500) * 1000, rng.integers(0, 10, 500).tolist(), strict=True):
         defer(frontier, key, cell)

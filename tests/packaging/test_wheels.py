@@ -24,14 +24,15 @@ from engine.battle import Battle, planner_names
 from engine.crowd import Crowd
 from engine.scenario import editing, load
 from engine.scenario.generators import FAMILIES, generate
-from engine.siege import maps, players
+from engine.siege import maps
+from engine.siege import scripts
 
 scenarios = [load("under-the-guns"), *(generate(family, 3) for family in FAMILIES)]
 for scenario in scenarios:
     for planner in planner_names():
         for stacking in (True, False):
             print(Battle(editing.set_stacking(scenario, stacking), planner).run(40).state_hash)
-print(players.play(players.SCRIPTS["sensible"], maps.river_map(), "hard", 0).state_hash)
+print(scripts.play(scripts.SCRIPTS["sensible"], maps.river_map(), "hard", 0).state_hash)
 grid = engine.NavGrid(np.random.default_rng(0).uniform(1, 3, (64, 64)))
 crowd = Crowd(grid)
 units = crowd.add(np.random.default_rng(1).uniform(1, 20, (200, 2)))

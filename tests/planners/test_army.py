@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.analysis.foresight import forecast_errors
+from engine.analysis.forecast_accuracy import forecast_errors
 from engine.battle import Battle
 from engine.planners.army import planner as army
 from engine.scenario import editing, loads
@@ -100,7 +100,7 @@ def test_it_stops_thinking_and_a_landing_wakes_it():
     battle = Battle(editing.deploy(yards(2, True), "fast", 29, 11, time=3), "army")
     battle.run(2.9)
     assert not battle.planner.agenda().thinking
-    assert battle.planner.desk.search.work < 5000
+    assert battle.planner.context.search.work < 5000
     battle.run(3)
     assert battle.planner.agenda().thinking
 

@@ -4,7 +4,7 @@ import statistics
 
 import pytest
 
-from engine.analysis.foresight import forecast_errors
+from engine.analysis.forecast_accuracy import forecast_errors
 from engine.analysis.optimum import gap_to_optimum, ticks_alone, ticks_together
 from engine.battle import Battle
 from engine.scenario import editing, load

@@ -13,8 +13,8 @@ from engine.kernels import ints
 from engine.scenario import editing
 from game.render.kernels.figures import FALLEN, new_figures
 from game.render.kernels.marks import new_marks, put_marks
-from game.render.kernels.sheet import Art, View, new_sheet, stage_of
 from game.render.kernels.site import Works, put_ranges, put_shots, turn_barrels
+from game.render.kernels.sprite_buffer import Art, View, new_sheet, stage_of
 from game.render.particles import Particles
 from game.render.rubble import MOST_CHUNKS, Rubble
 from game.render.units import Cast, Stacks

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from engine.grid.graph import unpad
 from engine.grid.kinds import PASSABLE
 from engine.scenario import editing, load, shapes
-from engine.siege import rules, works
+from engine.siege import construction, rules
 from engine.siege.campaign import new_campaign
 from engine.siege.fight import Fight, Stance
 from engine.siege.maps import river_map, seeded_map
-from engine.siege.players import SCRIPTS, play
-from engine.siege.reckoning import reckon
-from engine.siege.rehearsal import Rehearsal
-from engine.siege.states import Ally, Enemy, Signal
+from engine.siege.scripts import SCRIPTS, play
+from engine.siege.transitions import Ally, Enemy, Signal
+from engine.siege.wave_preview import WavePreview
+from engine.siege.wave_result import campaign_after
 from engine.sim.events import Event
 from game.cli import main
 
@@ -55,7 +55,7 @@ def test_a_horde_queues_for_every_bridge_and_nobody_stands_in_a_wall(kinematic):
         x, y = bodies.x[bodies.active].astype(int), bodies.y[bodies.active].astype(int)
         assert (unpad(graph, graph.access)[y, x] == PASSABLE).all()
         used, queued = used | set(fight.field.gates.crossed.tolist()), max(queued, bodies.waiting.sum())
-    assert fight.world.troops.landed == sum(rules.WAVES[3]) + 300
+    assert fight.world.troops.count == sum(rules.WAVES[3]) + 300
     assert used >= {0, 1, 2}
     assert queued > 10
 
@@ -92,13 +92,13 @@ def test_the_commander_goes_as_near_as_he_can_and_the_squad_follows():
 def test_the_preview_finds_the_weak_wall_and_the_wave_breaks_it(level):
     game = campaign(level, wave=1)
     fort = editing.paint(editing.paint(game.fort, shapes.rectangle((46, 9), (60, 23)), "5"), [(50, 9)], "1")
-    game = works.post_commander(replace(game, fort=fort), (57, 20))
-    rehearsal = Rehearsal(game, Stance()).run()
-    assert rehearsal.reaches_base
-    assert [cell for _, cell in rehearsal.fallen(Event.WALL_FELL)] == [(50, 9)]
+    game = construction.post_commander(replace(game, fort=fort), (57, 20))
+    preview = WavePreview(game, Stance()).run()
+    assert preview.reaches_base
+    assert [cell for _, cell in preview.fallen(Event.WALL_FELL)] == [(50, 9)]
     fight = run(Fight(game, Stance(guarding=True)), 20)
     fight.send_commander(50, 11)
-    after = reckon(run(fight))
+    after = campaign_after(run(fight))
     assert fight.verdict == "held"
     assert [(ruin.x, ruin.y) for ruin in after.ruins[:1]] == [(50, 9)]
     assert (after.wave, after.gold, after.kills, after.score) == (2, game.gold + rules.wave_gold(1), 14, 220 + 200)
@@ -107,7 +107,7 @@ def test_the_preview_finds_the_weak_wall_and_the_wave_breaks_it(level):
 def test_the_previews_trail_goes_all_the_way_through_an_open_breach_to_the_base():
     game = campaign("easy", seed=8652, wave=1)
     fort = editing.paint(editing.paint(game.fort, shapes.rectangle((47, 10), (58, 21)), "2"), [(58, 16)], ".")
-    ends = Rehearsal(replace(game, fort=fort), Stance()).run().trails()[:, 2:]
+    ends = WavePreview(replace(game, fort=fort), Stance()).run().trails()[:, 2:]
     assert np.hypot(*(ends - (55.5, 16.5)).T).min() < 1.5
 
 

@@ -10,10 +10,10 @@ from engine.grid.graph import unpad
 from engine.grid.kinds import PASSABLE
 from engine.scenario import ScenarioError, shapes
 from engine.scenario.generators import generate
-from engine.siege import rules, saves, works
+from engine.siege import construction, rules, saves
 from engine.siege.campaign import new_campaign
 from engine.siege.fight import Fight, Stance
-from engine.siege.reckoning import reckon
+from engine.siege.wave_result import campaign_after
 from tests.support.samples import SAVED, damaged
 from tests.support.scenes import odd_scene, random_scene
 
@@ -34,14 +34,16 @@ def shop(game, dice):
         return dice.randint(-1, game.fort.width), dice.randint(-1, game.fort.height)
 
     purchases = (
-        lambda: works.build_walls(game, shapes.rectangle(cell(), cell()), dice.choice(rules.walls_on_sale()).letter),
-        lambda: works.build_cannon(game, cell()),
-        lambda: works.sell(game, shapes.line(cell(), cell())),
-        lambda: works.post_commander(game, cell()),
-        lambda: works.repair(game),
+        lambda: construction.build_walls(
+            game, shapes.rectangle(cell(), cell()), dice.choice(rules.walls_on_sale()).letter
+        ),
+        lambda: construction.build_cannon(game, cell()),
+        lambda: construction.sell(game, shapes.line(cell(), cell())),
+        lambda: construction.post_commander(game, cell()),
+        lambda: construction.repair(game),
     )
     for _ in range(12):
-        with contextlib.suppress(works.Refused):
+        with contextlib.suppress(construction.Refused):
             game = dice.choice(purchases)()
         assert game.gold >= 0
     return game
@@ -71,7 +73,7 @@ def test_a_random_game_keeps_the_rules_and_goes_on_the_same_after_a_save(tmp_pat
         assert (loaded := saves.load_game(file)) == game
         fight = fight_out(game, seed)
         assert game.wave != 1 or fight_out(loaded, seed).state_hash() == fight.state_hash()
-        game = reckon(fight)
+        game = campaign_after(fight)
 
 
 def test_a_damaged_save_is_refused_or_can_be_played(tmp_path):

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from engine.grid.graph import Graph, cell_at, legal_moves
 from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.kernels import NONE, Bundle, FloatTable, Ints, IntTable, helper, inlined, kernel
-from engine.nav.board import Board
-from engine.nav.dijkstra import Search, begin, seed, settle_all
-from engine.nav.flow import best_step
-from engine.nav.pricing import walls_shut
+from engine.nav.flow_fields.kernels import best_step
+from engine.nav.maps.search_graph import SearchGraph
+from engine.nav.pricing import walls_blocked
+from engine.nav.search.dijkstra import Search, begin, seed, settle_all
 
 SHIFT = 4
 SIDE = 1 << SHIFT
@@ -59,7 +59,7 @@ class Clusters(Bundle):
 class Yard(Bundle):
     """Where one cluster is built."""
 
-    board: Board
+    board: SearchGraph
     search: Search
     between: FloatTable
     """[from seat, to seat]"""
@@ -171,9 +171,9 @@ def _find_ways(clusters: Clusters, cluster: int, yard: Yard, seat: int) -> None:
     entrance, _ = _member_at(clusters, cluster, seat)
     begin(search, yard.board.cheapest_step)
     seed(search, entrance, 0.0)
-    settle_all(search, local, walls_shut())
+    settle_all(search, local, walls_blocked())
     for cell in range(len(way)):
-        k = best_step(yard.board, walls_shut(), search.costs, cell)[0] if search.costs[cell] < math.inf else NONE
+        k = best_step(yard.board, walls_blocked(), search.costs, cell)[0] if search.costs[cell] < math.inf else NONE
         way[cell] = NO_WAY if k == NONE else k
     way[entrance] = ARRIVED
     for other in range(clusters.count[cluster]):

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from engine.grid.lattice import index_at, point_of
 from engine.kernels import NONE, Ints, IntTable, ints
-from engine.nav.dijkstra import new_search
-from engine.nav.ground import Ground
 from engine.nav.hpa.clusters import EDGE, LOCAL_STRIDE, NODES_A_CLUSTER, SEATS, SIDE, Clusters, Yard, build, locate
 from engine.nav.hpa.search import LANDMARKS, find_entrances, find_rough_path, measure_from, new_trip
-from engine.nav.nodes import cost_of
+from engine.nav.maps.map_state import MapState
+from engine.nav.maps.regions import Regions
 from engine.nav.path import Cell, Cells, Path
-from engine.nav.reach import Regions
+from engine.nav.search.dijkstra import new_search
+from engine.nav.search.node_search import cost_of
 
 CACHED_ROUTES = 256
 
@@ -49,11 +49,11 @@ class Hierarchy:
     ([(0, 0), (16, 0), (32, 0), (39, 0)], 7.0)
     """
 
-    def __init__(self, ground: Ground, regions: Regions, find_path: Callable[[Cell, Cell], Path | None]) -> None:
+    def __init__(self, ground: MapState, regions: Regions, find_path: Callable[[Cell, Cell], Path | None]) -> None:
         ground.need_squares("HPA*")
         self._ground, self._regions, self._find_path = ground, regions, find_path
         self._clusters = _new_clusters(ground.width, ground.height)
-        blank = Ground(ground.layout, np.ones((SIDE + 1, SIDE + 1)), np.zeros((SIDE + 1, SIDE + 1)), None)
+        blank = MapState(ground.layout, np.ones((SIDE + 1, SIDE + 1)), np.zeros((SIDE + 1, SIDE + 1)), None)
         self._yard = Yard(blank.board, new_search(blank.cell_count), np.empty((SEATS, SEATS)))
         self._trip, self._lock = new_trip(self._clusters), threading.RLock()
         self._routes: collections.OrderedDict[tuple[int, int], tuple[Cells, float]] = collections.OrderedDict()

@@ -7,9 +7,6 @@ import numpy as np
 from engine.grid.graph import cell_at
 from engine.grid.lattice import open_distance, point_of
 from engine.kernels import NONE, Bundle, Floats, Ints, IntTable, helper, inlined, ints, kernel, unsigned
-from engine.nav.astar import Found, shortest
-from engine.nav.board import Board
-from engine.nav.dijkstra import UNLIMITED
 from engine.nav.hpa.clusters import (
     ARRIVED,
     LOCAL_STRIDE,
@@ -22,9 +19,21 @@ from engine.nav.hpa.clusters import (
     place_of,
     seat_of,
 )
-from engine.nav.nodes import NodeSearch, chain_to, close_next, cost_of, improves, new_node_search, offer, restart
-from engine.nav.pricing import walls_shut
-from engine.nav.workspace import Scratch
+from engine.nav.maps.search_graph import SearchGraph
+from engine.nav.pricing import walls_blocked
+from engine.nav.search.astar import Found, shortest
+from engine.nav.search.buffers import Scratch
+from engine.nav.search.dijkstra import UNLIMITED
+from engine.nav.search.node_search import (
+    NodeSearch,
+    chain_to,
+    close_next,
+    cost_of,
+    improves,
+    new_node_search,
+    offer,
+    restart,
+)
 
 LANDMARKS = 16
 _GREED = 1.05
@@ -51,7 +60,7 @@ def new_trip(clusters: Clusters) -> Trip:
 
 @helper
 def _walk(
-    board: Board, clusters: Clusters, way: int, x: int, y: int, points: IntTable, at: int
+    board: SearchGraph, clusters: Clusters, way: int, x: int, y: int, points: IntTable, at: int
 ) -> tuple[int, float, float]:
     """Follow a stored way from a cell, writing those after it to `points` from `at` on.
 
@@ -75,7 +84,7 @@ def _walk(
 
 
 @inlined
-def _estimate(board: Board, clusters: Clusters, trip: Trip, node: int) -> float:
+def _estimate(board: SearchGraph, clusters: Clusters, trip: Trip, node: int) -> float:
     """The better of two bounds: the distance over open ground, and the difference in distance from any landmark."""
     marks, gap = clusters.landmarks[unsigned(node)], np.int32(0)
     for i in range(LANDMARKS):
@@ -86,7 +95,7 @@ def _estimate(board: Board, clusters: Clusters, trip: Trip, node: int) -> float:
 
 
 @helper
-def _place_goal(board: Board, clusters: Clusters, trip: Trip, cluster: int, spare: IntTable) -> None:
+def _place_goal(board: SearchGraph, clusters: Clusters, trip: Trip, cluster: int, spare: IntTable) -> None:
     trip.goal_marks[:] = 1 << 30
     per_unit = 1 / clusters.landmark_unit if clusters.landmark_unit else 0.0
     for seat in range(clusters.count[cluster]):
@@ -99,7 +108,7 @@ def _place_goal(board: Board, clusters: Clusters, trip: Trip, cluster: int, spar
 
 
 @inlined
-def _expand(board: Board, clusters: Clusters, trip: Trip, node: int, goal_cluster: int) -> None:
+def _expand(board: SearchGraph, clusters: Clusters, trip: Trip, node: int, goal_cluster: int) -> None:
     nodes, span, here = trip.nodes, clusters.spans[unsigned(node)], cost_of(trip.nodes, node)
     for quarter in range(4):
         cluster = cluster_beside(clusters, node, quarter)
@@ -115,7 +124,7 @@ def _expand(board: Board, clusters: Clusters, trip: Trip, node: int, goal_cluste
 
 
 @helper
-def plan(board: Board, clusters: Clusters, trip: Trip, start: int, goal: int, spare: IntTable) -> int:
+def plan(board: SearchGraph, clusters: Clusters, trip: Trip, start: int, goal: int, spare: IntTable) -> int:
     """Write a route's entrances into `trip.nodes.chain`, and return how many there are; 0 if it finds none."""
     nodes, (x, y) = trip.nodes, point_of(board.lattice, start)
     trip.goal_x, trip.goal_y = point_of(board.lattice, goal)
@@ -144,7 +153,7 @@ def _reverse(points: IntTable, first: int, last: int) -> None:
 
 @helper
 def _refine(
-    board: Board, clusters: Clusters, trip: Trip, start: int, entrances: int, points: IntTable
+    board: SearchGraph, clusters: Clusters, trip: Trip, start: int, entrances: int, points: IntTable
 ) -> tuple[int, float]:
     """Write a planned route's cells into `points`. Returns how many there are, and their cost."""
     points[0, 0], points[0, 1] = point_of(board.lattice, start)
@@ -168,11 +177,11 @@ def _refine(
 
 
 @helper
-def rough_path(scratch: Scratch, board: Board, clusters: Clusters, trip: Trip, start: int, goal: int) -> Found:
+def rough_path(scratch: Scratch, board: SearchGraph, clusters: Clusters, trip: Trip, start: int, goal: int) -> Found:
     """Like `shortest`, for two passable cells. Where the clusters give no way, A* has the last word."""
     (x, y), (goal_x, goal_y), work = point_of(board.lattice, start), point_of(board.lattice, goal), 0
     if open_distance(board.lattice, x - goal_x, y - goal_y) <= _NEAR_CELLS:
-        count, cost, work = shortest(scratch, board, walls_shut(), start, goal, _NEAR_BUDGET)
+        count, cost, work = shortest(scratch, board, walls_blocked(), start, goal, _NEAR_BUDGET)
         if work < _NEAR_BUDGET:
             return count, cost, work
     entrances = plan(board, clusters, trip, start, goal, scratch.points)
@@ -180,7 +189,7 @@ def rough_path(scratch: Scratch, board: Board, clusters: Clusters, trip: Trip, s
         count, cost = _refine(board, clusters, trip, start, entrances, scratch.points)
         if count:
             return count, cost, work + trip.nodes.expanded
-    count, cost, more = shortest(scratch, board, walls_shut(), start, goal, UNLIMITED)
+    count, cost, more = shortest(scratch, board, walls_blocked(), start, goal, UNLIMITED)
     return count, cost, work + trip.nodes.expanded + more
 
 

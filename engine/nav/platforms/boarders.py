@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.kernels import FloatTable, Ints, ints
-from engine.nav.checks import checked_amount, checked_count
-from engine.nav.platforms.crew import ARRIVED, CRAWLING, FALLING, JUMPING, LOST, STEPS, WAITING, Crew, tick
-from engine.nav.platforms.world import Platforms
+from engine.nav.arguments import checked_amount, checked_count
+from engine.nav.platforms.boarder_movement import ARRIVED, CRAWLING, FALLING, JUMPING, LOST, STEPS, WAITING, Crew, tick
+from engine.nav.platforms.platform_world import Platforms
 
 _LOST_BELOW_TILES = 100
 

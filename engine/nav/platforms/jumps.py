@@ -7,9 +7,9 @@ import math
 
 from engine.grid.graph import Graph, cell_at
 from engine.kernels import NONE, Bundle, FloatTable, Ints, IntTable, helper, inlined, kernel
-from engine.nav.dijkstra import Search, begin, seed, settle_all
-from engine.nav.nodes import NodeSearch, chain_to, close_next, cost_of, improves, offer, restart
-from engine.nav.pricing import walls_shut
+from engine.nav.pricing import walls_blocked
+from engine.nav.search.dijkstra import Search, begin, seed, settle_all
+from engine.nav.search.node_search import NodeSearch, chain_to, close_next, cost_of, improves, offer, restart
 
 _LINK_SECONDS = 0.25
 """How long an answer to whether one platform leads to another is trusted."""
@@ -122,7 +122,7 @@ def crawl_costs(sky: Sky, cell: int) -> None:
     """Put into `sky.search.costs` the length of the crawl between a tile and each other of its platform."""
     begin(sky.search, 1.0)
     seed(sky.search, cell, 0.0)
-    settle_all(sky.search, sky.atlas, walls_shut())
+    settle_all(sky.search, sky.atlas, walls_blocked())
 
 
 @helper

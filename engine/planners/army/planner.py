@@ -7,26 +7,34 @@ from typing import Any
 import numpy as np
 
 from engine.kernels import NONE, Bundle, helper, inlined, kernel
-from engine.planners.alone import decide_alone
-from engine.planners.army import agenda
-from engine.planners.army.caution import new_caution
-from engine.planners.army.patience import Patience, is_worn_out, new_patience
-from engine.planners.army.relief import insist, relieve
-from engine.planners.army.strategy.command import command_cohorts
-from engine.planners.army.strategy.dispatch import Marshal, new_marshal
-from engine.planners.army.tactics.annealing import has_converged
-from engine.planners.army.tactics.command import Tactician, command_units, new_tactician
-from engine.planners.army.tactics.plan import MAX_UNITS
+from engine.planners.army import plan_report
+from engine.planners.army.large_battles.dispatch import LargeBattlePlanner, new_large_battle_planner
+from engine.planners.army.large_battles.update import command_cohorts
+from engine.planners.army.oscillation_guard import OscillationGuard, is_oscillating, new_oscillation_guard
+from engine.planners.army.slot_preemption import insist, relieve
+from engine.planners.army.small_battles.annealing import has_converged
+from engine.planners.army.small_battles.plan import MAX_UNITS
+from engine.planners.army.small_battles.update import SmallBattlePlanner, command_units, new_small_battle_planner
+from engine.planners.army.threat_map import new_threat_map
 from engine.planners.base import KernelPlanner
-from engine.planners.desk import Desk, ask, close_tick, count_all_heading, has_budget, is_due, open_tick
+from engine.planners.budget import (
+    PlanningContext,
+    begin_planning,
+    count_all_heading,
+    end_planning,
+    has_budget,
+    needs_decision,
+    request_decision,
+)
 from engine.planners.explain import Explainer
+from engine.planners.hysteresis import Hysteresis, is_waiting, new_hysteresis, reset_hysteresis, wait_is_over
 from engine.planners.protocol import Agenda, Explanation
-from engine.planners.resolve import Resolve, is_waiting, new_resolve, start_afresh, wait_is_over
+from engine.planners.single_unit import decide_alone
 from engine.scenario.model import TICKS_PER_SECOND, Settings
 from engine.sim.orders import cancel_order
 from engine.sim.routes import make_room
 from engine.sim.snapshot import load_bundle, save_bundle
-from engine.sim.troops import is_alive, is_armed
+from engine.sim.unit_table import is_alive, is_armed
 from engine.sim.world import World
 
 SMALL_CELLS, SMALL_BUILDINGS, SMALL_UNITS, SMALL_UNITS_UNSTACKED = 12_000, 48, 400, 2_000
@@ -41,8 +49,8 @@ _HISTORY_LENGTH = 512
 class _Staff(Bundle):
     """What both commanders use."""
 
-    resolve: Resolve
-    patience: Patience
+    hysteresis: Hysteresis
+    guard: OscillationGuard
     commanded: int = 0
     """The units below this id are known to the commander in charge."""
     alone: bool = False
@@ -55,40 +63,44 @@ class Army(KernelPlanner):
         super().__init__(world, settings)
         small = len(world.holder) <= SMALL_CELLS and len(world.site.buildings.cell) <= SMALL_BUILDINGS
         self._most_units = SMALL_UNITS if world.stacking else SMALL_UNITS_UNSTACKED
-        self._caution = new_caution(world)
-        self._tactician = new_tactician(world, self._caution) if small else None
-        self._marshal = new_marshal(world, self._caution)
-        self._staff = _Staff(new_resolve(world), new_patience(world))
-        self.memory += [self._staff, self._caution]
+        self._threat_map = new_threat_map(world)
+        self._small_planner = new_small_battle_planner(world, self._threat_map) if small else None
+        self._large_planner = new_large_battle_planner(world, self._threat_map)
+        self._staff = _Staff(new_hysteresis(world), new_oscillation_guard(world))
+        self.memory += [self._staff, self._threat_map]
         self._explainer = Explainer(self)
         self._history: tuple[tuple[float, float], ...] = ()
         self._thinking = False
 
     @property
-    def _commander(self) -> Tactician | Marshal:
-        return self._tactician if self._tactician and self.world.troops.landed <= self._most_units else self._marshal
+    def _commander(self) -> SmallBattlePlanner | LargeBattlePlanner:
+        return (
+            self._small_planner
+            if self._small_planner and self.world.troops.count <= self._most_units
+            else self._large_planner
+        )
 
     def plan(self) -> bool:
-        world, commander, cells = self.world, self._commander, len(self.desk.heading)
-        small = isinstance(commander, Tactician)
-        self.desk.budget = int((_TACTICIAN_WORK if small else _MARSHAL_WORK) * self.settings.army_thinking)
-        routes = 2 * self.desk.budget + cells * (5 + 4 * min(world.troops.landed, MAX_UNITS) * small)
-        make_room(world.routes, world.troops.node, world.troops.landed, routes)
-        if isinstance(commander, Tactician):
-            changed = _plan_loners(world, self.desk, self._staff, commander.finish_tick)
-            busy = _plan_small(world, self.desk, self._staff, commander, changed)
+        world, commander, cells = self.world, self._commander, len(self.context.heading)
+        small = isinstance(commander, SmallBattlePlanner)
+        self.context.budget = int((_TACTICIAN_WORK if small else _MARSHAL_WORK) * self.settings.army_thinking)
+        routes = 2 * self.context.budget + cells * (5 + 4 * min(world.troops.count, MAX_UNITS) * small)
+        make_room(world.routes, world.troops.node, world.troops.count, routes)
+        if isinstance(commander, SmallBattlePlanner):
+            changed = _plan_loners(world, self.context, self._staff, commander.finish_tick)
+            busy = _plan_small(world, self.context, self._staff, commander, changed)
             self._thinking = not has_converged(commander.annealer) and _has_a_task(world, self._staff)
         else:
-            self._staff.commanded *= self._staff.commanded > self._most_units or not self._tactician
-            changed = _plan_loners(world, self.desk, self._staff, commander.finish_tick)
-            busy = _plan_large(world, self.desk, self._staff, commander, changed)
-            self._thinking = busy or not has_budget(self.desk)
+            self._staff.commanded *= self._staff.commanded > self._most_units or not self._small_planner
+            changed = _plan_loners(world, self.context, self._staff, commander.finish_tick)
+            busy = _plan_large(world, self.context, self._staff, commander, changed)
+            self._thinking = busy or not has_budget(self.context)
         self._note_forecast(self._finish_seconds())
         return busy
 
     def _finish_seconds(self) -> float:
         commander = self._commander
-        wins = not isinstance(commander, Tactician) or commander.left_standing == 0
+        wins = not isinstance(commander, SmallBattlePlanner) or commander.left_standing == 0
         return commander.finish_tick / TICKS_PER_SECOND if wins else math.inf
 
     def _note_forecast(self, finish_seconds: float) -> None:
@@ -98,25 +110,27 @@ class Army(KernelPlanner):
 
     def hold_plan(self) -> None:
         """Follow the present itineraries to the end, with no more search. This is how their forecast is tested."""
-        if self._tactician:
-            self._tactician.holding = True
+        if self._small_planner:
+            self._small_planner.holding = True
 
     def agenda(self) -> Agenda:
         """The whole plan as it stands."""
         commander = self._commander
-        tasks = [] if self._staff.alone else agenda.tasks_of(self.world, commander)
+        tasks = [] if self._staff.alone else plan_report.tasks_of(self.world, commander)
         return Agenda(tasks, self._finish_seconds(), list(self._history), self._thinking, commander.losses)
 
     def explain(self, unit: int) -> Explanation:
         troops, whole = self.world.troops, self.agenda()
         if troops.dps[unit] == 0 or self._staff.alone:
             return dataclasses.replace(self._explainer.explain_solo(unit), agenda=whole)
-        landed = np.s_[: troops.landed]
+        landed = np.s_[: troops.count]
         with_it = (troops.group[landed] == troops.group[unit]) & (troops.hp[landed] > 0) & (troops.group[unit] != NONE)
         with_it[unit] = False
         members = np.append(unit, np.flatnonzero(with_it)).astype(np.int32)
-        told = self._explainer.explain_party(unit, members, agenda.leg_of(self.world, self._commander, unit))
-        return dataclasses.replace(told, agenda=whole, work=self.desk.turns.debt + self.desk.budget * self._thinking)
+        told = self._explainer.explain_party(unit, members, plan_report.leg_of(self.world, self._commander, unit))
+        return dataclasses.replace(
+            told, agenda=whole, work=self.context.requests.debt + self.context.budget * self._thinking
+        )
 
     def snapshot(self) -> Any:
         own = {"commander": save_bundle(self._commander), "history": self._history, "thinking": self._thinking}
@@ -126,46 +140,46 @@ class Army(KernelPlanner):
         super().restore(saved)
         load_bundle(self._commander, saved["commander"])
         self._history, self._thinking = saved["history"], saved["thinking"]
-        if self._tactician:
-            self._tactician.annealer.forecast.distances.filled[:] = False
+        if self._small_planner:
+            self._small_planner.annealer.forecast.distances.filled[:] = False
 
 
 @helper
-def _open(world: World, desk: Desk, staff: _Staff, finish_tick: float) -> bool:
+def _open(world: World, context: PlanningContext, staff: _Staff, finish_tick: float) -> bool:
     """Start the tick, and queue those who plan alone: the harmless, or all. Returns whether the map has changed."""
-    troops, (newcomers, changed), was_alone = world.troops, open_tick(world, desk), staff.alone
-    staff.alone, staff.armed, staff.holding = is_worn_out(world, staff.patience, finish_tick), False, False
+    troops, (newcomers, changed), was_alone = world.troops, begin_planning(world, context), staff.alone
+    staff.alone, staff.armed, staff.holding = is_oscillating(world, staff.guard, finish_tick), False, False
     staff.commanded *= not staff.alone
-    for unit in range(troops.landed):
+    for unit in range(troops.count):
         if unit >= newcomers:
-            start_afresh(world, staff.resolve, unit)
+            reset_hysteresis(world, staff.hysteresis, unit)
         staff.armed |= is_armed(troops, unit)
         if is_alive(troops, unit) and (staff.alone or troops.dps[unit] == 0):
-            staff.holding |= is_waiting(world, staff.resolve, unit)
-            if troops.asking[unit] or changed or wait_is_over(world, staff.resolve, unit):
-                _leave_to_itself(world, desk, unit, was_alone)
+            staff.holding |= is_waiting(world, staff.hysteresis, unit)
+            if troops.asking[unit] or changed or wait_is_over(world, staff.hysteresis, unit):
+                _leave_to_itself(world, context, unit, was_alone)
         else:
-            desk.turns.waiting[unit] = False
+            context.requests.waiting[unit] = False
     return changed
 
 
 @inlined
-def _leave_to_itself(world: World, desk: Desk, unit: int, was_alone: bool) -> None:
+def _leave_to_itself(world: World, context: PlanningContext, unit: int, was_alone: bool) -> None:
     if not was_alone and world.troops.dps[unit] > 0:
         cancel_order(world, unit)  # it may end at a wall, which is no plan to weigh a new one against
         world.troops.group[unit] = NONE
-    ask(desk.turns, unit)
+    request_decision(context.requests, unit)
 
 
 @kernel
-def _plan_loners(world: World, desk: Desk, staff: _Staff, finish_tick: float) -> bool:
+def _plan_loners(world: World, context: PlanningContext, staff: _Staff, finish_tick: float) -> bool:
     """Start the tick, and give orders to those who plan alone. Returns whether the map has changed."""
-    changed = _open(world, desk, staff, finish_tick)
-    count_all_heading(world, desk, 1)
-    for unit in desk.turns.queue[: desk.turns.count]:
-        if has_budget(desk) and is_due(world, desk, unit):
-            decide_alone(world, desk, staff.resolve, unit)
-    count_all_heading(world, desk, -1)
+    changed = _open(world, context, staff, finish_tick)
+    count_all_heading(world, context, 1)
+    for unit in context.requests.queue[: context.requests.count]:
+        if has_budget(context) and needs_decision(world, context, unit):
+            decide_alone(world, context, staff.hysteresis, unit)
+    count_all_heading(world, context, -1)
     return changed
 
 
@@ -175,31 +189,35 @@ def _has_a_task(world: World, staff: _Staff) -> bool:
 
 
 @inlined
-def _close(world: World, desk: Desk, staff: _Staff) -> bool:
-    world.troops.asking[: world.troops.landed] = False
-    return close_tick(world, desk) or staff.holding
+def _close(world: World, context: PlanningContext, staff: _Staff) -> bool:
+    world.troops.asking[: world.troops.count] = False
+    return end_planning(world, context) or staff.holding
 
 
 @kernel
-def _plan_small(world: World, desk: Desk, staff: _Staff, tactician: Tactician, changed: bool) -> bool:
+def _plan_small(
+    world: World, context: PlanningContext, staff: _Staff, planner: SmallBattlePlanner, changed: bool
+) -> bool:
     busy = False
     if _has_a_task(world, staff):
-        busy = command_units(world, desk, tactician, staff.commanded, changed or staff.commanded == 0)
-        staff.commanded = world.troops.landed
+        busy = command_units(world, context, planner, staff.commanded, changed or staff.commanded == 0)
+        staff.commanded = world.troops.count
         if not world.stacking:
-            for unit in range(world.troops.landed):
+            for unit in range(world.troops.count):
                 insist(world, unit)
-            turns = 1 + world.troops.landed // MAX_UNITS
-            relieve(world, desk, world.tick % turns, turns)
-    return _close(world, desk, staff) or busy
+            turns = 1 + world.troops.count // MAX_UNITS
+            relieve(world, context, world.tick % turns, turns)
+    return _close(world, context, staff) or busy
 
 
 @kernel
-def _plan_large(world: World, desk: Desk, staff: _Staff, marshal: Marshal, changed: bool) -> bool:
+def _plan_large(
+    world: World, context: PlanningContext, staff: _Staff, planner: LargeBattlePlanner, changed: bool
+) -> bool:
     busy = False
     if _has_a_task(world, staff):
         if not world.stacking:
-            relieve(world, desk, world.tick % _RELIEF_TICKS, _RELIEF_TICKS)
-        busy = command_cohorts(world, desk, marshal, staff.commanded, changed)
-        staff.commanded = world.troops.landed
-    return _close(world, desk, staff) or busy
+            relieve(world, context, world.tick % _RELIEF_TICKS, _RELIEF_TICKS)
+        busy = command_cohorts(world, context, planner, staff.commanded, changed)
+        staff.commanded = world.troops.count
+    return _close(world, context, staff) or busy

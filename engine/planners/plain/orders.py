@@ -16,7 +16,7 @@ from engine.planners.protocol import Cell
 from engine.sim.orders import give_order, start_count, start_option
 from engine.sim.routes import lay_cells, make_room
 from engine.sim.site import target_at, touches
-from engine.sim.troops import BREAK_WALLS
+from engine.sim.unit_table import BREAK_WALLS
 from engine.sim.world import World
 
 
@@ -67,7 +67,7 @@ def issue(world: World, unit: int, order: Order) -> None:
     target = NONE if order.target is None else target_of(world, order.target)
     if target != NONE and not touches(world.site, cells[-1], target):
         raise PlannerError(f"the route ends at {xy_of(graph, cells[-1])}, which does not touch {order.target}")
-    make_room(world.routes, world.troops.node, world.troops.landed, len(cells))
+    make_room(world.routes, world.troops.node, world.troops.count, len(cells))
     give_order(world, unit, lay_cells(world.routes, np.array(cells, np.int32)), target, BREAK_WALLS)
 
 

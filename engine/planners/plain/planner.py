@@ -11,25 +11,34 @@ import numpy as np
 from engine.grid.graph import unpad, xy_of
 from engine.grid.kinds import BLOCKED, BREAKABLE
 from engine.kernels import NONE, Ints, ints, kernel
-from engine.nav.descent import descend
-from engine.nav.dijkstra import settle
 from engine.nav.navgrid import NavGrid
-from engine.planners.alone import pricing_for
+from engine.nav.search.descent import descend
+from engine.nav.search.dijkstra import settle
 from engine.planners.base import KernelPlanner
-from engine.planners.desk import Desk, ask, close_tick, has_budget, is_due, open_tick, served, spend
+from engine.planners.budget import (
+    PlanningContext,
+    begin_planning,
+    end_planning,
+    has_budget,
+    mark_served,
+    needs_decision,
+    request_decision,
+    spend,
+)
 from engine.planners.explain import Explainer
-from engine.planners.fields import begin_field, seed_round
+from engine.planners.fields import begin_field, seed_attack_cells
 from engine.planners.plain.errors import blamed_on
 from engine.planners.plain.orders import Order, index_of, issue, starts_of, target_of
 from engine.planners.protocol import Cell, Explanation
+from engine.planners.single_unit import pricing_for
 from engine.scenario.model import Settings
 from engine.sim.orders import cancel_order
-from engine.sim.troops import BLOCKED_IN, DEAD
+from engine.sim.unit_table import DEAD, ROUTE_BLOCKED
 from engine.sim.world import World
 
 _DECISION_WORK = 2_000
 """What a call into Python counts as, beside its searches."""
-_NOT_MEMORY = {"world", "settings", "desk", "memory", "_explainer", "_route"}
+_NOT_MEMORY = {"world", "settings", "context", "memory", "_explainer", "_route"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ class PlainPlanner(KernelPlanner, abc.ABC):
     def units(self) -> list[Unit]:
         """Those on the field, by id."""
         troops = self.world.troops
-        return [self._unit(unit) for unit in np.flatnonzero(troops.state[: troops.landed] > DEAD).tolist()]
+        return [self._unit(unit) for unit in np.flatnonzero(troops.state[: troops.count] > DEAD).tolist()]
 
     def nav_grid(self) -> NavGrid:
         """A copy of the map as it stands, for routes of your own. Buildings are blocked cells."""
@@ -101,32 +110,32 @@ class PlainPlanner(KernelPlanner, abc.ABC):
         graph, aim, dps = self.world.site.graph, target_of(self.world, target), self.world.troops.dps[unit.id]
         if dps == 0:
             return None
-        length, cost = _search(self.world, self.desk, unit.id, index_of(graph, unit.cell), aim, self._route)
+        length, cost = _search(self.world, self.context, unit.id, index_of(graph, unit.cell), aim, self._route)
         route = [xy_of(graph, cell) for cell in self._route[:length].tolist()]
         return Order(route, target, float(cost / unit.speed + graph.hp[aim] / dps)) if route else None
 
     def plan(self) -> bool:
-        world, desk = self.world, self.desk
-        troops, (_, changed) = world.troops, open_tick(world, desk)
-        asking, state, target = (column[: troops.landed] for column in (troops.asking, troops.state, troops.target))
+        world, context = self.world, self.context
+        troops, (_, changed) = world.troops, begin_planning(world, context)
+        asking, state, target = (column[: troops.count] for column in (troops.asking, troops.state, troops.target))
         if changed:
-            asking |= (state <= BLOCKED_IN) | ((target != NONE) & (world.site.graph.hp[target] <= 0))
+            asking |= (state <= ROUTE_BLOCKED) | ((target != NONE) & (world.site.graph.hp[target] <= 0))
         for unit in np.flatnonzero(asking & (state > DEAD)).tolist():
-            ask(desk.turns, unit)
+            request_decision(context.requests, unit)
         asking[:] = False
-        for unit in desk.turns.queue[: desk.turns.count].tolist():
-            if has_budget(desk) and is_due(world, desk, unit):
+        for unit in context.requests.queue[: context.requests.count].tolist():
+            if has_budget(context) and needs_decision(world, context, unit):
                 self._serve(unit)
-        return close_tick(world, desk)
+        return end_planning(world, context)
 
     def _serve(self, unit: int) -> None:
-        work_before = self.desk.search.work
+        work_before = self.context.search.work
         if starts_of(self.world, unit) and self.world.site.buildings.standing:
             with blamed_on(f"{type(self).__name__}.decide, for unit {unit} in tick {self.world.tick}"):
                 order = self.decide(self._unit(unit))
                 cancel_order(self.world, unit) if order is None else issue(self.world, unit, order)
-        spend(self.desk, _DECISION_WORK)
-        served(self.desk, unit, work_before)
+        spend(self.context, _DECISION_WORK)
+        mark_served(self.context, unit, work_before)
 
     def explain(self, unit: int) -> Explanation:
         """The unit's order with its estimate, beside the field by which it would go alone."""
@@ -144,9 +153,11 @@ class PlainPlanner(KernelPlanner, abc.ABC):
 
 
 @kernel
-def _search(world: World, desk: Desk, unit: int, start: int, target: int, route: Ints) -> tuple[int, float]:
+def _search(
+    world: World, context: PlanningContext, unit: int, start: int, target: int, route: Ints
+) -> tuple[int, float]:
     graph, pricing = world.site.graph, pricing_for(world, unit)
-    begin_field(world, desk, NONE)
-    seed_round(world, desk, target, 0.0, NONE)
-    cost = settle(desk.search, graph, pricing, start)
-    return descend(graph, pricing, desk.search.costs, start, route) if cost < math.inf else 0, cost
+    begin_field(world, context, NONE)
+    seed_attack_cells(world, context, target, 0.0, NONE)
+    cost = settle(context.search, graph, pricing, start)
+    return descend(graph, pricing, context.search.costs, start, route) if cost < math.inf else 0, cost

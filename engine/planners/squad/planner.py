@@ -5,29 +5,36 @@ import math
 import numpy as np
 
 from engine.kernels import NONE, Bools, Bundle, helper, kernel
-from engine.planners.alone import decide_alone
 from engine.planners.base import KernelPlanner
-from engine.planners.desk import (
-    Desk,
-    ask,
-    close_tick,
+from engine.planners.budget import (
+    PlanningContext,
+    begin_planning,
     count_all_heading,
+    end_planning,
     has_budget,
-    is_due,
-    open_tick,
-    served,
+    mark_served,
+    needs_decision,
+    request_decision,
     take_request,
 )
+from engine.planners.evaluation.candidates import propose_candidates, propose_current, span_of
+from engine.planners.evaluation.orders import adopt
+from engine.planners.evaluation.party import assess
+from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
 from engine.planners.explain import Explainer
+from engine.planners.hysteresis import (
+    Hysteresis,
+    is_waiting,
+    new_hysteresis,
+    reset_hysteresis,
+    should_switch,
+    wait_is_over,
+)
 from engine.planners.protocol import Explanation
-from engine.planners.resolve import Resolve, is_waiting, new_resolve, start_afresh, switches, wait_is_over
-from engine.planners.squad.forming import Squads, new_squads, reform
-from engine.planners.weighing.adopt import adopt
-from engine.planners.weighing.party import assess
-from engine.planners.weighing.rollout import Scales, new_scales, roll_out
-from engine.planners.weighing.slate import propose_candidates, propose_current, span_of
+from engine.planners.single_unit import decide_alone
+from engine.planners.squad.clustering import Squads, new_squads, reform
 from engine.scenario.model import Settings
-from engine.sim.troops import is_alive
+from engine.sim.unit_table import is_alive
 from engine.sim.world import World
 
 _REFORM_TICKS = 6
@@ -35,13 +42,13 @@ _REFORM_TICKS = 6
 
 class _Mind(Bundle):
     squads: Squads
-    resolve: Resolve
+    hysteresis: Hysteresis
     stray: Bools
     """By unit: it could not reach its squad's route, and waits to plan alone."""
-    scales: Scales
+    scratch: EvaluationScratch
     max_candidates: int
 
-    transient = ("scales", "max_candidates")
+    transient = ("scratch", "max_candidates")
 
 
 class Squad(KernelPlanner):
@@ -49,9 +56,9 @@ class Squad(KernelPlanner):
         super().__init__(world, settings)
         self._mind = _Mind(
             squads=new_squads(world, settings.squad_radius),
-            resolve=new_resolve(world),
+            hysteresis=new_hysteresis(world),
             stray=np.zeros(len(world.troops.x), np.bool_),
-            scales=new_scales(world, settings.max_candidates + 1),
+            scratch=new_evaluation_scratch(world, settings.max_candidates + 1),
             max_candidates=settings.max_candidates,
         )
         self.memory.append(self._mind)
@@ -59,19 +66,19 @@ class Squad(KernelPlanner):
 
     def plan(self) -> bool:
         self.make_room_for_routes()
-        return _plan(self.world, self.desk, self._mind)
+        return _plan(self.world, self.context, self._mind)
 
     def explain(self, unit: int) -> Explanation:
-        troops, leaders = self.world.troops, self._mind.squads.leader[: self.world.troops.landed]
+        troops, leaders = self.world.troops, self._mind.squads.leader[: self.world.troops.count]
         if leaders[unit] == NONE:
             return self._explainer.explain_solo(unit)
-        members = np.flatnonzero((leaders == leaders[unit]) & (troops.hp[: troops.landed] > 0))
+        members = np.flatnonzero((leaders == leaders[unit]) & (troops.hp[: troops.count] > 0))
         return self._explainer.explain_party(unit, members.astype(np.int32))
 
 
 @helper
 def _gather(world: World, mind: _Mind, leader: int) -> None:
-    party, unit = mind.scales.party, leader
+    party, unit = mind.scratch.party, leader
     party.count = 0
     while unit != NONE:
         party.members[party.count] = unit
@@ -81,74 +88,74 @@ def _gather(world: World, mind: _Mind, leader: int) -> None:
 
 
 @helper
-def _choose(world: World, desk: Desk, mind: _Mind) -> int:
+def _choose(world: World, context: PlanningContext, mind: _Mind) -> int:
     """The candidate to follow, which may be the current plan, or NONE."""
-    scales, slate, leader, best = mind.scales, mind.scales.slate, mind.scales.party.members[0], 0
-    propose_candidates(world, desk, scales.party, slate, mind.max_candidates)
-    if slate.count == 0:
+    scratch, candidates, leader, best = mind.scratch, mind.scratch.candidates, mind.scratch.party.members[0], 0
+    propose_candidates(world, context, scratch.party, candidates, mind.max_candidates)
+    if candidates.count == 0:
         return NONE
-    for candidate in range(slate.count):
-        if roll_out(world, desk, scales, candidate) < slate.seconds[best]:
+    for candidate in range(candidates.count):
+        if roll_out(world, context, scratch, candidate) < candidates.seconds[best]:
             best = candidate
-    current = propose_current(world, slate, leader)
-    old_seconds = math.inf if current == NONE else roll_out(world, desk, scales, current)
-    detour = len(slate.cells[span_of(slate, best)]) - (
-        0 if current == NONE else len(slate.cells[span_of(slate, current)])
+    current = propose_current(world, candidates, leader)
+    old_seconds = math.inf if current == NONE else roll_out(world, context, scratch, current)
+    detour = len(candidates.cells[span_of(candidates, best)]) - (
+        0 if current == NONE else len(candidates.cells[span_of(candidates, current)])
     )
-    if switches(world, mind.resolve, leader, old_seconds, slate.seconds[best], float(detour)):
+    if should_switch(world, mind.hysteresis, leader, old_seconds, candidates.seconds[best], float(detour)):
         return best
-    return best if current == NONE and not is_waiting(world, mind.resolve, leader) else current
+    return best if current == NONE and not is_waiting(world, mind.hysteresis, leader) else current
 
 
 @helper
-def _decide(world: World, desk: Desk, mind: _Mind, leader: int) -> None:
-    party, before = mind.scales.party, desk.search.work
+def _decide(world: World, context: PlanningContext, mind: _Mind, leader: int) -> None:
+    party, before = mind.scratch.party, context.search.work
     _gather(world, mind, leader)
-    chosen = _choose(world, desk, mind)
+    chosen = _choose(world, context, mind)
     if chosen != NONE:
-        adopt(world, desk, mind.scales, chosen)
-    holding = is_waiting(world, mind.resolve, party.members[0])
+        adopt(world, context, mind.scratch, chosen)
+    holding = is_waiting(world, mind.hysteresis, party.members[0])
     for member in range(party.count):
         unit = party.members[member]
-        mind.stray[unit] = not holding and (chosen == NONE or mind.scales.muster.stage[member] == NONE)
+        mind.stray[unit] = not holding and (chosen == NONE or mind.scratch.joining.stage[member] == NONE)
         if mind.stray[unit]:
-            ask(desk.turns, unit)
+            request_decision(context.requests, unit)
         else:
-            served(desk, unit, before)
+            mark_served(context, unit, before)
 
 
 @helper
-def _collect_requests(world: World, desk: Desk, mind: _Mind) -> bool:
+def _collect_requests(world: World, context: PlanningContext, mind: _Mind) -> bool:
     """Returns whether any unit is waiting for a shut route to reopen."""
     troops, squads, holding = world.troops, mind.squads, False
-    newcomers, changed = open_tick(world, desk)
-    for unit in range(newcomers, troops.landed):
+    newcomers, changed = begin_planning(world, context)
+    for unit in range(newcomers, troops.count):
         squads.leader[unit] = NONE
-        start_afresh(world, mind.resolve, unit)
-    reforming = changed or newcomers < troops.landed or world.tick % _REFORM_TICKS == 0
+        reset_hysteresis(world, mind.hysteresis, unit)
+    reforming = changed or newcomers < troops.count or world.tick % _REFORM_TICKS == 0
     if reforming:
         reform(world, squads)
-    for unit in range(troops.landed):
+    for unit in range(troops.count):
         regrouped = reforming and squads.leader[unit] != NONE and squads.changed[squads.leader[unit]] == 1
         if is_alive(troops, unit):
-            holding |= is_waiting(world, mind.resolve, unit)
-            if take_request(world, unit) or changed or regrouped or wait_is_over(world, mind.resolve, unit):
-                mind.stray[unit] = mind.stray[unit] and desk.turns.waiting[unit]
-                ask(desk.turns, unit)
+            holding |= is_waiting(world, mind.hysteresis, unit)
+            if take_request(world, unit) or changed or regrouped or wait_is_over(world, mind.hysteresis, unit):
+                mind.stray[unit] = mind.stray[unit] and context.requests.waiting[unit]
+                request_decision(context.requests, unit)
     return holding
 
 
 @kernel
-def _plan(world: World, desk: Desk, mind: _Mind) -> bool:
-    holding, place = _collect_requests(world, desk, mind), 0
-    count_all_heading(world, desk, 1)
-    while place < desk.turns.count and has_budget(desk):
-        unit = desk.turns.queue[place]
-        if not is_due(world, desk, unit):
+def _plan(world: World, context: PlanningContext, mind: _Mind) -> bool:
+    holding, place = _collect_requests(world, context, mind), 0
+    count_all_heading(world, context, 1)
+    while place < context.requests.count and has_budget(context):
+        unit = context.requests.queue[place]
+        if not needs_decision(world, context, unit):
             place += 1
         elif mind.stray[unit] or mind.squads.leader[unit] == NONE:
-            decide_alone(world, desk, mind.resolve, unit)
+            decide_alone(world, context, mind.hysteresis, unit)
         else:
-            _decide(world, desk, mind, mind.squads.leader[unit])
-    count_all_heading(world, desk, -1)
-    return close_tick(world, desk) or holding
+            _decide(world, context, mind, mind.squads.leader[unit])
+    count_all_heading(world, context, -1)
+    return end_planning(world, context) or holding

@@ -7,7 +7,7 @@ from engine.grid.kinds import DEFAULT
 from engine.scenario import limits
 from engine.scenario.errors import ScenarioError
 from engine.scenario.generators import landscape
-from engine.scenario.generators.plot import Box, Plot, grown
+from engine.scenario.generators.map_builder import Box, Plot, grown
 from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
 
 CITY_UNITS = 600

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.grid.kinds import BLOCKED, DEFAULT, PASSABLE, registered_kinds
 from engine.kernels import FloatTable
-from engine.scenario.generators.plot import Box, Plot
+from engine.scenario.generators.map_builder import Box, Plot
 
 
 def _letter(access: int, pattern: str) -> str:

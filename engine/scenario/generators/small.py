@@ -2,7 +2,7 @@
 
 from engine.grid.kinds import DEFAULT
 from engine.scenario.generators import landscape
-from engine.scenario.generators.plot import Plot
+from engine.scenario.generators.map_builder import Plot
 from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario, Spawn
 
 _UNARMED = [name for name, its in BUILDING_TYPES.items() if not its.dps]

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.grid.kinds import DEFAULT
 from engine.scenario.generators import landscape
-from engine.scenario.generators.plot import Box, Plot, grown
+from engine.scenario.generators.map_builder import Box, Plot, grown
 from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
 
 _LEAST_ROOM_CELLS = 5

@@ -1,7 +1,7 @@
 """Maps from elsewhere: Moving AI's `.map` and `.scen`, and Tiled's `.tmx` and `.tmj`."""
 
-from engine.scenario.importers.front import SUFFIXES as SUFFIXES
-from engine.scenario.importers.front import import_scenario, read_map
+from engine.scenario.importers.map_files import SUFFIXES as SUFFIXES
+from engine.scenario.importers.map_files import import_scenario, read_map
 from engine.scenario.importers.model import ImportedMap, LayerChoiceNeeded, Options
 from engine.scenario.importers.movingai import Problem, read_problems
 

@@ -1,19 +1,19 @@
-"""What an enemy does on entering, in and on leaving each state. `engine.siege.states` has the transitions."""
+"""What an enemy does on entering, in and on leaving each state. `engine.siege.transitions` has the transitions."""
 
 import math
 
 from engine.crowd.bodies import ARRIVE, FLEE, PATH, PURSUE, SEEK, WANDER, only_behaviour
 from engine.crowd.chokepoints import release
-from engine.crowd.minds.choices import LEFT, RIGHT, choose
-from engine.crowd.minds.machine import stepper
-from engine.crowd.walls import centre_of, length_of
+from engine.crowd.decisions.state_machine import stepper
+from engine.crowd.decisions.weighted_choice import LEFT, RIGHT, choose
+from engine.crowd.wall_collision import centre_of, length_of
 from engine.kernels import NONE, helper, inlined
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.siege.field import BREACHES, TICK_S, Field, can_walk_to, cell_of, gap, health, seconds_since, sees
-from engine.siege.states import Enemy, Signal
-from engine.siege.systems.blows import hit_fighter, hit_target, target_in_reach, wall_nearby, way_to_target
+from engine.siege.state import BREACHES, TICK_S, SiegeState, can_walk_to, cell_of, gap, health, seconds_since, sees
+from engine.siege.systems.attacks import hit_fighter, hit_target, target_in_reach, wall_nearby, way_to_target
 from engine.siege.systems.marching import cells_away, hand_back, march, read_order
-from engine.siege.systems.walking import begin_errand, halt, run_errand
+from engine.siege.systems.path_requests import follow_requested_path, halt, request_path
+from engine.siege.transitions import Enemy, Signal
 from engine.sim.site import stands
 
 _CHALLENGE_CELLS = 2.5
@@ -29,7 +29,7 @@ _REST_S, _RESTED_SHARE, _HEALING_A_S = 1.5, 0.6, 0.15
 
 
 @helper
-def _spot(field: Field, unit: int, cells: float) -> int:
+def _spot(field: SiegeState, unit: int, cells: float) -> int:
     """The nearest defender in sight. With shared targets, the best prize among those whom anyone has just seen."""
     chosen, least, sharing = NONE, math.inf, field.terms.shares_targets
     for defender in range(field.commander, len(field.spotted)):
@@ -45,7 +45,7 @@ def _spot(field: Field, unit: int, cells: float) -> int:
 
 
 @helper
-def _notices(field: Field, unit: int, cells: float) -> bool:
+def _notices(field: SiegeState, unit: int, cells: float) -> bool:
     if field.world.tick < field.fighters.calm_until[unit]:
         return False
     field.fighters.foe[unit] = _spot(field, unit, cells)
@@ -53,7 +53,7 @@ def _notices(field: Field, unit: int, cells: float) -> bool:
 
 
 @helper
-def _keeps_foe(field: Field, unit: int) -> bool:
+def _keeps_foe(field: SiegeState, unit: int) -> bool:
     """If the foe has fallen or is out of sight, shared targets name the next. Without them it must react afresh."""
     if not sees(field, unit, field.fighters.foe[unit], field.terms.sight_cells + _CALL_CELLS):
         field.fighters.foe[unit] = _spot(field, unit, field.terms.sight_cells) if field.terms.shares_targets else NONE
@@ -61,30 +61,30 @@ def _keeps_foe(field: Field, unit: int) -> bool:
 
 
 @inlined
-def _is_hurt(field: Field, unit: int) -> bool:
+def _is_hurt(field: SiegeState, unit: int) -> bool:
     return health(field, unit) < field.terms.retreat_below and not field.fighters.rallied[unit]
 
 
 @inlined
-def _seconds_in_state(field: Field, unit: int) -> float:
+def _seconds_in_state(field: SiegeState, unit: int) -> float:
     return field.enemies.ticks[unit] * TICK_S
 
 
 @inlined
-def _give_up(field: Field, unit: int) -> int:
+def _give_up(field: SiegeState, unit: int) -> int:
     field.fighters.calm_until[unit] = field.world.tick + int(_CALM_S * TICKS_PER_SECOND)
     return Signal.LOST_FOE.value
 
 
 @inlined
-def _bearing(field: Field, unit: int) -> float:
+def _bearing(field: SiegeState, unit: int) -> float:
     """Of a unit from its foe."""
     bodies, foe = field.bodies, field.fighters.foe[unit]
     return math.atan2(bodies.y[unit] - bodies.y[foe], bodies.x[unit] - bodies.x[foe])
 
 
 @helper
-def _turns_sapper(field: Field, unit: int) -> bool:
+def _turns_sapper(field: SiegeState, unit: int) -> bool:
     """With shared targets, nobody stands in a long queue at a breach: it sets about the nearest wall instead."""
     gates, marches, booked = field.gates, field.marches, field.gates.choice[unit]
     if not field.terms.shares_targets or booked == NONE or (field.world.tick + unit) % 6:
@@ -98,7 +98,7 @@ def _turns_sapper(field: Field, unit: int) -> bool:
 
 
 @helper
-def _march(field: Field, unit: int) -> int:
+def _march(field: SiegeState, unit: int) -> int:
     if _notices(field, unit, field.terms.sight_cells):
         return Signal.SEES_FOE.value
     march(field, unit)
@@ -106,7 +106,7 @@ def _march(field: Field, unit: int) -> int:
         return Signal.AT_TARGET.value
     marches, site = field.marches, field.world.site
     if not stands(site, marches.objective[unit]):
-        beside = target_in_reach(field, unit) if field.errands.goal[unit] == NONE else NONE
+        beside = target_in_reach(field, unit) if field.path_requests.goal[unit] == NONE else NONE
         if beside != NONE and marches.target[unit] == NONE:  # it has no order, and its own way has ended here
             marches.objective[unit], marches.stand[unit] = beside, cell_of(field, unit)
         return NONE
@@ -116,16 +116,16 @@ def _march(field: Field, unit: int) -> int:
 
 
 @helper
-def _decide(field: Field, unit: int) -> int:
+def _decide(field: SiegeState, unit: int) -> int:
     if not _keeps_foe(field, unit):
         return Signal.LOST_FOE.value
     shares = health(field, unit), health(field, field.commander)
-    choice = choose(field.temper, field.world.random, unit, field.enemies.ticks[unit], shares)
+    choice = choose(field.decisions, field.world.random, unit, field.enemies.ticks[unit], shares)
     return NONE if choice == NONE else Signal.CHOSE_ATTACK.value + choice
 
 
 @helper
-def _attack(field: Field, unit: int) -> int:
+def _attack(field: SiegeState, unit: int) -> int:
     fighters, reach = field.fighters, field.terms.sword_cells
     if not _keeps_foe(field, unit):
         return Signal.LOST_FOE.value
@@ -142,24 +142,24 @@ def _attack(field: Field, unit: int) -> int:
 
 
 @helper
-def _reposition(field: Field, unit: int) -> int:
+def _reposition(field: SiegeState, unit: int) -> int:
     """Circle the foe, to come at its back. By the fixed rules it then passes on, and never commits."""
     if not _keeps_foe(field, unit):
         return Signal.LOST_FOE.value
     bodies, foe, bearing = field.bodies, field.fighters.foe[unit], _bearing(field, unit)
     turned = abs((bearing - field.fighters.swept[unit] + math.pi) % (2 * math.pi) - math.pi)
     if turned >= _FLANK_RADIANS or _seconds_in_state(field, unit) > _FLANK_S:
-        return _give_up(field, unit) if field.temper.predictable else Signal.FLANKED.value
-    ahead = bearing - field.temper.side[unit] * min(0.7 + 0.2 * gap(field, unit, foe), 1.6)
+        return _give_up(field, unit) if field.decisions.predictable else Signal.FLANKED.value
+    ahead = bearing - field.decisions.side[unit] * min(0.7 + 0.2 * gap(field, unit, foe), 1.6)
     bodies.target_x[unit] = bodies.x[foe] + _FLANK_CELLS * math.cos(ahead)
     bodies.target_y[unit] = bodies.y[foe] + _FLANK_CELLS * math.sin(ahead)
     return NONE
 
 
 @helper
-def _retreat(field: Field, unit: int) -> int:
+def _retreat(field: SiegeState, unit: int) -> int:
     bodies, seconds, threat = field.bodies, _seconds_in_state(field, unit), _spot(field, unit, _SAFE_CELLS)
-    run_errand(field, unit)
+    follow_requested_path(field, unit)
     bodies.weights[unit, FLEE] = 0.0 if threat == NONE else 0.6
     if threat != NONE:
         bodies.threat_x[unit], bodies.threat_y[unit] = bodies.x[threat], bodies.y[threat]
@@ -169,7 +169,7 @@ def _retreat(field: Field, unit: int) -> int:
 
 
 @helper
-def _regroup(field: Field, unit: int) -> int:
+def _regroup(field: SiegeState, unit: int) -> int:
     """Mill about out of harm's way, and bind wounds."""
     fighters, seconds = field.fighters, _seconds_in_state(field, unit)
     if health(field, unit) < _RESTED_SHARE and seconds < _RESTED_SHARE / _HEALING_A_S:
@@ -182,7 +182,7 @@ def _regroup(field: Field, unit: int) -> int:
 
 
 @helper
-def _widens_breach(field: Field, unit: int, begun_only: bool) -> bool:
+def _widens_breach(field: SiegeState, unit: int, begun_only: bool) -> bool:
     """With shared targets, one that is crowded out takes the next wall along."""
     beside = target_in_reach(field, unit) if field.terms.shares_targets else NONE
     site = field.world.site
@@ -192,11 +192,11 @@ def _widens_breach(field: Field, unit: int, begun_only: bool) -> bool:
 
 
 @helper
-def _besiege(field: Field, unit: int) -> int:
+def _besiege(field: SiegeState, unit: int) -> int:
     """It needs its reaction time to set to work, and again to see that the work is done."""
     if _notices(field, unit, _CHALLENGE_CELLS):
         return Signal.SEES_FOE.value
-    bodies, target, reaction_ticks = field.bodies, field.marches.objective[unit], field.temper.reaction_ticks
+    bodies, target, reaction_ticks = field.bodies, field.marches.objective[unit], field.decisions.reaction_ticks
     idle_ticks = field.world.tick - field.fighters.contact_tick[unit]
     if not stands(field.world.site, target):
         busy = _seconds_in_state(field, unit) < _WIDEN_S and _widens_breach(field, unit, True)
@@ -221,7 +221,7 @@ def _besiege(field: Field, unit: int) -> int:
 
 
 @helper
-def _update(field: Field, unit: int, state: int) -> int:
+def _update(field: SiegeState, unit: int, state: int) -> int:
     if state == Enemy.RETREAT.value:
         return _retreat(field, unit)
     if state == Enemy.REGROUP.value:
@@ -238,24 +238,24 @@ def _update(field: Field, unit: int, state: int) -> int:
 
 
 @helper
-def _enter(field: Field, unit: int, state: int) -> None:
+def _enter(field: SiegeState, unit: int, state: int) -> None:
     bodies, fighters = field.bodies, field.fighters
     only_behaviour(bodies, unit, NONE)
     fighters.contact_tick[unit] = field.world.tick
     if state == Enemy.MARCH.value:
         bodies.weights[unit, PATH], fighters.foe[unit] = 1.0, NONE
         read_order(field, unit, True)
-        if field.errands.goal[unit] != NONE:
+        if field.path_requests.goal[unit] != NONE:
             hand_back(field, unit)
     elif state == Enemy.REPOSITION.value:
         bodies.weights[unit, SEEK], fighters.swept[unit] = 1.0, _bearing(field, unit)
-        if field.terms.pincers and not field.temper.predictable:
-            field.temper.side[unit] = LEFT if field.flankers % 2 else RIGHT
+        if field.terms.pincers and not field.decisions.predictable:
+            field.decisions.side[unit] = LEFT if field.flankers % 2 else RIGHT
         field.flankers += 1
     elif state == Enemy.RETREAT.value:
         bodies.weights[unit, PATH], bodies.wary_cells[unit], field.marches.behind[unit] = 1.0, 3.0, NONE
         fighters.rallied[unit] |= health(field, unit) < field.terms.retreat_below
-        begin_errand(field, unit, fighters.home[unit])
+        request_path(field, unit, fighters.home[unit])
     elif state == Enemy.REGROUP.value:
         bodies.weights[unit, WANDER], bodies.speed[unit] = 1.0, 0.35 * field.world.troops.speed[unit]
     elif state == Enemy.BESIEGE.value:
@@ -263,7 +263,7 @@ def _enter(field: Field, unit: int, state: int) -> None:
 
 
 @helper
-def _leave(field: Field, unit: int, state: int) -> None:
+def _leave(field: SiegeState, unit: int, state: int) -> None:
     if state == Enemy.MARCH.value:
         release(field.gates, field.bodies, unit)
     elif state == Enemy.REGROUP.value:

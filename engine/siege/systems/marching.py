@@ -3,13 +3,13 @@
 import math
 
 from engine.crowd.chokepoints import release, reserve
-from engine.crowd.walls import centre_of, is_open, length_of
+from engine.crowd.wall_collision import centre_of, is_open, length_of
 from engine.crowd.waypoints import waypoints_left
 from engine.kernels import NONE, helper, inlined
-from engine.siege.field import BRIDGES, Field, can_walk_to, cell_of, seconds_since
-from engine.siege.systems.walking import begin_errand, halt, run_errand, walk_cells
+from engine.siege.state import BRIDGES, SiegeState, can_walk_to, cell_of, seconds_since
+from engine.siege.systems.path_requests import follow_requested_path, halt, request_path, walk_cells
 from engine.sim.site import stands, target_at
-from engine.sim.troops import BLOCKED_IN
+from engine.sim.unit_table import ROUTE_BLOCKED
 
 _REJOIN_CELLS = 3.0
 _BOOK_BRIDGE_CELLS, _BOOK_BREACH_CELLS, _TOO_LATE_CELLS = 32.0, 7.0, 1.5
@@ -19,13 +19,13 @@ _SHUNNED = -2
 
 
 @inlined
-def cells_away(field: Field, unit: int, cell: int) -> float:
+def cells_away(field: SiegeState, unit: int, cell: int) -> float:
     x, y = centre_of(field.world.site.graph, cell)
     return length_of(x - field.bodies.x[unit], y - field.bodies.y[unit])
 
 
 @helper
-def _catch_up(field: Field, unit: int, most_nodes: int) -> bool:
+def _catch_up(field: SiegeState, unit: int, most_nodes: int) -> bool:
     """Move an order on to its node nearest the unit, short of any wall. Returns False if the unit is off the route."""
     world, node, nearest, least = field.world, field.world.troops.node[unit], NONE, _REJOIN_CELLS
     for _ in range(most_nodes):
@@ -44,7 +44,7 @@ def _catch_up(field: Field, unit: int, most_nodes: int) -> bool:
 
 
 @helper
-def _list_route(field: Field, unit: int) -> int:
+def _list_route(field: SiegeState, unit: int) -> int:
     """Write the order's cells up to its first wall into `field.cells`, note what it meets, and return how many."""
     world, marches, node, count = field.world, field.marches, field.world.troops.node[unit], 0
     marches.objective[unit], marches.gate[unit] = world.troops.target[unit], NONE
@@ -63,7 +63,7 @@ def _list_route(field: Field, unit: int) -> int:
 
 
 @helper
-def read_order(field: Field, unit: int, forced: bool) -> None:
+def read_order(field: SiegeState, unit: int, forced: bool) -> None:
     """If the order or the map is new, set the unit walking: along the route, or by an errand if it is far from that."""
     world, troops, marches, gates = field.world, field.world.troops, field.marches, field.gates
     same = marches.node[unit] == troops.node[unit] and marches.target[unit] == troops.target[unit]
@@ -78,22 +78,22 @@ def read_order(field: Field, unit: int, forced: bool) -> None:
     if not stands(world.site, marches.objective[unit]):
         halt(field, unit)
     elif on_route:
-        field.errands.goal[unit] = NONE
+        field.path_requests.goal[unit] = NONE
         walk_cells(field, unit, field.cells[:count])
-    elif gates.choice[unit] == NONE and field.errands.goal[unit] != marches.stand[unit]:
+    elif gates.choice[unit] == NONE and field.path_requests.goal[unit] != marches.stand[unit]:
         halt(field, unit)
-        begin_errand(field, unit, marches.stand[unit])
+        request_path(field, unit, marches.stand[unit])
 
 
 @helper
-def hand_back(field: Field, unit: int) -> None:
+def hand_back(field: SiegeState, unit: int) -> None:
     """Tell the planner that a unit is no longer where its order thinks."""
     troops = field.world.troops
-    troops.asking[unit], troops.state[unit], field.marches.asked_tick[unit] = True, BLOCKED_IN, field.world.tick
+    troops.asking[unit], troops.state[unit], field.marches.asked_tick[unit] = True, ROUTE_BLOCKED, field.world.tick
 
 
 @helper
-def _book(field: Field, unit: int, gate: int) -> None:
+def _book(field: SiegeState, unit: int, gate: int) -> None:
     """Reserve the quickest of a chokepoint's alternatives. A wary unit takes none that is under more fire."""
     gates, barrier = field.gates, field.gates.barrier[gate]
     for other in range(gates.count if field.terms.wary else 0):
@@ -108,7 +108,7 @@ def _book(field: Field, unit: int, gate: int) -> None:
 
 
 @helper
-def _find_work(field: Field, unit: int) -> None:
+def _find_work(field: SiegeState, unit: int) -> None:
     """A unit has come to a stop. It asks its planner, and if that has no use for it, makes for the base."""
     world, marches = field.world, field.marches
     if seconds_since(field, marches.asked_tick[unit]) < _ASK_AGAIN_S:
@@ -116,13 +116,13 @@ def _find_work(field: Field, unit: int) -> None:
     ignored = seconds_since(field, marches.asked_tick[unit]) < 2 * _ASK_AGAIN_S
     hand_back(field, unit)
     if stands(world.site, marches.objective[unit]):
-        begin_errand(field, unit, marches.stand[unit])
+        request_path(field, unit, marches.stand[unit])
     elif ignored:
-        begin_errand(field, unit, world.site.buildings.cell[0])
+        request_path(field, unit, world.site.buildings.cell[0])
 
 
 @helper
-def march(field: Field, unit: int) -> None:
+def march(field: SiegeState, unit: int) -> None:
     troops, marches, gates, here = field.world.troops, field.marches, field.gates, cell_of(field, unit)
     crossed = gates.crossed[unit]
     if crossed != NONE:
@@ -139,7 +139,7 @@ def march(field: Field, unit: int) -> None:
             _book(field, unit, gate)
         else:
             marches.gate[unit] = NONE
-    elif not run_errand(field, unit):
+    elif not follow_requested_path(field, unit):
         if (field.world.tick + unit) % 4 == 0:
             _catch_up(field, unit, 8)
             marches.node[unit] = troops.node[unit]

@@ -7,7 +7,7 @@ from engine.sim.claims import disengage
 from engine.sim.events import Event, add_event
 from engine.sim.orders import turn_back
 from engine.sim.site import paint
-from engine.sim.troops import BREAK_WALLS, IDLE, is_alive
+from engine.sim.unit_table import BREAK_WALLS, IDLE, is_alive
 from engine.sim.world import World
 
 _INSIDE = 0.5001
@@ -36,7 +36,7 @@ def apply_edits(world: World) -> None:
         add_event(world.log, world.tick, Event.EDITED, NONE, xy_of(world.site.graph, cell))
         world.edits_applied += 1
     if world.edits_applied > before:
-        for unit in range(world.troops.landed):
+        for unit in range(world.troops.count):
             if is_alive(world.troops, unit):
                 _react_to_edits(world, unit)
 
@@ -44,8 +44,8 @@ def apply_edits(world: World) -> None:
 @helper
 def land_units(world: World) -> None:
     schedule, troops = world.schedule, world.troops
-    while troops.landed < len(schedule.unit_tick) and schedule.unit_tick[troops.landed] <= world.tick:
-        unit = troops.landed
+    while troops.count < len(schedule.unit_tick) and schedule.unit_tick[troops.count] <= world.tick:
+        unit = troops.count
         cell, its = schedule.unit_cell[unit], schedule.unit_type[unit]
         x, y = xy_of(world.site.graph, cell)
         troops.type[unit], troops.state[unit], troops.asking[unit] = its, IDLE, True
@@ -56,6 +56,6 @@ def land_units(world: World) -> None:
         troops.progress[unit] = troops.step_cost[unit] = 0.0
         troops.node[unit] = troops.reached[unit] = troops.goal[unit] = troops.target[unit] = NONE
         troops.engaged[unit] = troops.post[unit] = troops.group[unit] = NONE
-        troops.landed += 1
+        troops.count += 1
         troops.alive += 1
         add_event(world.log, world.tick, Event.LANDED, unit, (x, y))

@@ -7,7 +7,7 @@ from engine.sim.events import Event, add_event
 from engine.sim.site import paint, size_of
 from engine.sim.world import World
 
-CRUMBS = 1e-6
+HP_EPSILON = 1e-6
 """Hit points below this are rounding left by adding up thirtieths."""
 
 
@@ -41,5 +41,5 @@ def strike(world: World, unit: int, target: int) -> None:
     if not world.site.damaged[target]:
         _first_blow(world, unit, target)
     hp[target] -= world.troops.dps[unit] / TICKS_PER_SECOND
-    if hp[target] <= CRUMBS:
+    if hp[target] <= HP_EPSILON:
         _fall(world, unit, target)

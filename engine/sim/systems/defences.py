@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.grid.bins import add_point, bin_of, clear_bins, first_in
+from engine.grid.spatial_hash import add_point, bin_of, clear_bins, first_in
 from engine.kernels import NONE, helper, inlined
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event, add_event
 from engine.sim.orders import cancel_order
 from engine.sim.site import centre_of, stands
-from engine.sim.systems.damage import CRUMBS
-from engine.sim.troops import DEAD, is_alive
+from engine.sim.systems.damage import HP_EPSILON
+from engine.sim.unit_table import DEAD, is_alive
 from engine.sim.world import World
 
 
@@ -38,7 +38,7 @@ def _nearest_attacker(world: World, x: float, y: float, reach: float) -> int:
 def wound(world: World, unit: int, damage: float) -> None:
     troops = world.troops
     troops.hp[unit] -= damage
-    if troops.hp[unit] <= CRUMBS:
+    if troops.hp[unit] <= HP_EPSILON:
         troops.hp[unit], troops.state[unit], troops.asking[unit] = 0.0, DEAD, False
         troops.alive -= 1
         cancel_order(world, unit)
@@ -51,8 +51,8 @@ def fire_defences(world: World) -> None:
     longest = 1.0
     for reach in buildings.range:
         longest = max(longest, reach)
-    clear_bins(world.bins, max(4.0, longest / 4), troops.landed)
-    for unit in range(troops.landed):
+    clear_bins(world.bins, max(4.0, longest / 4), troops.count)
+    for unit in range(troops.count):
         if is_alive(troops, unit):
             add_point(world.bins, unit, troops.x[unit], troops.y[unit])
     for building in range(len(buildings.cell)):

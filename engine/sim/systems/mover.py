@@ -10,7 +10,7 @@ from engine.sim.claims import disengage, engage
 from engine.sim.positions import first_step
 from engine.sim.site import stands
 from engine.sim.systems.damage import strike
-from engine.sim.troops import AWAIT_BREACH, BLOCKED_IN, BREAK_WALLS, HITTING, IDLE, WAITING, WALKING, is_alive
+from engine.sim.unit_table import AWAIT_BREACH, BREAK_WALLS, HITTING, IDLE, ROUTE_BLOCKED, WAITING, WALKING, is_alive
 from engine.sim.world import World
 
 ARRIVED = 1e-9
@@ -26,10 +26,10 @@ def _approach(world: World, unit: int, target: int, moved: bool) -> tuple[int, i
         return WAITING, NONE  # arriving uses up the tick, even where the place is taken
     if troops.post[unit] == cell:
         return HITTING, target
-    step = first_step(world.vicinity, world.site, target, cell, troops.post[unit])
+    step = first_step(world.position_search, world.site, target, cell, troops.post[unit])
     if step == NONE:
         disengage(world, unit)
-    return (BLOCKED_IN if step == NONE else WALKING), step
+    return (ROUTE_BLOCKED if step == NONE else WALKING), step
 
 
 @inlined
@@ -48,15 +48,17 @@ def _next_action(world: World, unit: int, moved: bool) -> tuple[int, int]:
         return IDLE, NONE
     if node != NONE and site.graph.access[ahead] == PASSABLE:
         # A unit that was moved to another attack position has left its route, and finds its way back.
-        step = ahead if can_step(site.graph, cell, ahead) else first_step(world.vicinity, site, ahead, cell, ahead)
-        return (BLOCKED_IN if step == NONE else WALKING), step
+        step = (
+            ahead if can_step(site.graph, cell, ahead) else first_step(world.position_search, site, ahead, cell, ahead)
+        )
+        return (ROUTE_BLOCKED if step == NONE else WALKING), step
     at_wall = node != NONE and site.graph.access[ahead] == BREAKABLE
     if at_wall and troops.at_walls[unit] == AWAIT_BREACH:
         return WAITING, NONE
     may_hit = node == NONE or (at_wall and troops.at_walls[unit] == BREAK_WALLS and troops.dps[unit] > 0)
     if may_hit and (in_open or troops.engaged[unit] == ahead):
         return _approach(world, unit, ahead, moved)
-    return BLOCKED_IN, NONE
+    return ROUTE_BLOCKED, NONE
 
 
 @inlined
@@ -108,11 +110,11 @@ def _act(world: World, unit: int) -> int:
 def move_units(world: World) -> bool:
     """Returns whether any armed unit walked, hit or has just asked for an order."""
     troops, busy = world.troops, False
-    for unit in range(troops.landed):
+    for unit in range(troops.count):
         troops.last_x[unit], troops.last_y[unit], troops.hit[unit] = troops.x[unit], troops.y[unit], NONE
         if is_alive(troops, unit):
             state = _act(world, unit)
-            troops.asking[unit] |= state <= BLOCKED_IN and state != troops.state[unit]
+            troops.asking[unit] |= state <= ROUTE_BLOCKED and state != troops.state[unit]
             troops.state[unit] = state
             busy |= troops.dps[unit] > 0 and (state >= WALKING or troops.asking[unit])
         else:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from assets_code import palette
 from assets_code.palette import FORCE_COLOURS
 from engine.crowd import behaviours
-from engine.crowd.walls import free_share
+from engine.crowd.wall_collision import free_share
 from game.lab import art, scenes
 from game.lab.crowd_tool import VELOCITY, CrowdTool, boundary, keys, rings
 from game.lab.terrain import Cell, Kinds

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernels import NONE, Bundle, Bytes, Floats, Ints, Longs, helper, inlined, ints, kernel
-from game.render.kernels.sheet import UNTINTED, Art, Sheet, View, in_sight, put, put_bar, with_alpha
+from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, in_sight, put, put_bar, with_alpha
 
 ABSENT, FALLEN, STANDING, HOPPING, STRIKING = range(5)
 

@@ -10,7 +10,17 @@ from engine.kernels import NONE, Bools, Bundle, IntTable, helper, inlined, kerne
 from engine.sim.site import Site
 from engine.sim.world import World
 from game.render.kernels.figures import FEET_BELOW_CELLS, Figures, place_of
-from game.render.kernels.sheet import UNTINTED, Art, Sheet, View, put, put_bar, put_dashed_circle, put_line, with_alpha
+from game.render.kernels.sprite_buffer import (
+    UNTINTED,
+    Art,
+    Sheet,
+    View,
+    put,
+    put_bar,
+    put_dashed_circle,
+    put_line,
+    with_alpha,
+)
 
 _Cells = Sequence[tuple[int, int]]
 _LEAST_BAR_ZOOM = 26.0
@@ -92,7 +102,7 @@ def put_marks(sheet: Sheet, art: Art, view: View, world: World, figures: Figures
     for y in range(view.top, min(view.bottom, site.graph.height) if close else 0):
         for x in range(view.left, min(view.right, site.graph.width)):
             _put_wall_bar(sheet, art, site, x, y)
-    if 0 <= marks.unit < world.troops.landed:
+    if 0 <= marks.unit < world.troops.count:
         _put_followed(sheet, art, view, world, figures, marks)
     elif len(marks.route):
         _put_route(sheet, art, view, site, marks, 0, marks.route[0, 0] + 0.5, marks.route[0, 1] + 0.5)

@@ -7,7 +7,7 @@ from engine.kernels import NONE, Bools, Bundle, Floats, IntTable, helper, inline
 from engine.sim.site import Site, stands
 from engine.sim.world import World
 from game.render.kernels.figures import Figures, place_of
-from game.render.kernels.sheet import (
+from game.render.kernels.sprite_buffer import (
     UNTINTED,
     Art,
     Sheet,

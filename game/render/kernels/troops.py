@@ -4,10 +4,10 @@ from engine.grid.graph import xy_of
 from engine.kernels import NONE, FloatTable, Ints, helper, inlined, kernel
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
-from engine.sim.troops import WALKING, is_alive
+from engine.sim.unit_table import WALKING, is_alive
 from engine.sim.world import World
 from game.render.kernels.figures import ABSENT, FALLEN, HOPPING, SEAT_X, SEAT_Y, STANDING, STRIKING, Figures
-from game.render.kernels.sheet import UNTINTED, View, in_sight, with_alpha
+from game.render.kernels.sprite_buffer import UNTINTED, View, in_sight, with_alpha
 
 LEAST_COUNTED = 4
 _LONG_AGO = -1e9
@@ -79,16 +79,16 @@ def dress_troops(figures: Figures, world: World, frames: Ints) -> bool:
     troops, waiting, grouped = world.troops, world.tick == 0, False
     figures.count = len(world.schedule.unit_type)
     for unit in range(figures.count):
-        figures.frame[unit] = frames[troops.type[unit] if unit < troops.landed else world.schedule.unit_type[unit]]
+        figures.frame[unit] = frames[troops.type[unit] if unit < troops.count else world.schedule.unit_type[unit]]
         figures.since[unit], figures.size[unit], figures.pose[unit] = _LONG_AGO, 1, ABSENT
-        if unit < troops.landed:
+        if unit < troops.count:
             _dress_landed(figures, world, unit)
             grouped |= troops.group[unit] != NONE
         elif waiting:
             _dress_waiting(figures, world, unit)
-    for index in range(world.log.count if troops.alive < troops.landed else 0):
+    for index in range(world.log.count if troops.alive < troops.count else 0):
         entry = world.log.entries[index]
-        if entry["event"] == Event.DIED.value and 0 <= entry["unit"] < troops.landed:
+        if entry["event"] == Event.DIED.value and 0 <= entry["unit"] < troops.count:
             _dress_fallen(figures, entry["unit"], entry["x"], entry["y"], entry["tick"])
     return grouped
 
@@ -114,10 +114,10 @@ def _add_stack(stacks: FloatTable, count: int, view: View, x: float, y: float, u
 def find_stacks(stacks: FloatTable, world: World, view: View, by_cell: Ints) -> int:
     """Write the largest stacks in sight as rows of (x, y, units), and return how many. `by_cell` is and stays 0."""
     troops, count = world.troops, 0
-    for unit in range(troops.landed):
+    for unit in range(troops.count):
         if is_alive(troops, unit) and in_sight(view, troops.x[unit], troops.y[unit]):
             by_cell[troops.cell[unit]] += 1
-    for unit in range(troops.landed):
+    for unit in range(troops.count):
         if is_alive(troops, unit):
             units, by_cell[troops.cell[unit]] = by_cell[troops.cell[unit]], 0
             if units >= LEAST_COUNTED:

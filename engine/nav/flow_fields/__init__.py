@@ -1,0 +1,1 @@
+"""Flow fields: building one, repairing it after an edit, and reading directions from it."""

@@ -1,0 +1,1 @@
+"""Many paths at once: batches on several threads, a request queue, and groups that spread out."""

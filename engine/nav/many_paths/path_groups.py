@@ -1,0 +1,79 @@
+"""Path groups: paths found together keep out of each other's way."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.grid.lattice import index_at
+from engine.kernels import FloatTable, Ints, IntTable, ints, kernel
+from engine.nav.arguments import checked_amount, checked_count
+from engine.nav.maps.map_state import MapState
+from engine.nav.maps.regions import Regions
+from engine.nav.maps.search_graph import SearchGraph
+from engine.nav.path import Path
+from engine.nav.search.astar import astar
+from engine.nav.search.dijkstra import UNLIMITED
+
+MAX_SPREAD = 31
+
+
+class PathGroup:
+    """Each path found through a group makes the cells near it dearer for the group's later paths, and for no others.
+
+    `NavGrid.path_group` makes one. Drop it when the order has been given.
+
+    >>> from engine import NavGrid
+    >>> group = NavGrid(np.ones((3, 9))).path_group(penalty=1, spread=1)
+    >>> sorted(group.find_path((0, 1), (8, 1)).cells[4] for _ in range(3))
+    [(4, 0), (4, 1), (4, 2)]
+    """
+
+    def __init__(
+        self, ground: MapState, regions: Regions, penalty: float, spread: int, pace: tuple[float, float]
+    ) -> None:
+        self._ground, self._regions, self._pace = ground, regions, pace
+        self._penalty = checked_amount("penalty", penalty)
+        if checked_count("spread", spread, 1, MAX_SPREAD) % 2 == 0:
+            raise ValueError(f"spread is the side of a box centred on the path, so it must be odd, not {spread}")
+        self._reach = int(spread) // 2
+        self._crowding, self._last_path, self._paths = np.zeros(ground.cell_count), ints(ground.cell_count), 0
+        self._version: int | None = None
+
+    @property
+    def crowding(self) -> FloatTable:
+        """An array [y, x] of the surcharge so far, as a share of each cell's cost."""
+        return self._ground.on_map(self._crowding).copy()
+
+    def find_path(self, start: Sequence[int], goal: Sequence[int]) -> Path | None:
+        """The group's next path. Its `cost` is the true one, without the surcharge."""
+        ground = self._ground
+        ends = ground.cell(start, "start"), ground.cell(goal, "goal")
+        if not self._regions.may_join(*ends):
+            return None
+        if self._version != ground.edits.version:
+            self._board = dataclasses.replace(ground.board, crowding=self._crowding, uniform=False)
+            self._version = ground.edits.version
+        scratch = ground.workspace.take()
+        count, cost, expanded = astar(scratch, self._board, *ends, *self._pace, UNLIMITED)
+        self._paths += 1
+        _crowd(self._board, scratch.points[:count], self._reach, self._penalty, self._last_path, self._paths)
+        path = ground.path(scratch.points[:count], cost, *self._pace, expanded) if count else None
+        ground.workspace.append(scratch)
+        return path
+
+
+@kernel
+def _crowd(board: SearchGraph, points: IntTable, reach: int, penalty: float, last_path: Ints, path: int) -> None:
+    """Add the penalty to each cell of a path, and a third of it beside. An even band would leave lanes unused."""
+    lattice = board.lattice
+    for i in range(len(points)):
+        cell = index_at(lattice, points[i, 0], points[i, 1])
+        board.crowding[cell] += penalty
+        last_path[cell] = path
+    for i in range(len(points)):
+        for y in range(max(points[i, 1] - reach, 0), min(points[i, 1] + reach + 1, lattice.height)):
+            for x in range(max(points[i, 0] - reach, 0), min(points[i, 0] + reach + 1, lattice.width)):
+                cell = index_at(lattice, x, y)
+                board.crowding[cell] += penalty / 3 * (last_path[cell] != path)
+                last_path[cell] = path

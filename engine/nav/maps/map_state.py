@@ -1,0 +1,164 @@
+"""A `NavGrid`'s state: its board, and the record of edits from which all that is built on it catches up."""
+
+import collections
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.grid.graph import Graph
+from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
+from engine.grid.lattice import index_at, point_of
+from engine.grid.layouts import Layout, lattice_for, neighbours_for
+from engine.grid.neighbours import DIRECTIONS
+from engine.kernels import Floats, Ints, IntTable
+from engine.nav.arguments import checked_point
+from engine.nav.maps.search_graph import SearchGraph, refresh_moves
+from engine.nav.path import Cells, Path
+from engine.nav.search.buffers import workspace_for
+from engine.nav.search.canonical_ordering import onward_table
+
+_REMEMBERED_EDITS = 1024
+
+
+class EditLog:
+    def __init__(self) -> None:
+        self.version = 0
+        self._cells: collections.deque[int] = collections.deque(maxlen=_REMEMBERED_EDITS)
+
+    def add(self, cell: int) -> None:
+        self.version += 1
+        self._cells.append(cell)
+
+    def since(self, version: int | None) -> list[int] | None:
+        """The cells edited since a version. None means that the reader must start afresh."""
+        if version is None or self.version - version > _REMEMBERED_EDITS:
+            return None
+        return list(dict.fromkeys(itertools.islice(reversed(self._cells), self.version - version)))
+
+
+class MapState:
+    """Takes values that have been checked. Numbers that every call needs are kept here, where Python reads fastest."""
+
+    def __init__(self, layout: Layout, cost: Floats, hp: Floats, factors: Floats | None) -> None:
+        self.layout, (self.height, self.width) = layout, cost.shape
+        self.lattice = lattice_for(layout, self.width, self.height)
+        self.stride, self.is_hex = self.lattice.stride, layout.is_hex
+        rows = self.width if self.lattice.transposed else self.height
+        self.cell_count = (rows + 2) * self.stride
+        self.graph = Graph(
+            access=self._padded(np.where(cost == math.inf, BLOCKED, (hp > 0) * BREAKABLE).astype(np.uint8), BLOCKED),
+            cost=self._padded(cost, math.inf),
+            hp=self._padded(hp, 0.0),
+            moves=np.zeros(self.cell_count, np.uint8),
+            neighbours=neighbours_for(self.lattice),
+            width=self.stride - 2,
+            height=rows,
+            stride=self.stride,
+        )
+        refresh_moves(self.graph, self.lattice, (0, 0, self.width, self.height))
+        self.board = SearchGraph(self.graph, self.lattice, np.empty(0), np.empty(0), onward_table())
+        self.directed, self.most_hp = False, float(hp.max())
+        self._least_factor, self._cheapest = 1.0, float(cost.min())
+        self._dearest = float(cost.max(initial=0, where=cost < math.inf))
+        if factors is not None:
+            self.factor_table()[self.cell_table, : factors.shape[2]] = factors
+            self._least_factor = min(1.0, float(factors.min()))
+        self._update_bounds()
+        self.workspace = workspace_for(self.cell_count)
+        self.edits = EditLog()
+        self.walking_edits = EditLog()
+        """Those that matter to a unit that cannot break walls."""
+
+    @functools.cached_property
+    def cell_table(self) -> NDArray[np.intp]:
+        """Each cell's index, as an array [y, x]."""
+        return index_at(self.lattice, np.arange(self.width), np.arange(self.height)[:, None])
+
+    def _padded(self, values: NDArray[Any], border: float) -> NDArray[Any]:
+        flat = np.full(self.cell_count, border, values.dtype)
+        if self.is_hex:
+            flat[self.cell_table] = values
+        else:
+            self.on_map(flat)[:] = values
+        return flat
+
+    def on_map(self, values: NDArray[Any]) -> NDArray[Any]:
+        """An array indexed by cell as one [y, x]: a view on squares, a copy on hexes."""
+        return values[self.cell_table] if self.is_hex else values.reshape(-1, self.stride)[1:-1, 1:-1]
+
+    def points_where(self, mask: NDArray[Any]) -> IntTable:
+        """Rows (x, y), in row-major order, of the cells that a mask indexed by cell picks."""
+        return np.argwhere(self.on_map(mask))[:, ::-1].astype(np.int32, order="C")
+
+    def cell(self, point: Sequence[int], role: str) -> int:
+        """The index of a caller's (x, y), which must be on the map."""
+        x, y = checked_point(point, role)
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            raise ValueError(f"{role} ({x}, {y}) is off the map, which is {self.width} wide and {self.height} high")
+        return index_at(self.lattice, x, y) if self.is_hex else (y + 1) * self.stride + x + 1
+
+    def path(self, points: IntTable, cost_in_cells: float, speed: float, dps: float, expanded: int = 0) -> Path:
+        """A path with its own copy of these points."""
+        cells, breaks = Cells(points.copy()), []
+        if dps and self.most_hp:
+            entered = index_at(self.lattice, points[1:, 0], points[1:, 1])
+            breaks = [cells[i + 1] for i in np.flatnonzero(self.graph.access[entered] == BREAKABLE).tolist()]
+        return Path(cells, cost_in_cells / speed, breaks, speed, expanded)
+
+    def factor_table(self) -> Floats:
+        """The step factors as a view [cell, direction]. From the first call on, the map has them."""
+        if not self.directed:
+            self.board.factors, self.directed = np.ones(self.cell_count * DIRECTIONS), True
+        return self.board.factors.reshape(-1, DIRECTIONS)
+
+    def set_cell(self, cell: int, cost: float, hp: float) -> None:
+        graph, access = self.graph, BLOCKED if cost == math.inf else BREAKABLE if hp > 0 else PASSABLE
+        old_access, old_cost = graph.access.item(cell), graph.cost.item(cell)
+        if (old_cost, graph.hp.item(cell)) == (cost, hp):
+            return
+        graph.access[cell], graph.cost[cell], graph.hp[cell] = access, cost, hp
+        if access != old_access:
+            x, y = point_of(self.lattice, cell)
+            refresh_moves(graph, self.lattice, (x - 1, y - 1, x + 1, y + 1))
+        if access != BLOCKED:
+            self._cheapest, self._dearest = min(self._cheapest, cost), max(self._dearest, cost)
+            self.most_hp = max(self.most_hp, hp)
+            self._update_bounds()
+        self.edits.add(cell)
+        if PASSABLE in (access, old_access):
+            self.walking_edits.add(cell)
+
+    def set_factors(self, cell: int, factors: Floats) -> None:
+        self.factor_table()[cell] = factors
+        self._least_factor = min(self._least_factor, float(factors.min()))
+        self._update_bounds()
+        self.edits.add(cell)
+        self.walking_edits.add(cell)
+
+    def _update_bounds(self) -> None:
+        self.board.cheapest_step = self._cheapest * self._least_factor if self._cheapest < math.inf else 1.0
+        self.board.has_walls = self.most_hp > 0
+        even = self._cheapest == self._dearest and not self.most_hp and not self.directed
+        self.board.uniform = even and len(self.layout.directions) == DIRECTIONS
+
+    def dearest_step_ratio(self, speed: float, dps: float) -> float:
+        """About how many of the cheapest steps the dearest is worth."""
+        return (self._dearest + (self.most_hp * speed / dps if dps else 0.0)) / self.board.cheapest_step
+
+    def cells_of(self, points: Sequence[Sequence[int]], role: str) -> Ints:
+        """The indices of a caller's cells, which must all be on the map."""
+        if not isinstance(points, Cells):
+            return np.array([self.cell(point, role) for point in points], np.int32)
+        x, y = np.asarray(points).T
+        for stray in np.flatnonzero((x < 0) | (x >= self.width) | (y < 0) | (y >= self.height))[:1]:
+            self.cell(points[stray], role)
+        return index_at(self.lattice, x, y).astype(np.int32)
+
+    def need_squares(self, feature: str) -> None:
+        if self.is_hex:
+            raise ValueError(f"{feature} needs square cells, and this map's layout is {self.layout.name}")

@@ -1,0 +1,53 @@
+"""A map as the library's kernels see it: a graph of any layout, with what else makes a step dearer."""
+
+import math
+
+from engine.grid.graph import Graph, can_move, legal_moves
+from engine.grid.lattice import Lattice, index_at
+from engine.grid.neighbours import DIRECTIONS
+from engine.kernels import Bundle, Bytes, Floats, inlined, kernel, unsigned
+from engine.nav.pricing import Pricing, entry_cost
+
+
+class SearchGraph(Bundle):
+    graph: Graph
+    lattice: Lattice
+    factors: Floats
+    """At `cell * DIRECTIONS + k`, what multiplies the step from a cell in direction k. Empty if all are 1."""
+    crowding: Floats
+    """A path group's surcharge on each cell, as a share of its cost. Empty outside a group."""
+    onward: Bytes
+    """See `engine.nav.search.canonical_ordering`."""
+    cheapest_step: float = 1.0
+    has_walls: bool = False
+    uniform: bool = False
+    """Eight directions, one cost, no walls, no factors and no crowding."""
+
+
+@inlined
+def factor_of(board: SearchGraph, cell: int, direction: int) -> float:
+    return board.factors[unsigned(cell * DIRECTIONS + direction)] if len(board.factors) else 1.0
+
+
+@inlined
+def step_cost(board: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
+    """The whole cost of a step that `can_move` allows."""
+    table = board.graph.neighbours
+    length = table.length[unsigned(direction)] * factor_of(board, cell, direction)
+    return entry_cost(board.graph, pricing, cell + table.offset[unsigned(direction)], length)
+
+
+@inlined
+def price_of_step(board: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
+    """The whole cost of any step; inf if it is not allowed."""
+    return step_cost(board, pricing, cell, direction) if can_move(board.graph, cell, direction) else math.inf
+
+
+@kernel
+def refresh_moves(graph: Graph, lattice: Lattice, box: tuple[int, int, int, int]) -> None:
+    """Work out the legal moves in a box (left, top, right, bottom), edges included, which may hang over the map."""
+    left, top, right, bottom = box
+    for y in range(max(top, 0), min(bottom + 1, lattice.height)):
+        for x in range(max(left, 0), min(right + 1, lattice.width)):
+            cell = index_at(lattice, x, y)
+            graph.moves[cell] = legal_moves(graph, cell)

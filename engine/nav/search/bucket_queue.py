@@ -1,0 +1,161 @@
+"""A bucket queue of cells, keyed by cost.
+
+A ring of buckets holds the keys just ahead of the search. Keys beyond the ring (wall prices, building seeds) and
+entries that find their bucket full wait in a binary heap. Entries are never updated: an improved cell is pushed
+again, and the search skips the entries whose key is no longer the cell's.
+"""
+
+import math
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels import NONE, Bundle, Longs, helper, inlined, unsigned
+
+RING = 16
+ENTRY = np.dtype([("key", "f8"), ("cell", "i4"), ("seen", "i4")], align=True)
+Entries: TypeAlias = Annotated[NDArray[np.void], ENTRY, 1]
+Window: TypeAlias = tuple[float, float, int, int]
+
+
+class BucketQueue(Bundle):
+    ring: Entries
+    """RING buckets of `room` entries each."""
+    fill: Longs
+    """Entries in each slot of the ring. One more slot, always full, stands for the heap."""
+    heap: Entries
+    room: int
+    heaped: int = 0
+    base: float = 0.0
+    width: float = 1.0
+    cursor: int = 0
+    """Bucket n holds the keys from `base + n * width`. The ring holds those from `cursor` on."""
+
+
+def new_bucket_queue(cell_count: int) -> BucketQueue:
+    room = 8 * math.isqrt(cell_count) + 41  # a front is about as long as the map's perimeter
+    fill = np.array([0] * RING + [room], np.int64)
+    return BucketQueue(np.empty(RING * room, ENTRY), fill, np.empty(2 * cell_count + 16, ENTRY), room)
+
+
+@helper
+def reset(frontier: BucketQueue, width: float) -> None:
+    """Empty the queue and set the width of its buckets."""
+    frontier.fill[:RING] = 0
+    frontier.base, frontier.width, frontier.cursor, frontier.heaped = 0.0, width, 0, 0
+
+
+@inlined
+def put(entries: Entries, at: int, key: float, cell: int) -> None:
+    entry = entries[unsigned(at)]
+    entry["key"], entry["cell"] = key, cell
+
+
+@inlined
+def get(entries: Entries, at: int) -> tuple[float, int]:
+    entry = entries[unsigned(at)]
+    return entry["key"], entry["cell"]
+
+
+@helper
+def _pop(heap: Entries, size: int) -> tuple[float, int]:
+    """Take the lowest entry from a heap of this size."""
+    lowest, (key, cell), at = get(heap, 0), get(heap, size - 1), 0
+    while 2 * at + 2 < size:
+        child = 2 * at + 1
+        child += child + 2 < size and heap[child + 1]["key"] < heap[child]["key"]
+        if heap[child]["key"] >= key:
+            break
+        put(heap, at, heap[child]["key"], heap[child]["cell"])
+        at = child
+    put(heap, at, key, cell)
+    return lowest
+
+
+@helper
+def _drop_superseded(heap: Entries) -> int:
+    """Keep only each cell's lowest key in a full heap, and return the new size. `heap[cell]` lends its `seen` mark."""
+    for size in range(len(heap), 0, -1):
+        key, cell = _pop(heap, size)
+        put(heap, size - 1, key, cell)
+        heap[size - 1]["seen"] = 0
+    kept = len(heap)
+    for at in range(len(heap) - 1, -1, -1):
+        key, cell = get(heap, at)
+        if heap[cell]["seen"] == 0:
+            heap[cell]["seen"] = 1
+            kept -= 1
+            put(heap, kept, key, cell)
+    for at in range(len(heap) - kept):  # in rising order, which is a heap
+        key, cell = get(heap, len(heap) - 1 - at)
+        put(heap, at, key, cell)
+    return len(heap) - kept
+
+
+@helper
+def defer(frontier: BucketQueue, key: float, cell: int) -> None:
+    """Queue a cell in the heap. This suits any key, and is how seeds go in."""
+    heap = frontier.heap
+    at = frontier.heaped if frontier.heaped < len(heap) else _drop_superseded(heap)
+    frontier.heaped = at + 1
+    while at > 0 and heap[(at - 1) >> 1]["key"] > key:
+        parent = (at - 1) >> 1
+        put(heap, at, heap[parent]["key"], heap[parent]["cell"])
+        at = parent
+    put(heap, at, key, cell)
+
+
+@inlined
+def take_deferred(frontier: BucketQueue) -> tuple[float, int]:
+    """Take the lowest entry from the heap, which must have one."""
+    frontier.heaped -= 1
+    return _pop(frontier.heap, frontier.heaped + 1)
+
+
+@inlined
+def lowest_key(frontier: BucketQueue) -> float:
+    """The lower edge of the current bucket."""
+    return frontier.base + frontier.cursor * frontier.width
+
+
+@inlined
+def open_window(frontier: BucketQueue) -> Window:
+    """What `push` needs to know of the ring, which holds until `next_bucket` is called."""
+    return lowest_key(frontier), 1 / frontier.width, frontier.cursor, frontier.room
+
+
+@inlined
+def push(frontier: BucketQueue, window: Window, key: float, cell: int, wanted: bool) -> None:
+    """Queue a cell if `wanted`. A flag costs less than a branch round the call."""
+    lowest, per_width, cursor, room = window
+    ahead = (key - lowest) * per_width
+    slot = (cursor + int(ahead)) & (RING - 1) if -1 < ahead < RING else RING
+    fill = frontier.fill[unsigned(slot)]
+    if fill < room:
+        put(frontier.ring, slot * room + fill, key, cell)
+        frontier.fill[unsigned(slot)] = fill + wanted
+    elif wanted:
+        defer(frontier, key, cell)
+
+
+@helper
+def next_bucket(frontier: BucketQueue) -> int:
+    """Move on to the lowest bucket with entries and return its slot in the ring, or NONE if the queue is empty."""
+    empty = 0
+    while True:
+        slot = frontier.cursor & (RING - 1)
+        while frontier.heaped > 0 and frontier.fill[slot] < frontier.room:
+            if frontier.heap[0]["key"] - lowest_key(frontier) >= frontier.width:
+                break
+            key, cell = take_deferred(frontier)
+            put(frontier.ring, slot * frontier.room + frontier.fill[slot], key, cell)
+            frontier.fill[slot] += 1
+        if frontier.fill[slot] > 0:
+            return slot
+        frontier.cursor += 1
+        empty += 1
+        if empty == RING:
+            if frontier.heaped == 0:
+                return NONE
+            frontier.base, frontier.cursor, empty = frontier.heap[0]["key"], 0, 0

@@ -1,0 +1,56 @@
+"""Scratch buffers for the library's searches."""
+
+import weakref
+
+import numpy as np
+
+from engine.kernels import Bundle, Bytes, Ints, IntTable
+from engine.nav.search.dijkstra import Search, new_search
+
+
+class Scratch(Bundle):
+    search: Search
+    field_search: Search
+    """Shares the queue of `search`, and is lent a flow field's own costs."""
+    came: Bytes
+    """For each cell that A* has reached: the direction it was entered in, and whether it is closed."""
+    route: Ints
+    points: IntTable
+    """The last path found, as rows (x, y)."""
+
+
+def new_scratch(cell_count: int) -> Scratch:
+    search = new_search(cell_count)
+    return Scratch(
+        search=search,
+        field_search=Search(search.costs, search.frontier, search.batch, search.improves),
+        came=np.zeros(cell_count, np.uint8),
+        route=np.empty(cell_count, np.int32),
+        points=np.empty((cell_count, 2), np.int32),
+    )
+
+
+class Workspace(list[Scratch]):
+    """Idle buffers: `take` one, and `append` it when done. There come to be as many as searches run at once.
+
+    Grids of one size share a workspace, which keeps it in the CPU's cache.
+    """
+
+    def __init__(self, cell_count: int) -> None:
+        self._cell_count = cell_count
+
+    def take(self) -> Scratch:
+        try:
+            return self.pop()
+        except IndexError:
+            return new_scratch(self._cell_count)
+
+    def __reduce__(self) -> tuple[object, tuple[int]]:
+        return workspace_for, (self._cell_count,)
+
+
+_IN_USE: weakref.WeakValueDictionary[int, Workspace] = weakref.WeakValueDictionary()
+
+
+def workspace_for(cell_count: int) -> Workspace:
+    return _IN_USE.setdefault(cell_count, Workspace(cell_count))

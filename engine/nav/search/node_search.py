@@ -1,0 +1,74 @@
+"""The bookkeeping of a best-first search over nodes that are not grid cells: entrances, corners or platforms."""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels import NONE, Bundle, Ints, helper, inlined, unsigned
+from engine.nav.search.bucket_queue import BucketQueue, defer, new_bucket_queue, take_deferred
+
+_VISIT = np.dtype([("cost", "f8"), ("stamp", "i8"), ("parent", "i4"), ("via", "i4")], align=True)
+Visits: TypeAlias = Annotated[NDArray[np.void], _VISIT, 1]
+
+
+class NodeSearch(Bundle):
+    visits: Visits
+    frontier: BucketQueue
+    chain: Ints
+    stamp: int = 0
+    """A visit with this stamp is open, and one with the next is closed. Older ones are void, so none is cleared."""
+    expanded: int = 0
+
+
+def new_node_search(node_count: int) -> NodeSearch:
+    return NodeSearch(np.zeros(node_count, _VISIT), new_bucket_queue(node_count), np.empty(node_count, np.int32))
+
+
+@inlined
+def restart(nodes: NodeSearch) -> None:
+    nodes.stamp, nodes.frontier.heaped, nodes.expanded = nodes.stamp + 2, 0, 0
+
+
+@inlined
+def cost_of(nodes: NodeSearch, node: int) -> float:
+    return nodes.visits[unsigned(node)]["cost"]
+
+
+@inlined
+def improves(nodes: NodeSearch, node: int, cost: float) -> bool:
+    """Whether this is the cheapest way yet to a node that is not closed."""
+    visit = nodes.visits[unsigned(node)]
+    return (visit["stamp"] < nodes.stamp) | ((visit["stamp"] == nodes.stamp) & (cost < visit["cost"]))
+
+
+@inlined
+def offer(nodes: NodeSearch, node: int, cost: float, estimate: float, parent: int, via: int) -> None:
+    """Record a way that `improves`. `via` is the caller's note of which edge it took."""
+    visit = nodes.visits[unsigned(node)]
+    visit["cost"], visit["stamp"], visit["parent"], visit["via"] = cost, nodes.stamp, parent, via
+    defer(nodes.frontier, cost + estimate, node)
+
+
+@helper
+def close_next(nodes: NodeSearch) -> int:
+    """Close the most promising open node and return it, or NONE."""
+    while nodes.frontier.heaped > 0:
+        _, node = take_deferred(nodes.frontier)
+        visit = nodes.visits[unsigned(node)]
+        if visit["stamp"] == nodes.stamp:
+            visit["stamp"] += 1
+            nodes.expanded += 1
+            return node
+    return NONE
+
+
+@helper
+def chain_to(nodes: NodeSearch, end: int) -> int:
+    """Write the way to a node into `nodes.chain`, first node first, and return how many it has."""
+    count, node = 0, end
+    while node != NONE:
+        count, node = count + 1, nodes.visits[node]["parent"]
+    for at in range(count - 1, -1, -1):
+        nodes.chain[at], end = end, nodes.visits[end]["parent"]
+    return count

@@ -1,0 +1,66 @@
+"""An A* that is given its time a slice at a time."""
+
+import math
+
+from engine.kernels import NONE
+from engine.nav.arguments import checked_count
+from engine.nav.maps.map_state import MapState
+from engine.nav.maps.regions import Regions
+from engine.nav.path import Cells, Path
+from engine.nav.search.astar import CLOSED, astar
+from engine.nav.search.dijkstra import UNLIMITED
+
+
+class SlicedSearch:
+    """`NavGrid.search` makes one. If the grid is edited before the search is done, it starts again.
+
+    >>> from engine import NavGrid
+    >>> search = NavGrid([[1] * 6]).search((0, 0), (5, 0))
+    >>> search.step(2), search.closed_cells, search.open_cells
+    (False, [(0, 0), (1, 0)], [(2, 0)])
+    >>> search.step(100), search.path.cost
+    (True, 5.0)
+    """
+
+    def __init__(self, ground: MapState, regions: Regions, ends: tuple[int, int], pace: tuple[float, float]) -> None:
+        self._ground, self._regions, self._ends, self._pace = ground, regions, ends, pace
+        self._scratch = ground.workspace.take()
+        self._log = ground.edits if pace[1] else ground.walking_edits
+        self.path: Path | None = None
+        """Once the search is done, the cheapest path; None if there is no way."""
+        self.expanded = 0
+        self._start()
+
+    def __del__(self) -> None:
+        self._ground.workspace.append(self._scratch)
+
+    def _start(self) -> None:
+        astar(self._scratch, self._ground.board, *self._ends, *self._pace, 0)
+        self._version, self.done = self._log.version, not self._regions.may_join(*self._ends)
+
+    def step(self, iterations: int = 1) -> bool:
+        """Expand at most this many cells. Returns whether the search is done."""
+        budget = checked_count("iterations", iterations, 1, UNLIMITED)
+        if not self.done and self._version != self._log.version:
+            self._start()
+        if not self.done:
+            count, cost, expanded = astar(self._scratch, self._ground.board, NONE, self._ends[1], *self._pace, budget)
+            self.expanded += expanded
+            self.done = expanded < budget
+            if count:
+                self.path = self._ground.path(self._scratch.points[:count], cost, *self._pace, self.expanded)
+        return self.done
+
+    @property
+    def open_cells(self) -> Cells:
+        """The cells that have been reached and wait to be expanded."""
+        return self._cells(closed=False)
+
+    @property
+    def closed_cells(self) -> Cells:
+        """The cells that have been expanded."""
+        return self._cells(closed=True)
+
+    def _cells(self, closed: bool) -> Cells:
+        reached = self._scratch.search.costs < math.inf
+        return Cells(self._ground.points_where(reached & ((self._scratch.came >= CLOSED) == closed)))

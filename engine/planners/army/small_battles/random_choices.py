@@ -1,0 +1,96 @@
+"""Random choices for the moves: which units, and which other building or wall."""
+
+from engine.grid.graph import cell_at, on_map, xy_of
+from engine.grid.kinds import BREAKABLE
+from engine.kernels import NONE, helper, inlined
+from engine.kernels.random import below, uniform
+from engine.planners.army.small_battles.plan import find_visit, is_building
+from engine.planners.army.small_battles.plan_editing import Draft, building_before
+from engine.sim.site import stands
+from engine.sim.unit_table import is_armed
+from engine.sim.world import World
+
+
+@inlined
+def chance(world: World, probability: float) -> bool:
+    return uniform(world.random) < probability
+
+
+@helper
+def pick_unit(world: World) -> int:
+    """An armed unit; there must be one."""
+    while True:
+        unit = below(world.random, world.troops.count)
+        if is_armed(world.troops, unit):
+            return unit
+
+
+@helper
+def pick_crew(world: World, draft: Draft, unit: int, visit: int) -> None:
+    """The unit alone, or with others who make the same visit: all, those on the same leg, its like, or some."""
+    plan, troops, roll = draft.plan, world.troops, uniform(world.random)
+    draft.crew[0], draft.crew_size = unit, 1
+    if roll < 0.45:
+        return
+    target, previous = plan.target[unit, visit], building_before(world, plan, unit, visit)
+    share = 1.0 if roll < 0.85 else uniform(world.random)
+    for other in range(troops.count):
+        its_visit = NONE if other == unit else find_visit(plan, other, target)
+        if its_visit == NONE or (roll >= 0.6 and building_before(world, plan, other, its_visit) != previous):
+            continue
+        if (not 0.75 <= roll < 0.85 or troops.type[other] == troops.type[unit]) and (
+            share == 1 or chance(world, share)
+        ):
+            draft.crew[draft.crew_size] = other
+            draft.crew_size += 1
+    draft.work += troops.count // 2
+
+
+@inlined
+def apart(world: World, cell: int, other: int) -> int:
+    (x, y), (other_x, other_y) = xy_of(world.site.graph, cell), xy_of(world.site.graph, other)
+    return 2 * max(abs(x - other_x), abs(y - other_y)) + min(abs(x - other_x), abs(y - other_y))
+
+
+@helper
+def pick_building(world: World, near: int) -> int:
+    """A standing building other than `near`, more often a close one; NONE if a few tries find none."""
+    cells, best, tries = (
+        world.site.buildings.cell,
+        NONE,
+        1 + below(world.random, 1 + world.site.buildings.standing // 2),
+    )
+    for _ in range(4 * len(cells)):
+        building = cells[below(world.random, len(cells))]
+        if building != near and stands(world.site, building):
+            best = building if best == NONE or apart(world, building, near) < apart(world, best, near) else best
+            tries -= 1
+            if tries == 0:
+                break
+    return best
+
+
+@helper
+def pick_wall_near(world: World, centre: int, reach: int) -> int:
+    graph = world.site.graph
+    centre_x, centre_y = xy_of(graph, centre)
+    for _ in range(12):
+        x, y = (
+            centre_x - reach + below(world.random, 2 * reach + 1),
+            centre_y - reach + below(world.random, 2 * reach + 1),
+        )
+        if on_map(graph, x, y) and graph.access[cell_at(graph, x, y)] == BREAKABLE and cell_at(graph, x, y) != centre:
+            return cell_at(graph, x, y)
+    return NONE
+
+
+@helper
+def pick_planned_wall(world: World, draft: Draft, near: int) -> int:
+    """A wall that some itinerary breaks, more often a close one; NONE if a few tries find none."""
+    plan, best = draft.plan, NONE
+    for _ in range(6):
+        unit = below(world.random, world.troops.count)
+        wall = plan.target[unit, below(world.random, plan.length[unit])] if plan.length[unit] else near
+        if wall != near and not is_building(world.site, wall):
+            best = wall if best == NONE or apart(world, wall, near) < apart(world, best, near) else best
+    return best

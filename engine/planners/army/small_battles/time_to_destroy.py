@@ -1,0 +1,179 @@
+"""When one target falls, given the list of units that come to it, the positions that they get, and who dies."""
+
+import math
+
+from engine.kernels import NONE, helper, inlined, unsigned
+from engine.planners.army.small_battles.distance_cache import can_stand
+from engine.planners.army.small_battles.forecast_state import ROUNDING_TICKS, Forecast, pace
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.site import ring_cell, ring_size
+from engine.sim.world import World
+
+
+@inlined
+def _place_of(forecast: Forecast, target: int) -> int:
+    at = 0
+    while forecast.active[unsigned(at)] != target:
+        at += 1
+    return at
+
+
+@inlined
+def enlist(world: World, forecast: Forecast, unit: int, target: int, arrives: float) -> None:
+    """Put a unit in a target's list, which is kept in order of arrival."""
+    if forecast.seen[target] != forecast.number:
+        at, forecast.seen[target], forecast.first[target] = forecast.active_count, forecast.number, NONE
+        forecast.active[at], forecast.due[at] = target, math.inf
+        forecast.hp[target], forecast.since[target] = world.site.graph.hp[target], -math.inf
+        forecast.active_count += 1
+    else:
+        at = _place_of(forecast, target)
+    if arrives < forecast.due[at]:
+        forecast.due[at], forecast.stale[at] = arrives, True
+    ahead, behind = NONE, forecast.first[target]
+    while behind != NONE and forecast.arrives[unsigned(behind)] <= arrives:
+        ahead, behind = behind, forecast.behind[unsigned(behind)]
+    forecast.behind[unit], forecast.arrives[unit], forecast.bound_for[unit] = behind, arrives, target
+    if ahead == NONE:
+        forecast.first[target] = unit
+    else:
+        forecast.behind[ahead] = unit
+
+
+@inlined
+def _is_taken(forecast: Forecast, cell: int) -> bool:
+    return forecast.held[unsigned(cell)] == forecast.turn
+
+
+@inlined
+def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int:
+    """With its first choice taken: the nearest free position, else the weakest of the weaker hitters', else NONE."""
+    walk, dps = forecast.distances.walk[forecast.row[unit]], forecast.dps
+    nearest, least, weakest, lowest = NONE, math.inf, NONE, dps[unit]
+    for index in range(ring_size(world.site, target)):
+        cell = ring_cell(world.site, target, index)
+        if can_stand(walk[unsigned(cell)]):
+            if not _is_taken(forecast, cell):
+                if walk[unsigned(cell)] < least:
+                    nearest, least = cell, walk[unsigned(cell)]
+            elif dps[forecast.holder[unsigned(cell)]] < lowest:
+                weakest, lowest = cell, dps[forecast.holder[unsigned(cell)]]
+    forecast.visits += 2
+    return nearest if nearest != NONE else weakest
+
+
+@helper
+def _spread_band(world: World, forecast: Forecast, unit: int, target: int) -> None:
+    """A band's other members take the positions that are free or weaker, on their side of the target."""
+    walk, dps, rate = forecast.distances.walk[forecast.row[unit]], forecast.dps, forecast.adds[unit]
+    others, here, detours = forecast.gunfire.lives[unit] - 1, walk[forecast.post[unit]], 0.0
+    for index in range(ring_size(world.site, target)):
+        cell = ring_cell(world.site, target, index)
+        if others > 0 and can_stand(walk[cell]) and walk[cell] - here <= ring_size(world.site, target) / 2:
+            adds = (dps[unit] - (dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0)) / TICKS_PER_SECOND
+            if adds > 0:
+                rate, detours, others = rate + adds, detours + adds * (abs(walk[cell] - here) + 1), others - 1
+                forecast.held[cell], forecast.holder[cell] = forecast.turn, unit
+    forecast.adds[unit] = rate
+    forecast.begins[unit] += detours / rate * pace(world, unit)
+    forecast.visits += 2
+
+
+@inlined
+def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None:
+    """With stacking off. The unit heads straight for the position that it will get."""
+    cell, dps = max(forecast.cell[unit], 0), forecast.dps
+    gets_it = not _is_taken(forecast, cell) or (forecast.insists[unit] != 0 and dps[forecast.holder[cell]] < dps[unit])
+    post = cell if gets_it else _other_post(world, forecast, unit, target)
+    if post <= NONE:
+        forecast.adds[unit] = 0.0
+        return
+    if post != cell:
+        walk = forecast.distances.walk[forecast.row[unit], post]
+        forecast.post[unit], forecast.begins[unit] = (
+            post,
+            forecast.left[unit] + walk * pace(world, unit) + ROUNDING_TICKS,
+        )
+    if _is_taken(forecast, post):
+        forecast.adds[unit] -= dps[forecast.holder[post]] / TICKS_PER_SECOND
+    if forecast.used[post] == forecast.number:
+        forecast.begins[unit] = max(forecast.begins[unit], forecast.free_from[post])
+    forecast.held[post], forecast.holder[post] = forecast.turn, unit
+    if forecast.gunfire.lives[unit] > 1:
+        _spread_band(world, forecast, unit, target)
+
+
+@helper
+def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float) -> float:
+    """The fall again, when some would reach their far positions too late. They wait at their first choice instead."""
+    rate, head_start, unit = 0.0, 0.0, forecast.first[target]
+    while unit > NONE and unit != end:
+        if forecast.begins[unit] >= falls:
+            forecast.post[unit], forecast.begins[unit], forecast.adds[unit] = (
+                forecast.cell[unit],
+                forecast.arrives[unit],
+                0.0,
+            )
+        rate, head_start = rate + forecast.adds[unit], head_start + forecast.adds[unit] * forecast.begins[unit]
+        unit = forecast.behind[unit]
+    return (forecast.hp[target] + head_start) / rate if rate > 0 else falls
+
+
+@inlined
+def fall_time(world: World, forecast: Forecast, target: int) -> float:
+    """When a target falls to the units in its list; inf if there are none."""
+    hp, rate, head_start, falls, latest = forecast.hp[target], 0.0, 0.0, math.inf, 0.0
+    unit = forecast.first[target]
+    forecast.turn += 1
+    while unit > NONE and forecast.arrives[unit] < falls:
+        forecast.post[unit], forecast.begins[unit] = forecast.cell[unit], forecast.arrives[unit]
+        forecast.adds[unit] = forecast.dps[unit] / TICKS_PER_SECOND
+        if not world.stacking:
+            _take_post(world, forecast, unit, target)
+        forecast.begins[unit] = max(forecast.begins[unit], forecast.since[target])
+        if forecast.begins[unit] < falls:
+            rate, head_start = rate + forecast.adds[unit], head_start + forecast.adds[unit] * forecast.begins[unit]
+            falls = (hp + head_start) / rate
+        latest, unit = max(latest, forecast.begins[unit]), forecast.behind[unit]
+    late = unit
+    while unit > NONE:
+        forecast.post[unit], unit = NONE, forecast.behind[unit]
+    return (_without_latecomers(forecast, target, late, falls) if latest > falls else falls) + ROUNDING_TICKS
+
+
+@inlined
+def _count_blows(forecast: Forecast, target: int, time: float) -> None:
+    """Take what has been dealt so far off a target. Its hitters keep their positions."""
+    unit = forecast.first[target]
+    while unit != NONE:
+        if forecast.post[unit] != NONE and forecast.begins[unit] < time:
+            forecast.hp[target] -= forecast.adds[unit] * (time - forecast.begins[unit])
+            forecast.cell[unit], forecast.begins[unit] = forecast.post[unit], time
+        unit = forecast.behind[unit]
+    forecast.hp[target], forecast.since[target] = max(forecast.hp[target], 0.0), time
+
+
+@inlined
+def _strike_off(forecast: Forecast, unit: int, target: int) -> None:
+    if forecast.first[target] == unit:
+        forecast.first[target] = forecast.behind[unit]
+    else:
+        ahead = forecast.first[target]
+        while forecast.behind[ahead] != unit:
+            ahead = forecast.behind[ahead]
+        forecast.behind[ahead] = forecast.behind[unit]
+    forecast.bound_for[unit] = NONE
+
+
+@helper
+def lose_member(world: World, forecast: Forecast, unit: int) -> None:
+    """One of those that a unit stands for has just died, and deals no more damage."""
+    target, lives, time = forecast.bound_for[unit], forecast.gunfire.lives[unit], forecast.gunfire.now
+    if world.stacking:
+        forecast.dps[unit] *= lives / (lives + 1)
+    if target != NONE:
+        _count_blows(forecast, target, time)
+        at = _place_of(forecast, target)
+        forecast.due[at], forecast.stale[at] = time, True
+        if lives == 0:
+            _strike_off(forecast, unit, target)

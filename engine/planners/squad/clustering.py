@@ -1,0 +1,101 @@
+"""Forming squads: armed units within a radius of each other, directly or in a chain."""
+
+import math
+
+from engine.grid.spatial_hash import add_point, bin_of, clear_bins, first_in
+from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints
+from engine.sim.unit_table import is_armed
+from engine.sim.world import World
+
+
+class Squads(Bundle):
+    leader: Ints
+    """By unit: the lowest id in its squad, or NONE."""
+    next: Ints
+    """By unit: the squad's next member, or NONE."""
+    root: Ints
+    changed: Ints
+    """By leader, after `reform`: 1 if the squad's members are not what they were."""
+    radius: float
+
+    transient = ("root", "changed", "radius")
+
+
+def new_squads(world: World, radius: float) -> Squads:
+    units = len(world.troops.x)
+    return Squads(ints(units), ints(units), ints(units), ints(units), radius)
+
+
+@inlined
+def _find(root: Ints, unit: int) -> int:
+    while root[unit] != unit:
+        root[unit] = root[root[unit]]
+        unit = root[unit]
+    return unit
+
+
+@inlined
+def _join(root: Ints, unit: int, other: int) -> None:
+    unit, other = _find(root, unit), _find(root, other)
+    root[max(unit, other)] = min(unit, other)
+
+
+@helper
+def _any_pair_near(world: World, first: int, other_first: int, radius: float) -> bool:
+    """Whether some unit of one bin is within the radius of some unit of another."""
+    troops, following, unit = world.troops, world.bins.next, first
+    while unit != NONE:
+        other = other_first
+        while other != NONE:
+            if (troops.x[unit] - troops.x[other]) ** 2 + (troops.y[unit] - troops.y[other]) ** 2 <= radius**2 + 1e-9:
+                return True
+            other = following[other]
+        unit = following[unit]
+    return False
+
+
+@helper
+def _link(world: World, squads: Squads) -> None:
+    """Union-find over bins so small that all units in one are linked: only pairs of bins need testing."""
+    troops, bins, root = world.troops, world.bins, squads.root
+    clear_bins(bins, max(squads.radius, 1e-5) / math.sqrt(2), troops.count)
+    for unit in range(troops.count):
+        root[unit] = unit
+        if is_armed(troops, unit):
+            other = first_in(bins, bin_of(bins, troops.x[unit]), bin_of(bins, troops.y[unit]))
+            if other != NONE:
+                _join(root, unit, other)
+            if other == NONE or troops.x[other] != troops.x[unit] or troops.y[other] != troops.y[unit]:
+                add_point(bins, unit, troops.x[unit], troops.y[unit])
+    for unit in bins.first[: bins.mask + 1]:
+        if unit == NONE:
+            continue
+        column, row = bin_of(bins, troops.x[unit]), bin_of(bins, troops.y[unit])
+        for near in range(13, 25):  # the later half of the five by five bins round this one
+            other = first_in(bins, column + near % 5 - 2, row + near // 5 - 2)
+            if (
+                other != NONE
+                and _find(root, unit) != _find(root, other)
+                and _any_pair_near(world, unit, other, squads.radius)
+            ):
+                _join(root, unit, other)
+
+
+@helper
+def reform(world: World, squads: Squads) -> None:
+    troops = world.troops
+    _link(world, squads)
+    for unit in range(troops.count):
+        squads.changed[unit], squads.next[unit] = 0, NONE
+    for unit in range(troops.count - 1, -1, -1):
+        leader, former = _find(squads.root, unit) if is_armed(troops, unit) else NONE, squads.leader[unit]
+        if leader != former and leader != NONE:
+            squads.changed[leader] = 1
+        if leader != former and former != NONE:
+            squads.changed[former] = 1
+        if leader != NONE and leader != unit:
+            squads.next[unit], squads.next[leader] = squads.next[leader], unit
+        squads.leader[unit] = leader
+    for unit in range(troops.count):
+        leader = squads.leader[unit]
+        troops.group[unit] = leader if leader != NONE and squads.next[leader] != NONE else NONE

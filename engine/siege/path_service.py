@@ -1,0 +1,76 @@
+"""Answers the requests for errands, a few each tick: A* for the Commander, and HPA* leg by leg for all others."""
+
+import math
+
+import numpy as np
+
+from engine.grid.graph import cell_at, xy_of
+from engine.kernels import NONE, ints
+from engine.nav.path import Cell
+from engine.siege.maps import nav_grid
+from engine.siege.state import SiegeState
+from engine.siege.systems.path_requests import take_leg
+
+LEGS_A_TICK = 3
+_SHARED_CELLS = 4
+"""Bodies that set out from one square of this side for the same goal share a route."""
+_SHORTEST_LEG_CELLS = 5
+
+
+class PathService:
+    def __init__(self, field: SiegeState) -> None:
+        self._field, self._site = field, field.world.site
+        self.grid = nav_grid(self._site)
+        self._access, self._version = self._site.graph.access.copy(), self._site.version
+        self._routes: dict[tuple[int, int, Cell], list[Cell]] = {}
+        self.ahead: dict[int, list[Cell]] = {}
+        """By body on an errand: the entrances that it has yet to pass, and then its goal."""
+        self.planned = self.cache_hits = self.legs = self.expanded = 0
+        """Routes planned and shared, legs refined, and the cells that the Commander's last search expanded."""
+
+    def serve(self) -> None:
+        path_requests, answered = self._field.path_requests, 0
+        while path_requests.served < path_requests.asked and answered < LEGS_A_TICK:
+            body = int(path_requests.queue[path_requests.served % len(path_requests.queue)])
+            path_requests.served += 1
+            path_requests.listed[body] = False
+            if path_requests.goal[body] != NONE:
+                self.answer(body)
+                answered += 1
+
+    def follow_map(self) -> None:
+        """Open the cells of whatever has fallen. Only the clusters that hold them are rebuilt."""
+        graph = self._site.graph
+        if self._version != self._site.version:
+            for cell in np.flatnonzero(graph.access != self._access).tolist():
+                self.grid.set_cell(xy_of(graph, cell), float(graph.cost[cell]))
+            self._access, self._version, self._routes = graph.access.copy(), self._site.version, {}
+
+    def answer(self, body: int) -> None:
+        """Give a body the next leg of its errand."""
+        self.follow_map()
+        field, graph = self._field, self._site.graph
+        here, goal = (
+            (int(field.bodies.x[body]), int(field.bodies.y[body])),
+            xy_of(graph, int(field.path_requests.goal[body])),
+        )
+        if field.path_requests.fresh[body]:
+            self.ahead[body] = [goal] if body == field.commander else list(self._route(here, goal))
+        stops = self.ahead[body]
+        while len(stops) > 1 and math.dist(here, stops[0]) < _SHORTEST_LEG_CELLS:
+            del stops[0]
+        path = self.grid.find_path(here, stops[0], nearest=True)
+        cells = cell_at(graph, *np.asarray(path.cells).T).astype(np.int32) if path else ints(0)
+        take_leg(field, body, cells, not path or len(stops) == 1 or path.cells[-1] != stops[0])
+        self.legs += body != field.commander
+        if path and body == field.commander:
+            self.expanded = path.expanded
+
+    def _route(self, start: Cell, goal: Cell) -> list[Cell]:
+        key = (start[0] // _SHARED_CELLS, start[1] // _SHARED_CELLS, goal)
+        if key in self._routes:
+            self.cache_hits += 1
+        else:
+            route = self.grid.hierarchy.route(start, goal)
+            self._routes[key], self.planned = (list(route.waypoints[1:]) if route else []) or [goal], self.planned + 1
+        return self._routes[key]

@@ -1,0 +1,66 @@
+"""Turning cells into waypoints, and asking for the legs of an errand."""
+
+from engine.crowd.wall_collision import centre_of, length_of
+from engine.crowd.waypoints import clear_waypoints, follow_cells, upcoming, waypoints_left
+from engine.kernels import NONE, Ints, helper, inlined, kernel
+from engine.siege.state import SiegeState
+
+_NEXT_LEG_CELLS = 2.5
+"""The next leg is asked for this near the end of the last, so that a body need not stop."""
+
+
+@helper
+def walk_cells(field: SiegeState, body: int, cells: Ints) -> bool:
+    """Returns whether the waypoints reach the last of the cells."""
+    path_requests, graph = field.path_requests, field.wary_graph if body < field.commander else field.world.site.graph
+    covered = follow_cells(field.bodies, graph, body, cells)
+    path_requests.raw_count[body] = min(covered, path_requests.raw.shape[1])
+    for index in range(path_requests.raw_count[body]):
+        path_requests.raw[body, index] = cells[index]
+    return covered == len(cells)
+
+
+@inlined
+def _ask_for_leg(field: SiegeState, body: int) -> None:
+    path_requests = field.path_requests
+    if not path_requests.listed[body]:
+        path_requests.listed[body], path_requests.queue[path_requests.asked % len(path_requests.queue)] = True, body
+        path_requests.asked += 1
+
+
+@helper
+def request_path(field: SiegeState, body: int, goal: int) -> None:
+    path_requests = field.path_requests
+    path_requests.goal[body], path_requests.fresh[body], path_requests.last_leg[body] = goal, True, False
+    _ask_for_leg(field, body)
+
+
+@helper
+def halt(field: SiegeState, body: int) -> None:
+    """Drop a body's errand and waypoints."""
+    field.path_requests.goal[body], field.path_requests.raw_count[body] = NONE, 0
+    clear_waypoints(field.bodies, body)
+
+
+@helper
+def follow_requested_path(field: SiegeState, body: int) -> bool:
+    """Returns whether the body is still on an errand."""
+    bodies, path_requests = field.bodies, field.path_requests
+    if path_requests.goal[body] == NONE or path_requests.listed[body]:
+        return path_requests.goal[body] != NONE
+    left = waypoints_left(bodies, body)
+    if path_requests.last_leg[body]:
+        path_requests.goal[body] = path_requests.goal[body] if left else NONE
+    elif left == 0:
+        _ask_for_leg(field, body)
+    elif left == 1:
+        x, y = centre_of(field.world.site.graph, upcoming(bodies, body, 0))
+        if length_of(x - bodies.x[body], y - bodies.y[body]) < _NEXT_LEG_CELLS:
+            _ask_for_leg(field, body)
+    return path_requests.goal[body] != NONE
+
+
+@kernel
+def take_leg(field: SiegeState, body: int, cells: Ints, is_last: bool) -> None:
+    field.path_requests.last_leg[body] = walk_cells(field, body, cells) and is_last
+    field.path_requests.fresh[body] = False

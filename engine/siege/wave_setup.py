@@ -1,0 +1,96 @@
+"""Lays out the field for a wave."""
+
+import dataclasses
+import math
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.crowd.bodies import new_bodies
+from engine.crowd.chokepoints import new_chokepoints
+from engine.crowd.decisions.state_machine import new_state_machine
+from engine.crowd.decisions.weighted_choice import new_decision_weights
+from engine.grid.graph import cell_at
+from engine.kernels import NONE, Bundle, ints
+from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.siege import rules
+from engine.siege.campaign import Campaign
+from engine.siege.construction import can_stand
+from engine.siege.maps import base_ring, bridges_of
+from engine.siege.state import Fighters, Marches, PathRequests, SiegeState, Terms
+from engine.siege.tick import set_up
+from engine.siege.transitions import ALLY_TRANSITIONS, ENEMY_TRANSITIONS
+from engine.sim.world import new_world
+
+_MOST_GATES, _RAW_CELLS = 20, 160
+_Columns = TypeVar("_Columns", bound=Bundle)
+
+
+def _columns(shape: type[_Columns], rows: int, **given: Any) -> _Columns:
+    """A bundle of arrays this long. Those of ints begin as NONE, and the others as 0."""
+    for name, hint in shape.__annotations__.items():
+        if name not in given and hint is not int:
+            kind = hint.__metadata__[0]
+            given[name] = np.full(rows, NONE if kind is np.int32 else 0, kind)
+    return shape(**given)
+
+
+def _terms(level: rules.Level) -> Terms:
+    return Terms(
+        bow_cells=rules.BOW_CELLS,
+        sword_cells=rules.SWORD_CELLS,
+        backstab=rules.BACKSTAB,
+        retreat_below=rules.RETREAT_BELOW,
+        commander_worth=rules.COMMANDER_WORTH,
+        sight_cells=level.sight_cells,
+        shares_targets=level.shares_targets,
+        pincers=level.pincers,
+        wary=level.planner == "army",
+    )
+
+
+def new_siege_state(game: Campaign, scenario: Scenario, formation: int, defended: bool) -> SiegeState:
+    world, level = new_world(scenario), rules.LEVELS[game.level]
+    graph, units = world.site.graph, scenario.unit_count
+    bodies, cells = units + 1 + rules.ALLIES, len(graph.access)
+    world.random.state = game.seed * len(rules.WAVES) + game.wave
+    field = SiegeState(
+        world=world,
+        bodies=new_bodies(bodies, cells, ~world.random.state),
+        gates=new_chokepoints(_MOST_GATES, bodies, cells),
+        enemies=new_state_machine(ENEMY_TRANSITIONS, bodies),
+        allies=new_state_machine(ALLY_TRANSITIONS, bodies),
+        decisions=new_decision_weights(bodies, level.weights, math.ceil(level.reaction_seconds * TICKS_PER_SECOND)),
+        terms=_terms(level),
+        fighters=_columns(Fighters, bodies),
+        marches=_columns(Marches, units),
+        path_requests=_columns(PathRequests, bodies, raw=ints((bodies, _RAW_CELLS)), raw_count=ints(bodies)),
+        wary_graph=dataclasses.replace(graph, cost=graph.cost.copy()),
+        danger=np.zeros(cells),
+        gate_at=ints(cells, NONE),
+        spotted=ints(bodies, -TICKS_PER_SECOND),
+        found=ints(bodies),
+        cells=ints(cells),
+        commander=units,
+        formation=formation,
+    )
+    _equip(field, game)
+    first = scenario.deployments[0]
+    bearing = math.atan2(first.y - game.post[1], first.x - game.post[0])
+    bridges = np.array([[cell_at(graph, *end) for end in ends] for ends in bridges_of(game.land)], np.int32)
+    facing = math.cos(bearing), math.sin(bearing)
+    set_up(field, bridges.reshape(-1, 2), cell_at(graph, *game.post), (1 + game.allies) * defended, facing)
+    return field
+
+
+def _equip(field: SiegeState, game: Campaign) -> None:
+    """The defenders' stats, and the allies' posts round the base."""
+    fighters, squad = field.fighters, np.s_[field.commander + 1 :]
+    for rows, its in ((np.s_[field.commander : field.commander + 1], rules.COMMANDER), (squad, rules.ALLY)):
+        field.bodies.speed[rows], fighters.dps[rows], fighters.full_hp[rows] = its.speed, its.dps, its.hp
+    base = game.fort.buildings[0]
+    middle = (game.fort.building_types[base.type].size - 1) / 2
+    ring = [cell for cell in base_ring(game.fort) if can_stand(game.fort, cell)] or [game.post]
+    ring.sort(key=lambda cell: math.atan2(cell[1] - base.y - middle, cell[0] - base.x - middle))
+    posts = [ring[place * len(ring) // rules.ALLIES] for place in range(rules.ALLIES)]
+    fighters.home[squad] = [cell_at(field.world.site.graph, *post) for post in posts]
