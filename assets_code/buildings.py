@@ -51,7 +51,8 @@ def _roof(canvas: Canvas, x: float, top: float, eaves: float, half: float, colou
     outline = path(x - half + inset, top, x + half - inset, top, x + half, eaves, x - half, eaves)
     canvas.solid(softened(outline, 1, 0.05), colour, shade=0.08)
     for share in (0.25, 0.5, 0.75):
-        reach, count = half - inset * (1 - share) - 0.03, max(3, round(half * 7))
+        reach = half - inset * (1 - share) - 0.03
+        count = max(3, round(half * 7))
         scallops = [
             arc(x + reach * ((2 * i + 1) / count - 1), top + (eaves - top) * share - 0.03, reach / count, 0.05, 180, 0)[
                 ::4
@@ -169,7 +170,9 @@ def barrel_image(px: int = 128) -> Image.Image:
 
 def _house(canvas: Canvas, span: float) -> None:
     """The stand-in for types with no picture of their own; a wider one has more windows."""
-    middle, foot, eaves = span / 2, span * 0.87, span * 0.55
+    middle = span / 2
+    foot = span * 0.87
+    eaves = span * 0.55
     canvas.solid(box(span * 0.16, span * 0.4, span * 0.84, foot), p.MASONRY, shade=0.07)
     _door(canvas, middle, span * 0.64, foot, span * 0.075)
     for offset in (0.22 * span,) if span < 3 else (0.16 * span, 0.26 * span):

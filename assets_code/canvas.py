@@ -76,7 +76,8 @@ class Canvas:
 
     def image(self) -> Image.Image:
         """The drawing at its final size."""
-        colour, alpha = self._colour.reduce(self._oversample), self._alpha.reduce(self._oversample)
+        colour = self._colour.reduce(self._oversample)
+        alpha = self._alpha.reduce(self._oversample)
         return bled(Image.merge("RGBa", (*colour.split(), alpha)).convert("RGBA"))
 
     def _paint(self, paint: Colour | Image.Image, mask: Image.Image, corner: _Corner) -> None:
@@ -93,7 +94,8 @@ class Canvas:
         low = points.min(axis=0) - pad
         width, height = points.max(axis=0) + pad + 1 - low
         mask = Image.new("L", (int(width), int(height)))
-        draw, level = ImageDraw.Draw(mask), round(255 * opacity)
+        draw = ImageDraw.Draw(mask)
+        level = round(255 * opacity)
         corners = [(x, y) for x, y in (points - low).tolist()]
         if closed:
             draw.polygon(corners, fill=level)

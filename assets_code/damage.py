@@ -56,7 +56,8 @@ def scatter(canvas: Canvas, colours: tuple[Colour, ...], centre: float, spread: 
     """Chunks strewn evenly about (centre, centre), the nearer ones over the farther."""
     rng = Random(count)
     index = np.arange(count)
-    radii, angles = spread * np.sqrt((index + 0.3) / count), index * 2.4
+    radii = spread * np.sqrt((index + 0.3) / count)
+    angles = index * 2.4
     spots: Shape = centre + np.stack([radii * np.cos(angles), radii * np.sin(angles) * 0.9], axis=1)
     for x, y in spots[np.argsort(spots[:, 1])].tolist():
         canvas.solid(lump(x, y, size * rng.uniform(0.6, 1.2), rng, 5), rng.choice(colours), 0.55, 0.25)

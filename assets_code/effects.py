@@ -49,7 +49,8 @@ def dot_image(px: int = 32) -> Image.Image:
 def ring_image(px: int = 128, thickness: float = 0.12) -> Image.Image:
     """A ring that reaches the image's edge, `thickness` of its radius wide."""
     y, x = np.mgrid[:px, :px] + 0.5 - px / 2
-    distance, outer = np.hypot(x, y), px / 2 - 0.5
+    distance = np.hypot(x, y)
+    outer = px / 2 - 0.5
     cover = np.clip(outer - distance + 0.5, 0, 1)
     if thickness < 1:
         cover -= np.clip(outer * (1 - thickness) - distance + 0.5, 0, 1)

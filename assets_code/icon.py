@@ -15,7 +15,8 @@ from assets_code.units import unit_image
 @predrawn
 def icon_image(px: int = 256) -> Image.Image:
     """The icon, `px` pixels square, drawn afresh for each size so that small ones stay crisp."""
-    back, front = Canvas(px, outline=0.025), Canvas(px, outline=0.022)
+    back = Canvas(px, outline=0.025)
+    front = Canvas(px, outline=0.022)
     back.solid(box(0.04, 0.04, 0.96, 0.96, 0.2), ACCENT, shade=0.04)
     back.fill(star(0.5, 0.5, 0.45, 0.33, 12), lighter(ACCENT, 0.55))
     for left, top in ((0.03, 0.83), (0.27, 0.83), (0.51, 0.83), (0.75, 0.83), (0.03, 0.69)):

@@ -54,7 +54,8 @@ def _trees(canvas: Canvas, colour: Colour, variant: int, rng: Random) -> None:
 
 
 def _boulder(canvas: Canvas, colour: Colour, x: float, y: float, radius: float, rng: Random) -> None:
-    body, tone = lump(x, y, radius, rng, 7), lighter(colour, rng.uniform(0, 0.16))
+    body = lump(x, y, radius, rng, 7)
+    tone = lighter(colour, rng.uniform(0, 0.16))
     canvas.shadow(moved(body, 0.02, 0.05), 0.4, 0.015)
     canvas.solid(softened(body, 2, 0.14), tone, 0.9, 0.2)
     top = moved((body - (x, y)) * (0.62, 0.52), x - radius * 0.12, y - radius * 0.24)
@@ -70,7 +71,8 @@ def _boulders(canvas: Canvas, colour: Colour, variant: int, rng: Random) -> None
 
 
 def _puddles(canvas: Canvas, colour: Colour, variant: int, rng: Random) -> None:
-    x, y, radius = rng.uniform(0.44, 0.56), rng.uniform(0.36, 0.62), rng.uniform(0.24, 0.36)
+    x, y = rng.uniform(0.44, 0.56), rng.uniform(0.36, 0.62)
+    radius = rng.uniform(0.24, 0.36)
     if variant % 3:
         pool = softened(lump(0, 0, radius, rng)) * (1, 0.66)
         canvas.fill(moved(pool, x, y + 0.025), lighter(colour, 0.16), grow=0.01)

@@ -32,7 +32,8 @@ def oval(x: float, y: float, radius_x: float, radius_y: float | None = None) -> 
 def box(left: float, top: float, right: float, bottom: float, radius: float = 0.02) -> Shape:
     """A rectangle with round corners."""
     radius = min(radius, (right - left) / 2, (bottom - top) / 2)
-    left, top, right, bottom = left + radius, top + radius, right - radius, bottom - radius
+    left, top = left + radius, top + radius
+    right, bottom = right - radius, bottom - radius
     centres = path(right, bottom, left, bottom, left, top, right, top)
     return (_CORNERS * radius + centres[:, None]).reshape(-1, 2)
 
@@ -73,7 +74,8 @@ def softened(shape: Shape, rounds: int = 2, cut: float = 0.25) -> Shape:
 
 def turned(shape: Shape, x: float, y: float, degrees: float) -> Shape:
     """The shape turned clockwise about (x, y)."""
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    cos = math.cos(math.radians(degrees))
+    sin = math.sin(math.radians(degrees))
     return (shape - (x, y)) @ np.array([[cos, sin], [-sin, cos]]) + (x, y)
 
 

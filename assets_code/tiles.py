@@ -76,7 +76,8 @@ def _patch(style: Style, mask: int, px: int) -> Image.Image:
         layer.alpha_composite(band)
     if (between := filler(*style, px)) is not None:
         # Each of the four cells round a corner draws its own quarter.
-        quarters, half = ImageChops.offset(between, px // 2), px // 2
+        quarters = ImageChops.offset(between, px // 2)
+        half = px // 2
         for dx, dy in NEIGHBOURS[4:]:
             if _joined(mask, dx, dy):
                 left, right = (half, px) if dx > 0 else (0, half)
@@ -88,7 +89,8 @@ def _patch(style: Style, mask: int, px: int) -> Image.Image:
 @lru_cache(maxsize=128)
 def _deck(colour: Colour, rails: tuple[bool, bool], variant: int, px: int) -> Image.Image:
     """Planks to be crossed from left to right, with a rail at the top, the bottom, both or neither."""
-    canvas, rng = Canvas(px), Random(variant)
+    canvas = Canvas(px)
+    rng = Random(variant)
     canvas.fill(box(-1, -1, 2, 2), darker(colour, 0.5))
     for left in (0, 0.25, 0.5, 0.75):
         tone = lighter(colour, 0.1) if left % 0.5 else colour

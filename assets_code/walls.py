@@ -13,7 +13,10 @@ from assets_code.palette import SAND, WHITE, Colour, darker, lighter, mix
 from assets_code.predrawn import predrawn
 from assets_code.shapes import arc, box, drum, moved, oval, path, softened, star
 
-NORTH, EAST, SOUTH, WEST = 1, 2, 4, 8
+NORTH = 1
+EAST = 2
+SOUTH = 4
+WEST = 8
 """The bits of a join mask. North is the image's top, and the row before in a map."""
 
 _EDGES = {NORTH: (0.5, 0.0), EAST: (1.0, 0.5), SOUTH: (0.5, 1.0), WEST: (0.0, 0.5)}
@@ -74,7 +77,8 @@ def _domes(canvas: Canvas, colour: Colour) -> None:
 
 
 def _shard(canvas: Canvas, colour: Colour, x: float, lean: float, top: float, bottom: float, half: float) -> None:
-    tip, neck = x + lean, top + half * 1.4
+    tip = x + lean
+    neck = top + half * 1.4
     mid = x + lean * 0.75
     left = path(tip, top, mid - half, neck, x - half * 0.7, bottom - 0.05, x, bottom)
     canvas.solid(np.concatenate([left, path(x + half * 0.7, bottom - 0.05, mid + half, neck)]), colour, shade=0)
@@ -102,7 +106,8 @@ WALL_PATTERNS = tuple(_POSTS)
 @lru_cache(maxsize=256)
 def _link(pattern: str, colour: Colour, side: int, px: int) -> Image.Image:
     """Half a link. Both cells draw the same piece centred on their shared edge, so the halves meet."""
-    canvas, (x, y) = Canvas(px), _EDGES[side]
+    canvas = Canvas(px)
+    x, y = _EDGES[side]
     half = 0.11 if pattern == "stakes" else 0.17
     if side in (EAST, WEST):
         canvas.shadow(moved(box(-0.4, 0.1, 0.4, 0.37), x, y), 0.32, 0.025)

@@ -22,7 +22,8 @@ from engine.kernels.preparation import Preparation
 from game.cli.terminal import share_bar
 
 _POINTER = ir.IntType(8).as_pointer()
-_INT, _WORD = ir.IntType(32), ir.IntType(64)
+_INT = ir.IntType(32)
+_WORD = ir.IntType(64)
 _STABLE_ABI = 3
 """`PYTHON_ABI_VERSION`."""
 _SHORT_NAME = EXTENSION_NAME.rpartition(".")[2]
@@ -71,7 +72,9 @@ def _module_table(symbols: Sequence[str], system: System) -> bytes:
     ]
     methods.append(ir.Constant.literal_struct([null, null, _INT(0), null]))
     head = [_WORD(1), null, null, _WORD(0), null]  # PyModuleDef_HEAD_INIT
-    name, doc, state_size = _string(module, EXTENSION_NAME), null, _WORD(-1)
+    name = _string(module, EXTENSION_NAME)
+    doc = null
+    state_size = _WORD(-1)
     table = _variable(module, ir.Constant.literal_array(methods))
     unused_hooks = [null] * 4
     definition = _variable(module, ir.Constant.literal_struct([*head, name, doc, state_size, table, *unused_hooks]))

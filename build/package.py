@@ -40,7 +40,8 @@ def _install(wheel: Path, *where: str) -> None:
 
 
 def _freeze(build: Build, wheel: Path) -> None:
-    script, parent = ROOT / "build" / "freeze.py", build.folder.parent
+    script = ROOT / "build" / "freeze.py"
+    parent = build.folder.parent
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     if build.under_wine:
         _install(wheel, *wine.UV_OPTIONS)

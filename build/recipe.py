@@ -67,7 +67,8 @@ def _version_resource(program: str) -> Any:
         "FileVersion": VERSION,
         "OriginalFilename": f"{program}.exe",
     }
-    english, unicode = 0x0409, 0x04B0
+    english = 0x0409
+    unicode = 0x04B0
     strings = [versioninfo.StringStruct(name, text) for name, text in fields.items()]
     return versioninfo.VSVersionInfo(
         versioninfo.FixedFileInfo(numbers, numbers),
@@ -117,7 +118,8 @@ def data_files() -> list[Entry]:
 
 def wanted(entry: Entry) -> bool:
     """The system's C++, X11 and font libraries stay out: a player's OpenGL driver fails to load beside older ones."""
-    name, source = Path(entry[0]), Path(entry[1])
+    name = Path(entry[0])
+    source = Path(entry[1])
     from_system = len(name.parts) == 1 and _SYSTEM_LIBRARY.fullmatch(source.as_posix())
     return not (from_system or _UNWANTED.fullmatch(name.as_posix()))
 

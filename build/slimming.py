@@ -11,13 +11,20 @@ _MAGIC = b"\x7fELF\x02\x01"
 _PAGE = 0x10000
 """The largest page of a common processor. Moved by a multiple of this, a segment can still be mapped."""
 _SEGMENT = struct.Struct("<IIQQQQQQ")
-_TABLE_AT, _SECTIONS_AT, _COUNT_AT, _SECTION_COUNT_AT, _HEADER_BYTES = 32, 40, 56, 60, 64
-_OFFSET, _BYTES, _ALIGNMENT = 2, 5, 7
+_TABLE_AT = 32
+_SECTIONS_AT = 40
+_COUNT_AT = 56
+_SECTION_COUNT_AT = 60
+_HEADER_BYTES = 64
+_OFFSET = 2
+_BYTES = 5
+_ALIGNMENT = 7
 
 
 def _gaps(used: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], int]:
     """Whole pages' worth of bytes between the used spans, each as (start, length), and where the last span ends."""
-    gaps, reached = [], 0
+    gaps = []
+    reached = 0
     for start, length in sorted(used):
         if (spare := (start - reached) // _PAGE * _PAGE) > 0:
             gaps.append((start - spare, spare))
@@ -30,7 +37,8 @@ def slim(library: Path) -> None:
     data = bytearray(library.read_bytes())
     if not data.startswith(_MAGIC):
         return
-    (table,), (count,) = struct.unpack_from("<Q", data, _TABLE_AT), struct.unpack_from("<H", data, _COUNT_AT)
+    table = struct.unpack_from("<Q", data, _TABLE_AT)
+    count = struct.unpack_from("<H", data, _COUNT_AT)
     segments = [list(_SEGMENT.unpack_from(data, table + index * _SEGMENT.size)) for index in range(count)]
     spans = [(segment[_OFFSET], segment[_BYTES]) for segment in segments]
     gaps, end = _gaps([(0, _HEADER_BYTES), (table, count * _SEGMENT.size), *spans])

@@ -202,7 +202,8 @@ def check_untouched(folder: Path, before: set[tuple[str, int]]) -> None:
 def smoke_test(archive: Path, build: Build, screen: Screen | None) -> None:
     """Unpack the archive somewhere awkward, and use it from somewhere else. With no screen, nothing is drawn."""
     with tempfile.TemporaryDirectory() as scratch:
-        unpacked, elsewhere = Path(scratch, "My gämes (new)"), Path(scratch, "else where")
+        unpacked = Path(scratch, "My gämes (new)")
+        elsewhere = Path(scratch, "else where")
         elsewhere.mkdir()
         shutil.unpack_archive(archive, unpacked)
         before = stamps(unpacked)

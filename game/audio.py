@@ -21,7 +21,8 @@ _SOUNDS: dict[str, tuple[float, Callable[[], list[bytes]]]] = {
 
 class Audio:
     def __init__(self, settings: Settings, enabled: bool = True) -> None:
-        self._settings, self._works = settings, enabled
+        self._settings = settings
+        self._works = enabled
         self._sources: dict[str, list[Any]] = {}
         self._played: dict[str, float] = {}
         self._turn = 0

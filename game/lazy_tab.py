@@ -20,7 +20,10 @@ class LazyTab:
     """Shows progress while the kernels of `packages` compile, and then passes all on to the tab that `make` gives."""
 
     def __init__(self, host: Host, title: str, packages: Sequence[str], make: Callable[[], Tab]) -> None:
-        self._host, self.title, self._packages, self._make = host, title, packages, make
+        self._host = host
+        self.title = title
+        self._packages = packages
+        self._make = make
         self.code: Preparation | None = None
         self.inner: Tab | None = None
 
@@ -58,7 +61,8 @@ class LazyTab:
             widgets.progress(share, f"{share:.0%}", box.left + box.width / 2, box.top + box.height / 2)
 
     def _heading(self, box: Box, heading: str, note: str) -> None:
-        middle, top = box.left + box.width / 2, box.top + box.height / 2 - 80
+        middle = box.left + box.width / 2
+        top = box.top + box.height / 2 - 80
         with theme.bold(28):
             widgets.centred(heading, middle, top, palette.ACCENT)
         widgets.centred(note, middle, top + 46, palette.TEXT)

@@ -30,11 +30,14 @@ _ROOT_FLAGS = (
 
 class Shell:
     def __init__(self, host: Host, renderer: str, quit_game: Callable[[], None]) -> None:
-        self._host, self._renderer = host, renderer
+        self._host = host
+        self._renderer = renderer
         self.tabs: list[Tab] = []
         self._open = 0
-        self._pictures, self._overlay = Pictures(host.stage.ctx), Overlay()
-        self._profiler, self._readout = Profiler(), ""
+        self._pictures = Pictures(host.stage.ctx)
+        self._overlay = Overlay()
+        self._profiler = Profiler()
+        self._readout = ""
         self._shortcuts_while_loading = [
             Shortcut("Window", "F11", "Full screen", lambda: self._toggle("fullscreen")),
             Shortcut("Window", "Ctrl+Q", "Quit", quit_game),
@@ -55,7 +58,9 @@ class Shell:
         self.tabs[self._open].open_file(path)
 
     def interface(self, profiler: Profiler) -> None:
-        host, size, self._profiler = self._host, imgui.get_io().display_size, profiler
+        host = self._host
+        size = imgui.get_io().display_size
+        self._profiler = profiler
         imgui.set_next_window_pos((0, 0))
         imgui.set_next_window_size(size)
         imgui.push_style_var(imgui.StyleVar_.window_border_size, 0)
@@ -68,7 +73,8 @@ class Shell:
             if not host.dialogs.is_open:
                 listen([*self.tab.shortcuts, *self._shortcuts])
             self._top_bar(size.x)
-            margin, top = theme.MARGIN, _TOP_BAR_HEIGHT + 6
+            margin = theme.MARGIN
+            top = _TOP_BAR_HEIGHT + 6
             self.tab.interface(Box(margin, top, size.x - 2 * margin, size.y - top - margin))
         imgui.end()
         if host.settings.profiler and self.tab:
@@ -108,7 +114,8 @@ class Shell:
         self._window_buttons(roomy)
 
     def _window_buttons(self, roomy: bool) -> None:
-        settings, frames = self._host.settings, self._profiler.frames
+        settings = self._host.settings
+        frames = self._profiler.frames
         if frames and (imgui.get_frame_count() % 20 == 0 or not self._readout or roomy != ("fps" in self._readout)):
             latest = [frames[-back].total_ms for back in range(1, min(len(frames), 20) + 1)]
             ms = max(sum(latest) / len(latest), 0.01)

@@ -45,7 +45,8 @@ def _system_units(pixels_per_point: float) -> float:
 
 class GameWindow(arcade.Window):
     def __init__(self, settings: Settings, attended: bool) -> None:
-        self.settings, self._attended = settings, attended
+        self.settings = settings
+        self._attended = attended
         self._loop: FrameLoop | None = None
         width, height = max(settings.width, LEAST_SIZE[0]), max(settings.height, LEAST_SIZE[1])
         if attended:
@@ -54,13 +55,16 @@ class GameWindow(arcade.Window):
             width, height = min(width, int(screen.width / scale)), min(height, int(screen.height / scale))
         super().__init__(width, height, "Breachline", resizable=True, antialiasing=False, vsync=settings.vsync)
         pyglet.clock.unschedule(self._dispatch_frame)  # arcade's own timer, which would ask for frames between ours
-        self.stage, self.profiler, self._gpu = Stage(self.ctx), Profiler(), GpuTimer()
+        self.stage = Stage(self.ctx)
+        self.profiler = Profiler()
+        self._gpu = GpuTimer()
         self.renderer_name: str = self.ctx.info.RENDERER
         self._backend = Backend(self)
         self._pace = Pace(self)
         self.file_to_open: Path | None = None
         """It waits while the engine loads, and for the answer to a dialog, which is about the map that is open."""
-        self._synced, self._quitting = settings.vsync, False
+        self._synced = settings.vsync
+        self._quitting = False
         self._software = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
         # Mesa's software renderer shows a frame by copying it, so the next need only redraw what has moved.
         self._keeps_pixels = sys.platform == "linux" and "llvmpipe" in self.renderer_name
@@ -162,7 +166,8 @@ class GameWindow(arcade.Window):
     def _build_interface(self, seconds: float) -> None:
         self._backend.begin(seconds)
         if self.file_to_open and self.shell.tabs and not self.host.dialogs.is_open:
-            path, self.file_to_open = self.file_to_open, None
+            path = self.file_to_open
+            self.file_to_open = None
             self.shell.open_file(path)
         self.shell.interface(self.profiler)
         imgui.render()
@@ -189,7 +194,8 @@ class GameWindow(arcade.Window):
         return Image.frombytes("RGBA", size, pixels).convert("RGB").transpose(Image.Transpose.FLIP_TOP_BOTTOM)
 
     def _follow_settings(self) -> None:
-        settings, tab = self.settings, self.shell.tab
+        settings = self.settings
+        tab = self.shell.tab
         if settings.vsync != self._synced:
             self._synced = settings.vsync
             self.set_vsync(settings.vsync)

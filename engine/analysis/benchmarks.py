@@ -59,7 +59,9 @@ def scipy_graph(cost: FloatTable) -> Any:
     """A sparse matrix of the steps, against the direction of travel."""
     from scipy.sparse import csr_array
 
-    width, edges, free = cost.shape[1], [], np.pad(np.isfinite(cost), 1)
+    width = cost.shape[1]
+    edges = []
+    free = np.pad(np.isfinite(cost), 1)
     y, x = np.nonzero(np.isfinite(cost))
     for dx, dy in ((dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy):
         legal = free[y + 1 + dy, x + 1 + dx] & free[y + 1 + dy, x + 1] & free[y + 1, x + 1 + dx]
@@ -72,7 +74,8 @@ def scipy_graph(cost: FloatTable) -> Any:
 def _scipy(cost: FloatTable) -> Job:
     from scipy.sparse.csgraph import dijkstra
 
-    graph, width = scipy_graph(cost), cost.shape[1]
+    graph = scipy_graph(cost)
+    width = cost.shape[1]
     return lambda goal: dijkstra(graph, indices=goal[1] * width + goal[0])
 
 

@@ -8,18 +8,29 @@ from PIL import Image, ImageDraw, ImageFont
 from engine.analysis.standings import Row, by_group, standings
 
 # Drawn at twice the size and then halved, since Pillow does not smooth shapes.
-_PANEL_PX, _LABELS_PX, _FIGURES_PX, _LINE_PX, _MARGIN_PX, _HEADING_PX = 1080, 240, 150, 56, 50, 190
-_MOST_PANELS, _MOST_LETTERS = 8, 40
+_PANEL_PX = 1080
+_LABELS_PX = 240
+_FIGURES_PX = 150
+_LINE_PX = 56
+_MARGIN_PX = 50
+_HEADING_PX = 190
+_MOST_PANELS = 8
+_MOST_LETTERS = 40
 _WIDEST_OCTAVES = 4
-_PAPER, _INK, _FAINT, _RULE = "#fffdf8", "#342634", "#766c76", "#e4ded8"
-_QUICKER, _SLOWER = ("#ffbe48", "#a35a00"), ("#bfd0e0", "#51708f")
+_PAPER = "#fffdf8"
+_INK = "#342634"
+_FAINT = "#766c76"
+_RULE = "#e4ded8"
+_QUICKER = ("#ffbe48", "#a35a00")
+_SLOWER = ("#bfd0e0", "#51708f")
 """A bar's colour, and its dots'."""
 
 
 def draw_chart(rows: Sequence[Row]) -> Image.Image:
     groups = by_group(rows)
     panels = groups if len(groups) <= _MOST_PANELS else {"all": list(rows)}
-    columns, panel_px = min(len(panels), 2), (len(rows[0].results) + 3) * _LINE_PX
+    columns = min(len(panels), 2)
+    panel_px = (len(rows[0].results) + 3) * _LINE_PX
     size = max(columns * _PANEL_PX, 1500) + 2 * _MARGIN_PX, _HEADING_PX + math.ceil(len(panels) / columns) * panel_px
     picture = Image.new("RGB", size, _PAPER)
     chart = _Chart(picture, rows, (size[0] - 2 * _MARGIN_PX) // columns)
@@ -37,7 +48,8 @@ class _Chart:
     """All panels share one logarithmic axis. What lies beyond its ends is drawn at them."""
 
     def __init__(self, picture: Image.Image, rows: Sequence[Row], width_px: int) -> None:
-        self._draw, self.width_px = ImageDraw.Draw(picture), width_px
+        self._draw = ImageDraw.Draw(picture)
+        self.width_px = width_px
         octaves = [math.log2(row.ratio(planner) or 1) for row in rows for planner in row.results]
         self._low = max(math.floor(min(*octaves, -1)), -_WIDEST_OCTAVES)
         self._high = min(math.ceil(max(*octaves, 1)), _WIDEST_OCTAVES)
@@ -59,7 +71,8 @@ class _Chart:
             self._draw.line((x, top + _LINE_PX + 8, x, bottom), _RULE if octave else _FAINT, 2)
             self.write(x, bottom + 26, f"{2**octave:g}", 26, _FAINT, "mm")
         for line, (planner, standing) in enumerate(standings(rows).items(), 1):
-            y, mean = top + (line + 0.7) * _LINE_PX, standing.geometric_mean
+            y = top + (line + 0.7) * _LINE_PX
+            mean = standing.geometric_mean
             self.write(left + _LABELS_PX - 24, y, planner[:14], 30, _INK, "rm")
             if mean is not None:
                 self._bar(left, y, mean, planner, rows)

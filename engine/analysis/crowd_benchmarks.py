@@ -13,16 +13,20 @@ from engine.nav.navgrid import NavGrid
 CROWD_SIZES = (500, 5_000, 10_000, 40_000)
 TICK_S = 1 / 30
 _CELLS_A_UNIT = 4
-_SETTLING_TICKS, _TIMED_TICKS = 30, 60
-_BRIDGE_ROWS, _RIVER = (8, 20, 32), np.s_[28:32]
+_SETTLING_TICKS = 30
+_TIMED_TICKS = 60
+_BRIDGE_ROWS = (8, 20, 32)
+_RIVER = np.s_[28:32]
 BRIDGE_UNITS_PER_S = 6.0
 """About what a bridge one cell wide lets through, at the default speed and radius."""
-_FINISH_CELLS, _PATIENCE_S = 6, 600
+_FINISH_CELLS = 6
+_PATIENCE_S = 600
 
 
 def steering_crowd(count: int) -> Crowd:
     """Units that flow to four goals, wander, feel for walls and keep apart. The map grows with their number."""
-    side, rng = math.isqrt(count * _CELLS_A_UNIT), np.random.default_rng(0)
+    side = math.isqrt(count * _CELLS_A_UNIT)
+    rng = np.random.default_rng(0)
     cost = random_costs(side, side, 0)
     goals = [(x, y) for x in (side // 4, 3 * side // 4) for y in (side // 4, 3 * side // 4)]
     cost[tuple(np.transpose(goals))] = 1
@@ -36,22 +40,26 @@ def steering_crowd(count: int) -> Crowd:
 
 def tick_figures(count: int) -> dict[str, float]:
     """The median time of a whole `Crowd.step`, and the spatial hash's work in one."""
-    crowd, seconds = steering_crowd(count), []
+    crowd = steering_crowd(count)
+    seconds = []
     for _ in range(_SETTLING_TICKS + _TIMED_TICKS):
         started = time.perf_counter()
         crowd.step(TICK_S)
         seconds.append(time.perf_counter() - started)
-    median, (made, saved) = statistics.median(seconds[_SETTLING_TICKS:]), crowd.checks
+    median = statistics.median(seconds[_SETTLING_TICKS:])
+    made, saved = crowd.checks
     return {"tick_ms": median * 1e3, "unit_us": median * 1e6 / count, "checks": made, "checks_saved": saved}
 
 
 def crossing_seconds(seed: int, reserving: bool, count: int = 200, bridges: int = 3) -> tuple[float, float]:
     """Simulated seconds until the average unit, and the last, nears a goal beyond a river with narrow bridges."""
-    cost, rng = np.ones((40, 60)), np.random.default_rng(seed)
+    cost = np.ones((40, 60))
+    rng = np.random.default_rng(seed)
     rows = _BRIDGE_ROWS if bridges == len(_BRIDGE_ROWS) else _BRIDGE_ROWS[1:2]
     cost[:, _RIVER] = math.inf
     cost[rows, _RIVER] = 1
-    crowd, camp = Crowd(NavGrid(cost)), rng.uniform(10, 30)
+    crowd = Crowd(NavGrid(cost))
+    camp = rng.uniform(10, 30)
     for row in rows if reserving else ():
         crowd.add_chokepoint((_RIVER.start, row), units_per_s=BRIDGE_UNITS_PER_S)
     units = crowd.add(rng.uniform((2, camp - 8), (16, camp + 8), (count, 2)))

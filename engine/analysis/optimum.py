@@ -49,7 +49,8 @@ def gap_to_optimum(seeds: Iterable[int], units: int, stacking: bool = True) -> G
     gaps = {}
     for seed in seeds:
         scenario = editing.set_stacking(puzzle(seed, units), stacking)
-        result, best = Battle(scenario, "army").run(), (ticks_alone if units == 1 else ticks_together)(scenario)
+        result = Battle(scenario, "army").run()
+        best = (ticks_alone if units == 1 else ticks_together)(scenario)
         gaps[seed] = result.ticks / best - 1 if result.outcome == "won" else math.inf
     worst = max(gaps, key=gaps.__getitem__)
     return Gap(
@@ -70,7 +71,8 @@ class _Board:
         self._rubble_cost = kinds[DEFAULT.letter].cost
         self.buildings = frozenset((building.x, building.y) for building in scenario.buildings)
         for building in scenario.buildings:
-            its, (x, y) = scenario.building_types[building.type], (building.x, building.y)
+            its = scenario.building_types[building.type]
+            x, y = (building.x, building.y)
             self.hp[x, y] = building.hp or its.hp
             self._covered_by |= dict.fromkeys(itertools.product(range(x, x + its.size), range(y, y + its.size)), (x, y))
 
@@ -93,7 +95,8 @@ class _Board:
     def orders(self, start: Cell, fallen: Fallen) -> list[Order]:
         """For each target that can be walked to, the way to its nearest attack position."""
         orders: dict[Cell, Order] = {}
-        queue, seen = [(0.0, [start])], set()
+        queue = [(0.0, [start])]
+        seen = set()
         while queue:
             cost, route = heapq.heappop(queue)
             if route[-1] not in seen:
@@ -107,7 +110,8 @@ class _Board:
 
 def ticks_alone(scenario: Scenario) -> float:
     """The fewest ticks in which one unit can win: Dijkstra's search over where it stands and what has fallen."""
-    board, (landing,) = _Board(scenario), scenario.deployments
+    board = _Board(scenario)
+    landing = scenario.deployments
     unit = scenario.unit_types[landing.type]
     queue: list[tuple[float, Cell, Fallen]] = [(0.0, (landing.x, landing.y), frozenset())]
     seen = set()
@@ -135,7 +139,8 @@ def ticks_together(scenario: Scenario) -> float:
 
 class _Itineraries:
     def __init__(self, scenario: Scenario) -> None:
-        self._world, self._board = new_world(scenario), _Board(scenario)
+        self._world = new_world(scenario)
+        self._board = _Board(scenario)
         self._orders = functools.cache(self._board.orders)
         self._index = {cell: cell_at(self._world.site.graph, *cell) for cell in self._board.hp}
         self._widest = max(scenario.building_types[building.type].size for building in scenario.buildings)
@@ -144,7 +149,9 @@ class _Itineraries:
         self._branch()
 
     def _branch(self) -> None:
-        world, troops, hp = self._world, self._world.troops, self._world.site.graph.hp
+        world = self._world
+        troops = self._world.troops
+        hp = self._world.site.graph.hp
         fallen = frozenset(cell for cell, index in self._index.items() if hp[index] <= 0)
         free = [unit for unit in range(troops.count) if world.tick == 1 or hp[troops.target[unit]] <= 0]
         choices = [[order for at in starts_of(world, unit) for order in self._orders(at, fallen)] for unit in free]
@@ -158,9 +165,11 @@ class _Itineraries:
 
     def _is_hopeless(self) -> bool:
         """Whether the best so far would stand if every unit flew to the nearest building and wasted no blow."""
-        world, troops = self._world, self._world.troops
+        world = self._world
+        troops = self._world.troops
         left = [(hp, *cell) for cell in self._board.buildings if (hp := world.site.graph.hp[self._index[cell]]) > 0]
-        seconds, damage = (self.best_ticks - world.tick + 1) / TICKS_PER_SECOND, 0.0
+        seconds = (self.best_ticks - world.tick + 1) / TICKS_PER_SECOND
+        damage = 0.0
         for x, y, speed, dps in zip(*(c.tolist() for c in (troops.x, troops.y, troops.speed, troops.dps)), strict=True):
             cells = min(max(abs(x - at_x - 0.5), abs(y - at_y - 0.5)) for _, at_x, at_y in left) - self._widest
             damage += dps * max(seconds - max(cells, 0) * world.site.cheapest_step / speed, 0)
@@ -168,7 +177,8 @@ class _Itineraries:
 
     def _play_until_a_fall(self) -> bool:
         """Returns whether the battle goes on, with a chance to beat the best."""
-        world, version = self._world, self._world.site.version
+        world = self._world
+        version = self._world.site.version
         while world.site.version == version:
             if world.tick % _TICKS_BETWEEN_BOUNDS == 0 and self._is_hopeless():
                 return False

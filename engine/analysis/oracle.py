@@ -35,10 +35,13 @@ class Verdict:
 def try_candidates(scenario: Scenario) -> list[tuple[float, float]]:
     """Each candidate's estimate before any unit moves, and its real seconds when forced with no replanning."""
     world = new_world(scenario)
-    context, scratch = new_context(world), new_evaluation_scratch(world, scenario.settings.max_candidates)
+    context = new_context(world)
+    scratch = new_evaluation_scratch(world, scenario.settings.max_candidates)
     begin_tick(world)
     _score(world, context, scratch)
-    estimates, start, times = scratch.candidates.seconds[: scratch.candidates.count].tolist(), save_world(world), []
+    estimates = scratch.candidates.seconds[: scratch.candidates.count].tolist()
+    start = save_world(world)
+    times = []
     for candidate, estimate in enumerate(estimates):
         load_world(world, start)
         make_room(world.routes, world.troops.node, world.troops.count, 2 * len(world.holder))
@@ -49,7 +52,8 @@ def try_candidates(scenario: Scenario) -> list[tuple[float, float]]:
 
 def consult(seeds: Iterable[int], stacking: bool) -> Verdict:
     """Try every candidate on the skirmish of each seed."""
-    picks, errors = [], []
+    picks = []
+    errors = []
     for seed in seeds:
         times = try_candidates(editing.set_stacking(skirmish(seed), stacking))
         picks.append(min(times, key=lambda pair: pair[0])[1] / min(real for _, real in times))

@@ -20,7 +20,8 @@ Finder: TypeAlias = Callable[[Cell, Cell], Any]
 
 PATH_SIDES = (100, 512)
 GROWTH_SIDES = (100, 256, 512, 1024)
-_ROUNDS, _TRIPS = 3, 4
+_ROUNDS = 3
+_TRIPS = 4
 
 
 def _ours(cost: FloatTable, method: Method = "astar") -> Finder:
@@ -52,7 +53,8 @@ def _dijkstra3d(cost: FloatTable) -> Finder:
 def _scipy(cost: FloatTable) -> Finder:
     from scipy.sparse.csgraph import dijkstra
 
-    graph, width = scipy_graph(cost), cost.shape[1]
+    graph = scipy_graph(cost)
+    width = cost.shape[1]
 
     def find(start: Cell, goal: Cell) -> Any:
         _, onward = dijkstra(graph, indices=goal[1] * width + goal[0], return_predecessors=True)
@@ -91,7 +93,8 @@ def missing_path_peers() -> list[str]:
 
 def _long_trips(cost: FloatTable, count: int) -> list[tuple[Cell, Cell]]:
     """Trips from the left edge to the right, within the middle cell's region."""
-    regions, rng = NavGrid(cost).regions(), np.random.default_rng(0)
+    regions = NavGrid(cost).regions()
+    rng = np.random.default_rng(0)
     joined = regions == regions[len(cost) // 2, cost.shape[1] // 2]
     left, right = (rng.choice(np.flatnonzero(joined[:, x]), count, replace=False).tolist() for x in (0, -1))
     return [((0, y), (cost.shape[1] - 1, other)) for y, other in zip(left, right, strict=True)]
@@ -109,7 +112,8 @@ def path_figures(side: int) -> dict[str, dict[str, float]]:
     finders = {OURS: _ours(cost), f"{OURS} hpa": _ours(cost, "hpa")}
     finders |= {name: maker(cost) for name, maker in _PEERS.items() if name not in missing_path_peers()}
     warm_up, *trips = _long_trips(cost, 1 + _ROUNDS * _TRIPS)
-    best, paid = dict.fromkeys(finders, math.inf), dict.fromkeys(finders, 0.0)
+    best = dict.fromkeys(finders, math.inf)
+    paid = dict.fromkeys(finders, 0.0)
     for finder in finders.values():
         finder(*warm_up)
     for turn, (name, finder) in itertools.product(range(_ROUNDS), finders.items()):
@@ -126,7 +130,8 @@ def growth_figures(side: int) -> dict[str, float]:
     first, *trips = _long_trips(cost, 6)
     tracemalloc.start()
     grid = NavGrid(cost)
-    field, _ = grid.flow_field([first[1]]), grid.find_path(*first)
+    field = grid.flow_field([first[1]])
+    _ = grid.find_path(*first)
     grid_bytes = tracemalloc.get_traced_memory()[0]
     clusters_ms, _ = _timed(grid.find_path, *first, "hpa")
     all_bytes = tracemalloc.get_traced_memory()[0]
@@ -145,7 +150,8 @@ def growth_figures(side: int) -> dict[str, float]:
 def thread_speedup(threads: int = 2) -> float:
     """How many times as fast a batch of long paths is on several threads as on one."""
     cost = random_costs(256, 256, 0)
-    grid, trips = NavGrid(cost), _long_trips(cost, 128)
+    grid = NavGrid(cost)
+    trips = _long_trips(cost, 128)
     runs = [[_timed(lambda n=n: grid.find_paths(trips, threads=n))[0] for n in (1, threads)] for _ in range(_ROUNDS)]
     alone, together = np.min(runs, axis=0)
     return float(alone / together)

@@ -22,7 +22,8 @@ def as_data(rows: Sequence[Row]) -> dict[str, Any]:
 
 def as_csv(rows: Sequence[Row]) -> str:
     """A heading, and a line for each battle."""
-    battles, text = _battles(rows), io.StringIO()
+    battles = _battles(rows)
+    text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(battles[0])
     writer.writerows(map(_inert, battle.values()) for battle in battles)

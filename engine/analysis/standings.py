@@ -33,7 +33,8 @@ class Row:
 
     def verdict(self, planner: str) -> str | None:
         """`win`, `tie` or `loss` against the quickest other; None if nobody won."""
-        ratio, won = self.ratio(planner), self.results[planner].outcome == "won"
+        ratio = self.ratio(planner)
+        won = self.results[planner].outcome == "won"
         if ratio is None:
             return "win" if won else None
         return "loss" if ratio > 1 or not won else "tie" if ratio == 1 else "win"

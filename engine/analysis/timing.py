@@ -49,7 +49,8 @@ class Trace:
         self._ticks = 0
 
     def record(self, battle: Battle) -> None:
-        troops, graph = battle.world.troops, battle.world.site.graph
+        troops = battle.world.troops
+        graph = battle.world.site.graph
         x, y = xy_of(graph, troops.hit)
         self._columns["x"] += troops.x.astype(np.float32).data
         self._columns["y"] += troops.y.astype(np.float32).data

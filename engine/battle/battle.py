@@ -101,7 +101,8 @@ class Battle:
 
     def result(self) -> Result:
         """The battle so far; `timeout` if it has no outcome."""
-        site, troops = self.world.site, self.world.troops
+        site = self.world.site
+        troops = self.world.troops
         return Result(
             outcome=self.outcome or "timeout",
             seconds=self.seconds,
@@ -119,7 +120,8 @@ class Battle:
         return self.planner.explain(int(unit))
 
     def snapshot(self) -> Snapshot:
-        world, planner = save_world(self.world), self.planner.snapshot()
+        world = save_world(self.world)
+        planner = self.planner.snapshot()
         return Snapshot(self.tick, saved_bytes(world) + saved_bytes(planner), self._past(self.tick), world, planner)
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -132,9 +134,12 @@ class Battle:
 
     def revise(self, scenario: Scenario) -> None:
         """Go on under a scenario that differs only in what is still to land or change. `world` is then a new one."""
-        snapshot, revised = self.snapshot(), Battle(scenario, self.planner_name)
+        snapshot = self.snapshot()
+        revised = Battle(scenario, self.planner_name)
         revised.restore(snapshot)
-        self.scenario, self.world, self.planner = scenario, revised.world, revised.planner
+        self.scenario = scenario
+        self.world = revised.world
+        self.planner = revised.planner
 
     def _past(self, tick: int) -> tuple[Any, ...]:
         """All that decides the battle up to a tick."""

@@ -66,7 +66,8 @@ class Timeline(Match):
 
     def _finish_keeping(self) -> None:
         """The other battles' snapshots wait for the next frame or tick, so that no one frame pays for all."""
-        begun, self._begun = self._begun, None
+        begun = self._begun
+        self._begun = None
         if begun and begun.tick == self.tick:
             self._kept[self.tick] = [begun, *map(_snapshot, self.battles[1:])]
             while self.kept_bytes > self._cap_bytes:

@@ -13,7 +13,8 @@ from engine.kernels.random import uniform
 
 _SLOWING_S = 0.5
 FARTHEST_GUESS_S = 2.0
-WANDER_AHEAD, WANDER_RADIUS = 2.0, 1.2
+WANDER_AHEAD = 2.0
+WANDER_RADIUS = 1.2
 _WANDER_JITTER = 4.0
 """Radians in a second, at most. A random walk grows with the root of the time."""
 FEELER_S = 0.35
@@ -75,7 +76,8 @@ def is_present(bodies: Bodies, other: int) -> bool:
 
 @inlined
 def _evade(bodies: Bodies, body: int, pace: Pace) -> Wish:
-    hunter, x, y = bodies.hunter[body], bodies.x[body], bodies.y[body]
+    hunter = bodies.hunter[body]
+    x, y = bodies.x[body], bodies.y[body]
     if not is_present(bodies, hunter):
         return _nothing()
     dx, dy = bodies.x[hunter] - x, bodies.y[hunter] - y
@@ -99,7 +101,8 @@ def _follow(bodies: Bodies, graph: Graph, body: int, pace: Pace) -> Wish:
 
 @inlined
 def _keep_slot(bodies: Bodies, graph: Graph, body: int, pace: Pace) -> Wish:
-    leader, x, y = bodies.leader[body], bodies.x[body], bodies.y[body]
+    leader = bodies.leader[body]
+    x, y = bodies.x[body], bodies.y[body]
     if not is_present(bodies, leader):
         return _nothing()
     slot_x, slot_y = slot_position(bodies, graph, body)
@@ -129,7 +132,8 @@ def _wander(bodies: Bodies, body: int, pace: Pace, seconds: float) -> Wish:
     """Seek a point that jitters round a circle ahead."""
     angle = bodies.wander_angle[body] + (2 * uniform(bodies.random) - 1) * _WANDER_JITTER * math.sqrt(seconds)
     bodies.wander_angle[body] = angle = angle * max(1 - seconds, 0.0)  # drawn back, or it would circle for long
-    (ahead, aside), facing_x, facing_y = wander_point(angle), bodies.facing_x[body], bodies.facing_y[body]
+    ahead, aside = wander_point(angle)
+    facing_x, facing_y = bodies.facing_x[body], bodies.facing_y[body]
     ahead += WANDER_AHEAD
     wish = _towards(ahead * facing_x - aside * facing_y, ahead * facing_y + aside * facing_x, pace.speed, 1e-9)
     return Wish(wish.vx, wish.vy, math.inf)
@@ -185,7 +189,8 @@ def feeler(side: int, ahead_x: float, ahead_y: float) -> tuple[float, float]:
 def feel(bodies: Bodies, graph: Graph, body: int, farthest: float) -> tuple[float, float]:
     """The push of three feelers, each out of the face that it meets and as strong as it is deep. They reach no
     farther than the body wants to go, so it can still walk up to a wall."""
-    x, y, length = bodies.x[body], bodies.y[body], min(feeler_cells(bodies, body), farthest)
+    x, y = bodies.x[body], bodies.y[body]
+    length = min(feeler_cells(bodies, body), farthest)
     ahead_x, ahead_y = bodies.facing_x[body] * length, bodies.facing_y[body] * length
     push_x = push_y = 0.0
     for side in range(-1, 2):

@@ -146,25 +146,32 @@ def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32
 @helper
 def place_body(bodies: Bodies, body: int, x: float, y: float, speed: float, radius: float, team: int) -> None:
     """Bring a body into play, at rest, avoiding walls and others. Any index below the capacity will do, used or not."""
-    bodies.active[body], bodies.anchored[body], bodies.team[body] = True, False, team
+    bodies.active[body] = True
+    bodies.anchored[body] = False
+    bodies.team[body] = team
     bodies.speed[body], bodies.budget[body], bodies.radius[body] = speed, speed / _SECONDS_TO_FULL_SPEED, radius
     bodies.x[body] = bodies.last_x[body] = bodies.target_x[body] = bodies.threat_x[body] = x
     bodies.y[body] = bodies.last_y[body] = bodies.target_y[body] = bodies.threat_y[body] = y
     bodies.vx[body] = bodies.vy[body] = bodies.flow_x[body] = bodies.flow_y[body] = 0.0
-    bodies.facing_x[body], bodies.facing_y[body], bodies.wander_angle[body] = 1.0, 0.0, 0.0
+    bodies.facing_x[body], bodies.facing_y[body] = 1.0, 0.0
+    bodies.wander_angle[body] = 0.0
     for behaviour in range(BEHAVIOUR_COUNT):
         bodies.weights[body, behaviour] = 1.0 if behaviour <= SEPARATE else 0.0
         bodies.force_x[body, behaviour] = bodies.force_y[body, behaviour] = 0.0
     bodies.quarry[body] = bodies.hunter[body] = bodies.leader[body] = bodies.via[body] = bodies.rest[body] = NONE
     bodies.way_at[body] = bodies.way_end[body] = bodies.detour_at[body] = bodies.detour_end[body] = 0
     bodies.gained_cells[body] = bodies.stalled_s[body] = 0.0
-    bodies.wary_cells[body], bodies.replanned_at_s[body], bodies.waiting[body] = np.inf, -np.inf, False
-    bodies.count, bodies.stale = max(bodies.count, body + 1), True
+    bodies.wary_cells[body] = np.inf
+    bodies.replanned_at_s[body] = -np.inf
+    bodies.waiting[body] = False
+    bodies.count = max(bodies.count, body + 1)
+    bodies.stale = True
 
 
 @inlined
 def remove_body(bodies: Bodies, body: int) -> None:
-    bodies.active[body], bodies.stale = False, True
+    bodies.active[body] = False
+    bodies.stale = True
 
 
 @helper

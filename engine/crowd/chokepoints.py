@@ -72,7 +72,8 @@ def new_chokepoints(capacity: int, body_capacity: int, cell_count: int) -> Choke
 @helper
 def survey(table: Chokepoints, bodies: Bodies, graph: Graph, chokepoint: int) -> None:
     """Measure the way to a chokepoint from every cell: one whole search. Do it again for each when the map changes."""
-    (x, y), (other_x, other_y) = xy_of(graph, table.first[chokepoint]), xy_of(graph, table.last[chokepoint])
+    x, y = xy_of(graph, table.first[chokepoint])
+    other_x, other_y = xy_of(graph, table.last[chokepoint])
     begin(bodies.search, CHEAPEST_STEP)
     for row in range(min(y, other_y), max(y, other_y) + 1):
         for column in range(min(x, other_x), max(x, other_x) + 1):
@@ -96,8 +97,12 @@ def add_chokepoint(
     chokepoint = table.count
     if chokepoint == len(table.first):
         return NONE
-    table.first[chokepoint], table.last[chokepoint], table.barrier[chokepoint] = first, last, barrier
-    table.slot_s[chokepoint], table.queue[chokepoint], table.count = 1 / bodies_per_s, 0, chokepoint + 1
+    table.first[chokepoint] = first
+    table.last[chokepoint] = last
+    table.barrier[chokepoint] = barrier
+    table.slot_s[chokepoint] = 1 / bodies_per_s
+    table.queue[chokepoint] = 0
+    table.count = chokepoint + 1
     table.booked[chokepoint, :] = NONE
     survey(table, bodies, graph, chokepoint)
     return chokepoint
@@ -106,12 +111,15 @@ def add_chokepoint(
 @helper
 def release(table: Chokepoints, bodies: Bodies, body: int) -> None:
     """Give up a body's slot, if it has one."""
-    chokepoint, slot = table.choice[body], table.slot[body]
+    chokepoint = table.choice[body]
+    slot = table.slot[body]
     if chokepoint != NONE:
         if table.booked[chokepoint, slot % SLOTS] == slot:
             table.booked[chokepoint, slot % SLOTS] = NONE
         table.queue[chokepoint] -= 1
-    table.choice[body], bodies.via[body], bodies.waiting[body] = NONE, NONE, False
+    table.choice[body] = NONE
+    bodies.via[body] = NONE
+    bodies.waiting[body] = False
 
 
 @helper
@@ -120,12 +128,14 @@ def barrier_ahead(table: Chokepoints, here: int, goal: int, cost_to_goal: float,
 
     `behind` is a barrier to leave out, as the one just crossed, or NONE.
     """
-    barrier, nearest = NONE, math.inf
+    barrier = NONE
+    nearest = math.inf
     for chokepoint in range(table.count):
         there = table.costs[chokepoint, here]
         on_the_way = there + table.costs[chokepoint, goal] <= cost_to_goal + _TIE_CELLS
         if on_the_way and there < nearest and table.barrier[chokepoint] != behind:
-            barrier, nearest = table.barrier[chokepoint], there
+            barrier = table.barrier[chokepoint]
+            nearest = there
     return barrier
 
 
@@ -153,10 +163,14 @@ def _free_slot(table: Chokepoints, chokepoint: int, now_s: float, arrival_s: flo
 def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: int, barrier: int) -> int:
     """Book the slot at a barrier that gets a body to an open cell soonest. Returns the chokepoint, or NONE."""
     release(table, bodies, body)
-    here, speed = cell_under(graph, bodies.x[body], bodies.y[body]), bodies.speed[body]
-    best, best_slot, soonest_s = NONE, 0, math.inf
+    here = cell_under(graph, bodies.x[body], bodies.y[body])
+    speed = bodies.speed[body]
+    best = NONE
+    best_slot = 0
+    soonest_s = math.inf
     for chokepoint in range(table.count):
-        there, onward = table.costs[chokepoint, here], table.costs[chokepoint, goal]
+        there = table.costs[chokepoint, here]
+        onward = table.costs[chokepoint, goal]
         if table.barrier[chokepoint] != barrier or there + onward == math.inf or speed <= 0:
             continue
         if _is_behind_another(table, chokepoint, here) or _is_behind_another(table, chokepoint, goal):
@@ -165,9 +179,13 @@ def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: i
         slot = _free_slot(table, chokepoint, bodies.time_s, arrival_s)
         done_s = max(arrival_s, slot * table.slot_s[chokepoint]) + onward / speed
         if done_s < soonest_s:
-            best, best_slot, soonest_s = chokepoint, slot, done_s
+            best = chokepoint
+            best_slot = slot
+            soonest_s = done_s
     if best != NONE:
-        table.choice[body], table.slot[body], table.guided_from[body] = best, best_slot, NONE
+        table.choice[body] = best
+        table.slot[body] = best_slot
+        table.guided_from[body] = NONE
         table.booked[best, best_slot % SLOTS] = best_slot
         table.queue[best] += 1
     return best
@@ -201,7 +219,8 @@ def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: floa
     """Before a step of this length: lead each body with a slot to its chokepoint, hold it while it is early, and
     release it when it is there, has left play or is cut off."""
     for body in range(bodies.count):
-        chokepoint, table.crossed[body] = table.choice[body], NONE
+        chokepoint = table.choice[body]
+        table.crossed[body] = NONE
         if chokepoint == NONE:
             continue
         here = cell_under(graph, bodies.x[body], bodies.y[body])

@@ -88,8 +88,10 @@ class Crowd:
         ground.need_squares("a crowd")
         self._refuse_step_factors()
         self._bodies = new_bodies(0, ground.cell_count, checked_count("seed", seed, 0, 2**63 - 1), _WAY_ROOM)
-        self._bodies.gathers, self.kinematic = True, kinematic
-        self._ways, self._journeys = WayPool(), FieldFollowing(ground)
+        self._bodies.gathers = True
+        self.kinematic = kinematic
+        self._ways = WayPool()
+        self._journeys = FieldFollowing(ground)
 
     def add(
         self, positions: ArrayLike, *, speed: ArrayLike = 3.0, radius: ArrayLike = 0.3, force: ArrayLike | None = None
@@ -100,7 +102,8 @@ class Crowd:
         behaviours share, in cells a second squared; by default five times its speed.
         """
         points = checked_points("positions", positions)
-        count, bodies = len(points), self._bodies
+        count = len(points)
+        bodies = self._bodies
         speeds = checked_amounts("speed", speed, count)
         radii = checked_amounts("radius", radius, count, 0, _MOST_RADIUS)
         forces = None if force is None else checked_amounts("force", force, count, _LEAST)
@@ -118,9 +121,11 @@ class Crowd:
 
     def remove(self, units: ArrayLike) -> None:
         """Take units out. Their rows of `positions` are NaN until `add` gives their ids out again."""
-        chosen, bodies = self._units(units), self._bodies
+        chosen = self._units(units)
+        bodies = self._bodies
         self.stop(chosen)
-        bodies.active[chosen], bodies.stale = False, True
+        bodies.active[chosen] = False
+        bodies.stale = True
         bodies.x[chosen] = bodies.y[chosen] = math.nan
         bodies.vx[chosen] = bodies.vy[chosen] = bodies.force_x[chosen] = bodies.force_y[chosen] = 0
         for others in (bodies.quarry, bodies.hunter, bodies.leader):
@@ -146,10 +151,13 @@ class Crowd:
 
     def flee(self, units: ArrayLike, threat: ArrayLike, *, within: float = math.inf, weight: ArrayLike = 1.0) -> None:
         """Run from a point while it is `within` this distance. A unit has one such distance, which `evade` shares."""
-        chosen, bodies, within = self._units(units), self._bodies, checked_number("within", within, 0, math.inf)
+        chosen = self._units(units)
+        bodies = self._bodies
+        within = checked_number("within", within, 0, math.inf)
         points = checked_points("threat", threat, len(chosen))
         self._weigh(chosen, FLEE, weight)
-        (bodies.threat_x[chosen], bodies.threat_y[chosen]), bodies.wary_cells[chosen] = points.T, within
+        bodies.threat_x[chosen], bodies.threat_y[chosen] = points.T
+        bodies.wary_cells[chosen] = within
 
     def pursue(self, units: ArrayLike, quarry: int, *, weight: ArrayLike = 1.0) -> None:
         """Head for where another unit is going to be."""
@@ -160,10 +168,12 @@ class Crowd:
 
     def evade(self, units: ArrayLike, hunter: int, *, within: float = math.inf, weight: ArrayLike = 1.0) -> None:
         """Run from where another unit is going to be, while it is `within` this distance."""
-        chosen, within = self._units(units), checked_number("within", within, 0, math.inf)
+        chosen = self._units(units)
+        within = checked_number("within", within, 0, math.inf)
         other = self._other(hunter, "hunter", chosen)
         self._weigh(chosen, EVADE, weight)
-        self._bodies.hunter[chosen], self._bodies.wary_cells[chosen] = other, within
+        self._bodies.hunter[chosen] = other
+        self._bodies.wary_cells[chosen] = within
 
     def wander(self, units: ArrayLike, *, weight: ArrayLike = 1.0) -> None:
         """Roam in smooth curves."""
@@ -173,12 +183,14 @@ class Crowd:
         """Walk a path from its start to its end. A unit that is stuck for 1.5 s replans its next two waypoints."""
         if not isinstance(path, Path | Waypoints):
             raise TypeError(f"path must be a Path or Waypoints, not {path!r:.60}")
-        chosen, bodies = self._units(units), self._bodies
+        chosen = self._units(units)
+        bodies = self._bodies
         cells = self._ground.cells_of(path.cells, "a cell of the path")
         self._weigh(chosen, PATH, weight)
         self._journeys.cancel(bodies, chosen)
         first = self._ways.share(bodies, cells)
-        bodies.way_at[chosen], bodies.way_end[chosen] = first, first + len(cells)
+        bodies.way_at[chosen] = first
+        bodies.way_end[chosen] = first + len(cells)
 
     def flow(self, units: ArrayLike, field: FlowField, *, weight: ArrayLike = 1.0) -> None:
         """Steer along a flow field of this grid. It is the cheapest way to move thousands to the same goals."""
@@ -196,7 +208,8 @@ class Crowd:
 
         Each goal in use costs a flow field.
         """
-        chosen, goal = self._units(units), checked_point(goal, "goal")
+        chosen = self._units(units)
+        goal = checked_point(goal, "goal")
         self._ground.cell(goal, "goal")
         self._weigh(chosen, PATH, weight)
         self._journeys.travel(self._bodies, chosen, goal)
@@ -205,8 +218,10 @@ class Crowd:
         self, units: ArrayLike, leader: int, shape: str = "line", *, spacing: float = 1.0, weight: ArrayLike = 1.0
     ) -> None:
         """Keep slots in a "line", "v" or "box" round a leader. Followers need to be faster than it, to catch up."""
-        chosen, kind = self._units(units), checked_choice("shape", shape, SHAPES)
-        other, spacing = self._other(leader, "leader", chosen), checked_number("spacing", spacing, _LEAST)
+        chosen = self._units(units)
+        kind = checked_choice("shape", shape, SHAPES)
+        other = self._other(leader, "leader", chosen)
+        spacing = checked_number("spacing", spacing, _LEAST)
         self._weigh(chosen, FORMATION, weight)
         self._bodies.leader[chosen] = other
         _give_slots(self._bodies, chosen, kind, spacing)
@@ -217,7 +232,8 @@ class Crowd:
 
     def stop(self, units: ArrayLike) -> None:
         """Drop every behaviour but "avoid" and "separate", and brake."""
-        chosen, bodies = self._units(units), self._bodies
+        chosen = self._units(units)
+        bodies = self._bodies
         bodies.weights[chosen, FLEE:] = bodies.flow_x[chosen] = bodies.flow_y[chosen] = 0
         self._journeys.cancel(bodies, chosen)
         self._journeys.flow(chosen, None)
@@ -244,7 +260,8 @@ class Crowd:
         >>> crowd.near((1, 2), 1.5).tolist()
         [0, 2]
         """
-        (x, y), found = checked_points("point", point, 1)[0], np.empty(self._bodies.count, np.int32)
+        x, y = checked_points("point", point, 1)[0]
+        found = np.empty(self._bodies.count, np.int32)
         count = _within(self._bodies, x, y, checked_number("radius", radius, 0, math.inf), ANY_TEAM, found)
         return np.sort(found[:count])
 
@@ -255,7 +272,8 @@ class Crowd:
 
     def waypoints(self, unit: int) -> IntTable:
         """The cells (x, y) that a unit has yet to walk by, any replanned ones first."""
-        body, bodies = self._other(unit, "unit", ints(0)), self._bodies
+        body = self._other(unit, "unit", ints(0))
+        bodies = self._bodies
         detour = bodies.detour[body, bodies.detour_at[body] : bodies.detour_end[body]]
         rest = bodies.way[(bodies.resume_at if len(detour) else bodies.way_at)[body] : bodies.way_end[body]]
         return np.stack(xy_of(self._ground.graph, np.concatenate([detour, rest])), axis=1)

@@ -27,7 +27,9 @@ from engine.nav.search.descent import descend
 
 _STEPS_A_BEARING = 8
 
-_add, _survey, _guide = kernel(add_chokepoint), kernel(survey), kernel(guide_bodies)
+_add = kernel(add_chokepoint)
+_survey = kernel(survey)
+_guide = kernel(guide_bodies)
 
 
 @kernel
@@ -71,7 +73,9 @@ def _due_for_bearing(bodies: Bodies, units: Ints, step: int, due: Ints, points: 
         x, y = bodies.x[body], bodies.y[body]
         entered = (int(x) != int(bodies.last_x[body])) | (int(y) != int(bodies.last_y[body]))
         lost = (bodies.flow_x[body] == 0) & (bodies.flow_y[body] == 0)
-        due[count], points[count, 0], points[count, 1] = body, x, y
+        due[count] = body
+        points[count, 0] = x
+        points[count, 1] = y
         count += entered | lost | ((body + step) % _STEPS_A_BEARING == 0)
     return count
 
@@ -83,13 +87,15 @@ def _without(groups: dict[FlowField, Ints], units: Ints) -> dict[FlowField, Ints
 
 class FieldFollowing:
     def __init__(self, ground: MapState) -> None:
-        self._ground, self._version = ground, ground.walking_edits.version
+        self._ground = ground
+        self._version = ground.walking_edits.version
         self.table = new_chokepoints(0, 0, ground.cell_count)
         self._flowing: dict[FlowField, Ints] = {}
         self._travelling: dict[FlowField, Ints] = {}
         self._fields: dict[int, FlowField] = {}
         """The travellers' field to each goal."""
-        self._rebook, self._steps = False, 0
+        self._rebook = False
+        self._steps = 0
 
     def make_room(self, chokepoints: int, bodies: int) -> None:
         self.table = carried_over(self.table, new_chokepoints(chokepoints, bodies, self._ground.cell_count))
@@ -127,9 +133,11 @@ class FieldFollowing:
 
     def guide(self, bodies: Bodies, seconds: float) -> None:
         """Give each its bearing, waypoints or slot for the next step."""
-        graph, self._steps = self._ground.graph, self._steps + 1
+        graph = self._ground.graph
+        self._steps = self._steps + 1
         for field, units in self._flowing.items():
-            due, points = np.empty_like(units), np.empty((len(units), 2))
+            due = np.empty_like(units)
+            points = np.empty((len(units), 2))
             count = _due_for_bearing(bodies, units, self._steps, due, points)
             bodies.flow_x[due[:count]], bodies.flow_y[due[:count]] = field.vectors(points[:count]).T
         if not self._travelling:
@@ -142,7 +150,8 @@ class FieldFollowing:
     def _catch_up(self, bodies: Bodies) -> None:
         """After an edit or a new chokepoint, all who are still on their way choose again."""
         if self._version != self._ground.walking_edits.version:
-            self._version, self._rebook = self._ground.walking_edits.version, True
+            self._version = self._ground.walking_edits.version
+            self._rebook = True
             for chokepoint in range(self.table.count):
                 _survey(self.table, bodies, self._ground.graph, chokepoint)
         if self._rebook:

@@ -14,7 +14,8 @@ SHAPES = ("line", "v", "box")
 @helper
 def slot_offset(shape: int, place: int, count: int, spacing: float) -> tuple[float, float]:
     """How far ahead of the leader, and how far to its side, the follower at `place` among `count` belongs."""
-    rank, side = place // 2 + 1, 1 if place % 2 else -1
+    rank = place // 2 + 1
+    side = 1 if place % 2 else -1
     if shape == LINE:
         return 0.0, side * rank * spacing
     if shape == V:
@@ -36,8 +37,11 @@ def join_formation(bodies: Bodies, body: int, leader: int, shape: int, place: in
 @helper
 def slot_position(bodies: Bodies, graph: Graph, body: int) -> tuple[float, float]:
     """Where a follower's slot is now. One beyond a wall is drawn in, so a formation narrows at a bridge."""
-    leader, ahead, aside = bodies.leader[body], bodies.slot_ahead[body], bodies.slot_aside[body]
-    x, y, facing_x, facing_y = bodies.x[leader], bodies.y[leader], bodies.facing_x[leader], bodies.facing_y[leader]
+    leader = bodies.leader[body]
+    ahead = bodies.slot_ahead[body]
+    aside = bodies.slot_aside[body]
+    x, y = bodies.x[leader], bodies.y[leader]
+    facing_x, facing_y = bodies.facing_x[leader], bodies.facing_y[leader]
     dx, dy = ahead * facing_x - aside * facing_y, ahead * facing_y + aside * facing_x
     share = free_share(graph, x, y, dx, dy)
     if share < 1:

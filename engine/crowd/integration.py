@@ -21,7 +21,8 @@ from engine.kernels import NONE, helper, inlined, kernel
 _RESPONSE_PER_S = 8.0
 """A steering force is this times the difference between the wanted velocity and the real one."""
 _TURN_PER_S = 10.0
-_PUSH_SHARE, _FEELER_SHARE = 0.5, 0.7
+_PUSH_SHARE = 0.5
+_FEELER_SHARE = 0.7
 """The most of the budget that SEPARATE and AVOID ask for at weight 1, so that a jostled body still gets on."""
 _CRAWL = 0.25
 """The share of its speed that a body keeps behind others, so that no jam is for ever."""
@@ -68,17 +69,21 @@ def _watch_progress(bodies: Bodies, body: int, wish: tuple[float, float, float],
 @inlined
 def _ask(bodies: Bodies, graph: Graph, body: int, speed: float, seconds: float) -> tuple[float, float]:
     """Write what the behaviours from FLEE on ask for. Returns their total weight, and how far the body wants to go."""
-    kinematic, total, farthest = bodies.kinematic, 0.0, 0.0
+    kinematic = bodies.kinematic
+    total = 0.0
+    farthest = 0.0
     pace = Pace(speed, seconds if kinematic else max(slowing_seconds(bodies, body), seconds))
     vx, vy = (0.0, 0.0) if kinematic else (bodies.vx[body], bodies.vy[body])
     gain = 1 / speed if kinematic else min(_RESPONSE_PER_S, 1 / seconds) / bodies.budget[body]
     for behaviour in range(FLEE, BEHAVIOUR_COUNT):
-        weight, x, y = bodies.weights[body, behaviour], 0.0, 0.0
+        weight = bodies.weights[body, behaviour]
+        x, y = 0.0, 0.0
         if weight > 0:
             wish = wish_of(bodies, graph, body, behaviour, pace, seconds)
             if wish.distance >= 0:
                 x, y = (wish.vx - vx) * weight * gain, (wish.vy - vy) * weight * gain
-                total, farthest = total + weight, max(farthest, wish.distance)
+                total = total + weight
+                farthest = max(farthest, wish.distance)
             if behaviour == PATH or (behaviour == FORMATION and bodies.weights[body, PATH] == 0):
                 slack = _NEAR_ENOUGH_CELLS if behaviour == FORMATION else 0.0
                 _watch_progress(bodies, body, (wish.vx, wish.vy, wish.distance - slack), speed, seconds)
@@ -106,7 +111,8 @@ def _decide(bodies: Bodies, graph: Graph, body: int, speed: float, seconds: floa
             goal = bodies.way[bodies.way_at[body]]
     total, farthest = _ask(bodies, graph, body, speed, seconds)
     x = y = shift_x = shift_y = 0.0
-    weight, allowed = bodies.weights[body, SEPARATE], speed
+    weight = bodies.weights[body, SEPARATE]
+    allowed = speed
     if weight > 0:
         x, y, shift_x, shift_y, behind, met = look_round(bodies, body, goal)
         x, y = _at_most(x * 0.25, y * 0.25, _PUSH_SHARE)
@@ -129,7 +135,8 @@ def _velocity(bodies: Bodies, body: int, speed: float, total_weight: float, seco
     x, y, left = _blend(bodies, body)
     if bodies.kinematic:
         return x * speed, y * speed
-    vx, vy, change = bodies.vx[body], bodies.vy[body], bodies.budget[body] * seconds
+    vx, vy = bodies.vx[body], bodies.vy[body]
+    change = bodies.budget[body] * seconds
     response = min(_RESPONSE_PER_S * seconds, 1.0)
     if total_weight == 0:
         brake_x, brake_y = _at_most(vx * response, vy * response, left * change)
@@ -141,7 +148,8 @@ def _velocity(bodies: Bodies, body: int, speed: float, total_weight: float, seco
 @inlined
 def _turn(bodies: Bodies, body: int, seconds: float) -> None:
     """Face the way that it moves: at once if kinematic, else smoothly. A nudge does not turn it."""
-    vx, vy, facing_x, facing_y = bodies.vx[body], bodies.vy[body], bodies.facing_x[body], bodies.facing_y[body]
+    vx, vy = bodies.vx[body], bodies.vy[body]
+    facing_x, facing_y = bodies.facing_x[body], bodies.facing_y[body]
     speed = length_of(vx, vy)
     if speed <= 0.05 * bodies.speed[body]:
         return
@@ -156,8 +164,10 @@ def _turn(bodies: Bodies, body: int, seconds: float) -> None:
 
 @inlined
 def _move(bodies: Bodies, graph: Graph, body: int, seconds: float) -> None:
-    x, y, dx, dy = bodies.x[body], bodies.y[body], bodies.move_x[body], bodies.move_y[body]
-    bodies.last_x[body], bodies.last_y[body], bodies.vx[body], bodies.vy[body] = x, y, 0.0, 0.0
+    x, y = bodies.x[body], bodies.y[body]
+    dx, dy = bodies.move_x[body], bodies.move_y[body]
+    bodies.last_x[body], bodies.last_y[body] = x, y
+    bodies.vx[body], bodies.vy[body] = 0.0, 0.0
     if not is_open(graph, cell_under(graph, x, y)):
         bodies.x[body], bodies.y[body] = climb_out(graph, x, y)
     elif not bodies.anchored[body] and abs(dx) + abs(dy) < math.inf:  # a NaN from a caller's target goes no farther
@@ -187,7 +197,8 @@ def _unstick(bodies: Bodies, graph: Graph, body: int) -> None:
 def step_bodies(bodies: Bodies, graph: Graph, seconds: float) -> None:
     """Move every active body on by a time above 0. The line from its last place to its new one crosses no wall."""
     sort_bodies(bodies)
-    bodies.checks, last_replan = 0, bodies.replans + _REPLANS_A_STEP
+    bodies.checks = 0
+    last_replan = bodies.replans + _REPLANS_A_STEP
     for body in range(bodies.count):
         if not bodies.active[body]:
             continue
@@ -204,7 +215,8 @@ def step_bodies(bodies: Bodies, graph: Graph, seconds: float) -> None:
         if bodies.active[body]:
             _move(bodies, graph, body, seconds)
     bodies.checks_saved = bodies.present * (bodies.present - 1) - bodies.checks
-    bodies.time_s, bodies.stale = bodies.time_s + seconds, True
+    bodies.time_s = bodies.time_s + seconds
+    bodies.stale = True
 
 
 advance_bodies = kernel(step_bodies)

@@ -19,11 +19,15 @@ def sort_bodies(bodies: Bodies) -> None:
     """Bring the hash up to date. A bin is so wide that all who can crowd a body are in two bins by two."""
     if not bodies.stale:
         return
-    widest, present = 0.0, 0
+    widest = 0.0
+    present = 0
     for body in range(bodies.count):
         if bodies.active[body]:
-            widest, present = max(widest, bodies.radius[body]), present + 1
-    bodies.widest, bodies.present, bodies.stale = widest, present, False
+            widest = max(widest, bodies.radius[body])
+            present = present + 1
+    bodies.widest = widest
+    bodies.present = present
+    bodies.stale = False
     clear_bins(bodies.bins, 2 * (2 * widest + ELBOW_CELLS), 2 * present)  # a sparse table is probed less
     for body in range(bodies.count):
         if bodies.active[body]:
@@ -50,7 +54,8 @@ def bodies_within(bodies: Bodies, x: float, y: float, radius: float, team: int, 
     Returns how many were written; those that do not fit are left out.
     """
     sort_bodies(bodies)
-    bins, count = bodies.bins, 0
+    bins = bodies.bins
+    count = 0
     if (2 * radius / bins.side + 1) ** 2 > bodies.count:  # fewer bodies than bins to try
         for other in range(bodies.count):
             if bodies.active[other]:
@@ -60,25 +65,29 @@ def bodies_within(bodies: Bodies, x: float, y: float, radius: float, team: int, 
         for column in range(bin_of(bins, x - radius), bin_of(bins, x + radius) + 1):
             other = first_in(bins, column, row)
             while other != NONE:
-                count, other = _consider(bodies, other, (x, y, radius), team, found, count), bins.next[other]
+                count = _consider(bodies, other, (x, y, radius), team, found, count)
+                other = bins.next[other]
     return min(count, len(found))
 
 
 @helper
 def nearest_body(bodies: Bodies, x: float, y: float, radius: float, team: int, found: Ints) -> int:
     """The nearest of `bodies_within`, or NONE; of equals, the lowest. `found` is scratch, with room for all bodies."""
-    nearest, least = NONE, math.inf
+    nearest = NONE
+    least = math.inf
     for i in range(bodies_within(bodies, x, y, radius, team, found)):
         gap = length_of(bodies.x[found[i]] - x, bodies.y[found[i]] - y)
         if gap < least or (gap == least and found[i] < nearest):
-            nearest, least = found[i], gap
+            nearest = found[i]
+            least = gap
     return nearest
 
 
 @inlined
 def _apart(body: int, other: int) -> tuple[float, float]:
     """A tiny offset for two bodies on one spot, opposite for the two."""
-    angle, size = _GOLDEN_ANGLE * (body + other), 1e-6 if body < other else -1e-6
+    angle = _GOLDEN_ANGLE * (body + other)
+    size = 1e-6 if body < other else -1e-6
     return size * math.cos(angle), size * math.sin(angle)
 
 
@@ -86,7 +95,8 @@ def _apart(body: int, other: int) -> tuple[float, float]:
 def _pace_behind(bodies: Bodies, body: int, other: int, dx: float, dy: float, gap: float) -> float:
     """How fast a body may go without running into another, which lies at (-dx, -dy)."""
     facing_x, facing_y = bodies.facing_x[unsigned(body)], bodies.facing_y[unsigned(body)]
-    ahead, aside = -dx * facing_x - dy * facing_y, abs(dx * facing_y - dy * facing_x)
+    ahead = -dx * facing_x - dy * facing_y
+    aside = abs(dx * facing_y - dy * facing_x)
     theirs = bodies.vx[unsigned(other)] * facing_x + bodies.vy[unsigned(other)] * facing_y
     return max(theirs, 0.0) + gap / _HEADWAY_S if ahead > aside else math.inf
 
@@ -94,9 +104,13 @@ def _pace_behind(bodies: Bodies, body: int, other: int, dx: float, dy: float, ga
 @inlined
 def _list_close(bodies: Bodies, body: int) -> int:
     """Write those within elbow room into `bodies.close`, and return how many. Sifting them takes no branch."""
-    bins, x, y, room = bodies.bins, bodies.x[body], bodies.y[body], bodies.radius[body] + ELBOW_CELLS
+    bins = bodies.bins
+    x, y = bodies.x[body], bodies.y[body]
+    room = bodies.radius[body] + ELBOW_CELLS
     left, top = math.floor(x / bins.side - 0.5), math.floor(y / bins.side - 0.5)
-    own, count, checks = 2 * (bin_of(bins, y) - top) + bin_of(bins, x) - left, 0, 0
+    own = 2 * (bin_of(bins, y) - top) + bin_of(bins, x) - left
+    count = 0
+    checks = 0
     for corner in range(4):
         first = first_in(bins, left + (corner & 1), top + (corner >> 1))
         # In its own bin it starts after itself and goes round, so that in a pile each body sees different others.
@@ -106,7 +120,8 @@ def _list_close(bodies: Bodies, body: int) -> int:
             if other == end:
                 break
             dx, dy = x - bodies.x[unsigned(other)], y - bodies.y[unsigned(other)]
-            bodies.close[unsigned(count)], checks = other, checks + 1
+            bodies.close[unsigned(count)] = other
+            checks = checks + 1
             count += dx * dx + dy * dy < (room + bodies.radius[unsigned(other)]) ** 2
             other = bins.next[unsigned(other)]
     bodies.checks += checks
@@ -120,16 +135,20 @@ def look_round(bodies: Bodies, body: int, goal: int) -> tuple[float, float, floa
     Returns the inverse-square push (x, y), the shift (x, y) that undoes overlaps, the speed that those in front allow,
     and whether one of them rests at `goal`.
     """
-    x, y, radius = bodies.x[body], bodies.y[body], bodies.radius[body]
+    x, y = bodies.x[body], bodies.y[body]
+    radius = bodies.radius[body]
     push_x = push_y = shift_x = shift_y = 0.0
-    pace, met = math.inf, False
+    pace = math.inf
+    met = False
     for index in range(_list_close(bodies, body)):
         other = bodies.close[index]
         dx, dy = x - bodies.x[unsigned(other)], y - bodies.y[unsigned(other)]
         if dx * dx + dy * dy < 1e-12:
             dx, dy = _apart(body, other)
-        distance, touch = length_of(dx, dy), radius + bodies.radius[unsigned(other)]
-        inverse, reach = 1 / distance, touch + ELBOW_CELLS
+        distance = length_of(dx, dy)
+        touch = radius + bodies.radius[unsigned(other)]
+        inverse = 1 / distance
+        reach = touch + ELBOW_CELLS
         push = min((reach * inverse) ** 2 - 1, 4.0) * inverse
         shift = max(touch - distance, 0.0) * inverse * (0.5 + 0.5 * bodies.anchored[unsigned(other)])
         push_x, push_y = push_x + push * dx, push_y + push * dy

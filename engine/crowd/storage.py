@@ -37,7 +37,8 @@ class WayPool:
         """Store a path once, and return where it starts."""
         if self._used + len(cells) > len(bodies.way):
             self._repack(bodies, bodies, len(cells))
-        first, self._used = self._used, self._used + len(cells)
+        first = self._used
+        self._used = self._used + len(cells)
         bodies.way[first : self._used] = cells
         return first
 
@@ -47,9 +48,12 @@ class WayPool:
         sharers = np.flatnonzero(old.way_end > old_own)
         starts, ends = (np.bincount(at[sharers], minlength=len(old.way) + 1) for at in (old.way_at, old.way_end))
         live = np.cumsum(starts - ends)[:-1] > 0
-        moved_to, kept = own + np.concatenate([[0], np.cumsum(live)]), old.way[live]
+        moved_to = own + np.concatenate([[0], np.cumsum(live)])
+        kept = old.way[live]
         way = ints(2 * (own + len(kept) + more))
-        way[:old_own], way[own : own + len(kept)] = old.way[:old_own], kept
+        way[:old_own] = old.way[:old_own]
+        way[own : own + len(kept)] = kept
         for places in (new.way_at, new.way_end, new.resume_at):
             places[sharers] = moved_to[places[sharers].clip(0, len(live))]
-        new.way, self._used = way, own + len(kept)
+        new.way = way
+        self._used = own + len(kept)

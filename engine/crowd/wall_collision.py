@@ -43,7 +43,8 @@ def is_plainly_free(graph: Graph, x: float, y: float, dx: float, dy: float) -> b
     across, down = math.floor(x + dx) - column, math.floor(y + dy) - row
     if (abs(across) | abs(down)) > 1:
         return False
-    cell, upright = cell_at(graph, column, row), down * graph.stride
+    cell = cell_at(graph, column, row)
+    upright = down * graph.stride
     return is_open(graph, cell + across) & is_open(graph, cell + upright) & is_open(graph, cell + across + upright)
 
 
@@ -58,16 +59,21 @@ def cast(graph: Graph, x: float, y: float, dx: float, dy: float, dearest: float)
 
     Ground that costs more than `dearest` stops it too. The first cell is not looked at.
     """
-    cell, sideways, upright = cell_under(graph, x, y), 1 if dx > 0 else -1, graph.stride if dy > 0 else -graph.stride
+    cell = cell_under(graph, x, y)
+    sideways = 1 if dx > 0 else -1
+    upright = graph.stride if dy > 0 else -graph.stride
     next_column, next_row = _first_crossing(x, dx), _first_crossing(y, dy)
     while min(next_column, next_row) <= 1 + _CORNER:
-        share, across = min(next_column, next_row), next_column < next_row
+        share = min(next_column, next_row)
+        across = next_column < next_row
         if abs(next_column - next_row) < _CORNER and not is_open(graph, cell + (upright if across else sideways)):
             return share, not across
         if across:
-            cell, next_column = cell + sideways, next_column + 1 / abs(dx)
+            cell = cell + sideways
+            next_column = next_column + 1 / abs(dx)
         else:
-            cell, next_row = cell + upright, next_row + 1 / abs(dy)
+            cell = cell + upright
+            next_row = next_row + 1 / abs(dy)
         if not is_open(graph, cell) or graph.cost[unsigned(cell)] > dearest:
             return share, across
     return math.inf, False
@@ -114,7 +120,8 @@ def walk(graph: Graph, x: float, y: float, dx: float, dy: float, radius: float) 
     """Where a move from open ground ends. Whatever its length, the straight line to that point is free of walls."""
     if not is_plainly_free(graph, x, y, dx, dy):
         dx, dy = _slide(graph, x, y, dx, dy)
-    end_x, end_y, margin = x + dx, y + dy, min(radius, _MOST_MARGIN_CELLS)
+    end_x, end_y = x + dx, y + dy
+    margin = min(radius, _MOST_MARGIN_CELLS)
     cell = cell_under(graph, end_x, end_y)
     if not is_open(graph, cell):  # rounding, on a line that grazes a wall
         return x, y
@@ -130,7 +137,8 @@ def walk(graph: Graph, x: float, y: float, dx: float, dy: float, radius: float) 
 @helper
 def climb_out(graph: Graph, x: float, y: float) -> tuple[float, float]:
     """Where a body goes when a wall is raised on it: over the nearest side that is open. With none, it stays."""
-    column, row, best = math.floor(x), math.floor(y), math.inf
+    column, row = math.floor(x), math.floor(y)
+    best = math.inf
     end_x, end_y = x, y
     inner_x = min(max(x, column + _SKIN_CELLS), column + 1 - _SKIN_CELLS)
     inner_y = min(max(y, row + _SKIN_CELLS), row + 1 - _SKIN_CELLS)
@@ -139,5 +147,6 @@ def climb_out(graph: Graph, x: float, y: float) -> tuple[float, float]:
         out_x, out_y = (column + edge, inner_y) if side < 2 else (inner_x, row + edge)
         gap = abs(out_x - x) + abs(out_y - y)
         if gap < best and is_open(graph, cell_under(graph, out_x, out_y)):
-            end_x, end_y, best = out_x, out_y, gap
+            end_x, end_y = out_x, out_y
+            best = gap
     return end_x, end_y

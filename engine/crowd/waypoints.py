@@ -49,7 +49,9 @@ def waypoints_left(bodies: Bodies, body: int) -> int:
 @helper
 def _leg_end(graph: Graph, cells: Ints, first: int) -> int:
     """The farthest place in a route that a straight line from `first` reaches, over ground that is no dearer."""
-    (x, y), last, cheapest = centre_of(graph, cells[first]), first + 1, graph.cost[cells[first + 1]]
+    x, y = centre_of(graph, cells[first])
+    last = first + 1
+    cheapest = graph.cost[cells[first + 1]]
     while last + 1 < len(cells) and last - first < _LONGEST_LEG:
         to_x, to_y = centre_of(graph, cells[last + 1])
         cheapest = min(cheapest, graph.cost[cells[last + 1]])
@@ -90,7 +92,8 @@ def on_detour(bodies: Bodies, body: int) -> bool:
 @inlined
 def upcoming(bodies: Bodies, body: int, ahead: int) -> int:
     """The waypoint that a body heads for (0) or a later one, detour included. NONE past the last."""
-    at, left = bodies.way_at[body], bodies.detour_end[body] - bodies.detour_at[body]
+    at = bodies.way_at[body]
+    left = bodies.detour_end[body] - bodies.detour_at[body]
     if ahead < left:
         return bodies.detour[body, bodies.detour_at[body] + ahead]
     at = (bodies.resume_at[body] if left else at) + ahead - left
@@ -99,14 +102,16 @@ def upcoming(bodies: Bodies, body: int, ahead: int) -> int:
 
 @inlined
 def arrive_at_end(bodies: Bodies, body: int) -> None:
-    bodies.rest[body], bodies.way_at[body] = bodies.way[bodies.way_end[body] - 1], bodies.way_end[body]
+    bodies.rest[body] = bodies.way[bodies.way_end[body] - 1]
+    bodies.way_at[body] = bodies.way_end[body]
     bodies.detour_at[body] = bodies.detour_end[body]
 
 
 @helper
 def pass_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
     """Go on to the next waypoint if this one is reached, or is near or behind and the next is in sight."""
-    x, y, following = bodies.x[body], bodies.y[body], upcoming(bodies, body, 1)
+    x, y = bodies.x[body], bodies.y[body]
+    following = upcoming(bodies, body, 1)
     here_x, here_y = centre_of(graph, upcoming(bodies, body, 0))
     gap = length_of(here_x - x, here_y - y)
     if gap > ARRIVED_CELLS:
@@ -129,7 +134,8 @@ def pass_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
 @helper
 def plan_detour(bodies: Bodies, graph: Graph, body: int, goal: int, resume_at: int) -> bool:
     """Search a short way for a route to a cell, and make it the detour. Returns whether there is one."""
-    search, start = bodies.search, cell_under(graph, bodies.x[body], bodies.y[body])
+    search = bodies.search
+    start = cell_under(graph, bodies.x[body], bodies.y[body])
     if not is_open(graph, goal) or start == goal:
         return False
     begin(search, CHEAPEST_STEP)
@@ -138,16 +144,20 @@ def plan_detour(bodies: Bodies, graph: Graph, body: int, goal: int, resume_at: i
     cells = bodies.route[: descend(graph, walls_blocked(), search.costs, start, bodies.route)]
     if cells[-1] != goal:
         return False
-    at, count = _leg_end(graph, cells, 0), 0
+    at = _leg_end(graph, cells, 0)
+    count = 0
     to_x, to_y = centre_of(graph, cells[at])
     if not in_sight(graph, bodies.x[body], bodies.y[body], to_x, to_y):
         at = 0  # the line is clear only from the centre of its cell
     while count < DETOUR_ROOM:
-        bodies.detour[body, count], count = cells[at], count + 1
+        bodies.detour[body, count] = cells[at]
+        count = count + 1
         if at == len(cells) - 1:
             break
         at = _leg_end(graph, cells, at)
-    bodies.detour_at[body], bodies.detour_end[body], bodies.resume_at[body] = 0, count, resume_at
+    bodies.detour_at[body] = 0
+    bodies.detour_end[body] = count
+    bodies.resume_at[body] = resume_at
     return True
 
 

@@ -108,8 +108,10 @@ def legal_moves(graph: Graph, cell: int) -> int:
     """What `graph.moves` should hold for a cell of the map."""
     moves = 0
     for k in range(DIRECTIONS):
-        offset, flank = graph.neighbours.offset[k], graph.neighbours.flank[k]
-        left, right = graph.access[cell + flank], graph.access[cell + offset - flank]
+        offset = graph.neighbours.offset[k]
+        flank = graph.neighbours.flank[k]
+        left = graph.access[cell + flank]
+        right = graph.access[cell + offset - flank]
         clear = (flank == 0) | ((left == PASSABLE) & (right == PASSABLE))
         moves |= int(clear & (offset != 0) & (graph.access[cell + offset] != BLOCKED)) << k
     return moves
@@ -126,7 +128,9 @@ def _fill_moves(graph: Graph) -> None:
 @helper
 def set_cell(graph: Graph, cell: int, access: int, cost: float, hp: float) -> None:
     """Change one cell, and the legal moves round it."""
-    graph.access[cell], graph.cost[cell], graph.hp[cell] = access, cost, hp
+    graph.access[cell] = access
+    graph.cost[cell] = cost
+    graph.hp[cell] = hp
     for k in range(DIRECTIONS):
         neighbour = cell + graph.neighbours.offset[k]
         x, y = xy_of(graph, neighbour)

@@ -6,7 +6,9 @@ All other code asks what a kind does: whether it is passable, breakable or block
 import math
 from dataclasses import dataclass
 
-PASSABLE, BREAKABLE, BLOCKED = 0, 1, 2
+PASSABLE = 0
+BREAKABLE = 1
+BLOCKED = 2
 
 
 @dataclass(frozen=True)

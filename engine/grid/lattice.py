@@ -76,7 +76,8 @@ def point_of(lattice: Lattice, cell: int) -> tuple[int, int]:
 @inlined
 def open_distance(lattice: Lattice, dq: int, dr: int) -> float:
     """The length of the shortest walk between two spots this far apart, with nothing in the way."""
-    longer, shorter = max(abs(dq), abs(dr)), min(abs(dq), abs(dr))
+    longer = max(abs(dq), abs(dr))
+    shorter = min(abs(dq), abs(dr))
     if lattice.hexes:
         return float(max(longer, abs(dq + dr)))
     return longer + lattice.diagonal_extra * shorter
@@ -85,7 +86,8 @@ def open_distance(lattice: Lattice, dq: int, dr: int) -> float:
 @inlined
 def plane_step(lattice: Lattice, dq: Any, dr: Any) -> tuple[Any, Any]:
     """The vector (x, y) between the centres of two spots this far apart."""
-    along, across = dq + 0.5 * lattice.hexes * dr, dr * (HEX_ROW if lattice.hexes else 1.0)
+    along = dq + 0.5 * lattice.hexes * dr
+    across = dr * (HEX_ROW if lattice.hexes else 1.0)
     return (across, along) if lattice.transposed else (along, across)
 
 
@@ -98,8 +100,10 @@ def spot_under(lattice: Lattice, x: float, y: float) -> tuple[int, int]:
     r = across / HEX_ROW
     q = along - r / 2
     # Of the three cube coordinates, which add up to 0, the one that rounds worst follows from the others.
-    whole_q, whole_r, whole_s = math.floor(q + 0.5), math.floor(r + 0.5), math.floor(0.5 - q - r)
-    miss_q, miss_r, miss_s = abs(whole_q - q), abs(whole_r - r), abs(whole_s + q + r)
+    whole_q, whole_r = math.floor(q + 0.5), math.floor(r + 0.5)
+    whole_s = math.floor(0.5 - q - r)
+    miss_q, miss_r = abs(whole_q - q), abs(whole_r - r)
+    miss_s = abs(whole_s + q + r)
     if miss_q > miss_r and miss_q > miss_s:
         return -whole_r - whole_s, whole_r
     return whole_q, (-whole_q - whole_s if miss_r > miss_s else whole_r)

@@ -34,7 +34,9 @@ def clear_bins(bins: SpatialHash, side: float, points: int) -> None:
     size = 2
     while size < 2 * points:
         size *= 2
-    bins.side, bins.mask, bins.row_stride = side, size - 1, int(math.sqrt(size)) | 1
+    bins.side = side
+    bins.mask = size - 1
+    bins.row_stride = int(math.sqrt(size)) | 1
     bins.first[:size] = NONE
 
 
@@ -57,7 +59,8 @@ def bin_at(bins: SpatialHash, entry: int) -> tuple[int, int]:
 
 @inlined
 def _entry(bins: SpatialHash, column: int, row: int) -> int:
-    key, entry = _key(column, row), (column + row * bins.row_stride) & bins.mask
+    key = _key(column, row)
+    entry = (column + row * bins.row_stride) & bins.mask
     while (bins.first[unsigned(entry)] != NONE) & (bins.keys[unsigned(entry)] != key):
         entry = (entry + _PROBE) & bins.mask
     return entry

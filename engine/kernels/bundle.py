@@ -33,7 +33,9 @@ def array_layout(annotation: Any) -> tuple[np.dtype[Any], int] | None:
 
 class _Number:
     def __init__(self, word: int, kind: type) -> None:
-        self._word, self._kind, self._view = word, kind, "_floats" if kind is float else "_words"
+        self._word = word
+        self._kind = kind
+        self._view = "_floats" if kind is float else "_words"
 
     def __get__(self, bundle: Any, _owner: type) -> Any:
         return self._kind(getattr(bundle, self._view)[self._word])
@@ -46,7 +48,10 @@ class _Reference:
     """Has no `__get__`, so that reading finds the value in the instance at full speed."""
 
     def __init__(self, name: str, word: int, kind: Any, dimensions: int) -> None:
-        self._name, self._word, self._kind, self._dimensions = name, word, kind, dimensions
+        self._name = name
+        self._word = word
+        self._kind = kind
+        self._dimensions = dimensions
 
     def __set__(self, bundle: Any, value: Any) -> None:
         if self._dimensions == 0:

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from engine.nav.path import Cell
 
 MAX_CELLS = 8192 * 8192
-_LEAST, _MOST = 1e-30, 1e30
+_LEAST = 1e-30
+_MOST = 1e30
 _RANGE = f"from {_LEAST:g} to {_MOST:g}"
 _RULES = {
     "cost": f"costs are above 0 ({_RANGE}): mark a blocked cell with inf, or use NavGrid.from_walkable",

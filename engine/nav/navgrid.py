@@ -59,15 +59,18 @@ class NavGrid:
         layout: LayoutName | Layout = "square-8",
         step_factors: ArrayLike | None = None,
     ) -> None:
-        layout, costs = layout if isinstance(layout, Layout) else Layout(layout), checked_array("cost", cost)
+        layout = layout if isinstance(layout, Layout) else Layout(layout)
+        costs = checked_array("cost", cost)
         hp = np.zeros(costs.shape) if wall_hp is None else checked_array("wall_hp", wall_hp, costs.shape)
         shape = (*costs.shape, len(layout.directions))
         factors = None if step_factors is None else checked_array("step factor", step_factors, shape)
         self._stand_on(MapState(layout, costs, hp, factors), derived=False)
 
     def _stand_on(self, ground: MapState, derived: bool) -> None:
-        self._ground, self._derived = ground, derived
-        self._on_foot, self._breaking = Regions(ground, through_walls=False), Regions(ground, through_walls=True)
+        self._ground = ground
+        self._derived = derived
+        self._on_foot = Regions(ground, through_walls=False)
+        self._breaking = Regions(ground, through_walls=True)
         self._wider: dict[int, tuple[Clearance, NavGrid]] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -130,9 +133,12 @@ class NavGrid:
         >>> NavGrid([[1, 1, math.inf, 1]]).find_path((0, 0), (3, 0), nearest=True).cells
         [(0, 0), (1, 0)]
         """
-        ground, (speed, dps) = self._ground, checked_pace(speed, dps)
-        first, last = ground.cell(start, "start"), ground.cell(goal, "goal")
-        rough, regions = method != "astar" and self._uses_clusters(method, dps), self._regions(dps)
+        ground = self._ground
+        speed, dps = checked_pace(speed, dps)
+        first = ground.cell(start, "start")
+        last = ground.cell(goal, "goal")
+        rough = method != "astar" and self._uses_clusters(method, dps)
+        regions = self._regions(dps)
         if regions.may_join(first, last):
             if path := self._search(first, last, rough, speed, dps):
                 return path
@@ -155,7 +161,9 @@ class NavGrid:
         >>> [path.cost for path in NavGrid([[1, 1, 1]]).find_paths([((0, 0), (2, 0)), ((1, 0), (0, 0))])]
         [2.0, 1.0]
         """
-        ground, pace, regions = self._ground, checked_pace(speed, dps), self._regions(dps)
+        ground = self._ground
+        pace = checked_pace(speed, dps)
+        regions = self._regions(dps)
         threads = min(os.cpu_count() or 1, MAX_THREADS) if threads is None else threads
         threads = checked_count("threads", threads, 1, MAX_THREADS)
         ends = [(ground.cell(start, "start"), ground.cell(goal, "goal")) for start, goal in pairs]
@@ -218,7 +226,8 @@ class NavGrid:
             return self
         self._need_own_map()
         if size not in self._wider:
-            clearance, grid = Clearance(self._ground, size), object.__new__(NavGrid)
+            clearance = Clearance(self._ground, size)
+            grid = object.__new__(NavGrid)
             grid._stand_on(clearance.wide, derived=True)
             self._wider[size] = clearance, grid
         return self._wider[size][1]
@@ -250,7 +259,8 @@ class NavGrid:
         >>> NavGrid([[1, 1]], wall_hp=[[0, 100]]).damage_wall((1, 0), 30)
         70.0
         """
-        index, graph = self._editable(cell), self._ground.graph
+        index = self._editable(cell)
+        graph = self._ground.graph
         left: float = max(graph.hp.item(index) - checked_amount("damage", damage), 0.0)
         self._ground.set_cell(index, graph.cost.item(index), left)
         if not left:
@@ -265,7 +275,9 @@ class NavGrid:
         >>> ford.find_path((0, 0), (1, 0)).cost, ford.find_path((1, 0), (0, 0))
         (1.0, None)
         """
-        ground, index, factor = self._ground, self._editable(cell), checked_value("step factor", factor, cell)
+        ground = self._ground
+        index = self._editable(cell)
+        factor = checked_value("step factor", factor, cell)
         other = ground.cell(neighbour, "neighbour")
         if other == index or (k := direction_to(ground.graph, index, other)) == NONE:
             raise ValueError(f"{tuple(neighbour)} is not one step from {tuple(cell)} in layout {ground.layout.name}")

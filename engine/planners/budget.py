@@ -49,7 +49,8 @@ class PlanningContext(Bundle):
 
 
 def new_context(world: World) -> PlanningContext:
-    units, cells = len(world.troops.x), len(world.site.kind)
+    units = len(world.troops.x)
+    cells = len(world.site.kind)
     requests = RequestQueue(
         ints(units), np.zeros(units, np.bool_), np.zeros(units, np.bool_), np.zeros(units, np.int64)
     )
@@ -71,7 +72,8 @@ def request_decision(requests: RequestQueue, unit: int) -> None:
     """Put a unit in the queue, unless it is there already."""
     requests.waiting[unit] = True
     if not requests.listed[unit]:
-        requests.queue[requests.count], requests.listed[unit] = unit, True
+        requests.queue[requests.count] = unit
+        requests.listed[unit] = True
         requests.count += 1
 
 
@@ -79,18 +81,25 @@ def request_decision(requests: RequestQueue, unit: int) -> None:
 def begin_planning(world: World, context: PlanningContext) -> tuple[int, bool]:
     """Start a tick's planning. Returns the first newcomer's id, and whether the map has changed since the last."""
     requests = context.requests
-    newcomers, changed = requests.seen_landed, requests.seen_version != world.site.version
+    newcomers = requests.seen_landed
+    changed = requests.seen_version != world.site.version
     for unit in range(newcomers, world.troops.count):
-        requests.waiting[unit], requests.listed[unit], requests.work[unit] = False, False, 0
-    requests.seen_landed, requests.seen_version = world.troops.count, world.site.version
-    context.search.work, context.field_key, context.field_tick = requests.debt, NONE, NONE
+        requests.waiting[unit] = False
+        requests.listed[unit] = False
+        requests.work[unit] = 0
+    requests.seen_landed = world.troops.count
+    requests.seen_version = world.site.version
+    context.search.work = requests.debt
+    context.field_key = NONE
+    context.field_tick = NONE
     return newcomers, changed
 
 
 @inlined
 def take_request(world: World, unit: int) -> bool:
     """Whether a unit has asked for an order since the last call."""
-    asking, world.troops.asking[unit] = world.troops.asking[unit], False
+    asking = world.troops.asking[unit]
+    world.troops.asking[unit] = False
     return asking
 
 
@@ -101,18 +110,21 @@ def needs_decision(world: World, context: PlanningContext, unit: int) -> bool:
 
 @inlined
 def mark_served(context: PlanningContext, unit: int, work_before: int) -> None:
-    context.requests.waiting[unit], context.requests.work[unit] = False, context.search.work - work_before
+    context.requests.waiting[unit] = False
+    context.requests.work[unit] = context.search.work - work_before
 
 
 @helper
 def end_planning(world: World, context: PlanningContext) -> bool:
     """End a tick's planning. Returns whether any unit is still waiting."""
-    requests, kept = context.requests, 0
+    requests = context.requests
+    kept = 0
     for unit in requests.queue[: requests.count]:
         requests.listed[unit] = needs_decision(world, context, unit)
         requests.queue[kept] = unit
         kept += requests.listed[unit]
-    requests.count, requests.debt = kept, max(0, context.search.work - context.budget)
+    requests.count = kept
+    requests.debt = max(0, context.search.work - context.budget)
     return kept > 0
 
 
@@ -151,12 +163,14 @@ def best_start_on(
 
     Costs of `limit` and more are not searched for.
     """
-    best_cell, best_cost = NONE, limit
+    best_cell = NONE
+    best_cost = limit
     for option in range(start_count(world, unit)):
         cell, lead = start_option(world, unit, option)
         if lead < best_cost:
             expand(context.search, graph, pricing, cell, best_cost - lead, UNLIMITED)
             if lead + context.search.costs[cell] < best_cost - 1e-9:
-                best_cell, best_cost = cell, lead + context.search.costs[cell]
+                best_cell = cell
+                best_cost = lead + context.search.costs[cell]
     spend(context, 2)
     return best_cell, math.inf if best_cell == NONE else best_cost

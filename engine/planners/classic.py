@@ -64,7 +64,8 @@ class _Lay(Bundle):
 class Classic(KernelPlanner):
     def __init__(self, world: World, settings: Settings) -> None:
         super().__init__(world, settings)
-        cells, limit = len(world.site.kind), settings.classic_max_walk
+        cells = len(world.site.kind)
+        limit = settings.classic_max_walk
         self._lay = _Lay(ints(cells), ints(cells), math.inf if limit is None else limit)
         self._hysteresis = new_hysteresis(world)
         self.memory += [self._lay, self._hysteresis]
@@ -88,7 +89,8 @@ def _reachable(world: World, lay: _Lay, unit: int, target: int, context: Plannin
         for index in range(ring_size(world.site, target) if lead < math.inf else 0):
             cell = ring_cell(world.site, target, index)
             if lay.region[cell] == lay.region[start]:
-                reachable, free = True, free or is_free_for(world, context, cell, unit)
+                reachable = True
+                free = free or is_free_for(world, context, cell, unit)
     spend(context, 2)
     return reachable, free
 
@@ -108,7 +110,9 @@ def _way_to(world: World, context: PlanningContext, lay: _Lay, unit: int, target
 
 @helper
 def _is_too_long(world: World, context: PlanningContext, start: int, max_walk: float) -> bool:
-    graph, cell, length = world.site.graph, start, 0.0
+    graph = world.site.graph
+    cell = start
+    length = 0.0
     while max_walk < math.inf and length <= max_walk + 1e-9:
         ahead = next_cell(graph, walls_blocked(), context.search.costs, cell)
         if ahead == NONE:
@@ -129,7 +133,9 @@ def _ring_offset(radius: int, index: int) -> tuple[int, int]:
 @helper
 def _nearest_wall(world: World, context: PlanningContext, lay: _Lay, unit: int, building: int) -> int:
     """Of the walls that a unit can walk up to, the one nearest a building's centre; else NONE."""
-    graph, (centre_x, centre_y), best = world.site.graph, centre_of(world.site, building), (math.inf, NONE)
+    graph = world.site.graph
+    centre_x, centre_y = centre_of(world.site, building)
+    best = (math.inf, NONE)
     for radius in range(1, max(graph.width, graph.height)):
         if (radius - 0.5) ** 2 > best[0]:
             break
@@ -147,7 +153,8 @@ def _nearest_wall(world: World, context: PlanningContext, lay: _Lay, unit: int, 
 @helper
 def _choose(world: World, context: PlanningContext, lay: _Lay, unit: int) -> tuple[int, int]:
     """A unit's target and the cell to start from, with the field for it in the desk; NONE if there is none."""
-    cells, nearest = world.site.buildings.cell, nearest_building(world, context, unit, (-1.0, NONE))
+    cells = world.site.buildings.cell
+    nearest = nearest_building(world, context, unit, (-1.0, NONE))
     if nearest[1] == NONE:
         return NONE, NONE
     start = _way_to(world, context, lay, unit, cells[nearest[1]])
@@ -190,7 +197,9 @@ def _decide(world: World, context: PlanningContext, lay: _Lay, hysteresis: Hyste
 @helper
 def _collect_requests(world: World, context: PlanningContext, hysteresis: Hysteresis) -> bool:
     """Returns whether any unit is waiting for a shut route to reopen."""
-    troops, (newcomers, changed), holding = world.troops, begin_planning(world, context), False
+    troops = world.troops
+    newcomers, changed = begin_planning(world, context)
+    holding = False
     for unit in range(newcomers, troops.count):
         reset_hysteresis(world, hysteresis, unit)
     for unit in range(troops.count):
@@ -206,7 +215,8 @@ def _collect_requests(world: World, context: PlanningContext, hysteresis: Hyster
 @helper
 def _serve(world: World, context: PlanningContext, lay: _Lay, hysteresis: Hysteresis) -> None:
     """Oldest first. A field is lost with the tick, so one that overspends still serves those in the same cell."""
-    overtime, cell = 0, NONE
+    overtime = 0
+    cell = NONE
     for unit in context.requests.queue[: context.requests.count]:
         if not has_budget(context) and not (context.search.work < overtime and world.troops.cell[unit] == cell):
             break

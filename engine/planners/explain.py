@@ -46,7 +46,9 @@ class Leg(NamedTuple):
 
 class Explainer:
     def __init__(self, planner: KernelPlanner) -> None:
-        self._world, self._desk, self._most = planner.world, planner.context, planner.settings.max_candidates
+        self._world = planner.world
+        self._desk = planner.context
+        self._most = planner.settings.max_candidates
 
     @functools.cached_property
     def _scratch(self) -> EvaluationScratch:
@@ -67,10 +69,8 @@ class Explainer:
         """For a unit that shares a decision. The plan in use is the `leg`, or else the first member's order."""
         self._take_party(members)
         _fill_party_field(self._world, self._desk, self._scratch)
-        field, plan = (
-            self._field(self._scratch.party.speed, walls_blocked=False),
-            self._through(leg) if leg else self._current(),
-        )
+        field = self._field(self._scratch.party.speed, walls_blocked=False)
+        plan = self._through(leg) if leg else self._current()
         _propose_all(self._world, self._desk, self._scratch, self._most)
         told = self._explanation(
             unit, field, plan, [self._weigh(index) for index in range(self._scratch.candidates.count)]
@@ -80,10 +80,12 @@ class Explainer:
     def _explanation(
         self, unit: int, field: FloatTable, plan: Candidate | None, weighed: list[Candidate]
     ) -> Explanation:
-        party, troops = self._scratch.party, self._world.troops
+        party = self._scratch.party
+        troops = self._world.troops
         candidates = _distinct([plan, *weighed])
         known = _distinct([*candidates, self._best(math.inf), self._best_that_breaks()])
-        route, target = self._order(unit), int(troops.target[unit])
+        route = self._order(unit)
+        target = int(troops.target[unit])
         return Explanation(
             unit=unit,
             members=party.members[: party.count].tolist(),
@@ -99,7 +101,8 @@ class Explainer:
 
     def _sharing_target(self, unit: int) -> Ints:
         """The unit, and then the others that are bound for its target."""
-        troops, landed = self._world.troops, np.s_[: self._world.troops.count]
+        troops = self._world.troops
+        landed = np.s_[: self._world.troops.count]
         sharing = (troops.target[landed] == troops.target[unit]) & (troops.hp[landed] > 0) & (troops.dps[landed] > 0)
         sharing &= troops.target[unit] != NONE and troops.dps[unit] > 0
         sharing[unit] = False
@@ -140,11 +143,10 @@ class Explainer:
 
     def _weigh(self, index: int) -> Candidate:
         scratch = self._scratch
-        seconds, route = (
-            _roll_out(self._world, self._desk, scratch, index),
-            scratch.candidates.cells[span_of(scratch.candidates, index)],
-        )
-        stages, posts = scratch.noted_stage[: scratch.noted], scratch.noted_post[: scratch.noted]
+        seconds = _roll_out(self._world, self._desk, scratch, index)
+        route = scratch.candidates.cells[span_of(scratch.candidates, index)]
+        stages = scratch.noted_stage[: scratch.noted]
+        posts = scratch.noted_post[: scratch.noted]
         return Candidate(
             target=xy_of(self._world.site.graph, int(scratch.candidates.target[index])),
             route=self._cells(route),
@@ -219,24 +221,26 @@ def _propose_one(world: World, context: PlanningContext, scratch: EvaluationScra
 def _propose_through(
     world: World, context: PlanningContext, scratch: EvaluationScratch, priced: Graph, building: int
 ) -> bool:
-    candidates, pricing, start = (
-        scratch.candidates,
-        priced_in_seconds(1.0, 1.0),
-        world.troops.to[scratch.party.members[0]],
-    )
+    candidates = scratch.candidates
+    pricing = priced_in_seconds(1.0, 1.0)
+    start = world.troops.to[scratch.party.members[0]]
     begin_field(world, context, NONE)
     seed_attack_cells(world, context, building, 0.0, NONE)
     if priced.access[start] != PASSABLE or settle(context.search, priced, pricing, start) == math.inf:
         return False
     candidates.begins[1] = descend(priced, pricing, context.search.costs, start, candidates.cells)
-    candidates.target[0], candidates.lead[0], candidates.count = building, math.nan, 1
+    candidates.target[0] = building
+    candidates.lead[0] = math.nan
+    candidates.count = 1
     return True
 
 
 @kernel
 def _copy_order(world: World, unit: int, cells: Ints) -> int:
-    node, count = world.troops.node[unit], 0
+    node = world.troops.node[unit]
+    count = 0
     while node != NONE:
-        cells[count], node = world.routes.cell[node], world.routes.next[node]
+        cells[count] = world.routes.cell[node]
+        node = world.routes.next[node]
         count += 1
     return count

@@ -21,7 +21,8 @@ def begin_field(world: World, context: PlanningContext, key: int) -> None:
     spend(context, 8 + max(0, search.end - search.first) // 64 * (context.field_tick == world.tick))
     begin(search, world.site.cheapest_step)
     begin_batch(world.routes)
-    context.field_key, context.field_tick = key, world.tick
+    context.field_key = key
+    context.field_tick = world.tick
 
 
 @helper
@@ -67,7 +68,8 @@ def seed_standing(world: World, context: PlanningContext, hitter: int, free_for:
 @helper
 def building_for(world: World, context: PlanningContext, cell: int) -> int:
     """The target of a route that ends in this cell: of the buildings that it touches, the cheapest, then the first."""
-    site, best = world.site, (math.inf, NONE)
+    site = world.site
+    best = (math.inf, NONE)
     for k in range(DIRECTIONS):
         building = int(site.building_at[cell + site.graph.neighbours.offset[k]])
         if building != NONE and (context.building_cost[building], building) < best:
@@ -99,7 +101,8 @@ def squared_distance(world: World, unit: int, target: int) -> float:
 @helper
 def nearest_building(world: World, context: PlanningContext, unit: int, beyond: tuple[float, int]) -> tuple[float, int]:
     """The standing building nearest a unit in a straight line, as (squared distance, index), after `beyond`."""
-    buildings, best = world.site.buildings, (math.inf, NONE)
+    buildings = world.site.buildings
+    best = (math.inf, NONE)
     for building in range(len(buildings.cell)):
         if stands(world.site, buildings.cell[building]):
             found = (squared_distance(world, unit, buildings.cell[building]), building)
@@ -112,13 +115,18 @@ def nearest_building(world: World, context: PlanningContext, unit: int, beyond: 
 @helper
 def route_costs(world: World, context: PlanningContext, pricing: Pricing, node: int) -> tuple[float, float]:
     """The walk from a node to the end of its route, and the tolls on the way, both in cells."""
-    graph, routes = world.site.graph, world.routes
-    walk, tolls, steps = 0.0, 0.0, 0
+    graph = world.site.graph
+    routes = world.routes
+    walk = 0.0
+    tolls = 0.0
+    steps = 0
     while node != NONE and routes.next[node] != NONE:
-        cell, ahead = routes.cell[node], routes.cell[routes.next[node]]
+        cell = routes.cell[node]
+        ahead = routes.cell[routes.next[node]]
         walk += step_length(graph, cell, ahead) * graph.cost[ahead]
         tolls += toll(graph, pricing, ahead) if graph.access[ahead] != PASSABLE else 0.0
-        node, steps = routes.next[node], steps + 1
+        node = routes.next[node]
+        steps = steps + 1
     spend(context, steps // 2)
     return walk, tolls
 
@@ -126,12 +134,15 @@ def route_costs(world: World, context: PlanningContext, pricing: Pricing, node: 
 @helper
 def order_costs(world: World, context: PlanningContext, pricing: Pricing, unit: int) -> tuple[float, float]:
     """The same for what is left of a unit's order. The tolls are inf if it has no target or cannot get there."""
-    troops, graph, node = world.troops, world.site.graph, world.troops.node[unit]
+    troops = world.troops
+    graph = world.site.graph
+    node = world.troops.node[unit]
     if not stands(world.site, troops.target[unit]):
         return 0.0, math.inf
     if node == NONE:
         return 0.0, 0.0 if graph.access[troops.to[unit]] == PASSABLE else math.inf
-    ahead, (walk, tolls) = world.routes.cell[node], route_costs(world, context, pricing, node)
+    ahead = world.routes.cell[node]
+    walk, tolls = route_costs(world, context, pricing, node)
     x, y = ahead % graph.stride - 0.5, ahead // graph.stride - 0.5
     lead = math.hypot(x - troops.x[unit], y - troops.y[unit]) * graph.cost[ahead]
     hemmed_in = graph.access[troops.to[unit]] != PASSABLE and graph.access[ahead] != PASSABLE

@@ -62,10 +62,12 @@ def should_switch(
     world: World, hysteresis: Hysteresis, unit: int, old_seconds: float, new_seconds: float, detour: float
 ) -> bool:
     """Decide for a unit between its plan and a new one that walks `detour` cells more, and note the decision."""
-    edited, waited = hysteresis.edits_seen[unit] != world.edits_applied, hysteresis.waits_until[unit]
+    edited = hysteresis.edits_seen[unit] != world.edits_applied
+    waited = hysteresis.waits_until[unit]
     if hysteresis.falls_seen[unit] != _falls(world):
         reset_hysteresis(world, hysteresis, unit)
-    hysteresis.edits_seen[unit], hysteresis.waits_until[unit] = world.edits_applied, 0
+    hysteresis.edits_seen[unit] = world.edits_applied
+    hysteresis.waits_until[unit] = 0
     if not new_seconds < old_seconds * SWITCH_BELOW:
         return False
     if hysteresis.turns[unit] >= _FREE_TURNS and stands(world.site, world.troops.target[unit]):

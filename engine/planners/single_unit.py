@@ -65,7 +65,9 @@ def _best_route(world: World, context: PlanningContext, terms: Terms, unit: int,
 
 @helper
 def decide_on(terms: Terms, world: World, context: PlanningContext, hysteresis: Hysteresis, unit: int) -> None:
-    troops, pricing, before = world.troops, terms.pricing, context.search.work
+    troops = world.troops
+    pricing = terms.pricing
+    before = context.search.work
     count_heading(world, context, unit, -1)
     old_walk, tolls = order_costs(world, context, pricing, unit)
     old = old_walk + tolls + attack_cost(world, terms.hitter, troops.target[unit])

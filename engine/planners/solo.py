@@ -43,7 +43,8 @@ def _serve(world: World, context: PlanningContext, hysteresis: Hysteresis) -> No
     A field is lost with the tick, so one that overspends serves on for as much work again. Otherwise a large map
     would pay for a whole field for each unit.
     """
-    queue, types = context.requests.queue[: context.requests.count], world.troops.type
+    queue = context.requests.queue[: context.requests.count]
+    types = world.troops.type
     for place in range(len(queue)):
         if needs_decision(world, context, queue[place]):
             overtime = 0
@@ -59,7 +60,8 @@ def _serve(world: World, context: PlanningContext, hysteresis: Hysteresis) -> No
 @helper
 def collect_requests(world: World, context: PlanningContext, hysteresis: Hysteresis) -> bool:
     """Start a tick in which any change of the map makes all decide. Returns whether any waits for a shut route."""
-    (newcomers, changed), holding = begin_planning(world, context), False
+    newcomers, changed = begin_planning(world, context)
+    holding = False
     for unit in range(world.troops.count):
         if unit >= newcomers:
             reset_hysteresis(world, hysteresis, unit)

@@ -196,7 +196,8 @@ def resize(scenario: Scenario, width: int, height: int, shift: Cell = (0, 0)) ->
     """Crop or extend the map, with its old top-left cell moved to `shift`. What no longer fits whole is dropped."""
     values.check_map_size(width, height)
     dx, dy = shift
-    indent, skip = DEFAULT.letter * min(max(dx, 0), width), max(-dx, 0)
+    indent = DEFAULT.letter * min(max(dx, 0), width)
+    skip = max(-dx, 0)
     old_rows = (scenario.rows[y - dy] if 0 <= y - dy < scenario.height else "" for y in range(height))
 
     def fits(item: Any) -> bool:

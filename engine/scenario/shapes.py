@@ -12,7 +12,8 @@ def line(start: Cell, end: Cell) -> list[Cell]:
     >>> line((0, 0), (3, 1))
     [(0, 0), (1, 0), (2, 1), (3, 1)]
     """
-    (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]
+    x, y = start
+    dx, dy = end[0] - start[0], end[1] - start[1]
     steps = max(abs(dx), abs(dy))
     if steps == 0:
         return [start]
@@ -26,5 +27,6 @@ def rectangle(corner: Cell, opposite: Cell, *, filled: bool = False) -> list[Cel
     """The outline between two corners, or with `filled` the whole area, row by row."""
     left, right = sorted((corner[0], opposite[0]))
     top, bottom = sorted((corner[1], opposite[1]))
-    whole, sides = range(left, right + 1), sorted({left, right})
+    whole = range(left, right + 1)
+    sides = sorted({left, right})
     return [(x, y) for y in range(top, bottom + 1) for x in (whole if filled or y in (top, bottom) else sides)]

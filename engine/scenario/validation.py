@@ -82,7 +82,8 @@ def _check_map(scenario: Scenario) -> None:
         if not row:
             raise ScenarioError(f"{place}: is blank; remove blank lines inside the map")
         if strangers := row.translate(without_letters):
-            letter, x = strangers[0], row.index(strangers[0])
+            letter = strangers[0]
+            x = row.index(strangers[0])
             advice = (
                 "write the cells with no space between them"
                 if letter.isspace()
@@ -135,7 +136,8 @@ def _check_buildings(scenario: Scenario) -> Ints:
         check_known(f"{place}.type", building.type, scenario.building_types, "building type")
         if building.hp is not None:
             values.check_positive(f"{place}.hp", building.hp)
-        x, y, size = int(building.x), int(building.y), int(scenario.building_types[building.type].size)
+        x, y = int(building.x), int(building.y)
+        size = int(scenario.building_types[building.type].size)
         subject = f"{place}: the {size}x{size} {show(building.type)} at {_at(x, y)}"
         if x + size > scenario.width or y + size > scenario.height:
             raise ScenarioError(f"{subject} reaches past the edge of the {scenario.width}x{scenario.height} map")
@@ -181,7 +183,8 @@ def _check_deployments(scenario: Scenario, owners: Ints) -> None:
         values.check_whole(f"{place}.count", deployment.count, limits.UNITS)
         units += int(deployment.count)
         values.check_count(f"{place}.count", units, limits.UNITS, "units in all")
-        x, y, time = deployment.x, deployment.y, deployment.time
+        x, y = deployment.x, deployment.y
+        time = deployment.time
         owner = int(owners[y, x])
         if not landings.allows(x, y, time, on_building=owner != NONE):
             obstacle = landings.kind_at(x, y, time).name if owner == NONE else _building_named(scenario, owner)

@@ -60,7 +60,8 @@ def new_campaign(land: Scenario, level: str, seed: int) -> Campaign:
     if not 0 <= seed <= rules.LARGEST_SEED:
         raise ScenarioError(f"a seed is a whole number from 0 to {rules.LARGEST_SEED:,}")
     land = adopt(land)
-    base, camp = land.buildings[0], land.spawns[len(land.spawns) // 2]
+    base = land.buildings[0]
+    camp = land.spawns[len(land.spawns) // 2]
     centre = np.array([base.x, base.y]) + (land.building_types[base.type].size - 1) / 2
     way = np.array([camp.x, camp.y]) - centre
     x, y = centre + 3 * way / np.hypot(*way)

@@ -26,7 +26,8 @@ def _near_camp(fort: Scenario, cell: Cell) -> bool:
 
 def why_cannot_build(game: Campaign, cell: Cell, over_walls: bool = False) -> str:
     """Why nothing can be built on a cell; empty if something can."""
-    fort, (x, y) = game.fort, cell
+    fort = game.fort
+    x, y = cell
     if not _on_map(fort, cell):
         return "That is off the map."
     if editing.building_at(fort, x, y) is not None:
@@ -49,17 +50,20 @@ def _pay(game: Campaign, price: int, fort: Scenario, cells: Iterable[Cell] = ())
 
 def wall_sites(game: Campaign, cells: Iterable[Cell], letter: str) -> list[Cell]:
     """Those of these cells that would take such a wall: open ground, and weaker walls."""
-    fort, kinds = game.fort, game.fort.kinds()
+    fort = game.fort
+    kinds = game.fort.kinds()
     free = (cell for cell in dict.fromkeys(cells) if not why_cannot_build(game, cell, over_walls=True))
     return [(x, y) for x, y in free if kinds[fort.rows[y][x]].hp < kinds[letter].hp]
 
 
 def build_walls(game: Campaign, cells: Iterable[Cell], letter: str) -> Campaign:
     """Build on the cells that will take it, in order and as far as the gold goes."""
-    cells, kind = list(cells), next((kind for kind in rules.walls_on_sale() if kind.letter == letter), None)
+    cells = list(cells)
+    kind = next((kind for kind in rules.walls_on_sale() if kind.letter == letter), None)
     if kind is None:
         raise Refused("No such wall is on sale.")
-    sites, price = wall_sites(game, cells, letter), rules.wall_price(kind)
+    sites = wall_sites(game, cells, letter)
+    price = rules.wall_price(kind)
     if not sites:
         raise Refused((cells and why_cannot_build(game, cells[0], over_walls=True)) or "A wall as strong stands there.")
     sites = sites[: max(game.gold // price, 1)]
@@ -86,7 +90,8 @@ def build_cannon(game: Campaign, corner: Cell) -> Campaign:
 
 def sell(game: Campaign, cells: Iterable[Cell]) -> Campaign:
     """Take down walls and cannons for half of what they are still worth, and clear ruins."""
-    fort, kinds = game.fort, game.fort.kinds()
+    fort = game.fort
+    kinds = game.fort.kinds()
     cells = [cell for cell in dict.fromkeys(cells) if _on_map(fort, cell)]
     walls = [(x, y) for x, y in cells if kinds[fort.rows[y][x]].access == BREAKABLE]
     left = {(wall.x, wall.y): wall.hp for wall in fort.wall_hp}
@@ -105,7 +110,8 @@ def sell(game: Campaign, cells: Iterable[Cell]) -> Campaign:
 
 def _jobs(game: Campaign) -> list[tuple[float, object]]:
     """Each repair with its price, the most urgent first: buildings, holes, the squad, and then damaged walls."""
-    fort, kinds = game.fort, game.fort.kinds()
+    fort = game.fort
+    kinds = game.fort.kinds()
     jobs: list[tuple[float, object]] = []
     for building in fort.buildings:
         if building.hp is not None and (lost := fort.building_types[building.type].hp - building.hp) > 0:
@@ -125,14 +131,18 @@ def repair_price(game: Campaign) -> int:
 
 def repair(game: Campaign) -> Campaign:
     """Do every repair that the gold allows."""
-    jobs, spent, done = _jobs(game), 0.0, []
+    jobs = _jobs(game)
+    spent = 0.0
+    done = []
     for price, job in jobs:
         if spent + price <= game.gold:
             spent += price
             done.append(job)
     if not done:
         raise Refused("You cannot afford any of the repairs." if jobs else "Nothing needs repair.")
-    fort, mended, raised = game.fort, set(done), [job for job in done if isinstance(job, Ruin)]
+    fort = game.fort
+    mended = set(done)
+    raised = [job for job in done if isinstance(job, Ruin)]
     fort = replace(
         fort,
         buildings=tuple(replace(building, hp=None) if building in mended else building for building in fort.buildings),

@@ -23,7 +23,8 @@ from engine.siege.waves import wave_scenario
 from engine.sim.world import LOST, WON, state_hash
 
 Verdict: TypeAlias = Literal["held", "base fell", "commander fell"]
-_HORDE_CELLS, _HORDE_A_TICK = 6, 30
+_HORDE_CELLS = 6
+_HORDE_A_TICK = 30
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class Fight:
     """The campaign's next wave. The same campaign and the same orders at the same ticks give the same fight."""
 
     def __init__(self, game: Campaign, stance: Stance, defended: bool = True) -> None:
-        self.game, self._defended = game, defended
+        self.game = game
+        self._defended = defended
         self.hordes_left = rules.HORDES_A_WAVE * defended
         self.scenario = wave_scenario(game, self.hordes_left)
         self.field = new_siege_state(game, self.scenario, stance.formation, defended)
@@ -88,23 +90,30 @@ class Fight:
 
     def take_stance(self, stance: Stance) -> None:
         field = self.field
-        field.formation, field.guarding = stance.formation, stance.guarding
-        field.bodies.kinematic, field.decisions.predictable = stance.kinematic, stance.predictable
+        field.formation = stance.formation
+        field.guarding = stance.guarding
+        field.bodies.kinematic = stance.kinematic
+        field.decisions.predictable = stance.predictable
 
     def send_commander(self, x: float, y: float) -> None:
         """To a point of the map, or as near to it as he can get. His search does not wait in the queue."""
-        graph, path_requests, body = self.world.site.graph, self.field.path_requests, self.field.commander
+        graph = self.world.site.graph
+        path_requests = self.field.path_requests
+        body = self.field.commander
         if self.verdict is None and self._defended:
             cell = cell_at(graph, int(min(max(x, 0), graph.width - 1)), int(min(max(y, 0), graph.height - 1)))
-            path_requests.goal[body], path_requests.fresh[body] = cell, True
+            path_requests.goal[body] = cell
+            path_requests.fresh[body] = True
             self.path_service.answer(body)
 
     def call_horde(self) -> bool:
         """Land the stress test's rabble round the camps. Returns False if the wave has had all that it may."""
         if not self.hordes_left or self.verdict:
             return False
-        schedule, first = self.world.schedule, self.field.commander - self.hordes_left * rules.HORDE
-        horde, pending = np.s_[first : first + rules.HORDE], np.s_[self.world.troops.count :]
+        schedule = self.world.schedule
+        first = self.field.commander - self.hordes_left * rules.HORDE
+        horde = np.s_[first : first + rules.HORDE]
+        pending = np.s_[self.world.troops.count :]
         schedule.unit_tick[horde] = self.world.tick + 1 + np.arange(rules.HORDE) // _HORDE_A_TICK
         dice = random.Random(f"horde {self.game.seed} {self.game.wave} {self.hordes_left}")
         schedule.unit_cell[horde] = dice.choices(self._camp_ground(), k=rules.HORDE)
@@ -142,11 +151,13 @@ class Fight:
         elif self.enemies_left == 0 or self.seconds >= rules.WAVE_SECONDS:
             self.verdict = "held"
         if self.verdict:
-            world.outcome, world.ended = LOST if self.verdict == "held" else WON, world.tick
+            world.outcome = LOST if self.verdict == "held" else WON
+            world.ended = world.tick
 
     def state_hash(self) -> str:
         """The world's hash, with the defenders and the minds."""
-        field, digest = self.field, hashlib.blake2b(state_hash(self.world).encode(), digest_size=16)
+        field = self.field
+        digest = hashlib.blake2b(state_hash(self.world).encode(), digest_size=16)
         for column in (field.bodies.x, field.bodies.y, field.fighters.hp, field.enemies.state, field.allies.state):
             digest.update(column.tobytes())
         return digest.hexdigest()

@@ -14,10 +14,15 @@ from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenar
 from engine.siege.rules import CANNON, ENEMIES
 from engine.sim.site import Site, new_site
 
-MOST_CELLS, MOST_SIDE, MOST_BUILDINGS, MOST_CAMPS = 10_000, 160, SMALL_BUILDINGS, 8
-_WIDTH, _HEIGHT = 65, 33
+MOST_CELLS = 10_000
+MOST_SIDE = 160
+MOST_BUILDINGS = SMALL_BUILDINGS
+MOST_CAMPS = 8
+_WIDTH = 65
+_HEIGHT = 33
 """Four by two of HPA*'s clusters."""
-_BASE, _BASE_TYPE = "hq", BuildingType(3, 3000)
+_BASE = "hq"
+_BASE_TYPE = BuildingType(3, 3000)
 _RIVER_CELLS = 4
 _MOST_BRIDGES = 8
 
@@ -114,8 +119,10 @@ def _camps(original: Scenario, adopted: Scenario) -> tuple[Spawn, ...]:
     if not marked:
         raise ScenarioError("the attackers have nowhere to come from: add a spawn point, or drop a unit")
     site = new_site(adopted)
-    regions, ring = nav_grid(site).regions(through_walls=True), base_ring(adopted)
-    joined, standable = {int(regions[y, x]) for x, y in ring} - {-1}, open_cells(site)
+    regions = nav_grid(site).regions(through_walls=True)
+    ring = base_ring(adopted)
+    joined = {int(regions[y, x]) for x, y in ring} - {-1}
+    standable = open_cells(site)
     camps = [Spawn(x, y) for x, y in marked if standable[y, x] and regions[y, x] in joined]
     if not camps:
         raise ScenarioError("no attacker could reach the base, even through walls: open a way from a spawn point")
@@ -140,7 +147,8 @@ def nav_grid(site: Site, extra_cost: np.ndarray | float = 0.0) -> NavGrid:
     """A site as the navigation library sees it. `extra_cost` is by padded cell."""
     graph = site.graph
     blocked = graph.access == BLOCKED
-    cost, hp = np.where(blocked, np.inf, graph.cost + extra_cost), np.where(blocked, 0, graph.hp)
+    cost = np.where(blocked, np.inf, graph.cost + extra_cost)
+    hp = np.where(blocked, 0, graph.hp)
     return NavGrid(unpad(site.graph, cost), unpad(site.graph, hp))
 
 
@@ -148,7 +156,8 @@ def bridges_of(scenario: Scenario) -> list[tuple[Cell, Cell]]:
     """For each patch of planks, the first and the last cell of a line across its middle."""
     planks = scenario.kind_ids() == list(scenario.kinds()).index(PLANKS)
     shut = np.pad(np.array([kind.access for kind in scenario.kinds().values()])[scenario.kind_ids()] == BLOCKED, 1)
-    patches, found = NavGrid.from_walkable(planks).regions(), []
+    patches = NavGrid.from_walkable(planks).regions()
+    found = []
     for patch in np.unique(patches[planks])[:_MOST_BRIDGES]:
         ys, xs = np.nonzero(patches == patch)
         leads_east = (shut[ys, xs + 1] | shut[ys + 2, xs + 1]).sum() >= (shut[ys + 1, xs] | shut[ys + 1, xs + 2]).sum()

@@ -19,9 +19,11 @@ _SHORTEST_LEG_CELLS = 5
 
 class PathService:
     def __init__(self, field: SiegeState) -> None:
-        self._field, self._site = field, field.world.site
+        self._field = field
+        self._site = field.world.site
         self.grid = nav_grid(self._site)
-        self._access, self._version = self._site.graph.access.copy(), self._site.version
+        self._access = self._site.graph.access.copy()
+        self._version = self._site.version
         self._routes: dict[tuple[int, int, Cell], list[Cell]] = {}
         self.ahead: dict[int, list[Cell]] = {}
         """By body on an errand: the entrances that it has yet to pass, and then its goal."""
@@ -29,7 +31,8 @@ class PathService:
         """Routes planned and shared, legs refined, and the cells that the Commander's last search expanded."""
 
     def serve(self) -> None:
-        path_requests, answered = self._field.path_requests, 0
+        path_requests = self._field.path_requests
+        answered = 0
         while path_requests.served < path_requests.asked and answered < LEGS_A_TICK:
             body = int(path_requests.queue[path_requests.served % len(path_requests.queue)])
             path_requests.served += 1
@@ -44,16 +47,17 @@ class PathService:
         if self._version != self._site.version:
             for cell in np.flatnonzero(graph.access != self._access).tolist():
                 self.grid.set_cell(xy_of(graph, cell), float(graph.cost[cell]))
-            self._access, self._version, self._routes = graph.access.copy(), self._site.version, {}
+            self._access = graph.access.copy()
+            self._version = self._site.version
+            self._routes = {}
 
     def answer(self, body: int) -> None:
         """Give a body the next leg of its errand."""
         self.follow_map()
-        field, graph = self._field, self._site.graph
-        here, goal = (
-            (int(field.bodies.x[body]), int(field.bodies.y[body])),
-            xy_of(graph, int(field.path_requests.goal[body])),
-        )
+        field = self._field
+        graph = self._site.graph
+        here = (int(field.bodies.x[body]), int(field.bodies.y[body]))
+        goal = xy_of(graph, int(field.path_requests.goal[body]))
         if field.path_requests.fresh[body]:
             self.ahead[body] = [goal] if body == field.commander else list(self._route(here, goal))
         stops = self.ahead[body]
@@ -72,5 +76,6 @@ class PathService:
             self.cache_hits += 1
         else:
             route = self.grid.hierarchy.route(start, goal)
-            self._routes[key], self.planned = (list(route.waypoints[1:]) if route else []) or [goal], self.planned + 1
+            self._routes[key] = (list(route.waypoints[1:]) if route else []) or [goal]
+            self.planned = self.planned + 1
         return self._routes[key]

@@ -36,11 +36,14 @@ WAVES = ((3, 5, 0), (6, 8, 0), (6, 11, 2), (12, 14, 3), (12, 19, 5), (18, 24, 7)
 """How many of the first three types each wave brings."""
 WAVE_SECONDS = 100
 """Whoever is left by then withdraws."""
-HORDE, HORDES_A_WAVE = 300, 3
+HORDE = 300
+HORDES_A_WAVE = 3
 
-COMMANDER, ALLY = UnitType(3.6, 50, 1200), UnitType(4.2, 9, 130)
+COMMANDER = UnitType(3.6, 50, 1200)
+ALLY = UnitType(4.2, 9, 130)
 ALLIES = 6
-BOW_CELLS, SWORD_CELLS = 5.5, 1.1
+BOW_CELLS = 5.5
+SWORD_CELLS = 1.1
 BACKSTAB = 1.5
 """Multiplies a blow from behind."""
 RETREAT_BELOW = 0.3
@@ -48,11 +51,14 @@ COMMANDER_WORTH = 12.0
 """To attackers who share targets, in archers."""
 
 FIRST_GOLD = 320
-CANNON, CANNON_PRICE, ALLY_PRICE = "cannon", 80, 12
+CANNON = "cannon"
+CANNON_PRICE = 80
+ALLY_PRICE = 12
 BUILDING_HP_A_COIN = 25
 KEEP_CLEAR_CELLS = 9
 """Nothing may be built this near a camp."""
-WAVE_POINTS, BASE_POINTS = 100, 1000
+WAVE_POINTS = 100
+BASE_POINTS = 1000
 LARGEST_SEED = 999_999_999
 
 

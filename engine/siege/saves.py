@@ -78,7 +78,8 @@ def load_game(path: Path) -> Campaign:
     with naming(str(path)):
         saved = _read(path, _Game)
         fields: dict[str, Any] = {name: getattr(saved, name) for name in _Game.__struct_fields__[1:]}
-        land, fort = adopt(loads(saved.land, "land")), loads(saved.fort, "fort")
+        land = adopt(loads(saved.land, "land"))
+        fort = loads(saved.fort, "fort")
         _check_fort(saved, land, fort)
         fields |= {"level": level_name(saved.level), "land": land, "fort": fort}
         return Campaign(**fields)

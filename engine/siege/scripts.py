@@ -20,7 +20,8 @@ from engine.siege.wave_result import campaign_after
 _RING_CELLS = 5
 """From the base to its wall."""
 _GLANCE_TICKS = 30
-_KEEP_OFF_CELLS, _SHY_BELOW = 4.5, 0.6
+_KEEP_OFF_CELLS = 4.5
+_SHY_BELOW = 0.6
 
 
 class Script(NamedTuple):
@@ -96,7 +97,8 @@ def _stand(_fight: Fight) -> None:
 
 def _meet_them(fight: Fight) -> None:
     """Keep within the ring, at bow's length from the enemy nearest the base. When hurt, go behind the base."""
-    bodies, ((left, top), (right, bottom)) = fight.field.bodies, _box(fight.game, _RING_CELLS - 1)
+    bodies = fight.field.bodies
+    (left, top), (right, bottom) = _box(fight.game, _RING_CELLS - 1)
     enemies = np.flatnonzero(bodies.active[: fight.field.commander])
     if not len(enemies):
         return
@@ -125,7 +127,8 @@ SCRIPTS = {
 
 def play(script: Script, land: Scenario, level: str, seed: int) -> Record:
     """A whole game."""
-    game, digest = new_campaign(land, level, seed), hashlib.blake2b(digest_size=16)
+    game = new_campaign(land, level, seed)
+    digest = hashlib.blake2b(digest_size=16)
     while game.ending is None:
         fight = Fight(script.build(game), Stance())
         while fight.verdict is None:

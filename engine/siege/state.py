@@ -12,8 +12,10 @@ from engine.kernels import NONE, Bools, Bundle, Floats, Ints, IntTable, inlined
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.world import World
 
-ATTACKERS, DEFENDERS = 0, 1
-BRIDGES, BREACHES = 0, 1
+ATTACKERS = 0
+DEFENDERS = 1
+BRIDGES = 0
+BREACHES = 1
 """The barriers: a unit chooses among the chokepoints of one."""
 TICK_S = 1 / TICKS_PER_SECOND
 

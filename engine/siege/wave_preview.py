@@ -10,7 +10,8 @@ from engine.siege.maps import Cell
 from engine.siege.transitions import Enemy
 from engine.sim.events import Event
 
-_SAMPLE_TICKS, _LEAST_STRIDE_CELLS = 12, 0.2
+_SAMPLE_TICKS = 12
+_LEAST_STRIDE_CELLS = 0.2
 _SCOUTS = 6
 """How many of the attackers leave a trail, beside those who strike the first blow on the base."""
 
@@ -39,7 +40,8 @@ class WavePreview:
     def step(self) -> None:
         self.fight.step()
         if self.fight.world.tick % _SAMPLE_TICKS == 1 or self.finished:
-            field, attackers = self.fight.field, np.s_[: len(self._last)]
+            field = self.fight.field
+            attackers = np.s_[: len(self._last)]
             places = np.stack([field.bodies.x[attackers], field.bodies.y[attackers]], axis=1)
             places[~field.bodies.active[attackers]] = np.nan
             advancing = np.isin(field.enemies.state[attackers], (Enemy.MARCH, Enemy.BESIEGE))

@@ -18,7 +18,8 @@ def campaign_after(fight: Fight) -> Campaign:
     """The campaign after a wave that has been decided."""
     if fight.verdict is None:
         raise ValueError("the wave is not over")
-    game, troops = fight.game, fight.world.troops
+    game = fight.game
+    troops = fight.world.troops
     points = np.array([rules.KILL_POINTS.get(name, 0) for name in fight.scenario.unit_types])
     earned = points[troops.type[troops.state == DEAD]]
     game = replace(
@@ -45,8 +46,11 @@ def campaign_after(fight: Fight) -> Campaign:
 
 
 def _what_stands(fight: Fight) -> tuple[Scenario, list[Ruin]]:
-    fort, site, log = fight.game.fort, fight.world.site, fight.world.log
-    graph, events = site.graph, log.entries[: log.count]
+    fort = fight.game.fort
+    site = fight.world.site
+    log = fight.world.log
+    graph = site.graph
+    events = log.entries[: log.count]
     fallen = events[events["event"] == Event.WALL_FELL][["x", "y"]].tolist()
     ruins = [Ruin(x, y, fort.rows[y][x]) for x, y in fallen]
     buildings = []

@@ -22,7 +22,8 @@ from engine.siege.tick import set_up
 from engine.siege.transitions import ALLY_TRANSITIONS, ENEMY_TRANSITIONS
 from engine.sim.world import new_world
 
-_MOST_GATES, _RAW_CELLS = 20, 160
+_MOST_GATES = 20
+_RAW_CELLS = 160
 _Columns = TypeVar("_Columns", bound=Bundle)
 
 
@@ -50,9 +51,12 @@ def _terms(level: rules.Level) -> Terms:
 
 
 def new_siege_state(game: Campaign, scenario: Scenario, formation: int, defended: bool) -> SiegeState:
-    world, level = new_world(scenario), rules.LEVELS[game.level]
-    graph, units = world.site.graph, scenario.unit_count
-    bodies, cells = units + 1 + rules.ALLIES, len(graph.access)
+    world = new_world(scenario)
+    level = rules.LEVELS[game.level]
+    graph = world.site.graph
+    units = scenario.unit_count
+    bodies = units + 1 + rules.ALLIES
+    cells = len(graph.access)
     world.random.state = game.seed * len(rules.WAVES) + game.wave
     field = SiegeState(
         world=world,
@@ -85,9 +89,12 @@ def new_siege_state(game: Campaign, scenario: Scenario, formation: int, defended
 
 def _equip(field: SiegeState, game: Campaign) -> None:
     """The defenders' stats, and the allies' posts round the base."""
-    fighters, squad = field.fighters, np.s_[field.commander + 1 :]
+    fighters = field.fighters
+    squad = np.s_[field.commander + 1 :]
     for rows, its in ((np.s_[field.commander : field.commander + 1], rules.COMMANDER), (squad, rules.ALLY)):
-        field.bodies.speed[rows], fighters.dps[rows], fighters.full_hp[rows] = its.speed, its.dps, its.hp
+        field.bodies.speed[rows] = its.speed
+        fighters.dps[rows] = its.dps
+        fighters.full_hp[rows] = its.hp
     base = game.fort.buildings[0]
     middle = (game.fort.building_types[base.type].size - 1) / 2
     ring = [cell for cell in base_ring(game.fort) if can_stand(game.fort, cell)] or [game.post]

@@ -18,14 +18,17 @@ _CREW = 4
 """A weak point is judged for this many ordinary attackers."""
 _CELLS_A_DPS = 0.03
 """How much longer a step seems for each point of damage a second that falls on it."""
-_FEINT_FROM_WAVE, _FEINT_EVERY = 3, 3
-_RANK, _RANK_SECONDS = 3, 0.45
+_FEINT_FROM_WAVE = 3
+_FEINT_EVERY = 3
+_RANK = 3
+_RANK_SECONDS = 0.45
 _ARMY_THINKING = 0.1
 
 
 def camps_by_weakness(game: Campaign, dice: random.Random) -> list[Spawn]:
     """First the camp with the cheapest way to the base, counting the walk, the walls and the fire on the way."""
-    site, ordinary = new_site(game.fort), rules.ENEMIES["balanced"]
+    site = new_site(game.fort)
+    ordinary = rules.ENEMIES["balanced"]
     grid = nav_grid(site, _CELLS_A_DPS * danger_map(site))
     costs = grid.flow_field(base_ring(game.fort), speed=ordinary.speed, dps=_CREW * ordinary.dps).costs
     guesses = {camp: costs[camp.y, camp.x] * dice.uniform(0.985, 1.015) for camp in game.fort.spawns}

@@ -10,7 +10,9 @@ from engine.sim.world import World
 
 @helper
 def disengage(world: World, unit: int) -> None:
-    troops, vacancies, post = world.troops, world.vacancies, world.troops.post[unit]
+    troops = world.troops
+    vacancies = world.vacancies
+    post = world.troops.post[unit]
     if post != NONE and not world.stacking:
         world.holder[post] = NONE
         vacancies.clock += 1
@@ -26,7 +28,8 @@ def _known_full(world: World, target: int, cell: int) -> bool:
     vacancies = world.vacancies
     if vacancies.map_version != world.site.version:
         vacancies.clock += 1
-        vacancies.map_version, vacancies.map_changed = world.site.version, vacancies.clock
+        vacancies.map_version = world.site.version
+        vacancies.map_changed = vacancies.clock
     since = vacancies.full_since[cell]
     return vacancies.full_target[cell] == target and since >= max(vacancies.freed[target], vacancies.map_changed)
 
@@ -38,7 +41,8 @@ def _nearest_unclaimed(world: World, target: int, cell: int) -> int:
         for entry in near.positions[: list_positions(near, world.site, target, cell)]:
             if world.holder[near.cell[entry]] == NONE:
                 return near.cell[entry]
-        world.vacancies.full_target[cell], world.vacancies.full_since[cell] = target, world.vacancies.clock
+        world.vacancies.full_target[cell] = target
+        world.vacancies.full_since[cell] = world.vacancies.clock
     return NONE
 
 
@@ -50,7 +54,8 @@ def engage(world: World, unit: int, target: int) -> bool:
     if not (may_stay and touches(world.site, cell, target)):
         cell = _nearest_unclaimed(world, target, cell)
     if cell != NONE:
-        world.troops.engaged[unit], world.troops.post[unit] = target, cell
+        world.troops.engaged[unit] = target
+        world.troops.post[unit] = cell
         if not world.stacking:
             world.holder[cell] = unit
     return cell != NONE

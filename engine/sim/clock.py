@@ -2,7 +2,8 @@
 
 from engine.scenario.model import TICKS_PER_SECOND
 
-SLOWEST, FASTEST = 0.5, 4.0
+SLOWEST = 0.5
+FASTEST = 4.0
 LONGEST_FRAME_SECONDS = 0.25
 """A longer frame counts as this long, so that a stall does not end in a burst of ticks."""
 

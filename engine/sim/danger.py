@@ -16,7 +16,8 @@ def is_shooting(site: Site, building: int) -> bool:
 @helper
 def add_danger(site: Site, building: int, danger: Floats) -> None:
     """Add a defence's damage a second to each cell whose centre is in its range."""
-    graph, reach = site.graph, site.buildings.range[building]
+    graph = site.graph
+    reach = site.buildings.range[building]
     centre_x, centre_y = centre_of(site, site.buildings.cell[building])
     for y in range(max(0, int(centre_y - reach)), min(graph.height, int(centre_y + reach) + 1)):
         for x in range(max(0, int(centre_x - reach)), min(graph.width, int(centre_x + reach) + 1)):

@@ -40,5 +40,9 @@ def new_log(units: int, targets: int, edits: int) -> Log:
 @helper
 def add_event(log: Log, tick: int, event: Event, unit: int, place: tuple[int, int]) -> None:
     entry = log.entries[log.count]
-    entry["tick"], entry["event"], entry["unit"], entry["x"], entry["y"] = tick, event.value, unit, place[0], place[1]
+    entry["tick"] = tick
+    entry["event"] = event.value
+    entry["unit"] = unit
+    entry["x"] = place[0]
+    entry["y"] = place[1]
     log.count += 1

@@ -18,8 +18,11 @@ def start_option(world: World, unit: int, option: int) -> tuple[int, float]:
 
     A unit finishes its step or turns back along it. One that is inside a solid cell starts from a neighbour.
     """
-    graph, troops = world.site.graph, world.troops
-    cell, to, progress = troops.cell[unit], troops.to[unit], troops.progress[unit]
+    graph = world.site.graph
+    troops = world.troops
+    cell = troops.cell[unit]
+    to = troops.to[unit]
+    progress = troops.progress[unit]
     onward = 0.0 if cell == to else (1 - progress) * troops.step_cost[unit]
     if option == 0:
         return to, onward if graph.access[to] == PASSABLE else math.inf
@@ -41,9 +44,13 @@ def start_count(world: World, unit: int) -> int:
 @helper
 def turn_back(world: World, unit: int) -> None:
     """Reverse a step in progress."""
-    graph, troops = world.site.graph, world.troops
-    cell, to = troops.to[unit], troops.cell[unit]
-    troops.cell[unit], troops.to[unit], troops.progress[unit] = cell, to, 1 - troops.progress[unit]
+    graph = world.site.graph
+    troops = world.troops
+    cell = troops.to[unit]
+    to = troops.cell[unit]
+    troops.cell[unit] = cell
+    troops.to[unit] = to
+    troops.progress[unit] = 1 - troops.progress[unit]
     if graph.access[to] == PASSABLE:
         troops.step_cost[unit] = step_length(graph, cell, to) * graph.cost[to]
 
@@ -51,12 +58,14 @@ def turn_back(world: World, unit: int) -> None:
 @helper
 def give_order(world: World, unit: int, node: int, target: int, at_walls: int) -> None:
     """Send a unit along a route to a target. The route begins at one of the unit's start options."""
-    troops, first = world.troops, world.routes.cell[node]
+    troops = world.troops
+    first = world.routes.cell[node]
     disengage(world, unit)
     if first == troops.cell[unit] and first != troops.to[unit]:
         turn_back(world, unit)
     troops.node[unit], troops.reached[unit], troops.goal[unit] = node, NONE, world.routes.last[node]
-    troops.target[unit], troops.at_walls[unit] = target, at_walls
+    troops.target[unit] = target
+    troops.at_walls[unit] = at_walls
 
 
 @helper

@@ -44,17 +44,22 @@ def _entry(near: PositionSearch, cell: int) -> int:
 def _offer(near: PositionSearch, cell: int, steps: int, walk: float, parent: int) -> None:
     entry = _entry(near, cell)
     if entry == NONE:
-        entry, near.entry_at[cell] = near.count, near.count
+        entry = near.count
+        near.entry_at[cell] = near.count
         near.count += 1
     elif near.steps[entry] < steps or near.walk[entry] <= walk + 1e-9:
         return
-    near.cell[entry], near.steps[entry], near.walk[entry], near.parent[entry] = cell, steps, walk, parent
+    near.cell[entry] = cell
+    near.steps[entry] = steps
+    near.walk[entry] = walk
+    near.parent[entry] = parent
 
 
 @helper
 def explore(near: PositionSearch, site: Site, target: int, origin: int, goal: int) -> int:
     """Search by legal steps from `origin` until `goal` is found, and return its entry, or NONE."""
-    graph, size = site.graph, size_of(site, target)
+    graph = site.graph
+    size = size_of(site, target)
     left, top = xy_of(graph, target)
     near.count = entry = 0
     _offer(near, origin, 0, 0.0, NONE)

@@ -28,7 +28,9 @@ def make_room(routes: Routes, heads: Ints, count: int, nodes: int) -> None:
     """See that this many nodes can be added. `heads[:count]` are the routes in use, rewritten if they move."""
     if routes.used + nodes > len(routes.cell):
         live = _live_part(routes, heads[:count], routes.used + 2 * nodes)
-        routes.cell, routes.next, routes.last = live.cell, live.next, live.last
+        routes.cell = live.cell
+        routes.next = live.next
+        routes.last = live.last
         routes.used = routes.batch = live.used
 
 
@@ -52,11 +54,13 @@ def _live_part(routes: Routes, heads: Ints, capacity: int) -> Routes:
 def _move_live(old: Routes, heads: Ints, new: Routes) -> None:
     """Copy the nodes that can be reached. A moved node's `cell` becomes NONE, and its `last` the new node."""
     for index in range(len(heads)):
-        node, previous = heads[index], NONE
+        node = heads[index]
+        previous = NONE
         while node != NONE:
             moved_before = old.cell[node] == NONE
             if not moved_before:
-                old.last[node], old.cell[node] = _add(new, old.cell[node], old.last[node]), NONE
+                old.last[node] = _add(new, old.cell[node], old.last[node])
+                old.cell[node] = NONE
             if previous == NONE:
                 heads[index] = old.last[node]
             else:
@@ -67,7 +71,9 @@ def _move_live(old: Routes, heads: Ints, new: Routes) -> None:
 @inlined
 def _add(routes: Routes, cell: int, last: int) -> int:
     node = routes.used
-    routes.cell[node], routes.next[node], routes.last[node] = cell, NONE, last
+    routes.cell[node] = cell
+    routes.next[node] = NONE
+    routes.last[node] = last
     routes.used += 1
     return node
 
@@ -105,7 +111,9 @@ def offer_as_tail(routes: Routes, node: int) -> None:
 @helper
 def lay_descent(routes: Routes, graph: Graph, pricing: Pricing, costs: Floats, start: int) -> int:
     """Lay the route down a field, as far as a seed or a route of this batch, and return its first node."""
-    first, cell, tail = routes.used, start, node_in_batch(routes, start)
+    first = routes.used
+    cell = start
+    tail = node_in_batch(routes, start)
     if tail != NONE:
         return tail
     while cell != NONE and tail == NONE:

@@ -47,20 +47,24 @@ class Site(Bundle):
 
 
 def new_site(scenario: Scenario) -> Site:
-    multiplier, table = scenario.settings.wall_hp_multiplier, scenario.kinds().values()
+    multiplier = scenario.settings.wall_hp_multiplier
+    table = scenario.kinds().values()
     kinds = Kinds(
         access=np.array([kind.access for kind in table], np.uint8),
         cost=np.array([kind.cost for kind in table], np.float64),
         hp=np.array([kind.hp * multiplier for kind in table], np.float64),
     )
     ids = scenario.kind_ids()
-    access, hp, building_at = kinds.access[ids], kinds.hp[ids], ints(ids.shape, NONE)
+    access = kinds.access[ids]
+    hp = kinds.hp[ids]
+    building_at = ints(ids.shape, NONE)
     for wall in scenario.wall_hp:
         hp[wall.y, wall.x] = wall.hp * multiplier
     types = [scenario.building_types[building.type] for building in scenario.buildings]
     for index, (building, its) in enumerate(zip(scenario.buildings, types, strict=True)):
         footprint = np.s_[building.y : building.y + its.size, building.x : building.x + its.size]
-        access[footprint], building_at[footprint] = BLOCKED, index
+        access[footprint] = BLOCKED
+        building_at[footprint] = index
         hp[building.y, building.x] = its.hp if building.hp is None else building.hp
     graph = new_graph(access, kinds.cost[ids], hp)
     buildings = Buildings(
@@ -105,7 +109,8 @@ def size_of(site: Site, target: int) -> int:
 
 @inlined
 def centre_of(site: Site, target: int) -> tuple[float, float]:
-    (x, y), size = xy_of(site.graph, target), size_of(site, target)
+    x, y = xy_of(site.graph, target)
+    size = size_of(site, target)
     return x + size / 2, y + size / 2
 
 
@@ -118,8 +123,10 @@ def ring_size(site: Site, target: int) -> int:
 @inlined
 def ring_cell(site: Site, target: int, index: int) -> int:
     """One of the cells that touch a target, in row-major order."""
-    size, stride = size_of(site, target), site.graph.stride
-    corner, beside = target - stride - 1, index - (size + 2)
+    size = size_of(site, target)
+    stride = site.graph.stride
+    corner = target - stride - 1
+    beside = index - (size + 2)
     if beside < 0:
         return corner + index
     if beside < 2 * size:
@@ -129,14 +136,18 @@ def ring_cell(site: Site, target: int, index: int) -> int:
 
 @helper
 def touches(site: Site, cell: int, target: int) -> bool:
-    (x, y), (left, top), size = xy_of(site.graph, cell), xy_of(site.graph, target), size_of(site, target)
+    x, y = xy_of(site.graph, cell)
+    left, top = xy_of(site.graph, target)
+    size = size_of(site, target)
     return left - 1 <= x <= left + size and top - 1 <= y <= top + size
 
 
 @helper
 def paint(site: Site, cell: int, kind: int) -> None:
     """Give a cell a kind; a wall starts whole."""
-    site.kind[cell], site.building_at[cell] = kind, NONE
-    site.full_hp[cell], site.damaged[cell] = site.kinds.hp[kind], False
+    site.kind[cell] = kind
+    site.building_at[cell] = NONE
+    site.full_hp[cell] = site.kinds.hp[kind]
+    site.damaged[cell] = False
     set_cell(site.graph, cell, site.kinds.access[kind], site.kinds.cost[kind], site.kinds.hp[kind])
     site.version += 1

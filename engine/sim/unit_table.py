@@ -71,7 +71,8 @@ def new_unit_table(capacity: int) -> UnitTable:
 def clear_pending(troops: UnitTable) -> None:
     """Show the units that have not landed as absent."""
     pending = np.s_[troops.count :]
-    troops.state[pending], troops.hit[pending] = PENDING, NONE
+    troops.state[pending] = PENDING
+    troops.hit[pending] = NONE
     troops.x[pending] = troops.y[pending] = troops.last_x[pending] = troops.last_y[pending] = np.nan
 
 

@@ -57,7 +57,8 @@ class World(Bundle):
 
 def new_world(scenario: Scenario) -> World:
     """A world before its first tick. The scenario must be valid."""
-    site, units = new_site(scenario), scenario.unit_count
+    site = new_site(scenario)
+    units = scenario.unit_count
     cells = len(site.kind)
     return World(
         site=site,
@@ -76,7 +77,8 @@ def new_world(scenario: Scenario) -> World:
 
 def state_hash(world: World) -> str:
     """A hash of the events and the state. The list of fields is fixed, so a new component changes no old hash."""
-    troops, graph = world.troops, world.site.graph
+    troops = world.troops
+    graph = world.site.graph
     digest = hashlib.blake2b(digest_size=16)
     digest.update(np.array([world.tick, graph.width, graph.height], "<i8").tobytes())
     digest.update(world.log.entries[: world.log.count].tobytes())

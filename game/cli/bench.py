@@ -88,7 +88,8 @@ def _show_crowds(ticks: dict[str, dict[str, float]], crossings: dict[str, dict[s
     table = new_table("", "Unreserved", "Reserved", "Change", title="200 units cross a river: simulated seconds")
     for name, row in crossings.items():
         for who, key in (("the average unit", "mean"), ("the last", "last")):
-            without, reserved = row[f"{key}_s"], row[f"{key}_reserved_s"]
+            without = row[f"{key}_s"]
+            reserved = row[f"{key}_reserved_s"]
             cells = f"{without:.1f}", f"{reserved:.1f}", f"{reserved / without - 1:+.0%}"
             table.add_row(f"{name.replace('_', ' ').capitalize()}, {who}", *cells)
     console().print(table)

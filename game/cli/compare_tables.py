@@ -17,7 +17,8 @@ def print_tables(rows: Sequence[Row]) -> None:
     if rivalry:
         tables += [_groups(rows)] * (len(by_group(rows)) > 1) + [_overall(rows)]
     for table in tables:
-        table.collapse_padding, table.show_edge = True, False
+        table.collapse_padding = True
+        table.show_edge = False
         console().print(table, "")
     if any(standing.is_lower_bound for standing in standings(rows).values()):
         console().print(f"> A battle that was not won counts as the time limit, {rows[0].max_seconds:g} s.")

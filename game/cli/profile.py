@@ -70,7 +70,8 @@ def profile(
         from engine.siege.campaign import level_name  # Here, so that other commands do not wait for the import.
 
         level = level_name(level)
-    planners, (width, height) = [planner_name(left), planner_name(right)], _size(size)
+    planners = [planner_name(left), planner_name(right)]
+    width, height = _size(size)
     scenario = city(0, units) if units else load(FIRST_MAP if file is None else file)
     scenario = scenario if stacking is None else editing.set_stacking(scenario, stacking)
     if not headless and not has_display():

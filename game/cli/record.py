@@ -31,8 +31,10 @@ def record(
     headless: Headless = False,
 ) -> None:
     """Save a battle between two planners as an animated GIF."""
-    source, planners = FIRST_MAP if file is None else file, [planner_name(left), planner_name(right)]
-    scenario, path = load_with(source, stacking), output or Path(f"{Path(source).stem}.gif")
+    source = FIRST_MAP if file is None else file
+    planners = [planner_name(left), planner_name(right)]
+    scenario = load_with(source, stacking)
+    path = output or Path(f"{Path(source).stem}.gif")
     if path.suffix.lower() != ".gif":
         raise BadInput(f"{path}: the output's name must end in .gif")
     if not os.path.isdir(path.parent):  # noqa: PTH112 (never raises)

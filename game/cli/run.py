@@ -38,7 +38,8 @@ def run(
     ] = None,
 ) -> None:
     """Play scenarios without a window."""
-    planner, scenarios = planner_name(planner), [load_with(file, stacking) for file in files]
+    planner = planner_name(planner)
+    scenarios = [load_with(file, stacking) for file in files]
     if trace:
         _prepare_folder(trace, files)
     compile_first(*kernel_packages(planner))

@@ -101,7 +101,8 @@ def _progress(*columns: Any, auto_refresh: bool = True) -> Progress:
 def tracked(items: Iterable[_Item], total: int, label: str) -> Iterator[_Item]:
     """Yield the items under a progress bar. Where there is no terminal, a line now and then takes its place."""
     with _progress(BarColumn(), MofNCompleteColumn()) as progress:
-        task, logged = progress.add_task(label, total=total), time.monotonic()
+        task = progress.add_task(label, total=total)
+        logged = time.monotonic()
         for done, item in enumerate(items, 1):
             yield item
             progress.advance(task)
@@ -114,7 +115,8 @@ def tracked(items: Iterable[_Item], total: int, label: str) -> Iterator[_Item]:
 def share_bar(label: str) -> Iterator[Callable[[float], None]]:
     """Gives a function that shows a share from 0 to 1 on a bar or, with no terminal, in a line now and then."""
     with _progress(BarColumn(), TaskProgressColumn()) as progress:
-        task, logged = progress.add_task(label, total=1), time.monotonic()
+        task = progress.add_task(label, total=1)
+        logged = time.monotonic()
 
         def show(share: float) -> None:
             nonlocal logged
@@ -130,7 +132,8 @@ def share_bar(label: str) -> Iterator[Callable[[float], None]]:
 def battle_progress(label: str) -> Iterator[Callable[[Battle], None]]:
     """Gives a function to call after each tick. It draws from this thread only, so that no tick's time is disturbed."""
     with _progress(auto_refresh=False) as progress:
-        task, shown = progress.add_task(label), time.monotonic()
+        task = progress.add_task(label)
+        shown = time.monotonic()
 
         def show(battle: Battle) -> None:
             nonlocal shown

@@ -31,7 +31,8 @@ def kind_image(kind: int) -> Image.Image:
 
 def hex_image(kind: int | None, flat: bool) -> Image.Image:
     """A hex of one kind, or a white one to tint."""
-    canvas, corners = Canvas(64), _HEX[:, ::-1] if flat else _HEX
+    canvas = Canvas(64)
+    corners = _HEX[:, ::-1] if flat else _HEX
     canvas.fill(corners, palette.WHITE, grow=0.01)
     hexagon = Image.new("RGBA", (64, 64), "white") if kind is None else kind_image(kind)
     hexagon.putalpha(canvas.image().getchannel("A"))
@@ -80,7 +81,8 @@ def placed(
 def terrain_sprites(atlas: Atlas, terrain: Terrain) -> Sprites:
     """What the ground's texture does not show: walls on squares, and all but open ground on hexes."""
     if terrain.layout.is_hex:
-        flat, shown = terrain.layout.name.startswith("flat"), terrain.kinds != OPEN
+        flat = terrain.layout.name.startswith("flat")
+        shown = terrain.kinds != OPEN
         frames = np.zeros(len(STYLES))
         for kind in np.unique(terrain.kinds[shown]).tolist():
             frames[kind] = atlas.frame(hex_image, kind, flat)
@@ -91,20 +93,23 @@ def terrain_sprites(atlas: Atlas, terrain: Terrain) -> Sprites:
 
 
 def dots(atlas: Atlas, points: NDArray[Any], size: float, colour: Colour) -> list[Sprites]:
-    disc, (x, y) = atlas.frame(effects.disc_image), points.T
+    disc = atlas.frame(effects.disc_image)
+    x, y = points.T
     return [sprites(disc, x, y, size * 1.45, colour=tint(palette.INK)), sprites(disc, x, y, size, colour=tint(colour))]
 
 
 def crowd(atlas: Atlas, points: NDArray[Any], size: float, heading: ArrayLike = 1, seconds: float = 0) -> Sprites:
     """Small attackers that hop along, and face left where `heading` is below 0."""
     hop = 0.12 * size * np.abs(np.sin(seconds * 9 + np.arange(len(points)) * 1.7)) * (seconds > 0)
-    frame, width = atlas.frame(units.unit_image, "balanced"), np.where(np.asarray(heading) < 0, -size, size)
+    frame = atlas.frame(units.unit_image, "balanced")
+    width = np.where(np.asarray(heading) < 0, -size, size)
     return sprites(frame, points[:, 0], points[:, 1] - 0.2 * size - hop, width, size)
 
 
 def marker(atlas: Atlas, name: str, point: NDArray[Any], zoom: float) -> list[Sprites]:
     """The start or a goal, on a ring that invites a drag. It stays large enough to grab."""
-    size, (x, y) = max(1.7, 25 / zoom), point
+    size = max(1.7, 25 / zoom)
+    x, y = point
     figure = atlas.frame(units.unit_image, "fast") if name == "start" else atlas.frame(effects.spawn_flag_image)
     return [
         *dots(atlas, point[None], size * 0.62, palette.CREAM),

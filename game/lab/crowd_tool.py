@@ -24,7 +24,8 @@ MODES = ("Steering", "Kinematic")
 _MODE_TIPS = ("Forces change the velocity, so units speed up, curve and slow down.", "The velocity is set outright.")
 _BUDGET_CELLS = 2.4
 """The length of an arrow that takes the whole budget."""
-_TRAIL_POINTS, _TRAIL_STEP_S = 24, 0.06
+_TRAIL_POINTS = 24
+_TRAIL_STEP_S = 0.06
 
 
 def keys(*behaviours: str) -> tuple[tuple[Colour, str], ...]:
@@ -35,10 +36,13 @@ def keys(*behaviours: str) -> tuple[tuple[Colour, str], ...]:
 def arrows(atlas: Atlas, starts: Point, vectors: Point, width: float, colour: Colour) -> list[Sprites]:
     """Inked arrows. Those too short to read are left out."""
     shown = np.hypot(*vectors.T) > 2.5 * width
-    starts, way = starts[shown], vectors[shown] @ (1, 1j)
-    ends, barb = starts + vectors[shown], way / np.abs(way) * 3.2 * width
+    starts = starts[shown]
+    way = vectors[shown] @ (1, 1j)
+    ends = starts + vectors[shown]
+    barb = way / np.abs(way) * 3.2 * width
     wings = [ends - np.stack([side.real, side.imag], axis=1) for side in (barb * (0.85 + 0.5j), barb * (0.85 - 0.5j))]
-    tails, heads = np.vstack([starts, *wings]), np.tile(ends, (3, 1))
+    tails = np.vstack([starts, *wings])
+    heads = np.tile(ends, (3, 1))
     inked = segments(atlas, tails, heads, width * 1.6, tint(palette.INK))
     return [inked, segments(atlas, tails, heads, width, tint(colour))]
 
@@ -66,7 +70,10 @@ class CrowdTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.rng, self.paused, self.clock, self.mode = np.random.default_rng(1), False, 0.0, MODES[0]
+        self.rng = np.random.default_rng(1)
+        self.paused = False
+        self.clock = 0.0
+        self.mode = MODES[0]
         self._trail: collections.deque[Point] = collections.deque(maxlen=_TRAIL_POINTS)
         kinds, ends = self.scene()
         self.stand_on(Terrain(kinds), ends)
@@ -155,7 +162,8 @@ class CrowdTool(MapTool):
             self.force = self.crowd.bodies.budget[:] = force
 
     def moving(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
-        width, everyone = max(0.08, 1.7 / zoom), self.everyone
+        width = max(0.08, 1.7 / zoom)
+        everyone = self.everyone
         points = self.crowd.positions[everyone]
         parts = [*self._trails(atlas, width), *self.aids(atlas, width), *super().markers(atlas, zoom)]
         if VELOCITY in self.legend:
@@ -174,7 +182,8 @@ class CrowdTool(MapTool):
         frames = np.full(crowd.bodies.count, atlas.frame(units.unit_image, "balanced"))
         for name, chosen in self.looks().items():
             frames[chosen] = atlas.frame(units.unit_image, name)
-        (x, y), size = crowd.positions.T, self.unit_size
+        x, y = crowd.positions.T
+        size = self.unit_size
         pace = (np.hypot(*crowd.velocities.T) / self.speed).clip(0, 1)
         hop = 0.1 * size * pace * np.abs(np.sin(self.clock * 9 + np.arange(len(x)) * 1.7))
         rows = sprites(frames, x, y - 0.2 * size - hop, np.where(crowd.facings[:, 0] < -0.1, -size, size), size)
@@ -184,7 +193,8 @@ class CrowdTool(MapTool):
         points = np.array([past for past in self._trail if len(past) == self.crowd.bodies.count])
         if len(points) < 2:
             return []
-        starts, ends = points[:-1], points[1:]
+        starts = points[:-1]
+        ends = points[1:]
         walked = np.linalg.norm(ends - starts, axis=-1) < 1  # else it was put somewhere new
         age = np.broadcast_to(np.linspace(0.05, 0.6, len(starts))[:, None], walked.shape)
         return [segments(atlas, starts[walked], ends[walked], width, faded(tint(palette.WHITE), age[walked]))]

@@ -31,18 +31,27 @@ class _Wash(HeatMap):
 
 class Pane:
     def __init__(self, stage: Stage, tool: Tool, index: int, camera: Camera) -> None:
-        self._stage, self._tool, self._index, self._camera = stage, tool, index, camera
-        self._ground, self._wash, self._washed = Ground(stage), _Wash(stage), False
-        self._backdrop, self._still, self._moving = Backdrop(stage), Batch(stage), Batch(stage)
+        self._stage = stage
+        self._tool = tool
+        self._index = index
+        self._camera = camera
+        self._ground = Ground(stage)
+        self._wash = _Wash(stage)
+        self._washed = False
+        self._backdrop = Backdrop(stage)
+        self._still = Batch(stage)
+        self._moving = Batch(stage)
         self._filled_as: tuple[float, ...] = ()
         self._held: str | None = None
         self._last: Point = np.zeros(2)
         self.box = Box(0, 0, 1, 1)
 
     def interface(self, box: Box) -> None:
-        tool, draw = self._tool, imgui.get_window_draw_list()
+        tool = self._tool
+        draw = imgui.get_window_draw_list()
         if heading := tool.panes[self._index]:
-            corner, plate = (box.right, box.top + HEADING_HEIGHT), theme.packed(palette.PANEL)
+            corner = (box.right, box.top + HEADING_HEIGHT)
+            plate = theme.packed(palette.PANEL)
             draw.add_rect_filled(box[:2], corner, plate, 10, imgui.ImDrawFlags_.round_top)
             with theme.bold():
                 draw.add_text((box.left + 12, box.top + 6), theme.packed(palette.TEXT), heading)
@@ -56,9 +65,12 @@ class Pane:
             widgets.pill(tool.notice, box.left + box.width / 2, box.bottom - 12, box.width - 20, ink=palette.WARNING)
 
     def _point(self, pointer: Pointer) -> None:
-        tool, (x, y), point = self._tool, pointer.place, np.clip(pointer.place, -1e4, 1e4)
+        tool = self._tool
+        x, y = pointer.place
+        point = np.clip(pointer.place, -1e4, 1e4)
         if pointer.pressed or not (pointer.held or pointer.panning):
-            self._held, self._last = tool.handle_near(point, self._camera.zoom), point
+            self._held = tool.handle_near(point, self._camera.zoom)
+            self._last = point
         if self._held:
             imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
         if pointer.held and self._held:
@@ -73,7 +85,9 @@ class Pane:
         return terrain if terrain and not terrain.layout.is_hex else None
 
     def fill(self) -> None:
-        tool, camera, atlas = self._tool, self._camera, self._stage.atlas
+        tool = self._tool
+        camera = self._camera
+        atlas = self._stage.atlas
         camera.frame(*tool.size, self.box)
         if (tool.version, *camera.view) != self._filled_as:
             self._filled_as = (tool.version, *camera.view)
@@ -81,7 +95,9 @@ class Pane:
         self._moving.fill([*tool.moving(atlas, self._index, camera.zoom), *tool.markers(atlas, camera.zoom)])
 
     def _fill_still(self) -> None:
-        tool, camera, atlas = self._tool, self._camera, self._stage.atlas
+        tool = self._tool
+        camera = self._camera
+        atlas = self._stage.atlas
         if squares := self._squares:
             self._ground.update(squares.kinds, STYLES, camera, changed=True)
         texels = tool.wash(self._index) if squares else None

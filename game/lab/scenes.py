@@ -86,8 +86,10 @@ def river(columns: slice, bridges: tuple[int, ...]) -> Kinds:
 
 def labyrinth(columns: int = 12, rows: int = 8) -> Kinds:
     """Rooms joined by a depth-first walk, and a few halls that give long views."""
-    kinds, rng = np.full((rows * ROOM + 1, columns * ROOM + 1), WALL, np.uint8), np.random.default_rng(4)
-    trail, seen = [(0, 0)], {(0, 0)}
+    kinds = np.full((rows * ROOM + 1, columns * ROOM + 1), WALL, np.uint8)
+    rng = np.random.default_rng(4)
+    trail = [(0, 0)]
+    seen = {(0, 0)}
     while trail:
         x, y = trail[-1]
         around = ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))

@@ -30,7 +30,8 @@ def walkable(kinds: Kinds) -> NDArray[np.bool_]:
 
 class Terrain:
     def __init__(self, kinds: Kinds, layout: Layout | None = None) -> None:
-        self.kinds, self.layout = kinds, layout or Layout()
+        self.kinds = kinds
+        self.layout = layout or Layout()
         self.grid = NavGrid(COSTS[kinds], HIT_POINTS[kinds], layout=self.layout)
         self.version = 0
         self.centres = self.layout.to_world(np.indices(kinds.shape)[::-1].transpose(1, 2, 0))
@@ -51,7 +52,8 @@ class Terrain:
 
     def stroke(self, start: NDArray[np.float64], end: NDArray[np.float64], radius: float) -> NDArray[np.bool_]:
         """The cells that a round brush covers on its way between two cells' centres."""
-        way, offsets = end - start, self.centres - start
+        way = end - start
+        offsets = self.centres - start
         along = (offsets @ way / max(float(way @ way), 1e-9)).clip(0, 1)
         return np.linalg.norm(offsets - along[..., None] * way, axis=-1) <= radius
 

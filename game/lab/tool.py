@@ -137,7 +137,8 @@ class MapTool(Tool):
 
     def advance(self, seconds: float) -> None:
         if self.stale:
-            self.stale, self.version = False, self.version + 1
+            self.stale = False
+            self.version = self.version + 1
             self.solve()
 
     def handles(self) -> dict[str, Point]:
@@ -146,7 +147,8 @@ class MapTool(Tool):
     def drag(self, handle: str, point: Point) -> None:
         cell = self.terrain.cell_under(point)
         if cell != self.ends[handle] and self.terrain.is_walkable(cell):
-            self.ends[handle], self.stale = cell, True
+            self.ends[handle] = cell
+            self.stale = True
 
     def covered(self, start: Point, end: Point) -> NDArray[np.bool_]:
         """The cells under a stroke, less the ends, which are never buried."""

@@ -38,7 +38,8 @@ SHELVES: dict[str, tuple[type[Tool], ...]] = {
 TOOLS = tuple(kind for shelf in SHELVES.values() for kind in shelf)
 _GAP = 10
 _HINT_HEIGHT = 28
-_CARD_WIDTH, _CARD_HEIGHT = 340, 148
+_CARD_WIDTH = 340
+_CARD_HEIGHT = 148
 _LEAST_WIDE = 1000
 _LONGEST_STEP_SECONDS = 0.05
 
@@ -60,7 +61,9 @@ class Workbench:
     moving_area = None
 
     def __init__(self, host: Host) -> None:
-        self._host, self._pictures, self.brush = host, Pictures(host.stage.ctx), Brush()
+        self._host = host
+        self._pictures = Pictures(host.stage.ctx)
+        self.brush = Brush()
         self._stations: dict[type[Tool], _Station] = {}
         self._last_on = {name: kinds[0] for name, kinds in SHELVES.items()}
         self.choose(TOOLS[0])
@@ -72,7 +75,8 @@ class Workbench:
 
     def choose(self, kind: type[Tool]) -> None:
         if kind not in self._stations:
-            tool, camera = kind(self.brush), Camera()
+            tool = kind(self.brush)
+            camera = Camera()
             tool.advance(0.0)
             panes = [Pane(self._host.stage, tool, index, camera) for index in range(len(kind.panes))]
             self._stations[kind] = _Station(tool, camera, panes)
@@ -113,10 +117,12 @@ class Workbench:
             return
         imgui.set_cursor_screen_pos((widgets.cursor()[0] + 10, widgets.cursor()[1]))
         for index in BRUSHES:
-            kind, picture = KINDS[index], self._pictures.of(art.kind_image, index)
+            kind = KINDS[index]
+            picture = self._pictures.of(art.kind_image, index)
             price = f"costs {kind.cost:g}" if kind.access == PASSABLE else "blocks"
             words = f"{kind.name} ×{kind.cost:g}" if kind.access == PASSABLE else kind.name
-            tip, lit = f"Paint {kind.name}, which {price}", index == self.brush.kind
+            tip = f"Paint {kind.name}, which {price}"
+            lit = index == self.brush.kind
             if widgets.picture_button(picture, f"brush {index}", tip, lit, words * (width >= 700)):
                 self.brush.kind = index
             imgui.same_line(0, 4)
@@ -169,7 +175,8 @@ class Workbench:
 
     def _views(self, room: Box) -> None:
         """Side by side or one above the other, whichever shows the world larger."""
-        count, (columns, rows) = len(self.panes), self.tool.size
+        count = len(self.panes)
+        columns, rows = self.tool.size
         if not count:
             with widgets.card("lab chart", room):
                 self.tool.chart(0, room)

@@ -21,7 +21,9 @@ class GpuTimer:
     def timing(self, frame: Frame) -> Iterator[None]:
         """Time the drawing inside; `frame.gpu_ms` is filled in later."""
         self._turn = (self._turn + 1) % _RING
-        query, earlier, value = self._queries[self._turn], self._frames[self._turn], gl.GLuint64()
+        query = self._queries[self._turn]
+        earlier = self._frames[self._turn]
+        value = gl.GLuint64()
         if earlier:
             gl.glGetQueryObjectui64v(query, gl.GL_QUERY_RESULT_AVAILABLE, value)
             if value.value:

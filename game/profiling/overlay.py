@@ -11,7 +11,9 @@ from game.settings import Settings
 from game.ui import icons, widgets
 from game.ui.theme import packed
 
-_WIDTH, _GRAPH_HEIGHT, _BARS = 360, 84, 90
+_WIDTH = 360
+_GRAPH_HEIGHT = 84
+_BARS = 90
 _BUDGET_MS = 1e3 / 60
 _COLOURS = dict(zip(PHASES, (palette.GROUP_COLOURS[index] for index in (1, 2, 8, 5, 4)), strict=True))
 _ROWS = {"frame_ms": "Frame", "cpu_ms": "Own work", "gpu_ms": "GPU"}
@@ -46,8 +48,11 @@ class Overlay:
 
 def _graph(profiler: Profiler) -> None:
     frames = list(itertools.islice(reversed(profiler.frames), _BARS))
-    draw, (left, top), width = imgui.get_window_draw_list(), widgets.cursor(), imgui.get_content_region_avail().x
-    bottom, step = top + _GRAPH_HEIGHT, width / _BARS
+    draw = imgui.get_window_draw_list()
+    left, top = widgets.cursor()
+    width = imgui.get_content_region_avail().x
+    bottom = top + _GRAPH_HEIGHT
+    step = width / _BARS
     scale = _GRAPH_HEIGHT / max([1.3 * _BUDGET_MS, *(sum(frame.phase_ms.values()) for frame in frames)])
     draw.add_rect_filled((left, top), (left + width, bottom), packed(palette.BACKGROUND), 4)
     colours = [packed(colour) for colour in _COLOURS.values()]

@@ -12,7 +12,8 @@ from game.render.sprites import tint
 
 @functools.lru_cache(maxsize=1)
 def art_of(atlas: Atlas) -> Art:
-    frame, stages = atlas.frame, range(len(damage.STAGE_THRESHOLDS) + 1)
+    frame = atlas.frame
+    stages = range(len(damage.STAGE_THRESHOLDS) + 1)
     shadow = units.tight_shadow_image()
     shadow_cells_a_px = units.UNIT_SPAN_CELLS / units.shadow_image().width
     return Art(

@@ -62,7 +62,8 @@ class Atlas:
         width, height = (-(-side // _GUTTER_PX) * _GUTTER_PX for side in image.size)
         if self._count == _MOST_FRAMES or (place := self._place(width + _GUTTER_PX, height + _GUTTER_PX)) is None:
             return SOLID
-        (x, y), padded = place, image.convert("RGBa").crop((0, 0, width, height))
+        x, y = place
+        padded = image.convert("RGBa").crop((0, 0, width, height))
         for level in range(_LEVELS):
             small = padded.reduce(2**level)
             self.texture.write(small.tobytes(), level, (x >> level, y >> level, *small.size))
@@ -78,6 +79,7 @@ class Atlas:
         if x + width > _SIDE_PX:
             if self._free_top + height > _SIDE_PX:
                 return None
-            x, y, self._free_top = _GUTTER_PX, self._free_top, self._free_top + height
+            x, y = _GUTTER_PX, self._free_top
+            self._free_top = self._free_top + height
         self._shelves[height] = x + width, y
         return x, y

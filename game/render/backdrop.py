@@ -22,9 +22,12 @@ class Backdrop:
 
     def draw(self, state: Hashable, paint: Callable[[], None]) -> None:
         """Fill the open panel. `paint` is called only when the `state` or the panel's size is new."""
-        stage, ctx, size = self._stage, self._stage.ctx, self._stage.panel_px
+        stage = self._stage
+        ctx = self._stage.ctx
+        size = self._stage.panel_px
         if self._picture is None or self._picture.size != size:
-            self._picture, self._painted = ctx.framebuffer(color_attachments=[_window_like_texture(ctx, size)]), None
+            self._picture = ctx.framebuffer(color_attachments=[_window_like_texture(ctx, size)])
+            self._painted = None
         if state != self._painted:
             self._painted = state
             with self._picture.activate(), stage.upside_down():

@@ -49,12 +49,14 @@ class Camera:
         self.zoom = 1.0
         """Points a cell."""
         self.fitted = True
-        self._map, self._panel = (1, 1), (1.0, 1.0)
+        self._map = (1, 1)
+        self._panel = (1.0, 1.0)
 
     def frame(self, columns: int, rows: int, box: Box) -> None:
         """Say how large the map and the panel are now."""
         self.fitted |= (columns, rows) != self._map
-        self._map, self._panel = (columns, rows), (max(box.width, 1), max(box.height, 1))
+        self._map = (columns, rows)
+        self._panel = (max(box.width, 1), max(box.height, 1))
         if self.fitted:
             self.fit()
 
@@ -63,7 +65,9 @@ class Camera:
         return min(self._panel[0] / self._map[0], self._panel[1] / self._map[1], _CLOSEST_POINTS_PER_CELL)
 
     def fit(self) -> None:
-        self.x, self.y, self.zoom, self.fitted = self._map[0] / 2, self._map[1] / 2, self._fitting_zoom, True
+        self.x, self.y = self._map[0] / 2, self._map[1] / 2
+        self.zoom = self._fitting_zoom
+        self.fitted = True
 
     def pan(self, dx_points: float, dy_points: float) -> None:
         """Drag the map. The middle of the panel stays on it, so that it cannot be lost."""
@@ -74,7 +78,8 @@ class Camera:
     def zoom_by(self, factor: float, about: tuple[float, float] | None = None) -> None:
         """Zoom round a map position, which keeps its place on the screen. Zooming right out fits the map."""
         x, y = about or (self.x, self.y)
-        before, self.zoom = self.zoom, min(self.zoom * factor, _CLOSEST_POINTS_PER_CELL)
+        before = self.zoom
+        self.zoom = min(self.zoom * factor, _CLOSEST_POINTS_PER_CELL)
         if self.zoom <= self._fitting_zoom:
             self.fit()
         else:

@@ -44,15 +44,18 @@ class Decoration:
         return [self.rubble.advance(seconds), self.particles.advance(seconds)]
 
     def _collapse(self, world: World, sprite_set: SpriteSet, events: Events, near: bool) -> None:
-        kind, site = events["event"], world.site
+        kind = events["event"]
+        site = world.site
         falls = events[(kind == Event.WALL_FELL.value) | (kind == Event.BUILDING_FELL.value)][:_MOST_FALLS_A_FRAME]
         for _, event, _, x, y in falls.tolist():
-            span, colour = 1, int(sprite_set.kind_tints[sprite_set.kind_ids[y, x]])
+            span = 1
+            colour = int(sprite_set.kind_tints[sprite_set.kind_ids[y, x]])
             if event == Event.BUILDING_FELL:
                 span = int(site.buildings.size[(site.buildings.cell == cell_at(site.graph, x, y)).argmax()])
             if event == Event.BUILDING_FELL or not sprite_set.is_wall[sprite_set.kind_ids[y, x]]:
                 colour = tint(palette.MASONRY)
-            centre, pieces = (x + span / 2, y + span / 2), min(4 + 3 * span, 14)
+            centre = (x + span / 2, y + span / 2)
+            pieces = min(4 + 3 * span, 14)
             self.particles.burst(centre, pieces, sprite_set.dust, tint(palette.DUST), 0.6 + 0.3 * span, 0.9)
             if near:
                 self.rubble.throw(*centre, span, np.resize(sprite_set.rubble, pieces).tolist(), colour)

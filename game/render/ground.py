@@ -43,9 +43,12 @@ class Ground:
             if changed:
                 self._repaint(kinds)
             return False
-        self._px, self._styles, self._shape = px, styles, kinds.shape
+        self._px = px
+        self._styles = styles
+        self._shape = kinds.shape
         self.cells = cells = camera.visible(_MARGIN_PX // px)
-        ctx, size = self._stage.ctx, ((cells.right - cells.left) * px, (cells.bottom - cells.top) * px)
+        ctx = self._stage.ctx
+        size = ((cells.right - cells.left) * px, (cells.bottom - cells.top) * px)
         self._texture = ctx.texture(
             size,
             data=self._pixels(kinds, cells),
@@ -64,16 +67,18 @@ class Ground:
         return np.array(shown, np.uint8)[kinds[self.cells.index]]
 
     def _repaint(self, kinds: NDArray[np.uint8]) -> None:
-        looks, cells, px = self._looks(kinds), self.cells, self._px
-        differs, self._drawn = looks != self._drawn, looks
-        rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
+        looks = self._looks(kinds)
+        cells = self.cells
+        px = self._px
+        differs = looks != self._drawn
+        self._drawn = looks
+        rows = np.flatnonzero(differs.any(axis=1))
+        columns = np.flatnonzero(differs.any(axis=0))
         if len(rows) and self._texture:
             reach = REACH_CELLS if self.detailed else 0
             left, top = max(int(columns[0]) - reach, 0), max(int(rows[0]) - reach, 0)
-            right, bottom = (
-                min(int(columns[-1]) + reach + 1, looks.shape[1]),
-                min(int(rows[-1]) + reach + 1, len(looks)),
-            )
+            right = min(int(columns[-1]) + reach + 1, looks.shape[1])
+            bottom = min(int(rows[-1]) + reach + 1, len(looks))
             part = Cells(cells.left + left, cells.top + top, cells.left + right, cells.top + bottom)
             place = (left * px, top * px, (right - left) * px, (bottom - top) * px)
             self._texture.write(self._pixels(kinds, part), viewport=place)
@@ -88,7 +93,8 @@ class Ground:
     def draw(self, heat: HeatMap | None = None) -> None:
         if self._texture is None:
             return
-        stage, program = self._stage, self._stage.ground_program
+        stage = self._stage
+        program = self._stage.ground_program
         if heat and heat.texture:
             program = stage.heated_program
             heat.texture.use(HEAT_UNIT)

@@ -13,10 +13,12 @@ from engine.sim.world import World
 from game.render.render_context import Stage
 
 _STEPS = 255
-_OPACITY, _FAINT_OPACITY = 185, 70
+_OPACITY = 185
+_FAINT_OPACITY = 70
 _COLOURS = np.zeros((_STEPS + 1, 4), np.uint8)
 """The last entry is clear, for cells with no way."""
-_COLOURS[:_STEPS, :3], _COLOURS[:_STEPS, 3] = heat_ramp(_STEPS), _OPACITY
+_COLOURS[:_STEPS, :3] = heat_ramp(_STEPS)
+_COLOURS[:_STEPS, 3] = _OPACITY
 
 
 class HeatMap:
@@ -62,5 +64,6 @@ class DangerMap:
             danger = unpad(site.graph, danger_map(site))
             most = max(float(danger.max()), self.heat.high if world is self._world else 0.0)
             self.heat.show(np.where(danger > 0, danger, np.inf), span=(0.0, most))
-            self._world, self._standing = world, site.buildings.standing
+            self._world = world
+            self._standing = site.buildings.standing
         return self.heat

@@ -13,14 +13,16 @@ from game.render.sprites import Sprites, sprites, tint
 
 def segments(atlas: Atlas, starts: NDArray[Any], ends: NDArray[Any], width: float, colour: ArrayLike) -> Sprites:
     """Smooth-edged lines between rows of (x, y). They overlap a little, so that a bend shows no gap."""
-    (dx, dy), (x, y) = (ends - starts).T, (starts + ends).T / 2
+    dx, dy = (ends - starts).T
+    x, y = (starts + ends).T / 2
     length = np.hypot(dx, dy) + width * 0.4
     return sprites(atlas.frame(stroke_image), x, y, length, width * 1.3, colour, np.arctan2(dy, dx))
 
 
 def inked_path(atlas: Atlas, points: NDArray[Any], width: float, colour: ArrayLike) -> list[Sprites]:
     """A line through the points with a dark edge, which shows on any ground. `colour` may be one a segment."""
-    starts, ends = points[:-1], points[1:]
+    starts = points[:-1]
+    ends = points[1:]
     return [segments(atlas, starts, ends, width * 1.7, tint(palette.INK)), segments(atlas, starts, ends, width, colour)]
 
 

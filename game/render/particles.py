@@ -9,7 +9,8 @@ from game.render.kernels.sprite_buffer import Rows, new_sheet
 
 class Particles:
     def __init__(self, random: np.random.Generator) -> None:
-        self.motes, self._sheet = new_motes(int(random.integers(2**62))), new_sheet(POOL)
+        self.motes = new_motes(int(random.integers(2**62)))
+        self._sheet = new_sheet(POOL)
 
     def clear(self) -> None:
         self.motes.left_seconds[:] = 0

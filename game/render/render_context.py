@@ -79,19 +79,22 @@ class Stage:
         )
         self.ground_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_GROUND_FRAGMENT)
         self.heated_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_HEATED_FRAGMENT)
-        self.sprite_program["atlas"], self.sprite_program["rects"] = _ATLAS_UNIT, _RECTS_UNIT
+        self.sprite_program["atlas"] = _ATLAS_UNIT
+        self.sprite_program["rects"] = _RECTS_UNIT
         self.heated_program["heat"] = HEAT_UNIT
         self.quad = ctx.geometry(mode=ctx.TRIANGLE_STRIP)
 
     @contextlib.contextmanager
     def panel(self, box: Box, camera: Camera, pixels_per_point: float | None = None) -> Iterator[None]:
         """Inside this, the ground and batches draw into a box of the active framebuffer."""
-        ctx, scale = self.ctx, pixels_per_point or self.pixels_per_point
+        ctx = self.ctx
+        scale = pixels_per_point or self.pixels_per_point
         target = ctx.active_framebuffer
         whole = target.viewport
         # The window's own framebuffer takes points, and any other takes pixels.
         height = target.height / scale if target.is_default else target.height
-        left, bottom = round(box.left), round(height - box.bottom)
+        left = round(box.left)
+        bottom = round(height - box.bottom)
         target.viewport = (left, bottom, round(box.width), round(box.height))
         density = scale if target.is_default else 1
         self.panel_px = max(int(round(box.width) * density), 1), max(int(round(box.height) * density), 1)

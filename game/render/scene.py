@@ -24,14 +24,24 @@ class Scene:
     """Each frame: `update`, then `fill`, then `draw` inside `Stage.panel`."""
 
     def __init__(self, stage: Stage) -> None:
-        self._stage, self._ground, self._backdrop = stage, Ground(stage), Backdrop(stage)
-        self._walls, self._ranges, self._moving = Batch(stage), Batch(stage), Batch(stage)
-        self._site_sheet, self._shot_sheet, self._mark_sheet = new_sheet(), new_sheet(), new_sheet()
-        self.decoration, self.cast, self.view = Decoration(), units.Cast(), View()
+        self._stage = stage
+        self._ground = Ground(stage)
+        self._backdrop = Backdrop(stage)
+        self._walls = Batch(stage)
+        self._ranges = Batch(stage)
+        self._moving = Batch(stage)
+        self._site_sheet = new_sheet()
+        self._shot_sheet = new_sheet()
+        self._mark_sheet = new_sheet()
+        self.decoration = Decoration()
+        self.cast = units.Cast()
+        self.view = View()
         self._sprite_set: SpriteSet | None = None
         self._world: World | None = None
         self._version = self._jumps = self._tick = -1
-        self._repaints, self._battle_seconds, self._overtime_seconds = 0, 0.0, 0.0
+        self._repaints = 0
+        self._battle_seconds = 0.0
+        self._overtime_seconds = 0.0
         self._looked: tuple[float, ...] = ()
         self._below: list[Sprites] = []
         self._above: list[Sprites] = []
@@ -46,11 +56,16 @@ class Scene:
         self, world: World, scenario: Scenario, camera: Camera, blend: float, seconds: float, jumps: int = 0
     ) -> None:
         """Catch up with a world, `seconds` of decoration later. `jumps` changes when it was reset or rewound."""
-        jumped, tick, view, cast = jumps != self._jumps, world.tick, self.view, self.cast
+        jumped = jumps != self._jumps
+        tick = world.tick
+        view = self.view
+        cast = self.cast
         changed = jumped or world is not self._world or world.site.version != self._version
         if (sprite_set := self._sprite_set) is None or sprite_set.scenario is not scenario:
-            sprite_set, changed = SpriteSet(self._stage.atlas, scenario, sprite_set), True
-        self._sprite_set, self._jumps = sprite_set, jumps
+            sprite_set = SpriteSet(self._stage.atlas, scenario, sprite_set)
+            changed = True
+        self._sprite_set = sprite_set
+        self._jumps = jumps
         if jumped:
             self.decoration.skip(world)
         if changed or camera.view != self._looked:
@@ -58,13 +73,18 @@ class Scene:
         if changed or tick != self._tick or self.others or cast.figures.count != len(world.troops.x):
             self._tick = tick
             cast.fill(world, sprite_set.units, self.others)
-        battle_seconds, near = (tick + blend) / TICKS_PER_SECOND, self._ground.detailed
+        battle_seconds = (tick + blend) / TICKS_PER_SECOND
+        near = self._ground.detailed
         # Winners go on jumping, and the last to die goes on falling, after the clock has stopped.
         stopped = battle_seconds == self._battle_seconds
         self._overtime_seconds = self._overtime_seconds + seconds * stopped if world.outcome else 0.0
-        self._battle_seconds, view.seconds = battle_seconds, battle_seconds + self._overtime_seconds
-        view.blend, view.by_group = blend, self.by_group and cast.grouped
-        art, works, shots = sprite_set.art, sprite_set.works, NO_SPRITES
+        self._battle_seconds = battle_seconds
+        view.seconds = battle_seconds + self._overtime_seconds
+        view.blend = blend
+        view.by_group = self.by_group and cast.grouped
+        art = sprite_set.art
+        works = sprite_set.works
+        shots = NO_SPRITES
         if sprite_set.armed:
             turn_barrels(view, world, works, cast.figures, 1.0 if jumped else float(seconds))
             shots = self._shot_sheet.written(put_shots, art, view, world, works, cast.figures)
@@ -76,8 +96,11 @@ class Scene:
 
     def _update_still(self, world: World, sprite_set: SpriteSet, camera: Camera, changed: bool) -> None:
         """What the backdrop holds."""
-        site, ground = world.site, self._ground
-        self._world, self._version, self._looked = world, site.version, camera.view
+        site = world.site
+        ground = self._ground
+        self._world = world
+        self._version = site.version
+        self._looked = camera.view
         self._repaints += 1
         units.look_through(self.view, camera)
         if ground.update(unpad(site.graph, site.kind), sprite_set.styles, camera, changed) or changed:

@@ -26,7 +26,8 @@ def _has_barrel(scenario: Scenario, type_name: str) -> bool:
 def building_frame(atlas: Atlas, scenario: Scenario, type_name: str, stage: int = 0, bare: bool = False) -> int:
     """A `bare` cannon lacks its barrel, which is drawn apart so that it can turn."""
     its = scenario.building_types[type_name]
-    px, shoots = max(1, min(64, 192 // its.size)), its.range > 0 and its.dps > 0
+    px = max(1, min(64, 192 // its.size))
+    shoots = its.range > 0 and its.dps > 0
     if stage == RUINED:
         return atlas.frame(buildings.ruin_image, type_name, its.size, px, shoots)
     look = buildings.MOUNT if bare and _has_barrel(scenario, type_name) else type_name
@@ -53,7 +54,9 @@ class SpriteSet:
                 self.walls[index] = [atlas.frame(walls.wall_image, *self.styles[index], mask) for mask in range(_MASKS)]
                 self.debris[index] = atlas.frame(damage.debris_image, kind.colour)
         self.rubble = np.array([atlas.frame(damage.rubble_image, variant) for variant in range(damage.RUBBLE_VARIANTS)])
-        self.spark, self.dust, self.ring = self.art.spark, self.art.dust, self.art.ring
+        self.spark = self.art.spark
+        self.dust = self.art.dust
+        self.ring = self.art.ring
         self.flag = atlas.frame(effects.spawn_flag_image)
         landing = {wave.type for wave in scenario.deployments}
         frames = [atlas.frame(units.unit_image, name) if name in landing else 0 for name in scenario.unit_types]

@@ -38,8 +38,12 @@ def sprites(
 ) -> Sprites:
     """A sprite centred on each `x`; the rest are numbers, or arrays as long. A negative width mirrors it."""
     rows = np.empty((np.size(x), COLUMNS), np.float32)
-    rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3] = x, y, width, width if height is None else height
-    rows[:, 4], rows[:, 5] = angle, frame
+    rows[:, 0] = x
+    rows[:, 1] = y
+    rows[:, 2] = width
+    rows[:, 3] = width if height is None else height
+    rows[:, 4] = angle
+    rows[:, 5] = frame
     rows.view(np.uint32)[:, 6] = colour
     return rows
 
@@ -48,7 +52,8 @@ class Batch:
     """A sprite list on the GPU. It keeps what it was last filled with, and draws it in that order."""
 
     def __init__(self, stage: Stage) -> None:
-        self._stage, self.count = stage, 0
+        self._stage = stage
+        self.count = 0
         self._buffer = stage.ctx.buffer(reserve=64 * 4 * COLUMNS, usage="stream")
         self._name = self._buffer.glo  # type: ignore[attr-defined]
         layout = BufferDescription(self._buffer, "4f 2f 4f1", ["in_box", "in_pose", "in_tint"])

@@ -43,7 +43,8 @@ def wall_sprites(world: World, sprite_set: SpriteSet, cells: Cells) -> list[Spri
 def ruin_sprites(world: World, sprite_set: SpriteSet) -> Sprites:
     site = world.site
     fallen = np.flatnonzero(site.building_at[site.buildings.cell] == NONE)
-    (x, y), size = xy_of(site.graph, site.buildings.cell[fallen]), site.buildings.size[fallen]
+    x, y = xy_of(site.graph, site.buildings.cell[fallen])
+    size = site.buildings.size[fallen]
     return sprites(sprite_set.buildings[fallen, RUINED], x + size / 2, y + size / 2, size)
 
 

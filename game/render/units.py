@@ -35,13 +35,15 @@ def living(world: World) -> _Array:
 
 def places(world: World, ids: _Array, blend: float) -> tuple[_Array, _Array]:
     """Where living attackers are drawn, between the last two ticks."""
-    troops, seats = world.troops, ids % len(SEAT_X)
+    troops = world.troops
+    seats = ids % len(SEAT_X)
     x, y = troops.last_x[ids], troops.last_y[ids]
     return x + (troops.x[ids] - x) * blend + SEAT_X[seats], y + (troops.y[ids] - y) * blend + SEAT_Y[seats]
 
 
 def look_through(view: View, camera: Camera) -> None:
-    (view.left, view.top, view.right, view.bottom), view.zoom = camera.visible(_SIGHT_MARGIN), camera.zoom
+    view.left, view.top, view.right, view.bottom = camera.visible(_SIGHT_MARGIN)
+    view.zoom = camera.zoom
 
 
 class Cast:
@@ -51,8 +53,10 @@ class Cast:
     """
 
     def __init__(self) -> None:
-        self._footing, self._bodies = new_sheet(), new_sheet()
-        self.figures, self._depths = new_figures(0, (), ()), new_depths(0)
+        self._footing = new_sheet()
+        self._bodies = new_sheet()
+        self.figures = new_figures(0, (), ())
+        self._depths = new_depths(0)
         self.grouped = False
         """Whether any attacker shares a plan."""
 
@@ -60,11 +64,13 @@ class Cast:
         """A world's attackers, with `frames` by type, take the rows of their ids. The `others` follow."""
         needed = (len(world.troops.x) if world else 0) + (others.count if others else 0)
         if needed > len(self.figures.x):
-            self.figures, self._depths = new_figures(0, np.zeros(needed + 64), 0), new_depths(needed + 64)
+            self.figures = new_figures(0, np.zeros(needed + 64), 0)
+            self._depths = new_depths(needed + 64)
         if world:
             self.grouped = dress_troops(self.figures, world, frames)
         else:
-            self.figures.count, self.grouped = 0, False
+            self.figures.count = 0
+            self.grouped = False
         if others:
             append_figures(self.figures, others)
 
@@ -78,7 +84,8 @@ class Cast:
 
 class Stacks:
     def __init__(self) -> None:
-        self._rows, self._by_cell = np.zeros((_MOST_COUNTS, 3)), ints(0)
+        self._rows = np.zeros((_MOST_COUNTS, 3))
+        self._by_cell = ints(0)
 
     def find(self, world: World, view: View) -> list[list[float]]:
         """The largest stacks in sight as (x, y, units), for labels. Those too close for a label each count as one."""

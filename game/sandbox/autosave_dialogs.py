@@ -15,8 +15,11 @@ _log = logging.getLogger(__name__)
 
 class AutosaveDialogs:
     def __init__(self, host: Host, session: Session) -> None:
-        self._attended, self._dialogs, self._session = host.attended, host.dialogs, session
-        self._recovery, self._warned = Recovery(), False
+        self._attended = host.attended
+        self._dialogs = host.dialogs
+        self._session = session
+        self._recovery = Recovery()
+        self._warned = False
         self._given_up: Scenario | None = None
         self._to_offer = self._recovery.left_behind() if host.attended else []
 
@@ -60,7 +63,8 @@ class AutosaveDialogs:
 
     def close(self) -> None:
         """Work that was not given up is kept, and the terminal says where."""
-        unsaved, recovery = self._unsaved, self._recovery
+        unsaved = self._unsaved
+        recovery = self._recovery
         recovery.close(unsaved)
         if unsaved and not recovery.failure:
             _log.warning("breachline: the next start will offer to restore your unsaved map, from %s", recovery.path)

@@ -22,11 +22,14 @@ class Badges:
         if (state := (schedule, camera.view, box)) != self._placed_for:
             self._placed_for = state
             self._place(schedule, camera, box)
-        draw, edge = imgui.get_window_draw_list(), packed(palette.INK)
+        draw = imgui.get_window_draw_list()
+        edge = packed(palette.INK)
         with theme.bold(14):
             for x, y, half, target in self._placed:
-                colour, number = palette.group_colour(target.group), str(target.number)
-                top, bottom = y - _HALF_HEIGHT, y + _HALF_HEIGHT
+                colour = palette.group_colour(target.group)
+                number = str(target.number)
+                top = y - _HALF_HEIGHT
+                bottom = y + _HALF_HEIGHT
                 draw.add_rect_filled((x - half - 1, top - 1), (x + half + 1, bottom + 1), edge)
                 draw.add_rect_filled((x - half, top), (x + half, bottom), packed(colour))
                 draw.add_text((x - 3.5 * len(number), top + 1), packed(palette.ink_on(colour)), number)

@@ -19,13 +19,17 @@ from game.ui.words import counted
 _NOBODY_FIGHTS = "No unit is fighting. Play the battle to see a decision."
 _NOT_COMPILED = "The decision will show once the debug view is compiled."
 _MOST_STAGES_LISTED = 5
-_TEXT, _WHOLE_ROW = int(imgui.Col_.text), int(imgui.SelectableFlags_.span_all_columns)
+_TEXT = int(imgui.Col_.text)
+_WHOLE_ROW = int(imgui.SelectableFlags_.span_all_columns)
 
 
 class DebugCards:
     def __init__(self, panel: Panel, session: Session, settings: Settings, side: int, code: Preparation) -> None:
         self._code = code
-        self._panel, self._session, self._settings, self._side = panel, session, settings, side
+        self._panel = panel
+        self._session = session
+        self._settings = settings
+        self._side = side
         self._told: Explanation | None = None
         self._last_column = ""
         self._candidate_rows: list[tuple[Candidate, str, tuple[str, ...]]] = []
@@ -33,7 +37,8 @@ class DebugCards:
         self._rows_of: tuple[int, ...] = ()
 
     def decision(self) -> None:
-        follower, battle = self._panel.follower, self._panel.battle
+        follower = self._panel.follower
+        battle = self._panel.battle
         if not self._settings.debug:
             widgets.heading(battle.planner_name)
             self._settings.debug = widgets.button(f"{icons.DEBUG}  Show why it does what it does")
@@ -98,7 +103,9 @@ class DebugCards:
     def _tabulate(self, explanation: Explanation) -> None:
         """Word the candidates once, for the many frames that show them."""
         risky = any(way.damage for way in explanation.candidates)
-        self._told, self._last_column, self._candidate_rows = explanation, "Damage" if risky else "Positions", []
+        self._told = explanation
+        self._last_column = "Damage" if risky else "Positions"
+        self._candidate_rows = []
         for index, (way, goal) in enumerate(zip(explanation.candidates, self._panel.follower.goals, strict=True)):
             label = f"{widgets.literal(goal)} {icons.CHECK if way.in_use else ''}###candidate {self._side} {index}"
             last = f"{way.damage:,.0f}" if risky else _positions(way)
@@ -112,7 +119,8 @@ class DebugCards:
             keys = events["tick"].astype(np.int64) * len(Event) + events["event"]
             _, first, counts = np.unique(keys, return_index=True, return_counts=True)
             columns = [events[name][first] for name in ("tick", "event", "x", "y")]
-            self._rows_of, self._rows = state, np.stack([*columns, counts], axis=1)[::-1]
+            self._rows_of = state
+            self._rows = np.stack([*columns, counts], axis=1)[::-1]
         widgets.heading(self._panel.battle.planner_name)
         if not len(self._rows):
             widgets.text("Nothing has happened yet.", palette.TEXT_DIM)

@@ -18,7 +18,8 @@ Card = Callable[[], None]
 
 class Dock:
     def __init__(self, settings: Settings, pages: Mapping[str, Sequence[Card]]) -> None:
-        self._settings, self._pages = settings, pages
+        self._settings = settings
+        self._pages = pages
         self.page = next(iter(pages))
 
     def interface(self, box: Box) -> None:
@@ -27,7 +28,8 @@ class Dock:
         for name in self._pages:
             lit = settings.dock_open and name == self.page
             if widgets.button(f"{name}###page {name}", lit=lit, width=86):
-                self.page, settings.dock_open = name, True
+                self.page = name
+                settings.dock_open = True
             imgui.same_line(0, 4)
         imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))
         if widgets.icon_button(
@@ -54,7 +56,8 @@ class Dock:
 def _columns(box: Box, cards: int) -> list[tuple[Box, slice]]:
     """Side by side where they fit; otherwise the cards share two columns, which scroll."""
     columns = cards if box.width >= cards * _LEAST_CARD_WIDTH else 2
-    width, share = (box.width - _GAP * (columns - 1)) / columns, -(-cards // columns)
+    width = (box.width - _GAP * (columns - 1)) / columns
+    share = -(-cards // columns)
     return [
         (
             Box(round(box.left + at * (width + _GAP)), box.top, round(width), box.height),

@@ -23,7 +23,8 @@ class Draft(NamedTuple):
 
 class Document:
     def __init__(self, scenario: Scenario, path: Path | None = None, saved: bool = True) -> None:
-        self.draft, self.path = Draft(scenario), path
+        self.draft = Draft(scenario)
+        self.path = path
         self._saved = scenario if saved else None
         self._compared: Scenario | None = None
         self._differs = False
@@ -42,27 +43,34 @@ class Document:
     @property
     def unsaved(self) -> bool:
         if self._compared is not self.scenario:
-            self._compared, self._differs = self.scenario, self.scenario != self._saved
+            self._compared = self.scenario
+            self._differs = self.scenario != self._saved
         return self._differs
 
     def change(self, draft: Draft) -> None:
         """All the changes up to the next `end_gesture` are undone as one."""
         if not self._in_gesture:
             self.past.append(self.draft)
-        self.draft, self.future, self._in_gesture = draft, [], True
+        self.draft = draft
+        self.future = []
+        self._in_gesture = True
 
     def end_gesture(self) -> None:
         self._in_gesture = False
 
     def undo(self) -> None:
         self.future.append(self.draft)
-        self.draft, self._in_gesture = self.past.pop(), False
+        self.draft = self.past.pop()
+        self._in_gesture = False
 
     def redo(self) -> None:
         self.past.append(self.draft)
-        self.draft, self._in_gesture = self.future.pop(), False
+        self.draft = self.future.pop()
+        self._in_gesture = False
 
     def save(self, path: Path) -> None:
         """If this raises `ScenarioError`, nothing has changed."""
         save(self.scenario, path)
-        self.path, self._saved, self._compared = path, self.scenario, None
+        self.path = path
+        self._saved = self.scenario
+        self._compared = None

@@ -35,7 +35,9 @@ def _ready() -> list[Scenario]:
 
 class Files:
     def __init__(self, host: Host, session: Session) -> None:
-        self._host, self._dialogs, self._session = host, host.dialogs, session
+        self._host = host
+        self._dialogs = host.dialogs
+        self._session = session
         self._family = FAMILIES[1]
 
     def menus(self, map_width: float, named: bool) -> None:

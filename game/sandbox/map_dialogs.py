@@ -33,7 +33,8 @@ def _form(dialogs: Dialogs, title: str, verb: str, fields: Callable[[], None], a
             if confirmed:
                 accept()
         except ScenarioError as error:
-            complaint, confirmed = str(error), False
+            complaint = str(error)
+            confirmed = False
         return confirmed
 
     dialogs.open(title, body)
@@ -93,13 +94,17 @@ def ask_title(dialogs: Dialogs, session: Session) -> None:
 
 
 def ask_hp(dialogs: Dialogs, session: Session, cell: Cell) -> None:
-    scenario, (x, y) = session.scenario, cell
+    scenario = session.scenario
+    x, y = cell
     kind = scenario.kinds()[scenario.rows[y][x]]
     if (index := editing.building_at(scenario, x, y)) is not None:
         building = scenario.buildings[index]
-        name, usual, own = building.type, scenario.building_types[building.type].hp, building.hp
+        name = building.type
+        usual = scenario.building_types[building.type].hp
+        own = building.hp
     elif kind.hp:
-        name, usual = f"{kind.name} wall", kind.hp
+        name = f"{kind.name} wall"
+        usual = kind.hp
         own = next((wall.hp for wall in scenario.wall_hp if (wall.x, wall.y) == cell), None)
     else:
         dialogs.notify("Click a wall or a building.")

@@ -37,7 +37,8 @@ def verdict(battles: Sequence[Battle]) -> str | None:
     ended = sorted((battle for battle in battles if battle.outcome), key=lambda b: (b.outcome != "won", b.seconds))
     if not ended:
         return None
-    first, last = ended[0], ended[-1]
+    first = ended[0]
+    last = ended[-1]
     if len(ended) == 2 and last.outcome == "won":
         if first.seconds == last.seconds:
             return f"A tie: both won in {seconds(first.seconds)}"
@@ -56,7 +57,8 @@ def verdict(battles: Sequence[Battle]) -> str | None:
 
 def name_at(battle: Battle, cell: Cell) -> str:
     """The building or wall on a cell."""
-    scenario, site = battle.scenario, battle.world.site
+    scenario = battle.scenario
+    site = battle.world.site
     if (index := editing.building_at(scenario, *cell)) is not None:
         return scenario.buildings[index].type
     return f"{list(scenario.kinds().values())[unpad(site.graph, site.kind)[cell[1], cell[0]]].name} wall"
@@ -103,14 +105,17 @@ def task_words(battle: Battle, task: Task) -> str:
 
 
 def _walls(battle: Battle, way: Candidate) -> str:
-    site, kinds = battle.world.site, list(battle.scenario.kinds().values())
+    site = battle.world.site
+    kinds = list(battle.scenario.kinds().values())
     names = Counter(kinds[unpad(site.graph, site.kind)[y, x]].name for x, y in way.walls)
     return counted(len(way.walls), f"{next(iter(names))} wall" if len(names) == 1 else "wall")
 
 
 def why(battle: Battle, explanation: Explanation) -> str:
     """One plain sentence, such as "Breaks 1 stone wall: 12.7 s against 19.6 s walking round"."""
-    plan, walk, breach = explanation.plan, explanation.best_walk, explanation.best_break
+    plan = explanation.plan
+    walk = explanation.best_walk
+    breach = explanation.best_break
     if plan is None:
         return "Has no plan at the moment." if walk or breach else "Has no way to any building."
     quicker = any(way and way.seconds < plan.seconds - 0.05 for way in (walk, breach))
@@ -126,7 +131,8 @@ def why(battle: Battle, explanation: Explanation) -> str:
 
 
 def _decision(battle: Battle, plan: Candidate, walk: Candidate | None, breach: Candidate | None) -> str:
-    time, goal = seconds(plan.seconds), name_at(battle, plan.target)
+    time = seconds(plan.seconds)
+    goal = name_at(battle, plan.target)
     if plan.walls:
         against = f" against {seconds(walk.seconds)} walking round" if walk else ", and there is no way round"
         if walk and walk.target != plan.target:

@@ -30,7 +30,8 @@ from game.ui.words import counted
 HEADING_HEIGHT = 38
 _OUTCOMES = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}
 _LEGEND_WIDTH = 160
-_TEXT, _LABEL_FILL = packed(palette.TEXT), packed(palette.BACKGROUND, 0.94)
+_TEXT = packed(palette.TEXT)
+_LABEL_FILL = packed(palette.BACKGROUND, 0.94)
 
 
 @functools.lru_cache(maxsize=256)
@@ -42,15 +43,22 @@ def _stack_label(count: float) -> tuple[str, int]:
 
 class Panel:
     def __init__(self, host: Host, session: Session, tools: Tools, camera: Camera, side: int) -> None:
-        self._host, self._session, self._tools, self._camera, self._side = host, session, tools, camera, side
-        self.scene, self.follower = Scene(host.stage), Follower(host.stage)
+        self._host = host
+        self._session = session
+        self._tools = tools
+        self._camera = camera
+        self._side = side
+        self.scene = Scene(host.stage)
+        self.follower = Follower(host.stage)
         self.box = Box(0, 0, 1, 1)
         """Where the map is drawn."""
         self.hovered: Cell | None = None
         self.pointed: Cell | None = None
         """The target of the task under the pointer in the Gantt chart."""
-        self._badges, self._pictures = Badges(), Pictures(host.stage.ctx)
-        self._stacks, self.danger = Stacks(), DangerMap(host.stage)
+        self._badges = Badges()
+        self._pictures = Pictures(host.stage.ctx)
+        self._stacks = Stacks()
+        self.danger = DangerMap(host.stage)
         self._heat: HeatMap | None = None
         """The one that is shown."""
 
@@ -75,7 +83,8 @@ class Panel:
         draw.pop_clip_rect()
 
     def _heading(self, box: Box) -> None:
-        battle, draw = self.battle, imgui.get_window_draw_list()
+        battle = self.battle
+        draw = imgui.get_window_draw_list()
         corner = (box.right, box.top + 11)
         backgrounds.add(Box(box.left, box.top + 10, box.width, HEADING_HEIGHT - 10), palette.PANEL)
         draw.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_top)
@@ -85,8 +94,10 @@ class Panel:
             if choosing:
                 self._planner_menu()
         left = box.left + imgui.calc_text_size(battle.planner_name).x + 58
-        site, troops = battle.world.site, battle.world.troops
-        outcome, standing = battle.outcome, troops.alive
+        site = battle.world.site
+        troops = battle.world.troops
+        outcome = battle.outcome
+        standing = troops.alive
         clock = f"{outcome or icons.CLOCK}  {messages.seconds(battle.seconds)}"
         with theme.bold(18):
             right = box.right - 10 - imgui.calc_text_size(clock).x
@@ -100,7 +111,8 @@ class Panel:
             words = f"{icons.SKULL} {lost:,}{' lost' * (right - left > 200)}"
             draw.add_text((left, box.top + 11), packed(palette.DEATH), words)
             left += imgui.calc_text_size(words).x + 12
-        alive, broken = counted(standing, "unit"), f"{counted(site.walls_destroyed, 'wall')} broken"
+        alive = counted(standing, "unit")
+        broken = f"{counted(site.walls_destroyed, 'wall')} broken"
         for words in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
             if imgui.calc_text_size(words).x < right - left - 6:
                 draw.add_text((left, box.top + 11), packed(palette.TEXT_DIM), words)
@@ -120,7 +132,8 @@ class Panel:
             self._tools.release()
         if pointer.panning:
             return
-        scenario, under = self._session.scenario, (math.floor(pointer.place[0]), math.floor(pointer.place[1]))
+        scenario = self._session.scenario
+        under = (math.floor(pointer.place[0]), math.floor(pointer.place[1]))
         cell = (min(max(under[0], 0), scenario.width - 1), min(max(under[1], 0), scenario.height - 1))
         self.hovered = cell if pointer.held or cell == under else None
         if pointer.pressed and cell == under:
@@ -129,7 +142,9 @@ class Panel:
             self._tools.drag(cell)
 
     def _press(self, cell: Cell, place: tuple[float, float]) -> None:
-        tools, settings, shifted = self._tools, self._host.settings, imgui.get_io().key_shift
+        tools = self._tools
+        settings = self._host.settings
+        shifted = imgui.get_io().key_shift
         settings.hint_seen = True
         if tools.tool is FOLLOW or shifted:
             settings.debug |= tools.pick(self.battle.world, place)
@@ -143,7 +158,8 @@ class Panel:
     def _stack_labels(self, draw: imgui.ImDrawList) -> None:
         if stacks := self._stacks.find(self.battle.world, self.scene.view):
             above = 1.5 if self.battle.world.site.buildings.defences else 1.1  # Clear of the health bars.
-            (left, top), zoom = self._camera.to_screen(self.box, 0, -above), self._camera.zoom
+            left, top = self._camera.to_screen(self.box, 0, -above)
+            zoom = self._camera.zoom
             with theme.bold(13):
                 for x, y, count in stacks:
                     words, half = _stack_label(count)
@@ -157,15 +173,20 @@ class Panel:
         draw.add_image(self._pictures.of(effects.heat_ramp_image), (left, top), (left + width, top + 9))
         if heat is self.follower.heat:
             alone = self.follower.alone
-            low, high = f"{heat.low:.0f} s", f"{heat.high:.0f} s{' to finish' * (width > 130)}{' alone' * alone}"
+            low = f"{heat.low:.0f} s"
+            high = f"{heat.high:.0f} s{' to finish' * (width > 130)}{' alone' * alone}"
         else:
-            low, high = "0", f"{heat.high:,.0f}{' damage a second' if width > 130 else ' dps'}"
+            low = "0"
+            high = f"{heat.high:,.0f}{' damage a second' if width > 130 else ' dps'}"
         with theme.bold(13):
             draw.add_text((left, top + 12), _TEXT, low)
             draw.add_text((left + width - imgui.calc_text_size(high).x, top + 12), _TEXT, high)
 
     def fill(self, seconds: float, blend: float, preview: list[Sprites]) -> None:
-        session, scene, battle, follower = self._session, self.scene, self.battle, self.follower
+        session = self._session
+        scene = self.scene
+        battle = self.battle
+        follower = self.follower
         debug = self._host.settings.debug
         scene.by_group = explains = debug and follower.is_live(battle) and battle.world.outcome != WON
         scene.marks = follower.marks(battle) if explains else None

@@ -17,7 +17,8 @@ from game.ui import icons, theme, widgets
 from game.ui.theme import packed
 from game.ui.words import counted
 
-_ROW_HEIGHT, _LABEL_WIDTH = 18, 84
+_ROW_HEIGHT = 18
+_LABEL_WIDTH = 84
 _MOST_POINTS = 48
 _LEAST_CHART_HEIGHT = 44
 _AXIS_STEPS_SECONDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
@@ -25,7 +26,9 @@ _AXIS_STEPS_SECONDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 class PlanCards:
     def __init__(self, panels: Sequence[Panel], settings: Settings, thinking: Callable[[], None]) -> None:
-        self._panels, self._settings, self._thinking = panels, settings, thinking
+        self._panels = panels
+        self._settings = settings
+        self._thinking = thinking
 
     def _planned(self) -> tuple[Panel, Schedule] | None:
         shown = reversed(self._panels) if self._settings.debug else ()
@@ -33,7 +36,8 @@ class PlanCards:
 
     def forecast(self) -> None:
         if planned := self._planned():
-            battle, agenda = planned[0].battle, planned[1].agenda
+            battle = planned[0].battle
+            agenda = planned[1].agenda
             widgets.heading(f"{widgets.literal(battle.planner_name)}: {messages.forecast(battle, agenda)}")
             self._thinking()
             _history(agenda, battle.seconds)
@@ -51,7 +55,8 @@ class PlanCards:
             widgets.paragraph("While army fights, this shows who hits what, and when.", palette.TEXT_DIM)
             return
         panel, schedule = planned
-        (left, top), width = widgets.cursor(), imgui.get_content_region_avail().x
+        left, top = widgets.cursor()
+        width = imgui.get_content_region_avail().x
         axis = Box(left + _LABEL_WIDTH, top, max(width - _LABEL_WIDTH - 16, 1), _ROW_HEIGHT)
         with theme.bold(13):
             widgets.text(counted(len(schedule.rows), "group"), palette.ACCENT)
@@ -66,7 +71,8 @@ class PlanCards:
                 for row in schedule.rows[clipper.display_start : clipper.display_end]:
                     pointed = _row(schedule, axis, *row) or pointed
             imgui.pop_style_var()
-            now, bottom = _x_of(schedule, axis, panel.battle.seconds), widgets.cursor()[1]
+            now = _x_of(schedule, axis, panel.battle.seconds)
+            bottom = widgets.cursor()[1]
             imgui.get_window_draw_list().add_rect_filled((now - 1, top), (now + 1, bottom), packed(palette.CREAM))
             imgui.end_child()
         if pointed:
@@ -82,7 +88,8 @@ def _x_of(schedule: Schedule, axis: Box, seconds: float) -> float:
 
 def _axis(schedule: Schedule, axis: Box) -> None:
     least = (schedule.ends - schedule.begins) * 56 / axis.width
-    step, draw = next((s for s in _AXIS_STEPS_SECONDS if s >= least), math.ceil(least)), imgui.get_window_draw_list()
+    step = next((s for s in _AXIS_STEPS_SECONDS if s >= least), math.ceil(least))
+    draw = imgui.get_window_draw_list()
     for seconds in range(math.ceil(schedule.begins / step) * step, int(schedule.ends) + 1, step):
         x = round(_x_of(schedule, axis, seconds))
         draw.add_rect_filled((x, axis.top + 2), (x + 1, axis.bottom), packed(palette.BORDER))
@@ -92,15 +99,21 @@ def _axis(schedule: Schedule, axis: Box) -> None:
 
 def _row(schedule: Schedule, axis: Box, group: int, units: int, tasks: list[Task]) -> Task | None:
     """Returns the task under the pointer."""
-    draw, (left, top), colour = imgui.get_window_draw_list(), widgets.cursor(), palette.group_colour(group)
+    draw = imgui.get_window_draw_list()
+    left, top = widgets.cursor()
+    colour = palette.group_colour(group)
     imgui.dummy((axis.right - left, _ROW_HEIGHT))
-    mouse_x, pointed = imgui.get_io().mouse_pos.x if imgui.is_item_hovered() else -math.inf, None
-    fill, ink = packed(colour), packed(palette.ink_on(colour))
+    mouse_x = imgui.get_io().mouse_pos.x if imgui.is_item_hovered() else -math.inf
+    pointed = None
+    fill = packed(colour)
+    ink = packed(palette.ink_on(colour))
     draw.add_rect_filled((left, top + 3), (left + 10, top + 13), fill)
     draw.add_text((left + 15, top + 1), packed(palette.TEXT), counted(units, "unit"))
     for task in tasks:
-        target, end = schedule.targets.get(task.target), _x_of(schedule, axis, task.ends)
-        start, inset = min(_x_of(schedule, axis, task.begins), end - 3), 0 if target else 5
+        target = schedule.targets.get(task.target)
+        end = _x_of(schedule, axis, task.ends)
+        start = min(_x_of(schedule, axis, task.begins), end - 3)
+        inset = 0 if target else 5
         draw.add_rect_filled((start, top + inset), (end - 1, top + 16 - inset), fill)
         if target and end - start > 7 * len(number := str(target.number)) + 2:
             draw.add_text(((start + end - 1) / 2 - 3.3 * len(number), top + 1), ink, number)
@@ -116,10 +129,13 @@ def _history(agenda: Agenda, now: float) -> None:
     if not agenda.history:
         return
     points = [*agenda.history[:: 1 + len(agenda.history) // _MOST_POINTS], agenda.history[-1]]
-    (left, top), room, draw = widgets.cursor(), imgui.get_content_region_avail(), imgui.get_window_draw_list()
+    left, top = widgets.cursor()
+    room = imgui.get_content_region_avail()
+    draw = imgui.get_window_draw_list()
     box = Box(left + 52, top + 6, room.x - 56, max(room.y, _LEAST_CHART_HEIGHT) - 26)
     imgui.dummy((room.x, box.height + 24))
-    low, high = min(finish for _, finish in points), max(finish for _, finish in points)
+    low = min(finish for _, finish in points)
+    high = max(finish for _, finish in points)
     across, down = box.width / max(now, points[-1][0], 1e-3), box.height / max(high - low, 1e-3)
     line: list[imgui.ImVec2Like] = []
     for (clock, finish), until in zip(points, [*(clock for clock, _ in points[1:]), math.inf], strict=True):

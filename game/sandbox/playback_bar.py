@@ -32,18 +32,21 @@ def change_speed(session: Session, steps: int) -> None:
 
 class Transport:
     def __init__(self, session: Session, camera: Camera) -> None:
-        self._session, self._camera = session, camera
+        self._session = session
+        self._camera = camera
         self._marks: list[tuple[int, int, int]] = []
         """Each mark's tick, panel and colour."""
         self._marks_of: tuple[int, ...] = ()
         self._marks_frame = 0
 
     def interface(self, box: Box) -> None:
-        session, clock = self._session, self._session.timeline.clock
+        session = self._session
+        clock = self._session.timeline.clock
         imgui.set_cursor_screen_pos(box[:2])
         self._buttons()
         roomy = box.width >= 900
-        left, right = widgets.cursor()[0] + 10, box.right - (4 * 52 if roomy else 68) - widgets.ICON_WIDTH - 14
+        left = widgets.cursor()[0] + 10
+        right = box.right - (4 * 52 if roomy else 68) - widgets.ICON_WIDTH - 14
         self._bar(Box(left, box.top, right - left - 110, box.height))
         imgui.set_cursor_screen_pos((right - 92, box.top))
         widgets.label(
@@ -77,9 +80,12 @@ class Transport:
             imgui.same_line(0, 4)
 
     def _bar(self, box: Box) -> None:
-        session, timeline, draw = self._session, self._session.timeline, imgui.get_window_draw_list()
+        session = self._session
+        timeline = self._session.timeline
+        draw = imgui.get_window_draw_list()
         span = max(timeline.end, 1 if timeline.finished else _LEAST_SPAN_TICKS)
-        scale, middle = box.width / span, box.top + box.height / 2
+        scale = box.width / span
+        middle = box.top + box.height / 2
         imgui.set_cursor_screen_pos((box.left - 6, box.top))
         imgui.invisible_button("timeline", (box.width + 12, box.height))
         if imgui.is_item_active():
@@ -100,10 +106,13 @@ class Transport:
 
     def _current_marks(self, span: int) -> list[tuple[int, int, int]]:
         """At most one mark in each slot of the bar, however many events there are."""
-        history, frame = self._session.timeline.history, imgui.get_frame_count()
+        history = self._session.timeline.history
+        frame = imgui.get_frame_count()
         state = (self._session.restarts, *map(len, history))
         if state[:1] != self._marks_of[:1] or (state != self._marks_of and frame - self._marks_frame > 10):
-            self._marks_of, self._marks_frame, self._marks = state, frame, []
+            self._marks_of = state
+            self._marks_frame = frame
+            self._marks = []
             for side, events in enumerate(history):
                 slots: dict[int, tuple[int, int, int]] = {}
                 for event, colour in EVENT_COLOURS.items():

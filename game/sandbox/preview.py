@@ -32,7 +32,8 @@ def _frame(atlas: Atlas, corner: Cell, opposite: Cell, colour: Colour, zoom: flo
 def _region(atlas: Atlas, region: Scenario, corner: Cell) -> list[Sprites]:
     if region.width * region.height > _MOST_GHOST_CELLS:
         return []
-    ids, tints = region.kind_ids(), np.array([tint(kind.colour, 0.85) for kind in region.kinds().values()])
+    ids = region.kind_ids()
+    tints = np.array([tint(kind.colour, 0.85) for kind in region.kinds().values()])
     y, x = np.nonzero(ids)
     parts = [sprites(SOLID, x + corner[0] + 0.5, y + corner[1] + 0.5, colour=tints[ids[y, x]])]
     for building in region.buildings[:100]:
@@ -69,11 +70,13 @@ def _paint(atlas: Atlas, tools: Tools, scenario: Scenario, cell: Cell, zoom: flo
 
 
 def preview_sprites(atlas: Atlas, tools: Tools, session: Session, cell: Cell | None, zoom: float) -> list[Sprites]:
-    scenario, tool = session.scenario, tools.tool
+    scenario = session.scenario
+    tool = tools.tool
     parts = _frame(atlas, *tools.selection, palette.ACCENT, zoom) if tools.selection else []
     if cell is None or tool is toolbox.FOLLOW:
         return parts
-    (x, y), corner = (cell[0] + 0.5, cell[1] + 0.5), tools.corner_for(cell)
+    x, y = (cell[0] + 0.5, cell[1] + 0.5)
+    corner = tools.corner_for(cell)
     if tools.pasting and (region := tools.clipboard):
         opposite = (corner[0] + region.width - 1, corner[1] + region.height - 1)
         return [*_region(atlas, region, corner), *_frame(atlas, corner, opposite, palette.ACCENT, zoom)]

@@ -23,7 +23,8 @@ _LAST_FRAME_MS = 2500
 _MOST_FRAMES = 300
 """A longer battle is shown faster."""
 _CLOSING_FRAMES = 12
-_GAP_PX, _STRIP_PX = 8, 34
+_GAP_PX = 8
+_STRIP_PX = 34
 _TICKS_BETWEEN_REPORTS = 15
 
 
@@ -37,8 +38,11 @@ class Recording:
         speed: float = 2.0,
         most_seconds: float = 120,
     ) -> None:
-        self._stage, self._speed, self._most_ticks = stage, speed, round(most_seconds * TICKS_PER_SECOND)
-        self._match, self._camera = Match(scenario, planners), Camera()
+        self._stage = stage
+        self._speed = speed
+        self._most_ticks = round(most_seconds * TICKS_PER_SECOND)
+        self._match = Match(scenario, planners)
+        self._camera = Camera()
         width = (width_px - 3 * _GAP_PX) // 2
         height = min(max(round(width * scenario.height / scenario.width), 60), width)
         self._boxes = [Box(_GAP_PX + side * (width + _GAP_PX), _STRIP_PX, width, height) for side in range(2)]
@@ -55,17 +59,20 @@ class Recording:
             match.step()
             if match.tick % _TICKS_BETWEEN_REPORTS == 0:
                 yield 0.1 * match.tick / self._most_ticks
-        end, last = match.tick, self._picture(0, jumps=1)
+        end = match.tick
+        last = self._picture(0, jumps=1)
         match.reset()
         stride = max(self._speed * TICKS_PER_SECOND * _FRAME_MS / 1e3, end / _MOST_FRAMES)
         colours = self._colours(self._picture(0), last)
-        frames, count = [], math.ceil(end / stride) + _CLOSING_FRAMES
+        frames = []
+        count = math.ceil(end / stride) + _CLOSING_FRAMES
         for index in range(count):
             while match.tick < min(round(index * stride), end):
                 match.step()
             frames.append(self._picture(_FRAME_MS / 1e3).quantize(palette=colours, dither=Image.Dither.NONE))
             yield 0.1 + 0.9 * index / count
-        encoded, durations = io.BytesIO(), [_FRAME_MS] * (count - 1) + [_LAST_FRAME_MS]
+        encoded = io.BytesIO()
+        durations = [_FRAME_MS] * (count - 1) + [_LAST_FRAME_MS]
         frames[0].save(
             encoded, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True
         )
@@ -93,7 +100,9 @@ class Recording:
         return image
 
     def _caption(self, draw: ImageDraw.ImageDraw) -> None:
-        battles, middle, (width, height) = self._match.battles, _STRIP_PX / 2, self._size
+        battles = self._match.battles
+        middle = _STRIP_PX / 2
+        width, height = self._size
         for battle, box in zip(battles, self._boxes, strict=True):
             broken = counted(battle.world.site.walls_destroyed, "wall")
             lost = battle.world.troops.count - battle.world.troops.alive

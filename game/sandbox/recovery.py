@@ -57,7 +57,8 @@ class Recovery:
     def __init__(self) -> None:
         self._folder = data_folder() / "recovery"
         self.path = self._folder / f"{secrets.token_hex(6)}.toml"
-        self._writer, self._closing = ThreadPoolExecutor(1), threading.Event()
+        self._writer = ThreadPoolExecutor(1)
+        self._closing = threading.Event()
         self._lock: BinaryIO | None = None
         self._wanted: Scenario | None = None
         self._queued = False

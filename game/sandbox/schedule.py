@@ -21,8 +21,10 @@ class Target(NamedTuple):
 
 class Schedule:
     def __init__(self, battle: Battle, agenda: Agenda) -> None:
-        site, buildings = battle.world.site, battle.scenario.buildings
-        fallen, building_at = len(buildings) - site.buildings.standing, unpad(site.graph, site.building_at)
+        site = battle.world.site
+        buildings = battle.scenario.buildings
+        fallen = len(buildings) - site.buildings.standing
+        building_at = unpad(site.graph, site.building_at)
         # A finish that is not ahead of its clock is a planner's placeholder, and no forecast.
         self.agenda = dataclasses.replace(agenda, history=[(at, end) for at, end in agenda.history if end > at])
         self.targets: dict[Cell, Target] = {}
@@ -32,7 +34,8 @@ class Schedule:
             rows.setdefault(task.group, []).append(task)
             x, y = task.target
             if task.target not in self.targets and (index := int(building_at[y, x])) != NONE:
-                size, number = int(site.buildings.size[index]), fallen + len(self.targets) + 1
+                size = int(site.buildings.size[index])
+                number = fallen + len(self.targets) + 1
                 self.targets[x, y] = Target(
                     number, buildings[index].type, (x + size / 2, y + size / 2), size, task.group, task.ends
                 )

@@ -16,7 +16,8 @@ from engine.scenario.editing import Cell
 from engine.scenario.model import Deployment, Edit, due_tick
 from game.sandbox.document import Document, Draft
 
-_SEEK_TICKS_AT_ONCE, _SEEK_SECONDS_A_FRAME = 4, 0.03
+_SEEK_TICKS_AT_ONCE = 4
+_SEEK_SECONDS_A_FRAME = 0.03
 _STAND_IN = "classic"
 
 
@@ -65,7 +66,8 @@ class Session:
 
     def _seek_on(self, tick: int) -> None:
         """Replay for part of a frame, so that the window stays alive however large the battle."""
-        self.jumps, until = self.jumps + 1, time.perf_counter() + _SEEK_SECONDS_A_FRAME
+        self.jumps = self.jumps + 1
+        until = time.perf_counter() + _SEEK_SECONDS_A_FRAME
         while not self.timeline.seek(tick, _SEEK_TICKS_AT_ONCE):
             if time.perf_counter() > until:
                 return
@@ -81,14 +83,16 @@ class Session:
                 raise
             names = [battle.planner_name for battle in self.battles]
             replaced = f"\n\n{_STAND_IN} has taken its place. The map is as you left it." * (error.planner in names)
-            self.failure, self.playing = f"{error}{replaced}", False
+            self.failure = f"{error}{replaced}"
+            self.playing = False
             self._restart([_STAND_IN if name == error.planner else name for name in names])
 
     def play_or_pause(self) -> None:
         """At the end of a battle, play it again."""
         if self.timeline.finished:
             self.seek(0)
-        self.playing, self._paused_by_edit = self.timeline.finished or not self.playing, False
+        self.playing = self.timeline.finished or not self.playing
+        self._paused_by_edit = False
 
     def step(self, ticks: int) -> None:
         """Pause, one tick later or earlier."""
@@ -106,14 +110,16 @@ class Session:
     def jump_to_event(self, direction: int) -> None:
         """Pause at the next or the previous event, or failing that at that end of the timeline."""
         ticks = np.concatenate([events["tick"] for events in self.timeline.history])
-        now, self.playing = self.timeline.tick, False
+        now = self.timeline.tick
+        self.playing = False
         if direction > 0:
             self.seek(int(ticks[ticks > now].min(initial=self.timeline.end)))
         else:
             self.seek(int(ticks[ticks < now].max(initial=0)))
 
     def open(self, document: Document) -> None:
-        self.document, self.playing = document, True
+        self.document = document
+        self.playing = True
         self._restart()
 
     def reset(self, planners: Sequence[str] | None = None) -> None:
@@ -124,7 +130,10 @@ class Session:
     def _restart(self, planners: Sequence[str] | None = None) -> None:
         with self.surviving_planners():
             self.timeline.reset(self.scenario, planners)
-        self.jumps, self.restarts, self.seeking, self._brushed = self.jumps + 1, self.restarts + 1, None, set()
+        self.jumps = self.jumps + 1
+        self.restarts = self.restarts + 1
+        self.seeking = None
+        self._brushed = set()
 
     def edit(self, change: Callable[[Scenario], Scenario], pause: bool = True) -> bool:
         """Apply a pure edit and reset both worlds. Returns whether it changed anything."""
@@ -135,7 +144,8 @@ class Session:
         self.document.change(Draft(after))
         self._restart()
         if pause and self.playing:
-            self.playing, self._paused_by_edit = False, True
+            self.playing = False
+            self._paused_by_edit = True
         return True
 
     def undo(self) -> None:
@@ -164,7 +174,8 @@ class Session:
         chosen = [self._open_in_both(cell) for cell in cells if self.is_open(cell)]
         won = any(battle.outcome == "won" for battle in self.battles)
         draft = self.document.draft if won else self._without_later_input()
-        scenario, when = draft.scenario, self.timeline.next_tick_time
+        scenario = draft.scenario
+        when = self.timeline.next_tick_time
         for x, y in chosen:
             scenario = editing.deploy(scenario, type_name, x, y, when, count)
         added = scenario.deployments[len(draft.scenario.deployments) :]

@@ -26,7 +26,9 @@ _UNIT_SLIDERS = (
 
 class SetupCards:
     def __init__(self, session: Session, tools: Tools, pictures: Pictures) -> None:
-        self._session, self._tools, self._pictures = session, tools, pictures
+        self._session = session
+        self._tools = tools
+        self._pictures = pictures
         self._waves: list[tuple[tuple[float, str], int]] = []
         self._waves_of: Scenario | None = None
 
@@ -59,7 +61,8 @@ class SetupCards:
             counts: Counter[tuple[float, str]] = Counter()
             for wave in scenario.deployments:
                 counts[round(wave.time, 1), wave.type] += wave.count
-            self._waves_of, self._waves = scenario, sorted(counts.items())
+            self._waves_of = scenario
+            self._waves = sorted(counts.items())
         for (time, name), count in self._waves[:_MOST_WAVES_LISTED]:
             imgui.image(self._pictures.of(units.unit_image, name, 40), (20, 20))
             imgui.same_line()
@@ -94,7 +97,8 @@ class SetupCards:
         tip = "Units this near each other share one plan."
         if (value := widgets.slider("Radius", settings.squad_radius, (0, 20), "%.1f cells", tip)) is not None:
             self._set(squad_radius=value)
-        span, tip = (1, limits.CANDIDATES), "How many ways a squad weighs before it chooses."
+        span = (1, limits.CANDIDATES)
+        tip = "How many ways a squad weighs before it chooses."
         if (value := widgets.slider("Candidates", settings.max_candidates, span, "%.0f", tip)) is not None:
             self._set(max_candidates=round(value))
         widgets.heading("Army")

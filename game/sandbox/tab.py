@@ -34,16 +34,19 @@ _TRANSPORT_HEIGHT = theme.CONTROL_HEIGHT + 16
 _DOCK_HEIGHTS = (190, 330)
 _MOST_DOCK_SHARE = 0.34
 """In a low window the maps come first, and the cards scroll."""
-_DEBUG_PAGE, _PLAN_PAGE = "Why", "Plan"
+_DEBUG_PAGE = "Why"
+_PLAN_PAGE = "Plan"
 
 
 class Sandbox:
     title = "Sandbox"
 
     def __init__(self, host: Host, scenario: Scenario, path: Path | None, planners: Sequence[str]) -> None:
-        self._host, self._pictures = host, Pictures(host.stage.ctx)
+        self._host = host
+        self._pictures = Pictures(host.stage.ctx)
         self.session = session = Session(Document(scenario, path), planners)
-        self.camera, self.tools = Camera(), toolbox.Tools(session, host.dialogs.notify)
+        self.camera = Camera()
+        self.tools = toolbox.Tools(session, host.dialogs.notify)
         self.panels = [Panel(host, session, self.tools, self.camera, side) for side in range(2)]
         self._files, self._transport = Files(host, session), Transport(session, self.camera)
         setup = SetupCards(session, self.tools, self._pictures)
@@ -60,7 +63,8 @@ class Sandbox:
             "Log": [left.log, right.log],
         }
         self._dock = Dock(host.settings, pages)
-        self._debugging, self._document = False, session.document
+        self._debugging = False
+        self._document = session.document
         self._safekeeping = AutosaveDialogs(host, session)
         self._fitted: Scenario | None = None
         self.shortcuts: Sequence[Shortcut] = self._shortcuts()
@@ -71,7 +75,10 @@ class Sandbox:
         return widgets.printable(document.name) + "*" * document.unsaved
 
     def _shortcuts(self) -> list[Shortcut]:
-        session, tools, files, camera = self.session, self.tools, self._files, self.camera
+        session = self.session
+        tools = self.tools
+        files = self._files
+        camera = self.camera
         choices = [
             Shortcut("Tools", str((index + 1) % 10), tool.name, functools.partial(tools.choose, tool))
             for index, tool in enumerate(toolbox.TOOLS)
@@ -124,7 +131,8 @@ class Sandbox:
         return self.session.battles[0].world.site.buildings.defences > 0
 
     def _toggle_danger(self) -> None:
-        settings, tools = self._host.settings, self.tools
+        settings = self._host.settings
+        tools = self.tools
         if not self._armed:
             self._host.dialogs.notify("Nothing shoots on this map. Place a cannon with the Buildings tool (5).")
             return
@@ -132,7 +140,8 @@ class Sandbox:
         settings.debug = True
 
     def top_bar(self, width: float) -> None:
-        named, stacking = width >= 560, self.session.scenario.stacking
+        named = width >= 560
+        stacking = self.session.scenario.stacking
         self._files.menus(min(max(width - (400 if named else 204), 56), 260), named)
         imgui.same_line()
         tip = f"Stacking is {'on: attackers may' if stacking else 'off: attackers may not'} hit from the same cell (S)"
@@ -145,20 +154,24 @@ class Sandbox:
 
     def _danger_button(self, right: float, top: float) -> None:
         imgui.set_cursor_screen_pos((right - _DANGER_WIDTH, top))
-        tip, lit = "Show the damage a second at each cell (G)", self._host.settings.debug and self.tools.shows_danger
+        tip = "Show the damage a second at each cell (G)"
+        lit = self._host.settings.debug and self.tools.shows_danger
         if widgets.button(f"{icons.DANGER}  Danger###danger", tip, lit, _DANGER_WIDTH):
             self._toggle_danger()
 
     @property
     def moving_area(self) -> Box | None:
-        first, last = self.panels[0].box, self.panels[-1].box
+        first = self.panels[0].box
+        last = self.panels[-1].box
         return Box(first.left, first.top, last.right - first.left, last.bottom - first.top)
 
     def interface(self, box: Box) -> None:
-        session, settings = self.session, self._host.settings
+        session = self.session
+        settings = self._host.settings
         self._follow_document()
         if settings.debug != self._debugging:
-            self._debugging, settings.hint_seen = settings.debug, True
+            self._debugging = settings.debug
+            settings.hint_seen = True
             if (settings.debug and self._dock.page != _PLAN_PAGE) or self._dock.page == _DEBUG_PAGE:
                 self._dock.page = _DEBUG_PAGE if settings.debug else "Battle"
         top = box.top + toolbar(box, self.tools, session, self._pictures)
@@ -186,10 +199,12 @@ class Sandbox:
 
     def _layout(self, room: Box) -> tuple[Box, list[Box]]:
         """The panels side by side or one above the other, whichever shows the map larger. The dock gets the rest."""
-        scenario, docked = self.session.scenario, self._host.settings.dock_open
+        scenario = self.session.scenario
+        docked = self._host.settings.dock_open
         least, most = _DOCK_HEIGHTS if docked else (TABS_HEIGHT - 6,) * 2
         least = min(least, round(_MOST_DOCK_SHARE * room.height))
-        height, half = room.height - least, int(room.width - _GAP) // 2
+        height = room.height - least
+        half = int(room.width - _GAP) // 2
         beside = min(half / scenario.width, (height - HEADING_HEIGHT) / scenario.height)
         above = min(room.width / scenario.width, ((height - _GAP) / 2 - HEADING_HEIGHT) / scenario.height)
         if above > 1.15 * beside:
@@ -201,7 +216,8 @@ class Sandbox:
         return Box(room.left, room.top, room.width, height), places
 
     def _banner(self, maps: Box) -> None:
-        session, place = self.session, (maps.left + maps.width / 2, maps.bottom - 12, maps.width - 20)
+        session = self.session
+        place = (maps.left + maps.width / 2, maps.bottom - 12, maps.width - 20)
         if verdict := messages.verdict(session.battles):
             won = session.timeline.finished and any(battle.outcome == "won" for battle in session.battles)
             with theme.bold(20 if won and maps.width > 900 else 16):
@@ -211,7 +227,8 @@ class Sandbox:
             widgets.pill(hint, *place)
 
     def _hint(self) -> str:
-        session, tool = self.session, self.tools.tool
+        session = self.session
+        tool = self.tools.tool
         if self.tools.anchor:
             return ""
         if self._host.settings.debug and not self._host.code.debug_view.done:
@@ -231,12 +248,15 @@ class Sandbox:
     def _follow_document(self) -> None:
         """Another map ends what was begun on the last one. It can open before the panels are built, or after."""
         if self.session.document is not self._document:
-            self._document, tools = self.session.document, self.tools
+            self._document = self.session.document
+            tools = self.tools
             tools.followed = tools.selection = tools.anchor = None
             self.camera.fit()
 
     def advance(self, seconds: float) -> float:
-        session, host, before = self.session, self._host, self.session.timeline.planning_seconds
+        session = self.session
+        host = self._host
+        before = self.session.timeline.planning_seconds
         self._follow_document()
         if not host.dialogs.is_open:
             session.advance(seconds)
@@ -248,8 +268,11 @@ class Sandbox:
         return planning_seconds
 
     def fill(self, seconds: float) -> None:
-        session, host, asked = self.session, self._host, self.session.seeking is not None
-        scenario, hovered = session.scenario, self.panels[0].hovered or self.panels[1].hovered
+        session = self.session
+        host = self._host
+        asked = self.session.seeking is not None
+        scenario = session.scenario
+        hovered = self.panels[0].hovered or self.panels[1].hovered
         if scenario is not self._fitted:
             self._fitted = scenario
             self.camera.frame(scenario.width, scenario.height, self.panels[0].box)

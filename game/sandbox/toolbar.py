@@ -17,7 +17,8 @@ from game.sandbox.tools import Tools
 from game.ui import icons, theme, widgets
 from game.ui.pictures import Pictures
 
-_ONE_ROW_WIDTH, _NAMED_TOOLS_WIDTH = 1040, 1700
+_ONE_ROW_WIDTH = 1040
+_NAMED_TOOLS_WIDTH = 1700
 _ROW_HEIGHT = theme.CONTROL_HEIGHT + 6
 _PICTURE_PX = 52
 _MOST_BUTTONS = 7
@@ -118,7 +119,8 @@ def _wall_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
         picture = pictures.of(walls.wall_image, kind.pattern, kind.colour, 0, _PICTURE_PX)
         tip = f"{kind.name} wall: {kind.hp * scenario.settings.wall_hp_multiplier:,g} hit points"
         if widgets.picture_button(picture, kind.name, tip, kind.letter == tools.wall and not removing):
-            tools.wall, tools.live_removes = kind.letter, False
+            tools.wall = kind.letter
+            tools.live_removes = False
         imgui.same_line(0, 4)
     if tools.tool is toolbox.LIVE:
         tools.live_removes |= widgets.icon_button(icons.ERASER, "remove walls", "Remove walls", removing)
@@ -129,7 +131,8 @@ def _terrain_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> No
     kinds = toolbox.terrain_kinds(scenario)
     for kind in kinds[:_MOST_BUTTONS]:
         effect = "cannot be crossed" if kind.access == BLOCKED else f"takes {kind.cost:g}× the time to cross"
-        picture, name = pictures.of(_tile_image, (kind.pattern, kind.colour)), widgets.literal(kind.name)
+        picture = pictures.of(_tile_image, (kind.pattern, kind.colour))
+        name = widgets.literal(kind.name)
         if widgets.picture_button(
             picture, f"{name} {ord(kind.letter)}", f"{name}: {effect}", kind.letter == tools.terrain
         ):
@@ -142,7 +145,8 @@ def _terrain_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> No
 def _building_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
     for name, its in list(scenario.building_types.items())[: len(BUILDING_TYPES)]:
         picture = pictures.of(buildings.building_image, name, its.size, 0, _PICTURE_PX // its.size, its.range > 0)
-        tip, shown = f"{name}: {its.size} × {its.size} cells, {its.hp:,g} hit points", widgets.literal(name)
+        tip = f"{name}: {its.size} × {its.size} cells, {its.hp:,g} hit points"
+        shown = widgets.literal(name)
         if its.range > 0 and its.dps > 0:
             tip += f". It shoots the nearest unit within {its.range:g} cells, for {its.dps:g} damage a second"
         if widgets.picture_button(picture, shown, tip, name == tools.building_type, shown):

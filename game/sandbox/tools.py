@@ -37,7 +37,10 @@ SELECT = Tool("Copy", icons.SELECT, "Drag over a region to copy it, then paste i
 LIVE = Tool("Live", icons.LIVE, "Add or remove walls while the battle runs, and watch the planners react", paints=True)
 TOOLS = (DROP, FOLLOW, WALL, TERRAIN, BUILD, SPAWN, ERASE, HEALTH, SELECT, LIVE)
 
-STROKE, LINE, OUTLINE, FILLED = "Stroke", "Line", "Rectangle", "Filled rectangle"
+STROKE = "Stroke"
+LINE = "Line"
+OUTLINE = "Rectangle"
+FILLED = "Filled rectangle"
 SHAPES = {STROKE: icons.BRUSH, LINE: icons.LINE, OUTLINE: icons.BOX, FILLED: icons.FILLED}
 _PICKING_CELLS = 0.9
 
@@ -52,10 +55,15 @@ def terrain_kinds(scenario: Scenario) -> list[CellKind]:
 
 class Tools:
     def __init__(self, session: Session, notify: Callable[[str], None]) -> None:
-        self._session, self._notify = session, notify
-        self.tool, self.shape = DROP, STROKE
-        self.unit_type, self.building_type, self.count = "balanced", "tower", 1
-        self.wall, self.terrain = wall_kinds(session.scenario)[1].letter, terrain_kinds(session.scenario)[1].letter
+        self._session = session
+        self._notify = notify
+        self.tool = DROP
+        self.shape = STROKE
+        self.unit_type = "balanced"
+        self.building_type = "tower"
+        self.count = 1
+        self.wall = wall_kinds(session.scenario)[1].letter
+        self.terrain = terrain_kinds(session.scenario)[1].letter
         self.live_removes = False
         self.shows_danger = False
         """Whether the debug view's heat map is of danger, where the map has defences."""
@@ -70,7 +78,10 @@ class Tools:
         self._last: Cell = (0, 0)
 
     def choose(self, tool: Tool) -> None:
-        self.tool, self.anchor, self.pasting, self.selection = tool, None, False, None
+        self.tool = tool
+        self.anchor = None
+        self.pasting = False
+        self.selection = None
 
     def fit_scenario(self) -> None:
         """Let go of any choice that the open map does not define."""
@@ -112,7 +123,9 @@ class Tools:
         return self.followed is not None
 
     def press(self, cell: Cell) -> None:
-        session, tool, clipboard = self._session, self.tool, self.clipboard
+        session = self._session
+        tool = self.tool
+        clipboard = self.clipboard
         self.anchor = self._last = cell
         if self.pasting and clipboard:
             session.edit(lambda scenario: editing.paste(scenario, clipboard, *self.corner_for(cell)))
@@ -129,7 +142,8 @@ class Tools:
             if not session.edit(lambda scenario: editing.toggle_spawn(scenario, *cell)):
                 self._notify("A spawn point needs open ground.")
         elif tool is HEALTH:
-            self.asked_hp, self.anchor = cell, None
+            self.asked_hp = cell
+            self.anchor = None
         elif tool is SELECT:
             self.selection = (cell, cell)
         elif tool.paints and self.shape == STROKE:
@@ -138,7 +152,8 @@ class Tools:
     def drag(self, cell: Cell) -> None:
         if self.anchor is None or cell == self._last:
             return
-        crossed, self._last = editing.line(self._last, cell)[1:], cell
+        crossed = editing.line(self._last, cell)[1:]
+        self._last = cell
         if self.tool is DROP:
             self._session.drop(self.unit_type, crossed, self.count)
         elif self.tool is SELECT:
@@ -147,7 +162,8 @@ class Tools:
             self._paint(crossed)
 
     def release(self) -> None:
-        anchor, self.anchor = self.anchor, None
+        anchor = self.anchor
+        self.anchor = None
         if anchor and self.tool.paints and self.shape != STROKE:
             self._paint(self.shape_cells(anchor, self._last))
 

@@ -51,12 +51,15 @@ class Follower:
 
     def is_live(self, battle: Battle) -> bool:
         """Whether the explanation is of a unit that is on the field."""
-        troops, explanation = battle.world.troops, self.explanation
+        troops = battle.world.troops
+        explanation = self.explanation
         return bool(explanation and explanation.unit < troops.count and troops.state[explanation.unit] > DEAD)
 
     def marks(self, battle: Battle) -> Marks | None:
         """What to draw on the map: the hovered candidate, or else the unit's own route."""
-        told, way, scenario = self.explanation, self.hovered, battle.scenario
+        told = self.explanation
+        way = self.hovered
+        scenario = battle.scenario
         if told and (self._marks is None or way is not self._marks_of):
             plan = way or told.plan
             positions = [cell for stage in plan.positions for cell in stage] if plan else []
@@ -71,13 +74,16 @@ class Follower:
 
     def update(self, battle: Battle, chosen: int | None, restarts: int, seconds: float, may_ask: bool) -> bool:
         """Returns whether it asked the planner, which only one follower should do in a frame."""
-        world, tick = battle.world, battle.world.tick
+        world = battle.world
+        tick = battle.world.tick
         if restarts != self._restarts:
-            self._restarts, self._asked = restarts, ()
+            self._restarts = restarts
+            self._asked = ()
             self._forget()
         self._waited_seconds += seconds
         self._still_seconds = self._still_seconds + seconds if tick == self._tick else 0.0
-        self._tick, question = tick, (-1 if chosen is None else chosen, tick)
+        self._tick = tick
+        question = (-1 if chosen is None else chosen, tick)
         first = self.explanation is None and world.troops.alive > 0
         urgent = first or question[:1] != self._asked[:1] or self._still_seconds > _PAUSE_SECONDS
         if not may_ask or question == self._asked or not (urgent or self._waited_seconds >= self._gap_seconds):
@@ -85,7 +91,8 @@ class Follower:
         self._gap_seconds = max(
             _LEAST_GAP_SECONDS, battle.scenario.width * battle.scenario.height / _CELLS_EXPLAINED_A_SECOND
         )
-        self._waited_seconds, self._asked = 0.0, question
+        self._waited_seconds = 0.0
+        self._asked = question
         self._count(battle)
         if battle.outcome == "won" or (unit := self._unit(battle, chosen)) is None:
             return False
@@ -107,7 +114,8 @@ class Follower:
     def _ask(self, battle: Battle, unit: int) -> None:
         graph = battle.world.site.graph
         self.explanation = explanation = battle.explain(unit)
-        self._marks, self.alone = None, bool(battle.world.troops.group[unit] == NONE)
+        self._marks = None
+        self.alone = bool(battle.world.troops.group[unit] == NONE)
         self.heat.show(explanation.field, unpad(graph, graph.access) == PASSABLE)
         self.sentence = messages.why(battle, explanation)
         self.goals = messages.candidate_names(battle, explanation.candidates)
@@ -120,7 +128,9 @@ class Follower:
             )
 
     def _count(self, battle: Battle) -> None:
-        site, kinds, events = battle.world.site, battle.scenario.kinds().values(), battle.events
+        site = battle.world.site
+        kinds = battle.scenario.kinds().values()
+        events = battle.events
         standing, damaged = (np.bincount(ids, minlength=len(kinds)) for ids in (site.kind, site.kind[site.damaged]))
         self.walls = [
             cell

@@ -48,7 +48,8 @@ _REFUSED = tint(palette.BAD, 0.6)
 
 class Builder:
     def __init__(self, session: Session, built: Callable[[], None]) -> None:
-        self._session, self._built = session, built
+        self._session = session
+        self._built = built
         self.tool = WALLS[1]
         self.point: tuple[float, float] | None = None
         """Where the pointer is on the map."""
@@ -59,11 +60,13 @@ class Builder:
         """The price of what the pointer would build."""
 
     def choose(self, tool: Tool) -> None:
-        self.tool, self.anchor = tool, None
+        self.tool = tool
+        self.anchor = None
 
     def _cell(self) -> Cell:
         """The pointer's cell; for a cannon, the top-left one of the footprint round it."""
-        fort, (x, y) = self._session.game.fort, self.point or (0, 0)
+        fort = self._session.game.fort
+        x, y = self.point or (0, 0)
         back = (fort.building_types[rules.CANNON].size - 1) / 2 * (self.tool is CANNON)
         return int(min(max(x - back, 0), fort.width - 1)), int(min(max(y - back, 0), fort.height - 1))
 
@@ -102,12 +105,14 @@ class Builder:
         """What a click, or letting go, would do."""
         of = (self.point and self._cell(), self.anchor, self.tool, self._session.jumps)
         if of != self._ghost_of:
-            self._ghost_of, self.quote = of, ""
+            self._ghost_of = of
+            self.quote = ""
             self._ghost = self._draw_ghost(atlas) if self.point else []
         return self._ghost
 
     def _draw_ghost(self, atlas: Atlas) -> list[Sprites]:
-        game, (x, y) = self._session.game, self._cell()
+        game = self._session.game
+        x, y = self._cell()
         if self.tool.wall:
             return self._wall_ghost(atlas, self.tool.wall)
         if self.tool is SELL:
@@ -115,22 +120,26 @@ class Builder:
         if self.tool is POST:
             colour = tint(palette.WHITE, 0.8) if construction.can_stand(game.fort, (x, y)) else _REFUSED
             return [sprites(atlas.frame(defenders.commander_image), x + 0.5, y + 0.1, 1.9, colour=colour)]
-        its, why = game.fort.building_types[rules.CANNON], construction.why_cannot_build_cannon(game, (x, y))
+        its = game.fort.building_types[rules.CANNON]
+        why = construction.why_cannot_build_cannon(game, (x, y))
         self.quote = why or ("" if game.gold >= self.tool.price else f"{self.tool.price} gold")
-        middle, colour = (x + its.size / 2, y + its.size / 2), _REFUSED if self.quote else tint(palette.WHITE, 0.8)
+        middle = (x + its.size / 2, y + its.size / 2)
+        colour = _REFUSED if self.quote else tint(palette.WHITE, 0.8)
         return [
             dashed_circle(atlas, *middle, its.range, 0.12, colour),
             sprites(building_frame(atlas, game.fort, rules.CANNON), *middle, its.size, colour=colour),
         ]
 
     def _wall_ghost(self, atlas: Atlas, kind: CellKind) -> list[Sprites]:
-        game, stroke = self._session.game, self._stroke()
+        game = self._session.game
+        stroke = self._stroke()
         sites = construction.wall_sites(game, stroke, kind.letter)
         paid = sites[: game.gold // self.tool.price]
         if self.anchor and sites:
             short = f", and you have {game.gold}" * (len(paid) < len(sites))
             self.quote = f"{len(sites) * self.tool.price} gold{short}"
-        post, left_out = atlas.frame(walls.wall_image, kind.pattern, kind.colour, 0), set(stroke) - set(paid)
+        post = atlas.frame(walls.wall_image, kind.pattern, kind.colour, 0)
+        left_out = set(stroke) - set(paid)
         return [_on_cells(SOLID, list(left_out), _REFUSED), _on_cells(post, paid, tint(palette.WHITE, 0.85))]
 
 

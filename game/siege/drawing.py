@@ -15,8 +15,12 @@ from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, put, p
 PATHS, FORCES, STATES, RESERVATIONS, HASH = (1 << bit for bit in (0, 2, 3, 4, 6))
 """The bits of the overlays that are drawn here; overlay 1 has the lowest."""
 SHOWN_SLOTS = 16
-_MOST_PATHS, _MOST_FORCES, _MOST_TETHERS = 8, 80, 60
-_COMMANDER_SIZE, _SMALL_SIZE, _SMALL_HP = 1.5, 0.8, 30
+_MOST_PATHS = 8
+_MOST_FORCES = 80
+_MOST_TETHERS = 60
+_COMMANDER_SIZE = 1.5
+_SMALL_SIZE = 0.8
+_SMALL_HP = 30
 _ARROWS_PER_SECOND = 2.5
 _FORCE_CELLS = 2.2
 """The length of a force that takes the whole budget."""
@@ -43,7 +47,8 @@ class Kit(Bundle):
 @kernel
 def dress(figures: Figures, field: SiegeState, kit: Kit, frames: Ints) -> None:
     """A figure for each body, in its row."""
-    bodies, fighters = field.bodies, field.fighters
+    bodies = field.bodies
+    fighters = field.fighters
     figures.count = len(bodies.x)
     for body in range(figures.count):
         since = fighters.since_tick[body]
@@ -64,7 +69,8 @@ def dress(figures: Figures, field: SiegeState, kit: Kit, frames: Ints) -> None:
         reach = -0.3 if body > field.commander and fighters.striking[body] else 0.0  # An archer hardly lunges.
         figures.facing_x[body] = fighters.look_x[body] * (1 + 2 * reach)
         figures.facing_y[body] = fighters.look_y[body] * (1 + 2 * reach)
-        figures.speed[body], figures.health[body] = bodies.speed[body], fighters.hp[body] / fighters.full_hp[body]
+        figures.speed[body] = bodies.speed[body]
+        figures.health[body] = fighters.hp[body] / fighters.full_hp[body]
         figures.since[body] = -1e9 if since == NONE else since * TICK_S
         figures.size[body] = _SMALL_SIZE if fighters.full_hp[body] < _SMALL_HP else 1.1
         if body < field.commander:
@@ -90,12 +96,15 @@ def _is_sampled(field: SiegeState, body: int, most: int) -> bool:
 
 @helper
 def _put_path(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, start: tuple[float, float]) -> None:
-    bodies, graph, (x, y) = field.bodies, field.world.site.graph, start
+    bodies = field.bodies
+    graph = field.world.site.graph
+    x, y = start
     leads = body == field.commander
     if upcoming(bodies, body, 0) == NONE:
         return
     for cell in field.path_requests.raw[body, : field.path_requests.raw_count[body]]:
-        (at_x, at_y), size = centre_of(graph, cell), 0.8 if leads else 0.3
+        at_x, at_y = centre_of(graph, cell)
+        size = 0.8 if leads else 0.3
         put(sheet, art.solid, at_x, at_y, size, size, with_alpha(kit.raw, 0.55 if leads else 0.8), 0.0)
     for ahead in range(1 if bodies.via[body] != NONE else bodies.way_room):
         cell = bodies.via[body] if bodies.via[body] != NONE else upcoming(bodies, body, ahead)
@@ -109,16 +118,20 @@ def _put_path(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, st
 
 @helper
 def _put_bins(sheet: Sheet, art: Art, field: SiegeState) -> None:
-    bins, graph = field.bodies.bins, field.world.site.graph
-    side, faint = bins.side, with_alpha(art.ink, 0.3)
+    bins = field.bodies.bins
+    graph = field.world.site.graph
+    side = bins.side
+    faint = with_alpha(art.ink, 0.3)
     for column in range(1, int(graph.width / side) + 1):
         put(sheet, art.solid, column * side, graph.height / 2, 0.06, float(graph.height), faint, 0.0)
     for row in range(1, int(graph.height / side) + 1):
         put(sheet, art.solid, graph.width / 2, row * side, float(graph.width), 0.06, faint, 0.0)
     for entry in range(bins.mask + 1):
-        count, body = 0, bins.first[entry]
+        count = 0
+        body = bins.first[entry]
         while body != NONE:
-            count, body = count + 1, bins.next[body]
+            count = count + 1
+            body = bins.next[body]
         if count:
             column, row = bin_at(bins, entry)
             tint = art.walking if count < 3 else art.warning if count < 6 else art.breaking
@@ -127,16 +140,20 @@ def _put_bins(sheet: Sheet, art: Art, field: SiegeState) -> None:
 
 @inlined
 def _gate_box(field: SiegeState, gate: int) -> tuple[float, float, float, float]:
-    graph, gates = field.world.site.graph, field.gates
-    (x, y), (far_x, far_y) = centre_of(graph, gates.first[gate]), centre_of(graph, gates.last[gate])
+    graph = field.world.site.graph
+    gates = field.gates
+    x, y = centre_of(graph, gates.first[gate])
+    far_x, far_y = centre_of(graph, gates.last[gate])
     return (x + far_x) / 2, (y + far_y) / 2, far_x - x + 1, far_y - y + 1
 
 
 @helper
 def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, gate: int) -> None:
     """The next few seconds of a chokepoint's table, with now on the left."""
-    gates, (x, y, _, height) = field.gates, _gate_box(field, gate)
-    now, step = int(field.bodies.time_s / gates.slot_s[gate]), 0.42 if gates.barrier[gate] == BRIDGES else 0.2
+    gates = field.gates
+    x, y, _, height = _gate_box(field, gate)
+    now = int(field.bodies.time_s / gates.slot_s[gate])
+    step = 0.42 if gates.barrier[gate] == BRIDGES else 0.2
     y -= height / 2 + 1.1
     put(sheet, art.solid, x, y, step * SHOWN_SLOTS + 0.16, 0.66, art.ink, 0.0)
     for slot in range(now, now + SHOWN_SLOTS):
@@ -147,7 +164,9 @@ def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, gate: int) -
 @kernel
 def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeState, kit: Kit, shown: int) -> None:
     """What lies on the ground: the Commander's ring and flag, and most of the overlays."""
-    bodies, gates, graph = field.bodies, field.gates, field.world.site.graph
+    bodies = field.bodies
+    gates = field.gates
+    graph = field.world.site.graph
     if shown & HASH and field.world.tick > 0:
         _put_bins(sheet, art, field)
     for gate in range(gates.count if shown & RESERVATIONS else 0):
@@ -190,12 +209,16 @@ def _put_forces(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, 
 @kernel
 def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeState, kit: Kit, shown: int) -> None:
     """What is in the air: arrows, forces, states and the tables of slots."""
-    bodies, fighters = field.bodies, field.fighters
+    bodies = field.bodies
+    fighters = field.fighters
     for ally in range(field.commander + 1, bodies.count if field.world.outcome == 0 else 0):
         if bodies.active[ally] and fighters.striking[ally] and fighters.foe[ally] != NONE:
-            (x, y), (to_x, to_y) = place_of(figures, view, ally), place_of(figures, view, fighters.foe[ally])
-            along, dx, dy = (view.seconds * _ARROWS_PER_SECOND + ally * 0.381) % 1, to_x - x, to_y - y
-            lift, climb = 0.3 + 2.4 * along * (1 - along), 2.4 * (1 - 2 * along)
+            x, y = place_of(figures, view, ally)
+            to_x, to_y = place_of(figures, view, fighters.foe[ally])
+            along = (view.seconds * _ARROWS_PER_SECOND + ally * 0.381) % 1
+            dx, dy = to_x - x, to_y - y
+            lift = 0.3 + 2.4 * along * (1 - along)
+            climb = 2.4 * (1 - 2 * along)
             put(sheet, kit.arrow, x + dx * along, y + dy * along - lift, 0.9, 0.9, UNTINTED, math.atan2(dy - climb, dx))
     for body in range(bodies.count if shown & (FORCES | STATES) else 0):
         x, y = place_of(figures, view, body)
@@ -204,7 +227,8 @@ def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeS
         if shown & STATES and bodies.active[body] and body != field.commander:
             hostile = body < field.commander
             state = max(field.enemies.state[body] if hostile else field.allies.state[body], 0)
-            frame, size = kit.enemy_badges[state] if hostile else kit.ally_badges[state], 0.8 * figures.size[body]
+            frame = kit.enemy_badges[state] if hostile else kit.ally_badges[state]
+            size = 0.8 * figures.size[body]
             put(sheet, frame, x, y - 1.4 * figures.size[body], size, size, UNTINTED, 0.0)
     for gate in range(field.gates.count if shown & RESERVATIONS else 0):
         if field.gates.barrier[gate] == BRIDGES or field.gates.queue[gate]:

@@ -21,8 +21,11 @@ from game.ui.pictures import Pictures
 from game.ui.theme import CONTROL_HEIGHT, packed
 
 ROW_HEIGHT = CONTROL_HEIGHT + 6
-_ROOMY, _ONE_ROW = 1000, 1330
-_REPAIR, _SHIELD, _FASTER = "\uf0ad", "\uf3ed", "\uf04e"
+_ROOMY = 1000
+_ONE_ROW = 1330
+_REPAIR = "\uf0ad"
+_SHIELD = "\uf3ed"
+_FASTER = "\uf04e"
 _LINE_HEIGHT = 21
 
 
@@ -34,8 +37,11 @@ class Hud:
     def __init__(
         self, session: Session, builder: Builder, pane: Pane, pictures: Pictures, notify: Callable[[str], None]
     ) -> None:
-        self._session, self._builder, self._pane = session, builder, pane
-        self._pictures, self._notify = pictures, notify
+        self._session = session
+        self._builder = builder
+        self._pane = pane
+        self._pictures = pictures
+        self._notify = notify
         self._repairs = (-1, 0)
         """The repairs' price, and the session's `jumps` when it was worked out."""
 
@@ -58,8 +64,13 @@ class Hud:
         clock.speed = 1.0 if clock.speed > 1 else 2.5
 
     def status(self, box: Box) -> None:
-        session, draw, roomy = self._session, imgui.get_window_draw_list(), box.width >= _ROOMY
-        game, fight, top, gap = session.game, session.fight, box.top, 22 if roomy else 10
+        session = self._session
+        draw = imgui.get_window_draw_list()
+        roomy = box.width >= _ROOMY
+        game = session.game
+        fight = session.fight
+        top = box.top
+        gap = 22 if roomy else 10
         with theme.bold(19):
             wave = min(game.wave + 1, len(rules.WAVES))
             x = (
@@ -102,7 +113,8 @@ class Hud:
                 imgui.set_cursor_screen_pos(
                     (box.left, box.top + ROW_HEIGHT) if alone else (box.right - 7 * 36 + 6, box.top)
                 )
-            words, lit = f"{index + 1} {overlay.name}" if alone else str(index + 1), self._pane.shown >> index & 1
+            words = f"{index + 1} {overlay.name}" if alone else str(index + 1)
+            lit = self._pane.shown >> index & 1
             if widgets.button(
                 f"{words}###overlay {index + 1}", f"{overlay.tip} ({index + 1})", bool(lit), 30 * (not alone)
             ):
@@ -120,7 +132,8 @@ class Hud:
         return self._pictures.of(defenders.commander_image if tool is tools.POST else defenders.coin_image)
 
     def _building(self, named: bool) -> None:
-        session, builder = self._session, self._builder
+        session = self._session
+        builder = self._builder
         for tool in tools.TOOLS:
             words = f"{tool.name * (named or tool is tools.SELL)} {tool.price or ''}".strip()
             tip = f"{tool.tip}{f'. {tool.price} gold' * bool(tool.price)} ({tool.key})"
@@ -129,7 +142,8 @@ class Hud:
             imgui.same_line()
         if self._repairs[0] != session.jumps:
             self._repairs = session.jumps, construction.repair_price(session.game)
-        price, tip = self._repairs[1], "Mend buildings and walls, raise fallen walls and replace archers (R)"
+        price = self._repairs[1]
+        tip = "Mend buildings and walls, raise fallen walls and replace archers (R)"
         imgui.same_line(0, 18)
         if widgets.button(
             f"{_REPAIR}  Repair {price or ''}###repair", tip, 0 < price <= session.game.gold, enabled=price > 0
@@ -142,7 +156,8 @@ class Hud:
             session.undo()
 
     def _commanding(self, named: bool) -> None:
-        stance, wide = self._session.stance, 1.25 if named else 1
+        stance = self._session.stance
+        wide = 1.25 if named else 1
         formation = f"F  {'Formation:' if named else icons.UNITS} {SHAPES[stance.formation].capitalize()}###formation"
         if widgets.button(formation, "Line, V or box (F)", width=150 if named else 92):
             self.next_formation()
@@ -165,8 +180,11 @@ class Hud:
             self.change_speed()
 
     def on_the_map(self) -> None:
-        session, pane, draw = self._session, self._pane, imgui.get_window_draw_list()
-        box, fight = pane.box, session.fight
+        session = self._session
+        pane = self._pane
+        draw = imgui.get_window_draw_list()
+        box = pane.box
+        fight = session.fight
         draw.push_clip_rect(box[:2], (box.right, box.bottom), True)
         for x, y, words in overlays.rolls(fight) if pane.shown & STATES else ():
             widgets.pill(words, *pane.camera.to_screen(box, x, y - 2.1), 200, padding=2)
@@ -180,7 +198,9 @@ class Hud:
         draw.pop_clip_rect()
 
     def _banners(self, box: Box, top: float) -> None:
-        session, middle, room = self._session, box.left + box.width / 2, box.width - 20
+        session = self._session
+        middle = box.left + box.width / 2
+        room = box.width - 20
         if session.phase is Phase.BUILD:
             widgets.pill(messages.forecast(session.preview), middle, box.bottom - 8, room)
             untouched = session.game.wave == 0 and session.game.gold == rules.FIRST_GOLD
@@ -213,10 +233,8 @@ def _write(words: str, x: float, y: float, colour: palette.Colour = palette.TEXT
 
 
 def _meter(name: str, share: float, x: float, top: float, width: float) -> float:
-    draw, colour = (
-        imgui.get_window_draw_list(),
-        palette.GOOD if share > 0.5 else palette.WARNING if share > 0.25 else palette.BAD,
-    )
+    draw = imgui.get_window_draw_list()
+    colour = palette.GOOD if share > 0.5 else palette.WARNING if share > 0.25 else palette.BAD
     draw.add_rect_filled((x, top + 21), (x + width, top + 29), packed(palette.PANEL_LIGHT))
     draw.add_rect_filled((x, top + 21), (x + width * max(share, 0), top + 29), packed(colour))
     _write(name, x, top + 2)
@@ -229,13 +247,16 @@ def _meter(name: str, share: float, x: float, top: float, width: float) -> float
 def _legend(title: str, legend: overlays.Legend, room: Box) -> float:
     """A plate of colours and words that wraps. Returns where the next may begin."""
     places: list[tuple[palette.Colour | None, str, float, float]] = []
-    draw, x, y, right = imgui.get_window_draw_list(), room.left + 8, room.top + 4, 0.0
+    draw = imgui.get_window_draw_list()
+    x, y = room.left + 8, room.top + 4
+    right = 0.0
     for colour, words in ((None, title), *(entry for entry in legend if entry[1])):
         width = imgui.calc_text_size(words).x + 15 * (colour is not None)
         if x + width > room.right - 8 and places:
             x, y = room.left + 8, y + _LINE_HEIGHT
         places.append((colour, words, x, y))
-        right, x = max(right, x + width), x + width + 12
+        right = max(right, x + width)
+        x = x + width + 12
     draw.add_rect_filled(room[:2], (right + 8, y + _LINE_HEIGHT), packed(palette.PANEL, 0.9))
     for colour, words, x, top in places:
         if colour:

@@ -17,13 +17,11 @@ from game.render.lines import inked_path, segments
 from game.render.sprites import Sprites, sprites, tint
 from game.siege.drawing import Kit
 
-_RAW, _SMOOTH, _REPLANNED, _WAITING, _BOOKED = (
-    (255, 140, 30),
-    (60, 240, 255),
-    (255, 60, 230),
-    (255, 236, 40),
-    (255, 255, 255),
-)
+_RAW = (255, 140, 30)
+_SMOOTH = (60, 240, 255)
+_REPLANNED = (255, 60, 230)
+_WAITING = (255, 236, 40)
+_BOOKED = (255, 255, 255)
 _ENEMY_BADGES = {
     Enemy.MARCH: ("chevrons", palette.STEEL),
     Enemy.DECIDE: ("question", _WAITING),
@@ -38,7 +36,9 @@ _ALLY_BADGES = {
     Ally.ENGAGE: ("swords", defenders.ROYAL),
     Ally.GUARD: ("shield", _SMOOTH),
 }
-_ROLL_TICKS, _MOST_ROLLS, _MOST_ROUTES = 45, 8, 6
+_ROLL_TICKS = 45
+_MOST_ROLLS = 8
+_MOST_ROUTES = 6
 _STATE_CHOSEN = np.array([Enemy.ATTACK, Enemy.REPOSITION, Enemy.RETREAT, NONE])
 
 Legend = list[tuple[Colour | None, str]]
@@ -77,7 +77,8 @@ def _paths(fight: Fight) -> Legend:
 
 
 def _clusters(fight: Fight) -> Legend:
-    finder, path_requests = fight.path_service, fight.field.path_requests
+    finder = fight.path_service
+    path_requests = fight.field.path_requests
     work = f"{finder.planned} routes planned, {finder.cache_hits} shared, {finder.legs} legs refined"
     return [
         (palette.CREAM, "entrances"),
@@ -96,7 +97,8 @@ def _forces(fight: Fight) -> Legend:
 
 
 def _states(fight: Fight) -> Legend:
-    field, legend = fight.field, Legend()
+    field = fight.field
+    legend = Legend()
     for machine, badges in ((field.enemies, _ENEMY_BADGES), (field.allies, _ALLY_BADGES)):
         counts = np.bincount(machine.state[field.bodies.active] + 1, minlength=len(badges) + 1)[1:].tolist()
         legend += [(colour, f"{state.name.lower()} {counts[state]}") for state, (_, colour) in badges.items()]
@@ -153,13 +155,15 @@ OVERLAYS = (
     Overlay("Danger", "Danger from cannons", _danger),
     Overlay("Hash", "The spatial hash", _hash),
 )
-CLUSTERS, DANGER = 1 << 1, 1 << 5
+CLUSTERS = 1 << 1
+DANGER = 1 << 5
 
 
 def rolls(fight: Fight) -> list[tuple[float, float, str]]:
     """Labels (x, y, words) for the latest decisions."""
     field = fight.field
-    decisions, machine = field.decisions, field.enemies
+    decisions = field.decisions
+    machine = field.enemies
     fresh = field.bodies.active & (machine.ticks < _ROLL_TICKS) & (decisions.choice != NONE)
     units = np.flatnonzero(fresh & (machine.state == _STATE_CHOSEN[decisions.choice]))[:_MOST_ROLLS].tolist()
     how = ["rule" if np.isnan(decisions.roll[unit]) else f"{decisions.roll[unit]:.2f}" for unit in units]
@@ -173,14 +177,16 @@ def cluster_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
     """The borders and the entrances. They change only with the map."""
     fight.path_service.follow_map()
     hierarchy = fight.path_service.grid.hierarchy
-    boxes, (x, y) = hierarchy.boxes + 0.5, np.asarray(hierarchy.entrances).reshape(-1, 2).T + 0.5
+    boxes = hierarchy.boxes + 0.5
+    x, y = np.asarray(hierarchy.entrances).reshape(-1, 2).T + 0.5
     borders = [segments(atlas, boxes[:, :2], boxes[:, end], 0.1, tint(palette.CREAM, 0.8)) for end in ([2, 1], [0, 3])]
     return [*borders, sprites(atlas.frame(effects.dot_image), x, y, 0.65, colour=tint(palette.CREAM))]
 
 
 def route_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
     """A few of the errands under way, from entrance to entrance."""
-    field, parts = fight.field, list[Sprites]()
+    field = fight.field
+    parts = list[Sprites]()
     going = (field.path_requests.goal != NONE) & ~field.path_requests.fresh
     going[field.commander] = False
     for body in np.flatnonzero(going)[:_MOST_ROUTES].tolist():

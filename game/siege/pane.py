@@ -35,13 +35,15 @@ class _FieldCast(Cast):
 
     def __init__(self, session: Session, kit: Kit) -> None:
         super().__init__()
-        self._session, self._kit = session, kit
+        self._session = session
+        self._kit = kit
         self._dressed: tuple[int, ...] = ()
 
     def fill(self, world: World | None, frames: Ints, others: Figures | None = None) -> None:
         field = self._session.fight.field
         if (bodies := len(field.bodies.x)) > len(self.figures.x):
-            self.figures, self._depths = new_figures(0, np.zeros(bodies), 0), new_depths(bodies)
+            self.figures = new_figures(0, np.zeros(bodies), 0)
+            self._depths = new_depths(bodies)
         if self._dressed != (moment := (self._session.jumps, field.world.tick)):
             self._dressed = moment
             dress(self.figures, field, self._kit, frames)
@@ -49,11 +51,18 @@ class _FieldCast(Cast):
 
 class Pane:
     def __init__(self, stage: Stage, session: Session, builder: Builder) -> None:
-        self._stage, self._session, self._builder = stage, session, builder
-        self.scene, self.camera, self.box = Scene(stage), Camera(), Box(0, 0, 1, 1)
-        self._kit, self._art = overlays.new_kit(stage.atlas.frame), art_of(stage.atlas)
+        self._stage = stage
+        self._session = session
+        self._builder = builder
+        self.scene = Scene(stage)
+        self.camera = Camera()
+        self.box = Box(0, 0, 1, 1)
+        self._kit = overlays.new_kit(stage.atlas.frame)
+        self._art = art_of(stage.atlas)
         self.scene.cast = _FieldCast(session, self._kit)
-        self._danger, self._under, self._over = DangerMap(stage), new_sheet(), new_sheet()
+        self._danger = DangerMap(stage)
+        self._under = new_sheet()
+        self._over = new_sheet()
         self.shown = 0
         """A bit for each overlay that is on."""
         self._fight: Fight | None = None
@@ -68,8 +77,10 @@ class Pane:
 
     def interface(self, box: Box, live: bool) -> None:
         """The pointer does nothing unless the map is `live`."""
-        fort, builder = self._session.game.fort, self._builder
-        self.box, builder.point = box, None
+        fort = self._session.game.fort
+        builder = self._builder
+        self.box = box
+        builder.point = None
         self.camera.frame(fort.width, fort.height, box)
         if not live:
             builder.anchor = None
@@ -77,7 +88,9 @@ class Pane:
             self._point(pointer)
 
     def _point(self, pointer: Pointer) -> None:
-        builder, session, (x, y) = self._builder, self._session, pointer.place
+        builder = self._builder
+        session = self._session
+        x, y = pointer.place
         if pointer.panning:
             builder.anchor = None
         elif session.phase is Phase.BUILD:
@@ -94,10 +107,15 @@ class Pane:
                 session.fight.send_commander(x, y)
 
     def fill(self, seconds: float) -> None:
-        session, scene, atlas = self._session, self.scene, self._stage.atlas
-        fight, building = session.fight, session.phase is Phase.BUILD
+        session = self._session
+        scene = self.scene
+        atlas = self._stage.atlas
+        fight = session.fight
+        building = session.phase is Phase.BUILD
         if fight is not self._fight:
-            self._fight, self._scenario = fight, replace(fight.scenario, spawns=())  # Tents take the flags' place.
+            # Tents take the flags' place.
+            self._fight = fight
+            self._scenario = replace(fight.scenario, spawns=())
         self.camera.frame(fight.scenario.width, fight.scenario.height, self.box)
         blend = session.clock.blend if session.phase is Phase.WAVE and not fight.verdict else 1.0
         scene.update(fight.world, self._scenario, self.camera, blend, seconds, session.jumps)
@@ -114,7 +132,8 @@ class Pane:
         scene.fill(under, over)
 
     def _still_sprites(self, building: bool) -> list[Sprites]:
-        fight, atlas = self._session.fight, self._stage.atlas
+        fight = self._session.fight
+        atlas = self._stage.atlas
         x, y = np.array([(camp.x, camp.y) for camp in fight.scenario.spawns]).T + 0.5
         parts = [sprites(atlas.frame(defenders.camp_image), np.maximum(x - 0.8, 1.3), y - 0.8, 3.0)]
         kinds = fight.scenario.kinds()
@@ -133,8 +152,10 @@ class Pane:
         if preview is None:
             return []
         if self._preview_of != (preview_of := (preview, preview.samples)):
-            atlas, trails = self._stage.atlas, preview.trails()
-            starts, ends = trails[:, :2], trails[:, :2] + 0.6 * (trails[:, 2:] - trails[:, :2])
+            atlas = self._stage.atlas
+            trails = preview.trails()
+            starts = trails[:, :2]
+            ends = trails[:, :2] + 0.6 * (trails[:, 2:] - trails[:, :2])
             self._preview_of = preview_of
             self._preview = [segments(atlas, starts, ends, 0.16, tint(palette.ROOF_RED, 0.8))]
             half = preview.fight.scenario.building_types[rules.CANNON].size / 2

@@ -28,7 +28,9 @@ class Play:
     title = caption = "Siege"
 
     def __init__(self, host: Host) -> None:
-        self._host, pictures, notify = host, Pictures(host.stage.ctx), host.dialogs.notify
+        self._host = host
+        pictures = Pictures(host.stage.ctx)
+        notify = host.dialogs.notify
         keeping = SiegeSaves(data_folder() if host.attended else None)
         self.session = session = Session(keeping, new_campaign(river_map(), "easy", fresh_seed()), notify)
         self.builder = Builder(session, lambda: host.audio.play(["hit"]))
@@ -39,7 +41,9 @@ class Play:
         self._cheered = -1
 
     def _shortcuts(self) -> list[Shortcut]:
-        session, hud, bind = self.session, self.hud, functools.partial
+        session = self.session
+        hud = self.hud
+        bind = functools.partial
         return [
             Shortcut("Between waves", "Click, drag", "Use the tool"),
             *(Shortcut("Between waves", tool.key, tool.deed, bind(self.builder.choose, tool)) for tool in TOOLS),
@@ -87,7 +91,8 @@ class Play:
             widgets.label(widgets.shortened(words, width - widgets.ICON_WIDTH - 10))
 
     def interface(self, box: Box) -> None:
-        session, below = self.session, ROW_HEIGHT * rows_below(box.width)
+        session = self.session
+        below = ROW_HEIGHT * rows_below(box.width)
         if session.keeping.troubles:
             self._host.dialogs.tell("Siege's saved files", "\n\n".join(session.keeping.troubles))
             session.keeping.troubles.clear()
@@ -115,7 +120,8 @@ class Play:
         self.pane.fill(0.0 if session.paused else min(seconds, 0.05))
         sounds = self.pane.scene.decoration.sounds - {"victory"}  # That is the attacker's cheer.
         if session.fight.verdict == "held" and self._cheered != session.jumps:
-            self._cheered, sounds = session.jumps, {"victory"}
+            self._cheered = session.jumps
+            sounds = {"victory"}
         elif session.running and not session.fight.verdict and session.fight.field.fighters.striking.any():
             sounds.add("hit")
         self._host.audio.play(sounds)

@@ -14,7 +14,8 @@ from game.siege.play import Play
 if TYPE_CHECKING:
     from game.window import GameWindow
 
-_WAVE, _HEAD_START_SECONDS = 4, 12
+_WAVE = 4
+_HEAD_START_SECONDS = 12
 
 
 def stage_horde(window: "GameWindow", level: str, overlays: bool) -> Play:

@@ -23,7 +23,9 @@ from game.ui.file_picker import FilePicker
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut, list_shortcuts
 
-RIVER, SEEDED, OWN = "River", "Seeded", "Your own…"
+RIVER = "River"
+SEEDED = "Seeded"
+OWN = "Your own…"
 _LABEL_WIDTH = 74
 
 
@@ -59,8 +61,12 @@ def _row(name: str) -> None:
 
 class Screens:
     def __init__(self, session: Session, dialogs: Dialogs, pictures: Pictures) -> None:
-        self._session, self._dialogs, self._pictures = session, dialogs, pictures
-        self.level, self.seed, self.source = session.game.level, session.game.seed, RIVER
+        self._session = session
+        self._dialogs = dialogs
+        self._pictures = pictures
+        self.level = session.game.level
+        self.seed = session.game.seed
+        self.source = RIVER
         self._own: Scenario | None = None
         self._folder = Path.cwd()
         self.shortcuts: Sequence[Shortcut] = ()
@@ -81,7 +87,8 @@ class Screens:
                 self._own = adopt(scenario)
         except ScenarioError as error:
             return str(error)
-        self.source, self._folder = OWN, path.parent
+        self.source = OWN
+        self._folder = path.parent
         self.to_start()
         return None
 
@@ -156,7 +163,8 @@ class Screens:
         return before != (self.level, self.source, self.seed)
 
     def _start_buttons(self, width: float) -> None:
-        session, saved = self._session, self._session.keeping.game
+        session = self._session
+        saved = self._session.keeping.game
         pressed = entered() and not self._dialogs.is_open and not imgui.get_io().want_text_input
         if saved:
             words = f"{icons.PLAY}  Continue: wave {saved.wave + 1} on {saved.level.capitalize()}###continue"
@@ -189,7 +197,8 @@ class Screens:
                 self.to_start()
 
     def end(self, room: Box) -> None:
-        session, game = self._session, self._session.game
+        session = self._session
+        game = self._session.game
         title, sentence = messages.ENDINGS[game.ending or "won"]
         with _card("siege end", room, 400) as width:
             _title(title, width, 40, palette.ACCENT if game.ending == "won" else palette.BAD)

@@ -26,8 +26,10 @@ class Phase(enum.Enum):
 
 class Session:
     def __init__(self, keeping: SiegeSaves, game: Campaign, notify: Callable[[str], None]) -> None:
-        self.keeping, self._notify = keeping, notify
-        self.clock, self.stance = Clock(), Stance()
+        self.keeping = keeping
+        self._notify = notify
+        self.clock = Clock()
+        self.stance = Stance()
         self.paused = self.is_best = False
         self.jumps = 0
         """Counts the times that the field was laid out afresh."""
@@ -39,11 +41,15 @@ class Session:
 
     def show(self, game: Campaign) -> None:
         """Go to the start screen, with this game's map behind it."""
-        self.phase, self.paused = Phase.START, False
+        self.phase = Phase.START
+        self.paused = False
         self._lay_out(game)
 
     def begin(self, game: Campaign) -> None:
-        self.phase, self.paused, self.report, self._before = Phase.BUILD, False, "", []
+        self.phase = Phase.BUILD
+        self.paused = False
+        self.report = ""
+        self._before = []
         self.stance = Stance()
         self._lay_out(game)
         self.keeping.keep(game)
@@ -92,7 +98,9 @@ class Session:
     def start_wave(self) -> None:
         if self.phase is Phase.BUILD and not self.paused:
             self.save()
-            self.phase, self._before, self._lingered_seconds = Phase.WAVE, [], 0.0
+            self.phase = Phase.WAVE
+            self._before = []
+            self._lingered_seconds = 0.0
             self.clock.reset()
 
     def save(self) -> None:
@@ -106,7 +114,8 @@ class Session:
             self._rehearse()
         if not self.running:
             return 0.0
-        fight, planning_seconds = self.fight, 0.0
+        fight = self.fight
+        planning_seconds = 0.0
         for _ in range(self.clock.advance(seconds)):
             fight.step()
             planning_seconds += fight.planning_seconds
@@ -125,12 +134,15 @@ class Session:
             self._rehearsal.step()
 
     def _close_wave(self) -> None:
-        before, after = self.game, campaign_after(self.fight)
+        before = self.game
+        after = campaign_after(self.fight)
         self.is_best = after.ending is not None and after.score > self.keeping.best.get(after.level, 0)
         self.keeping.keep(after)
         if after.ending:
-            self.game, self.phase = after, Phase.END
+            self.game = after
+            self.phase = Phase.END
             return
         gains = f"+{after.gold - before.gold} gold, +{after.score - before.score:,} points"
-        self.phase, self.report = Phase.BUILD, f"Wave {after.wave} held: {gains}."
+        self.phase = Phase.BUILD
+        self.report = f"Wave {after.wave} held: {gains}."
         self._lay_out(after)

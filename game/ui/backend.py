@@ -21,7 +21,8 @@ class Backend:
         self.input = Input(window)
 
     def begin(self, seconds: float) -> None:
-        io, (width, height) = imgui.get_io(), self._window.get_size()
+        io = imgui.get_io()
+        width, height = self._window.get_size()
         io.display_size = imgui.ImVec2(max(width, 1), max(height, 1))
         io.display_framebuffer_scale = imgui.ImVec2(*[self._window.get_pixel_ratio()] * 2)
         io.delta_time = max(seconds, 1e-4)
@@ -29,7 +30,8 @@ class Backend:
         imgui.new_frame()
 
     def draw(self, within: Box) -> None:
-        data, scale = imgui.get_draw_data(), self._window.get_pixel_ratio()
+        data = imgui.get_draw_data()
+        scale = self._window.get_pixel_ratio()
         backgrounds.draw(self._window.height, scale, within)
         self._renderer.draw(data, scale, within)
         self._window.ctx.screen.scissor = None  # arcade remembers it, and would not set it again.

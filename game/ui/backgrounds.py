@@ -49,7 +49,8 @@ def draw(window_height: float, pixels_per_point: float, within: Box) -> None:
 
 @functools.lru_cache(maxsize=512)
 def _pixels(edges: Edges, within: Box, window_height: float, scale: float) -> tuple[int, int, int, int] | None:
-    left, right = round(scale * max(edges[0], within.left)), round(scale * min(edges[2], within.right))
+    left = round(scale * max(edges[0], within.left))
+    right = round(scale * min(edges[2], within.right))
     low = round(scale * (window_height - min(edges[3], within.bottom)))
     high = round(scale * (window_height - max(edges[1], within.top)))
     return (left, low, right - left, high - low) if right > left and high > low else None

@@ -23,7 +23,8 @@ class Dialogs:
     def __init__(self) -> None:
         self._stack: list[_Dialog] = []
         self._shown: _Dialog | None = None
-        self.notice, self._notice_until = "", 0.0
+        self.notice = ""
+        self._notice_until = 0.0
 
     @property
     def is_open(self) -> bool:
@@ -62,7 +63,8 @@ class Dialogs:
 
     def notify(self, message: str, seconds: float = 3.5) -> None:
         """Say something that needs no answer."""
-        self.notice, self._notice_until = widgets.literal(message), imgui.get_time() + seconds
+        self.notice = widgets.literal(message)
+        self._notice_until = imgui.get_time() + seconds
 
     def show(self) -> None:
         size = imgui.get_io().display_size
@@ -75,7 +77,8 @@ class Dialogs:
         name = f"dialog {dialog.title}"  # ImGui keeps a window for every name that it has seen.
         if dialog is not self._shown:
             imgui.open_popup(name)
-        self._shown, width = dialog, min(dialog.width, size.x - 24)
+        self._shown = dialog
+        width = min(dialog.width, size.x - 24)
         imgui.set_next_window_pos((size.x / 2, size.y / 2), imgui.Cond_.always, (0.5, 0.5))
         imgui.set_next_window_size_constraints((width, 0), (width, size.y - 24))
         imgui.push_style_var(imgui.StyleVar_.window_padding, imgui.ImVec2(20, 16))

@@ -23,7 +23,9 @@ class FilePicker:
         save_as: str | None = None,
         also: Sequence[str] = (),
     ) -> None:
-        self._suffix, self._accept, self._saving = suffix, accept, save_as is not None
+        self._suffix = suffix
+        self._accept = accept
+        self._saving = save_as is not None
         self._listed = (suffix, *also)
         self._choose(save_as or "")
         self._replacing: Path | None = None
@@ -35,7 +37,9 @@ class FilePicker:
         self._chosen = {self._name: name}
 
     def _enter(self, folder: Path) -> None:
-        self._folder, self._complaint, self._focus = folder, "", True
+        self._folder = folder
+        self._complaint = ""
+        self._focus = True
         self._entries: list[tuple[bool, str]] = []
         try:
             with os.scandir(folder) as found:
@@ -76,7 +80,8 @@ class FilePicker:
 
     def _list(self) -> bool:
         """Returns whether a file was double-clicked."""
-        confirmed, entries = False, self._entries
+        confirmed = False
+        entries = self._entries
         imgui.begin_child("files", (0, min(280, imgui.get_io().display_size.y - 300)), imgui.ChildFlags_.frame_style)
         if not entries:
             widgets.text(f"No folders or {', '.join(self._listed)} files here.", palette.TEXT_DIM)
@@ -106,13 +111,15 @@ class FilePicker:
         return Path(f"{path}{self._suffix}")
 
     def _confirm(self) -> bool:
-        path, self._focus = self._path(), True
+        path = self._path()
+        self._focus = True
         if os.path.isdir(self._path(as_typed=True)):  # noqa: PTH112
             self._enter(self._path(as_typed=True).resolve())
             self._name = ""
             return False
         if self._saving and os.path.exists(path) and path != self._replacing:  # noqa: PTH110
-            self._replacing, self._complaint = path, f"{path.name} is already there. Replace it?"
+            self._replacing = path
+            self._complaint = f"{path.name} is already there. Replace it?"
             return False
         if not self._saving and not os.path.lexists(path):
             self._complaint = f"There is no file {path}"

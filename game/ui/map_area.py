@@ -29,10 +29,13 @@ def map_area(name: str, box: Box, camera: Camera) -> Pointer | None:
     """Give a box the pointer, and move the camera as it asks. Returns None while the pointer is elsewhere."""
     imgui.set_cursor_screen_pos(box[:2])
     imgui.invisible_button(name, box[2:], _ANY_BUTTON)
-    hovered, active, released = imgui.is_item_hovered(), imgui.is_item_active(), imgui.is_item_deactivated()
+    hovered = imgui.is_item_hovered()
+    active = imgui.is_item_active()
+    released = imgui.is_item_deactivated()
     if not (hovered or active or released):
         return None
-    io, begun = imgui.get_io(), imgui.is_item_activated()
+    io = imgui.get_io()
+    begun = imgui.is_item_activated()
     place = camera.to_map(box, io.mouse_pos.x, io.mouse_pos.y)
     if hovered and io.mouse_wheel:
         camera.zoom_by(_ZOOM_PER_NOTCH**io.mouse_wheel, place)

@@ -17,7 +17,8 @@ class Pictures:
         """The picture that `draw(*arguments)` gives. It looks best at its own size or half of it."""
         key = (draw, arguments)
         if key not in self._textures:
-            image, edge = draw(*arguments), self._ctx.CLAMP_TO_EDGE
+            image = draw(*arguments)
+            edge = self._ctx.CLAMP_TO_EDGE
             texture = self._ctx.texture(image.size, data=image.tobytes(), wrap_x=edge, wrap_y=edge)
             self._textures[key] = texture, imgui.ImTextureRef(texture.glo.value)  # type: ignore[attr-defined]
         return self._textures[key][1]

@@ -15,7 +15,8 @@ _INPUT = (
 
 class Pace:
     def __init__(self, window: arcade.Window) -> None:
-        self._calm_seconds, self._owed_seconds = _ALERT_SECONDS, _WATCHED_SECONDS
+        self._calm_seconds = _ALERT_SECONDS
+        self._owed_seconds = _WATCHED_SECONDS
         self._stale = False
         window.push_handlers(**dict.fromkeys(_INPUT, self._stir), on_resize=self._refresh, on_expose=self._refresh)
 
@@ -32,5 +33,7 @@ class Pace:
         in_use = self._calm_seconds < _ALERT_SECONDS or imgui.is_any_mouse_down()
         if not (urgent or in_use or self._stale or seconds == 0 or self._owed_seconds >= _WATCHED_SECONDS):
             return None
-        owed, self._owed_seconds, self._stale = self._owed_seconds, 0.0, False
+        owed = self._owed_seconds
+        self._owed_seconds = 0.0
+        self._stale = False
         return owed

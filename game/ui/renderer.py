@@ -43,7 +43,9 @@ class Renderer:
         self._ctx = ctx
         self._program = ctx.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT)
         self._textures: dict[int, Texture2D] = {}
-        self._layout, self._vertices, self._indices = gl.GLuint(), gl.GLuint(), gl.GLuint()
+        self._layout = gl.GLuint()
+        self._vertices = gl.GLuint()
+        self._indices = gl.GLuint()
         gl.glGenVertexArrays(1, ctypes.byref(self._layout))
         gl.glGenBuffers(1, ctypes.byref(self._vertices))
         gl.glGenBuffers(1, ctypes.byref(self._indices))
@@ -111,7 +113,8 @@ def _draw_list(draw_list: imgui.ImDrawList, height: float, scale: float, within:
 
 
 def _upload(draw_list: imgui.ImDrawList) -> None:
-    vertices, indices = draw_list.vtx_buffer, draw_list.idx_buffer
+    vertices = draw_list.vtx_buffer
+    indices = draw_list.idx_buffer
     gl.glBufferData(gl.GL_ARRAY_BUFFER, vertices.size() * imgui.VERTEX_SIZE, vertices.data_address(), gl.GL_STREAM_DRAW)
     gl.glBufferData(
         gl.GL_ELEMENT_ARRAY_BUFFER, indices.size() * imgui.INDEX_SIZE, indices.data_address(), gl.GL_STREAM_DRAW

@@ -45,7 +45,8 @@ def listen(shortcuts: Iterable[Shortcut]) -> None:
     io = imgui.get_io()
     if io.want_text_input:
         return
-    held, fresh = io.key_mods, imgui.get_current_context().last_keyboard_key_press_time == imgui.get_time()
+    held = io.key_mods
+    fresh = imgui.get_current_context().last_keyboard_key_press_time == imgui.get_time()
     for shortcut in shortcuts:
         if (fresh or shortcut.repeats) and shortcut.action:
             modifiers, key = _chord(shortcut.keys)

@@ -14,7 +14,8 @@ MARGIN = 10
 CONTROL_HEIGHT = 30
 TEXT_SIZE = 16
 FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
-REGULAR_FONT, BOLD_FONT = FONTS / "Roboto" / "Roboto-Regular.ttf", FONTS / "Roboto" / "Roboto-Bold.ttf"
+REGULAR_FONT = FONTS / "Roboto" / "Roboto-Regular.ttf"
+BOLD_FONT = FONTS / "Roboto" / "Roboto-Bold.ttf"
 ICON_FONT = FONTS / "Font_Awesome_6_Free-Solid-900.otf"
 
 _COLOURS = {
@@ -46,7 +47,8 @@ def packed(colour: Colour, alpha: float = 1.0) -> int:
 
 
 def apply() -> None:
-    fonts, style = imgui.get_io().fonts, imgui.get_style()
+    fonts = imgui.get_io().fonts
+    style = imgui.get_style()
     merged = imgui.ImFontConfig()
     merged.merge_mode = True
     for path in (REGULAR_FONT, BOLD_FONT):
@@ -59,7 +61,9 @@ def apply() -> None:
     style.window_padding, style.frame_padding = imgui.ImVec2(12, 10), imgui.ImVec2(10, (CONTROL_HEIGHT - TEXT_SIZE) / 2)
     style.item_spacing, style.cell_padding = imgui.ImVec2(6, 6), imgui.ImVec2(6, 2)
     style.window_title_align = imgui.ImVec2(0.5, 0.5)
-    style.scrollbar_size, style.grab_min_size, style.disabled_alpha = 11, 14, 0.4
+    style.scrollbar_size = 11
+    style.grab_min_size = 14
+    style.disabled_alpha = 0.4
     style.hover_delay_short = 0.3
     style.circle_tessellation_max_error = 0.5  # Software rendering pays for each triangle of a rounded corner.
     for colour, names in _COLOURS.items():

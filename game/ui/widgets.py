@@ -18,9 +18,11 @@ ICON_WIDTH = 34
 CLAMPED = imgui.SliderFlags_.always_clamp
 # Worked out once, since looking up and combining enums runs Python code.
 _RESTED_ON = int(imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled)
-_TEXT, _FRAME_PADDING = int(imgui.Col_.text), int(imgui.StyleVar_.frame_padding)
+_TEXT = int(imgui.Col_.text)
+_FRAME_PADDING = int(imgui.StyleVar_.frame_padding)
 _TABLE = int(imgui.TableFlags_.sizing_stretch_prop | imgui.TableFlags_.borders_inner_h)
-_FITTED, _STRETCHED = int(imgui.TableColumnFlags_.width_fixed), int(imgui.TableColumnFlags_.width_stretch)
+_FITTED = int(imgui.TableColumnFlags_.width_fixed)
+_STRETCHED = int(imgui.TableColumnFlags_.width_stretch)
 _PADDED = int(imgui.ChildFlags_.always_use_window_padding)
 _LIT = (
     (int(imgui.Col_.button), packed(palette.ACCENT)),
@@ -112,7 +114,8 @@ def pill(
     draw: imgui.ImDrawList | None = None,
 ) -> None:
     """Text on a rounded plate whose bottom edge is centred on (x, y). It takes no clicks."""
-    draw, wrap = draw or imgui.get_window_draw_list(), most_width - 4 * padding
+    draw = draw or imgui.get_window_draw_list()
+    wrap = most_width - 4 * padding
     size = imgui.calc_text_size(words, False, wrap)
     left, top = round(x - size.x / 2), round(y - padding - size.y)
     corners = (left - 2 * padding, top - padding), (left + size.x + 2 * padding, y)

@@ -38,7 +38,8 @@ def new_state_machine(transitions: Mapping[_State, Mapping[_Signal, _State]], un
     rows = [(state, signal, after) for state, row in transitions.items() for signal, after in row.items()]
     if not rows:
         raise ValueError("a machine needs at least one transition")
-    states, signals = type(rows[0][0]), type(rows[0][1])
+    states = type(rows[0][0])
+    signals = type(rows[0][1])
     if missing := [state.name for state in states if state not in transitions]:
         raise ValueError(f"the table has no row for {', '.join(missing)}")
     if min(*states, *signals) < 0:
@@ -79,7 +80,8 @@ def stepper(
             after = machine.table[before, signal]
             machine.taken[before, signal] += 1
             leave(game, unit, before)
-        machine.state[unit], machine.ticks[unit] = after, 0
+        machine.state[unit] = after
+        machine.ticks[unit] = 0
         enter(game, unit, after)
 
     return step

@@ -9,8 +9,10 @@ from engine.kernels.random import Random, uniform
 
 ATTACK, FLANK, RETREAT = range(3)
 CHOICES = ("attack", "flank", "retreat")
-LEFT, RIGHT = -1, 1
-PRESSES_BELOW, LEAVES_BELOW = 0.3, 0.5
+LEFT = -1
+RIGHT = 1
+PRESSES_BELOW = 0.3
+LEAVES_BELOW = 0.5
 """The fixed rules' thresholds, as shares of hit points: the foe's leader's, and the unit's own."""
 
 
@@ -67,11 +69,9 @@ def choose(
     if waited_ticks < decisions.reaction_ticks:
         return NONE
     if decisions.predictable:
-        decisions.choice[unit], decisions.roll[unit], decisions.side[unit] = (
-            by_rule(health[0], health[1]),
-            math.nan,
-            LEFT,
-        )
+        decisions.choice[unit] = by_rule(health[0], health[1])
+        decisions.roll[unit] = math.nan
+        decisions.side[unit] = LEFT
     else:
         decisions.roll[unit] = uniform(random)
         decisions.choice[unit] = weighted(decisions.weights, decisions.roll[unit])

@@ -11,7 +11,11 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 _WORD = ir.IntType(64)
-_ITEM_COUNT, _ITEM_SIZE, _DATA, _SHAPE, _STRIDES = 2, 3, 4, 5, 6
+_ITEM_COUNT = 2
+_ITEM_SIZE = 3
+_DATA = 4
+_SHAPE = 5
+_STRIDES = 6
 """The fields of numba's array structure. The first two are its owners, and stay null."""
 
 
@@ -22,7 +26,8 @@ def contiguous_array(context: Any, builder: Any, array_type: Any, data: Any, sha
     array = ir.Constant(context.get_value_type(array_type), None)
     array = builder.insert_value(array, item_size, _ITEM_SIZE)
     array = builder.insert_value(array, builder.bitcast(data, item.as_pointer()), _DATA)
-    stride, count = item_size, shape[-1]
+    stride = item_size
+    count = shape[-1]
     for axis in reversed(range(len(shape))):
         array = builder.insert_value(array, shape[axis], (_SHAPE, axis))
         array = builder.insert_value(array, stride, (_STRIDES, axis))
@@ -53,7 +58,8 @@ def item_access(context: Any, operation: Any, signature: Any) -> Any:
     """What writes the code for `array[index]` or `array[index] = value` on one item; None for any other operation."""
     if operation not in (operator.getitem, operator.setitem) or context.enable_boundscheck:
         return None
-    array_type, index_types = signature.args[0], _index_types(signature.args[1])
+    array_type = signature.args[0]
+    index_types = _index_types(signature.args[1])
     if not (isinstance(array_type, types.Array) and array_type.layout == "C" and array_type.aligned):
         return None
     if len(index_types) != array_type.ndim or not all(isinstance(each, types.Integer) for each in index_types):

@@ -19,7 +19,10 @@ from engine.kernels.jit.python_api import PYTHON_FUNCTIONS
 from engine.kernels.registry import Function
 
 _POINTER = cgutils.voidptr_t
-_INT, _WORD, _DOUBLE, _VOID = ir.IntType(32), ir.IntType(64), ir.DoubleType(), ir.VoidType()
+_INT = ir.IntType(32)
+_WORD = ir.IntType(64)
+_DOUBLE = ir.DoubleType()
+_VOID = ir.VoidType()
 _C_TYPES = {"pointer": _POINTER, "int": _INT, "word": _WORD, "double": _DOUBLE, "void": _VOID}
 ENTRY_TYPE = ir.FunctionType(_POINTER, [_POINTER, _POINTER.as_pointer(), _WORD])
 
@@ -27,7 +30,11 @@ _BUFFER = ir.LiteralStructType(
     [_POINTER, _POINTER, _WORD, _WORD, _INT, _INT, _POINTER, _WORD.as_pointer(), _POINTER, _POINTER, _POINTER]
 )
 """Python's `Py_buffer`, of which these fields are read:"""
-_DATA, _ITEM_SIZE, _DIMENSIONS, _FORMAT, _SHAPE = 0, 3, 5, 6, 7
+_DATA = 0
+_ITEM_SIZE = 3
+_DIMENSIONS = 5
+_FORMAT = 6
+_SHAPE = 7
 _WRITABLE_CONTIGUOUS_WITH_FORMAT = 0x1 | 0x38 | 0x4
 _FORMAT_LETTERS = {"bool": "?", "int": "bhilq", "uint": "BHILQ", "float": "fd"}
 """The letters of the `struct` module by kind of item. Which of them has which size depends on the system."""

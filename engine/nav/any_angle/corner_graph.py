@@ -55,7 +55,9 @@ class CornerGraph:
 
     def __init__(self, ground: MapState, regions: Regions) -> None:
         ground.need_squares("the corner graph")
-        self._ground, self._regions, count = ground, regions, ground.cell_count
+        self._ground = ground
+        self._regions = regions
+        count = ground.cell_count
         view = View(np.zeros(count, np.uint8), np.empty((2, 4 * min(ground.width, ground.height) + 16)), ints(count))
         self._network = _Network(
             view, new_node_search(count), ints((count, 3)), ints(_ROOM_A_CELL * count), ints(count)
@@ -70,7 +72,8 @@ class CornerGraph:
     @property
     def edges(self) -> NDArray[np.int32]:
         """An array [edge, 2, 2] of the pairs of nodes (x, y) that see each other, each pair once."""
-        network, graph = self._current(), self._ground.graph
+        network = self._current()
+        graph = self._ground.graph
         pairs = ints((_list_edges(graph, network, ints((0, 2))), 2))
         _list_edges(graph, network, pairs)
         return np.stack(xy_of(graph, pairs), axis=-1)
@@ -82,7 +85,8 @@ class CornerGraph:
 
     def find_path(self, start: Sequence[int], goal: Sequence[int]) -> Waypoints | None:
         """The shortest way that bends only at nodes, or None. Its `cost` is its length."""
-        ground, network = self._ground, self._current()
+        ground = self._ground
+        network = self._current()
         ends = ground.cell(start, "start"), ground.cell(goal, "goal")
         if not self._regions.may_join(*ends) or not (count := _search(ground.board, network, *ends)):
             return None
@@ -90,7 +94,8 @@ class CornerGraph:
         return Waypoints(Cells(points), float(cost_of(network.nodes, ends[1])), network.nodes.expanded)
 
     def _current(self) -> _Network:
-        ground, log = self._ground, self._ground.walking_edits
+        ground = self._ground
+        log = self._ground.walking_edits
         if ground.directed:
             raise ValueError("the corner graph cannot honour step factors; use find_path and smooth")
         if self._version != log.version:
@@ -109,14 +114,16 @@ def _forget_all(network: _Network) -> None:
 
 @helper
 def _forget_near(graph: Graph, network: _Network, edited: int) -> None:
-    (x, y), kept = xy_of(graph, edited), 0
+    x, y = xy_of(graph, edited)
+    kept = 0
     for i in range(network.known_count):
         corner = network.known[i]
         corner_x, corner_y = xy_of(graph, corner)
         if max(abs(corner_x - x), abs(corner_y - y)) <= network.lists[corner, _REACH]:
             network.lists[corner, _REACH] = 0
         else:
-            network.known[kept], kept = corner, kept + 1
+            network.known[kept] = corner
+            kept = kept + 1
     network.known_count = kept
 
 
@@ -136,16 +143,20 @@ def _follow(graph: Graph, network: _Network, edited: Ints, everything: bool) -> 
 @helper
 def _edges_of(graph: Graph, network: _Network, corner: int) -> tuple[int, int]:
     """Where in `network.edges` a corner's edges start and end."""
-    view, entry = network.sight, network.lists[corner]
+    view = network.sight
+    entry = network.lists[corner]
     if entry[_REACH] == 0:
         look_round(graph, view, corner)
         if network.used + view.count > len(network.edges):
             _forget_all(network)
         for i in range(view.count):
             network.edges[network.used + i] = view.seen[i]
-        entry[_FIRST], entry[_END], entry[_REACH] = network.used, network.used + view.count, view.reach
+        entry[_FIRST] = network.used
+        entry[_END] = network.used + view.count
+        entry[_REACH] = view.reach
         network.known[network.known_count] = corner
-        network.used, network.known_count = entry[_END], network.known_count + 1
+        network.used = entry[_END]
+        network.known_count = network.known_count + 1
         network.views_taken += 1
     return entry[_FIRST], entry[_END]
 
@@ -158,7 +169,8 @@ def _list_edges(graph: Graph, network: _Network, pairs: IntTable) -> int:
         first, end = _edges_of(graph, network, corner) if network.sight.is_corner[corner] else (0, 0)
         for other in network.edges[first:end]:
             if corner < other and count < len(pairs):
-                pairs[count, 0], pairs[count, 1] = corner, other
+                pairs[count, 0] = corner
+                pairs[count, 1] = other
             count += corner < other
     return count
 
@@ -173,7 +185,9 @@ def _relax(graph: Graph, nodes: NodeSearch, node: int, other: int, goal: int) ->
 @kernel
 def _search(board: SearchGraph, network: _Network, start: int, goal: int) -> int:
     """Write the way into `network.nodes.chain`, and return how many cells it has."""
-    graph, nodes, view = board.graph, network.nodes, network.sight
+    graph = board.graph
+    nodes = network.nodes
+    view = network.sight
     restart(nodes)
     offer(nodes, start, 0.0, 0.0, NONE, NONE)
     while True:

@@ -25,14 +25,19 @@ def line_cost(board: SearchGraph, start: int, end: int) -> float:
     first cell goes at the price of the last. A line along the grid thus costs what its steps do.
     """
     graph = board.graph
-    (x, y), (end_x, end_y) = xy_of(graph, start), xy_of(graph, end)
-    wide, high = abs(end_x - x), abs(end_y - y)
-    sideways, upright = 1 if end_x > x else -1, graph.stride if end_y > y else -graph.stride
+    x, y = xy_of(graph, start)
+    end_x, end_y = xy_of(graph, end)
+    wide = abs(end_x - x)
+    high = abs(end_y - y)
+    sideways = 1 if end_x > x else -1
+    upright = graph.stride if end_y > y else -graph.stride
     # The line is `whole` ticks long, and crosses into the next column or row on a whole tick.
     column_ticks, row_ticks = 2 * max(high, 1), 2 * max(wide, 1)
     whole = column_ticks * row_ticks // 2
     next_column, next_row = column_ticks // 2 if wide else whole, row_ticks // 2 if high else whole
-    cell, now, paid = start, 0, 0.0
+    cell = start
+    now = 0
+    paid = 0.0
     while is_clear(board, cell):
         if cell == end:
             return (paid + (whole - now) * graph.cost[end]) / whole * math.hypot(wide, high)
@@ -41,16 +46,19 @@ def line_cost(board: SearchGraph, start: int, end: int) -> float:
         if next_column == next_row and not (is_clear(board, cell + sideways) and is_clear(board, cell + upright)):
             break
         if next_column == leaving:
-            cell, next_column = cell + sideways, next_column + column_ticks
+            cell = cell + sideways
+            next_column = next_column + column_ticks
         if next_row == leaving:
-            cell, next_row = cell + upright, next_row + row_ticks
+            cell = cell + upright
+            next_row = next_row + row_ticks
         now = leaving
     return math.inf
 
 
 @helper
 def box_is_clear(board: SearchGraph, corner: int, opposite: int) -> bool:
-    (x, y), (other_x, other_y) = xy_of(board.graph, corner), xy_of(board.graph, opposite)
+    x, y = xy_of(board.graph, corner)
+    other_x, other_y = xy_of(board.graph, opposite)
     for row in range(min(y, other_y), max(y, other_y) + 1):
         for column in range(min(x, other_x), max(x, other_x) + 1):
             if not is_clear(board, cell_at(board.graph, column, row)):

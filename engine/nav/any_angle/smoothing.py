@@ -23,16 +23,19 @@ def smooth(ground: MapState, path: Path, rule: Rule) -> Waypoints:
     route = ground.cells_of(path.cells, "a cell of the path")
     if len(route) == 0:
         raise ValueError("the path has no cells")
-    so_far, kept = np.zeros(len(route)), np.arange(len(route), dtype=np.int32)
+    so_far = np.zeros(len(route))
+    kept = np.arange(len(route), dtype=np.int32)
     if (stuck := _add_up(ground.board, route, so_far)) != NONE:
         raise ValueError(f"the path cannot be walked from {path.cells[stuck]} on, as this grid now stands")
-    points, saved = np.asarray(path.cells), 0.0
+    points = np.asarray(path.cells)
+    saved = 0.0
     if rule != "collinear":
         ground.need_squares(f"the {rule} rule")
         count, saved = _pull_tight(ground.board, route, so_far, rule == "box", kept)
         kept = kept[:count]
     lines = np.diff(ground.layout.to_axial(points[kept]), axis=0)
-    before, after = lines[:-1], lines[1:]
+    before = lines[:-1]
+    after = lines[1:]
     turns = (before[:, 0] * after[:, 1] != before[:, 1] * after[:, 0]) | ((before * after).sum(axis=1) < 0)
     wall = ground.graph.access[route[kept]] != PASSABLE
     needed = np.ones(len(kept), bool)
@@ -69,12 +72,19 @@ def _pull_tight(board: SearchGraph, route: Ints, so_far: Floats, by_box: bool, k
 
     Each line's end is found by doubling and then halving, so a long straight is not walked again for each cell.
     """
-    count, first, saved = 1, 0, 0.0
+    count = 1
+    first = 0
+    saved = 0.0
     while first < len(route) - 1:
-        good, bad, best = first + 1, len(route), 0.0
+        good = first + 1
+        bad = len(route)
+        best = 0.0
         while bad - good > 1:
             trial = min(2 * good - first, bad - 1) if bad == len(route) else (good + bad) // 2
             saving = _saving(board, route, so_far, by_box, first, trial)
             good, bad, best = (trial, bad, saving) if saving >= 0 else (good, trial, best)
-        kept[count], count, first, saved = good, count + 1, good, saved + best
+        kept[count] = good
+        count = count + 1
+        first = good
+        saved = saved + best
     return count, saved

@@ -45,7 +45,8 @@ class FlowField:
     def __init__(
         self, ground: MapState, goals: Iterable[Sequence[int]], speed: float, dps: float, limit: float
     ) -> None:
-        self._ground, self._pace = ground, checked_pace(speed, dps)
+        self._ground = ground
+        self._pace = checked_pace(speed, dps)
         self._log = ground.edits if dps else ground.walking_edits
         self._in_cells = np.empty(ground.cell_count)
         if speed != 1 or ground.is_hex:
@@ -54,7 +55,8 @@ class FlowField:
 
     def recompute(self, goals: Iterable[Sequence[int]], *, limit: float | None = None) -> None:
         """Aim the field at new goals, in the arrays that it already owns. Its limit stays unless one is given."""
-        ground, cells = self._ground, []
+        ground = self._ground
+        cells = []
         for goal in goals:
             x, y = checked_point(goal, "a goal")
             if not (0 <= x < ground.width and 0 <= y < ground.height):
@@ -106,7 +108,8 @@ class FlowField:
 
     def next_step(self, cell: Sequence[int]) -> Cell | None:
         """The neighbour to go to; None at a goal or with no way on."""
-        ground, index = self._ground, self._ground.cell(cell, "cell")
+        ground = self._ground
+        index = self._ground.cell(cell, "cell")
         k, _ = self._step(index)
         return None if k == NONE else point_of(ground.lattice, index + ground.graph.neighbours.offset.item(k))
 
@@ -117,7 +120,8 @@ class FlowField:
 
     def path(self, start: Sequence[int]) -> Path | None:
         """The way from a cell to its nearest goal, or None."""
-        ground, cell = self._ground, self._ground.cell(start, "start")
+        ground = self._ground
+        cell = self._ground.cell(start, "start")
         if (cost := self._step(cell)[1]) == math.inf:
             return None
         scratch = ground.workspace.take()
@@ -162,7 +166,8 @@ class FlowField:
 
     def _current(self) -> Floats:
         if self._version != self._log.version:
-            ground, edited = self._ground, self._log.since(self._version)
+            ground = self._ground
+            edited = self._log.since(self._version)
             simple = self._limit == math.inf and not ground.directed
             repairable = simple and ground.dearest_step_ratio(*self._pace) < _REPAIRABLE_RATIO
             self._update(edited if edited and repairable and set(edited).isdisjoint(self._goals.tolist()) else None)
@@ -187,7 +192,8 @@ class FlowField:
         return self._owners
 
     def _current_flow(self) -> Flow:
-        costs, owners = self._current(), self._current_owners() if len(self._goals) > 1 else ints(0)
+        costs = self._current()
+        owners = self._current_owners() if len(self._goals) > 1 else ints(0)
         if self._flow is None or self._flow.goals is not self._goals:
             known = self._flow.known if self._flow else np.zeros((len(costs), KNOWN_COLUMNS))
             self._flow = Flow(self._ground.board, costs, self._goals, owners, known, *self._pace)
@@ -196,7 +202,8 @@ class FlowField:
 
     def _update(self, edited: list[int] | None) -> None:
         """Repair the field round these cells, or with None compute it anew."""
-        ground, (speed, dps) = self._ground, self._pace
+        ground = self._ground
+        speed, dps = self._pace
         scratch = ground.workspace.take()
         search = scratch.search
         if edited or ground.cell_count > _COPIED_CELLS:

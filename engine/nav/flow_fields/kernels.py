@@ -17,7 +17,9 @@ from engine.nav.search.dijkstra import UNLIMITED, Search, add_tolls, begin, expa
 @helper
 def _expand_directed(search: Search, board: SearchGraph, pricing: Pricing, limit: float) -> None:
     """`expand`, with a last pass that prices each step on its own. The walker goes from the neighbour to the cell."""
-    graph, frontier, table = board.graph, search.frontier, board.graph.neighbours
+    graph = board.graph
+    frontier = search.frontier
+    table = board.graph.neighbours
     while True:
         slot = next_bucket(frontier)
         if slot < 0 or lowest_key(frontier) + frontier.width > limit:
@@ -85,7 +87,9 @@ def in_seconds(board: SearchGraph, costs: Floats, speed: float, table: FloatTabl
 @helper
 def best_step(board: SearchGraph, pricing: Pricing, costs: Floats, cell: int) -> tuple[int, float]:
     """The direction of the next step, or NONE, and the cost from here. A cell that cannot be entered has a way out."""
-    here, best, least = costs[cell], NONE, math.inf
+    here = costs[cell]
+    best = NONE
+    least = math.inf
     if here == math.inf and toll(board.graph, pricing, cell) < math.inf:
         return NONE, here
     for k in range(DIRECTIONS):
@@ -93,7 +97,8 @@ def best_step(board: SearchGraph, pricing: Pricing, costs: Floats, cell: int) ->
         if there < here:
             through = there + price_of_step(board, pricing, cell, k)
             if through * TIE < least:
-                best, least = k, through
+                best = k
+                least = through
     return (best, min(here, least)) if least <= here * TIE * TIE else (NONE, here)
 
 
@@ -105,7 +110,8 @@ def step_from(board: SearchGraph, costs: Floats, cell: int, speed: float, dps: f
 @kernel
 def follow(board: SearchGraph, costs: Floats, cell: int, speed: float, dps: float, points: IntTable) -> tuple[int, int]:
     """Write the way down from a cell into `points`. Returns how many it has, and the last cell."""
-    pricing, count = priced_in_seconds(speed, dps), 0
+    pricing = priced_in_seconds(speed, dps)
+    count = 0
     while True:
         points[count, 0], points[count, 1] = point_of(board.lattice, cell)
         count += 1
@@ -127,7 +133,8 @@ def find_directions(board: SearchGraph, costs: Floats, speed: float, dps: float,
 
 @inlined
 def _hand_down(board: SearchGraph, directions: Ints, owners: Ints, first: int) -> None:
-    offset, end = board.graph.neighbours.offset, first
+    offset = board.graph.neighbours.offset
+    end = first
     while owners[end] == NONE and directions[end] != NONE:
         end += offset[directions[end]]
     while first != end:

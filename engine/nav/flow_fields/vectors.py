@@ -46,9 +46,12 @@ def _step(board: SearchGraph, direction: int) -> tuple[float, float]:
 @helper
 def _bearing(flow: Flow, pricing: Pricing, cell: int) -> tuple[float, float]:
     """Straight at the goal if nothing delays the walk there. Else each step down, weighted by what it saves."""
-    board, lattice, here = flow.board, flow.board.lattice, flow.costs[cell]
+    board = flow.board
+    lattice = flow.board.lattice
+    here = flow.costs[cell]
     goal = flow.goals[flow.owners[cell] if len(flow.owners) else 0]
-    (q, r), (goal_q, goal_r) = spot_of(lattice, cell), spot_of(lattice, goal)
+    q, r = spot_of(lattice, cell)
+    goal_q, goal_r = spot_of(lattice, goal)
     if abs(here - open_distance(lattice, goal_q - q, goal_r - r) * board.graph.cost[cell]) <= here * _SLACK:
         x, y = plane_step(lattice, goal_q - q, goal_r - r)
         return _unit(x, y)
@@ -65,10 +68,12 @@ def _bearing(flow: Flow, pricing: Pricing, cell: int) -> tuple[float, float]:
 @helper
 def _is_safe(flow: Flow, pricing: Pricing, cell: int, best: int, x: float, y: float) -> bool:
     """Whether each cell that this bearing can lead into is open, no farther from the goal, and on no dearer ground."""
-    board, graph = flow.board, flow.board.graph
+    board = flow.board
+    graph = flow.board.graph
     dearest = max(graph.cost[cell], graph.cost[cell + graph.neighbours.offset[best]])
     for k in range(board.lattice.directions):
-        (dx, dy), neighbour = _step(board, k), cell + graph.neighbours.offset[k]
+        dx, dy = _step(board, k)
+        neighbour = cell + graph.neighbours.offset[k]
         ahead = min(x * dx, y * dy) if graph.neighbours.flank[k] else x * dx + y * dy
         if ahead > _SLACK and not (
             graph.access[neighbour] == PASSABLE
@@ -83,14 +88,18 @@ def _is_safe(flow: Flow, pricing: Pricing, cell: int, best: int, x: float, y: fl
 @helper
 def _learn(flow: Flow, pricing: Pricing, cell: int) -> None:
     """Note a cell's best step, and its bearing if that is safe from anywhere in it; else (0, 0)."""
-    board, (k, _) = flow.board, best_step(flow.board, pricing, flow.costs, cell)
+    board = flow.board
+    k, _ = best_step(flow.board, pricing, flow.costs, cell)
     x = y = 0.0
     if k != NONE and flow.costs[cell] < math.inf and (len(flow.owners) == 0 or flow.owners[cell] != NONE):
-        (x, y), (step_x, step_y) = _bearing(flow, pricing, cell), _step(board, k)
+        x, y = _bearing(flow, pricing, cell)
+        step_x, step_y = _step(board, k)
         agreement = (x * step_x + y * step_y) / board.graph.neighbours.length[k]
         if not (agreement >= _LEAST_AGREEMENT and _is_safe(flow, pricing, cell, k, x, y)):
             x = y = 0.0
-    flow.known[cell, _X], flow.known[cell, _Y], flow.known[cell, _BEST] = x, y, k
+    flow.known[cell, _X] = x
+    flow.known[cell, _Y] = y
+    flow.known[cell, _BEST] = k
     flow.known[cell, _UPDATE] = flow.update
 
 
@@ -99,7 +108,9 @@ def _vector(flow: Flow, pricing: Pricing, cell: int, off_x: float, off_y: float)
     """The vector for a unit this far from a cell's centre."""
     if flow.known[cell, _UPDATE] != flow.update:
         _learn(flow, pricing, cell)
-    board, x, y, k = flow.board, flow.known[cell, _X], flow.known[cell, _Y], int(flow.known[cell, _BEST])
+    board = flow.board
+    x, y = flow.known[cell, _X], flow.known[cell, _Y]
+    k = int(flow.known[cell, _BEST])
     if x or y or k == NONE:
         return x, y
     step_x, step_y = _step(board, k)
@@ -111,13 +122,15 @@ def _vector(flow: Flow, pricing: Pricing, cell: int, off_x: float, off_y: float)
 
 @kernel
 def find_vectors(flow: Flow, positions: FloatTable, spacing: float, vectors: FloatTable) -> None:
-    lattice, pricing = flow.board.lattice, priced_in_seconds(flow.speed, flow.dps)
+    lattice = flow.board.lattice
+    pricing = priced_in_seconds(flow.speed, flow.dps)
     for i in range(len(positions)):
         x, y = positions[i, 0] / spacing, positions[i, 1] / spacing
         vectors[i, 0] = vectors[i, 1] = 0.0
         if -1 < x < lattice.width + 1 and -1 < y < lattice.height + 1:
             q, r = spot_under(lattice, x, y)
-            (column, row), (centre_x, centre_y) = point_at(lattice, q, r), plane_step(lattice, q, r)
+            column, row = point_at(lattice, q, r)
+            centre_x, centre_y = plane_step(lattice, q, r)
             if 0 <= column < lattice.width and 0 <= row < lattice.height:
                 cell = index_at(lattice, column, row)
                 vectors[i, 0], vectors[i, 1] = _vector(flow, pricing, cell, x - centre_x - 0.5, y - centre_y - 0.5)

@@ -27,8 +27,10 @@ SEATS = 32
 """The most entrances of a cluster: four corners and seven on each side."""
 NODES_A_CLUSTER = 2 * SIDE
 """A node's number says where it is: on its cluster's top line, or after those on its left line."""
-ARRIVED, NO_WAY = 8, 9
-_NARROW, _WIDE = 4, 10
+ARRIVED = 8
+NO_WAY = 9
+_NARROW = 4
+_WIDE = 10
 """An opening up to _NARROW cells has one entrance. A larger one has its two ends, and above _WIDE its middle too."""
 
 EDGE = np.dtype([("cost", "f4"), ("node", "i4")], align=True)
@@ -79,7 +81,8 @@ def origin_of(clusters: Clusters, cluster: int) -> tuple[int, int]:
 
 @inlined
 def place_of(clusters: Clusters, node: int) -> tuple[int, int]:
-    (left, top), place = origin_of(clusters, node >> (SHIFT + 1)), node & (NODES_A_CLUSTER - 1)
+    left, top = origin_of(clusters, node >> (SHIFT + 1))
+    place = node & (NODES_A_CLUSTER - 1)
     return left + place * (place < SIDE), top + max(place - SIDE, 0)
 
 
@@ -111,7 +114,8 @@ def seat_of(clusters: Clusters, cluster: int, node: int) -> int:
 @helper
 def _member_at(clusters: Clusters, cluster: int, seat: int) -> tuple[int, int]:
     """An entrance's local cell, and where in its row of `spans` this cluster stands."""
-    (x, y), (left, top) = place_of(clusters, clusters.members[cluster, seat]), origin_of(clusters, cluster)
+    x, y = place_of(clusters, clusters.members[cluster, seat])
+    left, top = origin_of(clusters, cluster)
     return local_cell(x - left, y - top), 2 * (x - left == SIDE) + 4 * (y - top == SIDE)
 
 
@@ -141,7 +145,8 @@ def _best_middle(local: Graph, first: int, along: int, length: int) -> int:
     """An opening's cheapest cell, such as a road; of equals, the nearest to its middle."""
     best = length // 2
     for i in range(length):
-        cost, least = local.cost[first + i * along], local.cost[first + best * along]
+        cost = local.cost[first + i * along]
+        least = local.cost[first + best * along]
         if cost < least or (cost == least and abs(i - length // 2) < abs(best - length // 2)):
             best = i
     return first + best * along
@@ -155,7 +160,9 @@ def _admit_side(clusters: Clusters, cluster: int, local: Graph, corner: int, alo
         if local.access[corner + i * along] == PASSABLE:
             length += 1
         elif length > 0:
-            first, at_start, at_end = corner + (i - length) * along, i == length, i == SIDE + 1
+            first = corner + (i - length) * along
+            at_start = i == length
+            at_end = i == SIDE + 1
             if length > _NARROW or at_start:
                 _admit(clusters, cluster, first)
             if length > _NARROW or at_end:
@@ -167,7 +174,9 @@ def _admit_side(clusters: Clusters, cluster: int, local: Graph, corner: int, alo
 
 @helper
 def _find_ways(clusters: Clusters, cluster: int, yard: Yard, seat: int) -> None:
-    search, local, way = yard.search, yard.board.graph, clusters.ways[cluster * SEATS + seat]
+    search = yard.search
+    local = yard.board.graph
+    way = clusters.ways[cluster * SEATS + seat]
     entrance, _ = _member_at(clusters, cluster, seat)
     begin(search, yard.board.cheapest_step)
     seed(search, entrance, 0.0)
@@ -185,7 +194,8 @@ def _is_needed(between: FloatTable, count: int, start: int, end: int) -> bool:
     """Whether an edge exists and is more than two shorter ones in a row."""
     direct = between[start, end]
     for middle in range(count):
-        first, second = between[start, middle], between[middle, end]
+        first = between[start, middle]
+        second = between[middle, end]
         if max(first, second) < direct * (1 - 1e-6) and first + second <= direct * (1 + 1e-9):
             return False
     return 0 < direct < math.inf
@@ -193,14 +203,17 @@ def _is_needed(between: FloatTable, count: int, start: int, end: int) -> bool:
 
 @helper
 def _join(clusters: Clusters, cluster: int, between: FloatTable) -> None:
-    count, at = clusters.count[cluster], cluster * SEATS * SEATS
+    count = clusters.count[cluster]
+    at = cluster * SEATS * SEATS
     for seat in range(count):
-        span, (_, column) = clusters.spans[clusters.members[cluster, seat]], _member_at(clusters, cluster, seat)
+        span = clusters.spans[clusters.members[cluster, seat]]
+        _, column = _member_at(clusters, cluster, seat)
         span[column] = at
         for other in range(count):
             if _is_needed(between, count, seat, other):
                 edge = clusters.edges[at]
-                edge["cost"], edge["node"] = between[seat, other], clusters.members[cluster, other]
+                edge["cost"] = between[seat, other]
+                edge["node"] = clusters.members[cluster, other]
                 at += 1
         span[column + 1] = at
 
@@ -208,10 +221,12 @@ def _join(clusters: Clusters, cluster: int, between: FloatTable) -> None:
 @helper
 def _build(clusters: Clusters, graph: Graph, yard: Yard, cluster: int) -> None:
     for seat in range(clusters.count[cluster]):
-        span, (_, column) = clusters.spans[clusters.members[cluster, seat]], _member_at(clusters, cluster, seat)
+        span = clusters.spans[clusters.members[cluster, seat]]
+        _, column = _member_at(clusters, cluster, seat)
         span[column] = span[column + 1] = NONE
     clusters.count[cluster] = 0
-    (left, top), local = origin_of(clusters, cluster), yard.board.graph
+    left, top = origin_of(clusters, cluster)
+    local = yard.board.graph
     _copy_in(graph, local, left, top)
     for line in (0, SIDE):  # a side on the map's edge leads nowhere
         if 0 < top + line < clusters.down * SIDE:

@@ -51,11 +51,14 @@ class Hierarchy:
 
     def __init__(self, ground: MapState, regions: Regions, find_path: Callable[[Cell, Cell], Path | None]) -> None:
         ground.need_squares("HPA*")
-        self._ground, self._regions, self._find_path = ground, regions, find_path
+        self._ground = ground
+        self._regions = regions
+        self._find_path = find_path
         self._clusters = _new_clusters(ground.width, ground.height)
         blank = MapState(ground.layout, np.ones((SIDE + 1, SIDE + 1)), np.zeros((SIDE + 1, SIDE + 1)), None)
         self._yard = Yard(blank.board, new_search(blank.cell_count), np.empty((SEATS, SEATS)))
-        self._trip, self._lock = new_trip(self._clusters), threading.RLock()
+        self._trip = new_trip(self._clusters)
+        self._lock = threading.RLock()
         self._routes: collections.OrderedDict[tuple[int, int], tuple[Cells, float]] = collections.OrderedDict()
         self._version: int | None = None
         self._work_until_landmarks = math.inf
@@ -66,7 +69,8 @@ class Hierarchy:
     @property
     def boxes(self) -> IntTable:
         """Each cluster as (left, top, right, bottom), edges included. Neighbours share a line of cells."""
-        ground, clusters = self._ground, self._clusters
+        ground = self._ground
+        clusters = self._clusters
         origins = np.indices((clusters.down, clusters.across), np.int32)[::-1].reshape(2, -1).T * SIDE
         return np.hstack([origins, np.minimum(origins + SIDE, (ground.width - 1, ground.height - 1))])
 
@@ -86,7 +90,8 @@ class Hierarchy:
 
     def route(self, start: Sequence[int], goal: Sequence[int]) -> Route | None:
         """Plan a trip without filling in its cells. None if there is no way."""
-        ground, trip = self._ground, self._trip
+        ground = self._ground
+        trip = self._trip
         ends = ground.cell(start, "start"), ground.cell(goal, "goal")
         if not self._regions.may_join(*ends):
             return None
@@ -104,7 +109,8 @@ class Hierarchy:
 
     def _path(self, start: int, goal: int, speed: float) -> Path | None:
         """A whole path between two passable cells."""
-        ground, routes = self._ground, self._routes
+        ground = self._ground
+        routes = self._routes
         with self._lock:
             if self._version != ground.walking_edits.version or self._work_until_landmarks <= 0:
                 self._catch_up()
@@ -134,7 +140,9 @@ class Hierarchy:
 
         Landmarks span the map, so after an edit searches do without them until that has cost as much as new ones.
         """
-        ground, clusters, log = self._ground, self._clusters, self._ground.walking_edits
+        ground = self._ground
+        clusters = self._clusters
+        log = self._ground.walking_edits
         with self._lock:
             if self._version != log.version:
                 edited = log.since(self._version)
@@ -143,7 +151,8 @@ class Hierarchy:
                 build(clusters, ground.graph, self._yard, chosen)
                 self.clusters_built += len(chosen)
                 self._routes.clear()
-                self._version, clusters.landmark_unit = log.version, 0.0
+                self._version = log.version
+                clusters.landmark_unit = 0.0
                 self._work_until_landmarks = 0 if edited is None else LANDMARKS * int(clusters.count.sum()) / 2
             if self._work_until_landmarks <= 0:
                 self._place_landmarks()
@@ -163,14 +172,16 @@ class Hierarchy:
 
     def _place_landmarks(self) -> None:
         """Spread them over the region with the most entrances, each as far as can be from those before."""
-        clusters, nodes = self._clusters, self._nodes()
+        clusters = self._clusters
+        nodes = self._nodes()
         if len(nodes) == 0:
             return
         regions = self._regions.exact()[index_at(self._ground.lattice, *self._points(nodes).T)]
         distances = np.empty(len(clusters.spans))
         measure_from(clusters, self._trip.nodes, int(nodes[regions == np.bincount(regions).argmax()][0]), distances)
         nodes = np.flatnonzero(distances < math.inf).astype(np.int32)
-        table, apart = np.empty((len(nodes), LANDMARKS)), distances[nodes]
+        table = np.empty((len(nodes), LANDMARKS))
+        apart = distances[nodes]
         for i in range(LANDMARKS):
             measure_from(clusters, self._trip.nodes, int(nodes[apart.argmax()]), distances)
             table[:, i] = np.nan_to_num(distances[nodes], posinf=0)

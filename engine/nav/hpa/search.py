@@ -38,7 +38,8 @@ from engine.nav.search.node_search import (
 LANDMARKS = 16
 _GREED = 1.05
 """Weights the estimate. A little more than 1 breaks the many ties of open ground, for a little length."""
-_NEAR_CELLS, _NEAR_BUDGET = 40, 600
+_NEAR_CELLS = 40
+_NEAR_BUDGET = 600
 """Between close cells a detour to an entrance would show most, so plain A* gets this many expansions first."""
 
 
@@ -66,27 +67,36 @@ def _walk(
 
     Returns where the writing ended, and the cost of walking there and of walking back; inf if there is no way.
     """
-    steps, lattice, graph = clusters.ways[unsigned(way)], board.lattice, board.graph
+    steps = clusters.ways[unsigned(way)]
+    lattice = board.lattice
+    graph = board.graph
     left, top = origin_of(clusters, way // SEATS)
-    local, there, back = local_cell(x - left, y - top), 0.0, 0.0
+    local = local_cell(x - left, y - top)
+    there = 0.0
+    back = 0.0
     ground = board.cheapest_step if board.uniform else graph.cost[cell_at(graph, x, y)]
     while True:
         k = steps[unsigned(local)]
         if k >= ARRIVED:
             break
-        dx, dy, length = lattice.step_q[k], lattice.step_r[k], graph.neighbours.length[k]
-        x, y, local = x + dx, y + dy, local + dy * LOCAL_STRIDE + dx
-        points[unsigned(at), 0], points[unsigned(at), 1] = x, y
+        dx, dy = lattice.step_q[k], lattice.step_r[k]
+        length = graph.neighbours.length[k]
+        x, y = x + dx, y + dy
+        local = local + dy * LOCAL_STRIDE + dx
+        points[unsigned(at), 0] = x
+        points[unsigned(at), 1] = y
         back += length * ground
         ground = ground if board.uniform else graph.cost[unsigned(cell_at(graph, x, y))]
-        at, there = at + 1, there + length * ground
+        at = at + 1
+        there = there + length * ground
     return (at, there, back) if k == ARRIVED else (at, math.inf, math.inf)
 
 
 @inlined
 def _estimate(board: SearchGraph, clusters: Clusters, trip: Trip, node: int) -> float:
     """The better of two bounds: the distance over open ground, and the difference in distance from any landmark."""
-    marks, gap = clusters.landmarks[unsigned(node)], np.int32(0)
+    marks = clusters.landmarks[unsigned(node)]
+    gap = np.int32(0)
     for i in range(LANDMARKS):
         gap = max(gap, np.int32(abs(np.int32(marks[i] - trip.goal_marks[i]))))
     x, y = place_of(clusters, node)
@@ -102,19 +112,23 @@ def _place_goal(board: SearchGraph, clusters: Clusters, trip: Trip, cluster: int
         _, _, cost = _walk(board, clusters, cluster * SEATS + seat, trip.goal_x, trip.goal_y, spare, 0)
         trip.to_goal[seat] = cost
         if cost < math.inf:
-            marks, last_leg = clusters.landmarks[clusters.members[cluster, seat]], int(min(cost * per_unit, 1e6))
+            marks = clusters.landmarks[clusters.members[cluster, seat]]
+            last_leg = int(min(cost * per_unit, 1e6))
             for i in range(LANDMARKS):
                 trip.goal_marks[i] = min(trip.goal_marks[i], marks[i] + last_leg)
 
 
 @inlined
 def _expand(board: SearchGraph, clusters: Clusters, trip: Trip, node: int, goal_cluster: int) -> None:
-    nodes, span, here = trip.nodes, clusters.spans[unsigned(node)], cost_of(trip.nodes, node)
+    nodes = trip.nodes
+    span = clusters.spans[unsigned(node)]
+    here = cost_of(trip.nodes, node)
     for quarter in range(4):
         cluster = cluster_beside(clusters, node, quarter)
         for at in range(span[2 * quarter], span[2 * quarter + 1]):
             edge = clusters.edges[unsigned(at)]
-            other, cost = edge["node"], here + edge["cost"]
+            other = edge["node"]
+            cost = here + edge["cost"]
             if improves(nodes, other, cost):
                 offer(nodes, other, cost, _estimate(board, clusters, trip, other), node, cluster)
         if cluster == goal_cluster and span[2 * quarter] != NONE:
@@ -126,13 +140,16 @@ def _expand(board: SearchGraph, clusters: Clusters, trip: Trip, node: int, goal_
 @helper
 def plan(board: SearchGraph, clusters: Clusters, trip: Trip, start: int, goal: int, spare: IntTable) -> int:
     """Write a route's entrances into `trip.nodes.chain`, and return how many there are; 0 if it finds none."""
-    nodes, (x, y) = trip.nodes, point_of(board.lattice, start)
+    nodes = trip.nodes
+    x, y = point_of(board.lattice, start)
     trip.goal_x, trip.goal_y = point_of(board.lattice, goal)
-    home, goal_cluster = cluster_at(clusters, x, y), cluster_at(clusters, trip.goal_x, trip.goal_y)
+    home = cluster_at(clusters, x, y)
+    goal_cluster = cluster_at(clusters, trip.goal_x, trip.goal_y)
     _place_goal(board, clusters, trip, goal_cluster, spare)
     restart(nodes)
     for seat in range(clusters.count[home]):
-        node, (_, cost, _) = clusters.members[home, seat], _walk(board, clusters, home * SEATS + seat, x, y, spare, 0)
+        node = clusters.members[home, seat]
+        _, cost, _ = _walk(board, clusters, home * SEATS + seat, x, y, spare, 0)
         if cost < math.inf:
             offer(nodes, node, cost, _estimate(board, clusters, trip, node), NONE, home)
     while True:
@@ -157,7 +174,8 @@ def _refine(
 ) -> tuple[int, float]:
     """Write a planned route's cells into `points`. Returns how many there are, and their cost."""
     points[0, 0], points[0, 1] = point_of(board.lattice, start)
-    count, total = 1, 0.0
+    count = 1
+    total = 0.0
     for i in range(entrances + 1):
         if count + LOCAL_STRIDE**2 > len(points):
             return 0, math.inf
@@ -167,7 +185,8 @@ def _refine(
             count, cost, _ = _walk(board, clusters, way, points[count - 1, 0], points[count - 1, 1], points, count)
         else:  # ways lead to entrances, so the last leg is walked from the goal and turned round
             first = count - 1
-            points[first, 0], points[first, 1] = trip.goal_x, trip.goal_y
+            points[first, 0] = trip.goal_x
+            points[first, 1] = trip.goal_y
             count, _, cost = _walk(board, clusters, way, trip.goal_x, trip.goal_y, points, count)
             _reverse(points, first, count - 1)
         total += cost
@@ -179,7 +198,9 @@ def _refine(
 @helper
 def rough_path(scratch: Scratch, board: SearchGraph, clusters: Clusters, trip: Trip, start: int, goal: int) -> Found:
     """Like `shortest`, for two passable cells. Where the clusters give no way, A* has the last word."""
-    (x, y), (goal_x, goal_y), work = point_of(board.lattice, start), point_of(board.lattice, goal), 0
+    x, y = point_of(board.lattice, start)
+    goal_x, goal_y = point_of(board.lattice, goal)
+    work = 0
     if open_distance(board.lattice, x - goal_x, y - goal_y) <= _NEAR_CELLS:
         count, cost, work = shortest(scratch, board, walls_blocked(), start, goal, _NEAR_BUDGET)
         if work < _NEAR_BUDGET:
@@ -193,7 +214,8 @@ def rough_path(scratch: Scratch, board: SearchGraph, clusters: Clusters, trip: T
     return count, cost, work + trip.nodes.expanded + more
 
 
-find_rough_path, find_entrances = kernel(rough_path), kernel(plan)
+find_rough_path = kernel(rough_path)
+find_entrances = kernel(plan)
 
 
 @kernel
@@ -209,6 +231,7 @@ def measure_from(clusters: Clusters, nodes: NodeSearch, source: int, distances: 
         distances[node] = cost_of(nodes, node)
         for quarter in range(4):
             for at in range(clusters.spans[node, 2 * quarter], clusters.spans[node, 2 * quarter + 1]):
-                other, cost = clusters.edges[at]["node"], distances[node] + clusters.edges[at]["cost"]
+                other = clusters.edges[at]["node"]
+                cost = distances[node] + clusters.edges[at]["cost"]
                 if improves(nodes, other, cost):
                     offer(nodes, other, cost, 0.0, node, NONE)

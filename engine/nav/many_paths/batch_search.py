@@ -32,7 +32,9 @@ def _keep(scratch: Scratch, result: Found, points: IntTable, found: Floats) -> b
         return False
     for at in range(count):
         points[at, 0], points[at, 1] = scratch.points[at, 0], scratch.points[at, 1]
-    found[0], found[1], found[2] = count, cost, expanded
+    found[0] = count
+    found[1] = cost
+    found[2] = expanded
     return True
 
 
@@ -44,7 +46,8 @@ def _search_exactly(
     pricing = priced_in_seconds(pace[0], pace[1])
     used = 0
     for i in range(len(ends)):
-        start, goal = ends[i, 0], ends[i, 1]
+        start = ends[i, 0]
+        goal = ends[i, 1]
         result = _NO_PATH if start == NONE else shortest(scratch, board, pricing, start, goal, UNLIMITED)
         if not _keep(scratch, result, points[used:], found[i]):
             return i
@@ -60,7 +63,8 @@ def _search_roughly(
     clusters, trip = hpa
     used = 0
     for i in range(len(ends)):
-        start, goal = ends[i, 0], ends[i, 1]
+        start = ends[i, 0]
+        goal = ends[i, 1]
         result = _NO_PATH if start == NONE else rough_path(scratch, board, clusters, trip, start, goal)
         if not _keep(scratch, result, points[used:], found[i]):
             return i
@@ -72,7 +76,8 @@ def search_chunk(
     ground: MapState, ends: IntTable, pace: tuple[float, float], hpa: Hpa | None = None
 ) -> list[Path | None]:
     """A path for each row (start, goal). A start of NONE stands for a pair that is known to have none."""
-    scratch, found = ground.workspace.take(), np.empty((len(ends), 3))
+    scratch = ground.workspace.take()
+    found = np.empty((len(ends), 3))
     points = np.empty((CHUNK * 2 * (ground.width + ground.height), 2), np.int32)
     paths: list[Path | None] = []
     while len(paths) < len(ends):

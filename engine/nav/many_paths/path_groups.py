@@ -32,12 +32,16 @@ class PathGroup:
     def __init__(
         self, ground: MapState, regions: Regions, penalty: float, spread: int, pace: tuple[float, float]
     ) -> None:
-        self._ground, self._regions, self._pace = ground, regions, pace
+        self._ground = ground
+        self._regions = regions
+        self._pace = pace
         self._penalty = checked_amount("penalty", penalty)
         if checked_count("spread", spread, 1, MAX_SPREAD) % 2 == 0:
             raise ValueError(f"spread is the side of a box centred on the path, so it must be odd, not {spread}")
         self._reach = int(spread) // 2
-        self._crowding, self._last_path, self._paths = np.zeros(ground.cell_count), ints(ground.cell_count), 0
+        self._crowding = np.zeros(ground.cell_count)
+        self._last_path = ints(ground.cell_count)
+        self._paths = 0
         self._version: int | None = None
 
     @property

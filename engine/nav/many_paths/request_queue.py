@@ -36,10 +36,12 @@ class RequestQueue:
     """
 
     def __init__(self, grid: NavGrid, threads: int = 1) -> None:
-        self._grid, self._threads = grid, checked_count("threads", threads, 1, MAX_THREADS)
+        self._grid = grid
+        self._threads = checked_count("threads", threads, 1, MAX_THREADS)
         self._pool = ThreadPoolExecutor(self._threads, "breachline-requests")
         self._waiting: collections.deque[_Request] = collections.deque()
-        self._lock, self._closed = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._closed = False
         self._version: int | None = None
 
     def submit(
@@ -48,14 +50,16 @@ class RequestQueue:
         """Ask for what `find_path` would return. Bad arguments raise here, at once."""
         if self._closed:
             raise RuntimeError("this queue has been closed")
-        ground, pace = self._grid._ground, checked_pace(speed, dps)
+        ground = self._grid._ground
+        pace = checked_pace(speed, dps)
         ends = ground.cell(start, "start"), ground.cell(goal, "goal")
         answer: Future[Path | None] = Future()
         if not self._grid._regions(dps).may_join(*ends):
             answer.set_result(None)
             return answer
         if self._version != ground.edits.version:
-            self._frozen, self._version = _frozen(ground), ground.edits.version
+            self._frozen = _frozen(ground)
+            self._version = ground.edits.version
         self._waiting.append(_Request((self._frozen, pace), ends, answer))
         self._pool.submit(self._answer_some)
         return answer

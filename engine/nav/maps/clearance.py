@@ -23,7 +23,8 @@ class Clearance:
         factors = narrow.factor_table() if narrow.directed else None
         for _ in range(size - 1):
             self._footprint = np.unique(self._footprint[:, None] + self._growth)
-            cost, factors = self._grown(cost), None if factors is None else self._grown(factors)
+            cost = self._grown(cost)
+            factors = None if factors is None else self._grown(factors)
         if factors is not None:
             factors = factors[narrow.cell_table, : len(narrow.layout.directions)]
         self.wide = MapState(narrow.layout, narrow.on_map(cost), np.zeros((narrow.height, narrow.width)), factors)
@@ -36,7 +37,8 @@ class Clearance:
 
     def follow(self, edited: int) -> None:
         """Update the places from which the unit covers an edited cell."""
-        narrow, graph = self._narrow, self._narrow.graph
+        narrow = self._narrow
+        graph = self._narrow.graph
         places = edited - self._footprint
         places = places[(places + self._footprint[0] >= 0) & (places + self._footprint[-1] < narrow.cell_count)]
         covered = places[:, None] + self._footprint

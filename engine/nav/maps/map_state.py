@@ -45,9 +45,11 @@ class MapState:
     """Takes values that have been checked. Numbers that every call needs are kept here, where Python reads fastest."""
 
     def __init__(self, layout: Layout, cost: Floats, hp: Floats, factors: Floats | None) -> None:
-        self.layout, (self.height, self.width) = layout, cost.shape
+        self.layout = layout
+        self.height, self.width = cost.shape
         self.lattice = lattice_for(layout, self.width, self.height)
-        self.stride, self.is_hex = self.lattice.stride, layout.is_hex
+        self.stride = self.lattice.stride
+        self.is_hex = layout.is_hex
         rows = self.width if self.lattice.transposed else self.height
         self.cell_count = (rows + 2) * self.stride
         self.graph = Graph(
@@ -62,8 +64,10 @@ class MapState:
         )
         refresh_moves(self.graph, self.lattice, (0, 0, self.width, self.height))
         self.board = SearchGraph(self.graph, self.lattice, np.empty(0), np.empty(0), onward_table())
-        self.directed, self.most_hp = False, float(hp.max())
-        self._least_factor, self._cheapest = 1.0, float(cost.min())
+        self.directed = False
+        self.most_hp = float(hp.max())
+        self._least_factor = 1.0
+        self._cheapest = float(cost.min())
         self._dearest = float(cost.max(initial=0, where=cost < math.inf))
         if factors is not None:
             self.factor_table()[self.cell_table, : factors.shape[2]] = factors
@@ -104,7 +108,8 @@ class MapState:
 
     def path(self, points: IntTable, cost_in_cells: float, speed: float, dps: float, expanded: int = 0) -> Path:
         """A path with its own copy of these points."""
-        cells, breaks = Cells(points.copy()), []
+        cells = Cells(points.copy())
+        breaks = []
         if dps and self.most_hp:
             entered = index_at(self.lattice, points[1:, 0], points[1:, 1])
             breaks = [cells[i + 1] for i in np.flatnonzero(self.graph.access[entered] == BREAKABLE).tolist()]
@@ -113,20 +118,26 @@ class MapState:
     def factor_table(self) -> Floats:
         """The step factors as a view [cell, direction]. From the first call on, the map has them."""
         if not self.directed:
-            self.board.factors, self.directed = np.ones(self.cell_count * DIRECTIONS), True
+            self.board.factors = np.ones(self.cell_count * DIRECTIONS)
+            self.directed = True
         return self.board.factors.reshape(-1, DIRECTIONS)
 
     def set_cell(self, cell: int, cost: float, hp: float) -> None:
-        graph, access = self.graph, BLOCKED if cost == math.inf else BREAKABLE if hp > 0 else PASSABLE
-        old_access, old_cost = graph.access.item(cell), graph.cost.item(cell)
+        graph = self.graph
+        access = BLOCKED if cost == math.inf else BREAKABLE if hp > 0 else PASSABLE
+        old_access = graph.access.item(cell)
+        old_cost = graph.cost.item(cell)
         if (old_cost, graph.hp.item(cell)) == (cost, hp):
             return
-        graph.access[cell], graph.cost[cell], graph.hp[cell] = access, cost, hp
+        graph.access[cell] = access
+        graph.cost[cell] = cost
+        graph.hp[cell] = hp
         if access != old_access:
             x, y = point_of(self.lattice, cell)
             refresh_moves(graph, self.lattice, (x - 1, y - 1, x + 1, y + 1))
         if access != BLOCKED:
-            self._cheapest, self._dearest = min(self._cheapest, cost), max(self._dearest, cost)
+            self._cheapest = min(self._cheapest, cost)
+            self._dearest = max(self._dearest, cost)
             self.most_hp = max(self.most_hp, hp)
             self._update_bounds()
         self.edits.add(cell)

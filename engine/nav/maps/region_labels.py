@@ -13,7 +13,9 @@ def label_regions(graph: Graph, region: Ints, stack: Ints) -> None:
     for first in range(len(region)):
         if graph.access[first] != PASSABLE or region[first] != NONE:
             continue
-        region[first], stack[0], size = first, first, 1
+        region[first] = first
+        stack[0] = first
+        size = 1
         while size > 0:
             size -= 1
             cell = stack[size]
@@ -22,5 +24,6 @@ def label_regions(graph: Graph, region: Ints, stack: Ints) -> None:
                     continue  # a diagonal joins nothing that its two flanks do not
                 neighbour = cell + graph.neighbours.offset[k]
                 if region[neighbour] == NONE and graph.access[neighbour] == PASSABLE and can_move(graph, cell, k):
-                    region[neighbour], stack[size] = first, neighbour
+                    region[neighbour] = first
+                    stack[size] = neighbour
                     size += 1

@@ -24,10 +24,12 @@ class Regions:
     """
 
     def __init__(self, ground: MapState, through_walls: bool) -> None:
-        self._ground, self._through_walls = ground, through_walls
+        self._ground = ground
+        self._through_walls = through_walls
         self._log = ground.edits if through_walls else ground.walking_edits
         self._version: int | None = None
-        self._labels, self._may_be_split = ints(0), False
+        self._labels = ints(0)
+        self._may_be_split = False
 
     def may_join(self, cell: int, other: int) -> bool:
         if self._version != self._log.version:
@@ -49,7 +51,8 @@ class Regions:
 
     def _follow(self, cell: int) -> bool:
         """Relabel an edited cell, unless it joins regions or starts one."""
-        graph, labels = self._ground.graph, self._labels
+        graph = self._ground.graph
+        labels = self._labels
         if graph.access[cell] == BLOCKED or not (self._through_walls or graph.access[cell] == PASSABLE):
             self._may_be_split |= labels.item(cell) != NONE
             labels[cell] = NONE
@@ -61,15 +64,18 @@ class Regions:
         return True
 
     def _rebuild(self) -> None:
-        graph, labels = self._ground.graph, ints(self._ground.cell_count)
+        graph = self._ground.graph
+        labels = ints(self._ground.cell_count)
         if self._through_walls:
             graph = dataclasses.replace(graph, access=np.where(graph.access == BLOCKED, graph.access, PASSABLE))
         _label_regions(graph, labels, np.empty_like(labels))
-        self._labels, self._may_be_split = labels, False
+        self._labels = labels
+        self._may_be_split = False
 
     def nearest(self, start: int, goal: int, dps: float) -> int:
         """Of the cells that can be reached from `start`, the nearest to `goal` as the crow flies; or NONE."""
-        board, labels = self._ground.board, self.exact()
+        board = self._ground.board
+        labels = self.exact()
         if labels[start] == NONE:
             return NONE
         if self._ground.directed:
@@ -80,21 +86,26 @@ class Regions:
 
 @kernel
 def _flood(board: SearchGraph, start: int, dps: float, reached: Ints, stack: Ints) -> None:
-    pricing, size = priced_in_seconds(1.0, dps), 1
-    reached[start], stack[0] = 1, start
+    pricing = priced_in_seconds(1.0, dps)
+    size = 1
+    reached[start] = 1
+    stack[0] = start
     while size > 0:
         size -= 1
         cell = stack[size]
         for k in range(DIRECTIONS):
             neighbour = cell + board.graph.neighbours.offset[k]
             if not reached[neighbour] and price_of_step(board, pricing, cell, k) < math.inf:
-                reached[neighbour], stack[size] = 1, neighbour
+                reached[neighbour] = 1
+                stack[size] = neighbour
                 size += 1
 
 
 @kernel
 def _nearest_alike(board: SearchGraph, labels: Ints, start: int, goal: int) -> int:
-    lattice, best, least = board.lattice, start, math.inf
+    lattice = board.lattice
+    best = start
+    least = math.inf
     goal_q, goal_r = spot_of(lattice, goal)
     for y in range(lattice.height):
         for x in range(lattice.width):
@@ -102,5 +113,6 @@ def _nearest_alike(board: SearchGraph, labels: Ints, start: int, goal: int) -> i
                 q, r = spot_at(lattice, x, y)
                 dx, dy = plane_step(lattice, q - goal_q, r - goal_r)
                 if dx * dx + dy * dy < least:
-                    best, least = index_at(lattice, x, y), dx * dx + dy * dy
+                    best = index_at(lattice, x, y)
+                    least = dx * dx + dy * dy
     return best

@@ -42,11 +42,15 @@ def _owner_at(sky: Sky, x: float, y: float) -> int:
 def _set_route(sky: Sky, crew: Crew, unit: int, cell: int, end: int) -> bool:
     """Returns whether the route gets to its end."""
     crawl_costs(sky, end)
-    count, route = 0, crew.route[unit]
+    count = 0
+    route = crew.route[unit]
     while cell != NONE and count < STEPS:
         route[2 * count], route[2 * count + 1] = xy_of(sky.atlas, cell)
-        count, cell = count + 1, next_cell(sky.atlas, walls_blocked(), sky.search.costs, cell)
-    crew.steps[unit], crew.step[unit], crew.state[unit] = count, 0, CRAWLING
+        count = count + 1
+        cell = next_cell(sky.atlas, walls_blocked(), sky.search.costs, cell)
+    crew.steps[unit] = count
+    crew.step[unit] = 0
+    crew.state[unit] = CRAWLING
     return cell == NONE
 
 
@@ -55,7 +59,8 @@ def _plan(sky: Sky, crew: Crew, unit: int) -> None:
     cell = cell_at(sky.atlas, math.floor(crew.place[unit, 0] + 0.5), math.floor(crew.place[unit, 1] + 0.5))
     goal = cell_at(sky.atlas, crew.goal[unit, 0], crew.goal[unit, 1])
     count = 0 if sky.owner[goal] == NONE else find_chain(sky, sky.owner[cell], sky.owner[goal])
-    crew.landing[unit, 0], crew.plans = NONE, crew.plans + 1
+    crew.landing[unit, 0] = NONE
+    crew.plans = crew.plans + 1
     if count == 1:
         _set_route(sky, crew, unit, cell, goal)
     elif count > 1:
@@ -66,24 +71,26 @@ def _plan(sky: Sky, crew: Crew, unit: int) -> None:
         if leave != NONE and _set_route(
             sky, crew, unit, cell, cell_at(sky.atlas, sky.rim[leave, 0], sky.rim[leave, 1])
         ):
-            crew.landing[unit, 0], crew.landing[unit, 1] = sky.rim[land, 0], sky.rim[land, 1]
+            crew.landing[unit, 0] = sky.rim[land, 0]
+            crew.landing[unit, 1] = sky.rim[land, 1]
 
 
 @helper
 def _end_crawl(sky: Sky, crew: Crew, unit: int, platform: int) -> None:
     """Jump, aimed anew, if the landing is still there and in reach."""
-    place, land_x, land_y = crew.place[unit], float(crew.landing[unit, 0]), float(crew.landing[unit, 1])
+    place = crew.place[unit]
+    land_x, land_y = float(crew.landing[unit, 0]), float(crew.landing[unit, 1])
     crew.state[unit] = ARRIVED if place[0] == crew.goal[unit, 0] and place[1] == crew.goal[unit, 1] else WAITING
     target = _owner_at(sky, land_x, land_y)
     if target != NONE:
-        (x, y), (to_x, to_y) = (
-            centre_of(sky, platform, place[0], place[1], 0.0),
-            centre_of(sky, target, land_x, land_y, 0.0),
-        )
+        x, y = centre_of(sky, platform, place[0], place[1], 0.0)
+        to_x, to_y = centre_of(sky, target, land_x, land_y, 0.0)
         seconds, launch_x, launch_y = aim(sky, platform, target, to_x - x, to_y - y)
         if seconds < math.inf:
-            crew.state[unit], crew.flight_left[unit] = JUMPING, seconds
-            crew.velocity[unit, 0], crew.velocity[unit, 1] = launch_x, launch_y
+            crew.state[unit] = JUMPING
+            crew.flight_left[unit] = seconds
+            crew.velocity[unit, 0] = launch_x
+            crew.velocity[unit, 1] = launch_y
 
 
 @helper
@@ -98,7 +105,9 @@ def _crawl(sky: Sky, crew: Crew, unit: int, platform: int, length: float) -> Non
         if gap > length:
             place[0], place[1] = place[0] + (x - place[0]) * length / gap, place[1] + (y - place[1]) * length / gap
             return
-        place[0], place[1], length = x, y, length - gap
+        place[0] = x
+        place[1] = y
+        length = length - gap
         crew.step[unit] += 1
     _end_crawl(sky, crew, unit, platform)
 
@@ -106,7 +115,8 @@ def _crawl(sky: Sky, crew: Crew, unit: int, platform: int, length: float) -> Non
 @helper
 def _fly(sky: Sky, crew: Crew, unit: int, seconds: float, floor: float) -> None:
     """A jumper takes hold at the end of its flight. One that misses falls, and grabs any tile that it passes."""
-    position, velocity = crew.position[unit], crew.velocity[unit]
+    position = crew.position[unit]
+    velocity = crew.velocity[unit]
     flown = min(seconds, crew.flight_left[unit]) if crew.state[unit] == JUMPING else seconds
     position[0] += velocity[0] * flown
     position[1] += (velocity[1] + sky.gravity * flown / 2) * flown
@@ -124,7 +134,9 @@ def _fly(sky: Sky, crew: Crew, unit: int, seconds: float, floor: float) -> None:
         origin_x, origin_y = centre_of(sky, platform, 0.0, 0.0, flown - seconds)
         x, y = position[0] - origin_x, position[1] - origin_y
         if _owner_at(sky, x, y) == platform and (crew.state[unit] != WAITING or platform == meant):
-            crew.place[unit, 0], crew.place[unit, 1], crew.state[unit] = x, y, WAITING
+            crew.place[unit, 0] = x
+            crew.place[unit, 1] = y
+            crew.state[unit] = WAITING
 
 
 @helper
@@ -151,7 +163,8 @@ def tick(sky: Sky, crew: Crew, seconds: float, turns: int, floor: float) -> None
     for _ in range(count):
         if turns == 0:
             break
-        unit, crew.next_turn = crew.next_turn, (crew.next_turn + 1) % count
+        unit = crew.next_turn
+        crew.next_turn = (crew.next_turn + 1) % count
         if crew.state[unit] == WAITING and _owner_at(sky, crew.place[unit, 0], crew.place[unit, 1]) != NONE:
             _plan(sky, crew, unit)
             turns -= 1

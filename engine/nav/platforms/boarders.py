@@ -37,7 +37,8 @@ class Boarders:
     def __init__(
         self, platforms: Platforms, platform: int, tiles: Sequence[Sequence[int]], goal: tuple[int, Sequence[int]]
     ) -> None:
-        self._platforms, count = platforms, len(tiles)
+        self._platforms = platforms
+        count = len(tiles)
         places = np.array([platforms._atlas_place(platform, tile) for tile in tiles], np.float64).reshape(count, 2)
         self._crew = Crew(
             state=ints(count, WAITING),
@@ -61,7 +62,8 @@ class Boarders:
 
     def step(self, seconds: float, turns: int | None = 1) -> None:
         """Move everyone, and let the next `turns` who are waiting plan. With None, all who wait do."""
-        sky, crew = self._platforms._sky(), self._crew
+        sky = self._platforms._sky()
+        crew = self._crew
         turns = len(crew.state) if turns is None else checked_count("turns", turns, 0, 1 << 31)
         floor = float((sky.offset[:, 1] + sky.boxes[:, 3]).max()) + _LOST_BELOW_TILES
         tick(sky, crew, checked_amount("seconds", seconds), turns, floor)

@@ -40,7 +40,8 @@ class Sky(Bundle):
 @inlined
 def centre_of(sky: Sky, platform: int, x: float, y: float, later: float) -> tuple[float, float]:
     """Where an atlas place will be in the world, some seconds from now."""
-    offset, velocity = sky.offset[platform], sky.velocity[platform]
+    offset = sky.offset[platform]
+    velocity = sky.velocity[platform]
     return x + 0.5 + offset[0] + later * velocity[0], y + 0.5 + offset[1] + later * velocity[1]
 
 
@@ -65,7 +66,8 @@ def _within_range(sky: Sky, source: int, target: int) -> bool:
     right, _ = centre_of(sky, source, sky.boxes[source, 2], 0.0, 0.0)
     other_left, _ = centre_of(sky, target, sky.boxes[target, 0], 0.0, 0.0)
     other_right, other_bottom = centre_of(sky, target, sky.boxes[target, 2], sky.boxes[target, 3], 0.0)
-    gap, drop = max(other_left - right, left - other_right, 0.0), other_bottom - top
+    gap = max(other_left - right, left - other_right, 0.0)
+    drop = other_bottom - top
     drift = math.hypot(
         sky.velocity[target, 0] - sky.velocity[source, 0], sky.velocity[target, 1] - sky.velocity[source, 1]
     )
@@ -132,7 +134,9 @@ def find_jump(sky: Sky, cell: int, target: int, onward_x: float, onward_y: float
     Both platforms are taken where they will be when the crawl is over. The tiles are NONE if no jump will do.
     """
     crawl_costs(sky, cell)
-    source, best, least = sky.owner[cell], (NONE, NONE, 0.0, 0.0), math.inf
+    source = sky.owner[cell]
+    best = (NONE, NONE, 0.0, 0.0)
+    least = math.inf
     for i in range(sky.rim_start[source], sky.rim_start[source + 1]):
         crawl = sky.search.costs[cell_at(sky.atlas, sky.rim[i, 0], sky.rim[i, 1])] / sky.crawl_speed
         x, y = centre_of(sky, source, float(sky.rim[i, 0]), float(sky.rim[i, 1]), crawl)
@@ -143,7 +147,8 @@ def find_jump(sky: Sky, cell: int, target: int, onward_x: float, onward_y: float
                 gap_x, gap_y = now_x + crawl * sky.velocity[target, 0] - x, now_y + crawl * sky.velocity[target, 1] - y
                 flight = aim(sky, source, target, gap_x, gap_y)[0]
                 if on_foot + flight < least:
-                    best, least = (i, j, crawl, flight), on_foot + flight
+                    best = (i, j, crawl, flight)
+                    least = on_foot + flight
     return best
 
 
@@ -154,4 +159,5 @@ def find_links(sky: Sky) -> None:
             leads_to(sky, source, target)
 
 
-chain_between, jump_between = kernel(find_chain), kernel(find_jump)
+chain_between = kernel(find_chain)
+jump_between = kernel(find_jump)

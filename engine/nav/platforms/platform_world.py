@@ -39,9 +39,12 @@ class Platforms:
     def __init__(self, gravity: float = 20.0, jump_speed: float = 14.0, crawl_speed: float = 4.0) -> None:
         named = {"gravity": gravity, "jump_speed": jump_speed, "crawl_speed": crawl_speed}
         self._physics = [checked_amount(name, value, zero=False) for name, value in named.items()]
-        self._owner, self._tops = ints((0, 1)), ints(0)
-        self._offset, self._velocity = np.empty((0, 2)), np.empty((0, 2))
-        self._built, self._stale = self._build(0), False
+        self._owner = ints((0, 1))
+        self._tops = ints(0)
+        self._offset = np.empty((0, 2))
+        self._velocity = np.empty((0, 2))
+        self._built = self._build(0)
+        self._stale = False
 
     def __len__(self) -> int:
         return len(self._tops)
@@ -59,7 +62,8 @@ class Platforms:
         regions = NavGrid.from_walkable(mask).regions()
         if len(np.unique(regions[regions != NONE])) != 1:
             raise ValueError("a platform's tiles must form one piece")
-        top, width = len(self._owner), max(self._owner.shape[1], regions.shape[1])
+        top = len(self._owner)
+        width = max(self._owner.shape[1], regions.shape[1])
         platform = self._enrol(
             top, _checked_vector("position", position) - (0, top), _checked_vector("velocity", velocity)
         )
@@ -91,7 +95,9 @@ class Platforms:
         regions = NavGrid.from_walkable(whole).regions()
         labels, sizes = np.unique(regions[whole], return_counts=True)
         self._need_room(len(labels) - 1)
-        self._owner[y, x], self._stale, pieces = NONE, True, []
+        self._owner[y, x] = NONE
+        self._stale = True
+        pieces = []
         for label in labels[np.argsort(-sizes, kind="stable")][1:]:
             pieces.append(self._enrol(self._tops[platform], self._offset[platform], self._velocity[platform]))
             self._owner[regions == label] = pieces[-1]
@@ -109,7 +115,9 @@ class Platforms:
 
     def plan_jump(self, platform: int, tile: Sequence[int], target: int) -> Jump | None:
         """The quickest way from a tile to the middle of another platform in one jump, or None."""
-        sky, place, target = self._sky(), self._atlas_place(platform, tile), self._known(target)
+        sky = self._sky()
+        place = self._atlas_place(platform, tile)
+        target = self._known(target)
         leave, land, crawl, flight = jump_between(sky, cell_at(sky.atlas, *place), target, *middle_of(sky, target))
         if leave == NONE:
             return None
@@ -125,7 +133,8 @@ class Platforms:
         return checked_count("platform", platform, 0, len(self) - 1)
 
     def _atlas_place(self, platform: int, tile: Sequence[int]) -> Cell:
-        (x, y), top = checked_point(tile, "tile"), self._tops.item(self._known(platform))
+        x, y = checked_point(tile, "tile")
+        top = self._tops.item(self._known(platform))
         if not (
             0 <= x < self._owner.shape[1] and 0 <= y < len(self._owner) - top and self._owner[top + y, x] == platform
         ):
@@ -138,22 +147,28 @@ class Platforms:
 
     def _enrol(self, top: int, offset: NDArray[np.float64], velocity: NDArray[np.float64]) -> int:
         self._need_room(1)
-        self._tops, self._stale = np.append(self._tops, top), True
-        self._offset, self._velocity = np.vstack([self._offset, offset]), np.vstack([self._velocity, velocity])
+        self._tops = np.append(self._tops, top)
+        self._stale = True
+        self._offset = np.vstack([self._offset, offset])
+        self._velocity = np.vstack([self._velocity, velocity])
         return len(self) - 1
 
     def _sky(self) -> Sky:
         if self._stale:
-            self._built, self._stale = self._build(self._built.jumps_weighed), False
+            self._built = self._build(self._built.jumps_weighed)
+            self._stale = False
         return self._built
 
     def _build(self, weighed: int) -> Sky:
-        solid, count = self._owner != NONE, len(self)
+        solid = self._owner != NONE
+        count = len(self)
         atlas = new_graph(np.where(solid, PASSABLE, BLOCKED), np.ones(solid.shape), np.zeros(solid.shape))
         y, x = np.nonzero(solid & (unpad(atlas, atlas.moves) & 0b1111 != 0b1111))
         order = np.argsort(self._owner[y, x], kind="stable")
-        rim, owners = np.stack([x, y], axis=1)[order].astype(np.int32), self._owner[y, x][order]
-        low, high = np.full((count, 2), math.inf), np.zeros((count, 2))
+        rim = np.stack([x, y], axis=1)[order].astype(np.int32)
+        owners = self._owner[y, x][order]
+        low = np.full((count, 2), math.inf)
+        high = np.zeros((count, 2))
         np.minimum.at(low, owners, rim)
         np.maximum.at(high, owners, rim)
         return Sky(

@@ -26,14 +26,17 @@ With more, the largest rise in one step on plain ground, two diagonals, would fa
 
 @inlined
 def estimate_between(board: SearchGraph, cell: int, other: int) -> float:
-    (q, r), (other_q, other_r) = spot_of(board.lattice, cell), spot_of(board.lattice, other)
+    q, r = spot_of(board.lattice, cell)
+    other_q, other_r = spot_of(board.lattice, other)
     return open_distance(board.lattice, q - other_q, r - other_r) * board.cheapest_step
 
 
 @inlined
 def _promising_moves(scratch: Scratch, board: SearchGraph, cell: int, here: float) -> int:
     """The legal moves that could improve a neighbour, were it as cheap as any on the map."""
-    offset, length, moves = board.graph.neighbours.offset, board.graph.neighbours.length, 0
+    offset = board.graph.neighbours.offset
+    length = board.graph.neighbours.length
+    moves = 0
     for group in (0, GROUP):
         offsets = (offset[group], offset[group + 1], offset[group + 2], offset[group + 3])
         offer = (here + length[group] * board.cheapest_step) * TIE
@@ -58,8 +61,12 @@ def _expand(
     goal: tuple[int, int],
     uniform: bool,
 ) -> None:
-    costs, lattice, table, cheapest = scratch.search.costs, board.lattice, board.graph.neighbours, board.cheapest_step
-    here, arrival = costs[unsigned(cell)], scratch.came[unsigned(cell)]
+    costs = scratch.search.costs
+    lattice = board.lattice
+    table = board.graph.neighbours
+    cheapest = board.cheapest_step
+    here = costs[unsigned(cell)]
+    arrival = scratch.came[unsigned(cell)]
     scratch.came[unsigned(cell)] = arrival | CLOSED
     if uniform:
         moves = 0 | board.onward[unsigned(arrival * MASKS + board.graph.moves[unsigned(cell)])]
@@ -75,7 +82,8 @@ def _expand(
         else:
             cost = here + step_cost(board, pricing, cell, k) + _surcharge(board, neighbour, k)
         if cost * TIE < costs[unsigned(neighbour)]:
-            costs[unsigned(neighbour)], scratch.came[unsigned(neighbour)] = cost, k
+            costs[unsigned(neighbour)] = cost
+            scratch.came[unsigned(neighbour)] = k
             dq, dr = q - goal[0] + lattice.step_q[unsigned(k)], r - goal[1] + lattice.step_r[unsigned(k)]
             push(scratch.search.frontier, window, cost + open_distance(lattice, dq, dr) * cheapest, neighbour, True)
 
@@ -86,15 +94,20 @@ def set_out(scratch: Scratch, board: SearchGraph, pricing: Pricing, start: int, 
     search = scratch.search
     begin(search, board.cheapest_step / _BUCKETS_A_STEP)
     if toll(board.graph, pricing, start) < math.inf and toll(board.graph, pricing, goal) < math.inf:
-        search.costs[start], scratch.came[start] = 0.0, DIRECTIONS
+        search.costs[start] = 0.0
+        scratch.came[start] = DIRECTIONS
         touch(search, start, start + 1)
         defer(search.frontier, estimate_between(board, start, goal), start)
 
 
 @inlined
 def _advance(scratch: Scratch, board: SearchGraph, pricing: Pricing, goal: int, budget: int, uniform: bool) -> int:
-    search, frontier = scratch.search, scratch.search.frontier
-    goal_spot, expanded, first, last = spot_of(board.lattice, goal), 0, goal, goal
+    search = scratch.search
+    frontier = scratch.search.frontier
+    goal_spot = spot_of(board.lattice, goal)
+    expanded = 0
+    first = goal
+    last = goal
     while expanded < budget:
         slot = next_bucket(frontier)
         if slot < 0 or lowest_key(frontier) * TIE >= search.costs[goal]:
@@ -106,7 +119,9 @@ def _advance(scratch: Scratch, board: SearchGraph, pricing: Pricing, goal: int, 
             key, cell = get(frontier.ring, slot * window[3] + top)
             if scratch.came[unsigned(cell)] < CLOSED and key * TIE < search.costs[unsigned(goal)]:
                 _expand(scratch, board, pricing, window, cell, goal_spot, uniform)
-                expanded, first, last = expanded + 1, min(first, cell), max(last, cell)
+                expanded = expanded + 1
+                first = min(first, cell)
+                last = max(last, cell)
     touch(search, first - board.graph.stride - 1, last + board.graph.stride + 2)
     return expanded
 
@@ -116,7 +131,10 @@ def _trace(scratch: Scratch, board: SearchGraph, pricing: Pricing, end: int) -> 
     """Write the way to a cell into `scratch.points`. Returns its number of cells, and its cost without crowding."""
     if scratch.search.costs[end] == math.inf:
         return 0, math.inf
-    table, cell, count, cost = board.graph.neighbours, end, 1, 0.0
+    table = board.graph.neighbours
+    cell = end
+    count = 1
+    cost = 0.0
     scratch.route[0] = end
     while True:
         k = scratch.came[unsigned(cell)] & (CLOSED - 1)

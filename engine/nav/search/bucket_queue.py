@@ -43,13 +43,17 @@ def new_bucket_queue(cell_count: int) -> BucketQueue:
 def reset(frontier: BucketQueue, width: float) -> None:
     """Empty the queue and set the width of its buckets."""
     frontier.fill[:RING] = 0
-    frontier.base, frontier.width, frontier.cursor, frontier.heaped = 0.0, width, 0, 0
+    frontier.base = 0.0
+    frontier.width = width
+    frontier.cursor = 0
+    frontier.heaped = 0
 
 
 @inlined
 def put(entries: Entries, at: int, key: float, cell: int) -> None:
     entry = entries[unsigned(at)]
-    entry["key"], entry["cell"] = key, cell
+    entry["key"] = key
+    entry["cell"] = cell
 
 
 @inlined
@@ -61,7 +65,9 @@ def get(entries: Entries, at: int) -> tuple[float, int]:
 @helper
 def _pop(heap: Entries, size: int) -> tuple[float, int]:
     """Take the lowest entry from a heap of this size."""
-    lowest, (key, cell), at = get(heap, 0), get(heap, size - 1), 0
+    lowest = get(heap, 0)
+    key, cell = get(heap, size - 1)
+    at = 0
     while 2 * at + 2 < size:
         child = 2 * at + 1
         child += child + 2 < size and heap[child + 1]["key"] < heap[child]["key"]
@@ -158,4 +164,6 @@ def next_bucket(frontier: BucketQueue) -> int:
         if empty == RING:
             if frontier.heaped == 0:
                 return NONE
-            frontier.base, frontier.cursor, empty = frontier.heap[0]["key"], 0, 0
+            frontier.base = frontier.heap[0]["key"]
+            frontier.cursor = 0
+            empty = 0

@@ -15,7 +15,8 @@ TIE = 1 + 1e-12
 @inlined
 def next_cell(graph: Graph, pricing: Pricing, costs: Floats, cell: int) -> int:
     """The next step from a cell; of equals, the first in row-major order. NONE at a seed or with no way on."""
-    here, best = costs[cell], NONE
+    here = costs[cell]
+    best = NONE
     if here == math.inf:
         return NONE
     for k in range(DIRECTIONS):
@@ -30,7 +31,8 @@ def next_cell(graph: Graph, pricing: Pricing, costs: Floats, cell: int) -> int:
 @helper
 def descend(graph: Graph, pricing: Pricing, costs: Floats, start: int, route: Ints) -> int:
     """Write the cells from `start` to its seed into `route`, and return how many there are."""
-    count, cell = 0, start
+    count = 0
+    cell = start
     while cell != NONE:
         route[count] = cell
         count += 1

@@ -62,14 +62,16 @@ def new_search(cell_count: int) -> Search:
 def begin(search: Search, cheapest_step: float) -> None:
     """Forget the last search. No step on the graph may cost less than `cheapest_step`."""
     search.costs[search.first : search.end] = math.inf
-    search.first, search.end = len(search.costs), 0
+    search.first = len(search.costs)
+    search.end = 0
     reset(search.frontier, cheapest_step)
 
 
 @inlined
 def touch(search: Search, first: int, end: int) -> None:
     """Note that these cells may hold a cost, which `begin` must clear."""
-    search.first, search.end = max(0, min(search.first, first)), max(search.end, end)
+    search.first = max(0, min(search.first, first))
+    search.end = max(search.end, end)
 
 
 @inlined
@@ -88,8 +90,10 @@ def seed(search: Search, cell: int, cost: float) -> None:
 @inlined
 def take_batch(search: Search, slot: int) -> int:
     """Empty a bucket into `search.batch`, leaving out superseded entries. Returns how many are left."""
-    frontier, count = search.frontier, 0
-    start, end = slot * frontier.room, slot * frontier.room + frontier.fill[slot]
+    frontier = search.frontier
+    count = 0
+    start = slot * frontier.room
+    end = slot * frontier.room + frontier.fill[slot]
     for at in range(start, end):
         key, cell = get(frontier.ring, at)
         put(search.batch, count, key, cell)
@@ -101,19 +105,22 @@ def take_batch(search: Search, slot: int) -> int:
 @inlined
 def add_tolls(search: Search, graph: Graph, pricing: Pricing, count: int) -> None:
     """Turn each key of the batch into the cost of having entered its cell."""
-    first, last = len(search.costs), 0
+    first = len(search.costs)
+    last = 0
     for i in range(count):
         key, cell = get(search.batch, i)
         if graph.access[unsigned(cell)] != PASSABLE:
             put(search.batch, i, key + toll(graph, pricing, cell), cell)
-        first, last = min(first, cell), max(last, cell)
+        first = min(first, cell)
+        last = max(last, cell)
     touch(search, first - graph.stride - 1, last + graph.stride + 2)
 
 
 @inlined
 def _find_improvements(search: Search, graph: Graph, group: int, count: int) -> None:
     """Note, for each cell of the batch, the directions of a group in which it lowers a neighbour's cost."""
-    offset, length = graph.neighbours.offset, graph.neighbours.length[group]
+    offset = graph.neighbours.offset
+    length = graph.neighbours.length[group]
     offsets = (offset[group], offset[group + 1], offset[group + 2], offset[group + 3])
     for i in range(count):
         inside, cell = get(search.batch, i)
@@ -126,7 +133,8 @@ def _find_improvements(search: Search, graph: Graph, group: int, count: int) -> 
 @inlined
 def _apply_improvements(search: Search, graph: Graph, group: int, count: int) -> None:
     """Visit the noted directions, reading eight cells' bits as one word."""
-    window, words = open_window(search.frontier), search.improves.view(np.int64)
+    window = open_window(search.frontier)
+    words = search.improves.view(np.int64)
     length = graph.neighbours.length[group]
     for word in range((count + 7) >> 3):
         bits = words[unsigned(word)]
@@ -147,7 +155,8 @@ def expand(search: Search, graph: Graph, pricing: Pricing, until: int, limit: fl
 
     It stops sooner once every cost below `limit` is final. Returns False if it had to stop after about `max_cells`.
     """
-    frontier, settled = search.frontier, 0
+    frontier = search.frontier
+    settled = 0
     while settled < max_cells:
         slot = next_bucket(frontier)
         edge = lowest_key(frontier) + frontier.width

@@ -27,7 +27,9 @@ def new_node_search(node_count: int) -> NodeSearch:
 
 @inlined
 def restart(nodes: NodeSearch) -> None:
-    nodes.stamp, nodes.frontier.heaped, nodes.expanded = nodes.stamp + 2, 0, 0
+    nodes.stamp = nodes.stamp + 2
+    nodes.frontier.heaped = 0
+    nodes.expanded = 0
 
 
 @inlined
@@ -46,7 +48,10 @@ def improves(nodes: NodeSearch, node: int, cost: float) -> bool:
 def offer(nodes: NodeSearch, node: int, cost: float, estimate: float, parent: int, via: int) -> None:
     """Record a way that `improves`. `via` is the caller's note of which edge it took."""
     visit = nodes.visits[unsigned(node)]
-    visit["cost"], visit["stamp"], visit["parent"], visit["via"] = cost, nodes.stamp, parent, via
+    visit["cost"] = cost
+    visit["stamp"] = nodes.stamp
+    visit["parent"] = parent
+    visit["via"] = via
     defer(nodes.frontier, cost + estimate, node)
 
 
@@ -66,9 +71,12 @@ def close_next(nodes: NodeSearch) -> int:
 @helper
 def chain_to(nodes: NodeSearch, end: int) -> int:
     """Write the way to a node into `nodes.chain`, first node first, and return how many it has."""
-    count, node = 0, end
+    count = 0
+    node = end
     while node != NONE:
-        count, node = count + 1, nodes.visits[node]["parent"]
+        count = count + 1
+        node = nodes.visits[node]["parent"]
     for at in range(count - 1, -1, -1):
-        nodes.chain[at], end = end, nodes.visits[end]["parent"]
+        nodes.chain[at] = end
+        end = nodes.visits[end]["parent"]
     return count

@@ -23,7 +23,10 @@ class SlicedSearch:
     """
 
     def __init__(self, ground: MapState, regions: Regions, ends: tuple[int, int], pace: tuple[float, float]) -> None:
-        self._ground, self._regions, self._ends, self._pace = ground, regions, ends, pace
+        self._ground = ground
+        self._regions = regions
+        self._ends = ends
+        self._pace = pace
         self._scratch = ground.workspace.take()
         self._log = ground.edits if pace[1] else ground.walking_edits
         self.path: Path | None = None

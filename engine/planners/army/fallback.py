@@ -29,10 +29,15 @@ def needs_fallback(world: World, unit: int) -> bool:
 @helper
 def send_to_nearest(world: World, context: PlanningContext, threat_map: ThreatMap, first: int) -> bool:
     """Give an order to each unit from `first` on that is at a loss. Returns False if some must wait a tick."""
-    troops, speed, dps, count = world.troops, 0.0, 0.0, 0
+    troops = world.troops
+    speed = 0.0
+    dps = 0.0
+    count = 0
     for unit in range(first, troops.count):
         if needs_fallback(world, unit):
-            speed, dps, count = speed + troops.speed[unit], dps + troops.dps[unit], count + 1
+            speed = speed + troops.speed[unit]
+            dps = dps + troops.dps[unit]
+            count = count + 1
     if count == 0:
         return True
     pricing = priced_in_seconds(speed, dps * min(count, _CREW))

@@ -32,7 +32,8 @@ def new_oscillation_guard(world: World) -> OscillationGuard:
 @helper
 def is_oscillating(world: World, guard: OscillationGuard, finish_tick: float) -> bool:
     """Read the new events, given the forecast before them. Returns whether the units should plan alone."""
-    graph, shut_again = world.site.graph, False
+    graph = world.site.graph
+    shut_again = False
     for at in range(guard.seen_events, world.log.count):
         entry = world.log.entries[at]
         if entry["event"] == Event.EDITED.value:
@@ -44,5 +45,6 @@ def is_oscillating(world: World, guard: OscillationGuard, finish_tick: float) ->
     guard.seen_events = world.log.count
     if shut_again and world.tick >= guard.setback_tick + TICKS_PER_SECOND:
         guard.setbacks += finish_tick == math.inf or finish_tick > guard.promised_tick + TICKS_PER_SECOND / 4
-        guard.promised_tick, guard.setback_tick = finish_tick, world.tick
+        guard.promised_tick = finish_tick
+        guard.setback_tick = world.tick
     return guard.setbacks >= _SETBACKS

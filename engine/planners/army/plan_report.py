@@ -17,14 +17,18 @@ from engine.sim.world import World
 def tasks_of(world: World, commander: SmallBattlePlanner | LargeBattlePlanner) -> list[Task]:
     """Who hits what and when, in order of falling."""
     if isinstance(commander, SmallBattlePlanner):
-        table, bands = commander.timetable, commander.clusters.band[: world.troops.count]
+        table = commander.timetable
+        bands = commander.clusters.band[: world.troops.count]
         planned = np.where(bands == NONE, 0, table.length[bands])
         units, visits = np.nonzero(np.arange(planned.max(initial=0)) < planned[:, None])
         entries = bands[units], visits
-        targets, begins, ends = table.target[entries], table.begins[entries], table.ends[entries]
+        targets = table.target[entries]
+        begins = table.begins[entries]
+        ends = table.ends[entries]
     else:
         units = np.flatnonzero(np.isfinite(commander.arrival[: world.troops.count]))
-        targets, begins = world.troops.target[units], commander.arrival[units]
+        targets = world.troops.target[units]
+        begins = commander.arrival[units]
         ends = commander.assignments.falls[world.site.building_at[targets]]
     hits = (begins <= ends) & np.isfinite(ends) & (world.site.graph.hp[targets] > 0) & (world.troops.hp[units] > 0)
     pairs = np.stack([world.troops.group[units], targets], axis=1)[hits]
@@ -47,8 +51,11 @@ def tasks_of(world: World, commander: SmallBattlePlanner | LargeBattlePlanner) -
 def leg_of(world: World, commander: SmallBattlePlanner | LargeBattlePlanner, unit: int) -> Leg | None:
     """A unit's way to its next building, where its order covers only the first part. None if the order is all of it."""
     if isinstance(commander, SmallBattlePlanner) and 0 <= commander.clusters.band[unit] < commander.planned_bands:
-        table, site, band = commander.timetable, world.site, commander.clusters.band[unit]
-        targets, ends = table.target[band, : table.length[band]], table.ends[band]
+        table = commander.timetable
+        site = world.site
+        band = commander.clusters.band[unit]
+        targets = table.target[band, : table.length[band]]
+        ends = table.ends[band]
         standing = site.graph.hp[targets] > 0
         buildings = np.flatnonzero(standing & (site.building_at[targets] != NONE))
         if len(buildings):

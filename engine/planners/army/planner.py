@@ -37,10 +37,14 @@ from engine.sim.snapshot import load_bundle, save_bundle
 from engine.sim.unit_table import is_alive, is_armed
 from engine.sim.world import World
 
-SMALL_CELLS, SMALL_BUILDINGS, SMALL_UNITS, SMALL_UNITS_UNSTACKED = 12_000, 48, 400, 2_000
+SMALL_CELLS = 12_000
+SMALL_BUILDINGS = 48
+SMALL_UNITS = 400
+SMALL_UNITS_UNSTACKED = 2_000
 """With at most these, counting the units that have landed, a battle is small enough for itineraries. A large army
 that stacks gains more by being split finely, which the marshal does."""
-_TACTICIAN_WORK, _MARSHAL_WORK = 80_000, 32_000
+_TACTICIAN_WORK = 80_000
+_MARSHAL_WORK = 32_000
 """Budgets a tick. The marshal's is lower, as its battles take longer to simulate and one survey may overspend it."""
 _RELIEF_TICKS = 8
 _HISTORY_LENGTH = 512
@@ -81,7 +85,9 @@ class Army(KernelPlanner):
         )
 
     def plan(self) -> bool:
-        world, commander, cells = self.world, self._commander, len(self.context.heading)
+        world = self.world
+        commander = self._commander
+        cells = len(self.context.heading)
         small = isinstance(commander, SmallBattlePlanner)
         self.context.budget = int((_TACTICIAN_WORK if small else _MARSHAL_WORK) * self.settings.army_thinking)
         routes = 2 * self.context.budget + cells * (5 + 4 * min(world.troops.count, MAX_UNITS) * small)
@@ -120,7 +126,8 @@ class Army(KernelPlanner):
         return Agenda(tasks, self._finish_seconds(), list(self._history), self._thinking, commander.losses)
 
     def explain(self, unit: int) -> Explanation:
-        troops, whole = self.world.troops, self.agenda()
+        troops = self.world.troops
+        whole = self.agenda()
         if troops.dps[unit] == 0 or self._staff.alone:
             return dataclasses.replace(self._explainer.explain_solo(unit), agenda=whole)
         landed = np.s_[: troops.count]
@@ -139,7 +146,8 @@ class Army(KernelPlanner):
     def restore(self, saved: Any) -> None:
         super().restore(saved)
         load_bundle(self._commander, saved["commander"])
-        self._history, self._thinking = saved["history"], saved["thinking"]
+        self._history = saved["history"]
+        self._thinking = saved["thinking"]
         if self._small_planner:
             self._small_planner.annealer.forecast.distances.filled[:] = False
 
@@ -147,8 +155,12 @@ class Army(KernelPlanner):
 @helper
 def _open(world: World, context: PlanningContext, staff: _Staff, finish_tick: float) -> bool:
     """Start the tick, and queue those who plan alone: the harmless, or all. Returns whether the map has changed."""
-    troops, (newcomers, changed), was_alone = world.troops, begin_planning(world, context), staff.alone
-    staff.alone, staff.armed, staff.holding = is_oscillating(world, staff.guard, finish_tick), False, False
+    troops = world.troops
+    newcomers, changed = begin_planning(world, context)
+    was_alone = staff.alone
+    staff.alone = is_oscillating(world, staff.guard, finish_tick)
+    staff.armed = False
+    staff.holding = False
     staff.commanded *= not staff.alone
     for unit in range(troops.count):
         if unit >= newcomers:

@@ -14,7 +14,8 @@ from engine.sim.world import World
 @inlined
 def _waits_for(world: World, unit: int) -> int:
     """The target at which a unit has found no place, or NONE."""
-    troops, node = world.troops, world.troops.node[unit]
+    troops = world.troops
+    node = world.troops.node[unit]
     if troops.state[unit] != WAITING or troops.engaged[unit] != NONE or troops.cell[unit] != troops.to[unit]:
         return NONE
     target = troops.target[unit] if node == NONE else world.routes.cell[node]
@@ -24,7 +25,9 @@ def _waits_for(world: World, unit: int) -> int:
 @helper
 def _weakest_at(world: World, target: int, cell: int) -> int:
     """Of those who hold the target's positions as seen from a cell, the weakest and then the nearest; or NONE."""
-    near, troops, weakest = world.position_search, world.troops, NONE
+    near = world.position_search
+    troops = world.troops
+    weakest = NONE
     for entry in near.positions[: list_positions(near, world.site, target, cell)]:
         holder = world.holder[near.cell[entry]]
         if holder == NONE:
@@ -37,7 +40,8 @@ def _weakest_at(world: World, target: int, cell: int) -> int:
 @helper
 def relieve(world: World, context: PlanningContext, first: int, stride: int) -> None:
     """Look at every `stride`-th unit from `first`. A crowd is thus worked through over several ticks."""
-    troops, hopeless = world.troops, (NONE, np.int64(NONE), 0.0)
+    troops = world.troops
+    hopeless = (NONE, np.int64(NONE), 0.0)
     for unit in range(first, troops.count, stride):
         target = _waits_for(world, unit)
         case = (target, np.int64(troops.cell[unit]), troops.dps[unit])
@@ -54,7 +58,8 @@ def relieve(world: World, context: PlanningContext, first: int, stride: int) -> 
 @helper
 def insist(world: World, unit: int) -> None:
     """A unit that has come to the very cell in its order takes it from a weaker hitter, rather than go elsewhere."""
-    troops, cell = world.troops, world.troops.goal[unit]
+    troops = world.troops
+    cell = world.troops.goal[unit]
     holder = world.holder[cell] if cell != NONE and troops.cell[unit] == troops.to[unit] == cell else NONE
     if holder != NONE and troops.dps[holder] < troops.dps[unit] and troops.engaged[holder] == troops.target[unit]:
         disengage(world, unit)

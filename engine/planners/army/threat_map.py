@@ -64,10 +64,14 @@ def price_cells(site: Site, threat_map: ThreatMap, silenced: int) -> None:
 @helper
 def update_threat_map(world: World, context: PlanningContext, threat_map: ThreatMap) -> bool:
     """Bring the prices up to date with the map and the landings. Returns whether they were worked out anew."""
-    site, troops = world.site, world.troops
+    site = world.site
+    troops = world.troops
     if site.buildings.defences == 0 or (threat_map.map_version == site.version and threat_map.landed == troops.count):
         return False
-    threat_map.map_version, threat_map.landed, threat_map.guns, hp = site.version, troops.count, 0, 0.0
+    threat_map.map_version = site.version
+    threat_map.landed = troops.count
+    threat_map.guns = 0
+    hp = 0.0
     for building in range(len(site.buildings.cell)):
         threat_map.guns += is_shooting(site, building)
     for unit in range(troops.count):

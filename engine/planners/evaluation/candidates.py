@@ -50,10 +50,13 @@ def next_wall(world: World, route: Ints, after: int) -> int:
 @helper
 def are_alike(world: World, candidates: Candidates, first: int, second: int) -> bool:
     """Whether two candidates have the same target and walls."""
-    one, other = candidates.cells[span_of(candidates, first)], candidates.cells[span_of(candidates, second)]
-    at, other_at = next_wall(world, one, 0), next_wall(world, other, 0)
+    one = candidates.cells[span_of(candidates, first)]
+    other = candidates.cells[span_of(candidates, second)]
+    at = next_wall(world, one, 0)
+    other_at = next_wall(world, other, 0)
     while at < len(one) and other_at < len(other) and one[at] == other[other_at]:
-        at, other_at = next_wall(world, one, at), next_wall(world, other, other_at)
+        at = next_wall(world, one, at)
+        other_at = next_wall(world, other, other_at)
     return at == len(one) and other_at == len(other) and candidates.target[first] == candidates.target[second]
 
 
@@ -80,9 +83,11 @@ def propose(
     start, cost = best_start(world, context, pricing, party.members[0], math.inf)
     if start == NONE or not _has_room(world, candidates):
         return NONE
-    new, begins = candidates.count, candidates.begins[candidates.count]
+    new = candidates.count
+    begins = candidates.begins[candidates.count]
     end = begins + descend(world.site.graph, pricing, context.search.costs, start, candidates.cells[begins:])
-    candidates.begins[new + 1], candidates.lead[new] = end, cost - context.search.costs[start]
+    candidates.begins[new + 1] = end
+    candidates.lead[new] = cost - context.search.costs[start]
     candidates.target[new] = building_for(world, context, candidates.cells[end - 1])
     spend(context, 2 * (end - begins))
     for earlier in range(new):
@@ -102,7 +107,8 @@ def propose_candidates(world: World, context: PlanningContext, party: Party, can
     wall = next_wall(world, best, 0)
     if wall < len(best) and candidates.count < most:
         propose(world, context, party, candidates, party_pricing(world, party, math.inf, NONE), NONE)
-    nearest, others = nearest_building(world, context, party.members[0], (-1.0, NONE)), 0
+    nearest = nearest_building(world, context, party.members[0], (-1.0, NONE))
+    others = 0
     while nearest[1] != NONE and others < 2 and candidates.count < most:
         if world.site.buildings.cell[nearest[1]] != candidates.target[0]:
             propose(world, context, party, candidates, usual, nearest[1])
@@ -124,8 +130,11 @@ def _is_open(world: World, cell: int, ahead: int) -> bool:
 @helper
 def propose_current(world: World, candidates: Candidates, unit: int) -> int:
     """Add what is left of a unit's order and return it, or NONE if it has none that can still be followed."""
-    troops, routes, new = world.troops, world.routes, candidates.count
-    node, end = troops.node[unit], candidates.begins[new]
+    troops = world.troops
+    routes = world.routes
+    new = candidates.count
+    node = troops.node[unit]
+    end = candidates.begins[new]
     if not stands(world.site, troops.target[unit]) or not _has_room(world, candidates):
         return NONE
     standing = troops.cell[unit] == troops.to[unit]
@@ -135,13 +144,15 @@ def propose_current(world: World, candidates: Candidates, unit: int) -> int:
     while node != NONE:
         if end > candidates.begins[new] and not _is_open(world, candidates.cells[end - 1], routes.cell[node]):
             return NONE
-        candidates.cells[end], node = routes.cell[node], routes.next[node]
+        candidates.cells[end] = routes.cell[node]
+        node = routes.next[node]
         end += 1
     first = candidates.cells[candidates.begins[new]]
     if end == candidates.begins[new] or world.site.graph.access[first] != PASSABLE:
         return NONE
     onward = 0.0 if standing else (1 - troops.progress[unit]) * troops.step_cost[unit]
-    candidates.begins[new + 1], candidates.target[new] = end, troops.target[unit]
+    candidates.begins[new + 1] = end
+    candidates.target[new] = troops.target[unit]
     candidates.lead[new] = onward if first == troops.to[unit] else math.nan
     candidates.count += 1
     return new

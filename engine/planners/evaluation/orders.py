@@ -16,27 +16,30 @@ from engine.sim.world import World
 @helper
 def adopt(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> None:
     """Order every member that can reach the candidate to follow it. For the others `joining.stage` is NONE."""
-    party, joining, troops, routes = scratch.party, scratch.joining, world.troops, world.routes
-    route, target = (
-        scratch.candidates.cells[span_of(scratch.candidates, candidate)],
-        scratch.candidates.target[candidate],
-    )
+    party = scratch.party
+    joining = scratch.joining
+    troops = world.troops
+    routes = world.routes
+    route = scratch.candidates.cells[span_of(scratch.candidates, candidate)]
+    target = scratch.candidates.target[candidate]
     find_joins(world, context, party, scratch.candidates, candidate, joining)
     first = lay_cells(routes, route)
     spend(context, 2 * len(route))
     for stage in range(joining.stages):
         offer_as_tail(routes, first + joining.place[stage])
     for member in range(party.count):
-        unit, stage, start = party.members[member], joining.stage[member], joining.start[member]
+        unit = party.members[member]
+        stage = joining.stage[member]
+        start = joining.start[member]
         if stage == NONE:
             continue
         count_heading(world, context, unit, -1)
         if start == ENGAGED:  # it goes on hitting from where it is
-            troops.node[unit], troops.reached[unit] = (
-                routes.next[first + joining.place[stage]],
-                route[joining.place[stage]],
-            )
-            troops.goal[unit], troops.target[unit], troops.at_walls[unit] = route[-1], target, BREAK_WALLS
+            troops.node[unit] = routes.next[first + joining.place[stage]]
+            troops.reached[unit] = route[joining.place[stage]]
+            troops.goal[unit] = route[-1]
+            troops.target[unit] = target
+            troops.at_walls[unit] = BREAK_WALLS
         else:
             node = first if start == WITH_LEADER else lay_route(world, context, walls_blocked(), start)
             give_order(world, unit, node, target, BREAK_WALLS)

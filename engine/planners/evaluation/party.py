@@ -30,12 +30,16 @@ def new_party(world: World) -> Party:
 @helper
 def assess(world: World, party: Party) -> None:
     """Work out the party's pace and strength from its members."""
-    troops, strongest = world.troops, party.strongest
-    party.speed, party.dps = math.inf, 0.0
+    troops = world.troops
+    strongest = party.strongest
+    party.speed = math.inf
+    party.dps = 0.0
     strongest[:] = 0.0
     for unit in party.members[: party.count]:
-        dps, at = troops.dps[unit], len(strongest) - 1
-        party.speed, party.dps = min(party.speed, troops.speed[unit]), party.dps + dps
+        dps = troops.dps[unit]
+        at = len(strongest) - 1
+        party.speed = min(party.speed, troops.speed[unit])
+        party.dps = party.dps + dps
         if dps > strongest[at]:
             while at > 1 and strongest[at - 1] < dps:
                 strongest[at] = strongest[at - 1]
@@ -55,7 +59,9 @@ def party_pricing(world: World, party: Party, scale: float, banned: int) -> Pric
     """Walls at `scale` times what they cost the party; inf shuts them."""
     if scale == math.inf or party.dps <= 0:
         return Pricing(math.inf, (0.0, 0.0, 0.0), NONE)
-    one, two, three = _cells_per_hp(world, party, 1), _cells_per_hp(world, party, 2), _cells_per_hp(world, party, 3)
+    one = _cells_per_hp(world, party, 1)
+    two = _cells_per_hp(world, party, 2)
+    three = _cells_per_hp(world, party, 3)
     return Pricing(0.0, (one * scale, two * scale, three * scale), banned)
 
 
@@ -64,7 +70,8 @@ def price_buildings(world: World, context: PlanningContext, party: Party, only: 
     """Fill `context.building_cost` for every standing building, or `only` one."""
     site = world.site
     for building in range(len(context.building_cost)):
-        target, context.building_cost[building] = site.buildings.cell[building], math.inf
+        target = site.buildings.cell[building]
+        context.building_cost[building] = math.inf
         if stands(site, target) and only in (NONE, building):
             free = 0
             for index in range(0 if world.stacking else ring_size(site, target)):

@@ -74,7 +74,8 @@ def _holds_post(scratch: EvaluationScratch, member: int, stage: int) -> bool:
 @inlined
 def _note(scratch: EvaluationScratch, stage: int, post: int) -> None:
     if scratch.noted < _NOTED_POSITIONS:
-        scratch.noted_stage[scratch.noted], scratch.noted_post[scratch.noted] = stage, post
+        scratch.noted_stage[scratch.noted] = stage
+        scratch.noted_post[scratch.noted] = post
         scratch.noted += 1
 
 
@@ -89,17 +90,21 @@ def _place_stacked(world: World, scratch: EvaluationScratch, stage: int, stand: 
 
 @inlined
 def _first_without_post(scratch: EvaluationScratch) -> int:
-    first, soonest = NONE, math.inf
+    first = NONE
+    soonest = math.inf
     for member in range(scratch.party.count):
         if scratch.post[member] == NONE and _whole(scratch.arrives[member]) < soonest:
-            first, soonest = member, _whole(scratch.arrives[member])
+            first = member
+            soonest = _whole(scratch.arrives[member])
     return first
 
 
 @helper
 def _place_singly(world: World, context: PlanningContext, scratch: EvaluationScratch, stage: int, stand: int) -> None:
     """Those who hold a position keep it. The rest go to the first arrivals, nearest first."""
-    party, near, target = scratch.party, world.position_search, scratch.joining.target[stage]
+    party = scratch.party
+    near = world.position_search
+    target = scratch.joining.target[stage]
     for member in range(party.count):
         held = _holds_post(scratch, member, stage)
         scratch.begins[member] = _whole(scratch.arrives[member]) if held else math.inf
@@ -114,7 +119,8 @@ def _place_singly(world: World, context: PlanningContext, scratch: EvaluationScr
         if member == NONE:
             break
         aside = _whole(_ticks(world, party.members[member], near.walk[entry]))
-        scratch.begins[member], scratch.post[member] = _whole(scratch.arrives[member]) + aside, near.cell[entry]
+        scratch.begins[member] = _whole(scratch.arrives[member]) + aside
+        scratch.post[member] = near.cell[entry]
         _note(scratch, stage, near.cell[entry])
         spend(context, party.count // 8)
     spend(context, 2 * near.count)
@@ -123,13 +129,16 @@ def _place_singly(world: World, context: PlanningContext, scratch: EvaluationScr
 @helper
 def _fall_tick(world: World, scratch: EvaluationScratch, hp: float) -> float:
     """When the damage adds up to `hp`. Each pass leaves out those who come too late for the last pass's answer."""
-    party, falls = scratch.party, math.inf
+    party = scratch.party
+    falls = math.inf
     while True:
-        rate, head_start = 0.0, 0.0
+        rate = 0.0
+        head_start = 0.0
         for member in range(party.count):
             if scratch.begins[member] < falls:
                 dps = world.troops.dps[party.members[member]]
-                rate, head_start = rate + dps, head_start + dps * scratch.begins[member]
+                rate = rate + dps
+                head_start = head_start + dps * scratch.begins[member]
         sooner = (max(hp - HP_EPSILON, HP_EPSILON) * TICKS_PER_SECOND + head_start) / rate if rate > 0 else math.inf
         if not sooner < falls:
             return np.ceil(falls)
@@ -139,11 +148,16 @@ def _fall_tick(world: World, scratch: EvaluationScratch, hp: float) -> float:
 @helper
 def _move_on(world: World, scratch: EvaluationScratch, stage: int, stand: int, falls: float) -> None:
     """Turn arrivals at a wall, which is gone by now, into arrivals at the next stand."""
-    graph, joining, wall = world.site.graph, scratch.joining, scratch.joining.target[stage]
+    graph = world.site.graph
+    joining = scratch.joining
+    wall = scratch.joining.target[stage]
     step = step_length(graph, stand, wall) * graph.cost[wall]
     beyond = joining.rest[stage] - joining.rest[stage + 1] - step
     for member in range(scratch.party.count):
-        unit, post, leaves, back = scratch.party.members[member], scratch.post[member], scratch.arrives[member], step
+        unit = scratch.party.members[member]
+        post = scratch.post[member]
+        leaves = scratch.arrives[member]
+        back = step
         if leaves == math.inf:
             continue
         moved_aside = post != NONE and post != stand and (_whole(leaves) < falls or _holds_post(scratch, member, stage))
@@ -157,17 +171,17 @@ def _move_on(world: World, scratch: EvaluationScratch, stage: int, stand: int, f
 @helper
 def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> float:
     """The seconds until a candidate's target falls. Walls are taken off the map as they fall, and then put back."""
-    party, joining, graph, route = (
-        scratch.party,
-        scratch.joining,
-        world.site.graph,
-        scratch.candidates.cells[span_of(scratch.candidates, candidate)],
-    )
+    party = scratch.party
+    joining = scratch.joining
+    graph = world.site.graph
+    route = scratch.candidates.cells[span_of(scratch.candidates, candidate)]
     find_joins(world, context, party, scratch.candidates, candidate, joining)
     scratch.arrives[: party.count] = math.inf
-    scratch.noted, falls = 0, math.inf
+    scratch.noted = 0
+    falls = math.inf
     for stage in range(joining.stages):
-        stand, target = route[joining.place[stage]], joining.target[stage]
+        stand = route[joining.place[stage]]
+        target = joining.target[stage]
         for member in range(party.count):
             if joining.stage[member] == stage:
                 scratch.arrives[member] = _ticks(world, party.members[member], joining.walk[member])
@@ -175,7 +189,8 @@ def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch,
             _place_stacked(world, scratch, stage, stand)
         else:
             _place_singly(world, context, scratch, stage, stand)
-        falls, scratch.wall_hp[stage] = _fall_tick(world, scratch, graph.hp[target]), graph.hp[target]
+        falls = _fall_tick(world, scratch, graph.hp[target])
+        scratch.wall_hp[stage] = graph.hp[target]
         if stage + 1 < joining.stages:
             set_cell(graph, target, PASSABLE, graph.cost[target], 0.0)
             _move_on(world, scratch, stage, stand, falls)

@@ -21,7 +21,8 @@ from engine.planners.fields import begin_field
 from engine.sim.positions import short_walk
 from engine.sim.world import World
 
-WITH_LEADER, ENGAGED = -2, -3
+WITH_LEADER = -2
+ENGAGED = -3
 """In place of a starting cell: it goes as the leader does, or has its position at the stage already."""
 
 
@@ -43,7 +44,8 @@ class RouteJoining(Bundle):
 
 
 def new_route_joining(world: World) -> RouteJoining:
-    units, cells = len(world.troops.x), len(world.site.kind)
+    units = len(world.troops.x)
+    cells = len(world.site.kind)
     return RouteJoining(
         ints(cells), ints(cells), np.zeros(cells), ints(units), ints(units), np.zeros(units), ints(cells)
     )
@@ -52,12 +54,16 @@ def new_route_joining(world: World) -> RouteJoining:
 @helper
 def _find_stages(world: World, joining: RouteJoining, route: Ints, target: int) -> float:
     """Returns the whole route's walk."""
-    graph, count, at = world.site.graph, 0, 0
+    graph = world.site.graph
+    count = 0
+    at = 0
     while at < len(route):
         at = next_wall(world, route, at)
-        joining.place[count], joining.target[count] = at - 1, route[at] if at < len(route) else target
+        joining.place[count] = at - 1
+        joining.target[count] = route[at] if at < len(route) else target
         count += 1
-    joining.stages, walk = count, 0.0
+    joining.stages = count
+    walk = 0.0
     for at in range(len(route) - 1, -1, -1):
         if count > 0 and joining.place[count - 1] == at:
             count -= 1
@@ -82,10 +88,13 @@ def _begin_joining(world: World, context: PlanningContext, joining: RouteJoining
 @helper
 def _stage_joined(world: World, context: PlanningContext, joining: RouteJoining, start: int) -> int:
     """Follow the joining field to a stand, and mark the way so that no later member follows it again."""
-    graph, costs, cell = world.site.graph, context.search.costs, start
+    graph = world.site.graph
+    costs = context.search.costs
+    cell = start
     while joining.joins[cell] < joining.epoch:
         cell = next_cell(graph, walls_blocked(), costs, cell)
-    mark, cell = joining.joins[cell], start
+    mark = joining.joins[cell]
+    cell = start
     while joining.joins[cell] < joining.epoch:
         joining.joins[cell], cell = mark, next_cell(graph, walls_blocked(), costs, cell)
     return mark - joining.epoch
@@ -120,16 +129,22 @@ def find_joins(
     world: World, context: PlanningContext, party: Party, candidates: Candidates, candidate: int, joining: RouteJoining
 ) -> None:
     """Find where each member joins a candidate. The field that leads them there stays in the desk."""
-    route, lead, searching = candidates.cells[span_of(candidates, candidate)], candidates.lead[candidate], False
+    route = candidates.cells[span_of(candidates, candidate)]
+    lead = candidates.lead[candidate]
+    searching = False
     joining.epoch += joining.stages
     whole = _find_stages(world, joining, route, candidates.target[candidate])
     for member in range(party.count):
         unit = party.members[member]
-        stage, start, walk = _engaged_stage(world, joining, unit), ENGAGED, 0.0
+        stage = _engaged_stage(world, joining, unit)
+        start = ENGAGED
+        walk = 0.0
         if stage != NONE:
             walk = _walk_to_post(world, unit)
         elif not math.isnan(lead) and _is_with(world, unit, party.members[0]):
-            stage, start, walk = 0, WITH_LEADER, lead + whole - joining.rest[0]
+            stage = 0
+            start = WITH_LEADER
+            walk = lead + whole - joining.rest[0]
         else:
             if not searching:
                 _begin_joining(world, context, joining, route)
@@ -138,7 +153,9 @@ def find_joins(
             if start != NONE:
                 stage = 0 if joining.stages == 1 else _stage_joined(world, context, joining, start)
                 walk = _walk_to_stand(context, joining, route, stage, walk)
-        joining.stage[member], joining.start[member], joining.walk[member] = stage, start, walk
+        joining.stage[member] = stage
+        joining.start[member] = start
+        joining.walk[member] = walk
     spend(context, len(route) + party.count)
 
 

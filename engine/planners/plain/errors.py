@@ -32,6 +32,7 @@ def described(error: BaseException) -> str:
 
 
 def _is_ours(filename: str) -> bool:
-    path, python = Path(filename), Path(contextlib.__file__).parent
+    path = Path(filename)
+    python = Path(contextlib.__file__).parent
     in_python = path.parent == python or path.is_relative_to(python / "importlib") or filename.startswith("<frozen")
     return in_python or path.is_relative_to(Path(__file__).parents[2])

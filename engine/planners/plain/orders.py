@@ -59,7 +59,8 @@ def issue(world: World, unit: int, order: Order) -> None:
     """Give a living unit an order. One that breaks a rule raises `PlannerError` and changes nothing."""
     if not isinstance(order, Order):
         raise PlannerError(f"expected an Order or None, not {type(order).__name__}")
-    graph, starts = world.site.graph, starts_of(world, unit)
+    graph = world.site.graph
+    starts = starts_of(world, unit)
     cells = [index_of(graph, cell) for cell in itertools.islice(order.route, len(graph.access))]
     if not cells or xy_of(graph, cells[0]) not in starts:
         raise PlannerError(f"the route must begin at {' or '.join(map(str, starts))}")

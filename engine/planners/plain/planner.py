@@ -64,7 +64,8 @@ class PlainPlanner(KernelPlanner, abc.ABC):
 
     def __init__(self, world: World, settings: Settings) -> None:
         super().__init__(world, settings)
-        self._explainer, self._route = Explainer(self), ints(len(world.holder))
+        self._explainer = Explainer(self)
+        self._route = ints(len(world.holder))
         with blamed_on(f"{type(self).__name__}.prepare"):
             self.prepare()
 
@@ -82,7 +83,8 @@ class PlainPlanner(KernelPlanner, abc.ABC):
 
     def buildings(self) -> list[Target]:
         """Those that stand."""
-        graph, buildings = self.world.site.graph, self.world.site.buildings
+        graph = self.world.site.graph
+        buildings = self.world.site.buildings
         return [
             Target(xy_of(graph, cell), size, float(graph.hp[cell]))
             for cell, size in zip(buildings.cell.tolist(), buildings.size.tolist(), strict=True)
@@ -107,7 +109,9 @@ class PlainPlanner(KernelPlanner, abc.ABC):
 
     def quickest(self, unit: Unit, target: Cell) -> Order | None:
         """The quickest order for a unit to bring down a wall or building alone; None if it cannot."""
-        graph, aim, dps = self.world.site.graph, target_of(self.world, target), self.world.troops.dps[unit.id]
+        graph = self.world.site.graph
+        aim = target_of(self.world, target)
+        dps = self.world.troops.dps[unit.id]
         if dps == 0:
             return None
         length, cost = _search(self.world, self.context, unit.id, index_of(graph, unit.cell), aim, self._route)
@@ -115,8 +119,10 @@ class PlainPlanner(KernelPlanner, abc.ABC):
         return Order(route, target, float(cost / unit.speed + graph.hp[aim] / dps)) if route else None
 
     def plan(self) -> bool:
-        world, context = self.world, self.context
-        troops, (_, changed) = world.troops, begin_planning(world, context)
+        world = self.world
+        context = self.context
+        troops = world.troops
+        _, changed = begin_planning(world, context)
         asking, state, target = (column[: troops.count] for column in (troops.asking, troops.state, troops.target))
         if changed:
             asking |= (state <= ROUTE_BLOCKED) | ((target != NONE) & (world.site.graph.hp[target] <= 0))
@@ -156,7 +162,8 @@ class PlainPlanner(KernelPlanner, abc.ABC):
 def _search(
     world: World, context: PlanningContext, unit: int, start: int, target: int, route: Ints
 ) -> tuple[int, float]:
-    graph, pricing = world.site.graph, pricing_for(world, unit)
+    graph = world.site.graph
+    pricing = pricing_for(world, unit)
     begin_field(world, context, NONE)
     seed_attack_cells(world, context, target, 0.0, NONE)
     cost = settle(context.search, graph, pricing, start)

@@ -36,14 +36,17 @@ def _find(root: Ints, unit: int) -> int:
 
 @inlined
 def _join(root: Ints, unit: int, other: int) -> None:
-    unit, other = _find(root, unit), _find(root, other)
+    unit = _find(root, unit)
+    other = _find(root, other)
     root[max(unit, other)] = min(unit, other)
 
 
 @helper
 def _any_pair_near(world: World, first: int, other_first: int, radius: float) -> bool:
     """Whether some unit of one bin is within the radius of some unit of another."""
-    troops, following, unit = world.troops, world.bins.next, first
+    troops = world.troops
+    following = world.bins.next
+    unit = first
     while unit != NONE:
         other = other_first
         while other != NONE:
@@ -57,7 +60,9 @@ def _any_pair_near(world: World, first: int, other_first: int, radius: float) ->
 @helper
 def _link(world: World, squads: Squads) -> None:
     """Union-find over bins so small that all units in one are linked: only pairs of bins need testing."""
-    troops, bins, root = world.troops, world.bins, squads.root
+    troops = world.troops
+    bins = world.bins
+    root = squads.root
     clear_bins(bins, max(squads.radius, 1e-5) / math.sqrt(2), troops.count)
     for unit in range(troops.count):
         root[unit] = unit
@@ -86,15 +91,18 @@ def reform(world: World, squads: Squads) -> None:
     troops = world.troops
     _link(world, squads)
     for unit in range(troops.count):
-        squads.changed[unit], squads.next[unit] = 0, NONE
+        squads.changed[unit] = 0
+        squads.next[unit] = NONE
     for unit in range(troops.count - 1, -1, -1):
-        leader, former = _find(squads.root, unit) if is_armed(troops, unit) else NONE, squads.leader[unit]
+        leader = _find(squads.root, unit) if is_armed(troops, unit) else NONE
+        former = squads.leader[unit]
         if leader != former and leader != NONE:
             squads.changed[leader] = 1
         if leader != former and former != NONE:
             squads.changed[former] = 1
         if leader != NONE and leader != unit:
-            squads.next[unit], squads.next[leader] = squads.next[leader], unit
+            squads.next[unit] = squads.next[leader]
+            squads.next[leader] = unit
         squads.leader[unit] = leader
     for unit in range(troops.count):
         leader = squads.leader[unit]

@@ -69,7 +69,8 @@ class Squad(KernelPlanner):
         return _plan(self.world, self.context, self._mind)
 
     def explain(self, unit: int) -> Explanation:
-        troops, leaders = self.world.troops, self._mind.squads.leader[: self.world.troops.count]
+        troops = self.world.troops
+        leaders = self._mind.squads.leader[: self.world.troops.count]
         if leaders[unit] == NONE:
             return self._explainer.explain_solo(unit)
         members = np.flatnonzero((leaders == leaders[unit]) & (troops.hp[: troops.count] > 0))
@@ -78,7 +79,8 @@ class Squad(KernelPlanner):
 
 @helper
 def _gather(world: World, mind: _Mind, leader: int) -> None:
-    party, unit = mind.scratch.party, leader
+    party = mind.scratch.party
+    unit = leader
     party.count = 0
     while unit != NONE:
         party.members[party.count] = unit
@@ -90,7 +92,10 @@ def _gather(world: World, mind: _Mind, leader: int) -> None:
 @helper
 def _choose(world: World, context: PlanningContext, mind: _Mind) -> int:
     """The candidate to follow, which may be the current plan, or NONE."""
-    scratch, candidates, leader, best = mind.scratch, mind.scratch.candidates, mind.scratch.party.members[0], 0
+    scratch = mind.scratch
+    candidates = mind.scratch.candidates
+    leader = mind.scratch.party.members[0]
+    best = 0
     propose_candidates(world, context, scratch.party, candidates, mind.max_candidates)
     if candidates.count == 0:
         return NONE
@@ -109,7 +114,8 @@ def _choose(world: World, context: PlanningContext, mind: _Mind) -> int:
 
 @helper
 def _decide(world: World, context: PlanningContext, mind: _Mind, leader: int) -> None:
-    party, before = mind.scratch.party, context.search.work
+    party = mind.scratch.party
+    before = context.search.work
     _gather(world, mind, leader)
     chosen = _choose(world, context, mind)
     if chosen != NONE:
@@ -127,7 +133,9 @@ def _decide(world: World, context: PlanningContext, mind: _Mind, leader: int) ->
 @helper
 def _collect_requests(world: World, context: PlanningContext, mind: _Mind) -> bool:
     """Returns whether any unit is waiting for a shut route to reopen."""
-    troops, squads, holding = world.troops, mind.squads, False
+    troops = world.troops
+    squads = mind.squads
+    holding = False
     newcomers, changed = begin_planning(world, context)
     for unit in range(newcomers, troops.count):
         squads.leader[unit] = NONE
@@ -147,7 +155,8 @@ def _collect_requests(world: World, context: PlanningContext, mind: _Mind) -> bo
 
 @kernel
 def _plan(world: World, context: PlanningContext, mind: _Mind) -> bool:
-    holding, place = _collect_requests(world, context, mind), 0
+    holding = _collect_requests(world, context, mind)
+    place = 0
     count_all_heading(world, context, 1)
     while place < context.requests.count and has_budget(context):
         unit = context.requests.queue[place]

@@ -11,7 +11,9 @@ from engine.scenario.generators.map_builder import Box, Plot, grown
 from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
 
 CITY_UNITS = 600
-_OUTSKIRTS_CELLS, _BLOCK_CELLS, _STREET_CELLS = 7, 12, 2
+_OUTSKIRTS_CELLS = 7
+_BLOCK_CELLS = 12
+_STREET_CELLS = 2
 _MOST_CAMPS = 48
 
 
@@ -52,7 +54,8 @@ def _build_block(plot: Plot, block: Box) -> None:
     left, top, right, bottom = block
     if (plot.letters[top : bottom + 1, left : right + 1] != DEFAULT.letter).any():
         return
-    random, inside = plot.random, grown(block, -1)
+    random = plot.random
+    inside = grown(block, -1)
     centrality = 1 - max(abs(left + right - plot.width), abs(top + bottom - plot.height)) / plot.width
     use = random.random()
     if use < 0.1:
@@ -76,7 +79,8 @@ def _build_block(plot: Plot, block: Box) -> None:
 
 def _surround(plot: Plot, xs: list[int], ys: list[int], units: int) -> None:
     """Camp at the ends of streets. In some cities, every fourth camp's units come later."""
-    random, last = plot.random, plot.width - 2
+    random = plot.random
+    last = plot.width - 2
     ends = [(x, y) for x in xs for y in (1, last)] + [(x, y) for y in ys for x in (1, last)]
     camps = random.sample(ends, min(max(round(math.sqrt(units) / 3), 2), _MOST_CAMPS, len(ends)))
     delay = random.choice((0, 0, 4, 8))

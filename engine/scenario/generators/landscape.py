@@ -17,10 +17,12 @@ WAVES, BOULDERS = (_letter(BLOCKED, pattern) for pattern in ("waves", "boulders"
 
 def relief(plot: Plot, scale_cells: float) -> FloatTable:
     """Smooth random heights [y, x] from 0 to 1, with features about this wide."""
-    ys, xs = np.arange(plot.height) / scale_cells, np.arange(plot.width) / scale_cells
+    ys = np.arange(plot.height) / scale_cells
+    xs = np.arange(plot.width) / scale_cells
     knots = np.array([[plot.random.random() for _ in range(int(xs[-1]) + 2)] for _ in range(int(ys[-1]) + 2)])
     for along in (ys, xs):
-        before, part = along.astype(int), (along % 1)[:, None]
+        before = along.astype(int)
+        part = (along % 1)[:, None]
         eased = part * part * (3 - 2 * part)
         knots = (knots[before] * (1 - eased) + knots[before + 1] * eased).T
     return knots
@@ -58,7 +60,8 @@ def lay_road(plot: Plot, box: Box) -> None:
 
 def connect(plot: Plot, start: tuple[int, int], end: tuple[int, int]) -> None:
     """Lay a road with one bend, so that no terrain can cut one place off from the other."""
-    (left, right), (top, bottom) = sorted((start[0], end[0])), sorted((start[1], end[1]))
+    left, right = sorted((start[0], end[0]))
+    top, bottom = sorted((start[1], end[1]))
     if right - left > bottom - top:
         lay_road(plot, (left, start[1], right, start[1] + 1))
         lay_road(plot, (end[0], top, end[0] + 1, bottom))

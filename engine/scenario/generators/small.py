@@ -13,7 +13,8 @@ def skirmish(seed: int) -> Scenario:
     plot = Plot(15, 15, f"skirmish {seed}")
     random = plot.random
     for _ in range(random.randint(2, 6)):
-        x, y, half = random.randint(4, 12), random.randint(1, 13), random.randint(2, 7)
+        x, y = random.randint(4, 12), random.randint(1, 13)
+        half = random.randint(2, 7)
         stretch = (x, y - half, x, y + half) if random.random() < 0.7 else (x - half // 2, y, x + half, y)
         plot.fill(stretch, random.choice(plot.walls))
     row = random.randint(1, 13)
@@ -46,7 +47,8 @@ def scattered_squads(seed: int) -> Scenario:
 def puzzle(seed: int, units: int) -> Scenario:
     """11 by 7 cells, few enough to search: depots on both sides of a ridge that has some walls in it."""
     plot = Plot(11, 7, f"puzzle {seed} {units}")
-    random, ridge = plot.random, plot.random.randint(4, 6)
+    random = plot.random
+    ridge = plot.random.randint(4, 6)
     landscape.scatter(plot, landscape.TREES, 0.15, 3)
     plot.fill((ridge, random.randint(0, 1), ridge, 6), landscape.BOULDERS)
     for y in random.sample(range(1, 7), 5 if units == 1 else 2):

@@ -67,13 +67,17 @@ def _rooms(plot: Plot, box: Box) -> list[Box]:
 def fort(seed: int) -> Scenario:
     """53 by 41 cells: three rings with weak gates, often a moat, and 12 to 90 units."""
     plot = Plot(53, 41, f"fort {seed}")
-    random, (x, y) = plot.random, (26, 20)
+    random = plot.random
+    x, y = (26, 20)
     landscape.countryside(plot, 8)
-    stretch, bevel = random.randint(0, 5), random.choice((0.5, 0.7, 0.7, 0.8))
+    stretch = random.randint(0, 5)
+    bevel = random.choice((0.5, 0.7, 0.7, 0.8))
     across, down = np.maximum(np.abs(np.arange(plot.width) - x) - stretch, 0), np.abs(np.arange(plot.height) - y)
     # Whole steps from the keep. The bevel cuts the corners, from a square to nearly a diamond.
     steps = np.maximum(np.maximum(across, down[:, None]), np.rint(bevel * (across + down[:, None])))
-    keep, ward, curtain = 4, random.randint(8, 9), random.randint(13, 14)
+    keep = 4
+    ward = random.randint(8, 9)
+    curtain = random.randint(13, 14)
     plot.letters[steps <= curtain + 3] = DEFAULT.letter
     if random.random() < 0.6:
         plot.letters[(steps > curtain + 1) & (steps <= curtain + 3)] = landscape.WAVES
@@ -93,7 +97,8 @@ def fort(seed: int) -> Scenario:
 
 def _besiege(plot: Plot, camps: int, most_of_a_type: int) -> None:
     """Pitch camps on different edges, each with a road to the middle. On some maps a second wave follows."""
-    random, right, bottom = plot.random, plot.width - 2, plot.height - 2
+    random = plot.random
+    right, bottom = plot.width - 2, plot.height - 2
     xs, ys = (random.sample(range(2, last), 2) for last in (right, bottom))
     for x, y in random.sample(((1, ys[0]), (right, ys[1]), (xs[0], 1), (xs[1], bottom)), camps):
         camp = grown((x, y, x, y), 1)

@@ -39,7 +39,8 @@ def _read(path: Path, options: Options, squares_only: bool) -> ImportedMap:
 
 def import_scenario(path: str | os.PathLike[str], options: Options | None = None) -> Scenario:
     """A square map as a scenario with no buildings or units yet. `LayerChoiceNeeded` asks for `options`."""
-    imported, registered = _read(Path(path), options or Options(), squares_only=True), registered_kinds()
+    imported = _read(Path(path), options or Options(), squares_only=True)
+    registered = registered_kinds()
     own = [kind for kind in imported.kinds if kind != registered[kind.letter]]
     spare = [letter for letter in _SPARE_LETTERS if letter not in registered]
     if len(own) > len(spare):

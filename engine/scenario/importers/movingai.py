@@ -14,7 +14,8 @@ from engine.scenario import limits
 from engine.scenario.errors import ScenarioError, naming, show
 from engine.scenario.importers.model import ImportedMap, check_size, plain_kinds, read_text
 
-_OPEN, _CLOSED = ".GS", "@OTW"
+_OPEN = ".GS"
+_CLOSED = "@OTW"
 """The format's own letters."""
 _HEADER_LINES = 8
 
@@ -28,9 +29,12 @@ class Problem(NamedTuple):
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     """Those that are not blank, with their numbers. One at a time, since a wrong file may hold millions."""
-    text, number, counted = read_text(path), 1, 0
+    text = read_text(path)
+    number = 1
+    counted = 0
     for line in re.finditer(r"\S.*", text):
-        number, counted = number + text.count("\n", counted, line.start()), line.start()
+        number = number + text.count("\n", counted, line.start())
+        counted = line.start()
         yield number, line[0].rstrip()
 
 
@@ -40,7 +44,8 @@ def read_grid(path: Path) -> ImportedMap:
     header = dict(re.findall(r"(?m)^(width|height)\s+([0-9]{1,30})$", "\n".join(t.lower() for _, t in lines[:end])))
     if len(header) < 2:
         raise ScenarioError("a Moving AI map begins with the lines 'type octile', 'height N', 'width N' and 'map'")
-    width, height, rows = int(header["width"]), int(header["height"]), lines[end + 1 :]
+    width, height = int(header["width"]), int(header["height"])
+    rows = lines[end + 1 :]
     check_size(width, height)
     if len(rows) != height:
         raise ScenarioError(
@@ -68,7 +73,8 @@ def _problem(number: int, line: str) -> Problem:
     try:
         _bucket, rest = line.split(None, 1)
         _name, *whole, last = rest.rsplit(None, 7)  # from the right, since a map's name may hold spaces
-        (width, height, x, y, goal_x, goal_y), length = map(int, whole), float(last)
+        width, height, x, y, goal_x, goal_y = map(int, whole)
+        length = float(last)
     except ValueError:
         fields = "bucket, map, width, height, start x and y, goal x and y, length"
         raise ScenarioError(f"line {number}: {show(line)} is not nine fields: {fields}") from None

@@ -86,9 +86,12 @@ class _Meanings:
     """What a tile on a layer becomes. Options overrule the tile's properties, and those overrule the layer's."""
 
     def __init__(self, layers: list[Layer], tilesets: Tilesets, options: Options) -> None:
-        self._tilesets, self._wall, rock = tilesets, wall_kind(options), first_kind(BLOCKED)
+        self._tilesets = tilesets
+        self._wall = wall_kind(options)
+        rock = first_kind(BLOCKED)
         names = list(dict.fromkeys(name for layer in layers for name in layer.names))
-        walls, rocks = _named(options.wall_layers, names), _named(options.rock_layers, names)
+        walls = _named(options.wall_layers, names)
+        rocks = _named(options.rock_layers, names)
         if walls & rocks or set(options.wall_tiles) & set(options.rock_tiles):
             raise ScenarioError("a layer or tile is given as both wall and rock; choose one")
         self._by_layer = dict.fromkeys(walls, self._wall) | dict.fromkeys(rocks, rock)
@@ -127,19 +130,23 @@ def _bounds(tree: Node, pieces: list[Piece]) -> tuple[int, int, int, int]:
 
 def _paint(tree: Node, tilesets: Tilesets, options: Options, layout: LayoutName) -> ImportedMap:
     """Higher layers paint over lower ones, except where their tiles say nothing."""
-    layers, infinite = list(tile_layers(tree)), tree.get("infinite") in ("1", True)
+    layers = list(tile_layers(tree))
+    infinite = tree.get("infinite") in ("1", True)
     meanings = _Meanings(layers, tilesets, options)
     pieces = [(layer, piece) for layer in layers for piece in pieces_of(layer, infinite)]
     left, top, width, height = _bounds(tree, [piece for _, piece in pieces])
-    cells, places = np.zeros((height, width), np.int32), {DEFAULT: 0}
-    marked, unused = bool(options.wall_layers or options.rock_layers), {*options.wall_tiles, *options.rock_tiles}
+    cells = np.zeros((height, width), np.int32)
+    places = {DEFAULT: 0}
+    marked = bool(options.wall_layers or options.rock_layers)
+    unused = {*options.wall_tiles, *options.rock_tiles}
     for layer, piece in pieces:
         ids, index = np.unique(tiles_in(layer, piece), return_inverse=True)
         kinds = meanings.kinds(layer, ids.tolist())
         paint = np.array([places.setdefault(kind, len(places)) if kind else -1 for kind in kinds], np.int32)
         paint = paint[index].reshape(piece.height, piece.width)
         np.copyto(cells[piece.y - top :, piece.x - left :][: piece.height, : piece.width], paint, where=paint >= 0)
-        marked, unused = marked or any(kinds), unused.difference(ids.tolist())
+        marked = marked or any(kinds)
+        unused = unused.difference(ids.tolist())
     if unused:
         raise ScenarioError(f"no layer holds tile {min(unused)}; give a tile's id plus its tileset's firstgid")
     if not (marked or options.open_ground):

@@ -62,7 +62,8 @@ class Tilesets:
     def __init__(self, tree: Node, folder: Path, trees: Trees) -> None:
         self._entries = sorted(tree.get("tilesets", []), key=lambda entry: int(entry["firstgid"]))
         self._first_ids = [int(entry["firstgid"]) for entry in self._entries]
-        self._folder, self._trees = folder, trees
+        self._folder = folder
+        self._trees = trees
         self._tiles: dict[str | int, dict[int, Properties]] = {}
         self._seen: dict[int, Properties] = {}
 
@@ -124,7 +125,8 @@ def _listed(data: str | list[int], count: int) -> NDArray[Any] | None:
 
 
 def _unpacked(layer: Layer, data: Any, count: int) -> NDArray[Any] | None:
-    packed, compression = base64.b64decode(data), layer.node.get("compression")
+    packed = base64.b64decode(data)
+    compression = layer.node.get("compression")
     if compression in ("zlib", "gzip"):
         unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
         packed = unpacker.decompress(packed, 4 * count + 1)

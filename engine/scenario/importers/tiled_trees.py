@@ -49,9 +49,11 @@ def _from_json(text: str) -> Node:
 
 
 def _from_xml(text: str) -> Node:
-    builder, parser = _Builder(), expat.ParserCreate()
+    builder = _Builder()
+    parser = expat.ParserCreate()
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
     parser.CharacterDataHandler = builder.add_text
     parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declaration
     parser.Parse(text, True)

@@ -22,21 +22,26 @@ _BEHIND = -0.25
 
 @inlined
 def _face(field: SiegeState, body: int, dx: float, dy: float) -> None:
-    fighters, distance = field.fighters, max(length_of(dx, dy), 1e-9)
-    fighters.look_x[body], fighters.look_y[body], fighters.striking[body] = dx / distance, dy / distance, True
+    fighters = field.fighters
+    distance = max(length_of(dx, dy), 1e-9)
+    fighters.look_x[body], fighters.look_y[body] = dx / distance, dy / distance
+    fighters.striking[body] = True
     fighters.contact_tick[body] = field.world.tick
 
 
 @helper
 def fall(field: SiegeState, body: int) -> None:
     remove_body(field.bodies, body)
-    field.fighters.hp[body], field.fighters.since_tick[body] = 0.0, field.world.tick
+    field.fighters.hp[body] = 0.0
+    field.fighters.since_tick[body] = field.world.tick
     field.path_requests.goal[body] = NONE
 
 
 @helper
 def hit_fighter(field: SiegeState, body: int, victim: int, by_hand: bool) -> None:
-    bodies, fighters, troops = field.bodies, field.fighters, field.world.troops
+    bodies = field.bodies
+    fighters = field.fighters
+    troops = field.world.troops
     _face(field, body, bodies.x[victim] - bodies.x[body], bodies.y[victim] - bodies.y[body])
     facing = -fighters.look_x[body] * fighters.look_x[victim] - fighters.look_y[body] * fighters.look_y[victim]
     damage = fighters.dps[body] * TICK_S * (field.terms.backstab if by_hand and facing < _BEHIND else 1.0)
@@ -50,15 +55,18 @@ def hit_fighter(field: SiegeState, body: int, victim: int, by_hand: bool) -> Non
 @helper
 def way_to_target(field: SiegeState, unit: int, target: int) -> tuple[float, float]:
     """From a unit to the nearest point of a wall or building."""
-    site, x, y = field.world.site, field.bodies.x[unit], field.bodies.y[unit]
-    (left, top), size = xy_of(site.graph, target), size_of(site, target)
+    site = field.world.site
+    x, y = field.bodies.x[unit], field.bodies.y[unit]
+    left, top = xy_of(site.graph, target)
+    size = size_of(site, target)
     return min(max(x, float(left)), float(left + size)) - x, min(max(y, float(top)), float(top + size)) - y
 
 
 @helper
 def hit_target(field: SiegeState, unit: int, target: int) -> bool:
     """Strike a wall or building if it is in reach."""
-    (dx, dy), troops = way_to_target(field, unit, target), field.world.troops
+    dx, dy = way_to_target(field, unit, target)
+    troops = field.world.troops
     if length_of(dx, dy) > WALL_REACH_CELLS:
         return False
     _face(field, unit, dx, dy)
@@ -70,24 +78,32 @@ def hit_target(field: SiegeState, unit: int, target: int) -> bool:
 @helper
 def target_in_reach(field: SiegeState, unit: int) -> int:
     """The nearest wall or building that a unit could hit, or NONE."""
-    site, here, nearest, least = field.world.site, cell_of(field, unit), NONE, math.inf
+    site = field.world.site
+    here = cell_of(field, unit)
+    nearest = NONE
+    least = math.inf
     for k in range(DIRECTIONS):
         target = target_at(site, here + site.graph.neighbours.offset[k])
         if target != NONE:
             dx, dy = way_to_target(field, unit, target)
             if length_of(dx, dy) < min(least, WALL_REACH_CELLS):
-                nearest, least = target, length_of(dx, dy)
+                nearest = target
+                least = length_of(dx, dy)
     return nearest
 
 
 @helper
 def wall_nearby(field: SiegeState, unit: int, cells: int) -> int:
     """The nearest wall within so many cells that a unit can walk straight up to, or NONE."""
-    graph, x, y, nearest, least = field.world.site.graph, field.bodies.x[unit], field.bodies.y[unit], NONE, float(cells)
+    graph = field.world.site.graph
+    x, y = field.bodies.x[unit], field.bodies.y[unit]
+    nearest = NONE
+    least = float(cells)
     for row in range(int(y) - cells, int(y) + cells + 1):
         for column in range(int(x) - cells, int(x) + cells + 1):
             if on_map(graph, column, row) and graph.access[cell_at(graph, column, row)] == BREAKABLE:
                 dx, dy = way_to_target(field, unit, cell_at(graph, column, row))
                 if length_of(dx, dy) < least and can_walk_to(field, unit, x + 0.9 * dx, y + 0.9 * dy):
-                    nearest, least = cell_at(graph, column, row), length_of(dx, dy)
+                    nearest = cell_at(graph, column, row)
+                    least = length_of(dx, dy)
     return nearest

@@ -13,11 +13,13 @@ from engine.siege.systems.path_requests import follow_requested_path, halt, requ
 from engine.siege.transitions import Ally, Signal
 
 SPACING_CELLS = 1.05
-_AT_POST_CELLS, _LEASH_CELLS = 4.2, 5.5
+_AT_POST_CELLS = 4.2
+_LEASH_CELLS = 5.5
 """An ally takes up a fight within the first of its post, and breaks it off beyond the second."""
 _STEP_UP_CELLS = 1.5
 """How far beyond its bow's range it will go to meet a foe."""
-_SHIES_BELOW, _SHY_CELLS = 0.4, 2.0
+_SHIES_BELOW = 0.4
+_SHY_CELLS = 2.0
 _STEADY_CELLS_PER_S = 1.5
 """It cannot shoot while it moves faster than this."""
 
@@ -30,7 +32,8 @@ def _nearest_enemy(field: SiegeState, body: int, cells: float) -> int:
 @helper
 def step_commander(field: SiegeState) -> None:
     """He goes where he is sent, and strikes whoever comes within reach."""
-    body, reach = field.commander, field.terms.sword_cells + 0.2
+    body = field.commander
+    reach = field.terms.sword_cells + 0.2
     field.bodies.anchored[body] = not follow_requested_path(field, body)
     if not sees(field, body, field.fighters.foe[body], reach):
         field.fighters.foe[body] = _nearest_enemy(field, body, reach)
@@ -56,7 +59,8 @@ def take_slot(field: SiegeState, ally: int) -> None:
     """The living close ranks."""
     place = count = 0
     for other in range(field.commander + 1, len(field.spotted)):
-        place, count = place + (field.bodies.active[other] and other < ally), count + field.bodies.active[other]
+        place = place + (field.bodies.active[other] and other < ally)
+        count = count + field.bodies.active[other]
     join_formation(field.bodies, ally, field.commander, field.formation, place, count, SPACING_CELLS)
 
 
@@ -76,7 +80,8 @@ def _follow(field: SiegeState, ally: int) -> None:
 
 @helper
 def _engage(field: SiegeState, ally: int) -> None:
-    bodies, foe = field.bodies, field.fighters.foe[ally]
+    bodies = field.bodies
+    foe = field.fighters.foe[ally]
     in_range = gap(field, ally, foe) <= field.terms.bow_cells
     only_behaviour(bodies, ally, NONE if in_range or _from_post(field, ally) > _AT_POST_CELLS else PURSUE)
     bodies.quarry[ally] = bodies.hunter[ally] = foe

@@ -20,18 +20,30 @@ _CHALLENGE_CELLS = 2.5
 """One that is busy at a wall, or resting, notices only defenders this near."""
 _CALL_CELLS = 2.0
 """How much farther it sees a defender whom a comrade has spotted, if targets are shared."""
-_AT_STAND_CELLS, _LEFT_TARGET_CELLS = 1.8, 3.6
-_SAP_QUEUE, _SAP_CELLS, _WIDEN_S = 3, 3, 12.0
-_CHASE_S, _CALM_S = 3.5, 2.0
-_FLANK_CELLS, _FLANK_RADIANS, _FLANK_S = 1.9, 2.0, 2.2
-_SHORTEST_RETREAT_S, _LONGEST_RETREAT_S, _SAFE_CELLS = 1.5, 6.0, 6.0
-_REST_S, _RESTED_SHARE, _HEALING_A_S = 1.5, 0.6, 0.15
+_AT_STAND_CELLS = 1.8
+_LEFT_TARGET_CELLS = 3.6
+_SAP_QUEUE = 3
+_SAP_CELLS = 3
+_WIDEN_S = 12.0
+_CHASE_S = 3.5
+_CALM_S = 2.0
+_FLANK_CELLS = 1.9
+_FLANK_RADIANS = 2.0
+_FLANK_S = 2.2
+_SHORTEST_RETREAT_S = 1.5
+_LONGEST_RETREAT_S = 6.0
+_SAFE_CELLS = 6.0
+_REST_S = 1.5
+_RESTED_SHARE = 0.6
+_HEALING_A_S = 0.15
 
 
 @helper
 def _spot(field: SiegeState, unit: int, cells: float) -> int:
     """The nearest defender in sight. With shared targets, the best prize among those whom anyone has just seen."""
-    chosen, least, sharing = NONE, math.inf, field.terms.shares_targets
+    chosen = NONE
+    least = math.inf
+    sharing = field.terms.shares_targets
     for defender in range(field.commander, len(field.spotted)):
         called = sharing and field.world.tick - field.spotted[defender] <= 1
         if sees(field, unit, defender, cells + _CALL_CELLS * called * (cells > _CHALLENGE_CELLS)):
@@ -40,7 +52,8 @@ def _spot(field: SiegeState, unit: int, cells: float) -> int:
             worth = field.terms.commander_worth if defender == field.commander else 1.0
             rank = field.fighters.hp[defender] / worth + 10 * away if sharing else away
             if rank < least:
-                chosen, least = defender, rank
+                chosen = defender
+                least = rank
     return chosen
 
 
@@ -79,14 +92,17 @@ def _give_up(field: SiegeState, unit: int) -> int:
 @inlined
 def _bearing(field: SiegeState, unit: int) -> float:
     """Of a unit from its foe."""
-    bodies, foe = field.bodies, field.fighters.foe[unit]
+    bodies = field.bodies
+    foe = field.fighters.foe[unit]
     return math.atan2(bodies.y[unit] - bodies.y[foe], bodies.x[unit] - bodies.x[foe])
 
 
 @helper
 def _turns_sapper(field: SiegeState, unit: int) -> bool:
     """With shared targets, nobody stands in a long queue at a breach: it sets about the nearest wall instead."""
-    gates, marches, booked = field.gates, field.marches, field.gates.choice[unit]
+    gates = field.gates
+    marches = field.marches
+    booked = field.gates.choice[unit]
     if not field.terms.shares_targets or booked == NONE or (field.world.tick + unit) % 6:
         return False
     crowded = gates.barrier[booked] == BREACHES and gates.queue[booked] > _SAP_QUEUE
@@ -104,7 +120,8 @@ def _march(field: SiegeState, unit: int) -> int:
     march(field, unit)
     if _turns_sapper(field, unit):
         return Signal.AT_TARGET.value
-    marches, site = field.marches, field.world.site
+    marches = field.marches
+    site = field.world.site
     if not stands(site, marches.objective[unit]):
         beside = target_in_reach(field, unit) if field.path_requests.goal[unit] == NONE else NONE
         if beside != NONE and marches.target[unit] == NONE:  # it has no order, and its own way has ended here
@@ -126,7 +143,8 @@ def _decide(field: SiegeState, unit: int) -> int:
 
 @helper
 def _attack(field: SiegeState, unit: int) -> int:
-    fighters, reach = field.fighters, field.terms.sword_cells
+    fighters = field.fighters
+    reach = field.terms.sword_cells
     if not _keeps_foe(field, unit):
         return Signal.LOST_FOE.value
     if seconds_since(field, fighters.contact_tick[unit]) > _CHASE_S:
@@ -146,7 +164,9 @@ def _reposition(field: SiegeState, unit: int) -> int:
     """Circle the foe, to come at its back. By the fixed rules it then passes on, and never commits."""
     if not _keeps_foe(field, unit):
         return Signal.LOST_FOE.value
-    bodies, foe, bearing = field.bodies, field.fighters.foe[unit], _bearing(field, unit)
+    bodies = field.bodies
+    foe = field.fighters.foe[unit]
+    bearing = _bearing(field, unit)
     turned = abs((bearing - field.fighters.swept[unit] + math.pi) % (2 * math.pi) - math.pi)
     if turned >= _FLANK_RADIANS or _seconds_in_state(field, unit) > _FLANK_S:
         return _give_up(field, unit) if field.decisions.predictable else Signal.FLANKED.value
@@ -158,7 +178,9 @@ def _reposition(field: SiegeState, unit: int) -> int:
 
 @helper
 def _retreat(field: SiegeState, unit: int) -> int:
-    bodies, seconds, threat = field.bodies, _seconds_in_state(field, unit), _spot(field, unit, _SAFE_CELLS)
+    bodies = field.bodies
+    seconds = _seconds_in_state(field, unit)
+    threat = _spot(field, unit, _SAFE_CELLS)
     follow_requested_path(field, unit)
     bodies.weights[unit, FLEE] = 0.0 if threat == NONE else 0.6
     if threat != NONE:
@@ -171,7 +193,8 @@ def _retreat(field: SiegeState, unit: int) -> int:
 @helper
 def _regroup(field: SiegeState, unit: int) -> int:
     """Mill about out of harm's way, and bind wounds."""
-    fighters, seconds = field.fighters, _seconds_in_state(field, unit)
+    fighters = field.fighters
+    seconds = _seconds_in_state(field, unit)
     if health(field, unit) < _RESTED_SHARE and seconds < _RESTED_SHARE / _HEALING_A_S:
         fighters.hp[unit] = field.world.troops.hp[unit] = (
             fighters.hp[unit] + fighters.full_hp[unit] * _HEALING_A_S * TICK_S
@@ -196,7 +219,9 @@ def _besiege(field: SiegeState, unit: int) -> int:
     """It needs its reaction time to set to work, and again to see that the work is done."""
     if _notices(field, unit, _CHALLENGE_CELLS):
         return Signal.SEES_FOE.value
-    bodies, target, reaction_ticks = field.bodies, field.marches.objective[unit], field.decisions.reaction_ticks
+    bodies = field.bodies
+    target = field.marches.objective[unit]
+    reaction_ticks = field.decisions.reaction_ticks
     idle_ticks = field.world.tick - field.fighters.contact_tick[unit]
     if not stands(field.world.site, target):
         busy = _seconds_in_state(field, unit) < _WIDEN_S and _widens_breach(field, unit, True)
@@ -239,11 +264,13 @@ def _update(field: SiegeState, unit: int, state: int) -> int:
 
 @helper
 def _enter(field: SiegeState, unit: int, state: int) -> None:
-    bodies, fighters = field.bodies, field.fighters
+    bodies = field.bodies
+    fighters = field.fighters
     only_behaviour(bodies, unit, NONE)
     fighters.contact_tick[unit] = field.world.tick
     if state == Enemy.MARCH.value:
-        bodies.weights[unit, PATH], fighters.foe[unit] = 1.0, NONE
+        bodies.weights[unit, PATH] = 1.0
+        fighters.foe[unit] = NONE
         read_order(field, unit, True)
         if field.path_requests.goal[unit] != NONE:
             hand_back(field, unit)
@@ -253,13 +280,17 @@ def _enter(field: SiegeState, unit: int, state: int) -> None:
             field.decisions.side[unit] = LEFT if field.flankers % 2 else RIGHT
         field.flankers += 1
     elif state == Enemy.RETREAT.value:
-        bodies.weights[unit, PATH], bodies.wary_cells[unit], field.marches.behind[unit] = 1.0, 3.0, NONE
+        bodies.weights[unit, PATH] = 1.0
+        bodies.wary_cells[unit] = 3.0
+        field.marches.behind[unit] = NONE
         fighters.rallied[unit] |= health(field, unit) < field.terms.retreat_below
         request_path(field, unit, fighters.home[unit])
     elif state == Enemy.REGROUP.value:
-        bodies.weights[unit, WANDER], bodies.speed[unit] = 1.0, 0.35 * field.world.troops.speed[unit]
+        bodies.weights[unit, WANDER] = 1.0
+        bodies.speed[unit] = 0.35 * field.world.troops.speed[unit]
     elif state == Enemy.BESIEGE.value:
-        bodies.weights[unit, ARRIVE], bodies.target_x[unit], bodies.target_y[unit] = 1.0, bodies.x[unit], bodies.y[unit]
+        bodies.weights[unit, ARRIVE] = 1.0
+        bodies.target_x[unit], bodies.target_y[unit] = bodies.x[unit], bodies.y[unit]
 
 
 @helper

@@ -14,9 +14,12 @@ from engine.sim.danger import add_danger, is_shooting
 from engine.sim.events import Event
 from engine.sim.unit_table import ROUTE_BLOCKED, WALKING, is_alive
 
-BRIDGE_RATE, BREACH_RATE = 2.0, 3.5
+BRIDGE_RATE = 2.0
+BREACH_RATE = 3.5
 """Bodies a second for each cell of width. A breach is short, and nobody lingers under fire."""
-_RADIUS, _STOUT_RADIUS, _STOUT_HP = 0.3, 0.4, 250
+_RADIUS = 0.3
+_STOUT_RADIUS = 0.4
+_STOUT_HP = 250
 _COST_A_DPS = 0.02
 _HANDED_BACK_TICKS = 10
 
@@ -29,12 +32,15 @@ def _radius(hp: float) -> float:
 @helper
 def place_defenders(field: SiegeState, post: int, count: int, facing: tuple[float, float]) -> None:
     """Stand the Commander on a cell, with the allies in their slots. `bodies.speed` holds their speeds already."""
-    bodies, fighters, graph = field.bodies, field.fighters, field.world.site.graph
+    bodies = field.bodies
+    fighters = field.fighters
+    graph = field.world.site.graph
     x, y = centre_of(graph, post)
     for body in range(field.commander, field.commander + count):
         place_body(bodies, body, x, y, bodies.speed[body], _radius(fighters.full_hp[body]), DEFENDERS)
         bodies.facing_x[body], bodies.facing_y[body] = fighters.look_x[body], fighters.look_y[body] = facing
-        fighters.hp[body], bodies.weights[body, PATH] = fighters.full_hp[body], 1.0
+        fighters.hp[body] = fighters.full_hp[body]
+        bodies.weights[body, PATH] = 1.0
     for body in range(field.commander + 1, field.commander + count):
         take_slot(field, body)
         bodies.x[body], bodies.y[body] = bodies.last_x[body], bodies.last_y[body] = slot_position(bodies, graph, body)
@@ -42,15 +48,16 @@ def place_defenders(field: SiegeState, post: int, count: int, facing: tuple[floa
 
 @helper
 def place_newcomers(field: SiegeState) -> None:
-    world, troops, fighters = field.world, field.world.troops, field.fighters
+    world = field.world
+    troops = field.world.troops
+    fighters = field.fighters
     for unit in range(field.placed, troops.count):
-        x, y = (
-            troops.x[unit] + 0.8 * (uniform(world.random) - 0.5),
-            troops.y[unit] + 0.8 * (uniform(world.random) - 0.5),
-        )
+        x = troops.x[unit] + 0.8 * (uniform(world.random) - 0.5)
+        y = troops.y[unit] + 0.8 * (uniform(world.random) - 0.5)
         place_body(field.bodies, unit, x, y, troops.speed[unit], _radius(troops.hp[unit]), ATTACKERS)
         fighters.hp[unit] = fighters.full_hp[unit] = troops.hp[unit]
-        fighters.dps[unit], fighters.home[unit] = troops.dps[unit], troops.cell[unit]
+        fighters.dps[unit] = troops.dps[unit]
+        fighters.home[unit] = troops.cell[unit]
         fighters.since_tick[unit] = field.marches.asked_tick[unit] = world.tick
     field.placed = troops.count
 
@@ -69,7 +76,8 @@ def open_gate(field: SiegeState, first: int, last: int, barrier: int) -> None:
 @helper
 def follow_map(field: SiegeState) -> None:
     """When something has fallen: a hole in a wall is a new chokepoint, and distances and danger have changed."""
-    world, site = field.world, field.world.site
+    world = field.world
+    site = field.world.site
     if field.seen_version == site.version:
         return
     for gate in range(field.gates.count):
@@ -79,7 +87,8 @@ def follow_map(field: SiegeState) -> None:
         if entry["event"] == Event.WALL_FELL.value:
             cell = cell_at(site.graph, entry["x"], entry["y"])
             open_gate(field, cell, cell, BREACHES)
-    field.seen_version, field.seen_events = site.version, world.log.count
+    field.seen_version = site.version
+    field.seen_events = world.log.count
     field.danger[:] = 0.0
     for building in range(len(site.buildings.cell)):
         if is_shooting(site, building):
@@ -102,7 +111,9 @@ def begin_turn(field: SiegeState, unit: int) -> None:
 @helper
 def report_places(field: SiegeState) -> None:
     """Tell the world where the attackers are. To the planners each stands on the cell that holds it."""
-    bodies, troops, fighters = field.bodies, field.world.troops, field.fighters
+    bodies = field.bodies
+    troops = field.world.troops
+    fighters = field.fighters
     for body in range(bodies.count):
         if not bodies.active[body]:
             continue

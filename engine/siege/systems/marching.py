@@ -12,7 +12,9 @@ from engine.sim.site import stands, target_at
 from engine.sim.unit_table import ROUTE_BLOCKED
 
 _REJOIN_CELLS = 3.0
-_BOOK_BRIDGE_CELLS, _BOOK_BREACH_CELLS, _TOO_LATE_CELLS = 32.0, 7.0, 1.5
+_BOOK_BRIDGE_CELLS = 32.0
+_BOOK_BREACH_CELLS = 7.0
+_TOO_LATE_CELLS = 1.5
 """A slot is booked between these distances from a chokepoint."""
 _ASK_AGAIN_S = 1.0
 _SHUNNED = -2
@@ -27,27 +29,34 @@ def cells_away(field: SiegeState, unit: int, cell: int) -> float:
 @helper
 def _catch_up(field: SiegeState, unit: int, most_nodes: int) -> bool:
     """Move an order on to its node nearest the unit, short of any wall. Returns False if the unit is off the route."""
-    world, node, nearest, least = field.world, field.world.troops.node[unit], NONE, _REJOIN_CELLS
+    world = field.world
+    node = field.world.troops.node[unit]
+    nearest = NONE
+    least = _REJOIN_CELLS
     for _ in range(most_nodes):
         if node == NONE or not is_open(world.site.graph, world.routes.cell[node]):
             break
-        away, (x, y) = (
-            cells_away(field, unit, world.routes.cell[node]),
-            centre_of(world.site.graph, world.routes.cell[node]),
-        )
+        away = cells_away(field, unit, world.routes.cell[node])
+        x, y = centre_of(world.site.graph, world.routes.cell[node])
         if away < least and can_walk_to(field, unit, x, y):
-            nearest, least = node, away
+            nearest = node
+            least = away
         node = world.routes.next[node]
     if nearest != NONE and nearest != world.troops.node[unit]:
-        world.troops.node[unit], world.troops.reached[unit] = nearest, NONE
+        world.troops.node[unit] = nearest
+        world.troops.reached[unit] = NONE
     return nearest != NONE
 
 
 @helper
 def _list_route(field: SiegeState, unit: int) -> int:
     """Write the order's cells up to its first wall into `field.cells`, note what it meets, and return how many."""
-    world, marches, node, count = field.world, field.marches, field.world.troops.node[unit], 0
-    marches.objective[unit], marches.gate[unit] = world.troops.target[unit], NONE
+    world = field.world
+    marches = field.marches
+    node = field.world.troops.node[unit]
+    count = 0
+    marches.objective[unit] = world.troops.target[unit]
+    marches.gate[unit] = NONE
     while node != NONE and count < len(field.cells):
         cell = world.routes.cell[node]
         if not is_open(world.site.graph, cell):
@@ -56,7 +65,9 @@ def _list_route(field: SiegeState, unit: int) -> int:
         gate = field.gate_at[cell]
         if gate != NONE and marches.gate[unit] == NONE and field.gates.barrier[gate] != marches.behind[unit]:
             marches.gate[unit] = gate
-        field.cells[count], count, node = cell, count + 1, world.routes.next[node]
+        field.cells[count] = cell
+        count = count + 1
+        node = world.routes.next[node]
     reached = world.troops.reached[unit]
     marches.stand[unit] = field.cells[count - 1] if count else reached if reached != NONE else cell_of(field, unit)
     return count
@@ -65,14 +76,20 @@ def _list_route(field: SiegeState, unit: int) -> int:
 @helper
 def read_order(field: SiegeState, unit: int, forced: bool) -> None:
     """If the order or the map is new, set the unit walking: along the route, or by an errand if it is far from that."""
-    world, troops, marches, gates = field.world, field.world.troops, field.marches, field.gates
+    world = field.world
+    troops = field.world.troops
+    marches = field.marches
+    gates = field.gates
     same = marches.node[unit] == troops.node[unit] and marches.target[unit] == troops.target[unit]
     if same and marches.version[unit] == world.site.version and not forced:
         return
     on_route = _catch_up(field, unit, len(field.cells))
     count = _list_route(field, unit)
-    marches.node[unit], marches.target[unit] = troops.node[unit], troops.target[unit]
-    marches.version[unit], gate, booked = world.site.version, marches.gate[unit], gates.choice[unit]
+    marches.node[unit] = troops.node[unit]
+    marches.target[unit] = troops.target[unit]
+    marches.version[unit] = world.site.version
+    gate = marches.gate[unit]
+    booked = gates.choice[unit]
     if booked != NONE and (gate == NONE or gates.barrier[gate] != gates.barrier[booked]):
         release(gates, field.bodies, unit)
     if not stands(world.site, marches.objective[unit]):
@@ -89,13 +106,16 @@ def read_order(field: SiegeState, unit: int, forced: bool) -> None:
 def hand_back(field: SiegeState, unit: int) -> None:
     """Tell the planner that a unit is no longer where its order thinks."""
     troops = field.world.troops
-    troops.asking[unit], troops.state[unit], field.marches.asked_tick[unit] = True, ROUTE_BLOCKED, field.world.tick
+    troops.asking[unit] = True
+    troops.state[unit] = ROUTE_BLOCKED
+    field.marches.asked_tick[unit] = field.world.tick
 
 
 @helper
 def _book(field: SiegeState, unit: int, gate: int) -> None:
     """Reserve the quickest of a chokepoint's alternatives. A wary unit takes none that is under more fire."""
-    gates, barrier = field.gates, field.gates.barrier[gate]
+    gates = field.gates
+    barrier = field.gates.barrier[gate]
     for other in range(gates.count if field.terms.wary else 0):
         if gates.barrier[other] == barrier and field.danger[gates.first[other]] > field.danger[gates.first[gate]]:
             gates.barrier[other] = _SHUNNED
@@ -110,7 +130,8 @@ def _book(field: SiegeState, unit: int, gate: int) -> None:
 @helper
 def _find_work(field: SiegeState, unit: int) -> None:
     """A unit has come to a stop. It asks its planner, and if that has no use for it, makes for the base."""
-    world, marches = field.world, field.marches
+    world = field.world
+    marches = field.marches
     if seconds_since(field, marches.asked_tick[unit]) < _ASK_AGAIN_S:
         return
     ignored = seconds_since(field, marches.asked_tick[unit]) < 2 * _ASK_AGAIN_S
@@ -123,7 +144,10 @@ def _find_work(field: SiegeState, unit: int) -> None:
 
 @helper
 def march(field: SiegeState, unit: int) -> None:
-    troops, marches, gates, here = field.world.troops, field.marches, field.gates, cell_of(field, unit)
+    troops = field.world.troops
+    marches = field.marches
+    gates = field.gates
+    here = cell_of(field, unit)
     crossed = gates.crossed[unit]
     if crossed != NONE:
         marches.behind[unit] = gates.barrier[crossed]

@@ -12,7 +12,8 @@ _NEXT_LEG_CELLS = 2.5
 @helper
 def walk_cells(field: SiegeState, body: int, cells: Ints) -> bool:
     """Returns whether the waypoints reach the last of the cells."""
-    path_requests, graph = field.path_requests, field.wary_graph if body < field.commander else field.world.site.graph
+    path_requests = field.path_requests
+    graph = field.wary_graph if body < field.commander else field.world.site.graph
     covered = follow_cells(field.bodies, graph, body, cells)
     path_requests.raw_count[body] = min(covered, path_requests.raw.shape[1])
     for index in range(path_requests.raw_count[body]):
@@ -24,28 +25,33 @@ def walk_cells(field: SiegeState, body: int, cells: Ints) -> bool:
 def _ask_for_leg(field: SiegeState, body: int) -> None:
     path_requests = field.path_requests
     if not path_requests.listed[body]:
-        path_requests.listed[body], path_requests.queue[path_requests.asked % len(path_requests.queue)] = True, body
+        path_requests.listed[body] = True
+        path_requests.queue[path_requests.asked % len(path_requests.queue)] = body
         path_requests.asked += 1
 
 
 @helper
 def request_path(field: SiegeState, body: int, goal: int) -> None:
     path_requests = field.path_requests
-    path_requests.goal[body], path_requests.fresh[body], path_requests.last_leg[body] = goal, True, False
+    path_requests.goal[body] = goal
+    path_requests.fresh[body] = True
+    path_requests.last_leg[body] = False
     _ask_for_leg(field, body)
 
 
 @helper
 def halt(field: SiegeState, body: int) -> None:
     """Drop a body's errand and waypoints."""
-    field.path_requests.goal[body], field.path_requests.raw_count[body] = NONE, 0
+    field.path_requests.goal[body] = NONE
+    field.path_requests.raw_count[body] = 0
     clear_waypoints(field.bodies, body)
 
 
 @helper
 def follow_requested_path(field: SiegeState, body: int) -> bool:
     """Returns whether the body is still on an errand."""
-    bodies, path_requests = field.bodies, field.path_requests
+    bodies = field.bodies
+    path_requests = field.path_requests
     if path_requests.goal[body] == NONE or path_requests.listed[body]:
         return path_requests.goal[body] != NONE
     left = waypoints_left(bodies, body)

@@ -16,8 +16,11 @@ _INSIDE = 0.5001
 
 @helper
 def _react_to_edits(world: World, unit: int) -> None:
-    graph, troops = world.site.graph, world.troops
-    cell, to, post = troops.cell[unit], troops.to[unit], troops.post[unit]
+    graph = world.site.graph
+    troops = world.troops
+    cell = troops.cell[unit]
+    to = troops.to[unit]
+    post = troops.post[unit]
     if post != NONE and graph.access[post] != PASSABLE:
         disengage(world, unit)
     if cell != to:
@@ -29,7 +32,8 @@ def _react_to_edits(world: World, unit: int) -> None:
 
 @helper
 def apply_edits(world: World) -> None:
-    schedule, before = world.schedule, world.edits_applied
+    schedule = world.schedule
+    before = world.edits_applied
     while world.edits_applied < len(schedule.edit_tick) and schedule.edit_tick[world.edits_applied] <= world.tick:
         cell = schedule.edit_cell[world.edits_applied]
         paint(world.site, cell, schedule.edit_kind[world.edits_applied])
@@ -43,14 +47,20 @@ def apply_edits(world: World) -> None:
 
 @helper
 def land_units(world: World) -> None:
-    schedule, troops = world.schedule, world.troops
+    schedule = world.schedule
+    troops = world.troops
     while troops.count < len(schedule.unit_tick) and schedule.unit_tick[troops.count] <= world.tick:
         unit = troops.count
-        cell, its = schedule.unit_cell[unit], schedule.unit_type[unit]
+        cell = schedule.unit_cell[unit]
+        its = schedule.unit_type[unit]
         x, y = xy_of(world.site.graph, cell)
-        troops.type[unit], troops.state[unit], troops.asking[unit] = its, IDLE, True
-        troops.speed[unit], troops.dps[unit] = schedule.type_speed[its], schedule.type_dps[its]
-        troops.hp[unit], troops.at_walls[unit] = schedule.type_hp[its], BREAK_WALLS
+        troops.type[unit] = its
+        troops.state[unit] = IDLE
+        troops.asking[unit] = True
+        troops.speed[unit] = schedule.type_speed[its]
+        troops.dps[unit] = schedule.type_dps[its]
+        troops.hp[unit] = schedule.type_hp[its]
+        troops.at_walls[unit] = BREAK_WALLS
         troops.x[unit], troops.y[unit] = x + 0.5, y + 0.5
         troops.cell[unit] = troops.to[unit] = cell
         troops.progress[unit] = troops.step_cost[unit] = 0.0

@@ -13,7 +13,8 @@ HP_EPSILON = 1e-6
 
 @helper
 def _first_blow(world: World, unit: int, target: int) -> None:
-    site, is_wall = world.site, world.site.building_at[target] == NONE
+    site = world.site
+    is_wall = world.site.building_at[target] == NONE
     site.damaged[target] = True
     site.walls_damaged += is_wall
     add_event(
@@ -23,7 +24,9 @@ def _first_blow(world: World, unit: int, target: int) -> None:
 
 @helper
 def _fall(world: World, unit: int, target: int) -> None:
-    site, is_wall, size = world.site, world.site.building_at[target] == NONE, size_of(world.site, target)
+    site = world.site
+    is_wall = world.site.building_at[target] == NONE
+    size = size_of(world.site, target)
     for row in range(size):
         for column in range(size):
             paint(site, target + row * site.graph.stride + column, 0)

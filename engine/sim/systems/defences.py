@@ -21,7 +21,8 @@ def _rounded(squared_distance: float) -> float:
 
 @inlined
 def _nearest_attacker(world: World, x: float, y: float, reach: float) -> int:
-    troops, bins = world.troops, world.bins
+    troops = world.troops
+    bins = world.bins
     best = (_rounded(reach * reach) + 1, NONE)
     for row in range(bin_of(bins, y - reach), bin_of(bins, y + reach) + 1):
         for column in range(bin_of(bins, x - reach), bin_of(bins, x + reach) + 1):
@@ -39,7 +40,9 @@ def wound(world: World, unit: int, damage: float) -> None:
     troops = world.troops
     troops.hp[unit] -= damage
     if troops.hp[unit] <= HP_EPSILON:
-        troops.hp[unit], troops.state[unit], troops.asking[unit] = 0.0, DEAD, False
+        troops.hp[unit] = 0.0
+        troops.state[unit] = DEAD
+        troops.asking[unit] = False
         troops.alive -= 1
         cancel_order(world, unit)
         add_event(world.log, world.tick, Event.DIED, unit, (int(troops.x[unit]), int(troops.y[unit])))
@@ -47,7 +50,8 @@ def wound(world: World, unit: int, damage: float) -> None:
 
 @helper
 def fire_defences(world: World) -> None:
-    troops, buildings = world.troops, world.site.buildings
+    troops = world.troops
+    buildings = world.site.buildings
     longest = 1.0
     for reach in buildings.range:
         longest = max(longest, reach)

@@ -19,7 +19,8 @@ ARRIVED = 1e-9
 
 @inlined
 def _approach(world: World, unit: int, target: int, moved: bool) -> tuple[int, int]:
-    troops, cell = world.troops, world.troops.cell[unit]
+    troops = world.troops
+    cell = world.troops.cell[unit]
     if troops.dps[unit] <= 0:
         return WAITING, NONE
     if troops.engaged[unit] != target and (not engage(world, unit, target) or moved):
@@ -35,8 +36,11 @@ def _approach(world: World, unit: int, target: int, moved: bool) -> tuple[int, i
 @inlined
 def _next_action(world: World, unit: int, moved: bool) -> tuple[int, int]:
     """What a unit on a cell's centre does now: a state, with the cell to step to or the target to hit."""
-    troops, routes, site = world.troops, world.routes, world.site
-    cell, node = troops.cell[unit], troops.node[unit]
+    troops = world.troops
+    routes = world.routes
+    site = world.site
+    cell = troops.cell[unit]
+    node = troops.node[unit]
     if node != NONE and routes.cell[node] == cell:
         node = troops.node[unit] = routes.next[node]
         troops.reached[unit] = cell
@@ -69,14 +73,17 @@ def _advance(world: World, unit: int, reach: float) -> float:
     if rest > reach + ARRIVED:
         troops.progress[unit] += reach / troops.step_cost[unit]
         return 0.0
-    troops.cell[unit], troops.progress[unit] = troops.to[unit], 0.0
+    troops.cell[unit] = troops.to[unit]
+    troops.progress[unit] = 0.0
     return reach - rest
 
 
 @inlined
 def _place(world: World, unit: int) -> None:
-    troops, graph = world.troops, world.site.graph
-    (x, y), (to_x, to_y) = xy_of(graph, troops.cell[unit]), xy_of(graph, troops.to[unit])
+    troops = world.troops
+    graph = world.site.graph
+    x, y = xy_of(graph, troops.cell[unit])
+    to_x, to_y = xy_of(graph, troops.to[unit])
     troops.x[unit] = x + 0.5 + (to_x - x) * troops.progress[unit]
     troops.y[unit] = y + 0.5 + (to_y - y) * troops.progress[unit]
 
@@ -84,11 +91,15 @@ def _place(world: World, unit: int) -> None:
 @inlined
 def _act(world: World, unit: int) -> int:
     """One unit's tick. Returns its new state."""
-    troops, graph = world.troops, world.site.graph
-    reach, moved, state = troops.speed[unit] / TICKS_PER_SECOND, False, WALKING
+    troops = world.troops
+    graph = world.site.graph
+    reach = troops.speed[unit] / TICKS_PER_SECOND
+    moved = False
+    state = WALKING
     while state == WALKING:
         if troops.cell[unit] != troops.to[unit]:
-            reach, moved = _advance(world, unit, reach), True
+            reach = _advance(world, unit, reach)
+            moved = True
             if troops.cell[unit] != troops.to[unit]:
                 break
         state, cell = _next_action(world, unit, moved)
@@ -109,9 +120,11 @@ def _act(world: World, unit: int) -> int:
 @helper
 def move_units(world: World) -> bool:
     """Returns whether any armed unit walked, hit or has just asked for an order."""
-    troops, busy = world.troops, False
+    troops = world.troops
+    busy = False
     for unit in range(troops.count):
-        troops.last_x[unit], troops.last_y[unit], troops.hit[unit] = troops.x[unit], troops.y[unit], NONE
+        troops.last_x[unit], troops.last_y[unit] = troops.x[unit], troops.y[unit]
+        troops.hit[unit] = NONE
         if is_alive(troops, unit):
             state = _act(world, unit)
             troops.asking[unit] |= state <= ROUTE_BLOCKED and state != troops.state[unit]

@@ -21,4 +21,5 @@ def judge(world: World) -> None:
     else:
         outcome = RUNNING
     if outcome != world.outcome:
-        world.outcome, world.ended = outcome, world.tick
+        world.outcome = outcome
+        world.ended = world.tick

@@ -17,7 +17,8 @@ from game.render.lines import inked_path
 from game.render.sprites import Sprites, tint
 from game.ui import icons, widgets
 
-EXPANDED, _WAITING = (150, 96, 230), palette.SPARK
+EXPANDED = (150, 96, 230)
+_WAITING = palette.SPARK
 _REPLAY_SECONDS = 4.0
 _RULES: dict[str, Literal["sight", "box", "collinear"]] = {"Sight": "sight", "Box": "box", "Collinear": "collinear"}
 _RULE_TIPS = (
@@ -40,7 +41,9 @@ def cost(way: Path | Waypoints | None) -> str:
 
 
 class AStarTool(MapTool):
-    title, short, icon = "A*", "A*", "\uf4d7"
+    title = "A*"
+    short = "A*"
+    icon = "\uf4d7"
     hint = "Drag the runner or the flag, paint in the way, then press play to watch the search spread."
     about = "The cheapest path, found a slice at a time and then pulled straight."
     legend = (
@@ -53,19 +56,24 @@ class AStarTool(MapTool):
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
         self.stand_on(Terrain(scenes.dead_end()), {"start": (5, 16), "goal": (42, 13)})
-        self.rule, self.playing, self._owed = "Sight", False, 0.0
+        self.rule = "Sight"
+        self.playing = False
+        self._owed = 0.0
 
     def solve(self) -> None:
-        grid, ends = self.terrain.grid, (self.ends["start"], self.ends["goal"])
+        grid = self.terrain.grid
+        ends = (self.ends["start"], self.ends["goal"])
         self.path, self._seconds = timed(lambda: grid.find_path(*ends))
-        self.notice, self.playing = NO_WAY * (not self.path), False
+        self.notice = NO_WAY * (not self.path)
+        self.playing = False
         self._smooth()
         self.search = grid.search(*ends)
         self.search.step(self.terrain.kinds.size + 1)
         self.total = self.search.expanded
 
     def _smooth(self) -> None:
-        path, rule = self.path, _RULES[self.rule]
+        path = self.path
+        rule = _RULES[self.rule]
         self.smoothed, self._smoothing_seconds = timed(lambda: self.terrain.grid.smooth(path, rule) if path else None)
         self.version += 1
 

@@ -24,11 +24,14 @@ JOBS = {
     "HPA*": palette.ROUTE_BREAK,
 }
 _TRIPS = 12
-_LABEL_WIDTH, _VALUE_WIDTH = 104, 66
+_LABEL_WIDTH = 104
+_VALUE_WIDTH = 66
 
 
 class BenchmarkTool(Tool):
-    title, short, icon = "Benchmark", "Benchmark", "\uf625"
+    title = "Benchmark"
+    short = "Benchmark"
+    icon = "\uf625"
     hint = "Long trips on ever larger maps, timed on this computer. Use the other tools while it runs."
     about = f"The mean time of a trip across open country, over {_TRIPS} trips. The shorter bar wins."
     panes = ()
@@ -54,7 +57,9 @@ class BenchmarkTool(Tool):
         grid = NavGrid(cost)
         rows = np.linspace(0, side - 1, _TRIPS).astype(int).tolist()
         trips = [((0, y), (side - 1, side - 1 - y)) for y in rows]
-        field, exact, rough = grid.flow_field([]), grid.find_paths(trips), grid.find_paths(trips, "hpa")
+        field = grid.flow_field([])
+        exact = grid.find_paths(trips)
+        rough = grid.find_paths(trips, "hpa")
         jobs: tuple[Callable[[], float], ...] = (
             lambda: sum(timed(partial(field.recompute, [goal]))[1] for _, goal in trips) / _TRIPS,
             lambda: timed(lambda: grid.find_paths(trips, threads=1))[1] / _TRIPS,
@@ -82,7 +87,8 @@ class BenchmarkTool(Tool):
         side = max(self.figures.copy(), default=0)
         if not side:
             return [("Measuring…",)]
-        (cells, nodes, excess), exact = self.figures[side], self.seconds[side, "A*"]
+        cells, nodes, excess = self.figures[side]
+        exact = self.seconds[side, "A*"]
         return [
             ("Map", f"{side:,} × {side:,}"),
             ("Expanded by A*", f"{cells:,.0f}"),
@@ -115,14 +121,17 @@ class BenchmarkTool(Tool):
 
     def _bars(self, side: int, box: Box) -> None:
         """One map's bars, on a scale of their own."""
-        draw, pitch = imgui.get_window_draw_list(), min((box.height - 34) / len(JOBS), 40)
+        draw = imgui.get_window_draw_list()
+        pitch = min((box.height - 34) / len(JOBS), 40)
         with theme.bold():
             draw.add_text(box[:2], theme.packed(palette.ACCENT), f"{side:,} × {side:,} cells")
         times = [self.seconds.get((side, name), 0.0) for name in JOBS]
         scale = (box.width - _LABEL_WIDTH - _VALUE_WIDTH - 10) / (max(times) or 1)
         for row, ((name, colour), seconds) in enumerate(zip(JOBS.items(), times, strict=True)):
-            top, left = box.top + 22 + row * pitch, box.left + _LABEL_WIDTH
-            right, words_top = left + max(seconds * scale, 3), round(top + (pitch - 4 - theme.TEXT_SIZE) / 2)
+            top = box.top + 22 + row * pitch
+            left = box.left + _LABEL_WIDTH
+            right = left + max(seconds * scale, 3)
+            words_top = round(top + (pitch - 4 - theme.TEXT_SIZE) / 2)
             draw.add_text((box.left, words_top), theme.packed(palette.TEXT_DIM), name)
             draw.add_rect_filled((left, top), (right, top + pitch - 4), theme.packed(colour), 4)
             draw.add_text((right + 8, words_top), theme.packed(palette.TEXT), duration(seconds) if seconds else "…")

@@ -33,7 +33,8 @@ _PLATFORMS = (
     (7, 3, 39, 15, 1.5, -1.0, palette.SOIL),
     (12, 6, 51, 9, 0.0, -1.2, palette.PAVING),
 )
-_HOME, _FORT = (0, (3, 0)), (len(_PLATFORMS) - 1, (8, 0))
+_HOME = (0, (3, 0))
+_FORT = (len(_PLATFORMS) - 1, (8, 0))
 
 Place = tuple[int, Cell]
 """A platform and one of its tiles."""
@@ -48,7 +49,8 @@ class Raid:
     """One sky, its boarders, and what their last ticks cost."""
 
     def __init__(self, turns: int | None) -> None:
-        self.turns, self.sky = turns, Platforms(jump_speed=15, crawl_speed=5)
+        self.turns = turns
+        self.sky = Platforms(jump_speed=15, crawl_speed=5)
         for width, height, x, y, *_ in _PLATFORMS:
             self.sky.add(_hull(width, height), (x, y))
         homes = np.random.default_rng(0).choice(np.asarray(self.sky.tiles(0)), BOARDERS).tolist()
@@ -60,14 +62,17 @@ class Raid:
         for platform, velocity in enumerate(velocities):
             self.sky.steer(platform, velocity)
         self.sky.step(_TICK_SECONDS)
-        plans, weighed = self.crew.plans, self.sky.jumps_weighed
+        plans = self.crew.plans
+        weighed = self.sky.jumps_weighed
         seconds = timed(lambda: self.crew.step(_TICK_SECONDS, self.turns))[1]
         self.history[:-1] = self.history[1:]
         self.history[-1] = self.crew.plans - plans, self.sky.jumps_weighed - weighed, seconds
 
 
 class BoardingTool(Tool):
-    title, short, icon = "Boarders", "Boarders", "\uf21a"
+    title = "Boarders"
+    short = "Boarders"
+    icon = "\uf21a"
     hint = "Drag the flag to send all 300 somewhere new, and compare the spikes. Click a tile to break it."
     about = "Moving is cheap, and planning a jump is dear. By turns, the crossing takes longer, but no frame stalls."
     panes = ("Taking turns", "All at once")
@@ -76,7 +81,8 @@ class BoardingTool(Tool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.raids, self.paused = [Raid(1), Raid(None)], False
+        self.raids = [Raid(1), Raid(None)]
+        self.paused = False
         self.goal: Place = _FORT
         self._origins = list(range(len(_PLATFORMS)))
         """For each piece, the platform that it broke from, whose colour and sway it keeps."""
@@ -104,12 +110,14 @@ class BoardingTool(Tool):
 
     def drag(self, handle: str, point: Point) -> None:
         if (place := self._nearest(point)[0]) != self.goal:
-            self.goal, self._rested = place, 0.0
+            self.goal = place
+            self._rested = 0.0
             for raid in self.raids:
                 raid.crew.send(*place)
 
     def stroke(self, start: Point, end: Point) -> None:
-        (place, gap), flag = self._nearest(end), self._centre(self.goal)
+        place, gap = self._nearest(end)
+        flag = self._centre(self.goal)
         if gap <= 0.5 and place != self.goal:
             pieces, _ = (raid.sky.break_tile(*place) for raid in self.raids)
             self._origins += [self._origins[place[0]]] * len(pieces)
@@ -142,7 +150,8 @@ class BoardingTool(Tool):
         return int(there.sum()), int((places[:, 1] > self.size[1] + 10).sum())
 
     def answer(self) -> Table:
-        worst, tallies = [raid.history.max(axis=0) for raid in self.raids], [self.tally(raid) for raid in self.raids]
+        worst = [raid.history.max(axis=0) for raid in self.raids]
+        tallies = [self.tally(raid) for raid in self.raids]
         return [
             ("Worst tick in 40 s", "By turns", "At once"),
             ("Plans", *(f"{plans:,.0f}" for plans, _, _ in worst)),
@@ -153,14 +162,16 @@ class BoardingTool(Tool):
         ]
 
     def controls(self) -> None:
-        raid, tip = self.raids[0], "How many boarders may plan in one tick, when they take turns."
+        raid = self.raids[0]
+        tip = "How many boarders may plan in one tick, when they take turns."
         if turns := widgets.slider("Turns", raid.turns or 1, (1, 30), "%.0f a tick", tip, True):
             raid.turns = round(turns)
         _, self.paused = imgui.checkbox("Pause (Space)", self.paused)
 
     def chart(self, pane: int, box: Box) -> None:
         """In the heading, where it hides nothing."""
-        width, plans = min(box.width - 130, 480), self.raids[pane].history[:, 0]
+        width = min(box.width - 130, 480)
+        plans = self.raids[pane].history[:, 0]
         imgui.set_cursor_screen_pos((box.right - width - 8, box.top - 26))
         imgui.push_style_color(imgui.Col_.plot_histogram, theme.vector(palette.BAD))
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (3, 1))

@@ -19,7 +19,9 @@ _MOST_LINES = 4000
 
 
 class CornerTool(MapTool):
-    title, short, icon = "Corner graph", "Corners", "\uf5ee"
+    title = "Corner graph"
+    short = "Corners"
+    icon = "\uf5ee"
     hint = "Click a wall to shoot a hole in it, and watch the path take the short cut."
     about = "A* over only the corners that block sight. Its paths run at any angle, and it keeps up as walls fall."
     legend = ((palette.ROUTE_BREAK, "By corners"), (palette.ROUTE_WALK, "By cells"), (palette.CREAM, "Sight lines"))
@@ -28,9 +30,11 @@ class CornerTool(MapTool):
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
         self.stand_on(Terrain(scenes.labyrinth()), {"start": (2, 2), "goal": (46, 30)})
-        self.mode, self.shows_lines = "Shoot", True
+        self.mode = "Shoot"
+        self.shows_lines = True
         self._fallen = np.zeros(self.terrain.kinds.shape, bool)
-        self._blast, self._blast_age = np.zeros(2), _BLAST_SECONDS
+        self._blast = np.zeros(2)
+        self._blast_age = _BLAST_SECONDS
 
     def stroke(self, start: Point, end: Point) -> None:
         self.brush_radius = _BLAST_RADIUS if self.mode == "Shoot" else 0.75
@@ -40,12 +44,15 @@ class CornerTool(MapTool):
             self.stale |= self.terrain.paint(covered, WALL)
         elif (hit := covered & (HIT_POINTS[self.terrain.kinds] > 0)).any():
             self._fallen |= hit
-            self._blast, self._blast_age = end, 0.0
+            self._blast = end
+            self._blast_age = 0.0
             self.stale |= self.terrain.paint(hit, OPEN)
 
     def solve(self) -> None:
-        grid, ends = self.terrain.grid, (self.ends["start"], self.ends["goal"])
-        self.nodes, self._lines = np.asarray(grid.corners.nodes) + 0.5, grid.corners.edges + 0.5
+        grid = self.terrain.grid
+        ends = (self.ends["start"], self.ends["goal"])
+        self.nodes = np.asarray(grid.corners.nodes) + 0.5
+        self._lines = grid.corners.edges + 0.5
         self.by_cells, self._cell_seconds = timed(lambda: grid.find_path(*ends))
         self.by_corners, self._corner_seconds = timed(lambda: grid.corners.find_path(*ends))
         self.notice = "" if self.by_corners else "No way through. Shoot a hole."
@@ -71,7 +78,8 @@ class CornerTool(MapTool):
         self.version += changed
 
     def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
-        width, rubble = max(0.15, 2.2 / zoom), atlas.frame(damage.debris_image, STYLES[WALL][1])
+        width = max(0.15, 2.2 / zoom)
+        rubble = atlas.frame(damage.debris_image, STYLES[WALL][1])
         parts = [sprites(rubble, *self.terrain.centres[self._fallen].T)]
         if self.shows_lines:
             lines = self._lines[:: len(self._lines) // _MOST_LINES + 1]

@@ -22,12 +22,16 @@ _REPLAN_SHOWN_S = 1.5
 
 
 class SeparationTool(CrowdTool):
-    title, short, icon = "Separation", "Separation", "\uf31e"
+    title = "Separation"
+    short = "Separation"
+    icon = "\uf31e"
     hint = "All want the same spot. Drag the flag, then slide the weight to 0 and back."
     about = "Neighbours push each other apart by the inverse square of their distance, before any goal gets its force."
     shown = ("separate", "arrive")
     legend = keys(*shown)
-    force, weight, trails = 20.0, 1.5, False
+    force = 20.0
+    weight = 1.5
+    trails = False
     _RADIUS = 0.6
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
@@ -54,27 +58,34 @@ class SeparationTool(CrowdTool):
 
 
 class FollowTool(CrowdTool):
-    title, short, icon = "Path following", "Following", "\uf4d7"
+    title = "Path following"
+    short = "Following"
+    icon = "\uf4d7"
     hint = "Paint a wall across the path. After 1.5 s without progress, a unit replans two waypoints."
     about = "They share one smoothed path, which is found again only when you move an end. The rest is up to each unit."
     shown = ("path", "avoid", "separate")
     legend = (*keys(*shown), (_REPLANNED, "Replanned"))
-    force, trails = 20.0, False
-    _MOST_UNITS, _GAP_S = 14, 0.8
+    force = 20.0
+    trails = False
+    _MOST_UNITS = 14
+    _GAP_S = 0.8
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
         return scenes.bends(), {"start": (3, 4), "goal": (28, 15)}
 
     def populate(self) -> None:
         self._found_for: tuple[Cell, ...] = ()
-        self._next_s, self.arrived = 0.0, 0
+        self._next_s = 0.0
+        self.arrived = 0
 
     def solve(self) -> None:
-        grid, ends = self.terrain.grid, (self.ends["start"], self.ends["goal"])
+        grid = self.terrain.grid
+        ends = (self.ends["start"], self.ends["goal"])
         path = grid.find_path(*ends)
         self.notice = "" if path else NO_WAY
         if path and ends != self._found_for:
-            self._found_for, self.way = ends, grid.smooth(path)
+            self._found_for = ends
+            self.way = grid.smooth(path)
             self.crowd.remove(self.everyone)
 
     def direct(self) -> None:
@@ -93,7 +104,8 @@ class FollowTool(CrowdTool):
         return [*line, *art.dots(atlas, points, 0.34, palette.CREAM)]
 
     def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
-        crowd, parts = self.crowd, []
+        crowd = self.crowd
+        parts = []
         stuck = self.everyone[crowd.seconds_since_replan[self.everyone] < _REPLAN_SHOWN_S]
         for unit in stuck:
             corners = crowd.bodies.detour_end[unit] - crowd.bodies.detour_at[unit]
@@ -103,19 +115,24 @@ class FollowTool(CrowdTool):
 
 
 class FormationTool(CrowdTool):
-    title, short, icon = "Formations", "Formations", "\uf0c0"
+    title = "Formations"
+    short = "Formations"
+    icon = "\uf0c0"
     hint = "Change the shape on the march. Drag the flag, or paint a narrow gate for them to file through."
     about = "Each follower arrives at a slot that moves and turns with the leader. A slot beyond a wall is drawn in."
     shown = ("formation", "separate", "avoid")
     legend = (*keys(*shown), (palette.CREAM, "Slot"))
-    force, trails, shape = 25.0, False, "V"
+    force = 25.0
+    trails = False
+    shape = "V"
     _SHAPES = tuple(name.capitalize() for name in SHAPES)
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
         return scenes.meadow(), {"goal": (26, 9)}
 
     def populate(self) -> None:
-        self._home, self._outward = (6, 10), True
+        self._home = (6, 10)
+        self._outward = True
         (self._leader,) = self.spawn(np.array([self._home]) + 0.5, 0.5)
         self._squad = self.spawn(self.free_points(8, np.array([3, 10]), 20))
 
@@ -130,7 +147,8 @@ class FormationTool(CrowdTool):
             self.crowd.travel(self._leader, self.ends["goal"] if self._outward else self._home)
 
     def _slots(self) -> NDArray[np.float64]:
-        bodies, graph = self.crowd.bodies, self.terrain.grid._ground.graph
+        bodies = self.crowd.bodies
+        graph = self.terrain.grid._ground.graph
         led = self._squad[bodies.leader[self._squad] == self._leader]
         return np.array([slot_position(bodies, graph, unit) for unit in led]).reshape(-1, 2)
 
@@ -157,12 +175,17 @@ class FormationTool(CrowdTool):
 
 
 class HashTool(CrowdTool):
-    title, short, icon = "Spatial hash", "Hash", "\uf00a"
+    title = "Spatial hash"
+    short = "Hash"
+    icon = "\uf00a"
     hint = "Drag the flag. Only units in the lit bins are measured to find those inside the ring."
     about = "Units are sorted into square bins each tick. Each then looks in four bins, not at every other unit."
     legend = (((16, 96, 84), "A full bin"), (FORCE_COLOURS["separate"], "Bins tried"), (palette.WHITE, "Found"))
-    speed, unit_size, trails = 1.5, 0.75, False
-    count, reach_cells = 200, 2.5
+    speed = 1.5
+    unit_size = 0.75
+    trails = False
+    count = 200
+    reach_cells = 2.5
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
         return scenes.meadow(), {"goal": (16, 10)}
@@ -189,7 +212,8 @@ class HashTool(CrowdTool):
         self.reach_cells = widgets.slider("Ring", self.reach_cells, (1, 6), "%.1f cells", tip) or self.reach_cells
 
     def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
-        found, side = self.crowd.near(self.flag, self.reach_cells), self.crowd.bodies.bins.side
+        found = self.crowd.near(self.flag, self.reach_cells)
+        side = self.crowd.bodies.bins.side
         edges_x, edges_y = (np.append(np.arange(0, length, side), length) for length in self.size)
         x, y = self.crowd.positions[self.everyone].T
         counts = np.histogram2d(y, x, (edges_y, edges_x))[0].ravel()
@@ -197,7 +221,8 @@ class HashTool(CrowdTool):
             (part.ravel() for part in np.meshgrid(*pair))
             for pair in ((edges_x[:-1], edges_y[:-1]), (np.diff(edges_x), np.diff(edges_y)))
         )
-        low, far = self.flag - self.reach_cells, self.flag + self.reach_cells
+        low = self.flag - self.reach_cells
+        far = self.flag + self.reach_cells
         tried = (left + side > low[0]) & (left <= far[0]) & (top + side > low[1]) & (top <= far[1])
         shade = faded(tint(self.legend[0][0]), 0.1 + 0.6 * counts / max(counts.max(), 4))
         colours = np.where(tried, tint(FORCE_COLOURS["separate"], 0.7), shade)

@@ -28,7 +28,9 @@ _SECOND_GOAL = (3, 26)
 
 
 class FlowTool(MapTool):
-    title, short, icon = "Flow field", "Flow", "\uf72e"
+    title = "Flow field"
+    short = "Flow"
+    icon = "\uf72e"
     hint = "Drag the flag and the whole crowd turns. Paint over a gate and the field mends itself."
     about = "One search outward from the goal tells every cell which way to go, however large the crowd."
     legend = ((palette.SPARK, "Near"), ((112, 80, 124), "Far"), (palette.ROUTE_WALK, "The runner's path"))
@@ -36,7 +38,11 @@ class FlowTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self._rng, self.count, self.paused, self.arrived, self._clock = np.random.default_rng(0), 400, False, 0, 0.0
+        self._rng = np.random.default_rng(0)
+        self.count = 400
+        self.paused = False
+        self.arrived = 0
+        self._clock = 0.0
         self.ends = {"start": (4, 5), "goal": (34, 15)}
         self._lay_out(next(iter(self.layouts)), scenes.fort())
 
@@ -45,13 +51,15 @@ class FlowTool(MapTool):
         self.stand_on(Terrain(kinds, self.layouts[name]), self.ends)
         self._goals: list[tuple[int, int]] = []
         self.field = self.terrain.grid.flow_field([])
-        self.units, self._heading = np.empty((0, 2)), np.zeros(0)
+        self.units = np.empty((0, 2))
+        self._heading = np.zeros(0)
 
     def solve(self) -> None:
         goals = [cell for name, cell in self.ends.items() if name != "start"]
         self._work = "Time to mend" if goals == self._goals else "Time to compute"
         self._seconds = timed(lambda: self.field.costs if goals == self._goals else self.field.recompute(goals))[1]
-        self._goals, costs = goals, self.field.costs
+        self._goals = goals
+        costs = self.field.costs
         self._reached, self.path = np.isfinite(costs), self.field.path(self.ends["start"])
         self._shares = np.where(self._reached, costs, 0) / max(costs[self._reached].max(), 1)
         self.notice = "" if self.path else "The runner is cut off. Paint a gap with the first brush."
@@ -78,7 +86,8 @@ class FlowTool(MapTool):
         """Each strays a little where it can, so that the crowd does not shrink to a line."""
         self._clock += seconds
         vectors, self._steering_seconds = timed(lambda: self.field.vectors(self.units))
-        ids, under = np.arange(self.count), self._kinds_under(self.units)
+        ids = np.arange(self.count)
+        under = self._kinds_under(self.units)
         reach = seconds * _CELLS_PER_SECOND * (0.75 + ids * 0.381 % 0.5) / np.minimum(COSTS[under], 3)
         step = (vectors[:, 0] + 1j * vectors[:, 1]) * reach
         astray = step * np.exp(1j * _WANDER_RADIANS * np.sin(ids * 2.4 + self._clock * 0.9))
@@ -137,13 +146,16 @@ class FlowTool(MapTool):
 
 
 class HexFlowTool(FlowTool):
-    title, short, icon = "Hex field", "Hexes", "\uf6cf"
+    title = "Hex field"
+    short = "Hexes"
+    icon = "\uf6cf"
     hint = "The same field on hexes. Drag the flag, add a second goal, or turn the hexes flat."
     about = "Six neighbours, and blended arrows that aim at the true bearing instead of zigzagging."
     layouts: ClassVar[dict[str, Layout]] = {"Pointy": Layout("pointy-odd"), "Flat": Layout("flat-odd")}
 
     def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
-        bare, share = self.terrain.kinds == OPEN, _HEAT_SHARE * self._reached[..., None]
+        bare = self.terrain.kinds == OPEN
+        share = _HEAT_SHARE * self._reached[..., None]
         colours = art.heat(_FARTHEST_SHADE * self._shares) * share + np.array(STYLES[OPEN][1]) * (1 - share)
         frame = atlas.frame(art.hex_image, None, self.layout == "Flat")
         ground = art.placed(frame, self.terrain.centres[bare], art.HEX_SPAN, colour=art.tints(colours[bare]))

@@ -30,23 +30,29 @@ class Traffic:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.visits = np.zeros(shape, np.int64)
-        self.cells, self.counts = np.empty((0, 2), np.int32), np.empty(0, np.int64)
+        self.cells = np.empty((0, 2), np.int32)
+        self.counts = np.empty(0, np.int64)
         """All paths end to end, and how many cells each has."""
-        self.expanded, self.length, self.seconds = 0, 0.0, 0.0
+        self.expanded = 0
+        self.length = 0.0
+        self.seconds = 0.0
 
     def add(self, found: Sequence[Path | None], seconds: float) -> None:
         self.seconds += seconds
         if paths := [path for path in found if path]:
-            cells, counts = np.concatenate([path.cells for path in paths]), [len(path.cells) for path in paths]
+            cells = np.concatenate([path.cells for path in paths])
+            counts = [len(path.cells) for path in paths]
             steps = np.hypot(*np.diff(cells, axis=0).T)
             self.length += steps.sum() - steps[np.cumsum(counts)[:-1] - 1].sum()
             self.expanded += sum(path.expanded for path in paths)
             np.add.at(self.visits, (cells[:, 1], cells[:, 0]), 1)
-            self.cells, self.counts = np.vstack([self.cells, cells]), np.append(self.counts, counts)
+            self.cells = np.vstack([self.cells, cells])
+            self.counts = np.append(self.counts, counts)
 
     def walkers(self, seconds: float) -> NDArray[np.float64]:
         """A place on each path. They set out again when they arrive."""
-        count, last = len(self.counts), self.counts - 1
+        count = len(self.counts)
+        last = self.counts - 1
         whole, part = np.divmod((_IDS[:count] * 0.618 % 1 * last + seconds * _CELLS_PER_SECOND) % last.clip(1), 1)
         first = np.cumsum(self.counts) - self.counts
         here = first + whole.astype(np.int64)
@@ -55,7 +61,9 @@ class Traffic:
 
 
 class GroupTool(MapTool):
-    title, short, icon = "Path groups", "Groups", "\uf0c0"
+    title = "Path groups"
+    short = "Groups"
+    icon = "\uf0c0"
     hint = "Alone, 1,000 paths hug one corner. Lower the penalty, narrow the pass or drag either camp."
     about = "Each path in a group makes its cells a little dearer for the next, so an army uses the whole gap."
     panes = ("Each on its own", "In a path group")
@@ -64,7 +72,10 @@ class GroupTool(MapTool):
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
         self.stand_on(Terrain(scenes.wide_gap()), {"start": (11, 6), "goal": (11, 37)})
-        self.penalty, self.spread, self.paused, self._clock = 0.03, 3, False, 0.0
+        self.penalty = 0.03
+        self.spread = 3
+        self.paused = False
+        self._clock = 0.0
 
     def _camp(self, centre: Cell, seed: int) -> list[list[int]]:
         """A cell for each path, among the nearest to a centre."""
@@ -74,7 +85,8 @@ class GroupTool(MapTool):
 
     def solve(self) -> None:
         self._trips = list(zip(self._camp(self.ends["start"], 0), self._camp(self.ends["goal"], 1), strict=True))
-        self._group, self.done = self.terrain.grid.path_group(self.penalty, self.spread), 0
+        self._group = self.terrain.grid.path_group(self.penalty, self.spread)
+        self.done = 0
         self.sides = [Traffic(self.terrain.kinds.shape) for _ in self.panes]
 
     def play_or_pause(self) -> None:
@@ -87,10 +99,12 @@ class GroupTool(MapTool):
         deadline = time.perf_counter() + max(_FRAME_BUDGET_SECONDS, seconds / 2)
         while self.done < PATHS and (started := time.perf_counter()) < deadline:
             trips = self._trips[self.done : self.done + _SLICE_PATHS]
-            alone, between = self.terrain.grid.find_paths(trips, threads=1), time.perf_counter()
+            alone = self.terrain.grid.find_paths(trips, threads=1)
+            between = time.perf_counter()
             self.sides[1].add([self._group.find_path(*trip) for trip in trips], time.perf_counter() - between)
             self.sides[0].add(alone, between - started)
-            self.done, self.version = self.done + len(trips), self.version + 1
+            self.done = self.done + len(trips)
+            self.version = self.version + 1
         self.notice = NO_WAY * (not len(self.sides[0].counts))
 
     def answer(self) -> Table:
@@ -107,7 +121,8 @@ class GroupTool(MapTool):
     def controls(self) -> None:
         tip = "The share of its cost that each path adds to a cell."
         if penalty := widgets.slider("Penalty", self.penalty, (0.001, 0.5), "%.3f", tip, True):
-            self.penalty, self.stale = penalty, True
+            self.penalty = penalty
+            self.stale = True
         if spread := widgets.slider(
             "Spread", self.spread, (1, 9), "%.0f cells", "How wide a band a path makes dearer."
         ):

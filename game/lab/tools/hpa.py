@@ -15,7 +15,9 @@ from game.render.sprites import Sprites, tint
 
 
 class HpaTool(MapTool):
-    title, short, icon = "HPA*", "HPA*", "\uf00a"
+    title = "HPA*"
+    short = "HPA*"
+    icon = "\uf00a"
     hint = "Drag the flag, or paint across the route: only the clusters that you touch are rebuilt."
     about = "A* looks at every shaded cell. HPA* hops between the entrances of clusters, for a path nearly as cheap."
     legend = (
@@ -29,23 +31,31 @@ class HpaTool(MapTool):
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
         self.stand_on(Terrain(scenes.countryside(129, 81)), {"start": (6, 42), "goal": (110, 66)})
-        self.shows_edges, self.shows_expanded, self.rebuilt = False, True, 0
+        self.shows_edges = False
+        self.shows_expanded = True
+        self.rebuilt = 0
 
     def solve(self) -> None:
-        grid, ends = self.terrain.grid, (self.ends["start"], self.ends["goal"])
-        hierarchy, before = grid.hierarchy, grid.hierarchy.clusters_built
+        grid = self.terrain.grid
+        ends = (self.ends["start"], self.ends["goal"])
+        hierarchy = grid.hierarchy
+        before = grid.hierarchy.clusters_built
         # Asked for first, so that neither search is charged for catching up with an edit.
         self._entrances = np.asarray(hierarchy.entrances) + 0.5
         self.rebuilt = hierarchy.clusters_built - before or self.rebuilt
-        self._route, search = hierarchy.route(*ends), grid.search(*ends)
+        self._route = hierarchy.route(*ends)
+        search = grid.search(*ends)
         search.step(self.terrain.kinds.size + 1)
-        self._expanded, hits = np.asarray(search.closed_cells), hierarchy.cache_hits
+        self._expanded = np.asarray(search.closed_cells)
+        hits = hierarchy.cache_hits
         self.exact, self._exact_seconds = timed(lambda: grid.find_path(*ends))
         self.rough, self._rough_seconds = timed(lambda: grid.find_path(*ends, "hpa"))
-        self._cached, self.notice = hierarchy.cache_hits > hits, NO_WAY * (not self.exact)
+        self._cached = hierarchy.cache_hits > hits
+        self.notice = NO_WAY * (not self.exact)
 
     def answer(self) -> Table:
-        exact, rough = self.exact, self.rough
+        exact = self.exact
+        rough = self.rough
         excess = f" (+{max(rough.cost / exact.cost - 1, 0):.1%})" if exact and rough and exact.cost else ""
         expanded = "cached" if self._cached else f"{rough.expanded if rough else 0:,}"
         return [
@@ -68,8 +78,10 @@ class HpaTool(MapTool):
         return texels
 
     def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
-        hierarchy, width = self.terrain.grid.hierarchy, max(0.35, 2.2 / zoom)
-        boxes, rule = hierarchy.boxes + 0.5, tint(palette.CREAM, 0.6)
+        hierarchy = self.terrain.grid.hierarchy
+        width = max(0.35, 2.2 / zoom)
+        boxes = hierarchy.boxes + 0.5
+        rule = tint(palette.CREAM, 0.6)
         parts = [segments(atlas, boxes[:, :2], boxes[:, end], 1.2 / zoom, rule) for end in ([2, 1], [0, 3])]
         if self.shows_edges:
             links = np.unique(hierarchy.edges.reshape(-1, 4), axis=0) + 0.5

@@ -12,31 +12,39 @@ from game.render.atlas import SOLID, Atlas
 from game.render.sprites import Sprites, sprites
 from game.ui import widgets
 
-_RIVER, _BRIDGES = np.s_[15:18], (6, 13, 20)
+_RIVER = np.s_[15:18]
+_BRIDGES = (6, 13, 20)
 _CAMP = np.array([5.0, 13.0])
 _UNITS_PER_S = 6.0
-_FINISH_CELLS, _REST_S = 2.0, 2.5
+_FINISH_CELLS = 2.0
+_REST_S = 2.5
 _COLOURS = np.array([(86, 180, 233), (255, 140, 60), (200, 140, 255), (0, 158, 115), (255, 255, 255)])
 
 
 class ReservationTool(CrowdTool):
-    title, short, icon = "Reservations", "Reservations", "\uf073"
+    title = "Reservations"
+    short = "Reservations"
+    icon = "\uf073"
     hint = "Watch which side is over first. Paint a new gap across the river, or close a bridge."
     about = (
         "Each unit books the bridge with the least travel plus wait, and queues until its slot. Times are simulated."
     )
     panes = ("By the shortest way", "With reservations")
     legend = ((palette.SPARK, "Waiting for its slot"), ((86, 180, 233), "A disc: the bridge booked"))
-    speed, unit_size, count = 3.0, 1.0, 150
+    speed = 3.0
+    unit_size = 1.0
+    count = 150
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
         return scenes.river(_RIVER, _BRIDGES), {"goal": (28, 13)}
 
     def populate(self) -> None:
-        points, self._rows = self.free_points(self.count, _CAMP, self.count), list[int]()
+        points = self.free_points(self.count, _CAMP, self.count)
+        self._rows = list[int]()
         self.crowds = Crowd(self.terrain.grid), Crowd(self.terrain.grid)
         self.times: tuple[list[float], ...] = [], []
-        self._started_s, self.stale = self.clock, True
+        self._started_s = self.clock
+        self.stale = True
         for crowd in self.crowds:
             crowd.add(points, speed=self.speed)
 
@@ -80,8 +88,10 @@ class ReservationTool(CrowdTool):
     def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
         """Each bridge that can be booked, in its own colour."""
         rows = np.array(self._rows if pane else [], int)
-        colours, standing = art.tints(_COLOURS[np.arange(len(rows)) % len(_COLOURS)], 200), walkable(self.terrain.kinds)
-        usable, middle = standing[rows, _RIVER].all(axis=1), (_RIVER.start + _RIVER.stop) / 2
+        colours = art.tints(_COLOURS[np.arange(len(rows)) % len(_COLOURS)], 200)
+        standing = walkable(self.terrain.kinds)
+        usable = standing[rows, _RIVER].all(axis=1)
+        middle = (_RIVER.start + _RIVER.stop) / 2
         x, y = np.full(usable.sum(), middle), rows[usable] + 0.5
         return [sprites(SOLID, x, y, _RIVER.stop - _RIVER.start, 0.8, colours[usable])]
 

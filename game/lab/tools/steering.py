@@ -27,7 +27,8 @@ class _MeadowTool(CrowdTool):
 
     def guesses(self, atlas: Atlas, width: float, guessers: NDArray[np.int32], other: int) -> list[Sprites]:
         """Where each expects another unit to be."""
-        places, bodies = self.crowd.positions, self.crowd.bodies
+        places = self.crowd.positions
+        bodies = self.crowd.bodies
         guesses = np.array([behaviours.predicted(bodies, unit, other) for unit in guessers]).reshape(-1, 2)
         return [
             segments(atlas, np.broadcast_to(places[other], guesses.shape), guesses, width, _FAINT),
@@ -36,7 +37,9 @@ class _MeadowTool(CrowdTool):
 
 
 class SeekTool(_MeadowTool):
-    title, short, icon = "Seek", "Seek", "\uf05b"
+    title = "Seek"
+    short = "Seek"
+    icon = "\uf05b"
     hint = "Drag the flag. Seekers never brake, so they overshoot. Lower the force, or go kinematic."
     about = "Each wants full speed straight at the flag. Its force is that wish less the velocity that it has."
     shown = ("seek", "separate", "avoid")
@@ -61,7 +64,9 @@ class SeekTool(_MeadowTool):
 
 
 class ArriveTool(SeekTool):
-    title, short, icon = "Arrive", "Arrive", "\uf11e"
+    title = "Arrive"
+    short = "Arrive"
+    icon = "\uf11e"
     hint = "Drag the flag. Inside the ring the arrow turns round, and the unit brakes to a stop."
     about = "Seek, but the wanted speed falls with the distance. With less force, the ring grows."
     shown = ("arrive", "separate", "avoid")
@@ -77,12 +82,15 @@ class ArriveTool(SeekTool):
 
 
 class FleeTool(SeekTool):
-    title, short, icon = "Flee", "Flee", "\uf70c"
+    title = "Flee"
+    short = "Flee"
+    icon = "\uf70c"
     hint = "Drag the flag into their way. Inside the ring, fleeing gets the force budget before seeking."
     about = "Seek turned round: full speed away from a threat. It outranks the errand, which gets what force is left."
     shown = ("flee", "seek", "separate")
     legend = keys(*shown)
-    force, wary_cells = 12.0, 5.0
+    force = 12.0
+    wary_cells = 5.0
 
     def populate(self) -> None:
         points = self.free_points(12)
@@ -107,7 +115,9 @@ class FleeTool(SeekTool):
 
 
 class PursueTool(_MeadowTool):
-    title, short, icon = "Pursue", "Pursue", "\uf140"
+    title = "Pursue"
+    short = "Pursue"
+    icon = "\uf140"
     hint = "The knight aims where the runner will be, and the ogre where it is. Count who catches it."
     about = "Pursuit looks ahead by the distance over its own speed, and cuts the corner. All three are equally fast."
     shown = ("pursue", "seek")
@@ -120,13 +130,15 @@ class PursueTool(_MeadowTool):
         self.catches = {self._PURSUER: 0, self._SEEKER: 0}
 
     def direct(self) -> None:
-        crowd, places = self.crowd, self.crowd.positions
+        crowd = self.crowd
+        places = self.crowd.positions
         for chaser in self.catches:
             if np.hypot(*(places[chaser] - places[self._RUNNER])) < _CAUGHT_CELLS and len(home := self.free_points(1)):
                 self.catches[chaser] += 1
                 crowd.remove(chaser)
                 self.spawn(home)
-        middle, half = np.array(self.size) / 2, np.array([12, 7])
+        middle = np.array(self.size) / 2
+        half = np.array([12, 7])
         across, down = (places[self._RUNNER] - middle) / half
         angle = np.arctan2(down, across) + 0.4
         crowd.seek(self._RUNNER, middle + half * (np.cos(angle), np.sin(angle)))
@@ -144,7 +156,9 @@ class PursueTool(_MeadowTool):
 
 
 class EvadeTool(_MeadowTool):
-    title, short, icon = "Evade", "Evade", "\uf554"
+    title = "Evade"
+    short = "Evade"
+    icon = "\uf554"
     hint = "The ogre hunts the nearest. Inside its ring they run from where it will be. Paint them a trap."
     about = (
         "Flee from a guess at the hunter's next place, so that a unit steps out of its way and not just ahead of it."
@@ -177,7 +191,9 @@ class EvadeTool(_MeadowTool):
 
 
 class WanderTool(_MeadowTool):
-    title, short, icon = "Wander", "Wander", "\uf074"
+    title = "Wander"
+    short = "Wander"
+    icon = "\uf074"
     hint = "Each chases a dot that jitters round a circle ahead of it. Press R: the same seed, the same start."
     about = "A random heading every tick would shake. A point that drifts round a circle gives long, smooth curves."
     shown = ("wander", "avoid", "separate")
@@ -201,12 +217,15 @@ class WanderTool(_MeadowTool):
 
 
 class FeelerTool(CrowdTool):
-    title, short, icon = "Feelers", "Feelers", "\uf1eb"
+    title = "Feelers"
+    short = "Feelers"
+    icon = "\uf1eb"
     hint = "Paint rocks in their way. A feeler that touches one turns red, and pushes the unit off."
     about = "Three rays that grow with speed. Avoiding has first call on the budget. Without it, walls still hold."
     shown = ("avoid", "wander", "separate")
     legend = (*keys(*shown), (palette.WHITE, "Feeler"))
-    force, weight = 22.0, 1.0
+    force = 22.0
+    weight = 1.0
 
     def scene(self) -> tuple[Kinds, dict[str, Cell]]:
         return scenes.boulders(), {}
@@ -223,13 +242,16 @@ class FeelerTool(CrowdTool):
         self.weight = self.weight if weight is None else weight
 
     def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
-        bodies, graph, rays = self.crowd.bodies, self.terrain.grid._ground.graph, []
+        bodies = self.crowd.bodies
+        graph = self.terrain.grid._ground.graph
+        rays = []
         for unit, (x, y) in enumerate(self.crowd.positions.tolist()):
             ahead_x, ahead_y = (self.crowd.facings[unit] * behaviours.feeler_cells(bodies, unit)).tolist()
             for dx, dy in (behaviours.feeler(side, ahead_x, ahead_y) for side in (-1, 0, 1)):
                 share = free_share(graph, x, y, dx, dy)
                 rays.append((x, y, x + share * dx, y + share * dy, share))
         starts, ends, shares = np.hsplit(np.array(rays), [2, 4])
-        touching, red = shares[:, 0] < 1, FORCE_COLOURS["avoid"]
+        touching = shares[:, 0] < 1
+        red = FORCE_COLOURS["avoid"]
         lines = segments(atlas, starts, ends, width * 0.8, np.where(touching, tint(red), tint(palette.WHITE)))
         return [lines, *art.dots(atlas, ends[touching], 0.26, red)]

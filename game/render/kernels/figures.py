@@ -17,14 +17,18 @@ LEAST_ANIMATED_ZOOM = 6.0
 LEAST_RINGED_ZOOM = 10.0
 """From further off, a ring is too small to show a unit's group."""
 _LEAST_POINTS = 6.0
-_SPOT_POINTS, _SPOTS = 3.0, 2**14
-_MOST_SHADOWS, _MOST_SMALL_SHADOWS = 1500, 150
+_SPOT_POINTS = 3.0
+_SPOTS = 2**14
+_MOST_SHADOWS = 1500
+_MOST_SMALL_SHADOWS = 150
 _MOST_RINGS = 2000
 _DEPTHS = 2048
-_DYING_SECONDS, _GRAVE_SECONDS = 1.1, 30.0
+_DYING_SECONDS = 1.1
+_GRAVE_SECONDS = 30.0
 
 _SEAT_RADIUS = 0.52 * np.sqrt(np.arange(64) * 0.3819 % 1)
-SEAT_X, SEAT_Y = _SEAT_RADIUS * np.cos(np.arange(64) * 2.4), 0.8 * _SEAT_RADIUS * np.sin(np.arange(64) * 2.4)
+SEAT_X = _SEAT_RADIUS * np.cos(np.arange(64) * 2.4)
+SEAT_Y = 0.8 * _SEAT_RADIUS * np.sin(np.arange(64) * 2.4)
 """By a unit's id and 63: how far off its true place it stands, so that a stack reads as a crowd."""
 
 
@@ -58,7 +62,8 @@ def new_figures(frame: ArrayLike, x: ArrayLike, y: ArrayLike, **columns: ArrayLi
     """A figure at each `x`. The rest are numbers or arrays as long, for any of the fields of `Figures`."""
     given: dict[str, Any] = {**_USUAL, "facing_x": 0, "facing_y": 0, "last_x": x, "last_y": y}
     given |= {"frame": frame, "x": x, "y": y, **columns}
-    count, hints = int(np.size(x)), Figures.__annotations__
+    count = int(np.size(x))
+    hints = Figures.__annotations__
     arrays: dict[str, Any] = {name: np.full(count, value, hints[name].__metadata__[0]) for name, value in given.items()}
     return Figures(**arrays, count=count)
 
@@ -81,11 +86,17 @@ def append_figures(figures: Figures, more: Figures) -> None:
     """There must be room."""
     for row in range(more.count):
         to = figures.count + row
-        figures.frame[to], figures.x[to], figures.y[to] = more.frame[row], more.x[row], more.y[row]
-        figures.last_x[to], figures.last_y[to], figures.pose[to] = more.last_x[row], more.last_y[row], more.pose[row]
+        figures.frame[to] = more.frame[row]
+        figures.x[to], figures.y[to] = more.x[row], more.y[row]
+        figures.last_x[to], figures.last_y[to] = more.last_x[row], more.last_y[row]
+        figures.pose[to] = more.pose[row]
         figures.facing_x[to], figures.facing_y[to] = more.facing_x[row], more.facing_y[row]
-        figures.speed[to], figures.health[to], figures.since[to] = more.speed[row], more.health[row], more.since[row]
-        figures.size[to], figures.tint[to], figures.group[to] = more.size[row], more.tint[row], more.group[row]
+        figures.speed[to] = more.speed[row]
+        figures.health[to] = more.health[row]
+        figures.since[to] = more.since[row]
+        figures.size[to] = more.size[row]
+        figures.tint[to] = more.tint[row]
+        figures.group[to] = more.group[row]
     figures.count += more.count
 
 
@@ -114,9 +125,12 @@ def _is_afar(view: View) -> bool:
 @inlined
 def _takes_spot(view: View, depths: Depths, x: float, y: float) -> bool:
     """False if a figure already stands on these few pixels. Spots share slots, so a hidden one may still be drawn."""
-    column, line = int(x * view.zoom / _SPOT_POINTS + 4), int(y * view.zoom / _SPOT_POINTS + 4)
-    slot, spot = (column + 131 * line) % _SPOTS, line << 16 | column
-    taken, depths.spots[slot] = depths.spots[slot] == spot, spot
+    column = int(x * view.zoom / _SPOT_POINTS + 4)
+    line = int(y * view.zoom / _SPOT_POINTS + 4)
+    slot = (column + 131 * line) % _SPOTS
+    spot = line << 16 | column
+    taken = depths.spots[slot] == spot
+    depths.spots[slot] = spot
     return not taken
 
 
@@ -145,30 +159,38 @@ def _sort(view: View, figures: Figures, depths: Depths) -> int:
     """Put the living who are in sight in `depths.order`, and return how many they are."""
     for depth in range(_DEPTHS):
         depths.first[depth] = NONE
-    scale, count = (_DEPTHS - 1) / max(view.bottom - view.top, 1), 0
+    scale = (_DEPTHS - 1) / max(view.bottom - view.top, 1)
+    count = 0
     for row in range(figures.count):
         x, y = place_of(figures, view, row)
         if figures.pose[row] > FALLEN and in_sight(view, x, y):
             depth = int((y - view.top) * scale)
-            depths.next[row], depths.first[depth] = depths.first[depth], row
+            depths.next[row] = depths.first[depth]
+            depths.first[depth] = row
     for depth in range(_DEPTHS):
         row = depths.first[depth]
         while row != NONE:
-            depths.order[count], count, row = row, count + 1, depths.next[row]
+            depths.order[count] = row
+            count = count + 1
+            row = depths.next[row]
     return count
 
 
 @helper
 def _put_posed(sheet: Sheet, art: Art, view: View, figures: Figures, row: int) -> None:
     """Walkers hop and squash as they come down, hitters lunge, and all squash on arrival."""
-    (x, y), span = place_of(figures, view, row), art.unit_cells * figures.size[row]
-    squash, hop, lunge = 0.4 * min(max(1 - 4 * (view.seconds - figures.since[row]), 0.0), 1.0), 0.0, 0.0
+    x, y = place_of(figures, view, row)
+    span = art.unit_cells * figures.size[row]
+    squash = 0.4 * min(max(1 - 4 * (view.seconds - figures.since[row]), 0.0), 1.0)
+    hop = 0.0
+    lunge = 0.0
     if figures.pose[row] == HOPPING:
         hop = abs(math.sin(view.seconds * (4.5 + 1.3 * min(figures.speed[row], 6.0)) + row * 1.7))
         squash += 0.16 * (1 - hop) ** 3 - 0.05 * hop
     elif figures.pose[row] == STRIKING:
         lunge = (2 * (blow_phase(row, view.seconds) % 1) - 1) ** 4
-    side, height = -1.0 if figures.facing_x[row] < 0 else 1.0, span * (1 - squash)
+    side = -1.0 if figures.facing_x[row] < 0 else 1.0
+    height = span * (1 - squash)
     x += 0.3 * lunge * figures.facing_x[row]
     y += FEET_BELOW_CELLS - height * (art.feet_share - 0.5) - 0.2 * hop + 0.25 * lunge * figures.facing_y[row]
     put(sheet, figures.frame[row], x, y, span * (1 + squash) * side, height, figures.tint[row], 0.35 * lunge * side)
@@ -177,9 +199,13 @@ def _put_posed(sheet: Sheet, art: Art, view: View, figures: Figures, row: int) -
 @helper
 def _put_dying(sheet: Sheet, art: Art, figures: Figures, row: int, along: float) -> None:
     """It keels over backwards and fades, while a skull rises."""
-    x, feet, span = figures.x[row], figures.y[row] + FEET_BELOW_CELLS, art.unit_cells * figures.size[row]
-    side, arm = -1.0 if figures.facing_x[row] < 0 else 1.0, span * (art.feet_share - 0.5)
-    angle, tint = -side * 1.5 * min(4 * along, 1.0), with_alpha(art.bad, 2 - 2.6 * along)
+    x = figures.x[row]
+    feet = figures.y[row] + FEET_BELOW_CELLS
+    span = art.unit_cells * figures.size[row]
+    side = -1.0 if figures.facing_x[row] < 0 else 1.0
+    arm = span * (art.feet_share - 0.5)
+    angle = -side * 1.5 * min(4 * along, 1.0)
+    tint = with_alpha(art.bad, 2 - 2.6 * along)
     put(
         sheet,
         figures.frame[row],
@@ -190,7 +216,8 @@ def _put_dying(sheet: Sheet, art: Art, figures: Figures, row: int, along: float)
         tint,
         angle,
     )
-    size, tint = 1.1 * min(0.4 + 4 * along, 1.0), with_alpha(UNTINTED, 3 - 3 * along)
+    size = 1.1 * min(0.4 + 4 * along, 1.0)
+    tint = with_alpha(UNTINTED, 3 - 3 * along)
     put(sheet, art.skull, x, feet - 0.7 - 1.2 * math.sqrt(along), size, size, tint, 0.0)
 
 
@@ -201,7 +228,8 @@ def put_footing(sheet: Sheet, art: Art, view: View, figures: Figures) -> None:
         return
     every = 1 + figures.count // _MOST_RINGS
     for row in range(figures.count):
-        (x, y), age = place_of(figures, view, row), view.seconds - figures.since[row]
+        x, y = place_of(figures, view, row)
+        age = view.seconds - figures.since[row]
         if figures.pose[row] == ABSENT or not in_sight(view, x, y):
             continue
         if figures.pose[row] == FALLEN:
@@ -209,7 +237,8 @@ def put_footing(sheet: Sheet, art: Art, view: View, figures: Figures) -> None:
             if alpha > 0:
                 put(sheet, art.grave, figures.x[row], figures.y[row], 0.7, 0.7, with_alpha(UNTINTED, alpha), 0.0)
         elif view.by_group and figures.group[row] != NONE and row % every == 0:
-            size, tint = figures.size[row], _group_tint(art, figures.group[row])
+            size = figures.size[row]
+            tint = _group_tint(art, figures.group[row])
             put(sheet, art.ring, x, y + FEET_BELOW_CELLS, 1.15 * size, 0.7 * size, tint, 0.0)
 
 
@@ -221,7 +250,8 @@ def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, depths: De
         return
     count = _sort(view, figures, depths)
     for row in depths.order[: count if count <= _MOST_SHADOWS else 0]:
-        (x, y), size = place_of(figures, view, row), figures.size[row]
+        x, y = place_of(figures, view, row)
+        size = figures.size[row]
         width, height = art.shadow_width * size, art.shadow_height * size
         if size >= 1 or count <= _MOST_SMALL_SHADOWS:
             put(sheet, art.shadow, x, y + FEET_BELOW_CELLS, width, height, figures.tint[row] | 0xFFFFFF, 0.0)
@@ -233,5 +263,6 @@ def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, depths: De
             _put_dying(sheet, art, figures, row, max(age, 0.0) / _DYING_SECONDS)
     for row in depths.order[:count]:
         if figures.health[row] < 1:
-            (x, y), size = place_of(figures, view, row), figures.size[row]
+            x, y = place_of(figures, view, row)
+            size = figures.size[row]
             put_bar(sheet, art, x, y + FEET_BELOW_CELLS - 1.2 * size, 0.8 * size, max(figures.health[row], 0.0))

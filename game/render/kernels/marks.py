@@ -68,21 +68,25 @@ def _put_wall_bar(sheet: Sheet, art: Art, site: Site, x: int, y: int) -> None:
 @helper
 def _put_route(sheet: Sheet, art: Art, view: View, site: Site, marks: Marks, first: int, x: float, y: float) -> None:
     """From (x, y) through the cells from `first` on, blue where it walks and orange where it breaks."""
-    route, width = marks.route, _line_width(view)
+    route = marks.route
+    width = _line_width(view)
     for inked in (True, False):
-        from_x, from_y, from_wall = x, y, False
+        from_x, from_y = x, y
+        from_wall = False
         for step in range(first, len(route)):
             to_x, to_y = route[step, 0], route[step, 1]
             to_wall = marks.breaks[step] and _is_wall(site, to_x, to_y)
             tint = art.ink if inked else art.breaking if from_wall or to_wall else art.walking
             put_line(sheet, art, from_x, from_y, to_x + 0.5, to_y + 0.5, width * 1.7 if inked else width, tint)
-            from_x, from_y, from_wall = to_x + 0.5, to_y + 0.5, to_wall
+            from_x, from_y = to_x + 0.5, to_y + 0.5
+            from_wall = to_wall
 
 
 @helper
 def _put_followed(sheet: Sheet, art: Art, view: View, world: World, figures: Figures, marks: Marks) -> None:
     """What is left of the unit's route, its marker, and its squad's radius."""
-    (x, y), first = place_of(figures, view, marks.unit), 0
+    x, y = place_of(figures, view, marks.unit)
+    first = 0
     ahead_x, ahead_y = xy_of(world.site.graph, world.troops.to[marks.unit])
     for step in range(len(marks.route)):
         if marks.route[step, 0] == ahead_x and marks.route[step, 1] == ahead_y:
@@ -98,7 +102,10 @@ def _put_followed(sheet: Sheet, art: Art, view: View, world: World, figures: Fig
 
 @kernel
 def put_marks(sheet: Sheet, art: Art, view: View, world: World, figures: Figures, marks: Marks) -> None:
-    site, walls, close, span = world.site, marks.walls, view.zoom >= _LEAST_BAR_ZOOM, 6.5 * _line_width(view)
+    site = world.site
+    walls = marks.walls
+    close = view.zoom >= _LEAST_BAR_ZOOM
+    span = 6.5 * _line_width(view)
     for y in range(view.top, min(view.bottom, site.graph.height) if close else 0):
         for x in range(view.left, min(view.right, site.graph.width)):
             _put_wall_bar(sheet, art, site, x, y)

@@ -16,7 +16,11 @@ from game.render.kernels.sprite_buffer import Art, Sheet, put, stage_of, with_al
 
 POOL = 400
 RUBBLE_SECONDS = 3.0
-HIT, CRACK, SHOT, DEATH, FALL = 1, 2, 4, 8, 16
+HIT = 1
+CRACK = 2
+SHOT = 4
+DEATH = 8
+FALL = 16
 """The bits of what `stir` noticed."""
 _DRAG_PER_SECOND = 4.0
 _MOST_STRIKERS = 48
@@ -36,7 +40,8 @@ class Motes(Bundle):
 
 
 def new_motes(seed: int) -> Motes:
-    (place, velocity), (size, left, life) = np.zeros((2, POOL, 2)), np.zeros((3, POOL))
+    place, velocity = np.zeros((2, POOL, 2))
+    size, left, life = np.zeros((3, POOL))
     return Motes(place, velocity, size, left, life, ints(POOL), np.zeros(POOL, np.int64), Random(seed))
 
 
@@ -49,8 +54,12 @@ def _spread(random: Random) -> float:
 @helper
 def _burst(motes: Motes, x: float, y: float, count: int, frame: int, tint: int, size: float, seconds: float) -> None:
     for _ in range(count):
-        slot, motes.next = motes.next, (motes.next + 1) % POOL
-        motes.place[slot, 0], motes.place[slot, 1], motes.frame[slot], motes.tint[slot] = x, y, frame, tint
+        slot = motes.next
+        motes.next = (motes.next + 1) % POOL
+        motes.place[slot, 0] = x
+        motes.place[slot, 1] = y
+        motes.frame[slot] = frame
+        motes.tint[slot] = tint
         motes.velocity[slot, 0], motes.velocity[slot, 1] = 2 * _spread(motes.random), 2 * _spread(motes.random) - 0.6
         motes.size[slot] = size * (0.6 + 0.6 * uniform(motes.random))
         motes.left_seconds[slot] = motes.life_seconds[slot] = seconds * (0.6 + 0.6 * uniform(motes.random))
@@ -73,7 +82,8 @@ def put_motes(sheet: Sheet, motes: Motes, seconds: float) -> None:
                 motes.place[slot, axis] += motes.velocity[slot, axis] * seconds
                 motes.velocity[slot, axis] *= drag
             left = motes.left_seconds[slot] / motes.life_seconds[slot]
-            size, tint = motes.size[slot] * (1.2 - 0.5 * left), with_alpha(motes.tint[slot], left * 1.6)
+            size = motes.size[slot] * (1.2 - 0.5 * left)
+            tint = with_alpha(motes.tint[slot], left * 1.6)
             put(sheet, motes.frame[slot], motes.place[slot, 0], motes.place[slot, 1], size, size, tint, slot + left)
 
 
@@ -91,8 +101,10 @@ def put_chunks(sheet: Sheet, chunks: Chunks, now: float) -> None:
     for slot in range(len(chunks.born)):
         age = now - chunks.born[slot]
         if age < RUBBLE_SECONDS:
-            size, tint = chunks.size[slot], with_alpha(chunks.tint[slot], RUBBLE_SECONDS - age)
-            x, y, angle = chunks.pose[3 * slot], chunks.pose[3 * slot + 1], chunks.pose[3 * slot + 2]
+            size = chunks.size[slot]
+            tint = with_alpha(chunks.tint[slot], RUBBLE_SECONDS - age)
+            x, y = chunks.pose[3 * slot], chunks.pose[3 * slot + 1]
+            angle = chunks.pose[3 * slot + 2]
             height = 4 * size * abs(math.sin(age * 8)) * math.exp(-4 * age)
             put(sheet, chunks.frame[slot], x, y - height, size, size, tint, angle)
 
@@ -108,7 +120,8 @@ class Watch(Bundle):
 
 @helper
 def _react(motes: Motes, art: Art, world: World, first: int) -> int:
-    noticed, puffs = 0, 0
+    noticed = 0
+    puffs = 0
     for index in range(first, world.log.count):
         entry = world.log.entries[index]
         event = entry["event"]
@@ -124,13 +137,17 @@ def _react(motes: Motes, art: Art, world: World, first: int) -> int:
 
 @helper
 def _strike(motes: Motes, art: Art, world: World, watch: Watch, seconds: float) -> int:
-    troops, site, strikers, noticed = world.troops, world.site, 0, 0
+    troops = world.troops
+    site = world.site
+    strikers = 0
+    noticed = 0
     for unit in range(troops.count):
         strikers += troops.hit[unit] != NONE
     for unit in range(0, troops.count, 1 + strikers // _MOST_STRIKERS):
         target = troops.hit[unit]
         if target != NONE and int(blow_phase(unit, seconds)) > int(blow_phase(unit, watch.seconds)):
-            (left, top), size = xy_of(site.graph, target), float(size_of(site, target))
+            left, top = xy_of(site.graph, target)
+            size = float(size_of(site, target))
             x, y = min(max(troops.x[unit], left), left + size), min(max(troops.y[unit], top), top + size)
             _burst(motes, x, y, 3, art.spark, art.sparkle, 0.5, 0.3)
             stage = 1 + stage_of(art, site.graph.hp[target] / max(site.full_hp[target], 1e-9))
@@ -148,5 +165,6 @@ def stir(motes: Motes, art: Art, world: World, watch: Watch, seconds: float) -> 
         for building in range(len(world.site.buildings.cell)):
             fired = int(shot_phase(building, seconds)) > int(shot_phase(building, watch.seconds))
             noticed |= SHOT * (fired and is_firing(world, building))
-    watch.events, watch.seconds = world.log.count, seconds
+    watch.events = world.log.count
+    watch.seconds = seconds
     return noticed

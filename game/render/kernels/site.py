@@ -23,7 +23,9 @@ from game.render.kernels.sprite_buffer import (
 
 SHOTS_PER_SECOND = 2.0
 _RADIANS_PER_SECOND = 14.0
-_FLASH, _FLIGHT, _BURST = 0.22, 0.4, 0.7
+_FLASH = 0.22
+_FLIGHT = 0.4
+_BURST = 0.7
 """The shares of the time between two shots by which the flash is over, the ball has landed, and its burst is over."""
 
 
@@ -44,7 +46,8 @@ def shot_phase(building: int, seconds: float) -> float:
 
 @inlined
 def _centre(site: Site, building: int) -> tuple[float, float]:
-    (x, y), size = xy_of(site.graph, site.buildings.cell[building]), site.buildings.size[building]
+    x, y = xy_of(site.graph, site.buildings.cell[building])
+    size = site.buildings.size[building]
     return x + size / 2, y + size / 2
 
 
@@ -60,7 +63,9 @@ def is_firing(world: World, building: int) -> bool:
 
 @helper
 def _put_barrel(sheet: Sheet, art: Art, view: View, world: World, works: Works, building: int) -> None:
-    (x, y), size, angle = _centre(world.site, building), world.site.buildings.size[building], works.bearing[building]
+    x, y = _centre(world.site, building)
+    size = world.site.buildings.size[building]
+    angle = works.bearing[building]
     kick = 0.0
     if is_firing(world, building):
         kick = 0.11 * size * max(1 - 2 * (shot_phase(building, view.seconds) % 1), 0.0) ** 2
@@ -85,10 +90,13 @@ def _put_wall_damage(sheet: Sheet, art: Art, view: View, site: Site) -> None:
 @kernel
 def put_site(sheet: Sheet, art: Art, view: View, world: World, works: Works, with_walls: bool) -> None:
     """Buildings with a bar on each damaged one, and the cracks and bars of walls."""
-    site, buildings = world.site, world.site.buildings
+    site = world.site
+    buildings = world.site.buildings
     for bars in range(2):
         for building in range(len(buildings.cell)):
-            (x, y), cell, size = _centre(site, building), buildings.cell[building], float(buildings.size[building])
+            x, y = _centre(site, building)
+            cell = buildings.cell[building]
+            size = float(buildings.size[building])
             nearest_x = min(max(float(view.left), x - size / 2), x + size / 2)
             nearest_y = min(max(float(view.top), y - size / 2), y + size / 2)
             if not (_is_up(site, building) and in_sight(view, nearest_x, nearest_y)):
@@ -110,7 +118,8 @@ def turn_barrels(view: View, world: World, works: Works, figures: Figures, secon
     for building in range(len(works.bearing)):
         unit = world.site.buildings.aim[building]
         if 0 <= unit < figures.count:
-            (x, y), (to_x, to_y) = _centre(world.site, building), place_of(figures, view, unit)
+            x, y = _centre(world.site, building)
+            to_x, to_y = place_of(figures, view, unit)
             turn = (math.atan2(to_y - y, to_x - x) - works.bearing[building] + math.pi) % (2 * math.pi) - math.pi
             works.bearing[building] += min(max(turn, -_RADIANS_PER_SECOND * seconds), _RADIANS_PER_SECOND * seconds)
 
@@ -122,9 +131,12 @@ def put_shots(sheet: Sheet, art: Art, view: View, world: World, works: Works, fi
         unit = world.site.buildings.aim[building]
         if not (is_firing(world, building) and unit < figures.count):
             continue
-        (x, y), (to_x, to_y) = _centre(world.site, building), place_of(figures, view, unit)
-        size, angle = world.site.buildings.size[building], works.bearing[building]
-        ahead_x, ahead_y, phase = math.cos(angle), math.sin(angle), shot_phase(building, view.seconds) % 1
+        x, y = _centre(world.site, building)
+        to_x, to_y = place_of(figures, view, unit)
+        size = world.site.buildings.size[building]
+        angle = works.bearing[building]
+        ahead_x, ahead_y = math.cos(angle), math.sin(angle)
+        phase = shot_phase(building, view.seconds) % 1
         if works.has_barrel[building]:
             x, y = x + 0.46 * size * ahead_x, y + 0.46 * size * ahead_y
         put_line(sheet, art, x, y, to_x, to_y, max(0.07, 1.2 / view.zoom), with_alpha(art.fire, 0.75 - 0.5 * phase))
@@ -144,7 +156,8 @@ def put_shots(sheet: Sheet, art: Art, view: View, world: World, works: Works, fi
                 along,
             )
         if phase < _FLASH:
-            span, tint = 1.4 - 2 * phase, with_alpha(UNTINTED, 2 - 2 * phase / _FLASH)
+            span = 1.4 - 2 * phase
+            tint = with_alpha(UNTINTED, 2 - 2 * phase / _FLASH)
             put(sheet, art.flash, x + 0.3 * span * ahead_x, y + 0.3 * span * ahead_y, span, 0.8 * span, tint, angle)
 
 

@@ -114,17 +114,24 @@ def stage_of(art: Art, share: float) -> int:
 
 @helper
 def put(sheet: Sheet, frame: int, x: float, y: float, width: float, height: float, tint: int, angle: float) -> None:
-    row, rows = sheet.count, sheet.rows
+    row = sheet.count
+    rows = sheet.rows
     sheet.count += 1
     if row < len(rows):
-        rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = x, y, width, height
-        rows[row, 4], rows[row, 5], sheet.bits[row, 6] = angle, frame, tint
+        rows[row, 0] = x
+        rows[row, 1] = y
+        rows[row, 2] = width
+        rows[row, 3] = height
+        rows[row, 4] = angle
+        rows[row, 5] = frame
+        sheet.bits[row, 6] = tint
 
 
 @helper
 def put_line(sheet: Sheet, art: Art, x: float, y: float, to_x: float, to_y: float, width: float, tint: int) -> None:
     """As `lines.segments`."""
-    length, angle = math.hypot(to_x - x, to_y - y) + width * 0.4, math.atan2(to_y - y, to_x - x)
+    length = math.hypot(to_x - x, to_y - y) + width * 0.4
+    angle = math.atan2(to_y - y, to_x - x)
     put(sheet, art.stroke, (x + to_x) / 2, (y + to_y) / 2, length, width * 1.3, tint, angle)
 
 

@@ -22,7 +22,8 @@ def _sign(value: float) -> float:
 @helper
 def _facing(world: World, unit: int) -> tuple[float, float]:
     """Towards what it hits, or the way it goes, or failing that its goal."""
-    troops, graph = world.troops, world.site.graph
+    troops = world.troops
+    graph = world.site.graph
     x, y = xy_of(graph, troops.cell[unit])
     if troops.hit[unit] != NONE:
         hit_x, hit_y = xy_of(graph, troops.hit[unit])
@@ -39,20 +40,28 @@ def _dress_waiting(figures: Figures, world: World, unit: int) -> None:
     x, y = xy_of(world.site.graph, world.schedule.unit_cell[unit])
     figures.x[unit] = figures.last_x[unit] = x + 0.5 + SEAT_X[unit & 63]
     figures.y[unit] = figures.last_y[unit] = y + 0.5 + SEAT_Y[unit & 63]
-    figures.pose[unit], figures.facing_x[unit], figures.health[unit], figures.group[unit] = STANDING, 0, 1, NONE
+    figures.pose[unit] = STANDING
+    figures.facing_x[unit] = 0
+    figures.health[unit] = 1
+    figures.group[unit] = NONE
     figures.tint[unit] = with_alpha(UNTINTED, 0.4 if world.schedule.unit_tick[unit] > 1 else 1.0)
 
 
 @helper
 def _dress_landed(figures: Figures, world: World, unit: int) -> None:
-    troops, schedule, seat_x, seat_y = world.troops, world.schedule, SEAT_X[unit & 63], SEAT_Y[unit & 63]
+    troops = world.troops
+    schedule = world.schedule
+    seat_x, seat_y = SEAT_X[unit & 63], SEAT_Y[unit & 63]
     figures.tint[unit] = UNTINTED
     if not is_alive(troops, unit):
         return
-    figures.x[unit], figures.last_x[unit] = troops.x[unit] + seat_x, troops.last_x[unit] + seat_x
-    figures.y[unit], figures.last_y[unit] = troops.y[unit] + seat_y, troops.last_y[unit] + seat_y
+    figures.x[unit] = troops.x[unit] + seat_x
+    figures.last_x[unit] = troops.last_x[unit] + seat_x
+    figures.y[unit] = troops.y[unit] + seat_y
+    figures.last_y[unit] = troops.last_y[unit] + seat_y
     figures.facing_x[unit], figures.facing_y[unit] = _facing(world, unit)
-    figures.speed[unit], figures.group[unit] = troops.speed[unit], troops.group[unit]
+    figures.speed[unit] = troops.speed[unit]
+    figures.group[unit] = troops.group[unit]
     figures.health[unit] = troops.hp[unit] / schedule.type_hp[troops.type[unit]]
     if schedule.unit_tick[unit] > 1:
         figures.since[unit] = schedule.unit_tick[unit] / TICKS_PER_SECOND
@@ -70,17 +79,22 @@ def _dress_fallen(figures: Figures, unit: int, cell_x: int, cell_y: int, tick: i
     if abs(figures.x[unit] - x) < 0.8 and abs(figures.y[unit] - y) < 0.8:
         x, y = figures.x[unit], figures.y[unit]
     figures.x[unit], figures.y[unit], figures.last_x[unit], figures.last_y[unit] = x, y, x, y
-    figures.pose[unit], figures.since[unit] = FALLEN, tick / TICKS_PER_SECOND
+    figures.pose[unit] = FALLEN
+    figures.since[unit] = tick / TICKS_PER_SECOND
 
 
 @kernel
 def dress_troops(figures: Figures, world: World, frames: Ints) -> bool:
     """Make each attacker the figure of its id; `frames` is by type. Returns whether any of them is in a group."""
-    troops, waiting, grouped = world.troops, world.tick == 0, False
+    troops = world.troops
+    waiting = world.tick == 0
+    grouped = False
     figures.count = len(world.schedule.unit_type)
     for unit in range(figures.count):
         figures.frame[unit] = frames[troops.type[unit] if unit < troops.count else world.schedule.unit_type[unit]]
-        figures.since[unit], figures.size[unit], figures.pose[unit] = _LONG_AGO, 1, ABSENT
+        figures.since[unit] = _LONG_AGO
+        figures.size[unit] = 1
+        figures.pose[unit] = ABSENT
         if unit < troops.count:
             _dress_landed(figures, world, unit)
             grouped |= troops.group[unit] != NONE
@@ -106,20 +120,24 @@ def _add_stack(stacks: FloatTable, count: int, view: View, x: float, y: float, u
             smallest = row
     row = count if count < len(stacks) else smallest
     if row == count or stacks[row, 2] < units:
-        stacks[row, 0], stacks[row, 1], stacks[row, 2] = x, y, units
+        stacks[row, 0] = x
+        stacks[row, 1] = y
+        stacks[row, 2] = units
     return max(count, row + 1)
 
 
 @kernel
 def find_stacks(stacks: FloatTable, world: World, view: View, by_cell: Ints) -> int:
     """Write the largest stacks in sight as rows of (x, y, units), and return how many. `by_cell` is and stays 0."""
-    troops, count = world.troops, 0
+    troops = world.troops
+    count = 0
     for unit in range(troops.count):
         if is_alive(troops, unit) and in_sight(view, troops.x[unit], troops.y[unit]):
             by_cell[troops.cell[unit]] += 1
     for unit in range(troops.count):
         if is_alive(troops, unit):
-            units, by_cell[troops.cell[unit]] = by_cell[troops.cell[unit]], 0
+            units = by_cell[troops.cell[unit]]
+            by_cell[troops.cell[unit]] = 0
             if units >= LEAST_COUNTED:
                 count = _add_stack(stacks, count, view, troops.x[unit], troops.y[unit], units)
     return count

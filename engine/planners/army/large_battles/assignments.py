@@ -49,14 +49,17 @@ def _enter(assignments: Assignments, building: int, count: int, rate: float, arr
 @helper
 def tally(world: World, context: PlanningContext, assignments: Assignments, arrival: Floats) -> float:
     """Fill the ledger from each unit's arrival, which is inf for one not to count. Returns the last fall."""
-    troops, site = world.troops, world.site
+    troops = world.troops
+    site = world.site
     assignments.falls[:] = math.inf
     for _ in range(_PASSES):  # each pass leaves out those who come too late for the last one's answer
         assignments.rate[:] = assignments.head_start[:] = 0.0
-        assignments.hitters[:], assignments.first_arrival[:] = 0, math.inf
+        assignments.hitters[:] = 0
+        assignments.first_arrival[:] = math.inf
         for unit in range(troops.count):
             if arrival[unit] < math.inf and is_armed(troops, unit) and stands(site, troops.target[unit]):
-                building, comes = site.building_at[troops.target[unit]], max(arrival[unit], world.tick - 1.0)
+                building = site.building_at[troops.target[unit]]
+                comes = max(arrival[unit], world.tick - 1.0)
                 if comes < assignments.falls[building]:
                     _enter(assignments, building, 1, troops.dps[unit] / TICKS_PER_SECOND, comes)
         for building in range(len(assignments.falls)):

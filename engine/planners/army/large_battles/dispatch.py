@@ -59,7 +59,8 @@ class LargeBattlePlanner(Bundle):
 
 
 def new_large_battle_planner(world: World, threat_map: ThreatMap) -> LargeBattlePlanner:
-    units, assignments = len(world.troops.x), new_assignments(len(world.site.buildings.cell))
+    units = len(world.troops.x)
+    assignments = new_assignments(len(world.site.buildings.cell))
     return LargeBattlePlanner(
         np.zeros(units),
         np.zeros(units, np.bool_),
@@ -81,7 +82,9 @@ def is_movable(world: World, unit: int) -> bool:
 @helper
 def _gather(world: World, planner: LargeBattlePlanner, first: int) -> int:
     """A unit and its like round it, itself first. Returns how many."""
-    troops, count, planner.cohort[0] = world.troops, 1, first
+    troops = world.troops
+    count = 1
+    planner.cohort[0] = first
     for unit in range(troops.count):
         near = max(abs(troops.x[unit] - troops.x[first]), abs(troops.y[unit] - troops.y[first])) <= _COHORT_REACH
         if near and unit != first and troops.type[unit] == troops.type[first] and is_movable(world, unit):
@@ -98,9 +101,13 @@ def _wall_dps(world: World, unit: int, count: int) -> float:
 @helper
 def _book_first_wall(world: World, planner: LargeBattlePlanner, unit: int, count: int) -> None:
     """The whole cohort can help at a wall just ahead. Pricing it so keeps the bands from each breaking their own."""
-    graph, routes, node, steps = world.site.graph, world.routes, world.troops.node[unit], 0
+    graph = world.site.graph
+    routes = world.routes
+    node = world.troops.node[unit]
+    steps = 0
     while node != NONE and steps < _JOIN_CELLS and graph.access[routes.cell[node]] == PASSABLE:
-        node, steps = routes.next[node], steps + 1
+        node = routes.next[node]
+        steps = steps + 1
     if node != NONE and graph.access[routes.cell[node]] == BREAKABLE:
         arrival = world.tick + steps * TICKS_PER_SECOND / world.troops.speed[unit]
         book_wall(world, planner.survey, routes.cell[node], arrival, _wall_dps(world, unit, count))
@@ -109,9 +116,13 @@ def _book_first_wall(world: World, planner: LargeBattlePlanner, unit: int, count
 @helper
 def _choose_building(world: World, planner: LargeBattlePlanner, unit: int, size: int) -> int:
     """Where a band gains the most. If nowhere, its own building, or else the one that it is least late for."""
-    troops, survey, assignments = world.troops, planner.survey, planner.assignments
+    troops = world.troops
+    survey = planner.survey
+    assignments = planner.assignments
     own = world.site.building_at[troops.target[unit]] if stands(world.site, troops.target[unit]) else NONE
-    best, most, rate = NONE, (-1.0, 0.0), troops.dps[unit] * size / TICKS_PER_SECOND
+    best = NONE
+    most = (-1.0, 0.0)
+    rate = troops.dps[unit] * size / TICKS_PER_SECOND
     for building in range(len(survey.cost)):
         if survey.cost[building] < math.inf:
             arrival = world.tick - 1 + survey.cost[building] * TICKS_PER_SECOND / troops.speed[unit]
@@ -119,14 +130,16 @@ def _choose_building(world: World, planner: LargeBattlePlanner, unit: int, size:
             worth *= 1 + world.site.buildings.dps[building] * survey.threat_map.seconds_per_hp  # silence it sooner
             merit = (worth * _LOYALTY, math.inf) if building == own else (worth, assignments.falls[building] - arrival)
             if merit > most:
-                best, most = building, merit
+                best = building
+                most = merit
     return best
 
 
 @helper
 def _lead_out(world: World, context: PlanningContext, route: Ints) -> None:
     """Lay a route, and begin the field by which the band's members join it."""
-    graph, rest = world.site.graph, 0.0
+    graph = world.site.graph
+    rest = 0.0
     begin_field(world, context, NONE)
     first = lay_cells(world.routes, route)
     spend(context, 2 * len(route))
@@ -144,8 +157,11 @@ def _send_band(
     world: World, context: PlanningContext, planner: LargeBattlePlanner, band: Ints, building: int, crowd: int
 ) -> None:
     """The fire on its way is shared with the whole cohort, a `crowd` of that many."""
-    troops, target, speed = world.troops, world.site.buildings.cell[building], world.troops.speed[band[0]]
-    route, sent = planner.survey.route[: trace_route(context, planner.survey, building)], 0
+    troops = world.troops
+    target = world.site.buildings.cell[building]
+    speed = world.troops.speed[band[0]]
+    route = planner.survey.route[: trace_route(context, planner.survey, building)]
+    sent = 0
     _lead_out(world, context, route)
     arrival, damage = book_route(world, planner.survey, route, speed, _wall_dps(world, band[0], len(band)))
     damage *= len(band) / crowd
@@ -156,9 +172,11 @@ def _send_band(
             planner.rest[unit] = 2 * planner.rest[unit] if troops.target[unit] == target else 0
             planner.rest[unit] = min(max(planner.rest[unit], _REVIEW_TICKS), 1 << 20)
             give_order(world, unit, lay_route(world, context, walls_blocked(), start), target, BREAK_WALLS)
-            planner.doomed[unit], damage = damage >= troops.hp[unit], damage - troops.hp[unit]
+            planner.doomed[unit] = damage >= troops.hp[unit]
+            damage = damage - troops.hp[unit]
             planner.arrival[unit] = math.inf if planner.doomed[unit] else arrival
-            planner.due[unit], troops.group[unit] = world.tick + planner.rest[unit], building
+            planner.due[unit] = world.tick + planner.rest[unit]
+            troops.group[unit] = building
             sent += not planner.doomed[unit]
         else:
             planner.due[unit] = world.tick + 1  # it is beyond a wall, and needs a turn of its own
@@ -169,13 +187,16 @@ def _send_band(
 @helper
 def _draw_band(world: World, planner: LargeBattlePlanner, cohort: Ints, place: int, size: int) -> int:
     """Take the member at a place and others with its target out of the cohort. A small remainder comes along."""
-    target, alike, count = world.troops.target[cohort[place]], 0, 0
+    target = world.troops.target[cohort[place]]
+    alike = 0
+    count = 0
     for unit in cohort[place:]:
         alike += unit != NONE and world.troops.target[unit] == target
     size = alike if 2 * alike < 3 * size else size
     for at in range(place, len(cohort)):
         if count < size and cohort[at] != NONE and world.troops.target[cohort[at]] == target:
-            planner.band[count], cohort[at] = cohort[at], NONE
+            planner.band[count] = cohort[at]
+            cohort[at] = NONE
             count += 1
     return count
 
@@ -192,12 +213,15 @@ def _origin(world: World, unit: int) -> int:
 @helper
 def dispatch(world: World, context: PlanningContext, planner: LargeBattlePlanner, first: int) -> None:
     """Give the cohort round a unit its turn."""
-    troops, cohort, origin = world.troops, planner.cohort[: _gather(world, planner, first)], _origin(world, first)
+    troops = world.troops
+    cohort = planner.cohort[: _gather(world, planner, first)]
+    origin = _origin(world, first)
     size = max(_WALL_POSITIONS, troops.alive // (2 * world.site.buildings.standing))
     size = min(size if world.stacking else min(size, _BAND_WITHOUT_STACKING), len(cohort))
     horizon = tally(world, context, planner.assignments, planner.arrival)
     for unit in cohort:
-        planner.arrival[unit], planner.due[unit] = math.inf, world.tick + max(planner.rest[unit], _REVIEW_TICKS)
+        planner.arrival[unit] = math.inf
+        planner.due[unit] = world.tick + max(planner.rest[unit], _REVIEW_TICKS)
     if origin == NONE:
         return
     limit = max(horizon, tally(world, context, planner.assignments, planner.arrival)) - world.tick + TICKS_PER_SECOND

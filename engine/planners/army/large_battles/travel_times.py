@@ -38,7 +38,8 @@ class Survey(Bundle):
 
 
 def new_survey(world: World, threat_map: ThreatMap) -> Survey:
-    cells, buildings = len(world.holder), len(world.site.buildings.cell)
+    cells = len(world.holder)
+    buildings = len(world.site.buildings.cell)
     graph = dataclasses.replace(threat_map.graph, hp=np.zeros(cells))
     return Survey(
         np.zeros(cells), graph, threat_map, new_search(cells), np.zeros(buildings), ints(buildings), ints(cells)
@@ -53,7 +54,8 @@ def _as_priced() -> Pricing:
 @helper
 def _price_walls(world: World, survey: Survey, origin: int, speed: float, dps: float) -> None:
     """A wall costs the time to break it, or the likely wait for others who will."""
-    real, (origin_x, origin_y) = world.site.graph, xy_of(world.site.graph, origin)
+    real = world.site.graph
+    origin_x, origin_y = xy_of(world.site.graph, origin)
     for cell in range(len(real.access)):
         if real.access[cell] == BREAKABLE:
             price = real.hp[cell] * speed / dps
@@ -69,14 +71,18 @@ def _price_walls(world: World, survey: Survey, origin: int, speed: float, dps: f
 @helper
 def _read_costs(world: World, survey: Survey, final_below: float) -> bool:
     """Returns whether any building was reached."""
-    site, found = world.site, False
+    site = world.site
+    found = False
     for building in range(len(survey.cost)):
-        target, survey.cost[building] = site.buildings.cell[building], math.inf
+        target = site.buildings.cell[building]
+        survey.cost[building] = math.inf
         for index in range(ring_size(site, target) if stands(site, target) else 0):
             cell = ring_cell(site, target, index)
             cost = survey.search.costs[cell] + toll(survey.graph, _as_priced(), cell)
             if survey.search.costs[cell] < final_below and cost < survey.cost[building]:
-                survey.cost[building], survey.end[building], found = cost, cell, True
+                survey.cost[building] = cost
+                survey.end[building] = cell
+                found = True
     return found
 
 
@@ -85,7 +91,8 @@ def run_survey(
     world: World, context: PlanningContext, survey: Survey, origin: int, crew: tuple[float, float], limit: float
 ) -> None:
     """Search from a cell for a crew of this speed and damage, as far as `limit` cells of cost."""
-    search, searching = survey.search, True
+    search = survey.search
+    searching = True
     update_threat_map(world, context, survey.threat_map)
     _price_walls(world, survey, origin, crew[0], crew[1])
     search.work = 0
@@ -122,7 +129,9 @@ def book_wall(world: World, survey: Survey, wall: int, arrival: float, dps: floa
 @helper
 def book_route(world: World, survey: Survey, route: Ints, speed: float, dps: float) -> tuple[float, float]:
     """The tick at which a crew that sets out now ends a route, and the damage that it draws on the way."""
-    graph, time, damage = world.site.graph, world.tick - 1.0, 0.0
+    graph = world.site.graph
+    time = world.tick - 1.0
+    damage = 0.0
     for at in range(1, len(route)):
         before = time
         if graph.access[route[at]] != PASSABLE:

@@ -22,17 +22,23 @@ def _note_needs(world: World, planner: LargeBattlePlanner, newcomers: int, chang
         if unit >= newcomers or ((changed or troops.asking[unit]) and needs_fallback(world, unit)):
             urgent = float(world.tick - _URGENT_TICKS)
             planner.due[unit] = urgent if unit >= newcomers else min(planner.due[unit], urgent)
-            planner.arrival[unit], planner.rest[unit], troops.group[unit] = math.inf, 0, NONE
-            planner.doomed[unit], planner.fallback_due = False, True
+            planner.arrival[unit] = math.inf
+            planner.rest[unit] = 0
+            troops.group[unit] = NONE
+            planner.doomed[unit] = False
+            planner.fallback_due = True
 
 
 @helper
 def _longest_waiting(world: World, planner: LargeBattlePlanner) -> int:
     """Of equals the slowest, so that the near buildings go to those who cannot reach the far ones."""
-    troops, first, earliest = world.troops, NONE, (float(world.tick), math.inf)
+    troops = world.troops
+    first = NONE
+    earliest = (float(world.tick), math.inf)
     for unit in range(troops.count):
         if (planner.due[unit], troops.speed[unit]) < earliest and is_movable(world, unit):
-            first, earliest = unit, (planner.due[unit], troops.speed[unit])
+            first = unit
+            earliest = (planner.due[unit], troops.speed[unit])
     return first
 
 

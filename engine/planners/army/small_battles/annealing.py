@@ -26,17 +26,22 @@ from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.site import stands
 from engine.sim.world import World
 
-_FINISH_SHARE, _BUSY_SHARE, _VISIT_TICKS = 0.8, 0.01, 5.0
+_FINISH_SHARE = 0.8
+_BUSY_SHARE = 0.01
+_VISIT_TICKS = 5.0
 """The cost's weights: the finish against the soft maximum, the mean unit's time at work, and each of its visits."""
 _LEFT_STANDING_TICKS = 1e10
-_HOT, _COLD = 0.012, 0.002
+_HOT = 0.012
+_COLD = 0.002
 """The temperature at a cycle's start and end, as shares of the cost. In a larger army one move changes it less."""
-_BARREN_CYCLES, _WORTHWHILE_GAIN = 8, 0.003
+_BARREN_CYCLES = 8
+_WORTHWHILE_GAIN = 0.003
 """The search has converged after this many cycles in a row that each gained less than this share."""
 _SHORTCUT_SHARE = 0.1
 _GUIDE_INTERVAL = 30
 """Work between new guides, for each cell of the map. A guide costs about 3."""
-_WOUND_SHARE, _PERIL_SHARE = 0.05, 0.6
+_WOUND_SHARE = 0.05
+_PERIL_SHARE = 0.6
 """What any wound costs, and what a narrow escape does, as shares of the price of a loss. Forecasts are not exact."""
 _OPENINGS = (
     (MAX_UNITS, False, True),
@@ -89,7 +94,8 @@ def has_converged(annealer: Annealer) -> bool:
 @inlined
 def _cost_of_fire(world: World, forecast: Forecast, left_standing: int) -> float:
     """A winning plan pays for its losses. One that does not win is judged by how near it comes, whoever dies."""
-    gunfire, threat_map = forecast.gunfire, forecast.distances.threat_map
+    gunfire = forecast.gunfire
+    threat_map = forecast.distances.threat_map
     if threat_map.guns == 0:
         return 0.0
     if left_standing > 0:
@@ -105,7 +111,8 @@ def _cost(world: World, context: PlanningContext, annealer: Annealer, plan: Plan
 
     The finish is blind to help at any but the last building, so a soft maximum of all the falls is mixed in.
     """
-    forecast, standing = annealer.forecast, world.site.buildings.standing
+    forecast = annealer.forecast
+    standing = world.site.buildings.standing
     status = play_out(world, context, forecast, plan, limit / _FINISH_SHARE)
     if status != DONE:
         return math.inf if status == IMPOSSIBLE else math.nan
@@ -126,15 +133,19 @@ def _cost(world: World, context: PlanningContext, annealer: Annealer, plan: Plan
 @helper
 def _judge(world: World, context: PlanningContext, annealer: Annealer, allowance: float) -> None:
     """Keep the move in hand if it costs at most `allowance` more than the draft did."""
-    draft, units, limit = annealer.draft, world.troops.count, annealer.draft_cost + allowance
+    draft = annealer.draft
+    units = world.troops.count
+    limit = annealer.draft_cost + allowance
     cost = (
         math.inf if draft.failed or is_unchanged(draft, units) else _cost(world, context, annealer, draft.plan, limit)
     )
     spend(context, 8 + draft.work)
-    draft.work, keep = 0, cost <= limit and cost < math.inf
+    draft.work = 0
+    keep = cost <= limit and cost < math.inf
     settle(draft, units, keep)
     if keep:
-        annealer.draft_cost, annealer.last_building = cost, annealer.forecast.last_building
+        annealer.draft_cost = cost
+        annealer.last_building = annealer.forecast.last_building
         if cost < annealer.best_cost - 0.01:
             annealer.cycle_gain += annealer.best_cost - cost
             annealer.best_cost = cost
@@ -156,9 +167,11 @@ def _draw_first_guides(world: World, context: PlanningContext, annealer: Anneale
 @helper
 def _try_new_guide(world: World, context: PlanningContext, annealer: Annealer) -> None:
     """Redraw one guide, and send everyone who goes to its building that way."""
-    draft, building = annealer.draft, pick_building(world, 0)
+    draft = annealer.draft
+    building = pick_building(world, 0)
     if building != NONE:
-        draft.variant, draft.crew_size = below(world.random, VARIANTS), 0
+        draft.variant = below(world.random, VARIANTS)
+        draft.crew_size = 0
         draw_guide(world, context, draft.guides, draft.plan, building, draft.variant, False)
         for unit in range(world.troops.count):
             draft.crew[draft.crew_size] = unit
@@ -174,7 +187,9 @@ def _next_cycle(world: World, annealer: Annealer) -> None:
     barren = annealer.cycle > 0 and annealer.cycle_gain <= _WORTHWHILE_GAIN * horizon
     annealer.barren_cycles = annealer.barren_cycles + 1 if barren else 0
     annealer.cycle = int(min(max(annealer.cycle * 1.5, 200 + 5 * size), 2000 + 100 * size))
-    annealer.step, annealer.cycle_gain, annealer.draft_cost = 0, 0.0, annealer.best_cost
+    annealer.step = 0
+    annealer.cycle_gain = 0.0
+    annealer.draft_cost = annealer.best_cost
     copy_plan(annealer.best, annealer.draft.plan, world.troops.count)
 
 

@@ -44,7 +44,8 @@ class Guides(Bundle):
 
 
 def new_guides(world: World, threat_map: ThreatMap) -> Guides:
-    real, count = world.site.graph, VARIANTS * len(world.site.buildings.cell)
+    real = world.site.graph
+    count = VARIANTS * len(world.site.buildings.cell)
     graph = dataclasses.replace(
         real, access=real.access.copy(), cost=real.cost.copy(), hp=real.hp.copy(), moves=real.moves.copy()
     )
@@ -56,10 +57,15 @@ def new_guides(world: World, threat_map: ThreatMap) -> Guides:
 @helper
 def _cells_per_hp(world: World, plain: bool) -> float:
     """A price for walls: the whole army's, or one at random between that and a single unit's."""
-    troops, total, speed, count = world.troops, 0.0, 0.0, 0
+    troops = world.troops
+    total = 0.0
+    speed = 0.0
+    count = 0
     for unit in range(troops.count):
         if is_armed(troops, unit):
-            total, speed, count = total + troops.dps[unit], speed + troops.speed[unit], count + 1
+            total = total + troops.dps[unit]
+            speed = speed + troops.speed[unit]
+            count = count + 1
     most = count if world.stacking else min(count, 4)
     crew = max(1.0, most / 2) if plain else (2.0 * most) ** uniform(world.random) * 0.7
     return speed / total / crew
@@ -67,11 +73,15 @@ def _cells_per_hp(world: World, plain: bool) -> float:
 
 @helper
 def _set_prices(world: World, guides: Guides, plan: Plan, plain: bool) -> None:
-    site, graph, random, rate = world.site, guides.graph, world.random, _cells_per_hp(world, plain)
+    site = world.site
+    graph = guides.graph
+    random = world.random
+    rate = _cells_per_hp(world, plain)
     noise = 0.0 if plain else uniform(random) ** 2
     fear = 1.0 if plain or guides.threat_map.guns == 0 else 3 * uniform(random) ** 2
     for cell in range(len(graph.access)):
-        target, weight = target_at(site, cell), 1 + fear * threat_penalty(guides.threat_map, cell)
+        target = target_at(site, cell)
+        weight = 1 + fear * threat_penalty(guides.threat_map, cell)
         graph.cost[cell] = site.graph.cost[cell] * weight
         access = site.graph.access[cell] if target == NONE else BREAKABLE
         if graph.access[cell] != access:
@@ -91,10 +101,13 @@ def _set_prices(world: World, guides: Guides, plan: Plan, plain: bool) -> None:
 
 @helper
 def _note_obstacles(context: PlanningContext, guides: Guides, guide: int, pricing: Pricing, building: int) -> None:
-    graph, costs, obstacle = guides.graph, context.search.costs, guides.obstacle[guide]
+    graph = guides.graph
+    costs = context.search.costs
+    obstacle = guides.obstacle[guide]
     obstacle[:] = _UNKNOWN
     for start in range(len(costs)):
-        cell, count = start, 0
+        cell = start
+        count = 0
         found = obstacle[cell] if costs[cell] < math.inf else NONE
         while found == _UNKNOWN:
             guides.trail[count], ahead = cell, next_cell(graph, pricing, costs, cell)
@@ -111,7 +124,9 @@ def draw_guide(
     world: World, context: PlanningContext, guides: Guides, plan: Plan, building: int, variant: int, plain: bool
 ) -> None:
     """Make a building's guide anew. A `plain` one has no randomness in it."""
-    site, pricing, guide = world.site, priced_in_seconds(1.0, 1.0), site_guide(world, building, variant)
+    site = world.site
+    pricing = priced_in_seconds(1.0, 1.0)
+    guide = site_guide(world, building, variant)
     _set_prices(world, guides, plan, plain)
     begin(context.search, site.cheapest_step)
     for index in range(ring_size(site, building)):
@@ -119,7 +134,8 @@ def draw_guide(
             seed(context.search, ring_cell(site, building, index), 0.0)
     settle_all(context.search, guides.graph, pricing)
     _note_obstacles(context, guides, guide, pricing, building)
-    guides.drawn[guide], context.field_key = True, NONE
+    guides.drawn[guide] = True
+    context.field_key = NONE
     spend(context, 2 * len(guides.trail))
 
 
@@ -133,7 +149,8 @@ def add_leg(world: World, guides: Guides, plan: Plan, unit: int, origin: int, bu
     """Extend an itinerary from a cell to a building, by the obstacles that a guide names. False if there is no way."""
     guide = site_guide(world, building, variant)
     obstacle = guides.obstacle[guide if guides.drawn[guide] else guide - variant]
-    cell, last = origin, target_at(world.site, origin)
+    cell = origin
+    last = target_at(world.site, origin)
     while last != building:
         cell = obstacle[cell]
         if cell == NONE:

@@ -35,7 +35,8 @@ class UnitClusters(Bundle):
 
 
 def new_unit_clusters(world: World) -> UnitClusters:
-    shadow, units = dataclasses.replace(world, troops=new_unit_table(MAX_UNITS)), len(world.troops.x)
+    shadow = dataclasses.replace(world, troops=new_unit_table(MAX_UNITS))
+    units = len(world.troops.x)
     bands = _BAND_CELLS // len(world.holder)
     return UnitClusters(
         shadow,
@@ -56,19 +57,24 @@ def is_banded(world: World, clusters: UnitClusters) -> bool:
 @helper
 def _try_bands(troops: UnitTable, clusters: UnitClusters, size: int, reach: float) -> bool:
     """Returns False if there would be too many."""
-    clusters.band[: troops.count], clusters.count = NONE, 0
+    clusters.band[: troops.count] = NONE
+    clusters.count = 0
     for first in range(troops.count):
         if clusters.band[first] != NONE or not is_armed(troops, first):
             continue
         if clusters.count == 2 * clusters.bands:
             return False
-        last, members = first, 0
+        last = first
+        members = 0
         for unit in range(first, troops.count):
             near = max(abs(troops.x[unit] - troops.x[first]), abs(troops.y[unit] - troops.y[first])) <= reach
             alike = troops.type[unit] == troops.type[first] or reach > 256
             if near and alike and members < size and clusters.band[unit] == NONE and is_armed(troops, unit):
-                clusters.next[last], clusters.next[unit], clusters.band[unit] = unit, NONE, clusters.count
-                last, members = unit, members + 1
+                clusters.next[last] = unit
+                clusters.next[unit] = NONE
+                clusters.band[unit] = clusters.count
+                last = unit
+                members = members + 1
         clusters.first[clusters.count] = first
         clusters.count += 1
     return True
@@ -77,21 +83,27 @@ def _try_bands(troops: UnitTable, clusters: UnitClusters, size: int, reach: floa
 @helper
 def enrol(world: World, clusters: UnitClusters) -> None:
     """Draw up the roster. In a small army each unit is a band of its own, with its id."""
-    troops, reach = world.troops, 2.0
+    troops = world.troops
+    reach = 2.0
     if is_banded(world, clusters):
         while not _try_bands(troops, clusters, 1 + troops.alive // clusters.bands, reach):
             reach *= 2
     else:
         clusters.count = troops.count
         for unit in range(troops.count):
-            clusters.first[unit], clusters.band[unit], clusters.next[unit] = unit, unit, NONE
+            clusters.first[unit] = unit
+            clusters.band[unit] = unit
+            clusters.next[unit] = NONE
 
 
 @helper
 def mirror(world: World, clusters: UnitClusters) -> None:
     """Bring the shadow up to date."""
-    real, seen = world.troops, clusters.shadow.troops
-    clusters.shadow.tick, seen.count, seen.alive = world.tick, clusters.count, 0
+    real = world.troops
+    seen = clusters.shadow.troops
+    clusters.shadow.tick = world.tick
+    seen.count = clusters.count
+    seen.alive = 0
     for band in range(clusters.count):
         unit = clusters.first[band]
         while unit != NONE and not is_alive(real, unit):
@@ -99,15 +111,24 @@ def mirror(world: World, clusters: UnitClusters) -> None:
         if unit == NONE:
             seen.state[band] = DEAD
             continue
-        seen.state[band], seen.type[band], seen.speed[band] = real.state[unit], real.type[unit], real.speed[unit]
-        seen.cell[band], seen.to[band], seen.progress[band] = real.cell[unit], real.to[unit], real.progress[unit]
-        seen.step_cost[band], seen.dps[band] = real.step_cost[unit], real.dps[unit]
-        seen.engaged[band], seen.post[band] = real.engaged[unit], real.post[unit]
+        seen.state[band] = real.state[unit]
+        seen.type[band] = real.type[unit]
+        seen.speed[band] = real.speed[unit]
+        seen.cell[band] = real.cell[unit]
+        seen.to[band] = real.to[unit]
+        seen.progress[band] = real.progress[unit]
+        seen.step_cost[band] = real.step_cost[unit]
+        seen.dps[band] = real.dps[unit]
+        seen.engaged[band] = real.engaged[unit]
+        seen.post[band] = real.post[unit]
         seen.alive += 1
-        members, hp, unit = 1, real.hp[unit], clusters.next[unit]
+        members = 1
+        hp = real.hp[unit]
+        unit = clusters.next[unit]
         while unit != NONE:
             if is_alive(real, unit) and clusters.band[unit] == band:
                 seen.dps[band] += real.dps[unit] * world.stacking
-                members, hp = members + 1, hp + real.hp[unit]
+                members = members + 1
+                hp = hp + real.hp[unit]
             unit = clusters.next[unit]
         clusters.members[band], seen.hp[band] = members, hp / members

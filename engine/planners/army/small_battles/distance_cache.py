@@ -51,7 +51,8 @@ class Distances(Bundle):
 
 
 def new_distances(threat_map: ThreatMap) -> Distances:
-    cells, defended = len(threat_map.graph.cost), len(threat_map.danger) > 0
+    cells = len(threat_map.graph.cost)
+    defended = len(threat_map.danger) > 0
     rows = min(4096, _MEMORY_BYTES // (6 * cells))
     return Distances(
         walk=np.empty((rows, cells), np.float32),
@@ -72,7 +73,8 @@ def new_distances(threat_map: ThreatMap) -> Distances:
 def _set_open(site: Site, target: int, opened: bool) -> None:
     """Take a target off the graph for one search, or put it back."""
     if target != NONE:
-        graph, size = site.graph, size_of(site, target)
+        graph = site.graph
+        size = size_of(site, target)
         access = PASSABLE if opened else BREAKABLE if site.building_at[target] == NONE else BLOCKED
         for index in range(size * size):
             cell = target + index // size * graph.stride + index % size
@@ -81,7 +83,9 @@ def _set_open(site: Site, target: int, opened: bool) -> None:
 
 @inlined
 def _read_walks(site: Site, costs: Floats, distances: Distances, row: int) -> None:
-    graph, walk, here = site.graph, distances.walk[row], site.graph.cost[distances.source[row]]
+    graph = site.graph
+    walk = distances.walk[row]
+    here = site.graph.cost[distances.source[row]]
     for cell in range(len(costs)):
         cost = costs[cell] + graph.cost[cell] - here  # the search priced the way back, which enters the other end
         walk[cell] = -cost if graph.access[cell] == BREAKABLE else cost
@@ -90,17 +94,22 @@ def _read_walks(site: Site, costs: Floats, distances: Distances, row: int) -> No
 @helper
 def _measure_walks(site: Site, costs: Floats, distances: Distances, row: int) -> None:
     """The costs include the price of fire, so each way is followed back to one whose length is known."""
-    graph, walk, back = site.graph, distances.walk[row], distances.back[row]
-    walk[:], back[:] = math.inf, NONE
+    graph = site.graph
+    walk = distances.walk[row]
+    back = distances.back[row]
+    walk[:] = math.inf
+    back[:] = NONE
     walk[distances.source[row]] = 0.0
     for end in range(len(costs)):
-        cell, count = end, 0
+        cell = end
+        count = 0
         while cell != NONE and walk[cell] == math.inf and costs[cell] < math.inf:
             distances.trail[count], back[cell] = (
                 cell,
                 next_cell(distances.threat_map.graph, walls_blocked(), costs, cell),
             )
-            cell, count = back[cell], count + 1
+            cell = back[cell]
+            count = count + 1
         for at in range(count - 1 if cell != NONE else -1, -1, -1):
             cell = distances.trail[at]
             length = walk[back[cell]] + step_length(graph, back[cell], cell) * graph.cost[cell]
@@ -109,13 +118,12 @@ def _measure_walks(site: Site, costs: Floats, distances: Distances, row: int) ->
 
 @helper
 def _fill(site: Site, context: PlanningContext, distances: Distances, row: int) -> None:
-    threat_map, source, removed, costs = (
-        distances.threat_map,
-        distances.source[row],
-        distances.removed[row],
-        context.search.costs,
-    )
-    underfoot, gun = target_at(site, source), NONE if removed == NONE else site.building_at[removed]
+    threat_map = distances.threat_map
+    source = distances.source[row]
+    removed = distances.removed[row]
+    costs = context.search.costs
+    underfoot = target_at(site, source)
+    gun = NONE if removed == NONE else site.building_at[removed]
     silenced = gun != NONE and site.buildings.dps[gun] > 0
     if silenced:
         price_cells(site, threat_map, removed)
@@ -134,7 +142,8 @@ def _fill(site: Site, context: PlanningContext, distances: Distances, row: int) 
     _set_open(site, underfoot, False)
     _set_open(site, removed, False)
     distances.approach[row, :] = _UNKNOWN
-    distances.filled[row], context.field_key = True, NONE
+    distances.filled[row] = True
+    context.field_key = NONE
     spend(context, 100 + len(costs) // 12)
 
 
@@ -143,8 +152,11 @@ def _add_row(site: Site, context: PlanningContext, distances: Distances, source:
     row = distances.unused
     if row == NONE or not has_budget(context):
         return NONE
-    distances.unused, distances.next[row], distances.first[source] = distances.next[row], distances.first[source], row
-    distances.source[row], distances.removed[row] = source, removed
+    distances.unused = distances.next[row]
+    distances.next[row] = distances.first[source]
+    distances.first[source] = row
+    distances.source[row] = source
+    distances.removed[row] = removed
     _fill(site, context, distances, row)
     return row
 
@@ -185,13 +197,17 @@ def can_stand(walk: float) -> bool:
 
 @helper
 def _choose_approach(site: Site, distances: Distances, row: int, target: int) -> int:
-    graph, walk, best, least = site.graph, distances.walk[row], NONE, math.inf
+    graph = site.graph
+    walk = distances.walk[row]
+    best = NONE
+    least = math.inf
     is_wall = site.building_at[target] == NONE
     for index in range(DIRECTIONS if is_wall else ring_size(site, target)):
         cell = target + graph.neighbours.offset[index] if is_wall else ring_cell(site, target, index)
         onward = 0.0 if not is_wall else graph.neighbours.length[index] if can_move(graph, target, index) else 2.001
         if can_stand(walk[cell]) and walk[cell] + onward < least - 1e-4:
-            best, least = cell, walk[cell] + onward
+            best = cell
+            least = walk[cell] + onward
     return best
 
 

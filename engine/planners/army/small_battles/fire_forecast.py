@@ -58,7 +58,8 @@ class Gunfire(Bundle):
 
 
 def new_gunfire(world: World, members: Ints) -> Gunfire:
-    site, buildings = world.site, world.site.buildings
+    site = world.site
+    buildings = world.site.buildings
     count, cells = (len(buildings.cell), len(world.holder)) if buildings.defences else (0, 0)
     x, y = xy_of(site.graph, np.arange(cells))
     centres = np.array([centre_of(site, cell) for cell in buildings.cell[:count]]).reshape(count, 2)
@@ -90,7 +91,9 @@ def open_fire(world: World, gunfire: Gunfire) -> None:
         gunfire.shooting |= int(is_shooting(world.site, building)) << building
     for unit in range(troops.count):
         gunfire.lives[unit] = gunfire.members[unit] * is_armed(troops, unit)
-        gunfire.hp[unit], gunfire.until[unit], gunfire.rests[unit] = troops.hp[unit], 0.0, troops.to[unit]
+        gunfire.hp[unit] = troops.hp[unit]
+        gunfire.until[unit] = 0.0
+        gunfire.rests[unit] = troops.to[unit]
         gunfire.army += gunfire.lives[unit]
 
 
@@ -110,15 +113,18 @@ def note_walk(
 ) -> None:
     """A unit sets out by a row to a cell, which is its `way`, at a pace in ticks a cell."""
     row, cell = way
-    walk, back = distances.walk[row], distances.back[row]
-    gunfire.until[unit], gunfire.rests[unit] = left + abs(walk[cell]) * pace, cell
+    walk = distances.walk[row]
+    back = distances.back[row]
+    gunfire.until[unit] = left + abs(walk[cell]) * pace
+    gunfire.rests[unit] = cell
     for sample in range(_last_sample_by(gunfire, gunfire.until[unit]), gunfire.sample - 1, -1):
         walked = (gunfire.first_sample + sample * _SAMPLE_TICKS - left) / pace
         if walked < 0 and gunfire.sample > 0:
             break  # it is still on its last walk
         behind = back[unsigned(cell)]
         while behind != NONE and abs(walk[unsigned(cell)]) + abs(walk[unsigned(behind)]) > 2 * walked:
-            cell, behind = behind, back[unsigned(behind)]
+            cell = behind
+            behind = back[unsigned(behind)]
         gunfire.track[unsigned(sample), unsigned(unit)] = cell
         gunfire.steps += 3
 
@@ -126,18 +132,22 @@ def note_walk(
 @inlined
 def _take_aim(gunfire: Gunfire, units: int) -> int:
     """Returns a bit for each defence that has someone in range."""
-    firing, tracked = 0, gunfire.sample < _SAMPLES
+    firing = 0
+    tracked = gunfire.sample < _SAMPLES
     for unit in range(units):
         if gunfire.lives[unsigned(unit)] > 0:
             walking = tracked and gunfire.now <= gunfire.until[unsigned(unit)]
             cell = gunfire.track[unsigned(gunfire.sample), unsigned(unit)] if walking else gunfire.rests[unsigned(unit)]
             guns = gunfire.covered_by[unsigned(cell)] & gunfire.shooting
             while guns:
-                gun, bit = unsigned(lowest_bit(guns)), guns & -guns
+                gun = unsigned(lowest_bit(guns))
+                bit = guns & -guns
                 squared = gunfire.squared_distance[gun, unsigned(cell)]
                 if not firing & bit or squared < gunfire.nearest[gun]:
-                    gunfire.aim[gun], gunfire.nearest[gun] = unit, squared
-                firing, guns = firing | bit, guns ^ bit
+                    gunfire.aim[gun] = unit
+                    gunfire.nearest[gun] = squared
+                firing = firing | bit
+                guns = guns ^ bit
                 gunfire.steps += 1
     gunfire.steps += units
     return firing
@@ -152,11 +162,13 @@ def fire_until(world: World, gunfire: Gunfire, time: float) -> bool:
         due = on_track if gunfire.sample < _SAMPLES else gunfire.now * 1.01
         if not due < time:
             break
-        seconds, gunfire.now = (due - gunfire.now) / TICKS_PER_SECOND, due
+        seconds = (due - gunfire.now) / TICKS_PER_SECOND
+        gunfire.now = due
         firing = _take_aim(gunfire, world.troops.count)
         while firing:
             gun = lowest_bit(firing)
-            unit, damage = gunfire.aim[gun], world.site.buildings.dps[gun] * seconds
+            unit = gunfire.aim[gun]
+            damage = world.site.buildings.dps[gun] * seconds
             gunfire.damage += min(damage, max(gunfire.hp[unit], 0.0))
             gunfire.hp[unit] -= damage
             killed |= gunfire.hp[unit] <= 0

@@ -35,7 +35,8 @@ def take_positions(world: World, context: PlanningContext, forecast: Forecast) -
                 row = row_from(world.site, context, forecast.distances, cell, NONE)
                 if row == NONE:
                     return False
-                forecast.start_row[unit, found], forecast.start_lead[unit, found] = row, lead
+                forecast.start_row[unit, found] = row
+                forecast.start_lead[unit, found] = lead
                 found += 1
     return True
 
@@ -50,7 +51,8 @@ def _attack_cell(world: World, forecast: Forecast, plan: Plan, unit: int, visit:
 
 @inlined
 def _cut_off(forecast: Forecast, unit: int, visit: int) -> int:
-    forecast.cut_unit, forecast.cut_visit = unit, visit
+    forecast.cut_unit = unit
+    forecast.cut_visit = visit
     return IMPOSSIBLE
 
 
@@ -63,8 +65,11 @@ def _note_walk(world: World, forecast: Forecast, unit: int, way: tuple[int, int]
 @inlined
 def _set_out(world: World, context: PlanningContext, forecast: Forecast, plan: Plan, unit: int) -> int:
     """Take a unit past the visits that are over, and enlist it at the next."""
-    site, distances = world.site, forecast.distances
-    row, time, last = forecast.row[unit], forecast.left[unit], plan.length[unit] - 1
+    site = world.site
+    distances = forecast.distances
+    row = forecast.row[unit]
+    time = forecast.left[unit]
+    last = plan.length[unit] - 1
     for visit in range(forecast.visit[unit], last + 1):
         target = max(plan.target[unsigned(unit), unsigned(visit)], 0)
         forecast.visits += 1
@@ -73,14 +78,18 @@ def _set_out(world: World, context: PlanningContext, forecast: Forecast, plan: P
             if cell == NONE:
                 return _cut_off(forecast, unit, visit)
             walk = distances.walk[unsigned(row), unsigned(cell)]
-            forecast.visit[unit], forecast.row[unit], forecast.left[unit] = visit, row, time
-            forecast.cell[unit], forecast.post[unit] = cell, NONE
+            forecast.visit[unit] = visit
+            forecast.row[unit] = row
+            forecast.left[unit] = time
+            forecast.cell[unit] = cell
+            forecast.post[unit] = NONE
             forecast.insists[unit] = cell == plan.cell[unsigned(unit), unsigned(visit)]
             _note_walk(world, forecast, unit, (row, cell), time)
             enlist(world, forecast, unit, target, time + walk * pace(world, unit) + ROUNDING_TICKS * (walk > 0))
             return DONE
         if forecast.recording:
-            forecast.record.post[unit, visit], forecast.record.begins[unit, visit] = NONE, math.inf
+            forecast.record.post[unit, visit] = NONE
+            forecast.record.begins[unit, visit] = math.inf
         if visit == last:
             break
         if is_building(site, target) and approach(site, distances, row, plan.target[unit, visit + 1]) != NONE:
@@ -100,27 +109,35 @@ def _set_out(world: World, context: PlanningContext, forecast: Forecast, plan: P
 
 @inlined
 def _note_fall(world: World, forecast: Forecast, target: int, falls: float) -> None:
-    forecast.fallen[target], forecast.falls[target] = forecast.number, falls
+    forecast.fallen[target] = forecast.number
+    forecast.falls[target] = falls
     if is_building(world.site, target):
         silence(forecast.gunfire, world.site.building_at[target])
         forecast.buildings_down += 1
         forecast.fall_powers += (falls * falls) ** 2
         if falls >= forecast.finish:
-            forecast.finish, forecast.last_building = falls, target
+            forecast.finish = falls
+            forecast.last_building = target
 
 
 @inlined
 def _release(world: World, context: PlanningContext, forecast: Forecast, plan: Plan, target: int) -> int:
     """Send on the units of a target that has fallen."""
-    falls, unit = forecast.falls[target], forecast.first[target]
+    falls = forecast.falls[target]
+    unit = forecast.first[target]
     while unit > NONE:
-        visit, behind, post = forecast.visit[unit], forecast.behind[unit], forecast.post[unit]
-        came, forecast.bound_for[unit] = post > NONE, NONE
+        visit = forecast.visit[unit]
+        behind = forecast.behind[unit]
+        post = forecast.post[unit]
+        came = post > NONE
+        forecast.bound_for[unit] = NONE
         post, begins = (post, forecast.begins[unit]) if came else (forecast.cell[unit], forecast.arrives[unit])
         if came:
-            forecast.used[post], forecast.free_from[post] = forecast.number, falls
+            forecast.used[post] = forecast.number
+            forecast.free_from[post] = falls
         if came or is_building(world.site, target):
-            forecast.visit[unit], forecast.left[unit] = visit + 1, max(falls, begins)
+            forecast.visit[unit] = visit + 1
+            forecast.left[unit] = max(falls, begins)
             if visit + 1 < plan.length[unit]:
                 forecast.row[unit] = row_from(world.site, context, forecast.distances, post, target)
         status = UNFINISHED if forecast.row[unit] == NONE else _set_out(world, context, forecast, plan, unit)
@@ -139,7 +156,8 @@ def _start(world: World, context: PlanningContext, forecast: Forecast, plan: Pla
     """A unit in mid-step goes on or turns back, whichever brings it sooner to its first visit."""
     least = math.inf
     for option in range(2):
-        row, lead = forecast.start_row[unit, option], forecast.start_lead[unit, option]
+        row = forecast.start_row[unit, option]
+        lead = forecast.start_lead[unit, option]
         cell = NONE if row == NONE else _attack_cell(world, forecast, plan, unit, 0, row)
         if cell != NONE and lead + forecast.distances.walk[row, cell] < least:
             least = lead + forecast.distances.walk[row, cell]
@@ -161,9 +179,12 @@ def _take_losses(world: World, forecast: Forecast, plan: Plan) -> None:
 
 @inlined
 def _record_death(forecast: Forecast, plan: Plan, unit: int) -> None:
-    record, visit, came = forecast.record, forecast.visit[unit], forecast.post[unit] != NONE
+    record = forecast.record
+    visit = forecast.visit[unit]
+    came = forecast.post[unit] != NONE
     for later in range(visit, plan.length[unit]):
-        record.post[unit, later], record.begins[unit, later] = NONE, math.inf
+        record.post[unit, later] = NONE
+        record.begins[unit, later] = math.inf
     record.post[unit, visit] = forecast.post[unit] if came else forecast.cell[unit]
     record.begins[unit, visit] = forecast.arrives[unit] if forecast.arrives[unit] < forecast.gunfire.now else math.inf
 
@@ -187,10 +208,12 @@ def play_out(world: World, context: PlanningContext, forecast: Forecast, plan: P
     forecast.number += 1
     forecast.active_count = forecast.buildings_down = forecast.visits = 0
     forecast.finish = forecast.fall_powers = forecast.busy_ticks = forecast.dents = 0.0
-    status, forecast.last_building = DONE, NONE
+    status = DONE
+    forecast.last_building = NONE
     open_fire(world, forecast.gunfire)
     for unit in range(world.troops.count):
-        forecast.dps[unit], forecast.bound_for[unit] = world.troops.dps[unit], NONE
+        forecast.dps[unit] = world.troops.dps[unit]
+        forecast.bound_for[unit] = NONE
         if plan.length[unit] > 0 and status == DONE:
             status = _start(world, context, forecast, plan, unit)
     while status == DONE and forecast.active_count > 0:
@@ -199,7 +222,8 @@ def play_out(world: World, context: PlanningContext, forecast: Forecast, plan: P
             at = other if forecast.due[unsigned(other)] < forecast.due[unsigned(at)] else at
         target = max(forecast.active[at], 0)
         if forecast.stale[at]:
-            forecast.due[at], forecast.stale[at] = fall_time(world, forecast, target), False
+            forecast.due[at] = fall_time(world, forecast, target)
+            forecast.stale[at] = False
             forecast.visits += 1
             continue
         if forecast.due[at] == math.inf:
@@ -210,11 +234,9 @@ def play_out(world: World, context: PlanningContext, forecast: Forecast, plan: P
             continue
         _note_fall(world, forecast, target, forecast.due[at])
         end = forecast.active_count = forecast.active_count - 1
-        forecast.active[at], forecast.due[at], forecast.stale[at] = (
-            forecast.active[end],
-            forecast.due[end],
-            forecast.stale[end],
-        )
+        forecast.active[at] = forecast.active[end]
+        forecast.due[at] = forecast.due[end]
+        forecast.stale[at] = forecast.stale[end]
         status = IMPOSSIBLE if forecast.finish > give_up_ticks else _release(world, context, forecast, plan, target)
     spend(context, 4 + 2 * forecast.visits + forecast.gunfire.steps // 12)
     return status

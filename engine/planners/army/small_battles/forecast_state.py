@@ -90,7 +90,9 @@ class Forecast(Bundle):
 
 
 def new_forecast(world: World, threat_map: ThreatMap, members: Ints) -> Forecast:
-    cells, units, table = len(world.holder), MAX_UNITS, (MAX_UNITS, MAX_VISITS)
+    cells = len(world.holder)
+    units = MAX_UNITS
+    table = (MAX_UNITS, MAX_VISITS)
     columns: dict[str, Any] = {
         name: ints(units)
         for name in ("visit", "row", "cell", "post", "insists", "behind", "bound_for", "active", "stale")

@@ -39,7 +39,10 @@ def _form(world: World, crews: Crews, size: int, by_type: bool) -> None:
     for leader in range(troops.count):
         crews.free_at[leader] = math.inf
         if crews.leader[leader] == NONE and is_armed(troops, leader):
-            crews.place[leader], crews.free_at[leader], crews.dps[leader], members = troops.to[leader], 0.0, 0.0, 0
+            crews.place[leader] = troops.to[leader]
+            crews.free_at[leader] = 0.0
+            crews.dps[leader] = 0.0
+            members = 0
             for unit in range(leader, troops.count):
                 fits = apart(world, troops.to[unit], troops.to[leader]) <= _CREW_REACH and members < size
                 fits &= not by_type or troops.type[unit] == troops.type[leader]
@@ -50,13 +53,16 @@ def _form(world: World, crews: Crews, size: int, by_type: bool) -> None:
 
 @inlined
 def _nearest(world: World, draft: Draft, crews: Crews, cell: int, at_most_taken: int, guns_only: bool) -> int:
-    cells, best, least = world.site.buildings.cell, NONE, 1 << 30
+    cells = world.site.buildings.cell
+    best = NONE
+    least = 1 << 30
     for index in range(len(cells)):
         wanted = crews.taken[index] <= at_most_taken and (not guns_only or world.site.buildings.dps[index] > 0)
         if wanted and stands(world.site, cells[index]):
             reachable = draft.guides.obstacle[site_guide(world, cells[index], 0), cell] != NONE
             if reachable and apart(world, cell, cells[index]) < least:
-                best, least = index, apart(world, cell, cells[index])
+                best = index
+                least = apart(world, cell, cells[index])
     return best
 
 
@@ -66,7 +72,9 @@ def draft_opening(world: World, draft: Draft, crews: Crews, opening: tuple[int, 
 
     An opening is the most in a crew, whether a crew is of one type, and whether the defences go first.
     """
-    troops, plan, (size, by_type, guns_first) = world.troops, draft.plan, opening
+    troops = world.troops
+    plan = draft.plan
+    size, by_type, guns_first = opening
     _form(world, crews, size, by_type)
     crews.taken[:] = 0
     for unit in range(troops.count):
@@ -94,7 +102,8 @@ def draft_opening(world: World, draft: Draft, crews: Crews, opening: tuple[int, 
                 plan.length[unit] = length
         walk_seconds = apart(world, crews.place[leader], building) / 2 / troops.speed[leader]
         crews.free_at[leader] += walk_seconds + world.site.graph.hp[building] / crews.dps[leader]
-        crews.place[leader], crews.taken[index] = building, crews.taken[index] + 1
+        crews.place[leader] = building
+        crews.taken[index] = crews.taken[index] + 1
         draft.work += troops.count + len(crews.taken)
         if plan.length[leader] == 0:
             crews.free_at[leader] = math.inf

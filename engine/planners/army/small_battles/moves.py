@@ -31,11 +31,14 @@ _DROP, _BEFORE, _AFTER, _INSTEAD, _REVERSE, _CUT = range(6)
 def _edit_tour(draft: Draft, edit: int, building: int, other: int) -> None:
     """Change the tour in hand round one of its buildings."""
     if edit == _REVERSE:
-        place, other_place = place_in_tour(draft, building), place_in_tour(draft, other)
-        low, high = min(place, other_place), max(place, other_place)
+        place = place_in_tour(draft, building)
+        other_place = place_in_tour(draft, other)
+        low = min(place, other_place)
+        high = max(place, other_place)
         while 0 <= low < high:
             draft.tour[low], draft.tour[high] = draft.tour[high], draft.tour[low]
-            low, high = low + 1, high - 1
+            low = low + 1
+            high = high - 1
     elif edit == _CUT:
         draft.tour_length = place_in_tour(draft, building)
     else:
@@ -59,7 +62,8 @@ def _relieve_others(world: World, draft: Draft, building: int, instead: int) -> 
 @helper
 def _change_tours(world: World, draft: Draft, building: int, last_building: int) -> None:
     """The crew drops a building, takes on another, or changes the order."""
-    roll, random = uniform(world.random), world.random
+    roll = uniform(world.random)
+    random = world.random
     edit = (
         _DROP
         if roll < 0.2
@@ -102,7 +106,9 @@ def _splice(world: World, draft: Draft, unit: int, keep: int, model: int, skip: 
 @helper
 def _follow_another(world: World, draft: Draft, building: int) -> None:
     """From a building on, the crew does as another unit does; sometimes the two change places."""
-    leader, model, after = draft.crew[0], pick_unit(world), int(chance(world, 0.5))
+    leader = draft.crew[0]
+    model = pick_unit(world)
+    after = int(chance(world, 0.5))
     read_tour(world, draft, model)
     skip = place_in_tour(draft, building) + after
     if skip < after or chance(world, 0.3):
@@ -129,11 +135,13 @@ def reroute(world: World, draft: Draft, building: int) -> None:
 @helper
 def _change_wall(world: World, draft: Draft, wall: int) -> None:
     """The crew breaks a wall beside this one, or one that others break, or does without."""
-    plan, roll = draft.plan, uniform(world.random)
+    plan = draft.plan
+    roll = uniform(world.random)
     other = pick_planned_wall(world, draft, wall) if roll < 0.3 else pick_wall_near(world, wall, 1 if roll < 0.6 else 4)
     other = NONE if roll > 0.8 else other
     for unit in range(world.troops.count) if roll >= 0.3 and chance(world, 0.6) else range(0):
-        draft.crew[unit], draft.crew_size = unit, unit + 1
+        draft.crew[unit] = unit
+        draft.crew_size = unit + 1
     for unit in draft.crew[: draft.crew_size]:
         visit = find_visit(plan, unit, wall)
         while visit != NONE:
@@ -141,7 +149,8 @@ def _change_wall(world: World, draft: Draft, wall: int) -> None:
             if other == NONE:
                 remove_visit(plan, unit, visit)
             else:
-                plan.target[unit, visit], plan.cell[unit, visit] = other, NONE
+                plan.target[unit, visit] = other
+                plan.cell[unit, visit] = NONE
             visit = find_visit(plan, unit, wall)
 
 
@@ -155,7 +164,8 @@ def _add_wall(world: World, draft: Draft, target: int) -> None:
     )
     after = int(chance(world, 0.3))
     for unit in draft.crew[: draft.crew_size if wall != NONE else 0]:
-        at, known = find_visit(draft.plan, unit, target) + after, find_visit(draft.plan, unit, wall)
+        at = find_visit(draft.plan, unit, target) + after
+        known = find_visit(draft.plan, unit, wall)
         if known == NONE or not at - 1 <= known <= at:
             touch(draft, unit)
             insert_visit(draft.plan, unit, at, wall, NONE)
@@ -187,7 +197,9 @@ def _employ(world: World, draft: Draft, unit: int, last_building: int) -> None:
 @helper
 def make_move(world: World, draft: Draft, last_building: int) -> None:
     """Change the draft. `last_building` is the one that it now brings down last."""
-    plan, unit, roll = draft.plan, pick_unit(world), uniform(world.random)
+    plan = draft.plan
+    unit = pick_unit(world)
+    roll = uniform(world.random)
     draft.variant = below(world.random, VARIANTS)
     if plan.length[unit] == 0 or roll < 0.08:
         _employ(world, draft, unit, last_building)
@@ -206,7 +218,8 @@ def make_move(world: World, draft: Draft, last_building: int) -> None:
     else:
         while visit + 1 < plan.length[unit] and not is_building(world.site, plan.target[unit, visit]):
             visit += 1
-        target, roll = plan.target[unit, visit], uniform(world.random)
+        target = plan.target[unit, visit]
+        roll = uniform(world.random)
         pick_crew(world, draft, unit, visit)
         if not is_building(world.site, target):
             _change_wall(world, draft, target)

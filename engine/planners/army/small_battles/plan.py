@@ -27,7 +27,8 @@ def new_plan() -> Plan:
 def copy_itinerary(source: Plan, plan: Plan, unit: int) -> None:
     plan.length[unit] = source.length[unit]
     for visit in range(source.length[unit]):
-        plan.target[unit, visit], plan.cell[unit, visit] = source.target[unit, visit], source.cell[unit, visit]
+        plan.target[unit, visit] = source.target[unit, visit]
+        plan.cell[unit, visit] = source.cell[unit, visit]
 
 
 @helper
@@ -42,8 +43,10 @@ def insert_visit(plan: Plan, unit: int, at: int, target: int, cell: int) -> bool
     if plan.length[unit] == MAX_VISITS:
         return False
     for visit in range(plan.length[unit], at, -1):
-        plan.target[unit, visit], plan.cell[unit, visit] = plan.target[unit, visit - 1], plan.cell[unit, visit - 1]
-    plan.target[unit, at], plan.cell[unit, at] = target, cell
+        plan.target[unit, visit] = plan.target[unit, visit - 1]
+        plan.cell[unit, visit] = plan.cell[unit, visit - 1]
+    plan.target[unit, at] = target
+    plan.cell[unit, at] = cell
     plan.length[unit] += 1
     return True
 
@@ -52,7 +55,8 @@ def insert_visit(plan: Plan, unit: int, at: int, target: int, cell: int) -> bool
 def remove_visit(plan: Plan, unit: int, at: int) -> None:
     plan.length[unit] -= 1
     for visit in range(at, plan.length[unit]):
-        plan.target[unit, visit], plan.cell[unit, visit] = plan.target[unit, visit + 1], plan.cell[unit, visit + 1]
+        plan.target[unit, visit] = plan.target[unit, visit + 1]
+        plan.cell[unit, visit] = plan.cell[unit, visit + 1]
 
 
 @inlined

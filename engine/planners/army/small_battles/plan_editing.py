@@ -59,7 +59,8 @@ def touch(draft: Draft, unit: int) -> None:
 
 @helper
 def is_unchanged(draft: Draft, units: int) -> bool:
-    plan, before = draft.plan, draft.before
+    plan = draft.plan
+    before = draft.before
     for unit in range(units):
         if draft.touched[unit]:
             if plan.length[unit] != before.length[unit]:
@@ -141,13 +142,15 @@ def _copy_leg(world: World, source: Plan, owner: int, plan: Plan, unit: int, leg
 @helper
 def write_tour(world: World, draft: Draft, unit: int, model: int, anew: int) -> None:
     """Make `draft.tour` a unit's itinerary. Legs that a `model` unit or it had are kept, but for the one to `anew`."""
-    plan, previous = draft.plan, NONE
+    plan = draft.plan
+    previous = NONE
     touch(draft, unit)
     plan.length[unit] = 0
     for building in draft.tour[: draft.tour_length]:
         if find_visit(plan, unit, building) != NONE:
             continue  # it lay on an earlier leg
-        leg, copied = (previous, building + 0), False
+        leg = (previous, building + 0)
+        copied = False
         if building != anew and model != NONE:
             copied = _copy_leg(world, draft.before if draft.touched[model] else plan, model, plan, unit, leg)
         if building != anew and not copied:

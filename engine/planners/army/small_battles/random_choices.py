@@ -28,11 +28,15 @@ def pick_unit(world: World) -> int:
 @helper
 def pick_crew(world: World, draft: Draft, unit: int, visit: int) -> None:
     """The unit alone, or with others who make the same visit: all, those on the same leg, its like, or some."""
-    plan, troops, roll = draft.plan, world.troops, uniform(world.random)
-    draft.crew[0], draft.crew_size = unit, 1
+    plan = draft.plan
+    troops = world.troops
+    roll = uniform(world.random)
+    draft.crew[0] = unit
+    draft.crew_size = 1
     if roll < 0.45:
         return
-    target, previous = plan.target[unit, visit], building_before(world, plan, unit, visit)
+    target = plan.target[unit, visit]
+    previous = building_before(world, plan, unit, visit)
     share = 1.0 if roll < 0.85 else uniform(world.random)
     for other in range(troops.count):
         its_visit = NONE if other == unit else find_visit(plan, other, target)
@@ -48,18 +52,17 @@ def pick_crew(world: World, draft: Draft, unit: int, visit: int) -> None:
 
 @inlined
 def apart(world: World, cell: int, other: int) -> int:
-    (x, y), (other_x, other_y) = xy_of(world.site.graph, cell), xy_of(world.site.graph, other)
+    x, y = xy_of(world.site.graph, cell)
+    other_x, other_y = xy_of(world.site.graph, other)
     return 2 * max(abs(x - other_x), abs(y - other_y)) + min(abs(x - other_x), abs(y - other_y))
 
 
 @helper
 def pick_building(world: World, near: int) -> int:
     """A standing building other than `near`, more often a close one; NONE if a few tries find none."""
-    cells, best, tries = (
-        world.site.buildings.cell,
-        NONE,
-        1 + below(world.random, 1 + world.site.buildings.standing // 2),
-    )
+    cells = world.site.buildings.cell
+    best = NONE
+    tries = 1 + below(world.random, 1 + world.site.buildings.standing // 2)
     for _ in range(4 * len(cells)):
         building = cells[below(world.random, len(cells))]
         if building != near and stands(world.site, building):
@@ -75,10 +78,8 @@ def pick_wall_near(world: World, centre: int, reach: int) -> int:
     graph = world.site.graph
     centre_x, centre_y = xy_of(graph, centre)
     for _ in range(12):
-        x, y = (
-            centre_x - reach + below(world.random, 2 * reach + 1),
-            centre_y - reach + below(world.random, 2 * reach + 1),
-        )
+        x = centre_x - reach + below(world.random, 2 * reach + 1)
+        y = centre_y - reach + below(world.random, 2 * reach + 1)
         if on_map(graph, x, y) and graph.access[cell_at(graph, x, y)] == BREAKABLE and cell_at(graph, x, y) != centre:
             return cell_at(graph, x, y)
     return NONE
@@ -87,7 +88,8 @@ def pick_wall_near(world: World, centre: int, reach: int) -> int:
 @helper
 def pick_planned_wall(world: World, draft: Draft, near: int) -> int:
     """A wall that some itinerary breaks, more often a close one; NONE if a few tries find none."""
-    plan, best = draft.plan, NONE
+    plan = draft.plan
+    best = NONE
     for _ in range(6):
         unit = below(world.random, world.troops.count)
         wall = plan.target[unit, below(world.random, plan.length[unit])] if plan.length[unit] else near

@@ -27,20 +27,28 @@ def _best_stretch(
 
     They are walls, and may be none. Each one that is dropped counts as `draft.wall_worth` cells saved.
     """
-    site, plan, distances = world.site, draft.plan, forecast.distances
-    row, beyond = forecast.start_row[unit, 0], row_from(site, context, distances, wall, wall)
-    best, most, first, lead = (NONE, NONE), 1e-3, NONE, -math.inf
+    site = world.site
+    plan = draft.plan
+    distances = forecast.distances
+    row = forecast.start_row[unit, 0]
+    beyond = row_from(site, context, distances, wall, wall)
+    best = (NONE, NONE)
+    most = 1e-3
+    first = NONE
+    lead = -math.inf
     for visit in range(plan.length[unit] if beyond != NONE else 0):
         target = plan.target[unit, visit]
         cell = NONE if row == NONE else approach(site, distances, row, target)
         if cell == NONE:
             break
         if -abs(distances.walk[row, wall]) > lead:  # `lead` is how far ahead the unit would be, standing in the wall
-            first, lead = visit, -abs(distances.walk[row, wall])
+            first = visit
+            lead = -abs(distances.walk[row, wall])
         lead += distances.walk[row, cell]
         entry = approach(site, distances, beyond, target)
         if entry != NONE and lead - distances.walk[beyond, entry] > most:
-            best, most = (first, visit), lead - distances.walk[beyond, entry]
+            best = (first, visit)
+            most = lead - distances.walk[beyond, entry]
         lead = -math.inf if is_building(site, target) else lead + draft.wall_worth
         row = row_from(site, context, distances, cell, target) if visit + 1 < plan.length[unit] else NONE
     draft.work += 2 * plan.length[unit]
@@ -52,7 +60,8 @@ def _suggested_wall(world: World, draft: Draft, unit: int) -> int:
     """A wall that a guide names on one of a unit's legs, or one near it."""
     plan = draft.plan
     visit = below(world.random, plan.length[unit])
-    target, previous = plan.target[unit, visit], building_before(world, plan, unit, visit)
+    target = plan.target[unit, visit]
+    previous = building_before(world, plan, unit, visit)
     origin = world.troops.to[unit] if previous == NONE else previous
     if is_building(world.site, target) and chance(world, 0.5):
         guide = site_guide(world, target, below(world.random, VARIANTS))
@@ -71,7 +80,9 @@ def _suggested_wall(world: World, draft: Draft, unit: int) -> int:
 @helper
 def take_shortcut(world: World, context: PlanningContext, draft: Draft, forecast: Forecast) -> None:
     """Pick a wall, and send through it all who would walk less, or one unit or one type of them."""
-    plan, chosen, roll = draft.plan, pick_unit(world), uniform(world.random)
+    plan = draft.plan
+    chosen = pick_unit(world)
+    roll = uniform(world.random)
     if plan.length[chosen] == 0:
         return
     planned = chance(world, 0.4)

@@ -22,18 +22,27 @@ def _place_of(forecast: Forecast, target: int) -> int:
 def enlist(world: World, forecast: Forecast, unit: int, target: int, arrives: float) -> None:
     """Put a unit in a target's list, which is kept in order of arrival."""
     if forecast.seen[target] != forecast.number:
-        at, forecast.seen[target], forecast.first[target] = forecast.active_count, forecast.number, NONE
-        forecast.active[at], forecast.due[at] = target, math.inf
-        forecast.hp[target], forecast.since[target] = world.site.graph.hp[target], -math.inf
+        at = forecast.active_count
+        forecast.seen[target] = forecast.number
+        forecast.first[target] = NONE
+        forecast.active[at] = target
+        forecast.due[at] = math.inf
+        forecast.hp[target] = world.site.graph.hp[target]
+        forecast.since[target] = -math.inf
         forecast.active_count += 1
     else:
         at = _place_of(forecast, target)
     if arrives < forecast.due[at]:
-        forecast.due[at], forecast.stale[at] = arrives, True
-    ahead, behind = NONE, forecast.first[target]
+        forecast.due[at] = arrives
+        forecast.stale[at] = True
+    ahead = NONE
+    behind = forecast.first[target]
     while behind != NONE and forecast.arrives[unsigned(behind)] <= arrives:
-        ahead, behind = behind, forecast.behind[unsigned(behind)]
-    forecast.behind[unit], forecast.arrives[unit], forecast.bound_for[unit] = behind, arrives, target
+        ahead = behind
+        behind = forecast.behind[unsigned(behind)]
+    forecast.behind[unit] = behind
+    forecast.arrives[unit] = arrives
+    forecast.bound_for[unit] = target
     if ahead == NONE:
         forecast.first[target] = unit
     else:
@@ -48,16 +57,22 @@ def _is_taken(forecast: Forecast, cell: int) -> bool:
 @inlined
 def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int:
     """With its first choice taken: the nearest free position, else the weakest of the weaker hitters', else NONE."""
-    walk, dps = forecast.distances.walk[forecast.row[unit]], forecast.dps
-    nearest, least, weakest, lowest = NONE, math.inf, NONE, dps[unit]
+    walk = forecast.distances.walk[forecast.row[unit]]
+    dps = forecast.dps
+    nearest = NONE
+    least = math.inf
+    weakest = NONE
+    lowest = dps[unit]
     for index in range(ring_size(world.site, target)):
         cell = ring_cell(world.site, target, index)
         if can_stand(walk[unsigned(cell)]):
             if not _is_taken(forecast, cell):
                 if walk[unsigned(cell)] < least:
-                    nearest, least = cell, walk[unsigned(cell)]
+                    nearest = cell
+                    least = walk[unsigned(cell)]
             elif dps[forecast.holder[unsigned(cell)]] < lowest:
-                weakest, lowest = cell, dps[forecast.holder[unsigned(cell)]]
+                weakest = cell
+                lowest = dps[forecast.holder[unsigned(cell)]]
     forecast.visits += 2
     return nearest if nearest != NONE else weakest
 
@@ -65,15 +80,22 @@ def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int
 @helper
 def _spread_band(world: World, forecast: Forecast, unit: int, target: int) -> None:
     """A band's other members take the positions that are free or weaker, on their side of the target."""
-    walk, dps, rate = forecast.distances.walk[forecast.row[unit]], forecast.dps, forecast.adds[unit]
-    others, here, detours = forecast.gunfire.lives[unit] - 1, walk[forecast.post[unit]], 0.0
+    walk = forecast.distances.walk[forecast.row[unit]]
+    dps = forecast.dps
+    rate = forecast.adds[unit]
+    others = forecast.gunfire.lives[unit] - 1
+    here = walk[forecast.post[unit]]
+    detours = 0.0
     for index in range(ring_size(world.site, target)):
         cell = ring_cell(world.site, target, index)
         if others > 0 and can_stand(walk[cell]) and walk[cell] - here <= ring_size(world.site, target) / 2:
             adds = (dps[unit] - (dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0)) / TICKS_PER_SECOND
             if adds > 0:
-                rate, detours, others = rate + adds, detours + adds * (abs(walk[cell] - here) + 1), others - 1
-                forecast.held[cell], forecast.holder[cell] = forecast.turn, unit
+                rate = rate + adds
+                detours = detours + adds * (abs(walk[cell] - here) + 1)
+                others = others - 1
+                forecast.held[cell] = forecast.turn
+                forecast.holder[cell] = unit
     forecast.adds[unit] = rate
     forecast.begins[unit] += detours / rate * pace(world, unit)
     forecast.visits += 2
@@ -82,7 +104,8 @@ def _spread_band(world: World, forecast: Forecast, unit: int, target: int) -> No
 @inlined
 def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None:
     """With stacking off. The unit heads straight for the position that it will get."""
-    cell, dps = max(forecast.cell[unit], 0), forecast.dps
+    cell = max(forecast.cell[unit], 0)
+    dps = forecast.dps
     gets_it = not _is_taken(forecast, cell) or (forecast.insists[unit] != 0 and dps[forecast.holder[cell]] < dps[unit])
     post = cell if gets_it else _other_post(world, forecast, unit, target)
     if post <= NONE:
@@ -98,7 +121,8 @@ def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None
         forecast.adds[unit] -= dps[forecast.holder[post]] / TICKS_PER_SECOND
     if forecast.used[post] == forecast.number:
         forecast.begins[unit] = max(forecast.begins[unit], forecast.free_from[post])
-    forecast.held[post], forecast.holder[post] = forecast.turn, unit
+    forecast.held[post] = forecast.turn
+    forecast.holder[post] = unit
     if forecast.gunfire.lives[unit] > 1:
         _spread_band(world, forecast, unit, target)
 
@@ -106,15 +130,16 @@ def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None
 @helper
 def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float) -> float:
     """The fall again, when some would reach their far positions too late. They wait at their first choice instead."""
-    rate, head_start, unit = 0.0, 0.0, forecast.first[target]
+    rate = 0.0
+    head_start = 0.0
+    unit = forecast.first[target]
     while unit > NONE and unit != end:
         if forecast.begins[unit] >= falls:
-            forecast.post[unit], forecast.begins[unit], forecast.adds[unit] = (
-                forecast.cell[unit],
-                forecast.arrives[unit],
-                0.0,
-            )
-        rate, head_start = rate + forecast.adds[unit], head_start + forecast.adds[unit] * forecast.begins[unit]
+            forecast.post[unit] = forecast.cell[unit]
+            forecast.begins[unit] = forecast.arrives[unit]
+            forecast.adds[unit] = 0.0
+        rate = rate + forecast.adds[unit]
+        head_start = head_start + forecast.adds[unit] * forecast.begins[unit]
         unit = forecast.behind[unit]
     return (forecast.hp[target] + head_start) / rate if rate > 0 else falls
 
@@ -122,22 +147,30 @@ def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float)
 @inlined
 def fall_time(world: World, forecast: Forecast, target: int) -> float:
     """When a target falls to the units in its list; inf if there are none."""
-    hp, rate, head_start, falls, latest = forecast.hp[target], 0.0, 0.0, math.inf, 0.0
+    hp = forecast.hp[target]
+    rate = 0.0
+    head_start = 0.0
+    falls = math.inf
+    latest = 0.0
     unit = forecast.first[target]
     forecast.turn += 1
     while unit > NONE and forecast.arrives[unit] < falls:
-        forecast.post[unit], forecast.begins[unit] = forecast.cell[unit], forecast.arrives[unit]
+        forecast.post[unit] = forecast.cell[unit]
+        forecast.begins[unit] = forecast.arrives[unit]
         forecast.adds[unit] = forecast.dps[unit] / TICKS_PER_SECOND
         if not world.stacking:
             _take_post(world, forecast, unit, target)
         forecast.begins[unit] = max(forecast.begins[unit], forecast.since[target])
         if forecast.begins[unit] < falls:
-            rate, head_start = rate + forecast.adds[unit], head_start + forecast.adds[unit] * forecast.begins[unit]
+            rate = rate + forecast.adds[unit]
+            head_start = head_start + forecast.adds[unit] * forecast.begins[unit]
             falls = (hp + head_start) / rate
-        latest, unit = max(latest, forecast.begins[unit]), forecast.behind[unit]
+        latest = max(latest, forecast.begins[unit])
+        unit = forecast.behind[unit]
     late = unit
     while unit > NONE:
-        forecast.post[unit], unit = NONE, forecast.behind[unit]
+        forecast.post[unit] = NONE
+        unit = forecast.behind[unit]
     return (_without_latecomers(forecast, target, late, falls) if latest > falls else falls) + ROUNDING_TICKS
 
 
@@ -148,9 +181,11 @@ def _count_blows(forecast: Forecast, target: int, time: float) -> None:
     while unit != NONE:
         if forecast.post[unit] != NONE and forecast.begins[unit] < time:
             forecast.hp[target] -= forecast.adds[unit] * (time - forecast.begins[unit])
-            forecast.cell[unit], forecast.begins[unit] = forecast.post[unit], time
+            forecast.cell[unit] = forecast.post[unit]
+            forecast.begins[unit] = time
         unit = forecast.behind[unit]
-    forecast.hp[target], forecast.since[target] = max(forecast.hp[target], 0.0), time
+    forecast.hp[target] = max(forecast.hp[target], 0.0)
+    forecast.since[target] = time
 
 
 @inlined
@@ -168,12 +203,15 @@ def _strike_off(forecast: Forecast, unit: int, target: int) -> None:
 @helper
 def lose_member(world: World, forecast: Forecast, unit: int) -> None:
     """One of those that a unit stands for has just died, and deals no more damage."""
-    target, lives, time = forecast.bound_for[unit], forecast.gunfire.lives[unit], forecast.gunfire.now
+    target = forecast.bound_for[unit]
+    lives = forecast.gunfire.lives[unit]
+    time = forecast.gunfire.now
     if world.stacking:
         forecast.dps[unit] *= lives / (lives + 1)
     if target != NONE:
         _count_blows(forecast, target, time)
         at = _place_of(forecast, target)
-        forecast.due[at], forecast.stale[at] = time, True
+        forecast.due[at] = time
+        forecast.stale[at] = True
         if lives == 0:
             _strike_off(forecast, unit, target)

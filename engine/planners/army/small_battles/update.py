@@ -77,7 +77,8 @@ class SmallBattlePlanner(Bundle):
 
 
 def new_small_battle_planner(world: World, threat_map: ThreatMap) -> SmallBattlePlanner:
-    table, clusters = (MAX_UNITS, MAX_VISITS), new_unit_clusters(world)
+    table = (MAX_UNITS, MAX_VISITS)
+    clusters = new_unit_clusters(world)
     return SmallBattlePlanner(
         clusters,
         new_annealer(world, threat_map, clusters.members),
@@ -92,12 +93,13 @@ def _catch_up(
     world: World, context: PlanningContext, planner: SmallBattlePlanner, newcomers: int, changed: bool
 ) -> None:
     """Take what has fallen or died out of the plans, and wake the search if there is cause."""
-    annealer, clusters, landed = planner.annealer, planner.clusters, newcomers < world.troops.count
-    edited, died = (
-        planner.seen_edits != world.edits_applied,
-        planner.seen_dead != world.troops.count - world.troops.alive,
-    )
-    planner.seen_edits, planner.seen_dead = world.edits_applied, world.troops.count - world.troops.alive
+    annealer = planner.annealer
+    clusters = planner.clusters
+    landed = newcomers < world.troops.count
+    edited = planner.seen_edits != world.edits_applied
+    died = planner.seen_dead != world.troops.count - world.troops.alive
+    planner.seen_edits = world.edits_applied
+    planner.seen_dead = world.troops.count - world.troops.alive
     if landed:
         enrol(world, clusters)
     mirror(world, clusters)
@@ -110,7 +112,8 @@ def _catch_up(
     planner.timetable.length[known:] = 0
     if update_threat_map(world, context, planner.threat_map) or changed:
         forget_rows(annealer.forecast.distances)
-        planner.to_reassess, annealer.last_building = True, NONE
+        planner.to_reassess = True
+        annealer.last_building = NONE
     if edited:
         annealer.draft.guides.drawn[:] = False
     if edited or died or landed:
@@ -155,24 +158,28 @@ def _settle_cells(world: World, plan: Plan, script: Plan) -> None:
 @helper
 def _write_script(world: World, context: PlanningContext, planner: SmallBattlePlanner) -> None:
     """Forecast the best plan once more, noting where each unit attacks from and when."""
-    annealer, forecast, script, work = (
-        planner.annealer,
-        planner.annealer.forecast,
-        planner.script,
-        context.search.work,
-    )
-    forecast.recording, context.search.work = True, 0  # its rows were all made when it was costed
+    annealer = planner.annealer
+    forecast = planner.annealer.forecast
+    script = planner.script
+    work = context.search.work
+    # its rows were all made when it was costed
+    forecast.recording = True
+    context.search.work = 0
     status = play_out(world, context, forecast, annealer.best, math.inf)
-    forecast.recording, context.search.work = False, context.search.work + work
+    forecast.recording = False
+    context.search.work = context.search.work + work
     if status != DONE:
         return
     copy_plan(annealer.best, script, world.troops.count)
-    table, record, now = planner.timetable, forecast.record, world.tick - 1
+    table = planner.timetable
+    record = forecast.record
+    now = world.tick - 1
     for unit in range(world.troops.count):
         table.length[unit] = script.length[unit]
         for visit in range(script.length[unit]):
             target = script.target[unit, visit]
-            script.cell[unit, visit], table.target[unit, visit] = record.post[unit, visit], target
+            script.cell[unit, visit] = record.post[unit, visit]
+            table.target[unit, visit] = target
             table.begins[unit, visit], table.ends[unit, visit] = (
                 now + record.begins[unit, visit],
                 now + fall_of(forecast, target),
@@ -197,12 +204,14 @@ def _pin_posts(world: World, plan: Plan) -> None:
 
 @helper
 def _deliberate(world: World, context: PlanningContext, planner: SmallBattlePlanner) -> None:
-    annealer, promised = planner.annealer, planner.finish_tick
+    annealer = planner.annealer
+    promised = planner.finish_tick
     _pin_posts(world, annealer.best)
     if not reassess(world, context, annealer):
         return
     while annealer.best_cost == math.inf:  # an edit, or another position than was forecast, has cut a unit's way
-        unit, visit = annealer.forecast.cut_unit, annealer.forecast.cut_visit
+        unit = annealer.forecast.cut_unit
+        visit = annealer.forecast.cut_visit
         annealer.best.length[unit] = visit
         planner.script.length[unit] = min(planner.script.length[unit], visit)
         start_thinking(annealer, True)
@@ -260,17 +269,17 @@ def _follows(world: World, unit: int, target: int, cell: int, changed: bool) -> 
 @helper
 def _order_band(world: World, context: PlanningContext, planner: SmallBattlePlanner, band: int, changed: bool) -> bool:
     """Returns whether a member was found cut off from its band. It is then left to the stopgap."""
-    troops, clusters, script, unit, strayed = (
-        world.troops,
-        planner.clusters,
-        planner.script,
-        planner.clusters.first[band],
-        False,
-    )
-    target, cell = script.target[band, 0], script.cell[band, 0]
+    troops = world.troops
+    clusters = planner.clusters
+    script = planner.script
+    unit = planner.clusters.first[band]
+    strayed = False
+    target = script.target[band, 0]
+    cell = script.cell[band, 0]
     while unit != NONE:
         if is_armed(troops, unit) and clusters.band[unit] == band:
-            troops.group[unit], leads = clusters.shadow.troops.group[band], unit == clusters.first[band]
+            troops.group[unit] = clusters.shadow.troops.group[band]
+            leads = unit == clusters.first[band]
             settled = not leads and troops.engaged[unit] == target == troops.target[unit]
             if script.length[band] == 0:
                 if planner.left_standing == 0 and not is_banded(world, planner.clusters):
@@ -282,7 +291,8 @@ def _order_band(world: World, context: PlanningContext, planner: SmallBattlePlan
                 or _send(world, context, planner.threat_map.graph, unit, target, NONE)
             ):
                 cancel_order(world, unit)
-                clusters.band[unit], strayed = band if leads else NONE, True
+                clusters.band[unit] = band if leads else NONE
+                strayed = True
         unit = clusters.next[unit]
     return strayed
 
@@ -303,7 +313,8 @@ def command_units(
 ) -> bool:
     """One tick. There must be an armed unit and a building. Returns whether some unit still waits for a plan."""
     _catch_up(world, context, planner, newcomers, changed)
-    left_before, strayed = planner.left_standing, changed and _give_orders(world, context, planner, True)
+    left_before = planner.left_standing
+    strayed = changed and _give_orders(world, context, planner, True)
     if planner.to_reassess or not has_converged(planner.annealer):
         _deliberate(planner.clusters.shadow, context, planner)
         strayed |= _give_orders(world, context, planner, False)
