@@ -42,7 +42,7 @@ def predrawn(draw: Callable[_Arguments, _Picture]) -> Callable[_Arguments, _Pict
             return cast(_Picture, Image.fromarray(pixels) if gives_an_image else pixels)
         picture = draw(*arguments, **options)
         for recording in _recordings:
-            recording[name] = np.shape(picture), picture.tobytes()
+            recording[name] = np.asarray(picture).shape, picture.tobytes()
         return picture
 
     return look_up_or_draw

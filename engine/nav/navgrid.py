@@ -316,3 +316,8 @@ class NavGrid:
         path = ground.path(scratch.points[:count], cost, speed, dps, expanded) if count else None
         ground.workspace.append(scratch)
         return path
+
+
+def map_state_of(grid: NavGrid) -> MapState:
+    """A grid's state, for the engine's own packages. It is not public."""
+    return grid._ground

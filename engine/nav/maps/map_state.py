@@ -78,6 +78,11 @@ class MapState:
         self.walking_edits = EditLog()
         """Those that matter to a unit that cannot break walls."""
 
+    def share_graph(self, graph: Graph) -> None:
+        """Search another owner's graph of the same map from now on. The owner reports its changes with `note_edit`."""
+        self.graph = graph
+        self.board.graph = graph
+
     @functools.cached_property
     def cell_table(self) -> NDArray[np.intp]:
         """Each cell's index, as an array [y, x]."""
@@ -135,13 +140,19 @@ class MapState:
         if access != old_access:
             x, y = point_of(self.lattice, cell)
             refresh_moves(graph, self.lattice, (x - 1, y - 1, x + 1, y + 1))
-        if access != BLOCKED:
+        self.note_edit(cell, affects_walking=PASSABLE in (access, old_access))
+
+    def note_edit(self, cell: int, affects_walking: bool) -> None:
+        """Record that a cell of the graph has changed, so that all that is built on the map can catch up."""
+        cost = self.graph.cost.item(cell)
+        hp = self.graph.hp.item(cell)
+        if self.graph.access.item(cell) != BLOCKED:
             self._cheapest = min(self._cheapest, cost)
             self._dearest = max(self._dearest, cost)
             self.most_hp = max(self.most_hp, hp)
             self._update_bounds()
         self.edits.add(cell)
-        if PASSABLE in (access, old_access):
+        if affects_walking:
             self.walking_edits.add(cell)
 
     def set_factors(self, cell: int, factors: Floats) -> None:
