@@ -37,8 +37,8 @@ def slim(library: Path) -> None:
     data = bytearray(library.read_bytes())
     if not data.startswith(_MAGIC):
         return
-    table = struct.unpack_from("<Q", data, _TABLE_AT)
-    count = struct.unpack_from("<H", data, _COUNT_AT)
+    (table,) = struct.unpack_from("<Q", data, _TABLE_AT)
+    (count,) = struct.unpack_from("<H", data, _COUNT_AT)
     segments = [list(_SEGMENT.unpack_from(data, table + index * _SEGMENT.size)) for index in range(count)]
     spans = [(segment[_OFFSET], segment[_BYTES]) for segment in segments]
     gaps, end = _gaps([(0, _HEADER_BYTES), (table, count * _SEGMENT.size), *spans])

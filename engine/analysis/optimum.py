@@ -111,7 +111,7 @@ class _Board:
 def ticks_alone(scenario: Scenario) -> float:
     """The fewest ticks in which one unit can win: Dijkstra's search over where it stands and what has fallen."""
     board = _Board(scenario)
-    landing = scenario.deployments
+    (landing,) = scenario.deployments
     unit = scenario.unit_types[landing.type]
     queue: list[tuple[float, Cell, Fallen]] = [(0.0, (landing.x, landing.y), frozenset())]
     seen = set()

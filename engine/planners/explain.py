@@ -47,7 +47,7 @@ class Leg(NamedTuple):
 class Explainer:
     def __init__(self, planner: KernelPlanner) -> None:
         self._world = planner.world
-        self._desk = planner.context
+        self._context = planner.context
         self._most = planner.settings.max_candidates
 
     @functools.cached_property
@@ -56,7 +56,7 @@ class Explainer:
 
     def explain_solo(self, unit: int) -> Explanation:
         """For a unit that prices walls by its own damage."""
-        _fill_type_field(self._world, self._desk, unit)
+        _fill_type_field(self._world, self._context, unit)
         return self.explain_alone(unit, walls_blocked=self._world.troops.dps[unit] == 0)
 
     def explain_alone(self, unit: int, walls_blocked: bool = True) -> Explanation:
@@ -68,10 +68,10 @@ class Explainer:
     def explain_party(self, unit: int, members: Ints, leg: Leg | None = None) -> Explanation:
         """For a unit that shares a decision. The plan in use is the `leg`, or else the first member's order."""
         self._take_party(members)
-        _fill_party_field(self._world, self._desk, self._scratch)
+        _fill_party_field(self._world, self._context, self._scratch)
         field = self._field(self._scratch.party.speed, walls_blocked=False)
         plan = self._through(leg) if leg else self._current()
-        _propose_all(self._world, self._desk, self._scratch, self._most)
+        _propose_all(self._world, self._context, self._scratch, self._most)
         told = self._explanation(
             unit, field, plan, [self._weigh(index) for index in range(self._scratch.candidates.count)]
         )
@@ -96,7 +96,7 @@ class Explainer:
             candidates=candidates,
             best_walk=next((way for way in known if not way.walls and self._is_building(way.target)), None),
             best_break=next((way for way in known if way.walls), None),
-            work=int(self._desk.turns.work[unit]),
+            work=int(self._context.requests.work[unit]),
         )
 
     def _sharing_target(self, unit: int) -> Ints:
@@ -115,7 +115,7 @@ class Explainer:
 
     def _field(self, speed: float, walls_blocked: bool) -> FloatTable:
         graph = self._world.site.graph
-        seconds: Floats = self._desk.search.costs / speed
+        seconds: Floats = self._context.search.costs / speed
         if walls_blocked:
             seconds[graph.access == BREAKABLE] = math.inf
         return unpad(graph, seconds)
@@ -130,12 +130,12 @@ class Explainer:
         prices = np.full(len(real.hp), math.inf)
         prices[leg.walls] = 0.0
         graph = dataclasses.replace(real, hp=prices, cost=leg.cost)
-        if not _propose_through(self._world, self._desk, self._scratch, graph, leg.building):
+        if not _propose_through(self._world, self._context, self._scratch, graph, leg.building):
             return self._current()
         return dataclasses.replace(self._weigh(0), seconds=max(leg.seconds, 0.0), in_use=True)
 
     def _best(self, wall_scale: float) -> Candidate | None:
-        index = _propose_one(self._world, self._desk, self._scratch, wall_scale)
+        index = _propose_one(self._world, self._context, self._scratch, wall_scale)
         return None if index == NONE else self._weigh(index)
 
     def _best_that_breaks(self) -> Candidate | None:
@@ -143,7 +143,7 @@ class Explainer:
 
     def _weigh(self, index: int) -> Candidate:
         scratch = self._scratch
-        seconds = _roll_out(self._world, self._desk, scratch, index)
+        seconds = _roll_out(self._world, self._context, scratch, index)
         route = scratch.candidates.cells[span_of(scratch.candidates, index)]
         stages = scratch.noted_stage[: scratch.noted]
         posts = scratch.noted_post[: scratch.noted]
