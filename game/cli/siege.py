@@ -28,14 +28,15 @@ def siege(
     as_json: AsJson = False,
 ) -> None:
     """Let scripted players play Siege. To play it yourself, open the window and click Siege."""
-    from engine.siege import maps, rules, scripts  # Here, so that other commands do not wait for the imports.
+    from engine.siege import maps, rules  # Here, so that other commands do not wait for the imports.
     from engine.siege.campaign import level_name
+    from engine.siege.scripts import SCRIPTS, play
 
     scripts = list(dict.fromkeys(name.strip().lower() for name in script or ("idle", "sensible")))
     levels = list(dict.fromkeys(map(level_name, level or rules.LEVELS)))
     for name in scripts:
-        if name not in scripts.SCRIPTS:
-            raise BadInput(f"there is no script {name!r}; {suggest(name, scripts.SCRIPTS)}")
+        if name not in SCRIPTS:
+            raise BadInput(f"there is no script {name!r}; {suggest(name, SCRIPTS)}")
     given = None if land.lower() in ("river", "seeded") else load(land)
     compile_first(*SIEGE_RULES)
     fixed = maps.river_map() if land.lower() == "river" else given
@@ -43,7 +44,7 @@ def siege(
         fixed = fixed and maps.adopt(fixed)
     games: dict[tuple[str, str], list[dict[str, Any]]] = {pair: [] for pair in itertools.product(scripts, levels)}
     for (name, wits), seed in tracked(itertools.product(games, range(seeds)), len(games) * seeds, "Games"):
-        record = scripts.play(scripts.SCRIPTS[name], fixed or maps.seeded_map(seed), wits, seed)
+        record = play(SCRIPTS[name], fixed or maps.seeded_map(seed), wits, seed)
         games[name, wits].append(dataclasses.asdict(record))
     rows = [_summary(name, wits, records) for (name, wits), records in games.items()]
     print_json({"map": land, "seeds": seeds, "results": rows}) if as_json else _print_table(rows)
