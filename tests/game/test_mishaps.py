@@ -201,7 +201,10 @@ def test_a_full_disk_spoils_no_file_and_the_copy_catches_up(start, home, tmp_pat
     _until(lambda: _copies(home) == [player.session.scenario], player.wait)
 
 
-@pytest.mark.parametrize("name", ["a##b %s.toml", "two\nlines.toml", " 城 ж.toml", os.fsdecode(b"caf\xe9.toml")])
+NAMES_THAT_ONLY_LINUX_ALLOWS = ["two\nlines.toml", os.fsdecode(b"caf\xe9.toml")] if sys.platform == "linux" else []
+
+
+@pytest.mark.parametrize("name", ["a##b %s.toml", " 城 ж.toml", *NAMES_THAT_ONLY_LINUX_ALLOWS])
 def test_any_file_name_can_be_picked_and_saved_again(start, tmp_path, monkeypatch, name):
     (folder := tmp_path / "maps").mkdir()
     (folder / "loop").symlink_to("loop")

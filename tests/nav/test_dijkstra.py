@@ -6,9 +6,9 @@ import pytest
 from engine.grid.graph import cell_at, new_graph, unpad
 from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
 from engine.kernels import NONE, kernel
-from engine.nav import frontier as queue
 from engine.nav.maps.region_labels import label_regions
 from engine.nav.pricing import priced_in_seconds
+from engine.nav.search import bucket_queue as queue
 from engine.nav.search.dijkstra import UNLIMITED, begin, expand, new_search, seed
 from tests.nav.truth import INF, costs_to, edges, random_map, some_cells
 
