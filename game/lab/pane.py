@@ -13,7 +13,7 @@ from game.render.camera import Box, Camera
 from game.render.ground import Ground
 from game.render.heat import HeatMap
 from game.render.render_context import Stage
-from game.render.sprites import Batch
+from game.render.sprites import SpriteBatch
 from game.ui import theme, widgets
 from game.ui.map_area import Pointer, map_area
 
@@ -39,8 +39,8 @@ class Pane:
         self._wash = _Wash(stage)
         self._washed = False
         self._backdrop = Backdrop(stage)
-        self._still = Batch(stage)
-        self._moving = Batch(stage)
+        self._still = SpriteBatch(stage)
+        self._moving = SpriteBatch(stage)
         self._filled_as: tuple[float, ...] = ()
         self._held: str | None = None
         self._last: Point = np.zeros(2)

@@ -1,4 +1,4 @@
-"""Gathers the frames, tints and measures that the rendering kernels draw with."""
+"""Collects the atlas frames, tints and sizes that the rendering kernels draw with."""
 
 import functools
 
@@ -12,10 +12,11 @@ from game.render.sprites import tint
 
 @functools.lru_cache(maxsize=1)
 def art_of(atlas: Atlas) -> Art:
+    """Return the `Art` for an atlas, adding its frames to the atlas on the first call."""
     frame = atlas.frame
     stages = range(len(damage.STAGE_THRESHOLDS) + 1)
     shadow = units.tight_shadow_image()
-    shadow_cells_a_px = units.UNIT_SPAN_CELLS / units.shadow_image().width
+    shadow_cells_per_px = units.UNIT_SPAN_CELLS / units.shadow_image().width
     return Art(
         cracks=np.array([frame(damage.crack_image, stage) for stage in stages], np.int32),
         solid=SOLID,
@@ -31,8 +32,8 @@ def art_of(atlas: Atlas) -> Art:
         flash=frame(effects.flash_image),
         skull=frame(effects.skull_image),
         grave=frame(effects.grave_image),
-        groups=np.array([tint(colour) for colour in palette.GROUP_COLOURS], np.int64),
-        no_group=tint(palette.PAVING),
+        group_tints=np.array([tint(colour) for colour in palette.GROUP_COLOURS], np.int64),
+        no_group_tint=tint(palette.PAVING),
         ink=tint(palette.INK),
         cream=tint(palette.CREAM),
         good=tint(palette.GOOD),
@@ -40,13 +41,13 @@ def art_of(atlas: Atlas) -> Art:
         bad=tint(palette.BAD),
         walking=tint(palette.ROUTE_WALK),
         breaking=tint(palette.ROUTE_BREAK),
-        fire=tint(palette.FLAME),
-        iron=tint(palette.GUNMETAL),
-        sparkle=tint(palette.SPARK),
-        dusty=tint(palette.DUST),
-        stage_shares=np.array(damage.STAGE_THRESHOLDS),
-        unit_cells=units.UNIT_SPAN_CELLS,
-        feet_share=units.FEET_SHARE,
-        shadow_width=shadow.width * shadow_cells_a_px,
-        shadow_height=shadow.height * shadow_cells_a_px,
+        flame_tint=tint(palette.FLAME),
+        cannonball_tint=tint(palette.GUNMETAL),
+        spark_tint=tint(palette.SPARK),
+        dust_tint=tint(palette.DUST),
+        damage_thresholds=np.array(damage.STAGE_THRESHOLDS),
+        unit_size_cells=units.UNIT_SPAN_CELLS,
+        feet_fraction=units.FEET_SHARE,
+        shadow_width=shadow.width * shadow_cells_per_px,
+        shadow_height=shadow.height * shadow_cells_per_px,
     )

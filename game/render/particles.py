@@ -1,24 +1,27 @@
-"""Sparks and dust, in a fixed pool of arrays. When it is full, the oldest make way."""
+"""The Python side of the particle system, for sparks and dust."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from game.render.kernels.particles import POOL, burst, new_motes, put_motes
+from game.render.kernels.particles import MAX_PARTICLES, burst, new_particle_pool, put_particles
 from game.render.kernels.sprite_buffer import Rows, new_sheet
 
 
 class Particles:
+    """A fixed pool of particles. When it is full, new particles replace the oldest."""
+
     def __init__(self, random: np.random.Generator) -> None:
-        self.motes = new_motes(int(random.integers(2**62)))
-        self._sheet = new_sheet(POOL)
+        self.pool = new_particle_pool(int(random.integers(2**62)))
+        self._sheet = new_sheet(MAX_PARTICLES)
 
     def clear(self) -> None:
-        self.motes.left_seconds[:] = 0
+        self.pool.left_seconds[:] = 0
 
-    def burst(self, places: ArrayLike, each: int, frame: int, colour: int, size: float, seconds: float) -> None:
-        """Throw `each` particles outwards from every row (x, y)."""
-        origins = np.array(places, float, order="C").reshape(-1, 2)
-        burst(self.motes, origins, int(each), int(frame), int(colour), float(size), float(seconds))
+    def burst(self, positions: ArrayLike, count: int, frame: int, colour: int, size: float, seconds: float) -> None:
+        """Throw `count` particles outwards from every row (x, y) of `positions`."""
+        origins = np.array(positions, float, order="C").reshape(-1, 2)
+        burst(self.pool, origins, int(count), int(frame), int(colour), float(size), float(seconds))
 
     def advance(self, seconds: float) -> Rows:
-        return self._sheet.written(put_motes, self.motes, float(seconds))
+        """Move the particles on by `seconds`, and return their sprites."""
+        return self._sheet.written(put_particles, self.pool, float(seconds))

@@ -1,4 +1,4 @@
-"""What every panel draws with: the context, the shaders and the atlas."""
+"""The OpenGL resources that all panels share: the context, the shaders and the atlas."""
 
 import contextlib
 from collections.abc import Iterator
@@ -23,10 +23,10 @@ in vec4 v_box[]; in vec2 v_pose[]; in vec4 v_tint[];
 out vec2 uv; flat out vec4 tint;
 void main() {
     vec4 rect = texelFetch(rects, ivec2(int(v_pose[0].y), 0), 0);
-    vec4 inked = texelFetch(rects, ivec2(int(v_pose[0].y), 1), 0);
+    vec4 visible = texelFetch(rects, ivec2(int(v_pose[0].y), 1), 0);
     float c = cos(v_pose[0].x), s = sin(v_pose[0].x);
     for (int i = 0; i < 4; i++) {
-        vec2 corner = mix(inked.xy, inked.zw, vec2(i & 1, i >> 1));
+        vec2 corner = mix(visible.xy, visible.zw, vec2(i & 1, i >> 1));
         vec2 place = v_box[0].xy + mat2(c, s, -s, c) * ((corner - 0.5) * v_box[0].zw);
         gl_Position = vec4((place - view.xy) * view.zw, 0, 1);
         uv = mix(rect.xy, rect.zw, corner);
@@ -56,7 +56,7 @@ in vec2 uv; out vec4 colour;
 void main() { colour = texture(ground, uv); }
 """
 # The heat map is mixed in here, since a second quad would touch every pixel twice.
-_HEATED_FRAGMENT = """#version 330
+_HEAT_MAP_FRAGMENT = """#version 330
 uniform sampler2D ground; uniform sampler2D heat;
 in vec2 uv; in vec2 place; out vec4 colour;
 void main() {
@@ -67,30 +67,34 @@ void main() {
 
 
 class Stage:
+    """Owns the shader programs and the atlas, and directs drawing to one panel at a time."""
+
     def __init__(self, ctx: ArcadeContext) -> None:
-        self.ctx, self.atlas = ctx, Atlas(ctx)
+        self.ctx = ctx
+        self.atlas = Atlas(ctx)
         self.pixels_per_point = 1.0
         self.panel_px = (1, 1)
+        """The size of the open panel."""
         self.panel_viewport_px = (0, 0, 1, 1)
-        """The size of the open panel, and its left, bottom, width and height in the framebuffer."""
+        """The open panel's left, bottom, width and height in the framebuffer."""
         self._view: tuple[float, ...] = ()
         self.sprite_program = ctx.program(
             vertex_shader=_SPRITE_VERTEX, geometry_shader=_SPRITE_GEOMETRY, fragment_shader=_SPRITE_FRAGMENT
         )
         self.ground_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_GROUND_FRAGMENT)
-        self.heated_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_HEATED_FRAGMENT)
+        self.heat_map_program = ctx.program(vertex_shader=_GROUND_VERTEX, fragment_shader=_HEAT_MAP_FRAGMENT)
         self.sprite_program["atlas"] = _ATLAS_UNIT
         self.sprite_program["rects"] = _RECTS_UNIT
-        self.heated_program["heat"] = HEAT_UNIT
+        self.heat_map_program["heat"] = HEAT_UNIT
         self.quad = ctx.geometry(mode=ctx.TRIANGLE_STRIP)
 
     @contextlib.contextmanager
     def panel(self, box: Box, camera: Camera, pixels_per_point: float | None = None) -> Iterator[None]:
-        """Inside this, the ground and batches draw into a box of the active framebuffer."""
+        """Open a panel. Inside this, the ground and sprite batches draw into `box` of the active framebuffer."""
         ctx = self.ctx
         scale = pixels_per_point or self.pixels_per_point
         target = ctx.active_framebuffer
-        whole = target.viewport
+        old_viewport = target.viewport
         # The window's own framebuffer takes points, and any other takes pixels.
         height = target.height / scale if target.is_default else target.height
         left = round(box.left)
@@ -98,9 +102,10 @@ class Stage:
         target.viewport = (left, bottom, round(box.width), round(box.height))
         density = scale if target.is_default else 1
         self.panel_px = max(int(round(box.width) * density), 1), max(int(round(box.height) * density), 1)
-        # Not read back from the viewport: arcade rounds it down on the way in and again on the way out.
+        # This is not read back from the viewport, because arcade rounds it down when setting it and again when getting
+        # it.
         self.panel_viewport_px = (int(left * density), int(bottom * density), *self.panel_px)
-        self._look(camera.view)
+        self._set_view(camera.view)
         self.atlas.texture.use(_ATLAS_UNIT)
         self.atlas.rects.use(_RECTS_UNIT)
         ctx.enable(ctx.BLEND)
@@ -108,19 +113,19 @@ class Stage:
         try:
             yield
         finally:
-            target.viewport = whole
+            target.viewport = old_viewport
 
     @contextlib.contextmanager
     def upside_down(self) -> Iterator[None]:
-        """Inside an open panel: draw its top row at the bottom."""
-        x, y, across, down = self._view
-        self._look((x, y, across, -down))
+        """Flip the open panel vertically for whatever is drawn inside this."""
+        x, y, scale_x, scale_y = self._view
+        self._set_view((x, y, scale_x, -scale_y))
         yield
-        self._look((x, y, across, down))
+        self._set_view((x, y, scale_x, scale_y))
 
-    def _look(self, view: tuple[float, ...]) -> None:
+    def _set_view(self, view: tuple[float, ...]) -> None:
         if view == self._view:
             return
         self._view = view
-        for program in (self.sprite_program, self.ground_program, self.heated_program):
+        for program in (self.sprite_program, self.ground_program, self.heat_map_program):
             program["view"] = view

@@ -13,17 +13,18 @@ from game.render.kernels.sprite_buffer import COLUMNS, UNTINTED
 from game.render.render_context import Stage
 
 Sprites: TypeAlias = NDArray[np.float32]
-"""A row a sprite: x, y, width, height (all in cells), angle in radians, atlas frame, and the bits of its tint."""
+"""Each row is a sprite: x, y, width and height in cells, angle in radians, atlas frame, and the bits of its tint."""
 
 NO_SPRITES: Sprites = np.zeros((0, COLUMNS), np.float32)
 
 
 def tint(colour: Colour, alpha: float = 1.0) -> int:
+    """Pack a colour and an alpha into one integer, as 0xAABBGGRR."""
     return colour[0] | colour[1] << 8 | colour[2] << 16 | round(255 * alpha) << 24
 
 
 def faded(tints: ArrayLike, alpha: NDArray[Any]) -> NDArray[np.uint32]:
-    """Tints with their alpha replaced."""
+    """Return the tints with their alpha replaced."""
     return np.asarray(tints, np.uint32) & 0xFFFFFF | (alpha.clip(0, 1) * 255).astype(np.uint32) << 24
 
 
@@ -36,7 +37,10 @@ def sprites(
     colour: ArrayLike = UNTINTED,
     angle: ArrayLike = 0.0,
 ) -> Sprites:
-    """A sprite centred on each `x`; the rest are numbers, or arrays as long. A negative width mirrors it."""
+    """Return a sprite centred on each (x, y).
+
+    Each argument is a number or an array as long as `x`. A negative width mirrors the sprite.
+    """
     rows = np.empty((np.size(x), COLUMNS), np.float32)
     rows[:, 0] = x
     rows[:, 1] = y
@@ -48,23 +52,24 @@ def sprites(
     return rows
 
 
-class Batch:
+class SpriteBatch:
     """A sprite list on the GPU. It keeps what it was last filled with, and draws it in that order."""
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self.count = 0
         self._buffer = stage.ctx.buffer(reserve=64 * 4 * COLUMNS, usage="stream")
-        self._name = self._buffer.glo  # type: ignore[attr-defined]
+        self._buffer_id = self._buffer.glo  # type: ignore[attr-defined]
         layout = BufferDescription(self._buffer, "4f 2f 4f1", ["in_box", "in_pose", "in_tint"])
         self._geometry = stage.ctx.geometry([layout], mode=stage.ctx.POINTS)
 
     def fill(self, parts: Iterable[Sprites]) -> None:
+        """Replace the batch's sprites with these."""
         rows = np.concatenate([NO_SPRITES, *parts])
         self.count = len(rows)
         if self.count:
             # One call gives the buffer new memory and fills it, so it never waits for the last frame's drawing.
-            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._name)
+            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer_id)
             gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, rows.tobytes(), gl.GL_STREAM_DRAW)
 
     def draw(self) -> None:

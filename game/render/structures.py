@@ -1,4 +1,4 @@
-"""Sprites for walls, and for what is left of walls and buildings, and for a defence's range."""
+"""Builds the sprites of walls, of the ruins of walls and buildings, and of a defence's range."""
 
 import math
 
@@ -12,24 +12,24 @@ from engine.sim.events import Event
 from engine.sim.world import World
 from game.render.art import art_of
 from game.render.atlas import Atlas
-from game.render.camera import Cells
+from game.render.camera import CellRect
 from game.render.kernels.site import put_range
 from game.render.kernels.sprite_buffer import View, new_sheet
 from game.render.sprite_set import RUINED, SpriteSet
 from game.render.sprites import Sprites, sprites, tint
 
-_LONGEST_REACH = 10_000.0
-"""Beyond the corners of any map."""
+_MAX_RANGE_CELLS = 10_000.0
+"""A range this long reaches past the corners of any map."""
 
 
-def wall_sprites(world: World, sprite_set: SpriteSet, cells: Cells) -> list[Sprites]:
-    """The walls among these cells, and the debris of fallen ones. They change only with the site's version."""
+def wall_sprites(world: World, sprite_set: SpriteSet, cells: CellRect) -> list[Sprites]:
+    """Return the walls among these cells, and the debris of fallen walls. They change only with `site.version`."""
     graph = world.site.graph
     # The padding gives every cell its neighbours, so walls join across the edge of the view.
-    around = world.site.kind.reshape(-1, graph.stride)[cells.top : cells.bottom + 2, cells.left : cells.right + 2]
-    standing = sprite_set.is_wall[around]
+    padded_kinds = world.site.kind.reshape(-1, graph.stride)[cells.top : cells.bottom + 2, cells.left : cells.right + 2]
+    standing = sprite_set.is_wall[padded_kinds]
     y, x = np.nonzero(standing[1:-1, 1:-1])
-    frames = sprite_set.walls[around[y + 1, x + 1], join_masks(standing)[y + 1, x + 1]]
+    frames = sprite_set.walls[padded_kinds[y + 1, x + 1], join_masks(standing)[y + 1, x + 1]]
     log = world.log.entries[: world.log.count]
     fallen = log[log["event"] == Event.WALL_FELL.value]
     debris = sprite_set.debris[sprite_set.kind_ids[fallen["y"], fallen["x"]]]
@@ -41,6 +41,7 @@ def wall_sprites(world: World, sprite_set: SpriteSet, cells: Cells) -> list[Spri
 
 
 def ruin_sprites(world: World, sprite_set: SpriteSet) -> Sprites:
+    """Return the ruins of the buildings that have fallen."""
     site = world.site
     fallen = np.flatnonzero(site.building_at[site.buildings.cell] == NONE)
     x, y = xy_of(site.graph, site.buildings.cell[fallen])
@@ -48,9 +49,9 @@ def ruin_sprites(world: World, sprite_set: SpriteSet) -> Sprites:
     return sprites(sprite_set.buildings[fallen, RUINED], x + size / 2, y + size / 2, size)
 
 
-def range_sprites(atlas: Atlas, x: float, y: float, reach: float, zoom: float) -> list[Sprites]:
-    """What a defence centred on (x, y) would cover, for while it is being placed."""
-    reach = min(reach, _LONGEST_REACH)
-    wash = sprites(atlas.frame(effects.ring_image, 256, 1.0), x, y, 2 * reach, colour=tint(palette.BAD, 0.25))
-    view = View(0, 0, math.ceil(x + reach), math.ceil(y + reach), zoom)
-    return [wash, new_sheet().written(put_range, art_of(atlas), view, float(x), float(y), float(reach))]
+def range_sprites(atlas: Atlas, x: float, y: float, range_cells: float, zoom: float) -> list[Sprites]:
+    """Return a disc and a ring that show what a defence centred on (x, y) would cover."""
+    range_cells = min(range_cells, _MAX_RANGE_CELLS)
+    disc = sprites(atlas.frame(effects.ring_image, 256, 1.0), x, y, 2 * range_cells, colour=tint(palette.BAD, 0.25))
+    view = View(0, 0, math.ceil(x + range_cells), math.ceil(y + range_cells), zoom)
+    return [disc, new_sheet().written(put_range, art_of(atlas), view, float(x), float(y), float(range_cells))]

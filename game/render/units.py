@@ -1,4 +1,4 @@
-"""Sprites for units: a world's attackers, and any others."""
+"""Builds the sprites of units, whether they are a world's attackers or come from plain arrays."""
 
 from typing import Any
 
@@ -11,84 +11,95 @@ from engine.sim.world import World
 from game.render.camera import Camera
 from game.render.kernels.figures import (
     LEAST_ANIMATED_ZOOM,
-    SEAT_X,
-    SEAT_Y,
+    STACK_OFFSET_X,
+    STACK_OFFSET_Y,
     Figures,
     append_figures,
     new_depths,
     new_figures,
     put_figures,
-    put_footing,
+    put_ground_marks,
 )
 from game.render.kernels.sprite_buffer import Art, Rows, View, new_sheet
-from game.render.kernels.troops import dress_troops, find_stacks
+from game.render.kernels.troops import fill_attacker_figures, find_stacks
 
-_MOST_COUNTS = 24
-_SIGHT_MARGIN = 2
+_MAX_STACK_LABELS = 24
+_VIEW_MARGIN_CELLS = 2
+_SPARE_ROWS = 64
+"""The arrays get some spare rows, so that they need not grow for every unit that is dropped."""
 
 _Array = NDArray[Any]
 
 
-def living(world: World) -> _Array:
+def living_ids(world: World) -> _Array:
+    """Return the ids of the living attackers."""
     return np.flatnonzero(world.troops.state[: world.troops.count] > DEAD)
 
 
-def places(world: World, ids: _Array, blend: float) -> tuple[_Array, _Array]:
-    """Where living attackers are drawn, between the last two ticks."""
+def drawn_positions(world: World, ids: _Array, blend: float) -> tuple[_Array, _Array]:
+    """Return the x and y at which these attackers are drawn, `blend` of the way between the last two ticks."""
     troops = world.troops
-    seats = ids % len(SEAT_X)
+    offsets = ids % len(STACK_OFFSET_X)
     x, y = troops.last_x[ids], troops.last_y[ids]
-    return x + (troops.x[ids] - x) * blend + SEAT_X[seats], y + (troops.y[ids] - y) * blend + SEAT_Y[seats]
+    return x + (troops.x[ids] - x) * blend + STACK_OFFSET_X[offsets], y + (troops.y[ids] - y) * blend + STACK_OFFSET_Y[
+        offsets
+    ]
 
 
-def look_through(view: View, camera: Camera) -> None:
-    view.left, view.top, view.right, view.bottom = camera.visible(_SIGHT_MARGIN)
+def copy_camera_to_view(view: View, camera: Camera) -> None:
+    """Copy the camera's visible cells and zoom into a view."""
+    view.left, view.top, view.right, view.bottom = camera.visible(_VIEW_MARGIN_CELLS)
     view.zoom = camera.zoom
 
 
 class Cast:
-    """The figures of a panel. Fill it once a tick; each frame then poses them afresh.
+    """The figures of one panel.
 
-    Units that are not a world's attackers come from `new_figures`, which takes plain arrays.
+    Fill it once per tick, and ask for its sprites in each frame. Units that are not a world's attackers come from
+    `new_figures`, which takes plain arrays.
     """
 
     def __init__(self) -> None:
-        self._footing = new_sheet()
-        self._bodies = new_sheet()
+        self._ground_sheet = new_sheet()
+        self._body_sheet = new_sheet()
         self.figures = new_figures(0, (), ())
         self._depths = new_depths(0)
         self.grouped = False
         """Whether any attacker shares a plan."""
 
     def fill(self, world: World | None, frames: Ints, others: Figures | None = None) -> None:
-        """A world's attackers, with `frames` by type, take the rows of their ids. The `others` follow."""
+        """Put a world's attackers in the rows of their ids, followed by `others`. `frames` is indexed by unit type."""
         needed = (len(world.troops.x) if world else 0) + (others.count if others else 0)
         if needed > len(self.figures.x):
-            self.figures = new_figures(0, np.zeros(needed + 64), 0)
-            self._depths = new_depths(needed + 64)
+            capacity = needed + _SPARE_ROWS
+            self.figures = new_figures(0, np.zeros(capacity), 0)
+            self._depths = new_depths(capacity)
         if world:
-            self.grouped = dress_troops(self.figures, world, frames)
+            self.grouped = fill_attacker_figures(self.figures, world, frames)
         else:
             self.figures.count = 0
             self.grouped = False
         if others:
             append_figures(self.figures, others)
 
-    def footing(self, art: Art, view: View) -> Rows:
-        """Graves and group rings, which go beneath any marks."""
-        return self._footing.written(put_footing, art, view, self.figures)
+    def ground_sprites(self, art: Art, view: View) -> Rows:
+        """Return the graves and group rings, which go beneath any debug marks."""
+        return self._ground_sheet.written(put_ground_marks, art, view, self.figures)
 
-    def bodies(self, art: Art, view: View) -> Rows:
-        return self._bodies.written(put_figures, art, view, self.figures, self._depths)
+    def body_sprites(self, art: Art, view: View) -> Rows:
+        """Return the units with their shadows and health bars."""
+        return self._body_sheet.written(put_figures, art, view, self.figures, self._depths)
 
 
-class Stacks:
+class StackFinder:
+    """Finds the cells that hold several units, so that they can be labelled with a count."""
+
     def __init__(self) -> None:
-        self._rows = np.zeros((_MOST_COUNTS, 3))
+        self._rows = np.zeros((_MAX_STACK_LABELS, 3))
         self._by_cell = ints(0)
 
     def find(self, world: World, view: View) -> list[list[float]]:
-        """The largest stacks in sight as (x, y, units), for labels. Those too close for a label each count as one."""
+        """Return the largest stacks in view as (x, y, units). Stacks too close for a label each are merged."""
         if view.zoom < 2 * LEAST_ANIMATED_ZOOM:
             return []
         if len(self._by_cell) != len(world.site.kind):

@@ -14,7 +14,7 @@ from game.render.camera import Box, Camera
 from game.render.heat import DangerMap, HeatMap
 from game.render.scene import Scene
 from game.render.sprites import Sprites, sprites
-from game.render.units import Stacks
+from game.render.units import StackFinder
 from game.sandbox import messages
 from game.sandbox.badges import Badges
 from game.sandbox.session import Session
@@ -57,7 +57,7 @@ class Panel:
         """The target of the task under the pointer in the Gantt chart."""
         self._badges = Badges()
         self._pictures = Pictures(host.stage.ctx)
-        self._stacks = Stacks()
+        self._stacks = StackFinder()
         self.danger = DangerMap(host.stage)
         self._heat: HeatMap | None = None
         """The one that is shown."""
@@ -204,10 +204,10 @@ class Panel:
         ring = self._host.stage.atlas.frame(effects.ring_image, 64, 0.24)
         return [sprites(ring, x, y, max(4.0 if target else 2.0, 44 / self._camera.zoom))]
 
-    def draw_still(self) -> None:
+    def draw_static(self) -> None:
         with self._host.stage.panel(self.box, self._camera):
-            self.scene.draw_still(self._heat)
+            self.scene.draw_static(self._heat)
 
-    def draw_moving(self) -> None:
+    def draw_dynamic(self) -> None:
         with self._host.stage.panel(self.box, self._camera):
-            self.scene.draw_moving()
+            self.scene.draw_dynamic()

@@ -292,9 +292,9 @@ class Sandbox:
 
     def draw(self) -> None:
         for panel in self.panels:
-            panel.draw_still()
+            panel.draw_static()
         for panel in self.panels:
-            panel.draw_moving()
+            panel.draw_dynamic()
 
     def open_file(self, path: Path) -> None:
         self._files.open(path)

@@ -116,8 +116,8 @@ class Tools:
 
     def pick(self, world: World, place: tuple[float, float]) -> bool:
         """Follow the unit nearest a map position. Returns whether there is one."""
-        ids = units.living(world)
-        x, y = units.places(world, ids, 1.0)
+        ids = units.living_ids(world)
+        x, y = units.drawn_positions(world, ids, 1.0)
         distance = np.hypot(x - place[0], y - 0.15 - place[1])
         self.followed = int(ids[distance.argmin()]) if distance.min(initial=np.inf) < _PICKING_CELLS else None
         return self.followed is not None

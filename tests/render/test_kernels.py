@@ -13,11 +13,11 @@ from engine.kernels import ints
 from engine.scenario import editing
 from game.render.kernels.figures import FALLEN, new_figures
 from game.render.kernels.marks import new_marks, put_marks
-from game.render.kernels.site import Works, put_ranges, put_shots, turn_barrels
-from game.render.kernels.sprite_buffer import Art, View, new_sheet, stage_of
+from game.render.kernels.site import BuildingSprites, put_ranges, put_shots, turn_barrels
+from game.render.kernels.sprite_buffer import Art, View, damage_stage, new_sheet
 from game.render.particles import Particles
-from game.render.rubble import MOST_CHUNKS, Rubble
-from game.render.units import Cast, Stacks
+from game.render.rubble import MAX_RUBBLE_PIECES, Rubble
+from game.render.units import Cast, StackFinder
 
 X, Y, WIDTH, HEIGHT, ANGLE, FRAME = range(6)
 SOLID, STROKE, SHADOW, SKULL, GRAVE, FLASH, CROSS, RING, UNIT = range(1, 10)
@@ -25,7 +25,7 @@ FRAMES = {"solid": SOLID, "stroke": STROKE, "shadow": SHADOW, "skull": SKULL, "g
 BLANK = {
     name: 0 if hint in (int, float) else np.zeros(8, hint.__metadata__[0]) for name, hint in Art.__annotations__.items()
 }
-ART = dataclasses.replace(Art(**BLANK), **FRAMES, cross=CROSS, ring=RING, unit_cells=1.0, feet_share=0.78)
+ART = dataclasses.replace(Art(**BLANK), **FRAMES, cross=CROSS, ring=RING, unit_size_cells=1.0, feet_fraction=0.78)
 
 
 def view(**changes):
@@ -50,7 +50,7 @@ def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
     x, y = np.random.default_rng(1).uniform(0, 60, (2, 900))
     cast = Cast()
     cast.fill(None, ints(0), new_figures(UNIT, x, y, last_x=x - 2))
-    rows = cast.bodies(ART, view(blend=0.25))
+    rows = cast.body_sprites(ART, view(blend=0.25))
     seen = (x >= 1.5) & (x <= 41.5) & (y <= 30)
     assert np.sort(of(rows, UNIT)[:, X]) == pytest.approx(np.sort(x[seen] - 1.5), abs=1e-4)
     assert np.diff(of(rows, UNIT)[:, Y]).min() > -0.02
@@ -60,7 +60,7 @@ def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
 def test_from_afar_a_stack_is_a_small_crowd_and_loners_stand_where_they_are():
     cast, loners = Cast(), np.arange(10) * 3.0
     cast.fill(None, ints(0), new_figures(UNIT, [*loners, *[20] * 5000], [2] * 10 + [20] * 5000))
-    rows = cast.bodies(ART, view(zoom=2.0))
+    rows = cast.body_sprites(ART, view(zoom=2.0))
     assert rows[:10, :2].tolist() == [[x, 2] for x in loners]
     assert 4 < len(rows) - 10 < 20
     assert np.abs(rows[10:, :2] - 20).max() < 2.5
@@ -69,7 +69,7 @@ def test_from_afar_a_stack_is_a_small_crowd_and_loners_stand_where_they_are():
 def test_others_join_a_worlds_attackers_with_their_own_size_and_health():
     battle, cast = under_fire(1)
     cast.fill(battle.world, ints(3, UNIT), new_figures(20, [3, 5], 4, size=[1, 2], health=[1, 0.25]))
-    rows = cast.bodies(ART, view(seconds=1.0))
+    rows = cast.body_sprites(ART, view(seconds=1.0))
     assert sorted(of(rows, 20)[:, WIDTH]) == [1, 2]
     assert len(of(rows, UNIT)) == 1
     assert of(rows, SOLID)[1::2, WIDTH] == pytest.approx([1.6 * 0.25, 0.8 * 0.5])
@@ -79,21 +79,23 @@ def test_a_death_shows_a_skull_and_then_a_grave_in_its_cell():
     battle, cast = under_fire(2.5)
     _, _, _, x, y = battle.events[-1].tolist()
     assert cast.figures.pose[0] == FALLEN
-    assert len(of(cast.bodies(ART, view(seconds=2.5)), SKULL)) == 1
-    assert len(cast.bodies(ART, view(seconds=4.0))) == 0
-    assert of(cast.footing(ART, view(seconds=4.0)), GRAVE)[:, :2].tolist() == [[x + 0.5, y + 0.5]]
-    assert len(cast.footing(ART, view(seconds=40.0))) == 0
+    assert len(of(cast.body_sprites(ART, view(seconds=2.5)), SKULL)) == 1
+    assert len(cast.body_sprites(ART, view(seconds=4.0))) == 0
+    assert of(cast.ground_sprites(ART, view(seconds=4.0)), GRAVE)[:, :2].tolist() == [[x + 0.5, y + 0.5]]
+    assert len(cast.ground_sprites(ART, view(seconds=40.0))) == 0
 
 
 def test_a_barrel_swings_to_its_unit_and_flashes_at_the_muzzle():
     battle, cast = under_fire(1)
-    world, works = battle.world, Works(ints((1, 5)), np.ones(1, bool), np.zeros(1))
-    turn_barrels(view(), world, works, cast.figures, 0.01)
-    assert works.bearing[0] == pytest.approx(0.14)
-    turn_barrels(view(), world, works, cast.figures, 1.0)
+    world, building_sprites = battle.world, BuildingSprites(ints((1, 5)), np.ones(1, bool), np.zeros(1))
+    turn_barrels(view(), world, building_sprites, cast.figures, 0.01)
+    assert building_sprites.bearing[0] == pytest.approx(0.14)
+    turn_barrels(view(), world, building_sprites, cast.figures, 1.0)
     bearing = math.atan2(world.troops.y[0] - 11, world.troops.x[0] - 21)
-    assert works.bearing[0] == pytest.approx(bearing)
-    [flash] = of(new_sheet().written(put_shots, ART, view(seconds=0.82), world, works, cast.figures), FLASH)[-1:]
+    assert building_sprites.bearing[0] == pytest.approx(bearing)
+    [flash] = of(new_sheet().written(put_shots, ART, view(seconds=0.82), world, building_sprites, cast.figures), FLASH)[
+        -1:
+    ]
     assert math.hypot(flash[X] - 21, flash[Y] - 11) > 0.9
     assert math.atan2(flash[Y] - 11, flash[X] - 21) == pytest.approx(bearing, abs=1e-4)
 
@@ -117,7 +119,7 @@ def test_the_largest_stacks_are_counted():
     for index, count in enumerate(np.random.default_rng(2).permutation(40).tolist()):
         sizes[cell := (4 * (index % 8), 4 * (index // 8))] = count + 1
         scenario = editing.deploy(scenario, "heavy", *cell, count=count + 1)
-    battle, stacks = Battle(scenario, "classic"), Stacks()
+    battle, stacks = Battle(scenario, "classic"), StackFinder()
     battle.step()
     for _ in range(2):
         assert {(int(x), int(y)): n for x, y, n in stacks.find(battle.world, view())} == dict(sizes.most_common(24))
@@ -128,7 +130,7 @@ def test_particles_and_rubble_keep_to_their_pools_and_fade():
     for _ in range(20):
         particles.burst([(5, 5)] * 10, 4, 1, 0xFFFFFFFF, 0.5, 0.5)
         rubble.throw(5, 5, 1, [1] * 7, 0xFFFFFFFF)
-    for pool, most in ((particles, 400), (rubble, MOST_CHUNKS)):
+    for pool, most in ((particles, 400), (rubble, MAX_RUBBLE_PIECES)):
         rows = pool.advance(0.05)
         assert len(rows) == most
         assert 0 < np.hypot(rows[:, X] - 5, rows[:, Y] - 5).max() < 3
@@ -137,5 +139,5 @@ def test_particles_and_rubble_keep_to_their_pools_and_fade():
 
 
 def test_damage_shows_at_three_quarters_a_half_and_a_quarter():
-    art = dataclasses.replace(ART, stage_shares=np.array(STAGE_THRESHOLDS))
-    assert [stage_of(art, share) for share in (1, 0.76, 0.75, 0.5, 0.26, 0.25, 0)] == [0, 0, 1, 2, 2, 3, 3]
+    art = dataclasses.replace(ART, damage_thresholds=np.array(STAGE_THRESHOLDS))
+    assert [damage_stage(art, share) for share in (1, 0.76, 0.75, 0.5, 0.26, 0.25, 0)] == [0, 0, 1, 2, 2, 3, 3]

@@ -1,4 +1,7 @@
-"""Poses any units from arrays. A pose follows from those and the clock, so a rewound battle looks the same."""
+"""Draws and animates units from arrays.
+
+A pose depends only on the arrays and the clock, so a rewound battle looks the same.
+"""
 
 import math
 from typing import Any
@@ -7,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernels import NONE, Bundle, Bytes, Floats, Ints, Longs, helper, inlined, ints, kernel
-from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, in_sight, put, put_bar, with_alpha
+from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, in_view, put, put_health_bar, with_alpha
 
 ABSENT, FALLEN, STANDING, HOPPING, STRIKING = range(5)
 
@@ -16,24 +19,42 @@ FEET_BELOW_CELLS = 0.28
 LEAST_ANIMATED_ZOOM = 6.0
 LEAST_RINGED_ZOOM = 10.0
 """From further off, a ring is too small to show a unit's group."""
-_LEAST_POINTS = 6.0
-_SPOT_POINTS = 3.0
-_SPOTS = 2**14
+_MIN_SIZE_POINTS = 6.0
+"""However far out the view is, a unit is drawn at least this large."""
+_BIN_POINTS = 3.0
+"""When zoomed out, the screen is divided into bins of this width, and each bin shows one unit."""
+_BIN_SLOTS = 2**14
+_BIN_MARGIN = 4
+"""This is added to a bin's column and row, so that they are not negative for a unit just off the map."""
+_BIN_HASH_PRIME = 131
 _MOST_SHADOWS = 1500
+"""With more units than this in view, shadows are left out to save time."""
 _MOST_SMALL_SHADOWS = 150
 _MOST_RINGS = 2000
-_DEPTHS = 2048
+_DEPTH_BUCKETS = 2048
 _DYING_SECONDS = 1.1
 _GRAVE_SECONDS = 30.0
+_BLOW_PHASE_STEP = 0.381
+_HOP_PHASE_STEP_RADIANS = 1.7
+"""Each row is this far ahead of the one before in its animation, so that a crowd does not move in unison."""
 
-_SEAT_RADIUS = 0.52 * np.sqrt(np.arange(64) * 0.3819 % 1)
-SEAT_X = _SEAT_RADIUS * np.cos(np.arange(64) * 2.4)
-SEAT_Y = 0.8 * _SEAT_RADIUS * np.sin(np.arange(64) * 2.4)
-"""By a unit's id and 63: how far off its true place it stands, so that a stack reads as a crowd."""
+STACK_OFFSETS = 64
+_GOLDEN_FRACTION = 0.3819
+_GOLDEN_ANGLE_RADIANS = 2.4
+_OFFSET_RADIUS = 0.52 * np.sqrt(np.arange(STACK_OFFSETS) * _GOLDEN_FRACTION % 1)
+STACK_OFFSET_X = _OFFSET_RADIUS * np.cos(np.arange(STACK_OFFSETS) * _GOLDEN_ANGLE_RADIANS)
+STACK_OFFSET_Y = 0.8 * _OFFSET_RADIUS * np.sin(np.arange(STACK_OFFSETS) * _GOLDEN_ANGLE_RADIANS)
+"""How far from its true position a unit is drawn, in cells, so that units on one cell look like a crowd.
+
+The offsets are spread evenly over an oval. Index them with the unit's id modulo `STACK_OFFSETS`.
+"""
 
 
 class Figures(Bundle):
-    """A row a unit; the first `count` are drawn. A unit should keep its row, which sets its rhythm."""
+    """The units to draw, one per row, of which the first `count` are in use.
+
+    A unit should keep its row, because the row sets the phase of its animation.
+    """
 
     frame: Ints
     x: Floats
@@ -43,10 +64,10 @@ class Figures(Bundle):
     pose: Bytes
     facing_x: Floats
     facing_y: Floats
-    """From -1 to 1. It looks left if `facing_x` is negative, and lunges this way."""
+    """The direction it faces, each part from -1 to 1. It lunges this way, and is mirrored if `facing_x` is negative."""
     speed: Floats
     health: Floats
-    """A share of its hit points. Below 1 it has a bar."""
+    """The fraction of its hit points that is left. Below 1 it has a health bar."""
     since: Floats
     """When it landed or fell, in seconds."""
     size: Floats
@@ -55,12 +76,20 @@ class Figures(Bundle):
     count: int = 0
 
 
-_USUAL = {"pose": STANDING, "speed": 2.5, "health": 1, "since": -math.inf, "size": 1, "tint": UNTINTED, "group": NONE}
+_DEFAULTS = {
+    "pose": STANDING,
+    "speed": 2.5,
+    "health": 1,
+    "since": -math.inf,
+    "size": 1,
+    "tint": UNTINTED,
+    "group": NONE,
+}
 
 
 def new_figures(frame: ArrayLike, x: ArrayLike, y: ArrayLike, **columns: ArrayLike) -> Figures:
-    """A figure at each `x`. The rest are numbers or arrays as long, for any of the fields of `Figures`."""
-    given: dict[str, Any] = {**_USUAL, "facing_x": 0, "facing_y": 0, "last_x": x, "last_y": y}
+    """Make a figure at each `x`. Each other argument sets a field of `Figures`, from a number or an array."""
+    given: dict[str, Any] = {**_DEFAULTS, "facing_x": 0, "facing_y": 0, "last_x": x, "last_y": y}
     given |= {"frame": frame, "x": x, "y": y, **columns}
     count = int(np.size(x))
     hints = Figures.__annotations__
@@ -68,201 +97,225 @@ def new_figures(frame: ArrayLike, x: ArrayLike, y: ArrayLike, **columns: ArrayLi
     return Figures(**arrays, count=count)
 
 
-class Depths(Bundle):
-    """Scratch for putting figures in order from back to front, and for leaving out those that others hide."""
+class DepthSorter(Bundle):
+    """Scratch arrays for sorting figures from back to front, and for leaving out those that others hide."""
 
-    first: Ints
-    next: Ints
+    bucket_head: Ints
+    next_in_bucket: Ints
+    """Each depth bucket is a linked list of rows."""
     order: Ints
-    spots: Ints
+    occupied_bins: Ints
+    """A hash table of the screen bins that already show a unit."""
 
 
-def new_depths(capacity: int) -> Depths:
-    return Depths(ints(_DEPTHS), ints(capacity), ints(capacity), ints(_SPOTS))
+def new_depths(capacity: int) -> DepthSorter:
+    return DepthSorter(ints(_DEPTH_BUCKETS), ints(capacity), ints(capacity), ints(_BIN_SLOTS))
 
 
 @kernel
 def append_figures(figures: Figures, more: Figures) -> None:
-    """There must be room."""
+    """Copy the rows of `more` to the end of `figures`, which must have room for them."""
     for row in range(more.count):
-        to = figures.count + row
-        figures.frame[to] = more.frame[row]
-        figures.x[to], figures.y[to] = more.x[row], more.y[row]
-        figures.last_x[to], figures.last_y[to] = more.last_x[row], more.last_y[row]
-        figures.pose[to] = more.pose[row]
-        figures.facing_x[to], figures.facing_y[to] = more.facing_x[row], more.facing_y[row]
-        figures.speed[to] = more.speed[row]
-        figures.health[to] = more.health[row]
-        figures.since[to] = more.since[row]
-        figures.size[to] = more.size[row]
-        figures.tint[to] = more.tint[row]
-        figures.group[to] = more.group[row]
+        target = figures.count + row
+        figures.frame[target] = more.frame[row]
+        figures.x[target], figures.y[target] = more.x[row], more.y[row]
+        figures.last_x[target], figures.last_y[target] = more.last_x[row], more.last_y[row]
+        figures.pose[target] = more.pose[row]
+        figures.facing_x[target], figures.facing_y[target] = more.facing_x[row], more.facing_y[row]
+        figures.speed[target] = more.speed[row]
+        figures.health[target] = more.health[row]
+        figures.since[target] = more.since[row]
+        figures.size[target] = more.size[row]
+        figures.tint[target] = more.tint[row]
+        figures.group[target] = more.group[row]
     figures.count += more.count
 
 
 @inlined
 def blow_phase(row: int, seconds: float) -> float:
-    """Counts a unit's blows; the blow lands as it passes a whole number."""
-    return seconds * BLOWS_PER_SECOND + row * 0.381
+    """Return a number that grows with time. The unit's blow lands whenever it passes a whole number."""
+    return seconds * BLOWS_PER_SECOND + row * _BLOW_PHASE_STEP
 
 
 @inlined
 def place_of(figures: Figures, view: View, row: int) -> tuple[float, float]:
+    """Return a figure's position, interpolated between the last two ticks."""
     x, y = figures.last_x[row], figures.last_y[row]
     return x + (figures.x[row] - x) * view.blend, y + (figures.y[row] - y) * view.blend
 
 
 @inlined
 def _group_tint(art: Art, group: int) -> int:
-    return art.no_group if group == NONE else art.groups[group % len(art.groups)]
+    return art.no_group_tint if group == NONE else art.group_tints[group % len(art.group_tints)]
 
 
 @inlined
-def _is_afar(view: View) -> bool:
+def _is_zoomed_out(view: View) -> bool:
     return view.zoom < (LEAST_RINGED_ZOOM if view.by_group else LEAST_ANIMATED_ZOOM)
 
 
 @inlined
-def _takes_spot(view: View, depths: Depths, x: float, y: float) -> bool:
-    """False if a figure already stands on these few pixels. Spots share slots, so a hidden one may still be drawn."""
-    column = int(x * view.zoom / _SPOT_POINTS + 4)
-    line = int(y * view.zoom / _SPOT_POINTS + 4)
-    slot = (column + 131 * line) % _SPOTS
-    spot = line << 16 | column
-    taken = depths.spots[slot] == spot
-    depths.spots[slot] = spot
+def _claim_bin(view: View, sorter: DepthSorter, x: float, y: float) -> bool:
+    """Mark a screen bin as occupied, and return whether it was free.
+
+    Bins can collide in the hash table, which only means that a hidden figure is sometimes drawn.
+    """
+    column = int(x * view.zoom / _BIN_POINTS + _BIN_MARGIN)
+    row = int(y * view.zoom / _BIN_POINTS + _BIN_MARGIN)
+    slot = (column + _BIN_HASH_PRIME * row) % _BIN_SLOTS
+    key = row << 16 | column
+    taken = sorter.occupied_bins[slot] == key
+    sorter.occupied_bins[slot] = key
     return not taken
 
 
 @helper
-def _put_from_afar(sheet: Sheet, art: Art, view: View, figures: Figures, depths: Depths) -> None:
-    """One who would be hidden stands a few pixels aside, so that a stack shows as a crowd, or else is left out."""
-    least = _LEAST_POINTS / view.zoom
-    depths.spots[:] = NONE
+def _put_zoomed_out(sheet: Sheet, art: Art, view: View, figures: Figures, sorter: DepthSorter) -> None:
+    """Draw figures without animation.
+
+    One that would be hidden moves a few pixels aside, so that a stack looks like a crowd. If it is hidden there too, it
+    is left out.
+    """
+    min_size = _MIN_SIZE_POINTS / view.zoom
+    sorter.occupied_bins[:] = NONE
     for row in range(figures.count):
         x, y = place_of(figures, view, row)
-        if figures.pose[row] <= FALLEN or not in_sight(view, x, y):
+        if figures.pose[row] <= FALLEN or not in_view(view, x, y):
             continue
-        if not _takes_spot(view, depths, x, y):
-            x, y = x + 1.5 * least * SEAT_X[row % 64], y + 1.5 * least * SEAT_Y[row % 64]
-            if not _takes_spot(view, depths, x, y):
+        if not _claim_bin(view, sorter, x, y):
+            x += 1.5 * min_size * STACK_OFFSET_X[row % STACK_OFFSETS]
+            y += 1.5 * min_size * STACK_OFFSET_Y[row % STACK_OFFSETS]
+            if not _claim_bin(view, sorter, x, y):
                 continue
         if view.by_group:
-            put(sheet, art.dot, x, y, least, least, _group_tint(art, figures.group[row]), 0.0)
+            put(sheet, art.dot, x, y, min_size, min_size, _group_tint(art, figures.group[row]), 0.0)
         else:
-            span = max(art.unit_cells, least) * figures.size[row]
-            put(sheet, figures.frame[row], x, y, span, span, figures.tint[row], 0.0)
+            size_cells = max(art.unit_size_cells, min_size) * figures.size[row]
+            put(sheet, figures.frame[row], x, y, size_cells, size_cells, figures.tint[row], 0.0)
 
 
 @helper
-def _sort(view: View, figures: Figures, depths: Depths) -> int:
-    """Put the living who are in sight in `depths.order`, and return how many they are."""
-    for depth in range(_DEPTHS):
-        depths.first[depth] = NONE
-    scale = (_DEPTHS - 1) / max(view.bottom - view.top, 1)
+def _sort_by_depth(view: View, figures: Figures, sorter: DepthSorter) -> int:
+    """Bucket-sort the living figures in view from back to front into `sorter.order`, and return their number."""
+    for depth in range(_DEPTH_BUCKETS):
+        sorter.bucket_head[depth] = NONE
+    scale = (_DEPTH_BUCKETS - 1) / max(view.bottom - view.top, 1)
     count = 0
     for row in range(figures.count):
         x, y = place_of(figures, view, row)
-        if figures.pose[row] > FALLEN and in_sight(view, x, y):
+        if figures.pose[row] > FALLEN and in_view(view, x, y):
             depth = int((y - view.top) * scale)
-            depths.next[row] = depths.first[depth]
-            depths.first[depth] = row
-    for depth in range(_DEPTHS):
-        row = depths.first[depth]
+            sorter.next_in_bucket[row] = sorter.bucket_head[depth]
+            sorter.bucket_head[depth] = row
+    for depth in range(_DEPTH_BUCKETS):
+        row = sorter.bucket_head[depth]
         while row != NONE:
-            depths.order[count] = row
-            count = count + 1
-            row = depths.next[row]
+            sorter.order[count] = row
+            count += 1
+            row = sorter.next_in_bucket[row]
     return count
 
 
 @helper
-def _put_posed(sheet: Sheet, art: Art, view: View, figures: Figures, row: int) -> None:
-    """Walkers hop and squash as they come down, hitters lunge, and all squash on arrival."""
+def _put_animated(sheet: Sheet, art: Art, view: View, figures: Figures, row: int) -> None:
+    """Draw a living figure. It hops while it walks, lunges while it attacks, and is squashed as it lands."""
     x, y = place_of(figures, view, row)
-    span = art.unit_cells * figures.size[row]
+    size_cells = art.unit_size_cells * figures.size[row]
     squash = 0.4 * min(max(1 - 4 * (view.seconds - figures.since[row]), 0.0), 1.0)
     hop = 0.0
     lunge = 0.0
     if figures.pose[row] == HOPPING:
-        hop = abs(math.sin(view.seconds * (4.5 + 1.3 * min(figures.speed[row], 6.0)) + row * 1.7))
+        hop_radians_per_second = 4.5 + 1.3 * min(figures.speed[row], 6.0)
+        hop = abs(math.sin(view.seconds * hop_radians_per_second + row * _HOP_PHASE_STEP_RADIANS))
         squash += 0.16 * (1 - hop) ** 3 - 0.05 * hop
     elif figures.pose[row] == STRIKING:
         lunge = (2 * (blow_phase(row, view.seconds) % 1) - 1) ** 4
-    side = -1.0 if figures.facing_x[row] < 0 else 1.0
-    height = span * (1 - squash)
+    mirror = -1.0 if figures.facing_x[row] < 0 else 1.0
+    height = size_cells * (1 - squash)
     x += 0.3 * lunge * figures.facing_x[row]
-    y += FEET_BELOW_CELLS - height * (art.feet_share - 0.5) - 0.2 * hop + 0.25 * lunge * figures.facing_y[row]
-    put(sheet, figures.frame[row], x, y, span * (1 + squash) * side, height, figures.tint[row], 0.35 * lunge * side)
-
-
-@helper
-def _put_dying(sheet: Sheet, art: Art, figures: Figures, row: int, along: float) -> None:
-    """It keels over backwards and fades, while a skull rises."""
-    x = figures.x[row]
-    feet = figures.y[row] + FEET_BELOW_CELLS
-    span = art.unit_cells * figures.size[row]
-    side = -1.0 if figures.facing_x[row] < 0 else 1.0
-    arm = span * (art.feet_share - 0.5)
-    angle = -side * 1.5 * min(4 * along, 1.0)
-    tint = with_alpha(art.bad, 2 - 2.6 * along)
+    y += FEET_BELOW_CELLS - height * (art.feet_fraction - 0.5) - 0.2 * hop + 0.25 * lunge * figures.facing_y[row]
     put(
         sheet,
         figures.frame[row],
-        x + arm * math.sin(angle),
-        feet - arm * math.cos(angle),
-        span * side,
-        span,
+        x,
+        y,
+        size_cells * (1 + squash) * mirror,
+        height,
+        figures.tint[row],
+        0.35 * lunge * mirror,
+    )
+
+
+@helper
+def _put_dying(sheet: Sheet, art: Art, figures: Figures, row: int, progress: float) -> None:
+    """Draw a figure that falls backwards and fades while a skull rises. `progress` runs from 0 to 1."""
+    x = figures.x[row]
+    feet = figures.y[row] + FEET_BELOW_CELLS
+    size_cells = art.unit_size_cells * figures.size[row]
+    mirror = -1.0 if figures.facing_x[row] < 0 else 1.0
+    feet_to_centre = size_cells * (art.feet_fraction - 0.5)
+    angle = -mirror * 1.5 * min(4 * progress, 1.0)
+    tint = with_alpha(art.bad, 2 - 2.6 * progress)
+    put(
+        sheet,
+        figures.frame[row],
+        x + feet_to_centre * math.sin(angle),
+        feet - feet_to_centre * math.cos(angle),
+        size_cells * mirror,
+        size_cells,
         tint,
         angle,
     )
-    size = 1.1 * min(0.4 + 4 * along, 1.0)
-    tint = with_alpha(UNTINTED, 3 - 3 * along)
-    put(sheet, art.skull, x, feet - 0.7 - 1.2 * math.sqrt(along), size, size, tint, 0.0)
+    size = 1.1 * min(0.4 + 4 * progress, 1.0)
+    tint = with_alpha(UNTINTED, 3 - 3 * progress)
+    put(sheet, art.skull, x, feet - 0.7 - 1.2 * math.sqrt(progress), size, size, tint, 0.0)
 
 
 @kernel
-def put_footing(sheet: Sheet, art: Art, view: View, figures: Figures) -> None:
-    """What lies on the ground: graves, and when shown by group, a ring under each unit that shares a plan."""
-    if _is_afar(view):
+def put_ground_marks(sheet: Sheet, art: Art, view: View, figures: Figures) -> None:
+    """Draw what lies under the units: graves and, if groups are shown, a ring under each unit in a group."""
+    if _is_zoomed_out(view):
         return
-    every = 1 + figures.count // _MOST_RINGS
+    ring_stride = 1 + figures.count // _MOST_RINGS
     for row in range(figures.count):
         x, y = place_of(figures, view, row)
         age = view.seconds - figures.since[row]
-        if figures.pose[row] == ABSENT or not in_sight(view, x, y):
+        if figures.pose[row] == ABSENT or not in_view(view, x, y):
             continue
         if figures.pose[row] == FALLEN:
             alpha = min(2 * age - 1, (_GRAVE_SECONDS - age) / 3)
             if alpha > 0:
                 put(sheet, art.grave, figures.x[row], figures.y[row], 0.7, 0.7, with_alpha(UNTINTED, alpha), 0.0)
-        elif view.by_group and figures.group[row] != NONE and row % every == 0:
+        elif view.by_group and figures.group[row] != NONE and row % ring_stride == 0:
             size = figures.size[row]
             tint = _group_tint(art, figures.group[row])
             put(sheet, art.ring, x, y + FEET_BELOW_CELLS, 1.15 * size, 0.7 * size, tint, 0.0)
 
 
 @kernel
-def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, depths: Depths) -> None:
-    """Shadows, the living from back to front, the dying, and bars on the hurt."""
-    if _is_afar(view):
-        _put_from_afar(sheet, art, view, figures, depths)
+def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, sorter: DepthSorter) -> None:
+    """Draw the shadows, the living from back to front, the dying, and the health bars of the wounded."""
+    if _is_zoomed_out(view):
+        _put_zoomed_out(sheet, art, view, figures, sorter)
         return
-    count = _sort(view, figures, depths)
-    for row in depths.order[: count if count <= _MOST_SHADOWS else 0]:
-        x, y = place_of(figures, view, row)
-        size = figures.size[row]
-        width, height = art.shadow_width * size, art.shadow_height * size
-        if size >= 1 or count <= _MOST_SMALL_SHADOWS:
-            put(sheet, art.shadow, x, y + FEET_BELOW_CELLS, width, height, figures.tint[row] | 0xFFFFFF, 0.0)
-    for row in depths.order[:count]:
-        _put_posed(sheet, art, view, figures, row)
+    count = _sort_by_depth(view, figures, sorter)
+    if count <= _MOST_SHADOWS:
+        for row in sorter.order[:count]:
+            x, y = place_of(figures, view, row)
+            size = figures.size[row]
+            if size >= 1 or count <= _MOST_SMALL_SHADOWS:
+                width = art.shadow_width * size
+                height = art.shadow_height * size
+                tint = figures.tint[row] | 0xFFFFFF  # A shadow takes only the alpha of its figure's tint.
+                put(sheet, art.shadow, x, y + FEET_BELOW_CELLS, width, height, tint, 0.0)
+    for row in sorter.order[:count]:
+        _put_animated(sheet, art, view, figures, row)
     for row in range(figures.count):
         age = view.seconds - figures.since[row]
         if figures.pose[row] == FALLEN and age < _DYING_SECONDS:
             _put_dying(sheet, art, figures, row, max(age, 0.0) / _DYING_SECONDS)
-    for row in depths.order[:count]:
+    for row in sorter.order[:count]:
         if figures.health[row] < 1:
             x, y = place_of(figures, view, row)
             size = figures.size[row]
-            put_bar(sheet, art, x, y + FEET_BELOW_CELLS - 1.2 * size, 0.8 * size, max(figures.health[row], 0.0))
+            put_health_bar(sheet, art, x, y + FEET_BELOW_CELLS - 1.2 * size, 0.8 * size, max(figures.health[row], 0.0))

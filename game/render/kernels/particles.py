@@ -1,4 +1,4 @@
-"""Sparks, dust and rubble in fixed pools, and what in a world stirs them up."""
+"""Kernels for sparks, dust and rubble, which live in fixed pools, and for emitting them as a battle goes on."""
 
 import math
 
@@ -12,23 +12,28 @@ from engine.sim.site import size_of
 from engine.sim.world import World
 from game.render.kernels.figures import blow_phase
 from game.render.kernels.site import is_firing, shot_phase
-from game.render.kernels.sprite_buffer import Art, Sheet, put, stage_of, with_alpha
+from game.render.kernels.sprite_buffer import Art, Sheet, damage_stage, put, with_alpha
 
-POOL = 400
+MAX_PARTICLES = 400
 RUBBLE_SECONDS = 3.0
+# These are the flags that `emit_effects` returns, one for each kind of thing that has happened.
 HIT = 1
 CRACK = 2
 SHOT = 4
 DEATH = 8
 FALL = 16
-"""The bits of what `stir` noticed."""
 _DRAG_PER_SECOND = 4.0
-_MOST_STRIKERS = 48
+_MAX_SPARKING_UNITS = 48
+"""When more units than this are attacking, only a sample of them make sparks."""
 _MOST_PUFFS_A_FRAME = 12
+_MAX_BURST_PARTICLES = MAX_PARTICLES // 4
+"""One call may take only part of the pool, so that it does not wipe out the other effects."""
 
 
-class Motes(Bundle):
-    place: FloatTable
+class ParticlePool(Bundle):
+    """A ring buffer of particles. When it is full, a new particle replaces the oldest."""
+
+    position: FloatTable
     velocity: FloatTable
     size: Floats
     left_seconds: Floats
@@ -36,135 +41,172 @@ class Motes(Bundle):
     frame: Ints
     tint: Longs
     random: Random
-    next: int = 0
+    next_slot: int = 0
 
 
-def new_motes(seed: int) -> Motes:
-    place, velocity = np.zeros((2, POOL, 2))
-    size, left, life = np.zeros((3, POOL))
-    return Motes(place, velocity, size, left, life, ints(POOL), np.zeros(POOL, np.int64), Random(seed))
+def new_particle_pool(seed: int) -> ParticlePool:
+    """Make an empty pool."""
+    return ParticlePool(
+        position=np.zeros((MAX_PARTICLES, 2)),
+        velocity=np.zeros((MAX_PARTICLES, 2)),
+        size=np.zeros(MAX_PARTICLES),
+        left_seconds=np.zeros(MAX_PARTICLES),
+        life_seconds=np.zeros(MAX_PARTICLES),
+        frame=ints(MAX_PARTICLES),
+        tint=np.zeros(MAX_PARTICLES, np.int64),
+        random=Random(seed),
+    )
 
 
 @inlined
-def _spread(random: Random) -> float:
-    """Bell-shaped, with a deviation of 1."""
+def _gaussian(random: Random) -> float:
+    """Return a roughly normal random number, with a mean of 0 and a standard deviation of 1."""
     return 2 * (uniform(random) + uniform(random) + uniform(random)) - 3
 
 
 @helper
-def _burst(motes: Motes, x: float, y: float, count: int, frame: int, tint: int, size: float, seconds: float) -> None:
+def _burst(
+    pool: ParticlePool, x: float, y: float, count: int, frame: int, tint: int, size: float, seconds: float
+) -> None:
     for _ in range(count):
-        slot = motes.next
-        motes.next = (motes.next + 1) % POOL
-        motes.place[slot, 0] = x
-        motes.place[slot, 1] = y
-        motes.frame[slot] = frame
-        motes.tint[slot] = tint
-        motes.velocity[slot, 0], motes.velocity[slot, 1] = 2 * _spread(motes.random), 2 * _spread(motes.random) - 0.6
-        motes.size[slot] = size * (0.6 + 0.6 * uniform(motes.random))
-        motes.left_seconds[slot] = motes.life_seconds[slot] = seconds * (0.6 + 0.6 * uniform(motes.random))
+        slot = pool.next_slot
+        pool.next_slot = (pool.next_slot + 1) % MAX_PARTICLES
+        pool.position[slot, 0] = x
+        pool.position[slot, 1] = y
+        pool.frame[slot] = frame
+        pool.tint[slot] = tint
+        pool.velocity[slot, 0] = 2 * _gaussian(pool.random)
+        pool.velocity[slot, 1] = 2 * _gaussian(pool.random) - 0.6
+        pool.size[slot] = size * (0.6 + 0.6 * uniform(pool.random))
+        pool.life_seconds[slot] = seconds * (0.6 + 0.6 * uniform(pool.random))
+        pool.left_seconds[slot] = pool.life_seconds[slot]
 
 
 @kernel
-def burst(motes: Motes, places: FloatTable, each: int, frame: int, tint: int, size: float, seconds: float) -> None:
-    for row in range(min(len(places), POOL // 4 // max(each, 1))):
-        _burst(motes, places[row, 0], places[row, 1], each, frame, tint, size, seconds)
+def burst(
+    pool: ParticlePool, origins: FloatTable, count: int, frame: int, tint: int, size: float, seconds: float
+) -> None:
+    """Emit `count` particles from each row (x, y) of `origins`. They last about `seconds`."""
+    for row in range(min(len(origins), _MAX_BURST_PARTICLES // max(count, 1))):
+        _burst(pool, origins[row, 0], origins[row, 1], count, frame, tint, size, seconds)
 
 
 @kernel
-def put_motes(sheet: Sheet, motes: Motes, seconds: float) -> None:
-    """Let `seconds` pass, too. The sheet must have room for the pool."""
+def put_particles(sheet: Sheet, pool: ParticlePool, seconds: float) -> None:
+    """Move the particles on by `seconds`, and draw them. The sheet must have room for the whole pool."""
     drag = math.exp(-_DRAG_PER_SECOND * seconds)
-    for slot in range(POOL):
-        motes.left_seconds[slot] -= seconds
-        if motes.left_seconds[slot] > 0:
+    for slot in range(MAX_PARTICLES):
+        pool.left_seconds[slot] -= seconds
+        if pool.left_seconds[slot] > 0:
             for axis in range(2):
-                motes.place[slot, axis] += motes.velocity[slot, axis] * seconds
-                motes.velocity[slot, axis] *= drag
-            left = motes.left_seconds[slot] / motes.life_seconds[slot]
-            size = motes.size[slot] * (1.2 - 0.5 * left)
-            tint = with_alpha(motes.tint[slot], left * 1.6)
-            put(sheet, motes.frame[slot], motes.place[slot, 0], motes.place[slot, 1], size, size, tint, slot + left)
+                pool.position[slot, axis] += pool.velocity[slot, axis] * seconds
+                pool.velocity[slot, axis] *= drag
+            life_left = pool.left_seconds[slot] / pool.life_seconds[slot]
+            size = pool.size[slot] * (1.2 - 0.5 * life_left)
+            tint = with_alpha(pool.tint[slot], life_left * 1.6)
+            put(
+                sheet,
+                pool.frame[slot],
+                pool.position[slot, 0],
+                pool.position[slot, 1],
+                size,
+                size,
+                tint,
+                slot + life_left,
+            )
 
 
-class Chunks(Bundle):
+class RubblePieces(Bundle):
+    """The pieces of rubble, one per slot."""
+
     pose: Floats
-    """Three numbers a chunk: x, y and angle."""
-    born: Floats
+    """Each piece has three numbers in a row: x, y and angle."""
+    thrown_at_seconds: Floats
     size: Floats
     frame: Ints
     tint: Longs
 
 
 @kernel
-def put_chunks(sheet: Sheet, chunks: Chunks, now: float) -> None:
-    for slot in range(len(chunks.born)):
-        age = now - chunks.born[slot]
+def put_rubble(sheet: Sheet, pieces: RubblePieces, now: float) -> None:
+    """Draw the rubble, which bounces lower and lower and then fades."""
+    for slot in range(len(pieces.thrown_at_seconds)):
+        age = now - pieces.thrown_at_seconds[slot]
         if age < RUBBLE_SECONDS:
-            size = chunks.size[slot]
-            tint = with_alpha(chunks.tint[slot], RUBBLE_SECONDS - age)
-            x, y = chunks.pose[3 * slot], chunks.pose[3 * slot + 1]
-            angle = chunks.pose[3 * slot + 2]
+            size = pieces.size[slot]
+            tint = with_alpha(pieces.tint[slot], RUBBLE_SECONDS - age)
+            x, y = pieces.pose[3 * slot], pieces.pose[3 * slot + 1]
+            angle = pieces.pose[3 * slot + 2]
             height = 4 * size * abs(math.sin(age * 8)) * math.exp(-4 * age)
-            put(sheet, chunks.frame[slot], x, y - height, size, size, tint, angle)
+            put(sheet, pieces.frame[slot], x, y - height, size, size, tint, angle)
 
 
-class Watch(Bundle):
-    """How far a world has been watched."""
+class EffectCursor(Bundle):
+    """Records how much of a battle has already been turned into effects."""
 
-    stages: Bytes
-    """By target: one more than the damage stage in which it was last seen hit, or 0."""
-    events: int = 0
+    damage_stages: Bytes
+    """For each target's cell, one more than its damage stage when it was last seen being hit, or 0 if it never was."""
+    events_seen: int = 0
     seconds: float = 0.0
 
 
 @helper
-def _react(motes: Motes, art: Art, world: World, first: int) -> int:
-    noticed = 0
+def _emit_for_events(pool: ParticlePool, art: Art, world: World, first: int) -> int:
+    """Emit dust for the events from index `first` on, and return their flags."""
+    flags = 0
     puffs = 0
     for index in range(first, world.log.count):
         entry = world.log.entries[index]
         event = entry["event"]
         if event == Event.WALL_FELL.value or event == Event.BUILDING_FELL.value:
-            noticed |= FALL
+            flags |= FALL
         elif event == Event.LANDED.value or event == Event.DIED.value or event == Event.EDITED.value:
-            noticed |= DEATH * (event == Event.DIED.value)
+            if event == Event.DIED.value:
+                flags |= DEATH
             puffs += 1
             if puffs <= _MOST_PUFFS_A_FRAME:
-                _burst(motes, entry["x"] + 0.5, entry["y"] + 0.5, 4, art.dust, art.dusty, 0.5, 0.45)
-    return noticed
+                _burst(pool, entry["x"] + 0.5, entry["y"] + 0.5, 4, art.dust, art.dust_tint, 0.5, 0.45)
+    return flags
 
 
 @helper
-def _strike(motes: Motes, art: Art, world: World, watch: Watch, seconds: float) -> int:
+def _emit_for_blows(pool: ParticlePool, art: Art, world: World, cursor: EffectCursor, seconds: float) -> int:
+    """Emit sparks for the blows that have landed since the cursor's time, and return their flags."""
     troops = world.troops
     site = world.site
-    strikers = 0
-    noticed = 0
+    attackers = 0
+    flags = 0
     for unit in range(troops.count):
-        strikers += troops.hit[unit] != NONE
-    for unit in range(0, troops.count, 1 + strikers // _MOST_STRIKERS):
+        if troops.hit[unit] != NONE:
+            attackers += 1
+    for unit in range(0, troops.count, 1 + attackers // _MAX_SPARKING_UNITS):
         target = troops.hit[unit]
-        if target != NONE and int(blow_phase(unit, seconds)) > int(blow_phase(unit, watch.seconds)):
+        if target != NONE and int(blow_phase(unit, seconds)) > int(blow_phase(unit, cursor.seconds)):
             left, top = xy_of(site.graph, target)
             size = float(size_of(site, target))
             x, y = min(max(troops.x[unit], left), left + size), min(max(troops.y[unit], top), top + size)
-            _burst(motes, x, y, 3, art.spark, art.sparkle, 0.5, 0.3)
-            stage = 1 + stage_of(art, site.graph.hp[target] / max(site.full_hp[target], 1e-9))
-            noticed |= HIT | CRACK * (0 < watch.stages[target] < stage)
-            watch.stages[target] = stage
-    return noticed
+            _burst(pool, x, y, 3, art.spark, art.spark_tint, 0.5, 0.3)
+            stage = 1 + damage_stage(art, site.graph.hp[target] / max(site.full_hp[target], 1e-9))
+            flags |= HIT
+            if 0 < cursor.damage_stages[target] < stage:
+                flags |= CRACK
+            cursor.damage_stages[target] = stage
+    return flags
 
 
 @kernel
-def stir(motes: Motes, art: Art, world: World, watch: Watch, seconds: float) -> int:
-    """Raise dust and sparks for what has happened by this time in the battle. Returns what it noticed."""
-    noticed = _react(motes, art, world, watch.events)
-    if seconds > watch.seconds and world.outcome == 0:
-        noticed |= _strike(motes, art, world, watch, seconds)
+def emit_effects(pool: ParticlePool, art: Art, world: World, cursor: EffectCursor, seconds: float) -> int:
+    """Emit dust and sparks for all that has happened up to `seconds` into the battle, and move the cursor there.
+
+    Returns the flags of what happened.
+    """
+    flags = _emit_for_events(pool, art, world, cursor.events_seen)
+    if seconds > cursor.seconds and world.outcome == 0:
+        flags |= _emit_for_blows(pool, art, world, cursor, seconds)
         for building in range(len(world.site.buildings.cell)):
-            fired = int(shot_phase(building, seconds)) > int(shot_phase(building, watch.seconds))
-            noticed |= SHOT * (fired and is_firing(world, building))
-    watch.events = world.log.count
-    watch.seconds = seconds
-    return noticed
+            fired = int(shot_phase(building, seconds)) > int(shot_phase(building, cursor.seconds))
+            if fired and is_firing(world, building):
+                flags |= SHOT
+    cursor.events_seen = world.log.count
+    cursor.seconds = seconds
+    return flags

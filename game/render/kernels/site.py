@@ -1,4 +1,4 @@
-"""Standing buildings, damaged walls, and the defences' barrels, shots and ranges."""
+"""Draws standing buildings, damaged walls, and the defences' barrels, shots and ranges."""
 
 import math
 
@@ -12,36 +12,39 @@ from game.render.kernels.sprite_buffer import (
     Art,
     Sheet,
     View,
-    in_sight,
+    damage_stage,
+    in_view,
     put,
-    put_bar,
     put_dashed_circle,
+    put_health_bar,
     put_line,
-    stage_of,
     with_alpha,
 )
 
 SHOTS_PER_SECOND = 2.0
-_RADIANS_PER_SECOND = 14.0
-_FLASH = 0.22
-_FLIGHT = 0.4
-_BURST = 0.7
-"""The shares of the time between two shots by which the flash is over, the ball has landed, and its burst is over."""
+_TURN_RADIANS_PER_SECOND = 14.0
+_SHOT_PHASE_STEP = 0.37
+"""Each defence is this far ahead of the one before in its cycle, so that they do not all fire together."""
+# The stages of a shot's animation end at these fractions of the time between two shots.
+_FLASH_END = 0.22
+_FLIGHT_END = 0.4
+_BURST_END = 0.7
 
 
-class Works(Bundle):
-    """How a scenario's buildings look. All is by building."""
+class BuildingSprites(Bundle):
+    """How a scenario's buildings are drawn. Each array has one row per building."""
 
     frames: IntTable
-    """And by damage stage."""
+    """The atlas frames, with one column per damage stage."""
     has_barrel: Bools
     bearing: Floats
+    """The direction in which the barrel points, in radians."""
 
 
 @inlined
 def shot_phase(building: int, seconds: float) -> float:
-    """Counts a defence's shots; one leaves as it passes a whole number."""
-    return seconds * SHOTS_PER_SECOND + building * 0.37
+    """Return a number that grows with time. The defence fires whenever it passes a whole number."""
+    return seconds * SHOTS_PER_SECOND + building * _SHOT_PHASE_STEP
 
 
 @inlined
@@ -52,7 +55,7 @@ def _centre(site: Site, building: int) -> tuple[float, float]:
 
 
 @inlined
-def _is_up(site: Site, building: int) -> bool:
+def _is_standing(site: Site, building: int) -> bool:
     return site.building_at[site.buildings.cell[building]] == building and stands(site, site.buildings.cell[building])
 
 
@@ -62,15 +65,17 @@ def is_firing(world: World, building: int) -> bool:
 
 
 @helper
-def _put_barrel(sheet: Sheet, art: Art, view: View, world: World, works: Works, building: int) -> None:
+def _put_barrel(
+    sheet: Sheet, art: Art, view: View, world: World, building_sprites: BuildingSprites, building: int
+) -> None:
     x, y = _centre(world.site, building)
     size = world.site.buildings.size[building]
-    angle = works.bearing[building]
-    kick = 0.0
+    angle = building_sprites.bearing[building]
+    recoil = 0.0
     if is_firing(world, building):
-        kick = 0.11 * size * max(1 - 2 * (shot_phase(building, view.seconds) % 1), 0.0) ** 2
-    x, y = x - kick * math.cos(angle), y - kick * math.sin(angle)
-    # Mirrored when it points left, so that its lit side stays up.
+        recoil = 0.11 * size * max(1 - 2 * (shot_phase(building, view.seconds) % 1), 0.0) ** 2
+    x, y = x - recoil * math.cos(angle), y - recoil * math.sin(angle)
+    # The barrel is mirrored when it points left, so that its lit side stays up.
     put(sheet, art.barrel, x, y, float(size), math.copysign(size / 2, math.cos(angle)), UNTINTED, angle)
 
 
@@ -80,98 +85,120 @@ def _put_wall_damage(sheet: Sheet, art: Art, view: View, site: Site) -> None:
         for x in range(view.left, min(view.right, site.graph.width)):
             cell = cell_at(site.graph, x, y)
             if site.damaged[cell] and site.building_at[cell] == NONE:
-                share = site.graph.hp[cell] / site.full_hp[cell]
-                stage = stage_of(art, share)
+                health = site.graph.hp[cell] / site.full_hp[cell]
+                stage = damage_stage(art, health)
                 if stage > 0:
                     put(sheet, art.cracks[stage], x + 0.5, y + 0.5, 1.0, 1.0, UNTINTED, 0.0)
-                put_bar(sheet, art, x + 0.5, y - 0.05, 0.8, share)
+                put_health_bar(sheet, art, x + 0.5, y - 0.05, 0.8, health)
 
 
 @kernel
-def put_site(sheet: Sheet, art: Art, view: View, world: World, works: Works, with_walls: bool) -> None:
-    """Buildings with a bar on each damaged one, and the cracks and bars of walls."""
+def put_site(
+    sheet: Sheet, art: Art, view: View, world: World, building_sprites: BuildingSprites, with_walls: bool
+) -> None:
+    """Draw the standing buildings and their health bars. If `with_walls`, draw the walls' cracks and bars too."""
     site = world.site
     buildings = world.site.buildings
-    for bars in range(2):
+    for bar_pass in (False, True):  # The bars come in a second pass, so that no building covers one.
         for building in range(len(buildings.cell)):
             x, y = _centre(site, building)
             cell = buildings.cell[building]
             size = float(buildings.size[building])
             nearest_x = min(max(float(view.left), x - size / 2), x + size / 2)
             nearest_y = min(max(float(view.top), y - size / 2), y + size / 2)
-            if not (_is_up(site, building) and in_sight(view, nearest_x, nearest_y)):
+            if not (_is_standing(site, building) and in_view(view, nearest_x, nearest_y)):
                 continue
-            share = site.graph.hp[cell] / site.full_hp[cell]
-            if not bars:
-                put(sheet, works.frames[building, stage_of(art, share)], x, y, size, size, UNTINTED, 0.0)
-                if works.has_barrel[building]:
-                    _put_barrel(sheet, art, view, world, works, building)
-            elif share < 1:
-                put_bar(sheet, art, x, y - size / 2 - 0.1, size * 0.8, share)
+            health = site.graph.hp[cell] / site.full_hp[cell]
+            if not bar_pass:
+                put(
+                    sheet, building_sprites.frames[building, damage_stage(art, health)], x, y, size, size, UNTINTED, 0.0
+                )
+                if building_sprites.has_barrel[building]:
+                    _put_barrel(sheet, art, view, world, building_sprites, building)
+            elif health < 1:
+                put_health_bar(sheet, art, x, y - size / 2 - 0.1, size * 0.8, health)
     if with_walls:
         _put_wall_damage(sheet, art, view, site)
 
 
 @kernel
-def turn_barrels(view: View, world: World, works: Works, figures: Figures, seconds: float) -> None:
-    """Each swings the shorter way towards the unit that it shoots."""
-    for building in range(len(works.bearing)):
+def turn_barrels(view: View, world: World, building_sprites: BuildingSprites, figures: Figures, seconds: float) -> None:
+    """Turn each barrel the shorter way round towards the unit that it shoots."""
+    for building in range(len(building_sprites.bearing)):
         unit = world.site.buildings.aim[building]
         if 0 <= unit < figures.count:
             x, y = _centre(world.site, building)
             to_x, to_y = place_of(figures, view, unit)
-            turn = (math.atan2(to_y - y, to_x - x) - works.bearing[building] + math.pi) % (2 * math.pi) - math.pi
-            works.bearing[building] += min(max(turn, -_RADIANS_PER_SECOND * seconds), _RADIANS_PER_SECOND * seconds)
+            turn = (math.atan2(to_y - y, to_x - x) - building_sprites.bearing[building] + math.pi) % (
+                2 * math.pi
+            ) - math.pi
+            max_turn = _TURN_RADIANS_PER_SECOND * seconds
+            building_sprites.bearing[building] += min(max(turn, -max_turn), max_turn)
 
 
 @kernel
-def put_shots(sheet: Sheet, art: Art, view: View, world: World, works: Works, figures: Figures) -> None:
-    """A faint line to each unit that is being shot, and in turn a flash, a ball and a burst."""
-    for building in range(len(works.bearing)):
+def put_shots(
+    sheet: Sheet, art: Art, view: View, world: World, building_sprites: BuildingSprites, figures: Figures
+) -> None:
+    """Draw a faint line to each unit that is being shot, and on it a muzzle flash, a cannonball and a burst in turn."""
+    for building in range(len(building_sprites.bearing)):
         unit = world.site.buildings.aim[building]
         if not (is_firing(world, building) and unit < figures.count):
             continue
         x, y = _centre(world.site, building)
         to_x, to_y = place_of(figures, view, unit)
         size = world.site.buildings.size[building]
-        angle = works.bearing[building]
+        angle = building_sprites.bearing[building]
         ahead_x, ahead_y = math.cos(angle), math.sin(angle)
         phase = shot_phase(building, view.seconds) % 1
-        if works.has_barrel[building]:
+        if building_sprites.has_barrel[building]:
             x, y = x + 0.46 * size * ahead_x, y + 0.46 * size * ahead_y
-        put_line(sheet, art, x, y, to_x, to_y, max(0.07, 1.2 / view.zoom), with_alpha(art.fire, 0.75 - 0.5 * phase))
-        if phase < _FLIGHT:
-            along = phase / _FLIGHT
-            put(sheet, art.dot, x + (to_x - x) * along, y + (to_y - y) * along, 0.42, 0.42, art.iron, 0.0)
-        elif phase < _BURST:
-            along = (phase - _FLIGHT) / (_BURST - _FLIGHT)
+        put_line(
+            sheet, art, x, y, to_x, to_y, max(0.07, 1.2 / view.zoom), with_alpha(art.flame_tint, 0.75 - 0.5 * phase)
+        )
+        if phase < _FLIGHT_END:
+            progress = phase / _FLIGHT_END
+            put(
+                sheet,
+                art.dot,
+                x + (to_x - x) * progress,
+                y + (to_y - y) * progress,
+                0.42,
+                0.42,
+                art.cannonball_tint,
+                0.0,
+            )
+        elif phase < _BURST_END:
+            progress = (phase - _FLIGHT_END) / (_BURST_END - _FLIGHT_END)
+            burst_size = 0.6 + progress / 2
+            put(sheet, art.flash, to_x, to_y, burst_size, burst_size, with_alpha(UNTINTED, 2 - 2 * progress), progress)
+        if phase < _FLASH_END:
+            flash_size = 1.4 - 2 * phase
+            tint = with_alpha(UNTINTED, 2 - 2 * phase / _FLASH_END)
             put(
                 sheet,
                 art.flash,
-                to_x,
-                to_y,
-                0.6 + along / 2,
-                0.6 + along / 2,
-                with_alpha(UNTINTED, 2 - 2 * along),
-                along,
+                x + 0.3 * flash_size * ahead_x,
+                y + 0.3 * flash_size * ahead_y,
+                flash_size,
+                0.8 * flash_size,
+                tint,
+                angle,
             )
-        if phase < _FLASH:
-            span = 1.4 - 2 * phase
-            tint = with_alpha(UNTINTED, 2 - 2 * phase / _FLASH)
-            put(sheet, art.flash, x + 0.3 * span * ahead_x, y + 0.3 * span * ahead_y, span, 0.8 * span, tint, angle)
 
 
 @kernel
-def put_range(sheet: Sheet, art: Art, view: View, x: float, y: float, reach: float) -> None:
-    """A dashed ring, inked so that it shows on any ground."""
+def put_range(sheet: Sheet, art: Art, view: View, x: float, y: float, range_cells: float) -> None:
+    """Draw a defence's range as a dashed ring, with an outline so that it shows on any ground."""
     width = max(0.09, 1.5 / view.zoom)
-    put_dashed_circle(sheet, art, view, x, y, reach, 2 * width, with_alpha(art.ink, 0.45))
-    put_dashed_circle(sheet, art, view, x, y, reach, width, art.bad)
+    put_dashed_circle(sheet, art, view, x, y, range_cells, 2 * width, with_alpha(art.ink, 0.45))
+    put_dashed_circle(sheet, art, view, x, y, range_cells, width, art.bad)
 
 
 @kernel
 def put_ranges(sheet: Sheet, art: Art, view: View, site: Site) -> None:
+    """Draw the range of every standing defence."""
     for building in range(len(site.buildings.cell)):
-        if site.buildings.dps[building] > 0 and _is_up(site, building):
+        if site.buildings.dps[building] > 0 and _is_standing(site, building):
             x, y = _centre(site, building)
             put_range(sheet, art, view, x, y, site.buildings.range[building])

@@ -1,4 +1,4 @@
-"""A sheet of sprites that kernels write on, what they draw with, and the simplest shapes."""
+"""The buffer that kernels write sprites into, the art and view that they draw with, and the basic shapes."""
 
 import math
 from collections.abc import Callable
@@ -10,24 +10,36 @@ from numpy.typing import NDArray
 from engine.kernels import Bundle, Floats, Ints, Longs, helper, inlined
 
 COLUMNS = 7
+"""A sprite's row holds x, y, width, height, angle, atlas frame and tint."""
 UNTINTED = 0xFFFFFFFF
+"""A tint is packed as 0xAABBGGRR, so this is opaque white."""
+LINE_OVERLAP = 0.4
+"""A line is longer than asked by this fraction of its width, so that a bend shows no gap."""
+STROKE_WIDTH_SCALE = 1.3
+"""The stroke's image has soft edges, so its sprite is this much wider than the line."""
 
 Rows: TypeAlias = Annotated[NDArray[np.float32], np.float32, 2]
 _Bits: TypeAlias = Annotated[NDArray[np.uint32], np.uint32, 2]
 
 
 class Sheet(Bundle):
+    """A growable buffer of sprites, one per row."""
+
     rows: Rows
     bits: _Bits
-    """The same memory, for the tints."""
+    """The same memory as `rows`, viewed as integers for writing the tints."""
     count: int = 0
-    """It goes on counting when the sheet is full."""
+    """The number of sprites written. It goes on counting when the buffer is full, to show how much room is needed."""
 
     def written(self, write: Callable[..., None], *arguments: Any) -> Rows:
-        """The sprites of `write(sheet, *arguments)`, good until the next call. It runs twice if they need more room."""
+        """Run the kernel `write(sheet, *arguments)` and return its sprites, which are valid until the next call.
+
+        If they do not fit, the buffer grows and the kernel runs again.
+        """
         self.count = 0
         write(self, *arguments)
-        if (count := self.count) > len(self.rows):
+        count = self.count
+        if count > len(self.rows):
             self.rows = np.empty((2 * count, COLUMNS), np.float32)
             self.bits = self.rows.view(np.uint32)
             return self.written(write, *arguments)
@@ -40,8 +52,9 @@ def new_sheet(capacity: int = 256) -> Sheet:
 
 
 class Art(Bundle):
-    """Atlas frames, then tints, then measures."""
+    """Everything from `assets_code` that the kernels draw with."""
 
+    # Atlas frames
     cracks: Ints
     solid: int
     stroke: int
@@ -57,8 +70,9 @@ class Art(Bundle):
     skull: int
     grave: int
 
-    groups: Longs
-    no_group: int
+    # Tints
+    group_tints: Longs
+    no_group_tint: int
     ink: int
     cream: int
     good: int
@@ -66,20 +80,21 @@ class Art(Bundle):
     bad: int
     walking: int
     breaking: int
-    fire: int
-    iron: int
-    sparkle: int
-    dusty: int
+    flame_tint: int
+    cannonball_tint: int
+    spark_tint: int
+    dust_tint: int
 
-    stage_shares: Floats
-    unit_cells: float
-    feet_share: float
+    # Thresholds and sizes
+    damage_thresholds: Floats
+    unit_size_cells: float
+    feet_fraction: float
     shadow_width: float
     shadow_height: float
 
 
 class View(Bundle):
-    """The cells in sight with a margin, and the moment that is drawn."""
+    """The cells in view, with a margin, and the moment in the battle that is being drawn."""
 
     left: int = 0
     top: int = 0
@@ -87,33 +102,36 @@ class View(Bundle):
     bottom: int = 0
     zoom: float = 1.0
     blend: float = 1.0
-    """How far between the last two ticks."""
+    """How far the moment is between the last two ticks, from 0 to 1."""
     seconds: float = 0.0
     by_group: bool = False
     """Whether units that are too small to make out are drawn as dots in their groups' colours."""
 
 
 @inlined
-def in_sight(view: View, x: float, y: float) -> bool:
+def in_view(view: View, x: float, y: float) -> bool:
     return view.left <= x <= view.right and view.top <= y <= view.bottom
 
 
 @inlined
 def with_alpha(tint: int, alpha: float) -> int:
+    """Return the tint with its alpha replaced. `alpha` is clamped between 0 and 1."""
     return tint & 0xFFFFFF | int(255 * min(max(alpha, 0.0), 1.0)) << 24
 
 
 @helper
-def stage_of(art: Art, share: float) -> int:
-    """The damage stage that a share of hit points shows."""
+def damage_stage(art: Art, health: float) -> int:
+    """Return the damage stage that is shown for this fraction of full hit points."""
     stage = 0
-    for threshold in art.stage_shares:
-        stage += share <= threshold
+    for threshold in art.damage_thresholds:
+        if health <= threshold:
+            stage += 1
     return stage
 
 
 @helper
 def put(sheet: Sheet, frame: int, x: float, y: float, width: float, height: float, tint: int, angle: float) -> None:
+    """Append a sprite centred on (x, y). Sizes are in cells, and the angle is in radians."""
     row = sheet.count
     rows = sheet.rows
     sheet.count += 1
@@ -129,27 +147,34 @@ def put(sheet: Sheet, frame: int, x: float, y: float, width: float, height: floa
 
 @helper
 def put_line(sheet: Sheet, art: Art, x: float, y: float, to_x: float, to_y: float, width: float, tint: int) -> None:
-    """As `lines.segments`."""
-    length = math.hypot(to_x - x, to_y - y) + width * 0.4
+    """Append a line. This is the kernels' version of `lines.segments`."""
+    length = math.hypot(to_x - x, to_y - y) + width * LINE_OVERLAP
     angle = math.atan2(to_y - y, to_x - x)
-    put(sheet, art.stroke, (x + to_x) / 2, (y + to_y) / 2, length, width * 1.3, tint, angle)
+    put(sheet, art.stroke, (x + to_x) / 2, (y + to_y) / 2, length, width * STROKE_WIDTH_SCALE, tint, angle)
 
 
 @helper
 def put_dashed_circle(
     sheet: Sheet, art: Art, view: View, x: float, y: float, radius: float, width: float, tint: int
 ) -> None:
+    """Append those dashes of a circle that are in view."""
     dashes = min(max(int(5 * radius), 24), 240)
     step = 2 * math.pi / dashes
     for dash in range(dashes):
         at_x, at_y = x + radius * math.cos(dash * step), y + radius * math.sin(dash * step)
-        if in_sight(view, at_x, at_y):
-            put(sheet, art.stroke, at_x, at_y, 0.56 * radius * step, width * 1.3, tint, dash * step + math.pi / 2)
+        if in_view(view, at_x, at_y):
+            angle = dash * step + math.pi / 2
+            put(sheet, art.stroke, at_x, at_y, 0.56 * radius * step, width * STROKE_WIDTH_SCALE, tint, angle)
 
 
 @helper
-def put_bar(sheet: Sheet, art: Art, x: float, y: float, width: float, share: float) -> None:
-    """A bar of hit points, centred on (x, y)."""
-    tint = art.good if share > 0.5 else art.warning if share > 0.25 else art.bad
+def put_health_bar(sheet: Sheet, art: Art, x: float, y: float, width: float, health: float) -> None:
+    """Append a health bar centred on (x, y). `health` is a fraction of full hit points."""
+    if health > 0.5:
+        tint = art.good
+    elif health > 0.25:
+        tint = art.warning
+    else:
+        tint = art.bad
     put(sheet, art.solid, x, y, width + 0.1, 0.22, art.ink, 0.0)
-    put(sheet, art.solid, x - width * (1 - share) / 2, y, width * share, 0.12, tint, 0.0)
+    put(sheet, art.solid, x - width * (1 - health) / 2, y, width * health, 0.12, tint, 0.0)
