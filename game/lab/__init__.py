@@ -1,1 +1,1 @@
-"""The Lab: one small tool for each feature of the navigation library, used as any game would use it."""
+"""The Lab tab. It has one small tool for each feature of the navigation library, which it calls as any game would."""

@@ -1,4 +1,4 @@
-"""What the steering tools share: a crowd on a painted map, with its trails and force arrows."""
+"""The base class of the steering tools: a crowd on a map that can be painted, with trails and force arrows."""
 
 import collections
 from typing import ClassVar
@@ -11,7 +11,7 @@ from assets_code.palette import FORCE_COLOURS, Colour
 from engine.crowd import Crowd
 from game.lab import art
 from game.lab.terrain import Cell, Kinds, Terrain, walkable
-from game.lab.tool import Brush, MapTool, Point, Table, pick
+from game.lab.tool import Brush, MapTool, Point, Table, radio_buttons
 from game.render.atlas import Atlas
 from game.render.lines import dashed_circle, segments
 from game.render.sprites import Sprites, faded, sprites, tint
@@ -19,50 +19,64 @@ from game.ui import widgets
 from game.ui.words import counted
 
 VELOCITY = (palette.WHITE, "Velocity")
-_VELOCITY_S = 0.4
-MODES = ("Steering", "Kinematic")
+"""A tool that has this in its legend also draws each unit's velocity."""
+_VELOCITY_ARROW_SECONDS = 0.4
+"""A velocity's arrow reaches to where the unit will be this much later."""
+STEERING = "Steering"
+KINEMATIC = "Kinematic"
 _MODE_TIPS = ("Forces change the velocity, so units speed up, curve and slow down.", "The velocity is set outright.")
-_BUDGET_CELLS = 2.4
-"""The length of an arrow that takes the whole budget."""
+_FULL_FORCE_ARROW_CELLS = 2.4
+"""The length of the arrow of a force that takes a unit's whole budget."""
 _TRAIL_POINTS = 24
-_TRAIL_STEP_S = 0.06
+_TRAIL_STEP_SECONDS = 0.06
+_MIN_STEP_SECONDS = 1e-4
 
 
-def keys(*behaviours: str) -> tuple[tuple[Colour, str], ...]:
-    """A legend of force arrows."""
+def force_legend(*behaviours: str) -> tuple[tuple[Colour, str], ...]:
+    """Return the legend's entries for these behaviours' force arrows."""
     return tuple((FORCE_COLOURS[name], name.capitalize()) for name in behaviours)
 
 
 def arrows(atlas: Atlas, starts: Point, vectors: Point, width: float, colour: Colour) -> list[Sprites]:
-    """Inked arrows. Those too short to read are left out."""
+    """Return outlined arrows. Those that are too short to make out are left out."""
     shown = np.hypot(*vectors.T) > 2.5 * width
     starts = starts[shown]
-    way = vectors[shown] @ (1, 1j)
+    direction = vectors[shown] @ (1, 1j)  # As a complex number, a vector is rotated by multiplying it.
     ends = starts + vectors[shown]
-    barb = way / np.abs(way) * 3.2 * width
+    barb = direction / np.abs(direction) * 3.2 * width
     wings = [ends - np.stack([side.real, side.imag], axis=1) for side in (barb * (0.85 + 0.5j), barb * (0.85 - 0.5j))]
     tails = np.vstack([starts, *wings])
     heads = np.tile(ends, (3, 1))
-    inked = segments(atlas, tails, heads, width * 1.6, tint(palette.INK))
-    return [inked, segments(atlas, tails, heads, width, tint(colour))]
+    outline = segments(atlas, tails, heads, width * 1.6, tint(palette.INK))
+    return [outline, segments(atlas, tails, heads, width, tint(colour))]
 
 
 def rings(atlas: Atlas, points: Point, radius: float, colour: Colour, thickness: float = 0.22) -> Sprites:
-    return art.placed(atlas.frame(effects.ring_image, 128, thickness), points, 2 * radius, tint(colour))
+    """Return a ring round each row of (x, y)."""
+    return art.sprites_at(atlas.frame(effects.ring_image, 128, thickness), points, 2 * radius, tint(colour))
 
 
-def boundary(atlas: Atlas, point: Point, radius: float, width: float, colour: Colour) -> list[Sprites]:
-    """A dashed circle round a faint disc."""
-    disc = art.placed(atlas.frame(effects.disc_image, 256), point[None], 2 * radius, tint(colour, 0.22))
+def range_circle(atlas: Atlas, point: Point, radius: float, width: float, colour: Colour) -> list[Sprites]:
+    """Return a faint disc with a dashed circle round it."""
+    disc = art.sprites_at(atlas.frame(effects.disc_image, 256), point[None], 2 * radius, tint(colour, 0.22))
     dashes = ((1.9 * width, palette.INK), (width, colour))
-    return [disc, *(dashed_circle(atlas, point[0], point[1], radius, wide, tint(ink)) for wide, ink in dashes)]
+    return [
+        disc,
+        *(
+            dashed_circle(atlas, point[0], point[1], radius, line_width, tint(line_colour))
+            for line_width, line_colour in dashes
+        ),
+    ]
 
 
 class CrowdTool(MapTool):
-    """A subclass fills the crowd in `populate`, gives orders in `direct`, and draws its own aids in `aids`."""
+    """A tool that steers a crowd.
 
-    shown: ClassVar[tuple[str, ...]] = ()
-    """The behaviours that get arrows. The first is the one that the tool is about."""
+    A subclass gives its map in `initial_map`, adds units in `populate`, and steers them in `give_orders`.
+    """
+
+    arrow_behaviours: ClassVar[tuple[str, ...]] = ()
+    """The behaviours whose forces are drawn as arrows. The first is the one that the tool demonstrates."""
     speed: ClassVar[float] = 5.0
     unit_size: ClassVar[float] = 1.15
     trails: ClassVar[bool] = True
@@ -72,129 +86,144 @@ class CrowdTool(MapTool):
         super().__init__(brush)
         self.rng = np.random.default_rng(1)
         self.paused = False
-        self.clock = 0.0
-        self.mode = MODES[0]
+        self.elapsed_seconds = 0.0
+        self.mode = STEERING
         self._trail: collections.deque[Point] = collections.deque(maxlen=_TRAIL_POINTS)
-        kinds, ends = self.scene()
-        self.stand_on(Terrain(kinds), ends)
+        kinds, ends = self.initial_map()
+        self.set_map(Terrain(kinds), ends)
         self.crowd = Crowd(self.terrain.grid, seed=1)
         self.populate()
 
-    def scene(self) -> tuple[Kinds, dict[str, Cell]]:
+    def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
+        """Return the map that the tool opens on, and its draggable endpoints by name."""
         raise NotImplementedError
 
     def populate(self) -> None:
+        """Add the units to the crowd."""
         raise NotImplementedError
 
-    def direct(self) -> None:
-        """Give this frame's orders."""
+    def give_orders(self) -> None:
+        """Set the units' behaviours for this frame."""
 
-    def aids(self, atlas: Atlas, width: float) -> list[Sprites]:
-        """What explains the behaviour, under the units. `width` suits a line."""
+    def guide_sprites(self, atlas: Atlas, width: float) -> list[Sprites]:
+        """Return the sprites that explain the behaviour, which go under the units. `width` is a good line width."""
         return []
 
-    def figures(self) -> Table:
+    def extra_stats(self) -> Table:
+        """Return the tool's own rows for the table of statistics."""
         return []
 
-    def looks(self) -> dict[str, NDArray[np.int32]]:
-        """The units that are drawn as another type than the knight."""
+    def unit_types(self) -> dict[str, NDArray[np.int32]]:
+        """Return, by unit type, the units that are not drawn as the default knight."""
         return {}
 
     @property
-    def everyone(self) -> NDArray[np.int32]:
+    def active_units(self) -> NDArray[np.int32]:
         return np.flatnonzero(self.crowd.bodies.active).astype(np.int32)
 
     @property
-    def flag(self) -> Point:
-        return self.terrain.centre(self.ends["goal"])
+    def goal_position(self) -> Point:
+        return self.terrain.centre(self.endpoints["goal"])
 
-    def free_points(self, count: int, near: Point | None = None, among: int = 60) -> Point:
-        """Points on open ground: anywhere, or in the cells nearest to a place. None if all is painted over."""
-        homes = self.terrain.centres[walkable(self.terrain.kinds)]
+    def random_open_points(self, count: int, near: Point | None = None, nearest_cells: int = 60) -> Point:
+        """Return random points on open ground, or none if all of it has been painted over.
+
+        With `near`, they lie in the `nearest_cells` open cells that are closest to that point.
+        """
+        open_cells = self.terrain.centres[walkable(self.terrain.kinds)]
         if near is not None:
-            homes = homes[np.argsort(np.hypot(*(homes - near).T))[:among]]
-        count *= len(homes) > 0
-        return self.rng.choice(homes, count) + self.rng.uniform(-0.3, 0.3, (count, 2))
+            open_cells = open_cells[np.argsort(np.hypot(*(open_cells - near).T))[:nearest_cells]]
+        if len(open_cells) == 0:
+            count = 0
+        return self.rng.choice(open_cells, count) + self.rng.uniform(-0.3, 0.3, (count, 2))
 
-    def spawn(self, points: Point, pace: float = 1.0) -> NDArray[np.int32]:
-        return self.crowd.add(points, speed=self.speed * pace, force=self.force)
+    def spawn(self, points: Point, speed_fraction: float = 1.0) -> NDArray[np.int32]:
+        """Add a unit at each point, and return their ids."""
+        return self.crowd.add(points, speed=self.speed * speed_fraction, force=self.force)
 
     def solve(self) -> None:
-        """The crowd follows the map by itself."""
+        """There is nothing to solve, because the crowd notices changes to the map by itself."""
 
     def play_or_pause(self) -> None:
         self.paused = not self.paused
 
     def advance(self, seconds: float) -> None:
         super().advance(seconds)
-        if self.paused or seconds < 1e-4:
+        if self.paused or seconds < _MIN_STEP_SECONDS:
             return
-        self.run(seconds)
-        self.clock += seconds
+        self.step_crowd(seconds)
+        self.elapsed_seconds += seconds
 
-    def run(self, seconds: float) -> None:
-        self.direct()
-        self.crowd.kinematic = self.mode == MODES[1]
+    def step_crowd(self, seconds: float) -> None:
+        """Move the crowd on by `seconds`, and record its trails."""
+        self.give_orders()
+        self.crowd.kinematic = self.mode == KINEMATIC
         self.crowd.step(seconds)
-        if self.trails and (self.clock + seconds) // _TRAIL_STEP_S > self.clock // _TRAIL_STEP_S:
+        if (
+            self.trails
+            and (self.elapsed_seconds + seconds) // _TRAIL_STEP_SECONDS > self.elapsed_seconds // _TRAIL_STEP_SECONDS
+        ):
             self._trail.append(self.crowd.positions)
 
-    def answer(self) -> Table:
-        everyone = self.everyone
-        speed, share = (
-            np.hypot(*rows[everyone].T).sum() / max(len(everyone), 1)
-            for rows in (self.crowd.velocities, self.crowd.forces(self.shown[0]))
-        )
+    def stats(self) -> Table:
+        active_units = self.active_units
+        count = max(len(active_units), 1)
+        speed = np.hypot(*self.crowd.velocities[active_units].T).sum() / count
+        budget_used = np.hypot(*self.crowd.forces(self.arrow_behaviours[0])[active_units].T).sum() / count
         return [
-            (counted(len(everyone), "unit"), "Now"),
-            *self.figures(),
+            (counted(len(active_units), "unit"), "Now"),
+            *self.extra_stats(),
             ("Mean speed", f"{speed:.1f} cells/s"),
-            (f"Budget spent on {self.shown[0]}", f"{share:.0%}"),
+            (f"Budget spent on {self.arrow_behaviours[0]}", f"{budget_used:.0%}"),
         ]
 
-    def pick_mode(self) -> None:
-        self.mode = pick(MODES, self.mode, _MODE_TIPS)
+    def mode_buttons(self) -> None:
+        self.mode = radio_buttons((STEERING, KINEMATIC), self.mode, _MODE_TIPS)
 
     def controls(self) -> None:
-        self.pick_mode()
+        self.mode_buttons()
         tip = "The budget that all of a unit's behaviours share, in cells a second squared."
         if force := widgets.slider("Force", self.force, (2, 60), "%.0f", tip, True):
-            self.force = self.crowd.bodies.budget[:] = force
+            self.force = force
+            self.crowd.bodies.budget[:] = force
 
-    def moving(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
+    def dynamic_sprites(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
         width = max(0.08, 1.7 / zoom)
-        everyone = self.everyone
-        points = self.crowd.positions[everyone]
-        parts = [*self._trails(atlas, width), *self.aids(atlas, width), *super().markers(atlas, zoom)]
+        active_units = self.active_units
+        points = self.crowd.positions[active_units]
+        parts = [*self._trail_sprites(atlas, width), *self.guide_sprites(atlas, width), *super().markers(atlas, zoom)]
         if VELOCITY in self.legend:
-            parts += arrows(atlas, points, self.crowd.velocities[everyone] * _VELOCITY_S, width, VELOCITY[0])
-        for name in reversed(self.shown):
-            forces = self.crowd.forces(name)[everyone] * _BUDGET_CELLS
+            parts += arrows(
+                atlas, points, self.crowd.velocities[active_units] * _VELOCITY_ARROW_SECONDS, width, VELOCITY[0]
+            )
+        for name in reversed(self.arrow_behaviours):
+            forces = self.crowd.forces(name)[active_units] * _FULL_FORCE_ARROW_CELLS
             edge = forces / np.hypot(*forces.T).clip(1e-9)[:, None] * 0.35 * self.unit_size
             parts += arrows(atlas, points + edge, forces, 1.5 * width, FORCE_COLOURS[name])
-        return [*parts, self.figurines(atlas, self.crowd)]
+        return [*parts, self.unit_sprites(atlas, self.crowd)]
 
     def markers(self, atlas: Atlas, zoom: float) -> list[Sprites]:
-        """`moving` draws them under the units, which gather on them."""
+        """Return nothing. `dynamic_sprites` draws the markers instead, so that they lie under the units."""
         return []
 
-    def figurines(self, atlas: Atlas, crowd: Crowd) -> Sprites:
+    def unit_sprites(self, atlas: Atlas, crowd: Crowd) -> Sprites:
+        """Return the crowd's units, sorted from back to front."""
         frames = np.full(crowd.bodies.count, atlas.frame(units.unit_image, "balanced"))
-        for name, chosen in self.looks().items():
+        for name, chosen in self.unit_types().items():
             frames[chosen] = atlas.frame(units.unit_image, name)
         x, y = crowd.positions.T
         size = self.unit_size
-        pace = (np.hypot(*crowd.velocities.T) / self.speed).clip(0, 1)
-        hop = 0.1 * size * pace * np.abs(np.sin(self.clock * 9 + np.arange(len(x)) * 1.7))
+        speed_fraction = (np.hypot(*crowd.velocities.T) / self.speed).clip(0, 1)
+        hop = 0.1 * size * speed_fraction * art.hop_heights(len(x), self.elapsed_seconds)
         rows = sprites(frames, x, y - 0.2 * size - hop, np.where(crowd.facings[:, 0] < -0.1, -size, size), size)
-        return rows[np.argsort(y)[: len(crowd)]]  # the nearer in front; removed units are NaN, and sort last
+        return rows[np.argsort(y)[: len(crowd)]]  # Removed units are at NaN, so they sort last and are cut off.
 
-    def _trails(self, atlas: Atlas, width: float) -> list[Sprites]:
+    def _trail_sprites(self, atlas: Atlas, width: float) -> list[Sprites]:
         points = np.array([past for past in self._trail if len(past) == self.crowd.bodies.count])
         if len(points) < 2:
             return []
         starts = points[:-1]
         ends = points[1:]
-        walked = np.linalg.norm(ends - starts, axis=-1) < 1  # else it was put somewhere new
-        age = np.broadcast_to(np.linspace(0.05, 0.6, len(starts))[:, None], walked.shape)
-        return [segments(atlas, starts[walked], ends[walked], width, faded(tint(palette.WHITE), age[walked]))]
+        walked = np.linalg.norm(ends - starts, axis=-1) < 1  # A longer jump means that the unit was respawned.
+        opacity = np.broadcast_to(np.linspace(0.05, 0.6, len(starts))[:, None], walked.shape)
+        return [segments(atlas, starts[walked], ends[walked], width, faded(tint(palette.WHITE), opacity[walked]))]

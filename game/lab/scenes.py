@@ -1,4 +1,4 @@
-"""The maps that the tools open on, as kinds [y, x]."""
+"""The maps that the tools open on. Each is an array of cell kinds, indexed [y, x]."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,21 +6,22 @@ from PIL import Image
 
 from game.lab.terrain import OPEN, SLOW, SOLID, WALL, Kinds
 
-ROOM = 4
-"""From one of the labyrinth's walls to the next."""
+_ROOM_CELLS = 4
+"""The distance from one of the labyrinth's walls to the next."""
 
 
 def _patches(width: int, height: int, *blobs: tuple[int, float, float, float, float]) -> Kinds:
-    """Open ground with wobbly ovals, each (kind, x, y, radius across, radius down)."""
+    """Return open ground with wobbly ovals on it. Each blob is (kind, x, y, x radius, y radius)."""
     y, x = np.indices((height, width))
     kinds = np.full((height, width), OPEN, np.uint8)
-    for kind, centre_x, centre_y, across, down in blobs:
-        dx, dy = (x - centre_x) / across, (y - centre_y) / down
+    for kind, centre_x, centre_y, radius_x, radius_y in blobs:
+        dx, dy = (x - centre_x) / radius_x, (y - centre_y) / radius_y
         kinds[np.hypot(dx, dy) < 1 + 0.14 * np.sin(3 * np.arctan2(dy, dx) + centre_x)] = kind
     return kinds
 
 
 def _noise(width: int, height: int, grain: int, seed: int) -> NDArray[np.float32]:
+    """Return smooth random values, with features about `grain` cells wide."""
     coarse = np.random.default_rng(seed).random((height // grain + 2, width // grain + 2), np.float32)
     return np.asarray(Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC))
 
@@ -30,7 +31,9 @@ def dead_end() -> Kinds:
     kinds = _patches(
         48, 30, (SOLID[1], 36, 29, 10, 7), (SLOW[0], 35, 6, 4, 4), (SLOW[1], 11, 24, 5, 3), (SOLID[0], 5, 1, 6, 4)
     )
-    kinds[8:22, 27] = kinds[8, 17:27] = kinds[21, 17:27] = WALL
+    kinds[8:22, 27] = WALL
+    kinds[8, 17:27] = WALL
+    kinds[21, 17:27] = WALL
     return kinds
 
 
@@ -48,15 +51,18 @@ def fort() -> Kinds:
     kinds = _patches(
         44, 30, (SOLID[1], 14, 9, 4, 6), (SLOW[0], 16, 22, 5, 4), (SOLID[0], 42, 29, 5, 4), (SLOW[1], 26, 3, 4, 2)
     )
-    kinds[8:22, [27, 39]] = kinds[[8, 21], 27:40] = WALL
-    kinds[16:19, 27] = kinds[8, 33:36] = OPEN
+    kinds[8:22, [27, 39]] = WALL
+    kinds[[8, 21], 27:40] = WALL
+    kinds[16:19, 27] = OPEN
+    kinds[8, 33:36] = OPEN
     return kinds
 
 
 def wide_gap() -> Kinds:
     """A ridge with a pass in it, off to one side, so that every shortest path hugs the same corner."""
     kinds = _patches(40, 44, (SLOW[0], 39, 1, 7, 4), (SLOW[0], 39, 43, 6, 4))
-    kinds[19:25, :19] = kinds[19:25, 33:] = SOLID[0]
+    kinds[19:25, :19] = SOLID[0]
+    kinds[19:25, 33:] = SOLID[0]
     return kinds
 
 
@@ -66,6 +72,7 @@ def meadow() -> Kinds:
 
 
 def boulders() -> Kinds:
+    """Open ground with round rocks to steer between."""
     spots = ((8, 5, 1.6), (9, 13, 1.8), (15, 9, 1.7), (16, 17, 1.3), (17, 2, 1.3), (22, 6, 1.6), (23, 14, 1.8))
     return _patches(32, 20, *((SOLID[0], x, y, radius, radius) for x, y, radius in spots))
 
@@ -73,11 +80,13 @@ def boulders() -> Kinds:
 def bends() -> Kinds:
     """Two walls to wind round, and a wood between them."""
     kinds = _patches(32, 20, (SLOW[0], 16, 2, 3, 3), (SOLID[1], 2, 19, 4, 2))
-    kinds[:12, 10] = kinds[8:, 21] = WALL
+    kinds[:12, 10] = WALL
+    kinds[8:, 21] = WALL
     return kinds
 
 
 def river(columns: slice, bridges: tuple[int, ...]) -> Kinds:
+    """A river down the given columns, with a bridge at each of the rows in `bridges`."""
     kinds = _patches(32, 26, (SLOW[0], 31, 0, 4, 3), (SLOW[0], 30, 25, 4, 2))
     kinds[:, columns] = SOLID[1]
     kinds[bridges, columns] = OPEN
@@ -86,20 +95,29 @@ def river(columns: slice, bridges: tuple[int, ...]) -> Kinds:
 
 def labyrinth(columns: int = 12, rows: int = 8) -> Kinds:
     """Rooms joined by a depth-first walk, and a few halls that give long views."""
-    kinds = np.full((rows * ROOM + 1, columns * ROOM + 1), WALL, np.uint8)
+    kinds = np.full((rows * _ROOM_CELLS + 1, columns * _ROOM_CELLS + 1), WALL, np.uint8)
     rng = np.random.default_rng(4)
-    trail = [(0, 0)]
+    stack = [(0, 0)]
     seen = {(0, 0)}
-    while trail:
-        x, y = trail[-1]
-        around = ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))
-        fresh = [(a, b) for a, b in around if 0 <= a < columns and 0 <= b < rows and (a, b) not in seen]
-        if not fresh:
-            trail.pop()
+    while stack:
+        x, y = stack[-1]
+        neighbours = ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))
+        unvisited = [
+            (next_x, next_y)
+            for next_x, next_y in neighbours
+            if 0 <= next_x < columns and 0 <= next_y < rows and (next_x, next_y) not in seen
+        ]
+        if not unvisited:
+            stack.pop()
             continue
-        a, b = fresh[rng.integers(len(fresh))]
-        kinds[min(y, b) * ROOM + 1 : (max(y, b) + 1) * ROOM, min(x, a) * ROOM + 1 : (max(x, a) + 1) * ROOM] = OPEN
-        trail.append((a, b))
-        seen.add((a, b))
-    kinds[13:20, 21:28] = kinds[21:28, 5:12] = kinds[5:12, 37:44] = OPEN
+        next_x, next_y = unvisited[rng.integers(len(unvisited))]
+        kinds[
+            min(y, next_y) * _ROOM_CELLS + 1 : (max(y, next_y) + 1) * _ROOM_CELLS,
+            min(x, next_x) * _ROOM_CELLS + 1 : (max(x, next_x) + 1) * _ROOM_CELLS,
+        ] = OPEN
+        stack.append((next_x, next_y))
+        seen.add((next_x, next_y))
+    kinds[13:20, 21:28] = OPEN
+    kinds[21:28, 5:12] = OPEN
+    kinds[5:12, 37:44] = OPEN
     return kinds

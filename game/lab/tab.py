@@ -1,4 +1,4 @@
-"""The Lab's place in the window. The imports wait for the first visit."""
+"""Creates the Lab's tab. The tools are not imported until it is first opened."""
 
 from game.lazy_tab import LazyTab
 from game.preparation import LAB

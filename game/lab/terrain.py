@@ -1,4 +1,4 @@
-"""A map that can be painted: the kinds that are drawn, and the `NavGrid` that is searched."""
+"""A map that can be painted. It keeps the cell kinds that are drawn in step with the `NavGrid` that is searched."""
 
 import math
 
@@ -17,6 +17,7 @@ STYLES: list[Style] = [(kind.pattern, kind.colour) for kind in KINDS]
 COSTS = np.array([math.inf if kind.access == BLOCKED else kind.cost for kind in KINDS])
 HIT_POINTS = np.array([kind.hp for kind in KINDS], np.float64)
 
+# The Lab paints with a few of the registered kinds. These are their indices in `KINDS`.
 OPEN = 0
 SLOW = [index for index, kind in enumerate(KINDS) if kind.access == PASSABLE and kind.cost > 1][:2]
 SOLID = [index for index, kind in enumerate(KINDS) if kind.access == BLOCKED][:2]
@@ -25,22 +26,25 @@ BRUSHES = (OPEN, *SLOW, *SOLID, WALL)
 
 
 def walkable(kinds: Kinds) -> NDArray[np.bool_]:
-    return ((math.inf > COSTS) & (HIT_POINTS == 0))[kinds]
+    """Return which of these cells a unit can walk on without breaking anything."""
+    return (np.isfinite(COSTS) & (HIT_POINTS == 0))[kinds]
 
 
 class Terrain:
+    """A tool's map, on squares or hexes."""
+
     def __init__(self, kinds: Kinds, layout: Layout | None = None) -> None:
         self.kinds = kinds
         self.layout = layout or Layout()
         self.grid = NavGrid(COSTS[kinds], HIT_POINTS[kinds], layout=self.layout)
         self.version = 0
         self.centres = self.layout.to_world(np.indices(kinds.shape)[::-1].transpose(1, 2, 0))
-        """[y, x]: each cell's place in the world."""
+        """The world position of each cell's centre, indexed [y, x]."""
         width, height = np.ceil(self.centres.max(axis=(0, 1)) + 0.5).astype(int).tolist()
         self.size: tuple[int, int] = width, height
 
     def cell_under(self, point: NDArray[np.float64]) -> Cell:
-        """The nearest cell on the map."""
+        """Return the cell of the map that is nearest to a world position."""
         x, y = self.layout.from_world(point).clip(0, (self.grid.width - 1, self.grid.height - 1)).tolist()
         return x, y
 
@@ -51,17 +55,21 @@ class Terrain:
         return bool(walkable(self.kinds[cell[1], cell[0]]))
 
     def stroke(self, start: NDArray[np.float64], end: NDArray[np.float64], radius: float) -> NDArray[np.bool_]:
-        """The cells that a round brush covers on its way between two cells' centres."""
-        way = end - start
+        """Return a mask of the cells that a round brush covers as it moves from `start` to `end`."""
+        direction = end - start
         offsets = self.centres - start
-        along = (offsets @ way / max(float(way @ way), 1e-9)).clip(0, 1)
-        return np.linalg.norm(offsets - along[..., None] * way, axis=-1) <= radius
+        along = (offsets @ direction / max(float(direction @ direction), 1e-9)).clip(0, 1)
+        return np.linalg.norm(offsets - along[..., None] * direction, axis=-1) <= radius
 
     def paint(self, covered: NDArray[np.bool_], kind: int) -> bool:
-        """Edit the grid cell by cell, so that it repairs what it knows. Returns whether anything changed."""
+        """Set the covered cells to a kind, and return whether any changed.
+
+        The grid is edited one cell at a time, so that it can repair its cached searches.
+        """
         changed = np.argwhere(covered & (self.kinds != kind)).tolist()
         for y, x in changed:
             self.grid.set_cell((x, y), COSTS[kind], HIT_POINTS[kind])
         self.kinds[covered] = kind
-        self.version += bool(changed)
+        if changed:
+            self.version += 1
         return bool(changed)

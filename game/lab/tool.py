@@ -1,4 +1,4 @@
-"""What the workbench asks of a tool, and the tools' common ground: a painted map with ends to drag."""
+"""The base classes of the Lab's tools, and a few helpers that they share."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -21,143 +21,160 @@ Point = NDArray[np.float64]
 Table = list[tuple[str, ...]]
 _Result = TypeVar("_Result")
 
-NO_WAY = "No way through. Paint a gap with the first brush."
-_GRAB_POINTS = 20
+NO_PATH_NOTICE = "No way through. Paint a gap with the first brush."
+_GRAB_RADIUS_POINTS = 20
 
 
 @dataclass
 class Brush:
+    """The cell kind that the pointer paints. All tools share one brush."""
+
     kind: int = SOLID[0]
 
 
 def timed(job: Callable[[], _Result]) -> tuple[_Result, float]:
-    """A job's result and its seconds."""
+    """Run a job, and return its result and the seconds that it took."""
     started = time.perf_counter()
     return job(), time.perf_counter() - started
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.0f} µs"
-    return f"{seconds * 1e3:,.{1 if seconds < 0.1 else 0}f} ms"
+    decimals = 1 if seconds < 0.1 else 0
+    return f"{seconds * 1e3:,.{decimals}f} ms"
 
 
-def pick(options: Sequence[str], chosen: str, tips: Sequence[str]) -> str:
-    """A row of buttons across the card, of which one is lit."""
+def radio_buttons(options: Sequence[str], chosen: str, tips: Sequence[str]) -> str:
+    """Show a row of buttons across the card with the chosen one highlighted, and return the new choice."""
     width = (imgui.get_content_region_avail().x - 4 * (len(options) - 1)) / len(options)
     for index, (option, tip) in enumerate(zip(options, tips, strict=True)):
         if index:
             imgui.same_line(0, 4)
-        chosen = option if widgets.button(option, tip, option == chosen, width) else chosen
+        if widgets.button(option, tip, option == chosen, width):
+            chosen = option
     return chosen
 
 
 class Tool:
+    """What the workbench asks of a tool. A subclass sets the texts and overrides the methods that it needs."""
+
     title: ClassVar[str]
-    short: ClassVar[str]
+    short_title: ClassVar[str]
     icon: ClassVar[str]
     hint: ClassVar[str]
     """One line that says what to try."""
-    about: ClassVar[str]
+    description: ClassVar[str]
     panes: ClassVar[tuple[str, ...]] = ("",)
-    """The heading of each view. A tool with none draws a `chart`."""
+    """The heading of each view of the world. A tool with no panes gets the whole area for `draw_chart`."""
     legend: ClassVar[tuple[tuple[Colour, str], ...]] = ()
-    paints: ClassVar[bool] = False
+    uses_brush: ClassVar[bool] = False
 
     terrain: Terrain | None = None
     size = (1, 1)
-    """Of its world, in cells."""
+    """The width and height of the tool's world, in cells."""
     version = 0
-    """Goes up whenever `wash` or `still` would give something new."""
+    """Increase this whenever `ground_overlay` or `static_sprites` would return something new."""
     notice = ""
+    """A warning to show over the map, if it is not empty."""
 
     def __init__(self, brush: Brush) -> None:
         self.brush = brush
 
     def advance(self, seconds: float) -> None:
-        """Bring the answer up to date, and let time pass."""
+        """Bring the results up to date, and let `seconds` pass."""
 
-    def answer(self) -> Table:
-        """Rows of figures under a row of headings."""
+    def stats(self) -> Table:
+        """Return the table of statistics. Its first row holds the headings."""
         raise NotImplementedError
 
     def controls(self) -> None:
         """Fill the card of options."""
 
-    def chart(self, pane: int, box: Box) -> None:
+    def draw_chart(self, pane: int, box: Box) -> None:
         """Draw with ImGui over a pane, or in place of all panes."""
 
-    def wash(self, pane: int) -> NDArray[np.uint32] | None:
-        """Tints [y, x] to mix into square ground."""
+    def ground_overlay(self, pane: int) -> NDArray[np.uint32] | None:
+        """Return a tint for each cell [y, x] to mix into the ground, or None. This works on square grids only."""
         return None
 
-    def still(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
+    def static_sprites(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
+        """Return the sprites that change only with `version` or the camera."""
         return []
 
-    def moving(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
+    def dynamic_sprites(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
+        """Return the sprites that are rebuilt in every frame."""
         return []
 
     def handle_near(self, point: Point, zoom: float) -> str | None:
-        """The name of what a press here would drag."""
-        distances = {name: float(np.linalg.norm(place - point)) for name, place in self.handles().items()}
+        """Return the name of the handle that a press at this point would drag, if any."""
+        distances = {name: float(np.linalg.norm(position - point)) for name, position in self.handles().items()}
         nearest = min(distances, key=distances.__getitem__, default=None)
-        return nearest if nearest and distances[nearest] < max(0.9, _GRAB_POINTS / zoom) else None
+        return nearest if nearest and distances[nearest] < max(0.9, _GRAB_RADIUS_POINTS / zoom) else None
 
     def handles(self) -> dict[str, Point]:
+        """Return the position of everything that can be dragged, by name."""
         return {}
 
     def markers(self, atlas: Atlas, zoom: float) -> list[Sprites]:
-        return [part for name, place in self.handles().items() for part in art.marker(atlas, name, place, zoom)]
+        """Return the sprites of the handles."""
+        return [part for name, position in self.handles().items() for part in art.marker(atlas, name, position, zoom)]
 
     def drag(self, handle: str, point: Point) -> None:
-        """The pointer holds a handle."""
+        """Called while the pointer drags a handle."""
 
     def stroke(self, start: Point, end: Point) -> None:
-        """The pointer has moved with its button down, and holds nothing."""
+        """Called while the pointer moves with its button down and is not dragging a handle."""
 
     def play_or_pause(self) -> None:
-        """Space was pressed."""
+        """Called when Space is pressed."""
 
     def close(self) -> None:
-        """The tool is about to be replaced."""
+        """Called when the tool is about to be replaced, or the window is closing."""
 
 
 class MapTool(Tool):
-    """It calls `solve` once in a frame in which the map, an end or an option has changed."""
+    """A tool on a map that can be painted, with endpoints such as a start and a goal that can be dragged."""
 
-    paints = True
+    uses_brush = True
     terrain: Terrain
     brush_radius = 0.75
 
-    def stand_on(self, terrain: Terrain, ends: dict[str, Cell]) -> None:
-        self.terrain, self.size, self.ends, self.stale = terrain, terrain.size, ends, True
+    def set_map(self, terrain: Terrain, endpoints: dict[str, Cell]) -> None:
+        """Use this map and these endpoints, and solve them in the next frame."""
+        self.terrain = terrain
+        self.size = terrain.size
+        self.endpoints = endpoints
+        self.needs_solve = True
 
     def solve(self) -> None:
+        """Compute the results. This is called once in any frame in which `needs_solve` has been set."""
         raise NotImplementedError
 
     def advance(self, seconds: float) -> None:
-        if self.stale:
-            self.stale = False
-            self.version = self.version + 1
+        if self.needs_solve:
+            self.needs_solve = False
+            self.version += 1
             self.solve()
 
     def handles(self) -> dict[str, Point]:
-        return {name: self.terrain.centre(cell) for name, cell in self.ends.items()}
+        return {name: self.terrain.centre(cell) for name, cell in self.endpoints.items()}
 
     def drag(self, handle: str, point: Point) -> None:
         cell = self.terrain.cell_under(point)
-        if cell != self.ends[handle] and self.terrain.is_walkable(cell):
-            self.ends[handle] = cell
-            self.stale = True
+        if cell != self.endpoints[handle] and self.terrain.is_walkable(cell):
+            self.endpoints[handle] = cell
+            self.needs_solve = True
 
-    def covered(self, start: Point, end: Point) -> NDArray[np.bool_]:
-        """The cells under a stroke, less the ends, which are never buried."""
+    def cells_under_stroke(self, start: Point, end: Point) -> NDArray[np.bool_]:
+        """Return a mask of the cells under a stroke. The endpoints are left out, so that they are never buried."""
         terrain = self.terrain
         first, last = (terrain.centre(terrain.cell_under(point)) for point in (start, end))
         covered = terrain.stroke(first, last, self.brush_radius)
-        for x, y in self.ends.values():
+        for x, y in self.endpoints.values():
             covered[y, x] = False
         return covered
 
     def stroke(self, start: Point, end: Point) -> None:
-        self.stale |= self.terrain.paint(self.covered(start, end), self.brush.kind)
+        if self.terrain.paint(self.cells_under_stroke(start, end), self.brush.kind):
+            self.needs_solve = True

@@ -13,31 +13,31 @@ from scipy.sparse.csgraph import dijkstra
 from game.lab import terrain
 
 
-class Visitor:
+class LabDriver:
     def __init__(self, player):
         self.player = player
         player.click("Lab")
         self.tab = player.window.shell.tab
         player.wait()
-        self.bench = self.tab.inner
+        self.workbench = self.tab.inner
 
     def open(self, name):
         self.player.click(f"lab {name}")
-        return self.bench.tool
+        return self.workbench.tool
 
     def drag(self, *points):
-        box = self.bench.panes[0].box
-        self.player.drag(*(self.bench.camera.to_screen(box, *point) for point in points))
+        box = self.workbench.panes[0].box
+        self.player.drag(*(self.workbench.camera.to_screen(box, *point) for point in points))
 
     def drag_cells(self, *cells):
-        self.drag(*(self.bench.tool.terrain.centre(cell).tolist() for cell in cells))
+        self.drag(*(self.workbench.tool.terrain.centre(cell).tolist() for cell in cells))
 
     def paint(self, kind, *cells):
         self.player.click(f"brush {kind}")
         self.drag_cells(*cells)
 
     def shown(self, name):
-        return next(row[1:] for row in self.bench.tool.answer() if row[0] == name)
+        return next(row[1:] for row in self.workbench.tool.stats() if row[0] == name)
 
     def simulate(self, seconds):
         """Without drawing every frame."""
@@ -48,7 +48,7 @@ class Visitor:
 
 @pytest.fixture
 def lab(start):
-    return Visitor(start(size=(1020, 640)))
+    return LabDriver(start(size=(1020, 640)))
 
 
 def true_costs(tool, goal):
@@ -69,7 +69,7 @@ def true_costs(tool, goal):
 
 
 def true_cost(tool):
-    return true_costs(tool, tool.ends["goal"])[tool.ends["start"][::-1]]
+    return true_costs(tool, tool.endpoints["goal"])[tool.endpoints["start"][::-1]]
 
 
 def test_astar_follows_the_brush_and_the_ends(lab):
@@ -83,23 +83,23 @@ def test_astar_follows_the_brush_and_the_ends(lab):
     assert lab.shown("Length") == ("10.0", "10.0")
     assert lab.shown("Points") == ("11", "2")
     lab.drag_cells((5, 16), (12, 16), (27, 16))
-    assert tool.ends["start"] == (12, 16), "the start stops short of a wall"
+    assert tool.endpoints["start"] == (12, 16), "the start stops short of a wall"
     lab.paint(terrain.SOLID[0], (12, 0), (12, 29))
     assert tool.terrain.is_walkable((12, 16)), "an end is never buried"
     lab.paint(terrain.SOLID[0], (14, 0), (14, 29))
     assert lab.shown("Length") == ("–", "–")
     assert "No way" in tool.notice
     lab.player.click("lab play", "lab step", "lab reset")
-    assert lab.bench.tool.path.cost == before
+    assert lab.workbench.tool.path.cost == before
 
 
 def test_astar_steps_plays_and_smooths_by_each_rule(lab):
     tool = lab.open("A*")
     lab.player.click("lab step", "lab step", "lab step")
     assert len(tool.search.closed_cells) == 3
-    assert lab.shown("Cells expanded")[0] == f"3 of {tool.total}"
+    assert lab.shown("Cells expanded")[0] == f"3 of {tool.total_expanded}"
     lab.player.click("lab search")
-    assert tool.search.expanded == pytest.approx(tool.total / 2, rel=0.05)
+    assert tool.search.expanded == pytest.approx(tool.total_expanded / 2, rel=0.05)
     lab.player.press("space")
     lab.simulate(3)
     assert not tool.playing
@@ -112,12 +112,12 @@ def test_astar_steps_plays_and_smooths_by_each_rule(lab):
 def test_hpa_does_less_work_and_rebuilds_only_what_is_painted(lab):
     tool = lab.open("HPA*")
     assert lab.shown("Clusters last built")[1] == "40 of 40"
-    assert tool.rough.expanded * 10 < tool.exact.expanded
+    assert tool.hpa_path.expanded * 10 < tool.astar_path.expanded
     lab.paint(terrain.WALL, (40, 24))
     lab.player.click("Show the links between entrances")
     assert lab.shown("Clusters last built")[1] == "1 of 40"
-    assert tool.exact.cost == pytest.approx(true_cost(tool))
-    assert tool.exact.cost - 1e-6 <= tool.rough.cost < 1.05 * tool.exact.cost
+    assert tool.astar_path.cost == pytest.approx(true_cost(tool))
+    assert tool.astar_path.cost - 1e-6 <= tool.hpa_path.cost < 1.05 * tool.astar_path.cost
 
 
 @pytest.mark.parametrize(("name", "other"), [("Flow", "4 neighbours"), ("Hexes", "Flat")])
@@ -125,17 +125,17 @@ def test_the_crowd_follows_a_true_field(lab, name, other):
     tool = lab.open(name)
     for layout in (tool.layout, other):
         lab.player.click(layout)
-        lab.drag_cells(tool.ends["goal"], (tool.ends["goal"][0] - 2, 12))
+        lab.drag_cells(tool.endpoints["goal"], (tool.endpoints["goal"][0] - 2, 12))
         lab.paint(terrain.WALL, (22, 8), (22, 20))
-        np.testing.assert_allclose(tool.field.costs, true_costs(tool, tool.ends["goal"]))
+        np.testing.assert_allclose(tool.field.costs, true_costs(tool, tool.endpoints["goal"]))
         tool.arrived = 0
         lab.simulate(20)
         assert tool.arrived > tool.count
         x, y = tool.terrain.layout.from_world(tool.units).T
         assert terrain.walkable(tool.terrain.kinds)[y, x].all()
-    assert tool.ends["goal"] == (30, 12)
+    assert tool.endpoints["goal"] == (30, 12)
     lab.player.click("A second goal")
-    nearest = np.minimum(*(true_costs(tool, tool.ends[goal]) for goal in ("goal", "second goal")))
+    nearest = np.minimum(*(true_costs(tool, tool.endpoints[goal]) for goal in ("goal", "second goal")))
     np.testing.assert_allclose(tool.field.costs, nearest)
     lab.player.drag(lab.player.at("Crowd", 0.99))
     assert len(tool.units) > 4000
@@ -151,7 +151,7 @@ def test_a_path_group_uses_the_whole_pass(lab):
     assert group.max() < 250
     assert tool.sides[0].length < tool.sides[1].length
     lab.paint(terrain.WALL, (18, 21), (33, 21))
-    assert tool.answer()[0][0] == "0 paths"
+    assert tool.stats()[0][0] == "0 paths"
     assert "No way" in tool.notice
 
 
@@ -175,16 +175,16 @@ def test_boarders_cross_with_and_without_turns(lab):
     for _ in range(60):
         for _ in range(20):
             lab.tab.advance(0.05)
-            most = np.maximum(most, [tool.tally(raid)[0] for raid in tool.raids])
+            most = np.maximum(most, [tool.count_arrived_and_fallen(world)[0] for world in tool.worlds])
         if most.min() == 300:
             break
     assert most.tolist() == [300, 300]
     lab.player.press("space")
     tiles = len(tool.tiles)
-    lab.drag(*((tool.raids[0].sky.positions[3] + (2.5, y + 0.5)).tolist() for y in range(4)))
+    lab.drag(*((tool.worlds[0].platforms.positions[3] + (2.5, y + 0.5)).tolist() for y in range(4)))
     assert len(tool.tiles) == tiles - 4
-    assert [len(raid.sky) for raid in tool.raids] == [8, 8], "the island is cut in two"
-    lab.drag(tool.handles()["goal"].tolist(), (tool.raids[0].sky.positions[1] + (3.5, 0.5)).tolist())
+    assert [len(world.platforms) for world in tool.worlds] == [8, 8], "the island is cut in two"
+    lab.drag(tool.handles()["goal"].tolist(), (tool.worlds[0].platforms.positions[1] + (3.5, 0.5)).tolist())
     assert tool.goal == (1, (3, 0))
     for centre in tool.tile_centres():
         tool.stroke(centre, centre)
@@ -227,7 +227,7 @@ def test_keys_reach_every_shelf(lab):
         ("s", "Arrive"),
     ):
         lab.player.press(key)
-        assert lab.bench.tool.title == title
+        assert lab.workbench.tool.title == title
 
 
 def test_seekers_go_to_the_dragged_flag_and_switch_to_kinematic(lab):
@@ -251,7 +251,7 @@ def test_pursuit_catches_more_and_fleeing_keeps_the_ring_clear(lab):
     assert pursuing > 2 * seeking
     tool = lab.open("Flee")
     lab.simulate(10)
-    assert len(tool.crowd.near(tool.flag, 3)) == 0
+    assert len(tool.crowd.near(tool.goal_position, 3)) == 0
 
 
 def test_the_crowd_tools_answer_their_controls(lab):
@@ -267,7 +267,9 @@ def test_the_crowd_tools_answer_their_controls(lab):
     assert np.ptp(tool.crowd.positions, axis=0) == pytest.approx((0, 12), abs=1)
     tool = lab.open("Hash")
     assert lab.shown("Checks of every pair") == (f"{200 * 199:,}",)
-    assert lab.shown("Inside the ring") == (str((np.hypot(*(tool.crowd.positions - tool.flag).T) <= 2.5).sum()),)
+    assert lab.shown("Inside the ring") == (
+        str((np.hypot(*(tool.crowd.positions - tool.goal_position).T) <= 2.5).sum()),
+    )
 
 
 def test_followers_replan_round_a_painted_wall(lab):
@@ -284,7 +286,7 @@ def test_reservations_win_the_race_and_use_a_painted_gap(lab):
     lab.paint(terrain.OPEN, (14, 10), (18, 10))
     assert 3 in tool.crowds[1].chokepoints
     lab.player.click("lab reset")
-    tool = lab.bench.tool
+    tool = lab.workbench.tool
     while len(tool.crowds[0]):
         lab.tab.advance(0.05)
     shortest, reserved = (float(words.split()[0]) for words in lab.shown("Last one in"))
@@ -292,20 +294,20 @@ def test_reservations_win_the_race_and_use_a_painted_gap(lab):
 
 
 def test_every_steering_tool_outlives_a_map_of_solid_rock(lab):
-    from game.lab.workbench import SHELVES
+    from game.lab.workbench import CATEGORIES
 
-    for kind in (*SHELVES["Steering"], *SHELVES["Crowds"]):
-        lab.bench.choose(kind)
-        tool = lab.bench.tool
+    for kind in (*CATEGORIES["Steering"], *CATEGORIES["Crowds"]):
+        lab.workbench.choose(kind)
+        tool = lab.workbench.tool
         tool.brush_radius = 99
         tool.stroke(np.ones(2), np.ones(2))
         lab.simulate(2)
-        assert terrain.walkable(tool.terrain.kinds).sum() == len(tool.ends)
-        assert "nan" not in str(tool.answer())
+        assert terrain.walkable(tool.terrain.kinds).sum() == len(tool.endpoints)
+        assert "nan" not in str(tool.stats())
 
 
 def test_every_button_fits_the_smallest_window(start):
-    lab = Visitor(start(size=(700, 560)))
+    lab = LabDriver(start(size=(700, 560)))
     places = lab.player.places
     assert places["lab Benchmark"][2] < places["lab reset"][0]
     for shelf, last in (("Steering", "Feelers"), ("Crowds", "Reservations")):
@@ -332,7 +334,7 @@ for kind in workbench.TOOLS:
     it.shows_edges = True
     for x in (9.5, 20.5, 21.5):
         it.advance(0.05)
-        it.answer(), it.wash(0), it.still(atlas, 0, 9), it.moving(atlas, 0, 9)
+        it.stats(), it.ground_overlay(0), it.static_sprites(atlas, 0, 9), it.dynamic_sprites(atlas, 0, 9)
         it.stroke(np.array([x, 0.5]), np.array([x, 10.5 if x < 21 else 99]))
     it.advance(0.05)
     if kind is benchmark.BenchmarkTool:

@@ -12,7 +12,7 @@ from engine import NavGrid
 from game.errand import Errand
 from game.lab import scenes
 from game.lab.terrain import COSTS
-from game.lab.tool import Brush, Table, Tool, duration, timed
+from game.lab.tool import Brush, Table, Tool, format_duration, timed
 from game.render.camera import Box
 from game.ui import icons, theme, widgets
 
@@ -30,10 +30,10 @@ _VALUE_WIDTH = 66
 
 class BenchmarkTool(Tool):
     title = "Benchmark"
-    short = "Benchmark"
+    short_title = "Benchmark"
     icon = "\uf625"
     hint = "Long trips on ever larger maps, timed on this computer. Use the other tools while it runs."
-    about = f"The mean time of a trip across open country, over {_TRIPS} trips. The shorter bar wins."
+    description = f"The mean time of a trip across open country, over {_TRIPS} trips. The shorter bar wins."
     panes = ()
 
     def __init__(self, brush: Brush) -> None:
@@ -83,7 +83,7 @@ class BenchmarkTool(Tool):
     def close(self) -> None:
         self.errand.stop()
 
-    def answer(self) -> Table:
+    def stats(self) -> Table:
         side = max(self.figures.copy(), default=0)
         if not side:
             return [("Measuring…",)]
@@ -112,7 +112,7 @@ class BenchmarkTool(Tool):
         note = 'Drawing shares the cores. For quiet figures, beside other libraries, run "breachline bench".'
         widgets.paragraph(note, palette.TEXT_DIM)
 
-    def chart(self, pane: int, box: Box) -> None:
+    def draw_chart(self, pane: int, box: Box) -> None:
         columns = 2 if box.height < 520 else 1
         width, height = (box.width - 24) / columns, (box.height - 20) / -(-len(SIDES) // columns)
         for index, side in enumerate(SIDES):
@@ -134,4 +134,6 @@ class BenchmarkTool(Tool):
             words_top = round(top + (pitch - 4 - theme.TEXT_SIZE) / 2)
             draw.add_text((box.left, words_top), theme.packed(palette.TEXT_DIM), name)
             draw.add_rect_filled((left, top), (right, top + pitch - 4), theme.packed(colour), 4)
-            draw.add_text((right + 8, words_top), theme.packed(palette.TEXT), duration(seconds) if seconds else "…")
+            draw.add_text(
+                (right + 8, words_top), theme.packed(palette.TEXT), format_duration(seconds) if seconds else "…"
+            )
