@@ -1,4 +1,4 @@
-"""What the player is asked and told about the copies of unsaved work."""
+"""Keeps the autosave up to date, and asks the player whether to restore work that an earlier run left unsaved."""
 
 import logging
 import tempfile
@@ -14,24 +14,27 @@ _log = logging.getLogger(__name__)
 
 
 class AutosaveDialogs:
+    """The part of autosaving that the player sees. `Recovery` does the writing."""
+
     def __init__(self, host: Host, session: Session) -> None:
         self._attended = host.attended
         self._dialogs = host.dialogs
         self._session = session
         self._recovery = Recovery()
         self._warned = False
-        self._given_up: Scenario | None = None
+        self._discarded: Scenario | None = None
         self._to_offer = self._recovery.left_behind() if host.attended else []
 
     @property
     def _unsaved(self) -> Scenario | None:
+        """Return the scenario if it has changes that should be autosaved, or else None."""
         document = self._session.document
-        wanted = self._attended and document.unsaved and document.scenario is not self._given_up
+        wanted = self._attended and document.unsaved and document.scenario is not self._discarded
         return document.scenario if wanted else None
 
-    def follow(self) -> None:
-        """Call each frame."""
-        self._recovery.follow(self._unsaved)
+    def update(self) -> None:
+        """Autosave any change, and offer the next copy that an earlier run left. Call this in every frame."""
+        self._recovery.update(self._unsaved)
         if self._recovery.failure and not self._warned:
             self._warned = True
             self._dialogs.notify(f"No copy can be kept against a crash, so save often. {self._recovery.failure}", 8)
@@ -39,9 +42,9 @@ class AutosaveDialogs:
             self._offer(self._to_offer.pop(0))
 
     def _offer(self, copy: Path) -> None:
-        """One after another, or a newer copy that is kept for later would hide the rest for ever."""
+        """Ask about one copy. All are offered in turn, or a newer one that is put off would hide the rest for ever."""
         answers = {"Restore": lambda: self._restore(copy), "Discard": lambda: discard(copy), "Later": None}
-        more = f" {len(self._to_offer):,} more to come." * bool(self._to_offer)
+        more = f" {len(self._to_offer):,} more to come." if self._to_offer else ""
         message = f"Breachline was left with a map that had not been saved.{more}"
         self._dialogs.ask("Restore unsaved work?", message, answers)
 
@@ -57,12 +60,12 @@ class AutosaveDialogs:
                 self._dialogs.notify("There is more unsaved work, which the next start will offer.", 8)
             self._to_offer = []
 
-    def give_up(self) -> None:
-        """The player has agreed to lose what is unsaved."""
-        self._given_up = self._session.scenario
+    def discard_unsaved(self) -> None:
+        """Note that the player has agreed to lose the unsaved changes, so that no copy of them is kept."""
+        self._discarded = self._session.scenario
 
     def close(self) -> None:
-        """Work that was not given up is kept, and the terminal says where."""
+        """Keep a copy of any unsaved work that the player did not discard, and say in the terminal where it is."""
         unsaved = self._unsaved
         recovery = self._recovery
         recovery.close(unsaved)
@@ -70,8 +73,9 @@ class AutosaveDialogs:
             _log.warning("breachline: the next start will offer to restore your unsaved map, from %s", recovery.path)
         elif unsaved:
             try:
-                save(unsaved, spare := Path(tempfile.gettempdir(), f"breachline-{recovery.path.name}"))
+                fallback_path = Path(tempfile.gettempdir(), f"breachline-{recovery.path.name}")
+                save(unsaved, fallback_path)
             except (OSError, ScenarioError):
                 _log.warning("breachline: your unsaved map could not be kept: %s", recovery.failure)
             else:
-                _log.warning("breachline: %s. Your unsaved map is in %s", recovery.failure, spare)
+                _log.warning("breachline: %s. Your unsaved map is in %s", recovery.failure, fallback_path)

@@ -1,4 +1,6 @@
-"""The numbers on the buildings that a plan will bring down next."""
+"""The numbered badges on the buildings that a plan will destroy next."""
+
+from typing import NamedTuple
 
 from imgui_bundle import imgui
 
@@ -12,41 +14,56 @@ _MOST_BADGES = 30
 _HALF_HEIGHT = 8
 
 
+class _Badge(NamedTuple):
+    x: float
+    y: float
+    half_width: float
+    target: Target
+
+
 class Badges:
+    """Lays out and draws one panel's badges."""
+
     def __init__(self) -> None:
-        self._placed: list[tuple[float, float, float, Target]] = []
-        """Each badge's centre, half its width, and its target."""
-        self._placed_for: tuple[object, ...] = ()
+        self._badges: list[_Badge] = []
+        self._layout_state: tuple[object, ...] = ()
 
     def draw(self, schedule: Schedule, camera: Camera, box: Box) -> None:
-        if (state := (schedule, camera.view, box)) != self._placed_for:
-            self._placed_for = state
-            self._place(schedule, camera, box)
-        draw = imgui.get_window_draw_list()
+        """Draw the badges. They are laid out again only when the schedule or the view has changed."""
+        state = (schedule, camera.view, box)
+        if state != self._layout_state:
+            self._layout_state = state
+            self._lay_out(schedule, camera, box)
+        draw_list = imgui.get_window_draw_list()
         edge = packed(palette.INK)
         with theme.bold(14):
-            for x, y, half, target in self._placed:
+            for x, y, half_width, target in self._badges:
                 colour = palette.group_colour(target.group)
                 number = str(target.number)
                 top = y - _HALF_HEIGHT
                 bottom = y + _HALF_HEIGHT
-                draw.add_rect_filled((x - half - 1, top - 1), (x + half + 1, bottom + 1), edge)
-                draw.add_rect_filled((x - half, top), (x + half, bottom), packed(colour))
-                draw.add_text((x - 3.5 * len(number), top + 1), packed(palette.ink_on(colour)), number)
+                draw_list.add_rect_filled((x - half_width - 1, top - 1), (x + half_width + 1, bottom + 1), edge)
+                draw_list.add_rect_filled((x - half_width, top), (x + half_width, bottom), packed(colour))
+                draw_list.add_text((x - 3.5 * len(number), top + 1), packed(palette.ink_on(colour)), number)
 
-    def _place(self, schedule: Schedule, camera: Camera, box: Box) -> None:
-        """The first to fall among those in view. Each goes above its building or below, if that covers no other."""
-        self._placed = []
+    def _lay_out(self, schedule: Schedule, camera: Camera, box: Box) -> None:
+        """Place a badge on each of the first targets in view: above it, or else below, wherever no other badge is."""
+        self._badges = []
         for target in schedule.targets.values():
             x, y = map(round, camera.to_screen(box, *target.centre))
-            half = 4 + 4 * len(str(target.number))
+            half_width = 4 + 4 * len(str(target.number))
             if not (box.left < x < box.right and box.top < y < box.bottom):
                 continue
-            reach = round(target.size * camera.zoom / 2) + _HALF_HEIGHT // 2
-            if (free := next((row for row in (y - reach, y + reach) if self._is_free(x, row, half)), None)) is not None:
-                self._placed.append((x, free, half, target))
-            if len(self._placed) == _MOST_BADGES:
+            offset_y = round(target.size * camera.zoom / 2) + _HALF_HEIGHT // 2
+            for badge_y in (y - offset_y, y + offset_y):
+                if self._is_free(x, badge_y, half_width):
+                    self._badges.append(_Badge(x, badge_y, half_width, target))
+                    break
+            if len(self._badges) == _MOST_BADGES:
                 return
 
-    def _is_free(self, x: float, y: float, half: float) -> bool:
-        return all(abs(x - at) > half + its or abs(y - row) > 2 * _HALF_HEIGHT for at, row, its, _ in self._placed)
+    def _is_free(self, x: float, y: float, half_width: float) -> bool:
+        return all(
+            abs(x - other.x) > half_width + other.half_width or abs(y - other.y) > 2 * _HALF_HEIGHT
+            for other in self._badges
+        )

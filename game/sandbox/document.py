@@ -11,25 +11,29 @@ _MOST_UNDOS = 200
 
 
 class Draft(NamedTuple):
+    """One state of the document, as the undo history keeps it."""
+
     scenario: Scenario
     dropped: frozenset[Deployment] = frozenset()
-    """The deployments that the player made in mid-battle."""
+    """The deployments that the player dropped while a battle was running."""
 
-    def settled(self) -> "Draft":
-        """With those moved to the opening wave."""
+    def with_drops_in_opening_wave(self) -> "Draft":
+        """Return this draft with the dropped units moved to the opening wave."""
         late = [index for index, wave in enumerate(self.scenario.deployments) if wave in self.dropped]
         return Draft(editing.to_opening_wave(self.scenario, late))
 
 
 class Document:
+    """A scenario, the file that it came from, and the stacks for undo and redo."""
+
     def __init__(self, scenario: Scenario, path: Path | None = None, saved: bool = True) -> None:
         self.draft = Draft(scenario)
         self.path = path
         self._saved = scenario if saved else None
         self._compared: Scenario | None = None
         self._differs = False
-        self.past: deque[Draft] = deque(maxlen=_MOST_UNDOS)
-        self.future: list[Draft] = []
+        self.undo_stack: deque[Draft] = deque(maxlen=_MOST_UNDOS)
+        self.redo_stack: list[Draft] = []
         self._in_gesture = False
 
     @property
@@ -42,34 +46,35 @@ class Document:
 
     @property
     def unsaved(self) -> bool:
+        """Whether the scenario differs from what was last saved. Each new scenario is compared only once."""
         if self._compared is not self.scenario:
             self._compared = self.scenario
             self._differs = self.scenario != self._saved
         return self._differs
 
     def change(self, draft: Draft) -> None:
-        """All the changes up to the next `end_gesture` are undone as one."""
+        """Make a change. All changes up to the next `end_gesture`, such as one drag, are undone together."""
         if not self._in_gesture:
-            self.past.append(self.draft)
+            self.undo_stack.append(self.draft)
         self.draft = draft
-        self.future = []
+        self.redo_stack = []
         self._in_gesture = True
 
     def end_gesture(self) -> None:
         self._in_gesture = False
 
     def undo(self) -> None:
-        self.future.append(self.draft)
-        self.draft = self.past.pop()
+        self.redo_stack.append(self.draft)
+        self.draft = self.undo_stack.pop()
         self._in_gesture = False
 
     def redo(self) -> None:
-        self.past.append(self.draft)
-        self.draft = self.future.pop()
+        self.undo_stack.append(self.draft)
+        self.draft = self.redo_stack.pop()
         self._in_gesture = False
 
     def save(self, path: Path) -> None:
-        """If this raises `ScenarioError`, nothing has changed."""
+        """Save to a file. If this raises `ScenarioError`, nothing has changed."""
         save(self.scenario, path)
         self.path = path
         self._saved = self.scenario

@@ -1,4 +1,4 @@
-"""New, open, save and export. Nothing here drops unsaved work without asking."""
+"""The File and map menus: new, open, save and export. None of them drops unsaved work without asking."""
 
 import functools
 import random
@@ -24,46 +24,58 @@ from game.ui.file_picker import FilePicker
 
 _NEW_MAP_SIZE = (32, 22)
 _LEAST_EXPORTED_SECONDS = 120
-_SEEDS = 100_000
-_LEAST_NAMED_WIDTH = 90
+_SEED_LIMIT = 100_000
+"""A random map's seed is below this."""
+_MIN_TITLE_WIDTH = 90
 
 
 @functools.cache
-def _ready() -> list[Scenario]:
+def _ready_scenarios() -> list[Scenario]:
     return [load(name) for name in ready_maps()]
 
 
-class Files:
+class FileCommands:
+    """The sandbox's file commands, with their menus and dialogs."""
+
     def __init__(self, host: Host, session: Session) -> None:
         self._host = host
         self._dialogs = host.dialogs
         self._session = session
         self._family = FAMILIES[1]
 
-    def menus(self, map_width: float, named: bool) -> None:
+    def menus(self, map_width: float, show_labels: bool) -> None:
+        """Build the File, map and Random menus. Without `show_labels`, some of them show only an icon."""
         if widgets.drop_down("File", "file", "New, open, save and export"):
             self._file_menu()
             imgui.end_popup()
         imgui.same_line()
         document = self._session.document
-        title = f"{f'{icons.MAP}  ' * named}{'• ' * document.unsaved}{widgets.literal(document.name)}"
-        title, map_width = (title, map_width) if map_width >= _LEAST_NAMED_WIDTH else (icons.MAP, 0)
+        title = widgets.literal(document.name)
+        if document.unsaved:
+            title = f"• {title}"
+        if show_labels:
+            title = f"{icons.MAP}  {title}"
+        if map_width < _MIN_TITLE_WIDTH:
+            title = icons.MAP
+            map_width = 0
         if widgets.drop_down(title, "maps", "Choose a ready map", map_width):
-            for scenario in _ready():
+            for scenario in _ready_scenarios():
                 if widgets.choice(scenario.name, chosen=scenario.name == document.name):
                     self._replace(Document(scenario))
                 widgets.tooltip(scenario.description)
             imgui.end_popup()
         imgui.same_line()
-        if widgets.drop_down(icons.DICE + "  Random" * named, "random", "A random map. N gives another of its kind."):
+        random_label = f"{icons.DICE}  Random" if show_labels else icons.DICE
+        if widgets.drop_down(random_label, "random", "A random map. N gives another of its kind."):
             for family in FAMILIES:
-                if widgets.choice(f"Random {family}", "N" * (family == self._family)):
+                if widgets.choice(f"Random {family}", "N" if family == self._family else ""):
                     self._family = family
                     self.random_map()
             imgui.end_popup()
 
     def random_map(self) -> None:
-        self._replace(Document(generate(self._family, random.randrange(_SEEDS))))
+        """Open a new random map of the family that was last chosen."""
+        self._replace(Document(generate(self._family, random.randrange(_SEED_LIMIT))))
 
     def _file_menu(self) -> None:
         recent = self._host.settings.recent_files
@@ -83,14 +95,14 @@ class Files:
                 ("Save as…", "Ctrl+Shift+S", self.save_as),
                 ("Export a GIF…", "Ctrl+E", self.export),
             ),
-            (("Resize the map…", "", self._resize), ("Name and description…", "", self._retitle)),
+            (("Resize the map…", "", self._resize), ("Name and description…", "", self._rename)),
         ):
             imgui.separator()
-            for words, keys, action in group:
-                if widgets.choice(words, keys):
+            for label, keys, action in group:
+                if widgets.choice(label, keys):
                     action()
 
-    def _retitle(self) -> None:
+    def _rename(self) -> None:
         map_dialogs.ask_title(self._dialogs, self._session)
 
     def _resize(self) -> None:
@@ -100,16 +112,17 @@ class Files:
         size = (self._session.scenario.width, self._session.scenario.height)
         map_dialogs.ask_size(self._dialogs, "Resize the map", "Resize", size, resize)
 
-    def unless_unsaved(self, go_on: Callable[[], None]) -> None:
+    def confirm_unsaved(self, proceed: Callable[[], None]) -> None:
+        """Call `proceed` now if nothing is unsaved, or else once the player has saved or discarded the changes."""
         document = self._session.document
         if not document.unsaved:
-            go_on()
+            proceed()
             return
-        answers = {"Save": lambda: self.save(go_on), "Discard": go_on, "Cancel": None}
+        answers = {"Save": lambda: self.save(proceed), "Discard": proceed, "Cancel": None}
         self._dialogs.ask("Save your changes?", f"{document.name} has changes that are not saved.", answers)
 
     def _replace(self, document: Document) -> None:
-        self.unless_unsaved(lambda: self._session.open(document))
+        self.confirm_unsaved(lambda: self._session.open(document))
 
     def new(self) -> None:
         def create(width: int, height: int) -> None:
@@ -117,23 +130,27 @@ class Files:
 
         map_dialogs.ask_size(self._dialogs, "New map", "Create", _NEW_MAP_SIZE, create)
 
-    def _folder(self) -> Path:
+    def _start_folder(self) -> Path:
         recent = self._host.settings.recent_files
         known = self._session.document.path or (Path(recent[0]) if recent else None)
         return known.parent if known else Path.home()
 
-    def _stem(self) -> str:
+    def _suggested_stem(self) -> str:
         document = self._session.document
         return document.path.stem if document.path else re.sub(r"\W+", "-", document.name.lower()).strip("-") or "map"
 
     def browse(self) -> None:
-        self._dialogs.open("Open a map", FilePicker(self._folder(), ".toml", self._read, also=SUFFIXES), width=600)
+        self._dialogs.open(
+            "Open a map", FilePicker(self._start_folder(), ".toml", self._read, also=SUFFIXES), width=600
+        )
 
     def open(self, path: Path) -> None:
-        if complaint := self._read(path):
-            self._dialogs.tell("That file cannot be opened", complaint)
+        """Open or import a file, and tell the player if it cannot be read."""
+        if error_message := self._read(path):
+            self._dialogs.tell("That file cannot be opened", error_message)
 
     def _read(self, path: Path) -> str | None:
+        """Open or import a file. Returns an error message if that fails."""
         path = path.absolute()
         try:
             if path.suffix.lower() in SUFFIXES:
@@ -148,61 +165,68 @@ class Files:
         return None
 
     def _import(self, path: Path, options: Options) -> None:
-        """The document gets no path, so that saving asks for one and leaves the imported file alone."""
+        """Import a map. The document gets no path, so saving asks for one and leaves the imported file alone."""
         self._replace(Document(import_scenario(path, options)))
         self._host.settings.remember_file(path)
 
-    def save(self, then: Callable[[], None] | None = None) -> None:
-        if (path := self._session.document.path) is None:
-            self.save_as(then)
-        elif complaint := self._write(then, path):
+    def save(self, on_saved: Callable[[], None] | None = None) -> None:
+        """Save, asking for a path if there is none. `on_saved` is called only if the save succeeds."""
+        path = self._session.document.path
+        if path is None:
+            self.save_as(on_saved)
+        elif error_message := self._write(on_saved, path):
             self._dialogs.ask(
-                "The map was not saved", complaint, {"Save as…": lambda: self.save_as(then), "Cancel": None}
+                "The map was not saved", error_message, {"Save as…": lambda: self.save_as(on_saved), "Cancel": None}
             )
 
-    def save_as(self, then: Callable[[], None] | None = None) -> None:
-        picker = FilePicker(self._folder(), ".toml", functools.partial(self._write, then), f"{self._stem()}.toml")
+    def save_as(self, on_saved: Callable[[], None] | None = None) -> None:
+        picker = FilePicker(
+            self._start_folder(), ".toml", functools.partial(self._write, on_saved), f"{self._suggested_stem()}.toml"
+        )
         self._dialogs.open("Save the map", picker, width=600)
 
-    def _write(self, then: Callable[[], None] | None, path: Path) -> str | None:
+    def _write(self, on_saved: Callable[[], None] | None, path: Path) -> str | None:
         try:
             self._session.document.save(path)
         except ScenarioError as error:
             return str(error)
         self._host.settings.remember_file(path)
         self._dialogs.notify(f"Saved {path}")
-        if then:
-            then()
+        if on_saved:
+            on_saved()
         return None
 
     def export(self) -> None:
-        if self._session.waiting:
+        """Ask for a file, and record the battle into it as a GIF."""
+        if self._session.cannot_start:
             self._dialogs.notify("A battle needs a unit and a building before it can be exported.")
         else:
             self._dialogs.open(
-                "Export a GIF", FilePicker(self._folder(), ".gif", self._record, f"{self._stem()}.gif"), 600
+                "Export a GIF",
+                FilePicker(self._start_folder(), ".gif", self._record, f"{self._suggested_stem()}.gif"),
+                600,
             )
 
     def _record(self, path: Path) -> None:
         session = self._session
         planners = [battle.planner_name for battle in session.battles]
-        most_seconds = max(_LEAST_EXPORTED_SECONDS, session.timeline.end / TICKS_PER_SECOND)
-        steps = Recording(self._host.stage, session.scenario, planners, most_seconds=most_seconds).write(path)
+        max_seconds = max(_LEAST_EXPORTED_SECONDS, session.timeline.end / TICKS_PER_SECOND)
+        steps = Recording(self._host.stage, session.scenario, planners, max_seconds=max_seconds).write(path)
 
         def body() -> bool:
             try:
-                share = next(steps, None)
+                progress = next(steps, None)
             except OSError as error:
                 self._dialogs.tell("The GIF was not saved", f"{path}: {error.strerror or error}")
                 return True
             except PlannerFailed as error:
                 self._dialogs.tell("The GIF was not saved", str(error))
                 return True
-            if share is None:
+            if progress is None:
                 self._dialogs.notify(f"Saved {path}", seconds=6)
                 return True
-            widgets.paragraph(f"{widgets.literal(path.name)}: {share:.0%}", palette.TEXT_DIM)
-            imgui.progress_bar(share, (-1, 14), "")
+            widgets.paragraph(f"{widgets.literal(path.name)}: {progress:.0%}", palette.TEXT_DIM)
+            imgui.progress_bar(progress, (-1, 14), "")
             return widgets.button("Cancel", width=110)
 
         self._dialogs.open("Recording the battle", body)

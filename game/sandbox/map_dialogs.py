@@ -13,19 +13,21 @@ from game.ui import widgets
 from game.ui.dialogs import Dialogs, entered
 
 
-def _form(dialogs: Dialogs, title: str, verb: str, fields: Callable[[], None], accept: Callable[[], object]) -> None:
-    """A dialog that stays open, with the reason, if what was typed is refused."""
-    complaint = ""
+def _form(
+    dialogs: Dialogs, title: str, confirm_label: str, fields: Callable[[], None], accept: Callable[[], object]
+) -> None:
+    """Open a dialog with input fields. If `accept` raises `ScenarioError`, it stays open and shows the error."""
+    error_message = ""
 
     def body() -> bool:
-        nonlocal complaint
+        nonlocal error_message
         if imgui.is_window_appearing():
             imgui.set_keyboard_focus_here()
         fields()
-        if complaint:
-            widgets.paragraph(widgets.literal(complaint), palette.BAD)
+        if error_message:
+            widgets.paragraph(widgets.literal(error_message), palette.BAD)
         imgui.dummy((0, 4))
-        confirmed = widgets.button(verb, lit=True, width=110) or entered()
+        confirmed = widgets.button(confirm_label, lit=True, width=110) or entered()
         imgui.same_line()
         if widgets.button("Cancel", width=110):
             return True
@@ -33,7 +35,7 @@ def _form(dialogs: Dialogs, title: str, verb: str, fields: Callable[[], None], a
             if confirmed:
                 accept()
         except ScenarioError as error:
-            complaint = str(error)
+            error_message = str(error)
             confirmed = False
         return confirmed
 
@@ -48,7 +50,10 @@ def _field(name: str, width: float) -> str:
     return f"##{name}"
 
 
-def ask_size(dialogs: Dialogs, title: str, verb: str, size: Cell, accept: Callable[[int, int], object]) -> None:
+def ask_size(
+    dialogs: Dialogs, title: str, confirm_label: str, size: Cell, accept: Callable[[int, int], object]
+) -> None:
+    """Ask for a map's width and height, starting from `size`, and pass them to `accept`."""
     sides = list(size)
 
     def fields() -> None:
@@ -56,11 +61,11 @@ def ask_size(dialogs: Dialogs, title: str, verb: str, size: Cell, accept: Callab
             _, sides[index] = imgui.input_int(_field(name, 180), sides[index])
         widgets.paragraph(f"In cells, up to {limits.MAP_SIDE:,}.", palette.TEXT_DIM)
 
-    _form(dialogs, title, verb, fields, lambda: accept(*sides))
+    _form(dialogs, title, confirm_label, fields, lambda: accept(*sides))
 
 
 def ask_layers(dialogs: Dialogs, file_name: str, layers: Sequence[str], accept: Callable[[Options], object]) -> None:
-    """Ask what each layer of a Tiled map is."""
+    """Ask whether each layer of a Tiled map is open, wall or solid, and pass the answer to `accept`."""
     roles = dict.fromkeys(layers, "Open")
 
     def fields() -> None:
@@ -73,14 +78,15 @@ def ask_layers(dialogs: Dialogs, file_name: str, layers: Sequence[str], accept: 
                     roles[layer] = role
         widgets.paragraph("Units can break a wall, but not what is solid.", palette.TEXT_DIM)
 
-    def chosen() -> None:
+    def accept_roles() -> None:
         walls, rocks = ([layer for layer in roles if roles[layer] == role] for role in ("Wall", "Solid"))
         accept(Options(wall_layers=walls, rock_layers=rocks, open_ground=True))
 
-    _form(dialogs, "Import a map", "Import", fields, chosen)
+    _form(dialogs, "Import a map", "Import", fields, accept_roles)
 
 
 def ask_title(dialogs: Dialogs, session: Session) -> None:
+    """Ask for the map's name and description, and apply them."""
     texts = {"Name": session.scenario.name, "Description": session.scenario.description}
 
     def fields() -> None:
@@ -94,29 +100,33 @@ def ask_title(dialogs: Dialogs, session: Session) -> None:
 
 
 def ask_hp(dialogs: Dialogs, session: Session, cell: Cell) -> None:
+    """Ask for the hit points of the wall or building on a cell, and apply them."""
     scenario = session.scenario
     x, y = cell
     kind = scenario.kinds()[scenario.rows[y][x]]
-    if (index := editing.building_at(scenario, x, y)) is not None:
+    index = editing.building_at(scenario, x, y)
+    if index is not None:
         building = scenario.buildings[index]
         name = building.type
-        usual = scenario.building_types[building.type].hp
-        own = building.hp
+        default_hp = scenario.building_types[building.type].hp
+        custom_hp = building.hp
     elif kind.hp:
         name = f"{kind.name} wall"
-        usual = kind.hp
-        own = next((wall.hp for wall in scenario.wall_hp if (wall.x, wall.y) == cell), None)
+        default_hp = kind.hp
+        custom_hp = next((wall.hp for wall in scenario.wall_hp if (wall.x, wall.y) == cell), None)
     else:
         dialogs.notify("Click a wall or a building.")
         return
-    hp = float(own or usual)
+    hp = float(custom_hp or default_hp)
 
     def fields() -> None:
         nonlocal hp
         _, hp = imgui.input_double(_field("Hit points", 180), hp, 50, 500, "%g")
-        widgets.paragraph(f"For the {widgets.literal(name)} at ({x}, {y}). The usual is {usual:,g}.", palette.TEXT_DIM)
+        widgets.paragraph(
+            f"For the {widgets.literal(name)} at ({x}, {y}). The usual is {default_hp:,g}.", palette.TEXT_DIM
+        )
 
     def changed(scenario: Scenario) -> Scenario:
-        return editing.set_hp(scenario, x, y, None if hp == usual else hp)
+        return editing.set_hp(scenario, x, y, None if hp == default_hp else hp)
 
     _form(dialogs, "Change hit points", "Apply", fields, lambda: session.edit(changed))

@@ -19,7 +19,7 @@ from game.sandbox import messages
 from game.sandbox.badges import Badges
 from game.sandbox.session import Session
 from game.sandbox.tools import DROP, FOLLOW, Tools
-from game.sandbox.unit_tracker import Follower
+from game.sandbox.unit_tracker import UnitTracker
 from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
 from game.ui.map_area import Pointer, map_area
@@ -28,7 +28,7 @@ from game.ui.theme import packed
 from game.ui.words import counted
 
 HEADING_HEIGHT = 38
-_OUTCOMES = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}
+_OUTCOME_COLOURS = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}
 _LEGEND_WIDTH = 160
 _TEXT = packed(palette.TEXT)
 _LABEL_FILL = packed(palette.BACKGROUND, 0.94)
@@ -36,12 +36,14 @@ _LABEL_FILL = packed(palette.BACKGROUND, 0.94)
 
 @functools.lru_cache(maxsize=256)
 def _stack_label(count: float) -> tuple[str, int]:
-    """Its words, and half their width in the labels' font."""
-    words = f"×{count:.0f}"
-    return words, round(imgui.calc_text_size(words).x / 2)
+    """Return a stack's label, and half of its width in the current font."""
+    text = f"×{count:.0f}"
+    return text, round(imgui.calc_text_size(text).x / 2)
 
 
 class Panel:
+    """Shows one planner's battle, and passes the pointer on to the chosen tool."""
+
     def __init__(self, host: Host, session: Session, tools: Tools, camera: Camera, side: int) -> None:
         self._host = host
         self._session = session
@@ -49,158 +51,176 @@ class Panel:
         self._camera = camera
         self._side = side
         self.scene = Scene(host.stage)
-        self.follower = Follower(host.stage)
+        self.tracker = UnitTracker(host.stage)
         self.box = Box(0, 0, 1, 1)
         """Where the map is drawn."""
         self.hovered: Cell | None = None
-        self.pointed: Cell | None = None
-        """The target of the task under the pointer in the Gantt chart."""
+        self.highlighted_target: Cell | None = None
+        """The target of the task that the pointer is on in the Gantt chart."""
         self._badges = Badges()
         self._pictures = Pictures(host.stage.ctx)
         self._stacks = StackFinder()
         self.danger = DangerMap(host.stage)
         self._heat: HeatMap | None = None
-        """The one that is shown."""
+        """The heat map that is being shown, if any."""
 
     @property
     def battle(self) -> Battle:
         return self._session.battles[self._side]
 
     def interface(self, box: Box) -> None:
+        """Build the heading, handle the pointer, and draw the labels over the map."""
         self.box = Box(box.left, box.top + HEADING_HEIGHT, box.width, max(box.height - HEADING_HEIGHT, 1))
         self._camera.frame(self._session.scenario.width, self._session.scenario.height, self.box)
-        self.follower.hovered = self.pointed = None  # The pages, which come later, say what is under the pointer.
+        # The dock's pages are built later in the frame, and set these again if the pointer is on one of their rows.
+        self.tracker.hovered = None
+        self.highlighted_target = None
         self._heading(box)
         self.hovered = None
         if pointer := map_area(f"map {self._side}", self.box, self._camera):
-            with self._tools.reporting():
-                self._point(pointer)
-        draw = imgui.get_window_draw_list()
-        draw.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
-        self._stack_labels(draw)
-        if self.scene.marks and (schedule := self.follower.schedule):
+            with self._tools.reporting_errors():
+                self._handle_pointer(pointer)
+        draw_list = imgui.get_window_draw_list()
+        draw_list.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
+        self._stack_labels(draw_list)
+        if self.scene.marks and (schedule := self.tracker.schedule):
             self._badges.draw(schedule, self._camera, self.box)
-        draw.pop_clip_rect()
+        draw_list.pop_clip_rect()
 
     def _heading(self, box: Box) -> None:
         battle = self.battle
-        draw = imgui.get_window_draw_list()
+        draw_list = imgui.get_window_draw_list()
         corner = (box.right, box.top + 11)
         backgrounds.add(Box(box.left, box.top + 10, box.width, HEADING_HEIGHT - 10), palette.PANEL)
-        draw.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_top)
+        draw_list.add_rect_filled(box[:2], corner, packed(palette.PANEL), 10, imgui.ImDrawFlags_.round_top)
         imgui.set_cursor_screen_pos((box.left + 4, box.top + 4))
         with theme.bold():
             choosing = widgets.drop_down(battle.planner_name, f"planner {self._side}", "The planner of this panel")
             if choosing:
                 self._planner_menu()
-        left = box.left + imgui.calc_text_size(battle.planner_name).x + 58
+        self._status(box, box.left + imgui.calc_text_size(battle.planner_name).x + 58)
+
+    def _status(self, box: Box, left: float) -> None:
+        """Fill the heading to the right of `left` with the clock, the heat map's scale and the counts."""
+        battle = self.battle
+        draw_list = imgui.get_window_draw_list()
         site = battle.world.site
         troops = battle.world.troops
         outcome = battle.outcome
-        standing = troops.alive
-        clock = f"{outcome or icons.CLOCK}  {messages.seconds(battle.seconds)}"
+        survivors = troops.alive
+        clock = f"{outcome or icons.CLOCK}  {messages.format_seconds(battle.seconds)}"
         with theme.bold(18):
             right = box.right - 10 - imgui.calc_text_size(clock).x
-            draw.add_text((right, box.top + 10), packed(_OUTCOMES.get(outcome or "", palette.TEXT)), clock)
-        lost = troops.count - standing
+            draw_list.add_text((right, box.top + 10), packed(_OUTCOME_COLOURS.get(outcome or "", palette.TEXT)), clock)
+        lost = troops.count - survivors
         if self._heat:
             width = min(_LEGEND_WIDTH, right - left - (70 if lost else 14))
             right -= width + 14
             self._legend(self._heat, right, box.top + 7, width)
         if lost:
-            words = f"{icons.SKULL} {lost:,}{' lost' * (right - left > 200)}"
-            draw.add_text((left, box.top + 11), packed(palette.DEATH), words)
-            left += imgui.calc_text_size(words).x + 12
-        alive = counted(standing, "unit")
+            text = f"{icons.SKULL} {lost:,}"
+            if right - left > 200:
+                text += " lost"
+            draw_list.add_text((left, box.top + 11), packed(palette.DEATH), text)
+            left += imgui.calc_text_size(text).x + 12
+        alive = counted(survivors, "unit")
         broken = f"{counted(site.walls_destroyed, 'wall')} broken"
-        for words in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
-            if imgui.calc_text_size(words).x < right - left - 6:
-                draw.add_text((left, box.top + 11), packed(palette.TEXT_DIM), words)
+        # Show the longest of these that fits.
+        for text in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
+            if imgui.calc_text_size(text).x < right - left - 6:
+                draw_list.add_text((left, box.top + 11), packed(palette.TEXT_DIM), text)
                 break
 
     def _planner_menu(self) -> None:
         names = [battle.planner_name for battle in self._session.battles]
         for name in planner_names():
-            code = self._host.code.planners.get(name)
-            ready = code is None or code.done
+            kernels = self._host.code.planners.get(name)
+            ready = kernels is None or kernels.done
             if widgets.choice(widgets.literal(name), "" if ready else "preparing…", name == names[self._side], ready):
                 self._session.reset([name if side == self._side else other for side, other in enumerate(names)])
         imgui.end_popup()
 
-    def _point(self, pointer: Pointer) -> None:
+    def _handle_pointer(self, pointer: Pointer) -> None:
         if pointer.released:
             self._tools.release()
         if pointer.panning:
             return
         scenario = self._session.scenario
-        under = (math.floor(pointer.place[0]), math.floor(pointer.place[1]))
-        cell = (min(max(under[0], 0), scenario.width - 1), min(max(under[1], 0), scenario.height - 1))
-        self.hovered = cell if pointer.held or cell == under else None
-        if pointer.pressed and cell == under:
+        unclamped = (math.floor(pointer.place[0]), math.floor(pointer.place[1]))
+        cell = (min(max(unclamped[0], 0), scenario.width - 1), min(max(unclamped[1], 0), scenario.height - 1))
+        self.hovered = cell if pointer.held or cell == unclamped else None
+        if pointer.pressed and cell == unclamped:
             self._press(cell, pointer.place)
         elif pointer.held:
             self._tools.drag(cell)
 
-    def _press(self, cell: Cell, place: tuple[float, float]) -> None:
+    def _press(self, cell: Cell, position: tuple[float, float]) -> None:
         tools = self._tools
         settings = self._host.settings
         shifted = imgui.get_io().key_shift
         settings.hint_seen = True
         if tools.tool is FOLLOW or shifted:
-            settings.debug |= tools.pick(self.battle.world, place)
+            if tools.pick_unit(self.battle.world, position):
+                settings.debug = True
             return
         followed = tools.followed
-        if settings.debug and tools.tool is DROP and tools.pick(self.battle.world, place):
+        if settings.debug and tools.tool is DROP and tools.pick_unit(self.battle.world, position):
             return
         tools.followed = followed
         tools.press(cell)
 
-    def _stack_labels(self, draw: imgui.ImDrawList) -> None:
+    def _stack_labels(self, draw_list: imgui.ImDrawList) -> None:
         if stacks := self._stacks.find(self.battle.world, self.scene.view):
-            above = 1.5 if self.battle.world.site.buildings.defences else 1.1  # Clear of the health bars.
-            left, top = self._camera.to_screen(self.box, 0, -above)
+            above_cells = 1.5 if self.battle.world.site.buildings.defences else 1.1  # This clears any health bars.
+            left, top = self._camera.to_screen(self.box, 0, -above_cells)
             zoom = self._camera.zoom
             with theme.bold(13):
                 for x, y, count in stacks:
-                    words, half = _stack_label(count)
+                    text, half_width = _stack_label(count)
                     x, y = round(left + x * zoom), round(top + y * zoom)
-                    draw.add_rect_filled((x - half - 4, y - 17), (x + half + 4, y), _LABEL_FILL, 8)
-                    draw.add_text((x - half, y - 15), _TEXT, words)
+                    draw_list.add_rect_filled((x - half_width - 4, y - 17), (x + half_width + 4, y), _LABEL_FILL, 8)
+                    draw_list.add_text((x - half_width, y - 15), _TEXT, text)
 
     def _legend(self, heat: HeatMap, left: float, top: float, width: float) -> None:
-        """In the heading, where it hides nothing of the map."""
-        draw = imgui.get_window_draw_list()
-        draw.add_image(self._pictures.of(effects.heat_ramp_image), (left, top), (left + width, top + 9))
-        if heat is self.follower.heat:
-            alone = self.follower.alone
+        """Draw the heat map's scale. It goes in the heading, where it hides nothing of the map."""
+        draw_list = imgui.get_window_draw_list()
+        draw_list.add_image(self._pictures.of(effects.heat_ramp_image), (left, top), (left + width, top + 9))
+        if heat is self.tracker.heat:
             low = f"{heat.low:.0f} s"
-            high = f"{heat.high:.0f} s{' to finish' * (width > 130)}{' alone' * alone}"
+            high = f"{heat.high:.0f} s"
+            if width > 130:
+                high += " to finish"
+            if self.tracker.alone:
+                high += " alone"
         else:
             low = "0"
             high = f"{heat.high:,.0f}{' damage a second' if width > 130 else ' dps'}"
         with theme.bold(13):
-            draw.add_text((left, top + 12), _TEXT, low)
-            draw.add_text((left + width - imgui.calc_text_size(high).x, top + 12), _TEXT, high)
+            draw_list.add_text((left, top + 12), _TEXT, low)
+            draw_list.add_text((left + width - imgui.calc_text_size(high).x, top + 12), _TEXT, high)
 
     def fill(self, seconds: float, blend: float, preview: list[Sprites]) -> None:
+        """Bring the scene up to date. `preview` holds the sprites that show what a click would do."""
         session = self._session
         scene = self.scene
         battle = self.battle
-        follower = self.follower
+        tracker = self.tracker
         debug = self._host.settings.debug
-        scene.by_group = explains = debug and follower.is_live(battle) and battle.world.outcome != WON
-        scene.marks = follower.marks(battle) if explains else None
-        self._heat = follower.heat if explains else None
+        show_debug = debug and tracker.is_live(battle) and battle.world.outcome != WON
+        scene.by_group = show_debug
+        scene.marks = tracker.marks(battle) if show_debug else None
+        self._heat = tracker.heat if show_debug else None
         if debug and self._tools.shows_danger and battle.world.site.buildings.defences:
             self._heat = self.danger.of(battle.world)
         scene.update(battle.world, session.scenario, self._camera, blend, seconds, session.jumps)
-        scene.fill((), [*preview, *self._pointed_ring()] if self.pointed else preview)
+        scene.fill((), [*preview, *self._highlight_ring()] if self.highlighted_target else preview)
 
-    def _pointed_ring(self) -> list[Sprites]:
-        if self.pointed is None or (schedule := self.follower.schedule) is None:
+    def _highlight_ring(self) -> list[Sprites]:
+        schedule = self.tracker.schedule
+        if self.highlighted_target is None or schedule is None:
             return []
-        target = schedule.targets.get(self.pointed)
-        x, y = target.centre if target else (self.pointed[0] + 0.5, self.pointed[1] + 0.5)
+        target = schedule.targets.get(self.highlighted_target)
+        x, y = target.centre if target else (self.highlighted_target[0] + 0.5, self.highlighted_target[1] + 0.5)
         ring = self._host.stage.atlas.frame(effects.ring_image, 64, 0.24)
         return [sprites(ring, x, y, max(4.0 if target else 2.0, 44 / self._camera.zoom))]
 

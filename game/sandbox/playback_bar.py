@@ -1,4 +1,4 @@
-"""The timeline's row: play and pause, steps, the bar with its event marks, and the speed."""
+"""The playback controls: play and pause, steps, the timeline with its event marks, and the speed."""
 
 from collections.abc import Callable
 
@@ -23,20 +23,25 @@ EVENT_COLOURS = {
 }
 _LEAST_SPAN_TICKS = 10 * TICKS_PER_SECOND
 _MARK_SLOTS = 100
+_MARK_REFRESH_FRAMES = 10
+"""While events keep coming, the marks are rebuilt no more often than this."""
 
 
 def change_speed(session: Session, steps: int) -> None:
+    """Move up or down the list of speeds, stopping at its ends."""
     clock = session.timeline.clock
     clock.speed = SPEEDS[min(max(SPEEDS.index(clock.speed) + steps, 0), len(SPEEDS) - 1)]
 
 
-class Transport:
+class PlaybackBar:
+    """The row of playback controls under the panels."""
+
     def __init__(self, session: Session, camera: Camera) -> None:
         self._session = session
         self._camera = camera
         self._marks: list[tuple[int, int, int]] = []
         """Each mark's tick, panel and colour."""
-        self._marks_of: tuple[int, ...] = ()
+        self._marks_state: tuple[int, ...] = ()
         self._marks_frame = 0
 
     def interface(self, box: Box) -> None:
@@ -44,19 +49,19 @@ class Transport:
         clock = self._session.timeline.clock
         imgui.set_cursor_screen_pos(box[:2])
         self._buttons()
-        roomy = box.width >= 900
+        wide = box.width >= 900
         left = widgets.cursor()[0] + 10
-        right = box.right - (4 * 52 if roomy else 68) - widgets.ICON_WIDTH - 14
-        self._bar(Box(left, box.top, right - left - 110, box.height))
+        right = box.right - (4 * 52 if wide else 68) - widgets.ICON_WIDTH - 14
+        self._timeline(Box(left, box.top, right - left - 110, box.height))
         imgui.set_cursor_screen_pos((right - 92, box.top))
         widgets.label(
             f"{session.timeline.tick / TICKS_PER_SECOND:.1f} / {session.timeline.end / TICKS_PER_SECOND:.1f} s"
         )
         imgui.set_cursor_screen_pos((right + 8, box.top))
-        for speed in SPEEDS if roomy else (clock.speed,):
-            lit = roomy and speed == clock.speed
-            if widgets.button(f"{speed:g}×", "Speed ([ and ])", lit, 48 if roomy else 64):
-                clock.speed = speed if roomy else SPEEDS[(SPEEDS.index(speed) + 1) % len(SPEEDS)]
+        for speed in SPEEDS if wide else (clock.speed,):
+            lit = wide and speed == clock.speed
+            if widgets.button(f"{speed:g}×", "Speed ([ and ])", lit, 48 if wide else 64):
+                clock.speed = speed if wide else SPEEDS[(SPEEDS.index(speed) + 1) % len(SPEEDS)]
             imgui.same_line(0, 4)
         imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))
         tip = "Fit the map (F). The wheel zooms, and a right drag pans."
@@ -79,12 +84,12 @@ class Transport:
                 action()
             imgui.same_line(0, 4)
 
-    def _bar(self, box: Box) -> None:
+    def _timeline(self, box: Box) -> None:
         session = self._session
         timeline = self._session.timeline
-        draw = imgui.get_window_draw_list()
-        span = max(timeline.end, 1 if timeline.finished else _LEAST_SPAN_TICKS)
-        scale = box.width / span
+        draw_list = imgui.get_window_draw_list()
+        span_ticks = max(timeline.end, 1 if timeline.finished else _LEAST_SPAN_TICKS)
+        scale = box.width / span_ticks
         middle = box.top + box.height / 2
         imgui.set_cursor_screen_pos((box.left - 6, box.top))
         imgui.invisible_button("timeline", (box.width + 12, box.height))
@@ -97,27 +102,29 @@ class Transport:
             " pink for a lost unit, white for an edit."
         )
         now = timeline.tick if session.seeking is None else session.seeking
-        for tick, colour in ((span, palette.PANEL), (timeline.end, palette.BORDER), (now, palette.ACCENT)):
-            draw.add_rect_filled((box.left, middle - 3), (box.left + tick * scale, middle + 3), packed(colour), 3)
-        for tick, side, packed_colour in self._current_marks(span):
+        for tick, colour in ((span_ticks, palette.PANEL), (timeline.end, palette.BORDER), (now, palette.ACCENT)):
+            draw_list.add_rect_filled((box.left, middle - 3), (box.left + tick * scale, middle + 3), packed(colour), 3)
+        for tick, side, packed_colour in self._current_marks(span_ticks):
             x, y = box.left + tick * scale, middle + (5 if side else -13)
-            draw.add_rect_filled((x - 1.5, y), (x + 1.5, y + 8), packed_colour)
-        draw.add_circle_filled((box.left + now * scale, middle), 8, packed(palette.CREAM))
+            draw_list.add_rect_filled((x - 1.5, y), (x + 1.5, y + 8), packed_colour)
+        draw_list.add_circle_filled((box.left + now * scale, middle), 8, packed(palette.CREAM))
 
-    def _current_marks(self, span: int) -> list[tuple[int, int, int]]:
-        """At most one mark in each slot of the bar, however many events there are."""
+    def _current_marks(self, span_ticks: int) -> list[tuple[int, int, int]]:
+        """Return the event marks. Each slot of the bar gets at most one, however many events there are."""
         history = self._session.timeline.history
         frame = imgui.get_frame_count()
         state = (self._session.restarts, *map(len, history))
-        if state[:1] != self._marks_of[:1] or (state != self._marks_of and frame - self._marks_frame > 10):
-            self._marks_of = state
+        restarted = state[:1] != self._marks_state[:1]
+        outdated = state != self._marks_state and frame - self._marks_frame > _MARK_REFRESH_FRAMES
+        if restarted or outdated:
+            self._marks_state = state
             self._marks_frame = frame
             self._marks = []
             for side, events in enumerate(history):
                 slots: dict[int, tuple[int, int, int]] = {}
                 for event, colour in EVENT_COLOURS.items():
                     ticks = events["tick"][events["event"] == event.value]
-                    taken, first = np.unique(ticks * _MARK_SLOTS // span, return_index=True)
+                    taken, first = np.unique(ticks * _MARK_SLOTS // span_ticks, return_index=True)
                     marks = ((tick, side, packed(colour)) for tick in ticks[first].tolist())
                     slots.update(zip(taken.tolist(), marks, strict=True))
                 self._marks += slots.values()

@@ -21,15 +21,17 @@ _GHOST = tint(palette.WHITE, 0.7)
 _MOST_GHOST_CELLS = 10_000
 
 
-def _frame(atlas: Atlas, corner: Cell, opposite: Cell, colour: Colour, zoom: float) -> list[Sprites]:
+def _highlight(atlas: Atlas, corner: Cell, opposite: Cell, colour: Colour, zoom: float) -> list[Sprites]:
+    """Return a tinted, outlined rectangle that covers the cells between two corners."""
     (left, right), (top, bottom) = (sorted(pair) for pair in zip(corner, opposite, strict=True))
     ring = np.array([(left, top), (right + 1, top), (right + 1, bottom + 1), (left, bottom + 1), (left, top)], float)
     width, height = right + 1 - left, bottom + 1 - top
-    wash = sprites(SOLID, left + width / 2, top + height / 2, width, height, tint(colour, 0.25))
-    return [wash, lines.segments(atlas, ring[:-1], ring[1:], 2 / zoom, tint(colour))]
+    fill = sprites(SOLID, left + width / 2, top + height / 2, width, height, tint(colour, 0.25))
+    return [fill, lines.segments(atlas, ring[:-1], ring[1:], 2 / zoom, tint(colour))]
 
 
-def _region(atlas: Atlas, region: Scenario, corner: Cell) -> list[Sprites]:
+def _region_ghost(atlas: Atlas, region: Scenario, corner: Cell) -> list[Sprites]:
+    """Return a ghost of the copied region, with its top-left cell at `corner`."""
     if region.width * region.height > _MOST_GHOST_CELLS:
         return []
     ids = region.kind_ids()
@@ -37,59 +39,63 @@ def _region(atlas: Atlas, region: Scenario, corner: Cell) -> list[Sprites]:
     y, x = np.nonzero(ids)
     parts = [sprites(SOLID, x + corner[0] + 0.5, y + corner[1] + 0.5, colour=tints[ids[y, x]])]
     for building in region.buildings[:100]:
-        parts.append(_building(atlas, region, building.type, (corner[0] + building.x, corner[1] + building.y)))
+        parts.append(_building_ghost(atlas, region, building.type, (corner[0] + building.x, corner[1] + building.y)))
     return parts
 
 
-def _building(atlas: Atlas, scenario: Scenario, type_name: str, corner: Cell) -> Sprites:
+def _building_ghost(atlas: Atlas, scenario: Scenario, type_name: str, corner: Cell) -> Sprites:
     size = scenario.building_types[type_name].size
     return sprites(
         building_frame(atlas, scenario, type_name), corner[0] + size / 2, corner[1] + size / 2, size, None, _GHOST
     )
 
 
-def _range(atlas: Atlas, its: BuildingType, corner: Cell, zoom: float) -> list[Sprites]:
-    if not (its.range > 0 and its.dps > 0):
+def _range_ghost(atlas: Atlas, building_type: BuildingType, corner: Cell, zoom: float) -> list[Sprites]:
+    if not (building_type.range > 0 and building_type.dps > 0):
         return []
-    return range_sprites(atlas, corner[0] + its.size / 2, corner[1] + its.size / 2, its.range, zoom)
+    return range_sprites(
+        atlas, corner[0] + building_type.size / 2, corner[1] + building_type.size / 2, building_type.range, zoom
+    )
 
 
-def _paint(atlas: Atlas, tools: Tools, scenario: Scenario, cell: Cell, zoom: float) -> list[Sprites]:
-    start = tools.anchor if tools.anchor and tools.shape != toolbox.STROKE else cell
+def _paint_ghost(atlas: Atlas, tools: Tools, scenario: Scenario, cell: Cell, zoom: float) -> list[Sprites]:
+    """Return a ghost of the cells that the stroke, line or rectangle would paint."""
+    start = tools.drag_start if tools.drag_start and tools.shape != toolbox.STROKE else cell
     removes = tools.tool is toolbox.ERASE or (tools.tool is toolbox.LIVE and tools.live_removes)
     kind = scenario.kinds()[tools.terrain if tools.tool is toolbox.TERRAIN else tools.wall]
     colour = palette.BAD if removes else kind.colour
     if tools.shape == toolbox.FILLED:
-        return _frame(atlas, start, cell, colour, zoom)
+        return _highlight(atlas, start, cell, colour, zoom)
     x, y = np.array(tools.shape_cells(start, cell)).T + 0.5
     if removes or tools.tool is toolbox.TERRAIN:
         ghost = sprites(SOLID, x, y, colour=tint(colour, 0.7))
     else:
         ghost = sprites(atlas.frame(walls.wall_image, kind.pattern, kind.colour, 0), x, y, colour=_GHOST)
-    return [ghost, *_frame(atlas, cell, cell, palette.WHITE, zoom)]
+    return [ghost, *_highlight(atlas, cell, cell, palette.WHITE, zoom)]
 
 
 def preview_sprites(atlas: Atlas, tools: Tools, session: Session, cell: Cell | None, zoom: float) -> list[Sprites]:
+    """Return the selection's outline, and a ghost of what the chosen tool would do at the hovered cell."""
     scenario = session.scenario
     tool = tools.tool
-    parts = _frame(atlas, *tools.selection, palette.ACCENT, zoom) if tools.selection else []
+    parts = _highlight(atlas, *tools.selection, palette.ACCENT, zoom) if tools.selection else []
     if cell is None or tool is toolbox.FOLLOW:
         return parts
     x, y = (cell[0] + 0.5, cell[1] + 0.5)
     corner = tools.corner_for(cell)
     if tools.pasting and (region := tools.clipboard):
         opposite = (corner[0] + region.width - 1, corner[1] + region.height - 1)
-        return [*_region(atlas, region, corner), *_frame(atlas, corner, opposite, palette.ACCENT, zoom)]
+        return [*_region_ghost(atlas, region, corner), *_highlight(atlas, corner, opposite, palette.ACCENT, zoom)]
     if tool.paints:
-        return _paint(atlas, tools, scenario, cell, zoom)
+        return _paint_ghost(atlas, tools, scenario, cell, zoom)
     if tool is toolbox.BUILD:
-        reach = scenario.building_types[tools.building_type].size - 1
+        extent = scenario.building_types[tools.building_type].size - 1
         colour = palette.GOOD if editing.can_place(scenario, tools.building_type, *corner) else palette.BAD
-        frame = _frame(atlas, corner, (corner[0] + reach, corner[1] + reach), colour, zoom)
-        shooting = _range(atlas, scenario.building_types[tools.building_type], corner, zoom)
-        return [*shooting, _building(atlas, scenario, tools.building_type, corner), *frame]
+        outline = _highlight(atlas, corner, (corner[0] + extent, corner[1] + extent), colour, zoom)
+        range_ring = _range_ghost(atlas, scenario.building_types[tools.building_type], corner, zoom)
+        return [*range_ring, _building_ghost(atlas, scenario, tools.building_type, corner), *outline]
     refused = tool in (toolbox.DROP, toolbox.SPAWN) and not session.is_open(cell)
-    parts += _frame(atlas, cell, cell, palette.BAD if refused else palette.WHITE, zoom)
+    parts += _highlight(atlas, cell, cell, palette.BAD if refused else palette.WHITE, zoom)
     if tool is toolbox.DROP and not refused:
         parts.append(
             sprites(atlas.frame(units.unit_image, tools.unit_type), x, y - 0.2, units.UNIT_SPAN_CELLS, None, _GHOST)

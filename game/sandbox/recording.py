@@ -1,4 +1,4 @@
-"""Plays a battle afresh, off screen, into an animated GIF."""
+"""Replays a battle off screen and saves it as an animated GIF."""
 
 import io
 import math
@@ -21,14 +21,19 @@ from game.ui.words import counted
 _FRAME_MS = 80
 _LAST_FRAME_MS = 2500
 _MOST_FRAMES = 300
-"""A longer battle is shown faster."""
+"""A battle that would need more frames is played faster."""
 _CLOSING_FRAMES = 12
+"""These extra frames at the end let the last effects play out."""
 _GAP_PX = 8
-_STRIP_PX = 34
+_CAPTION_HEIGHT_PX = 34
 _TICKS_BETWEEN_REPORTS = 15
+_DRY_RUN_FRACTION = 0.1
+"""The part of the progress bar that is given to playing the battle once to find its length."""
 
 
 class Recording:
+    """Draws two planners' battles side by side, with captions, into a GIF."""
+
     def __init__(
         self,
         stage: Stage,
@@ -36,57 +41,57 @@ class Recording:
         planners: Sequence[str],
         width_px: int = 1000,
         speed: float = 2.0,
-        most_seconds: float = 120,
+        max_seconds: float = 120,
     ) -> None:
         self._stage = stage
         self._speed = speed
-        self._most_ticks = round(most_seconds * TICKS_PER_SECOND)
+        self._max_ticks = round(max_seconds * TICKS_PER_SECOND)
         self._match = Match(scenario, planners)
         self._camera = Camera()
         width = (width_px - 3 * _GAP_PX) // 2
         height = min(max(round(width * scenario.height / scenario.width), 60), width)
-        self._boxes = [Box(_GAP_PX + side * (width + _GAP_PX), _STRIP_PX, width, height) for side in range(2)]
+        self._boxes = [Box(_GAP_PX + side * (width + _GAP_PX), _CAPTION_HEIGHT_PX, width, height) for side in range(2)]
         self._camera.frame(scenario.width, scenario.height, self._boxes[0])
-        self._size = (width_px, height + 2 * _STRIP_PX)
+        self._size = (width_px, height + 2 * _CAPTION_HEIGHT_PX)
         self._target = stage.ctx.framebuffer(color_attachments=[stage.ctx.texture(self._size)])
         self._scenes = [Scene(stage) for _ in planners]
         self._font = ImageFont.truetype(BOLD_FONT, min(16, width_px // 52))
 
     def write(self, path: Path) -> Iterator[float]:
-        """Do the work in small steps, yielding the share that is done. The file is touched only at the end."""
+        """Record in small steps, yielding the fraction that is done. The file is not touched until the end."""
         match = self._match
-        while not match.finished and match.tick < self._most_ticks:
+        while not match.finished and match.tick < self._max_ticks:
             match.step()
             if match.tick % _TICKS_BETWEEN_REPORTS == 0:
-                yield 0.1 * match.tick / self._most_ticks
+                yield _DRY_RUN_FRACTION * match.tick / self._max_ticks
         end = match.tick
-        last = self._picture(0, jumps=1)
+        last = self._render_frame(0, jumps=1)
         match.reset()
-        stride = max(self._speed * TICKS_PER_SECOND * _FRAME_MS / 1e3, end / _MOST_FRAMES)
-        colours = self._colours(self._picture(0), last)
+        ticks_per_frame = max(self._speed * TICKS_PER_SECOND * _FRAME_MS / 1e3, end / _MOST_FRAMES)
+        colours = self._shared_palette(self._render_frame(0), last)
         frames = []
-        count = math.ceil(end / stride) + _CLOSING_FRAMES
+        count = math.ceil(end / ticks_per_frame) + _CLOSING_FRAMES
         for index in range(count):
-            while match.tick < min(round(index * stride), end):
+            while match.tick < min(round(index * ticks_per_frame), end):
                 match.step()
-            frames.append(self._picture(_FRAME_MS / 1e3).quantize(palette=colours, dither=Image.Dither.NONE))
-            yield 0.1 + 0.9 * index / count
+            frames.append(self._render_frame(_FRAME_MS / 1e3).quantize(palette=colours, dither=Image.Dither.NONE))
+            yield _DRY_RUN_FRACTION + (1 - _DRY_RUN_FRACTION) * index / count
         encoded = io.BytesIO()
         durations = [_FRAME_MS] * (count - 1) + [_LAST_FRAME_MS]
         frames[0].save(
             encoded, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True
         )
-        with replacing(path) as draft:
-            draft.write_bytes(encoded.getvalue())
+        with replacing(path) as temporary:
+            temporary.write_bytes(encoded.getvalue())
 
-    def _colours(self, first: Image.Image, last: Image.Image) -> Image.Image:
-        """One palette for every frame, so that only what moves is stored again."""
+    def _shared_palette(self, first: Image.Image, last: Image.Image) -> Image.Image:
+        """Choose one palette for all frames, so that the GIF stores again only what has moved."""
         both = Image.new("RGB", (first.width, 2 * first.height))
         both.paste(first)
         both.paste(last, (0, first.height))
         return both.quantize(250, Image.Quantize.MAXCOVERAGE, kmeans=1)
 
-    def _picture(self, seconds: float, jumps: int = 0) -> Image.Image:
+    def _render_frame(self, seconds: float, jumps: int = 0) -> Image.Image:
         with self._target.activate():
             self._target.clear(color=(*palette.BACKGROUND, 255))
             for scene, battle, box in zip(self._scenes, self._match.battles, self._boxes, strict=True):
@@ -101,19 +106,16 @@ class Recording:
 
     def _caption(self, draw: ImageDraw.ImageDraw) -> None:
         battles = self._match.battles
-        middle = _STRIP_PX / 2
+        middle = _CAPTION_HEIGHT_PX / 2
         width, height = self._size
         for battle, box in zip(battles, self._boxes, strict=True):
             broken = counted(battle.world.site.walls_destroyed, "wall")
             lost = battle.world.troops.count - battle.world.troops.alive
             colour = palette.GOOD if battle.outcome == "won" else palette.TEXT
             draw.text((box.left + 2, middle), battle.planner_name, palette.ACCENT, self._font, "lm")
-            draw.text(
-                (box.right - 24, middle),
-                f"{lost:,} lost   " * (lost > 0) + f"{broken} broken   {messages.seconds(battle.seconds)}",
-                colour,
-                self._font,
-                "rm",
-            )
-        words = messages.verdict(battles) or self._match.scenario.name.replace("\n", " ")
-        draw.text((width / 2, height - middle), words, palette.TEXT, self._font, "mm")
+            status = f"{broken} broken   {messages.format_seconds(battle.seconds)}"
+            if lost > 0:
+                status = f"{lost:,} lost   {status}"
+            draw.text((box.right - 24, middle), status, colour, self._font, "rm")
+        footer = messages.result_banner(battles) or self._match.scenario.name.replace("\n", " ")
+        draw.text((width / 2, height - middle), footer, palette.TEXT, self._font, "mm")

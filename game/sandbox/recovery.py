@@ -1,4 +1,4 @@
-"""Keeps a copy of unsaved work on disk, where the next start finds it after a crash."""
+"""Autosave: keeps a copy of unsaved work on disk, where the next start finds it after a crash."""
 
 import contextlib
 import os
@@ -12,11 +12,11 @@ from typing import BinaryIO
 from engine.scenario import Scenario, ScenarioError, save
 from game.settings import data_folder
 
-_EVERY_SECONDS = 1.0
+_WRITE_DELAY_SECONDS = 1.0
 
 
-def _claim(copy: Path) -> BinaryIO:
-    """Lock a file beside a copy. The system unlocks it when it is closed, or however its process ends."""
+def _lock_copy(copy: Path) -> BinaryIO:
+    """Lock the file beside a copy, or raise `OSError`. The system unlocks it when it is closed or its process dies."""
     lock = copy.with_suffix(".lock").open("ab")
     try:
         if sys.platform == "win32":
@@ -38,21 +38,21 @@ def _in_use(copy: Path) -> bool:
     if not os.access(copy.with_suffix(".lock"), os.W_OK):
         return False
     try:
-        _claim(copy).close()
+        _lock_copy(copy).close()
     except OSError as error:
         return isinstance(error, BlockingIOError | PermissionError)
     return False
 
 
 def discard(copy: Path) -> None:
-    """In a read-only folder it stays, and is offered again."""
+    """Delete a copy and its lock. In a read-only folder it stays, and will be offered again."""
     for path in (copy, copy.with_suffix(".lock")):
         with contextlib.suppress(OSError):
             path.unlink()
 
 
 class Recovery:
-    """Each window has a file of its own, so two of them never write over each other's work."""
+    """Writes one window's autosave. Each window has its own file, so that two never overwrite each other's work."""
 
     def __init__(self) -> None:
         self._folder = data_folder() / "recovery"
@@ -60,13 +60,13 @@ class Recovery:
         self._writer = ThreadPoolExecutor(1)
         self._closing = threading.Event()
         self._lock: BinaryIO | None = None
-        self._wanted: Scenario | None = None
+        self._latest: Scenario | None = None
         self._queued = False
         self.failure = ""
-        """Why the last copy could not be written."""
+        """Why the last copy could not be written, or empty if it was."""
 
     def left_behind(self) -> list[Path]:
-        """The copies that other runs have left, the newest first."""
+        """Return the copies that other runs have left, newest first."""
         times = {}
         with contextlib.suppress(OSError):
             for copy in self._folder.glob("*.toml"):
@@ -76,29 +76,32 @@ class Recovery:
         return sorted(times, key=times.__getitem__, reverse=True)
 
     def adopt(self, copy: Path) -> None:
-        """Make another run's copy this one's."""
-        self._hold()
+        """Take over another run's copy as this run's own."""
+        self._acquire_lock()
         with contextlib.suppress(OSError):
             copy.replace(self.path)
             discard(copy)
 
-    def follow(self, unsaved: Scenario | None) -> None:
-        """Call each frame. A thread writes the change a moment later, even if another tab is open by then."""
-        if unsaved is not self._wanted or self.failure:
-            self._wanted = unsaved
+    def update(self, unsaved: Scenario | None) -> None:
+        """Autosave this scenario, or with None remove the copy.
+
+        Call this in every frame. A thread does the writing a moment later, even if another tab is open by then.
+        """
+        if unsaved is not self._latest or self.failure:
+            self._latest = unsaved
             if not self._queued:
                 self._queued = True
                 self._writer.submit(self._write_soon)
 
     def _write_soon(self) -> None:
-        if not self._closing.wait(_EVERY_SECONDS):
+        if not self._closing.wait(_WRITE_DELAY_SECONDS):
             self._queued = False
-            self._write(self._wanted)
+            self._write(self._latest)
 
-    def _hold(self) -> None:
+    def _acquire_lock(self) -> None:
         with contextlib.suppress(OSError):  # A disk without locks can still keep the copy.
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._lock = self._lock or _claim(self.path)
+            self._lock = self._lock or _lock_copy(self.path)
 
     def _write(self, scenario: Scenario | None) -> None:
         try:
@@ -107,7 +110,7 @@ class Recovery:
                     self.path.unlink()
             else:
                 self._folder.mkdir(parents=True, exist_ok=True)
-                self._hold()
+                self._acquire_lock()
                 save(scenario, self.path)
         except (OSError, ScenarioError) as error:
             self.failure = str(error)
@@ -115,7 +118,7 @@ class Recovery:
             self.failure = ""
 
     def close(self, unsaved: Scenario | None) -> None:
-        """Leave a copy of this for the next start, or with None leave none."""
+        """Stop the writer, and leave a copy of `unsaved` for the next start. With None, leave no copy."""
         self._closing.set()
         self._writer.shutdown()
         self._write(unsaved)

@@ -1,4 +1,4 @@
-"""A planner's agenda, arranged once for the many frames that show it."""
+"""Arranges a planner's agenda for the badges and the Gantt chart, once for the many frames that show it."""
 
 import dataclasses
 from typing import NamedTuple
@@ -10,8 +10,10 @@ from engine.planners.protocol import Agenda, Cell, Task
 
 
 class Target(NamedTuple):
+    """A building that the plan attacks."""
+
     number: int
-    """Its place in the order of falling, counting the buildings that are down already."""
+    """Its place in the order of destruction, counting the buildings that have already fallen."""
     name: str
     centre: tuple[float, float]
     size: int
@@ -20,26 +22,31 @@ class Target(NamedTuple):
 
 
 class Schedule:
+    """An agenda's tasks, indexed by target and by group."""
+
     def __init__(self, battle: Battle, agenda: Agenda) -> None:
         site = battle.world.site
         buildings = battle.scenario.buildings
         fallen = len(buildings) - site.buildings.standing
         building_at = unpad(site.graph, site.building_at)
-        # A finish that is not ahead of its clock is a planner's placeholder, and no forecast.
+        # A finish time that is not later than when it was forecast is only a planner's placeholder.
         self.agenda = dataclasses.replace(agenda, history=[(at, end) for at, end in agenda.history if end > at])
         self.targets: dict[Cell, Target] = {}
-        """The buildings that someone is sent against, in order of falling."""
+        """The buildings that the plan attacks, in the order in which they will fall."""
         rows: dict[int, list[Task]] = {}
         for task in agenda.tasks:
             rows.setdefault(task.group, []).append(task)
             x, y = task.target
-            if task.target not in self.targets and (index := int(building_at[y, x])) != NONE:
+            if task.target in self.targets:
+                continue
+            index = int(building_at[y, x])
+            if index != NONE:
                 size = int(site.buildings.size[index])
                 number = fallen + len(self.targets) + 1
                 self.targets[x, y] = Target(
                     number, buildings[index].type, (x + size / 2, y + size / 2), size, task.group, task.ends
                 )
         self.rows = [(group, max(task.units for task in tasks), tasks) for group, tasks in rows.items()]
-        """Each group, its size and its tasks. The first to bring something down is first."""
+        """Each group with its size and its tasks, ordered by which group destroys something first."""
         self.begins = battle.seconds
         self.ends = max([self.begins + 1, *(task.ends for task in agenda.tasks)])

@@ -1,4 +1,4 @@
-"""The cards that set a battle up: its story, its units and its rules."""
+"""The cards that set a battle up: the map's description, its units and its rules."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -25,18 +25,21 @@ _UNIT_SLIDERS = (
 
 
 class SetupCards:
+    """The cards of the Battle and Rules pages. Each public method fills one card or part of one."""
+
     def __init__(self, session: Session, tools: Tools, pictures: Pictures) -> None:
         self._session = session
         self._tools = tools
         self._pictures = pictures
         self._waves: list[tuple[tuple[float, str], int]] = []
-        self._waves_of: Scenario | None = None
+        self._waves_scenario: Scenario | None = None
 
-    def _change(self, change: Callable[[Scenario], Scenario]) -> None:
-        with self._tools.reporting():
+    def _edit(self, change: Callable[[Scenario], Scenario]) -> None:
+        with self._tools.reporting_errors():
             self._session.edit(change, pause=False)
 
-    def story(self) -> None:
+    def description_card(self) -> None:
+        """Show the map's name, description and size."""
         scenario = self._session.scenario
         widgets.heading(widgets.literal(scenario.name or "Untitled"))
         if scenario.description:
@@ -44,11 +47,12 @@ class SetupCards:
         facts = f"{scenario.width} × {scenario.height} cells  ·  {counted(len(scenario.buildings), 'building')}"
         widgets.paragraph(facts, palette.TEXT_DIM)
         if scenario.edits:
-            words = f"Remove {counted(len(scenario.edits), 'timed edit')}"
-            if widgets.button(words, "Forget the walls that rise or fall during the battle"):
-                self._change(editing.clear_edits)
+            label = f"Remove {counted(len(scenario.edits), 'timed edit')}"
+            if widgets.button(label, "Forget the walls that rise or fall during the battle"):
+                self._edit(editing.clear_edits)
 
-    def landing(self) -> None:
+    def waves_card(self) -> None:
+        """List the waves of units that will land."""
         scenario = self._session.scenario
         widgets.heading("Will land")
         tip = "Add the chosen unit type at each flag (A)"
@@ -56,83 +60,86 @@ class SetupCards:
             self._tools.add_at_spawns()
         imgui.same_line()
         if widgets.button("Clear", "Remove every unit", enabled=bool(scenario.deployments)):
-            self._change(editing.clear_units)
-        if scenario is not self._waves_of:
+            self._edit(editing.clear_units)
+        if scenario is not self._waves_scenario:
             counts: Counter[tuple[float, str]] = Counter()
             for wave in scenario.deployments:
                 counts[round(wave.time, 1), wave.type] += wave.count
-            self._waves_of = scenario
+            self._waves_scenario = scenario
             self._waves = sorted(counts.items())
         for (time, name), count in self._waves[:_MOST_WAVES_LISTED]:
             imgui.image(self._pictures.of(units.unit_image, name, 40), (20, 20))
             imgui.same_line()
             widgets.text(f"{count:,} {widgets.literal(name)}")
             imgui.same_line()
-            widgets.text(f"at {messages.seconds(time)}" if time else "at the start", palette.TEXT_DIM)
+            widgets.text(f"at {messages.format_seconds(time)}" if time else "at the start", palette.TEXT_DIM)
         if len(self._waves) > _MOST_WAVES_LISTED:
             widgets.text(f"and {counted(len(self._waves) - _MOST_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM)
         if not self._waves:
             widgets.paragraph("Nobody yet. Click the map to drop a unit.", palette.TEXT_DIM)
 
-    def unit(self) -> None:
+    def unit_card(self) -> None:
+        """Show the sliders of the chosen unit type."""
         name = self._tools.unit_type
         widgets.heading(f"The {widgets.literal(name)} unit")
         widgets.tooltip("Choose another type with the Units tool")
-        for field, title, span, form, tip in _UNIT_SLIDERS:
+        for field, title, value_range, value_format, tip in _UNIT_SLIDERS:
             value = widgets.slider(
-                title, getattr(self._session.scenario.unit_types[name], field), span, form, tip, True
+                title, getattr(self._session.scenario.unit_types[name], field), value_range, value_format, tip, True
             )
             if value is not None:
                 self._set_unit(name, {field: value})
 
     def _set_unit(self, name: str, changes: dict[str, float]) -> None:
-        self._change(lambda scenario: editing.change_unit_type(scenario, name, **changes))
+        self._edit(lambda scenario: editing.change_unit_type(scenario, name, **changes))
 
-    def _set(self, **changes: float | None) -> None:
-        self._change(lambda scenario: editing.change_settings(scenario, **changes))
+    def _change_settings(self, **changes: float | None) -> None:
+        self._edit(lambda scenario: editing.change_settings(scenario, **changes))
 
-    def squads(self) -> None:
+    def planners_card(self) -> None:
+        """Show the settings of the squad and army planners."""
         settings = self._session.scenario.settings
         widgets.heading("Squads")
         tip = "Units this near each other share one plan."
         if (value := widgets.slider("Radius", settings.squad_radius, (0, 20), "%.1f cells", tip)) is not None:
-            self._set(squad_radius=value)
-        span = (1, limits.CANDIDATES)
+            self._change_settings(squad_radius=value)
+        value_range = (1, limits.CANDIDATES)
         tip = "How many ways a squad weighs before it chooses."
-        if (value := widgets.slider("Candidates", settings.max_candidates, span, "%.0f", tip)) is not None:
-            self._set(max_candidates=round(value))
+        if (value := widgets.slider("Candidates", settings.max_candidates, value_range, "%.0f", tip)) is not None:
+            self._change_settings(max_candidates=round(value))
         widgets.heading("Army")
-        self.thinking()
+        self.thinking_slider()
 
-    def thinking(self) -> None:
+    def thinking_slider(self) -> None:
         tip = "How much army may search in each tick. More finds a good plan sooner, and takes longer to compute."
         thinking = self._session.scenario.settings.army_thinking
         if (value := widgets.slider("Thinking", thinking, (0.1, 4), "×%.2f", tip, True)) is not None:
-            self._set(army_thinking=value)
+            self._change_settings(army_thinking=value)
 
-    def walls(self) -> None:
+    def walls_card(self) -> None:
+        """Show the settings for walls."""
         settings = self._session.scenario.settings
         widgets.heading("Walls")
         tip = "Multiplies the hit points of every wall."
-        if (
-            value := widgets.slider("Strength", settings.wall_hp_multiplier, (0.1, 10), "×%.2f", tip, True)
-        ) is not None:
-            self._set(wall_hp_multiplier=value)
+        value = widgets.slider("Strength", settings.wall_hp_multiplier, (0.1, 10), "×%.2f", tip, True)
+        if value is not None:
+            self._change_settings(wall_hp_multiplier=value)
         tip = "The classic planner breaks a wall only if the way round is longer than this."
         toggled, limited = imgui.checkbox("Limit how far classic walks", settings.classic_max_walk is not None)
         widgets.tooltip(tip)
         if toggled:
-            self._set(classic_max_walk=30.0 if limited else None)
+            self._change_settings(classic_max_walk=30.0 if limited else None)
         walk = settings.classic_max_walk
         if walk is not None and (value := widgets.slider("Walk limit", walk, (1, 200), "%.0f cells", tip)) is not None:
-            self._set(classic_max_walk=value)
+            self._change_settings(classic_max_walk=value)
 
-    def defaults(self) -> None:
+    def defaults_card(self) -> None:
+        """Show the button that restores the standard rules and units."""
         widgets.heading("Start afresh")
         widgets.paragraph("Each change restarts both panels, and is saved with the map.", palette.TEXT_DIM)
         if widgets.button("Standard rules and units", "Put every slider back"):
-            self._change(_standard)
+            self._edit(_with_default_rules)
 
 
-def _standard(scenario: Scenario) -> Scenario:
+def _with_default_rules(scenario: Scenario) -> Scenario:
     return replace(scenario, settings=Settings(), unit_types=scenario.unit_types | UNIT_TYPES)

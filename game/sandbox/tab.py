@@ -15,10 +15,10 @@ from game.sandbox.autosave_dialogs import AutosaveDialogs
 from game.sandbox.debug_cards import DebugCards
 from game.sandbox.dock import TABS_HEIGHT, Dock
 from game.sandbox.document import Document
-from game.sandbox.files import Files
+from game.sandbox.files import FileCommands
 from game.sandbox.panel import HEADING_HEIGHT, Panel
 from game.sandbox.plan_cards import PlanCards
-from game.sandbox.playback_bar import Transport, change_speed
+from game.sandbox.playback_bar import PlaybackBar, change_speed
 from game.sandbox.preview import preview_sprites
 from game.sandbox.session import Session
 from game.sandbox.setup_cards import SetupCards
@@ -30,34 +30,42 @@ from game.ui.shortcuts import Shortcut
 
 _GAP = 10
 _DANGER_WIDTH = 100
-_TRANSPORT_HEIGHT = theme.CONTROL_HEIGHT + 16
+_PLAYBACK_BAR_HEIGHT = theme.CONTROL_HEIGHT + 16
 _DOCK_HEIGHTS = (190, 330)
-_MOST_DOCK_SHARE = 0.34
-"""In a low window the maps come first, and the cards scroll."""
+_MAX_DOCK_FRACTION = 0.34
+"""In a short window the dock gets no more than this fraction of the height, and its cards scroll."""
+_STACKED_LAYOUT_GAIN = 1.15
+"""The panels go one above the other only if that shows the map this many times larger."""
+_MAX_EFFECT_STEP_SECONDS = 0.05
+"""After a slow frame, effects move on by no more than this, which keeps the rubble's physics stable."""
 _DEBUG_PAGE = "Why"
 _PLAN_PAGE = "Plan"
 
 
 class Sandbox:
+    """The sandbox's tab. See `Tab` for the order in which the window calls its methods."""
+
     title = "Sandbox"
 
     def __init__(self, host: Host, scenario: Scenario, path: Path | None, planners: Sequence[str]) -> None:
         self._host = host
         self._pictures = Pictures(host.stage.ctx)
-        self.session = session = Session(Document(scenario, path), planners)
+        session = Session(Document(scenario, path), planners)
+        self.session = session
         self.camera = Camera()
         self.tools = toolbox.Tools(session, host.dialogs.notify)
         self.panels = [Panel(host, session, self.tools, self.camera, side) for side in range(2)]
-        self._files, self._transport = Files(host, session), Transport(session, self.camera)
+        self._files = FileCommands(host, session)
+        self._playback_bar = PlaybackBar(session, self.camera)
         setup = SetupCards(session, self.tools, self._pictures)
         left, right = (
             DebugCards(panel, session, host.settings, side, host.code.debug_view)
             for side, panel in enumerate(self.panels)
         )
-        plan = PlanCards(self.panels, host.settings, setup.thinking)
+        plan = PlanCards(self.panels, host.settings, setup.thinking_slider)
         pages = {
-            "Battle": [setup.story, setup.landing, setup.unit],
-            "Rules": [setup.squads, setup.walls, setup.defaults],
+            "Battle": [setup.description_card, setup.waves_card, setup.unit_card],
+            "Rules": [setup.planners_card, setup.walls_card, setup.defaults_card],
             _DEBUG_PAGE: [left.decision, left.tables, right.decision, right.tables],
             _PLAN_PAGE: [plan.forecast, plan.gantt],
             "Log": [left.log, right.log],
@@ -65,14 +73,15 @@ class Sandbox:
         self._dock = Dock(host.settings, pages)
         self._debugging = False
         self._document = session.document
-        self._safekeeping = AutosaveDialogs(host, session)
-        self._fitted: Scenario | None = None
+        self._autosave = AutosaveDialogs(host, session)
+        self._framed_scenario: Scenario | None = None
         self.shortcuts: Sequence[Shortcut] = self._shortcuts()
 
     @property
     def caption(self) -> str:
         document = self.session.document
-        return widgets.printable(document.name) + "*" * document.unsaved
+        name = widgets.printable(document.name)
+        return f"{name}*" if document.unsaved else name
 
     def _shortcuts(self) -> list[Shortcut]:
         session = self.session
@@ -103,7 +112,7 @@ class Sandbox:
             Shortcut("Map", "F", "Fit the map", camera.fit),
             Shortcut("Map", "D", "Debug view", self._toggle_debug),
             Shortcut("Map", "G", "Danger from cannons", self._toggle_danger),
-            Shortcut("Map", "Tab", "Hide or show the pages", self._dock.fold),
+            Shortcut("Map", "Tab", "Hide or show the pages", self._dock.toggle),
             *choices,
             Shortcut("Editing", "Ctrl+Z", "Undo", session.undo, repeats=True),
             Shortcut("Editing", "Ctrl+Y", "Redo", session.redo, repeats=True),
@@ -127,29 +136,31 @@ class Sandbox:
         self._host.settings.debug = not self._host.settings.debug
 
     @property
-    def _armed(self) -> bool:
+    def _has_defences(self) -> bool:
         return self.session.battles[0].world.site.buildings.defences > 0
 
     def _toggle_danger(self) -> None:
         settings = self._host.settings
         tools = self.tools
-        if not self._armed:
+        if not self._has_defences:
             self._host.dialogs.notify("Nothing shoots on this map. Place a cannon with the Buildings tool (5).")
             return
         tools.shows_danger = not (settings.debug and tools.shows_danger)
         settings.debug = True
 
     def top_bar(self, width: float) -> None:
-        named = width >= 560
+        show_labels = width >= 560
         stacking = self.session.scenario.stacking
-        self._files.menus(min(max(width - (400 if named else 204), 56), 260), named)
+        self._files.menus(min(max(width - (400 if show_labels else 204), 56), 260), show_labels)
         imgui.same_line()
         tip = f"Stacking is {'on: attackers may' if stacking else 'off: attackers may not'} hit from the same cell (S)"
-        if widgets.button(f"{icons.STACK}{'  Stacking' * named}###stacking", tip, stacking):
+        label = f"{icons.STACK}  Stacking" if show_labels else icons.STACK
+        if widgets.button(f"{label}###stacking", tip, stacking):
             self._toggle_stacking()
         imgui.same_line()
         tip = "Debug view: show why each planner does what it does (D)"
-        if widgets.button(f"{icons.DEBUG}{'  Debug' * named}###debug", tip, self._host.settings.debug):
+        label = f"{icons.DEBUG}  Debug" if show_labels else icons.DEBUG
+        if widgets.button(f"{label}###debug", tip, self._host.settings.debug):
             self._toggle_debug()
 
     def _danger_button(self, right: float, top: float) -> None:
@@ -167,58 +178,73 @@ class Sandbox:
 
     def interface(self, box: Box) -> None:
         session = self.session
-        settings = self._host.settings
         self._follow_document()
-        if settings.debug != self._debugging:
-            self._debugging = settings.debug
-            settings.hint_seen = True
-            if (settings.debug and self._dock.page != _PLAN_PAGE) or self._dock.page == _DEBUG_PAGE:
-                self._dock.page = _DEBUG_PAGE if settings.debug else "Battle"
+        self._follow_debug_switch()
         top = box.top + toolbar(box, self.tools, session, self._pictures)
-        maps, places = self._layout(Box(box.left, top, box.width, box.bottom - top - _TRANSPORT_HEIGHT))
-        first, last = places
+        maps, panel_boxes = self._layout(Box(box.left, top, box.width, box.bottom - top - _PLAYBACK_BAR_HEIGHT))
+        first, last = panel_boxes
         gap = (
             Box(first.right, first.top, _GAP, first.height)
             if first.top == last.top
             else Box(first.left, first.bottom, first.width, _GAP + HEADING_HEIGHT)
         )
         backgrounds.add(gap, palette.BACKGROUND)  # With this, the panels cover all of `moving_area`.
-        for panel, place in zip(self.panels, places, strict=True):
+        for panel, place in zip(self.panels, panel_boxes, strict=True):
             panel.interface(place)
         self._banner(maps)
-        self._transport.interface(Box(box.left, maps.bottom + 8, box.width, theme.CONTROL_HEIGHT))
-        top = maps.bottom + _TRANSPORT_HEIGHT
-        if self._armed:
+        self._playback_bar.interface(Box(box.left, maps.bottom + 8, box.width, theme.CONTROL_HEIGHT))
+        top = maps.bottom + _PLAYBACK_BAR_HEIGHT
+        if self._has_defences:
             self._danger_button(box.right - widgets.ICON_WIDTH - 6, top)
         self._dock.interface(Box(box.left, top, box.width, box.bottom - top))
-        if cell := self.tools.asked_hp:
-            self.tools.asked_hp = None
+        if cell := self.tools.hp_dialog_cell:
+            self.tools.hp_dialog_cell = None
             map_dialogs.ask_hp(self._host.dialogs, session, cell)
         if not imgui.is_any_item_active():
             session.document.end_gesture()
 
-    def _layout(self, room: Box) -> tuple[Box, list[Box]]:
-        """The panels side by side or one above the other, whichever shows the map larger. The dock gets the rest."""
+    def _follow_debug_switch(self) -> None:
+        """Open the Why page when the debug view is turned on, and leave that page when it is turned off."""
+        settings = self._host.settings
+        if settings.debug == self._debugging:
+            return
+        self._debugging = settings.debug
+        settings.hint_seen = True
+        if settings.debug and self._dock.page != _PLAN_PAGE:
+            self._dock.page = _DEBUG_PAGE
+        elif not settings.debug and self._dock.page == _DEBUG_PAGE:
+            self._dock.page = "Battle"
+
+    def _layout(self, area: Box) -> tuple[Box, list[Box]]:
+        """Return the box round both panels, and each panel's box.
+
+        The dock gets the rest of the area. The panels go side by side or one above the other, whichever shows the map
+        larger.
+        """
         scenario = self.session.scenario
         docked = self._host.settings.dock_open
-        least, most = _DOCK_HEIGHTS if docked else (TABS_HEIGHT - 6,) * 2
-        least = min(least, round(_MOST_DOCK_SHARE * room.height))
-        height = room.height - least
-        half = int(room.width - _GAP) // 2
-        beside = min(half / scenario.width, (height - HEADING_HEIGHT) / scenario.height)
-        above = min(room.width / scenario.width, ((height - _GAP) / 2 - HEADING_HEIGHT) / scenario.height)
-        if above > 1.15 * beside:
-            each = int(height - _GAP) // 2
-            places = [Box(room.left, room.top + side * (each + _GAP), room.width, each) for side in range(2)]
+        min_dock_height, max_dock_height = _DOCK_HEIGHTS if docked else (TABS_HEIGHT - 6,) * 2
+        min_dock_height = min(min_dock_height, round(_MAX_DOCK_FRACTION * area.height))
+        height = area.height - min_dock_height
+        panel_width = int(area.width - _GAP) // 2
+        zoom_beside = min(panel_width / scenario.width, (height - HEADING_HEIGHT) / scenario.height)
+        zoom_above = min(area.width / scenario.width, ((height - _GAP) / 2 - HEADING_HEIGHT) / scenario.height)
+        if zoom_above > _STACKED_LAYOUT_GAIN * zoom_beside:
+            panel_height = int(height - _GAP) // 2
+            panel_boxes = [
+                Box(area.left, area.top + side * (panel_height + _GAP), area.width, panel_height) for side in range(2)
+            ]
         else:
-            height = round(max(beside * scenario.height + HEADING_HEIGHT, room.height - most))
-            places = [Box(room.left + side * (half + _GAP), room.top, half, height) for side in range(2)]
-        return Box(room.left, room.top, room.width, height), places
+            height = round(max(zoom_beside * scenario.height + HEADING_HEIGHT, area.height - max_dock_height))
+            panel_boxes = [
+                Box(area.left + side * (panel_width + _GAP), area.top, panel_width, height) for side in range(2)
+            ]
+        return Box(area.left, area.top, area.width, height), panel_boxes
 
     def _banner(self, maps: Box) -> None:
         session = self.session
         place = (maps.left + maps.width / 2, maps.bottom - 12, maps.width - 20)
-        if verdict := messages.verdict(session.battles):
+        if verdict := messages.result_banner(session.battles):
             won = session.timeline.finished and any(battle.outcome == "won" for battle in session.battles)
             with theme.bold(20 if won and maps.width > 900 else 16):
                 colours = (palette.ACCENT, palette.INK) if won else (palette.BACKGROUND, palette.TEXT)
@@ -229,12 +255,12 @@ class Sandbox:
     def _hint(self) -> str:
         session = self.session
         tool = self.tools.tool
-        if self.tools.anchor:
+        if self.tools.drag_start:
             return ""
         if self._host.settings.debug and not self._host.code.debug_view.done:
             return f"The debug view is being compiled for this computer: {self._host.code.debug_view.share:.0%}"
         if not session.scenario.buildings:
-            return "Place a building to attack: choose the Buildings tool (5)." * (tool is not toolbox.BUILD)
+            return "" if tool is toolbox.BUILD else "Place a building to attack: choose the Buildings tool (5)."
         if not session.scenario.deployments:
             return (
                 "Click open ground to drop a unit." if tool is toolbox.DROP else "Drop units with the Units tool (1)."
@@ -246,11 +272,16 @@ class Sandbox:
         return ""
 
     def _follow_document(self) -> None:
-        """Another map ends what was begun on the last one. It can open before the panels are built, or after."""
+        """If another map has been opened, drop the selection, drag and followed unit.
+
+        That can happen before or after the panels are built in a frame, so this is called at both points.
+        """
         if self.session.document is not self._document:
             self._document = self.session.document
             tools = self.tools
-            tools.followed = tools.selection = tools.anchor = None
+            tools.followed = None
+            tools.selection = None
+            tools.drag_start = None
             self.camera.fit()
 
     def advance(self, seconds: float) -> float:
@@ -264,31 +295,35 @@ class Sandbox:
         if session.failure:
             host.dialogs.tell("A planner failed", session.failure)
             session.failure = ""
-        self._safekeeping.follow()
+        self._autosave.update()
         return planning_seconds
 
     def fill(self, seconds: float) -> None:
         session = self.session
         host = self._host
-        asked = self.session.seeking is not None
         scenario = session.scenario
         hovered = self.panels[0].hovered or self.panels[1].hovered
-        if scenario is not self._fitted:
-            self._fitted = scenario
+        if scenario is not self._framed_scenario:
+            self._framed_scenario = scenario
             self.camera.frame(scenario.width, scenario.height, self.panels[0].box)
-            self.tools.fit_scenario()
+            self.tools.reset_invalid_choices()
         preview = preview_sprites(host.stage.atlas, self.tools, session, hovered, self.camera.zoom)
         if host.settings.debug and host.code.debug_view.done:
-            with session.surviving_planners():
-                for panel in self.panels:
-                    asked |= panel.follower.update(
-                        panel.battle, self.tools.followed, session.restarts, seconds, not asked
-                    )
+            self._update_trackers(seconds)
         blend = session.blend
         for panel in self.panels:
-            panel.fill(min(seconds, 0.05), blend, preview)
+            panel.fill(min(seconds, _MAX_EFFECT_STEP_SECONDS), blend, preview)
             if sounds := panel.scene.decoration.sounds:
                 host.audio.play(sounds)
+
+    def _update_trackers(self, seconds: float) -> None:
+        """Explaining is slow, so at most one panel asks its planner in a frame, and none does during a seek."""
+        session = self.session
+        may_ask = session.seeking is None
+        with session.replacing_failed_planners():
+            for panel in self.panels:
+                if panel.tracker.update(panel.battle, self.tools.followed, session.restarts, seconds, may_ask):
+                    may_ask = False
 
     def draw(self) -> None:
         for panel in self.panels:
@@ -299,12 +334,12 @@ class Sandbox:
     def open_file(self, path: Path) -> None:
         self._files.open(path)
 
-    def before_quitting(self, go_on: Callable[[], None]) -> None:
+    def before_quitting(self, proceed: Callable[[], None]) -> None:
         def agreed() -> None:
-            self._safekeeping.give_up()
-            go_on()
+            self._autosave.discard_unsaved()
+            proceed()
 
-        self._files.unless_unsaved(agreed)
+        self._files.confirm_unsaved(agreed)
 
     def close(self) -> None:
-        self._safekeeping.close()
+        self._autosave.close()

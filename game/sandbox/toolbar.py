@@ -22,7 +22,7 @@ _NAMED_TOOLS_WIDTH = 1700
 _ROW_HEIGHT = theme.CONTROL_HEIGHT + 6
 _PICTURE_PX = 52
 _MOST_BUTTONS = 7
-_COUNTS = (1, 5, 25)
+_DROP_COUNTS = (1, 5, 25)
 _TOOL_TIPS = [(tool, f"{tool.name} ({(index + 1) % 10}): {tool.tip}") for index, tool in enumerate(toolbox.TOOLS)]
 
 
@@ -31,7 +31,7 @@ def _tile_image(style: tiles.Style) -> Image.Image:
 
 
 def toolbar(box: Box, tools: Tools, session: Session, pictures: Pictures) -> float:
-    """Returns the height that it took."""
+    """Build the toolbar at the top of the box, and return the height that it took."""
     one_row = box.width >= _ONE_ROW_WIDTH
     imgui.set_cursor_screen_pos((box.left, box.top))
     for tool, tip in _TOOL_TIPS:
@@ -45,12 +45,12 @@ def toolbar(box: Box, tools: Tools, session: Session, pictures: Pictures) -> flo
         imgui.same_line(0, 4)
     options = (widgets.cursor()[0] + 20, box.top) if one_row else (box.left, box.top + _ROW_HEIGHT)
     imgui.set_cursor_screen_pos((box.right - 2 * widgets.ICON_WIDTH - 6, box.top))
-    if widgets.icon_button(icons.UNDO, "undo", key_names("Undo (Ctrl+Z)"), enabled=bool(session.document.past)):
+    if widgets.icon_button(icons.UNDO, "undo", key_names("Undo (Ctrl+Z)"), enabled=bool(session.document.undo_stack)):
         session.undo()
     imgui.same_line()
-    if widgets.icon_button(icons.REDO, "redo", key_names("Redo (Ctrl+Y)"), enabled=bool(session.document.future)):
+    if widgets.icon_button(icons.REDO, "redo", key_names("Redo (Ctrl+Y)"), enabled=bool(session.document.redo_stack)):
         session.redo()
-    tools.fit_scenario()
+    tools.reset_invalid_choices()
     imgui.set_cursor_screen_pos(options)
     _options(tools, session.scenario, pictures)
     imgui.dummy((0, 0))
@@ -80,8 +80,8 @@ def _options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
         imgui.same_line()
 
 
-def _overflow(names: dict[str, str], chosen: str) -> str:
-    """A menu of all the choices, for a map that defines more than the row has buttons for."""
+def _overflow_menu(names: dict[str, str], chosen: str) -> str:
+    """Show a menu of all the choices, for a map that defines more than the row has buttons for. Returns the choice."""
     if widgets.drop_down("All", "all choices", "Every choice on this map"):
         for key, name in names.items():
             if widgets.choice(f"{widgets.literal(name)}###{widgets.literal(key)}", chosen=key == chosen):
@@ -92,21 +92,21 @@ def _overflow(names: dict[str, str], chosen: str) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _unit_tip(name: str, its: UnitType) -> str:
-    return f"{name}: {its.speed:g} cells a second, {its.dps:g} damage a second, {its.hp:g} hit points"
+def _unit_tip(name: str, unit_type: UnitType) -> str:
+    return f"{name}: {unit_type.speed:g} cells a second, {unit_type.dps:g} damage a second, {unit_type.hp:g} hit points"
 
 
 def _unit_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
-    for name, its in list(scenario.unit_types.items())[:3]:
-        tip = _unit_tip(name, its)
+    for name, unit_type in list(scenario.unit_types.items())[:3]:
+        tip = _unit_tip(name, unit_type)
         picture = pictures.of(units.unit_image, name, _PICTURE_PX)
         if widgets.picture_button(picture, widgets.literal(name), tip, name == tools.unit_type, widgets.literal(name)):
             tools.unit_type = name
         imgui.same_line(0, 4)
     if len(scenario.unit_types) > 3:
-        tools.unit_type = _overflow({name: name for name in scenario.unit_types}, tools.unit_type)
+        tools.unit_type = _overflow_menu({name: name for name in scenario.unit_types}, tools.unit_type)
     imgui.dummy((8, 0))
-    for count in _COUNTS:
+    for count in _DROP_COUNTS:
         imgui.same_line(0, 4)
         if widgets.button(f"×{count}", f"Drop {count} at a time", count == tools.count):
             tools.count = count
@@ -123,7 +123,8 @@ def _wall_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
             tools.live_removes = False
         imgui.same_line(0, 4)
     if tools.tool is toolbox.LIVE:
-        tools.live_removes |= widgets.icon_button(icons.ERASER, "remove walls", "Remove walls", removing)
+        if widgets.icon_button(icons.ERASER, "remove walls", "Remove walls", removing):
+            tools.live_removes = True
         imgui.same_line(0, 4)
 
 
@@ -133,38 +134,43 @@ def _terrain_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> No
         effect = "cannot be crossed" if kind.access == BLOCKED else f"takes {kind.cost:g}× the time to cross"
         picture = pictures.of(_tile_image, (kind.pattern, kind.colour))
         name = widgets.literal(kind.name)
-        if widgets.picture_button(
-            picture, f"{name} {ord(kind.letter)}", f"{name}: {effect}", kind.letter == tools.terrain
-        ):
+        chosen = kind.letter == tools.terrain
+        if widgets.picture_button(picture, f"{name} {ord(kind.letter)}", f"{name}: {effect}", chosen):
             tools.terrain = kind.letter
         imgui.same_line(0, 4)
     if len(kinds) > _MOST_BUTTONS:
-        tools.terrain = _overflow({kind.letter: kind.name for kind in kinds}, tools.terrain)
+        tools.terrain = _overflow_menu({kind.letter: kind.name for kind in kinds}, tools.terrain)
 
 
 def _building_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
-    for name, its in list(scenario.building_types.items())[: len(BUILDING_TYPES)]:
-        picture = pictures.of(buildings.building_image, name, its.size, 0, _PICTURE_PX // its.size, its.range > 0)
-        tip = f"{name}: {its.size} × {its.size} cells, {its.hp:,g} hit points"
+    for name, building_type in list(scenario.building_types.items())[: len(BUILDING_TYPES)]:
+        picture = pictures.of(
+            buildings.building_image,
+            name,
+            building_type.size,
+            0,
+            _PICTURE_PX // building_type.size,
+            building_type.range > 0,
+        )
+        tip = f"{name}: {building_type.size} × {building_type.size} cells, {building_type.hp:,g} hit points"
         shown = widgets.literal(name)
-        if its.range > 0 and its.dps > 0:
-            tip += f". It shoots the nearest unit within {its.range:g} cells, for {its.dps:g} damage a second"
+        if building_type.range > 0 and building_type.dps > 0:
+            tip += f". It shoots the nearest unit within {building_type.range:g} cells"
+            tip += f", for {building_type.dps:g} damage a second"
         if widgets.picture_button(picture, shown, tip, name == tools.building_type, shown):
             tools.building_type = name
         imgui.same_line(0, 4)
     if len(scenario.building_types) > len(BUILDING_TYPES):
-        tools.building_type = _overflow({name: name for name in scenario.building_types}, tools.building_type)
+        tools.building_type = _overflow_menu({name: name for name in scenario.building_types}, tools.building_type)
 
 
 def _copy_options(tools: Tools) -> None:
-    if widgets.button(
-        "Copy###copy region", key_names("Copy the selected region (Ctrl+C)"), enabled=tools.selection is not None
-    ):
+    tip = key_names("Copy the selected region (Ctrl+C)")
+    if widgets.button("Copy###copy region", tip, enabled=tools.selection is not None):
         tools.copy()
     imgui.same_line()
-    if widgets.button(
-        "Paste", key_names("Paste it with a click (Ctrl+V)"), tools.pasting, enabled=tools.clipboard is not None
-    ):
+    tip = key_names("Paste it with a click (Ctrl+V)")
+    if widgets.button("Paste", tip, tools.pasting, enabled=tools.clipboard is not None):
         tools.paste()
     imgui.same_line()
     widgets.label("Click to paste." if tools.pasting else "Drag over a region to select it.")

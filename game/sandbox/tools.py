@@ -18,6 +18,8 @@ from game.ui import icons
 
 @dataclass(frozen=True)
 class Tool:
+    """One button of the toolbar."""
+
     name: str
     icon: str
     tip: str
@@ -42,7 +44,8 @@ LINE = "Line"
 OUTLINE = "Rectangle"
 FILLED = "Filled rectangle"
 SHAPES = {STROKE: icons.BRUSH, LINE: icons.LINE, OUTLINE: icons.BOX, FILLED: icons.FILLED}
-_PICKING_CELLS = 0.9
+_PICK_RADIUS_CELLS = 0.9
+"""A click picks a unit within this distance."""
 
 
 def wall_kinds(scenario: Scenario) -> list[CellKind]:
@@ -54,6 +57,8 @@ def terrain_kinds(scenario: Scenario) -> list[CellKind]:
 
 
 class Tools:
+    """The chosen tool, its options, and the drag in progress. Both panels share one of these."""
+
     def __init__(self, session: Session, notify: Callable[[str], None]) -> None:
         self._session = session
         self._notify = notify
@@ -68,23 +73,23 @@ class Tools:
         self.shows_danger = False
         """Whether the debug view's heat map is of danger, where the map has defences."""
         self.followed: int | None = None
-        self.asked_hp: Cell | None = None
-        """A wall or building that was clicked with the hit-point tool."""
+        self.hp_dialog_cell: Cell | None = None
+        """A wall or building that was clicked with the hit-point tool, until its dialog has been opened."""
         self.selection: tuple[Cell, Cell] | None = None
         self.clipboard: Scenario | None = None
         self.pasting = False
-        self.anchor: Cell | None = None
+        self.drag_start: Cell | None = None
         """Where the drag in progress began."""
-        self._last: Cell = (0, 0)
+        self._last_cell: Cell = (0, 0)
 
     def choose(self, tool: Tool) -> None:
         self.tool = tool
-        self.anchor = None
+        self.drag_start = None
         self.pasting = False
         self.selection = None
 
-    def fit_scenario(self) -> None:
-        """Let go of any choice that the open map does not define."""
+    def reset_invalid_choices(self) -> None:
+        """Reset any choice of type or terrain that the open map does not define."""
         scenario = self._session.scenario
         if self.unit_type not in scenario.unit_types:
             self.unit_type = next(iter(scenario.unit_types))
@@ -94,8 +99,8 @@ class Tools:
             self.terrain = DEFAULT.letter
 
     @contextlib.contextmanager
-    def reporting(self) -> Iterator[None]:
-        """An edit that meets a limit says so, and changes nothing."""
+    def reporting_errors(self) -> Iterator[None]:
+        """If an edit inside this is refused, show the reason as a notice. The scenario stays as it was."""
         try:
             yield
         except ScenarioError as error:
@@ -106,95 +111,103 @@ class Tools:
         if self.pasting and self.clipboard:
             width, height = self.clipboard.width, self.clipboard.height
         else:
-            width = height = self._session.scenario.building_types[self.building_type].size
+            width = self._session.scenario.building_types[self.building_type].size
+            height = width
         return cell[0] - (width - 1) // 2, cell[1] - (height - 1) // 2
 
     def shape_cells(self, start: Cell, end: Cell) -> list[Cell]:
+        """Return the cells that the chosen shape covers in a drag from `start` to `end`."""
         if self.shape in (STROKE, LINE):
             return editing.line(start, end)
         return editing.rectangle(start, end, filled=self.shape == FILLED)
 
-    def pick(self, world: World, place: tuple[float, float]) -> bool:
+    def pick_unit(self, world: World, position: tuple[float, float]) -> bool:
         """Follow the unit nearest a map position. Returns whether there is one."""
         ids = units.living_ids(world)
         x, y = units.drawn_positions(world, ids, 1.0)
-        distance = np.hypot(x - place[0], y - 0.15 - place[1])
-        self.followed = int(ids[distance.argmin()]) if distance.min(initial=np.inf) < _PICKING_CELLS else None
+        distance = np.hypot(x - position[0], y - 0.15 - position[1])
+        self.followed = int(ids[distance.argmin()]) if distance.min(initial=np.inf) < _PICK_RADIUS_CELLS else None
         return self.followed is not None
 
     def press(self, cell: Cell) -> None:
+        """Use the chosen tool on the cell where the button went down."""
         session = self._session
         tool = self.tool
         clipboard = self.clipboard
-        self.anchor = self._last = cell
+        self.drag_start = cell
+        self._last_cell = cell
         if self.pasting and clipboard:
             session.edit(lambda scenario: editing.paste(scenario, clipboard, *self.corner_for(cell)))
-            self.anchor = None
+            self.drag_start = None
         elif tool is DROP:
             if not session.drop(self.unit_type, [cell], self.count):
                 self._notify("Units land on open ground.")
         elif tool is BUILD:
-            if not session.edit(
-                lambda scenario: editing.place_building(scenario, self.building_type, *self.corner_for(cell))
-            ):
+            corner = self.corner_for(cell)
+            if not session.edit(lambda scenario: editing.place_building(scenario, self.building_type, *corner)):
                 self._notify("A building needs open ground under all of it.")
         elif tool is SPAWN:
             if not session.edit(lambda scenario: editing.toggle_spawn(scenario, *cell)):
                 self._notify("A spawn point needs open ground.")
         elif tool is HEALTH:
-            self.asked_hp = cell
-            self.anchor = None
+            self.hp_dialog_cell = cell
+            self.drag_start = None
         elif tool is SELECT:
             self.selection = (cell, cell)
         elif tool.paints and self.shape == STROKE:
             self._paint([cell])
 
     def drag(self, cell: Cell) -> None:
-        if self.anchor is None or cell == self._last:
+        """Use the chosen tool on the cells that the pointer has crossed since the last call."""
+        if self.drag_start is None or cell == self._last_cell:
             return
-        crossed = editing.line(self._last, cell)[1:]
-        self._last = cell
+        crossed = editing.line(self._last_cell, cell)[1:]
+        self._last_cell = cell
         if self.tool is DROP:
             self._session.drop(self.unit_type, crossed, self.count)
         elif self.tool is SELECT:
-            self.selection = (self.anchor, cell)
+            self.selection = (self.drag_start, cell)
         elif self.tool.paints and self.shape == STROKE:
             self._paint(crossed)
 
     def release(self) -> None:
-        anchor = self.anchor
-        self.anchor = None
+        """End the drag. A line or rectangle is painted now."""
+        anchor = self.drag_start
+        self.drag_start = None
         if anchor and self.tool.paints and self.shape != STROKE:
-            self._paint(self.shape_cells(anchor, self._last))
+            self._paint(self.shape_cells(anchor, self._last_cell))
 
     def _paint(self, cells: list[Cell]) -> None:
         session = self._session
         if self.tool is LIVE:
-            if not session.brush(cells, None if self.live_removes else self.wall) and session.timeline.finished:
+            if not session.paint_live(cells, None if self.live_removes else self.wall) and session.timeline.finished:
                 self._notify("The battle is over. Reset it or scrub back to use the live brush.")
         elif self.tool is ERASE:
             session.edit(lambda scenario: editing.erase(scenario, cells))
         else:
-            session.edit(
-                lambda scenario: editing.paint(scenario, cells, self.wall if self.tool is WALL else self.terrain)
-            )
+            letter = self.wall if self.tool is WALL else self.terrain
+            session.edit(lambda scenario: editing.paint(scenario, cells, letter))
 
     def copy(self) -> None:
+        """Copy the selected region to the clipboard."""
         if self.selection is None:
             self.choose(SELECT)
             self._notify("Drag over a region first.")
             return
-        self.clipboard = editing.copy_region(self._session.document.draft.settled().scenario, *self.selection)
+        self.clipboard = editing.copy_region(
+            self._session.document.draft.with_drops_in_opening_wave().scenario, *self.selection
+        )
         self._notify(key_names(f"Copied {self.clipboard.width} × {self.clipboard.height} cells. Paste with Ctrl+V."))
 
     def paste(self) -> None:
-        """Take up the copied region; each click then puts it down."""
+        """Start pasting. Each click then puts the copied region down."""
         self.choose(SELECT)
         self.pasting = self.clipboard is not None
         self._notify("Click to paste. Esc stops." if self.pasting else "Copy a region first.")
 
     def add_at_spawns(self) -> None:
+        """Drop the chosen units at every spawn point."""
         cells = [(spawn.x, spawn.y) for spawn in self._session.scenario.spawns]
-        with self.reporting():
+        with self.reporting_errors():
             if not self._session.drop(self.unit_type, cells, self.count):
                 self._notify("There is no open spawn point. Place one with the Spawns tool.")

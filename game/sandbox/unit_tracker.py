@@ -1,4 +1,4 @@
-"""Follows one unit in one battle for the debug view, asking the planner no more often than a frame can afford."""
+"""Tracks one unit in one battle for the debug view. It asks the planner no more often than frames can afford."""
 
 import numpy as np
 
@@ -17,91 +17,106 @@ from game.render.render_context import Stage
 from game.sandbox import messages
 from game.sandbox.schedule import Schedule
 
-_LEAST_GAP_SECONDS = 0.5
+_MIN_INTERVAL_SECONDS = 0.5
 _PAUSE_SECONDS = 0.3
-"""A battle that has stood still this long can spare the time for a fresh answer."""
+"""Once a battle has been paused for this long, there is time to spare for a fresh explanation."""
 _CELLS_EXPLAINED_A_SECOND = 50_000
+"""An explanation searches the whole map, so a larger map gets one less often."""
 
 
-class Follower:
+class UnitTracker:
+    """Holds the latest explanation of the followed unit, in the forms that the panel and the cards show."""
+
     def __init__(self, stage: Stage) -> None:
         self.heat = HeatMap(stage)
         self.hovered: Candidate | None = None
-        self._waited_seconds = self._still_seconds = self._gap_seconds = 0.0
+        self._waited_seconds = 0.0
+        self._paused_seconds = 0.0
+        self._interval_seconds = 0.0
         self._tick = 0
-        self._asked: tuple[int, ...] = ()
+        self._last_query: tuple[int, ...] = ()
         self._restarts = -1
-        self._forget()
+        self._clear()
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
         self.explanation: Explanation | None = None
         self.schedule: Schedule | None = None
         self._marks: Marks | None = None
-        self._marks_of: Candidate | None = None
+        self._marks_candidate: Candidate | None = None
         self.alone = False
         """Whether the unit shares its plan with no other."""
         self.sentence = ""
-        self.goals: list[str] = []
+        self.candidate_names: list[str] = []
         """A name for each candidate."""
         self.forecasts: dict[Cell, tuple[str, float]] = {}
-        """For the unit's target, and its earlier ones that fell: its name, and when it was first forecast to fall."""
-        self.falls: dict[Cell, float] = {}
-        self.walls: list[str] = []
-        """The cells of a table. For each level: its name and full hit points, and how many stand and are damaged."""
+        """The name and first forecast time of falling of the unit's target, and of its earlier targets that fell."""
+        self.fall_seconds: dict[Cell, float] = {}
+        """When each of the forecast targets really fell, in seconds."""
+        self.wall_table: list[str] = []
+        """The table of walls, row after row: a kind's name, its full hit points, how many stand and how many are
+        damaged.
+        """
 
     def is_live(self, battle: Battle) -> bool:
-        """Whether the explanation is of a unit that is on the field."""
+        """Whether there is an explanation, and its unit is alive in the battle."""
         troops = battle.world.troops
         explanation = self.explanation
         return bool(explanation and explanation.unit < troops.count and troops.state[explanation.unit] > DEAD)
 
     def marks(self, battle: Battle) -> Marks | None:
-        """What to draw on the map: the hovered candidate, or else the unit's own route."""
-        told = self.explanation
-        way = self.hovered
+        """Return what to draw on the map: the hovered candidate's route, or else the unit's own."""
+        explanation = self.explanation
+        hovered = self.hovered
         scenario = battle.scenario
-        if told and (self._marks is None or way is not self._marks_of):
-            plan = way or told.plan
+        if explanation and (self._marks is None or hovered is not self._marks_candidate):
+            plan = hovered or explanation.plan
             positions = [cell for stage in plan.positions for cell in stage] if plan else []
-            if way:
-                self._marks = new_marks(way.route, way.walls, positions)
+            if hovered:
+                self._marks = new_marks(hovered.route, hovered.walls, positions)
             else:
                 radius = scenario.settings.squad_radius
-                shown = not told.agenda and radius < max(scenario.width, scenario.height)
-                self._marks = new_marks(told.route, told.breaks, positions, told.unit, radius * shown)
-            self._marks_of = way
+                if explanation.agenda or radius >= max(scenario.width, scenario.height):
+                    radius = 0.0
+                self._marks = new_marks(explanation.route, explanation.breaks, positions, explanation.unit, radius)
+            self._marks_candidate = hovered
         return self._marks
 
     def update(self, battle: Battle, chosen: int | None, restarts: int, seconds: float, may_ask: bool) -> bool:
-        """Returns whether it asked the planner, which only one follower should do in a frame."""
+        """Ask the planner for a new explanation if one is due and `may_ask` allows it, and return whether it did.
+
+        `chosen` is the unit that the player picked, if any.
+        """
         world = battle.world
         tick = battle.world.tick
         if restarts != self._restarts:
             self._restarts = restarts
-            self._asked = ()
-            self._forget()
+            self._last_query = ()
+            self._clear()
         self._waited_seconds += seconds
-        self._still_seconds = self._still_seconds + seconds if tick == self._tick else 0.0
+        self._paused_seconds = self._paused_seconds + seconds if tick == self._tick else 0.0
         self._tick = tick
-        question = (-1 if chosen is None else chosen, tick)
+        query = (-1 if chosen is None else chosen, tick)
         first = self.explanation is None and world.troops.alive > 0
-        urgent = first or question[:1] != self._asked[:1] or self._still_seconds > _PAUSE_SECONDS
-        if not may_ask or question == self._asked or not (urgent or self._waited_seconds >= self._gap_seconds):
+        urgent = first or query[:1] != self._last_query[:1] or self._paused_seconds > _PAUSE_SECONDS
+        if not may_ask or query == self._last_query or not (urgent or self._waited_seconds >= self._interval_seconds):
             return False
-        self._gap_seconds = max(
-            _LEAST_GAP_SECONDS, battle.scenario.width * battle.scenario.height / _CELLS_EXPLAINED_A_SECOND
+        self._interval_seconds = max(
+            _MIN_INTERVAL_SECONDS, battle.scenario.width * battle.scenario.height / _CELLS_EXPLAINED_A_SECOND
         )
         self._waited_seconds = 0.0
-        self._asked = question
-        self._count(battle)
-        if battle.outcome == "won" or (unit := self._unit(battle, chosen)) is None:
+        self._last_query = query
+        self._update_tables(battle)
+        if battle.outcome == "won":
+            return False
+        unit = self._unit_to_follow(battle, chosen)
+        if unit is None:
             return False
         with blaming(battle.planner_name):
-            self._ask(battle, unit)
+            self._explain(battle, unit)
         return True
 
-    def _unit(self, battle: Battle, chosen: int | None) -> int | None:
-        """The chosen unit while it lives, else the first active one, and for choice one that has a part in the plan."""
+    def _unit_to_follow(self, battle: Battle, chosen: int | None) -> int | None:
+        """Return the chosen unit while it lives. Otherwise prefer an active unit, and best of all one in the plan."""
         state = battle.world.troops.state[: battle.world.troops.count]
         if chosen is not None and chosen < len(state) and state[chosen] > DEAD:
             return chosen
@@ -111,36 +126,38 @@ class Follower:
                 return int(wanted.argmax())
         return None
 
-    def _ask(self, battle: Battle, unit: int) -> None:
+    def _explain(self, battle: Battle, unit: int) -> None:
         graph = battle.world.site.graph
-        self.explanation = explanation = battle.explain(unit)
+        explanation = battle.explain(unit)
+        self.explanation = explanation
         self._marks = None
         self.alone = bool(battle.world.troops.group[unit] == NONE)
         self.heat.show(explanation.field, unpad(graph, graph.access) == PASSABLE)
-        self.sentence = messages.why(battle, explanation)
-        self.goals = messages.candidate_names(battle, explanation.candidates)
+        self.sentence = messages.explain_decision(battle, explanation)
+        self.candidate_names = messages.candidate_names(battle, explanation.candidates)
         self.schedule = Schedule(battle, explanation.agenda) if explanation.agenda else None
         if plan := explanation.plan:
-            kept = {*self.falls, plan.target}
+            kept = {*self.fall_seconds, plan.target}
             self.forecasts = {cell: forecast for cell, forecast in self.forecasts.items() if cell in kept}
             self.forecasts.setdefault(
                 plan.target, (messages.name_at(battle, plan.target), battle.seconds + plan.seconds)
             )
 
-    def _count(self, battle: Battle) -> None:
+    def _update_tables(self, battle: Battle) -> None:
+        """Update the table of walls, and the times at which the forecast targets fell."""
         site = battle.world.site
         kinds = battle.scenario.kinds().values()
         events = battle.events
         standing, damaged = (np.bincount(ids, minlength=len(kinds)) for ids in (site.kind, site.kind[site.damaged]))
-        self.walls = [
+        self.wall_table = [
             cell
             for index, kind in enumerate(kinds)
             if kind.access == BREAKABLE and standing[index]
             for cell in (kind.name, f"{site.kinds.hp[index]:,g}", f"{standing[index]:,}", f"{damaged[index]:,}")
         ]
         falls = events[(events["event"] == Event.BUILDING_FELL.value) | (events["event"] == Event.WALL_FELL.value)]
-        self.falls = {
-            (x, y): float(ticks[0]) / TICKS_PER_SECOND
-            for x, y in self.forecasts
-            if len(ticks := falls["tick"][(falls["x"] == x) & (falls["y"] == y)])
-        }
+        self.fall_seconds = {}
+        for x, y in self.forecasts:
+            ticks = falls["tick"][(falls["x"] == x) & (falls["y"] == y)]
+            if len(ticks):
+                self.fall_seconds[x, y] = float(ticks[0]) / TICKS_PER_SECOND

@@ -32,7 +32,7 @@ with starting_opengl():
     from game.sandbox.tab import Sandbox
 
 def advance(tab, seconds, advance=Sandbox.advance):
-    if tab.session.scenario.stacking == {stacking} and not tab.session.document.past:
+    if tab.session.scenario.stacking == {stacking} and not tab.session.document.undo_stack:
         tab._toggle_stacking()
         {then}
     return advance(tab, seconds)
@@ -86,7 +86,7 @@ def test_ctrl_c_keeps_the_last_edit_and_the_settings(display, home, tmp_path):
 
 def test_a_kill_in_mid_save_leaves_the_old_file_and_the_copy(start, home, tmp_path):
     save(load("maze"), tmp_path / "a.toml")
-    wait = "advance(tab, 0); tab._safekeeping._recovery._writer.shutdown()"
+    wait = "advance(tab, 0); tab._autosave._recovery._writer.shutdown()"
     kill = f"os.fsync = lambda _: os.kill(os.getpid(), {signal.SIGKILL:d})"
     ended, edited = _edit_in_a_process(tmp_path / "a.toml", f"{wait}; {kill}; tab._files.save()")
     assert ended.returncode == -signal.SIGKILL
@@ -122,7 +122,7 @@ def test_only_the_player_can_give_work_up(start, home, monkeypatch, ending):
 
 def test_a_running_copy_keeps_its_work_to_itself(start, home):
     other = Recovery()
-    other.follow(load("maze"))
+    other.update(load("maze"))
     _until(other.path.exists)
     player = start(size=LEAST_SIZE)
     player.wait()

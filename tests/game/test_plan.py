@@ -30,9 +30,9 @@ def test_the_estimate_counts_everyone_bound_for_the_target(planner):
 def test_the_sentence_sets_walking_against_breaking(planner, verb):
     battle = _begun(load("l-corner"), planner)
     told = battle.explain(0)
-    sentence = messages.why(battle, told)
+    sentence = messages.explain_decision(battle, told)
     assert sentence.startswith(verb) and np.isfinite(told.field).any()
-    assert all(messages.seconds(way.seconds) in sentence for way in (told.best_walk, told.best_break))
+    assert all(messages.format_seconds(way.seconds) in sentence for way in (told.best_walk, told.best_break))
 
 
 def test_candidates_with_one_goal_have_different_names():
@@ -57,7 +57,7 @@ def test_targets_are_numbered_on_from_those_that_have_fallen():
 def test_a_placeholder_is_not_told_as_the_first_forecast():
     battle = _begun(load("l-corner"), "army")
     schedule = Schedule(battle, Agenda([], 15.0, [(0.03, 0.0), (0.1, 21.0), (1.0, 15.0)], False))
-    assert messages.forecast(battle, schedule.agenda) == "finish at 15.0 s, at first 21.0 s"
+    assert messages.describe_forecast(battle, schedule.agenda) == "finish at 15.0 s, at first 21.0 s"
 
 
 def test_a_random_map_shows_its_plan_and_the_slider_sets_the_thinking(start, monkeypatch):
@@ -69,7 +69,7 @@ def test_a_random_map_shows_its_plan_and_the_slider_sets_the_thinking(start, mon
     player.press("space")
     player.wait(3, 0.25)
     panel = player.tab.panels[1]
-    first = next(iter(panel.follower.schedule.targets.values()))
+    first = next(iter(panel.tracker.schedule.targets.values()))
     coloured = (np.asarray(player.window.screenshot()) == palette.group_colour(first.group)).all(axis=2)
     x, y = map(round, player.tab.camera.to_screen(panel.box, *first.centre))
     y -= round(first.size * player.tab.camera.zoom / 2) + 4

@@ -196,7 +196,7 @@ def test_the_window_saves_and_tidies_up_under_windows_rule(start, home, tmp_path
     player = start(size=LEAST_SIZE)
     player.drop(tmp_path / "a.toml")
     player.press("s")
-    player.tab._safekeeping._recovery._write(player.session.scenario)
+    player.tab._autosave._recovery._write(player.session.scenario)
     player.press("ctrl+s")
     play_with(player, monkeypatch)
     assert load(tmp_path / "a.toml").stacking != load("maze").stacking
@@ -211,9 +211,9 @@ def test_the_debug_view_and_a_planner_wait_in_plain_sight_while_the_battle_goes_
     player.press("d")
     player.click("planner 1", "squad")
     assert "compiled for this computer: 40%" in player.tab._hint()
-    assert player.session.timeline.tick > 0 and player.tab.panels[0].follower.explanation is None
+    assert player.session.timeline.tick > 0 and player.tab.panels[0].tracker.explanation is None
     assert player.session.battles[1].planner_name == "army"
     compiling.done = True
     player.click("squad")
     player.wait(10)
-    assert player.session.battles[1].planner_name == "squad" and player.tab.panels[0].follower.explanation
+    assert player.session.battles[1].planner_name == "squad" and player.tab.panels[0].tracker.explanation

@@ -22,7 +22,7 @@ def test_it_plays_to_a_banner_and_decoration_and_debug_change_no_hash(start):
             alone.step()
         assert battle.result() == alone.result()
     assert len(player.tab.panels[0].scene.decoration.rubble) > 0
-    assert " wins by " in messages.verdict(player.session.battles)
+    assert " wins by " in messages.result_banner(player.session.battles)
     player.drag(player.cell(8, 12))
     assert [(wave.x, wave.y, wave.time) for wave in player.session.scenario.deployments[3:]] == [(8, 12, 0)]
     assert player.session.running
@@ -50,7 +50,7 @@ def test_draw_a_map_drop_toggle_scrub_save_and_reopen(start, tmp_path):
     player.click("stacking", "debug")
     player.wait(8, 0.25)
     assert not session.battles[1].world.stacking
-    assert player.tab.panels[1].follower.sentence.startswith("Breaks 1 stone wall: ")
+    assert player.tab.panels[1].tracker.sentence.startswith("Breaks 1 stone wall: ")
     end = session.timeline.tick
     player.drag(player.at("timeline", 0.1))
     assert 0 < session.timeline.tick < end <= session.timeline.end
@@ -138,7 +138,7 @@ def test_a_large_map_is_explained_at_once_and_shows_walls_from_close_by(start, t
     save(city(0, 10_000), tmp_path / "large.toml")
     player = start(tmp_path / "large.toml")
     player.press("d")
-    assert all(panel.follower.explanation for panel in player.tab.panels)
+    assert all(panel.tracker.explanation for panel in player.tab.panels)
     afar = player.window.screenshot().crop((100, 200, 600, 500))
     player.tab.camera.zoom_by(12)
     player.wait()
@@ -161,10 +161,10 @@ def test_pointing_at_a_candidate_draws_its_route_and_a_click_follows_a_unit(star
     panel = player.tab.panels[1]
     area = (panel.box.left, panel.box.top, panel.box.right, panel.box.bottom)
     before = np.asarray(player.window.screenshot().crop(area))
-    player.move(player.at(f"candidate 1 {len(panel.follower.explanation.candidates) - 1}"))
+    player.move(player.at(f"candidate 1 {len(panel.tracker.explanation.candidates) - 1}"))
     player.wait()
     pointed = np.asarray(player.window.screenshot().crop(area))
     assert (pointed == ROUTE_WALK).all(axis=2).sum() > (before == ROUTE_WALK).all(axis=2).sum() + 100
     troops = panel.battle.world.troops
     player.drag(player.cell(troops.x[2] - 0.5, troops.y[2] - 0.5, side=1))
-    assert [each.follower.explanation.unit for each in player.tab.panels] == [2, 2]
+    assert [each.tracker.explanation.unit for each in player.tab.panels] == [2, 2]
