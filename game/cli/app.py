@@ -1,4 +1,4 @@
-"""Wires the subcommands together."""
+"""Registers the subcommands with typer."""
 
 import difflib
 import importlib.metadata
@@ -26,6 +26,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "record": record.record,
     "siege": siege.siege,
 }
+_SUGGESTION_CUTOFF = 0.65
+"""How like a command's name a word must be, from 0 to 1, to be taken for a typing mistake."""
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
@@ -52,14 +54,13 @@ def _with_command(arguments: list[str]) -> list[str]:
     first = arguments[0]
     if first in (*_COMMANDS, "-h", "--help", "--version"):
         return arguments
-    if (
-        not PurePath(first).suffix
-        and not os.path.exists(first)  # noqa: PTH110 (never raises)
-        and (near := difflib.get_close_matches(first, _COMMANDS, 1, 0.65))
-    ):
-        raise BadInput(f"there is no command or map {first!r}. Did you mean {near[0]!r}?")
+    if not PurePath(first).suffix and not os.path.exists(first):  # noqa: PTH110 (never raises)
+        similar = difflib.get_close_matches(first, _COMMANDS, 1, _SUGGESTION_CUTOFF)
+        if similar:
+            raise BadInput(f"there is no command or map {first!r}. Did you mean {similar[0]!r}?")
     return ["play", *arguments]
 
 
 def run_command(arguments: list[str]) -> None:
+    """Run the subcommand that the arguments name, or `play` if they name none."""
     app(_with_command(arguments), prog_name="breachline")

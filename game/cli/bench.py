@@ -1,4 +1,4 @@
-"""`breachline bench`: time fields and paths beside the installed peers, their growth, planning and crowds."""
+"""`breachline bench`: times flow fields and paths against other installed libraries, then planning and crowds."""
 
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ from engine.analysis import benchmarks, crowd_benchmarks, path_benchmarks
 from engine.planners.registry import kernel_packages
 from game.cli.compiling import compile_first
 from game.cli.options import AsJson
-from game.cli.terminal import console, new_table, print_json, say, tracked
+from game.cli.terminal import console, new_table, print_json, print_note, tracked
 
 _SEEDS = 5
 
@@ -20,28 +20,39 @@ def bench(
     """Time flow fields and paths beside whichever peers are installed, a planning round, and crowds."""
     compile_first("engine.nav", "engine.crowd", *kernel_packages("squad"))
     if missing := sorted({*benchmarks.missing_peers(), *path_benchmarks.missing_path_peers()}):
-        say(
+        print_note(
             f"Not installed, so not timed: {', '.join(missing)}. In a clone, use: uv run --group peers breachline bench"
         )
-    figures = _measure(1 if quick else None)
-    (print_json if as_json else _show)(figures)
+    results = _measure(1 if quick else None)
+    if as_json:
+        print_json(results)
+    else:
+        _print_tables(results)
 
 
-def _measure(sizes: int | None) -> dict[str, Any]:
-    def each(items: tuple[Any, ...], label: str) -> Any:
-        return tracked(items[:sizes], len(items[:sizes]), label)
+def _measure(size_count: int | None) -> dict[str, Any]:
+    """Run the benchmarks on the first `size_count` sizes of each table, or on all of them if it is None."""
 
-    fields = {f"{w}x{h}": benchmarks.field_milliseconds(w, h) for w, h in each(benchmarks.FIELD_SIZES, "Fields")}
-    paths = {f"{n}x{n}": path_benchmarks.path_figures(n) for n in each(path_benchmarks.PATH_SIDES, "Paths")}
-    path_ms = {size: {name: its["ms"] for name, its in row.items()} for size, row in paths.items()}
+    def with_progress(items: tuple[Any, ...], label: str) -> Any:
+        return tracked(items[:size_count], len(items[:size_count]), label)
+
+    fields = {
+        f"{w}x{h}": benchmarks.field_milliseconds(w, h) for w, h in with_progress(benchmarks.FIELD_SIZES, "Fields")
+    }
+    paths = {f"{n}x{n}": path_benchmarks.path_figures(n) for n in with_progress(path_benchmarks.PATH_SIDES, "Paths")}
+    path_ms = {size: {name: stats["ms"] for name, stats in row.items()} for size, row in paths.items()}
     return {
         "field_ms": fields,
         "paths": paths,
-        "growth": {f"{n}x{n}": path_benchmarks.growth_figures(n) for n in each(path_benchmarks.GROWTH_SIDES, "Growth")},
+        "growth": {
+            f"{n}x{n}": path_benchmarks.growth_figures(n) for n in with_progress(path_benchmarks.GROWTH_SIDES, "Growth")
+        },
         "two_thread_speedup": path_benchmarks.thread_speedup(),
         "planning_round_ms": benchmarks.planning_round_milliseconds(),
-        "crowd": {str(n): crowd_benchmarks.tick_figures(n) for n in each(crowd_benchmarks.CROWD_SIZES, "Crowds")},
-        "reservations": crowd_benchmarks.reservation_figures(sizes or _SEEDS),
+        "crowd": {
+            str(n): crowd_benchmarks.tick_figures(n) for n in with_progress(crowd_benchmarks.CROWD_SIZES, "Crowds")
+        },
+        "reservations": crowd_benchmarks.reservation_figures(size_count or _SEEDS),
         "peer_wins": [
             f"{name} is faster for {job} on {size}"
             for job, table in (("a field", fields), ("a path", path_ms))
@@ -52,31 +63,32 @@ def _measure(sizes: int | None) -> dict[str, Any]:
     }
 
 
-def _show(figures: dict[str, Any]) -> None:
+def _print_tables(results: dict[str, Any]) -> None:
     ours = benchmarks.OURS
 
-    def timing(row: dict[str, float], name: str) -> str:
+    def format_timing(row: dict[str, float], name: str) -> str:
         return f"{row[name]:.3f} ({row[name] / row[ours]:.2f}×)"
 
-    def path(row: dict[str, Any], name: str) -> str:
-        return f"{timing({each: its['ms'] for each, its in row.items()}, name)} {row[name]['excess']:+.1%}"
+    def format_path(row: dict[str, Any], name: str) -> str:
+        times_ms = {library: stats["ms"] for library, stats in row.items()}
+        return f"{format_timing(times_ms, name)} {row[name]['excess']:+.1%}"
 
-    def number(row: dict[str, float], name: str) -> str:
+    def format_number(row: dict[str, float], name: str) -> str:
         return f"{row[name]:.3f}"
 
-    for key, title, cell in (
-        ("field_ms", "One whole flow field: ms (times ours)", timing),
-        ("paths", "One long path: ms (times ours), and cost over the optimum; below 0 it cuts corners", path),
-        ("growth", "Growth with the map", number),
+    for key, title, format_cell in (
+        ("field_ms", "One whole flow field: ms (times ours)", format_timing),
+        ("paths", "One long path: ms (times ours), and cost over the optimum; below 0 it cuts corners", format_path),
+        ("growth", "Growth with the map", format_number),
     ):
-        table = new_table("", *figures[key], title=title)
-        for name in next(iter(figures[key].values())):
-            table.add_row(name, *(cell(row, name) for row in figures[key].values()))
+        table = new_table("", *results[key], title=title)
+        for name in next(iter(results[key].values())):
+            table.add_row(name, *(format_cell(row, name) for row in results[key].values()))
         console().print(table)
-    _show_crowds(figures["crowd"], figures["reservations"])
-    console().print(f"A batch on two threads: {figures['two_thread_speedup']:.2f}× as fast as on one")
-    console().print(f"A planning round for ten squads: {figures['planning_round_ms']:.2f} ms")
-    console().print(f"Where a peer wins: {'; '.join(figures['peer_wins']) or 'nowhere in this run'}")
+    _show_crowds(results["crowd"], results["reservations"])
+    console().print(f"A batch on two threads: {results['two_thread_speedup']:.2f}× as fast as on one")
+    console().print(f"A planning round for ten squads: {results['planning_round_ms']:.2f} ms")
+    console().print(f"Where a peer wins: {'; '.join(results['peer_wins']) or 'nowhere in this run'}")
 
 
 def _show_crowds(ticks: dict[str, dict[str, float]], crossings: dict[str, dict[str, float]]) -> None:

@@ -1,11 +1,11 @@
-"""`breachline check`: say what files are, and whether they are sound."""
+"""`breachline check`: says what kind each file is, and whether the game can read it."""
 
 from typing import Annotated
 
 import typer
 
 from game.cli.options import AsJson
-from game.cli.terminal import complain, console, plain, print_json
+from game.cli.terminal import console, escape_controls, print_error, print_json
 
 
 def check(
@@ -18,18 +18,18 @@ def check(
     """Say what each file is and whether it is sound. Nothing is changed."""
     from game.checking import check_file  # Here, so that other commands do not wait for Siege's imports.
 
-    all_sound = True
+    all_ok = True
     for file in files:
-        verdict = check_file(file)
+        result = check_file(file)
         if as_json:
-            error = {"error": verdict.error} if verdict.error else {}
-            print_json({"file": file, "kind": verdict.kind, "ok": not verdict.error, **verdict.facts, **error})
+            error = {"error": result.error} if result.error else {}
+            print_json({"file": file, "kind": result.kind, "ok": not result.error, **result.facts, **error})
         else:
-            words = [verdict.kind, "NOT sound" if verdict.error else "sound"]
-            words += [f"{name} {value:,}" for name, value in verdict.facts.items()]
-            console().print(f"{plain(file)}: {', '.join(words)}", soft_wrap=True)
-        if verdict.error:
-            complain(verdict.error)
-            all_sound = False
-    if not all_sound:
+            parts = [result.kind, "NOT sound" if result.error else "sound"]
+            parts += [f"{name} {value:,}" for name, value in result.facts.items()]
+            console().print(f"{escape_controls(file)}: {', '.join(parts)}", soft_wrap=True)
+        if result.error:
+            print_error(result.error)
+            all_ok = False
+    if not all_ok:
         raise typer.Exit(2)

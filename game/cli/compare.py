@@ -1,4 +1,4 @@
-"""`breachline compare`: planners against maps, as tables, CSV, JSON and a chart."""
+"""`breachline compare`: plays planners on maps, and reports the results as tables, CSV, JSON and a chart."""
 
 import contextlib
 import dataclasses
@@ -19,11 +19,11 @@ from engine.scenario import editing, load, ready_maps
 from game.cli.compare_tables import print_tables
 from game.cli.compiling import check_planners, compile_first
 from game.cli.errors import BadInput
-from game.cli.generate import CityUnits, Seed, generated
+from game.cli.generate import CityUnits, Seed, generate_entries
 from game.cli.options import AsJson, MaxSeconds, Stacking
-from game.cli.terminal import planners_aside, print_json, say, tracked, writing
+from game.cli.terminal import planner_output_to_stderr, print_json, print_note, tracked, writing_atomically
 
-_MOST_UNITS_BY_DEFAULT = 1_000
+_MAX_UNITS_BY_DEFAULT = 1_000
 
 
 def compare(
@@ -55,39 +55,46 @@ def compare(
     _check_output(csv, ".csv")
     _check_output(chart, ".png")
     chosen = list(dict.fromkeys(map(planner_name, planner or [])))
-    entries = _read(files or []) + list(generated(generate or [], seed, maps or 10, units)) or _small_ready_maps()
+    entries = _load_entries(files or []) + list(generate_entries(generate or [], seed, maps or 10, units))
+    if not entries:
+        entries = _small_ready_maps()
     if stacking is not None:
-        entries = [dataclasses.replace(one, scenario=editing.set_stacking(one.scenario, stacking)) for one in entries]
+        entries = [
+            dataclasses.replace(entry, scenario=editing.set_stacking(entry.scenario, stacking)) for entry in entries
+        ]
     compile_first(*kernel_packages(*(chosen or planner_names())))
-    with planners_aside():
-        planners = [name for name in chosen or planner_names() if _starts(name, needed=bool(chosen))]
+    with planner_output_to_stderr():
+        planners = [name for name in chosen or planner_names() if _can_start(name, required=bool(chosen))]
         with contextlib.closing(play_all(entries, planners, max_seconds, jobs or processes_for(entries))) as played:
             rows = rows_of(entries, planners, tracked(played, len(entries) * len(planners), "Battles"), max_seconds)
     try:
-        print_json(as_data(rows)) if as_json else print_tables(rows)
-    finally:  # A closed pipe must not cost the files.
+        if as_json:
+            print_json(as_data(rows))
+        else:
+            print_tables(rows)
+    finally:  # The files are written even if printing fails on a closed pipe.
         _write_files(rows, csv, chart)
 
 
-def _starts(planner: str, needed: bool) -> bool:
-    """A broken planner that was not asked for by name is left out, so that the rest can be compared."""
+def _can_start(planner: str, required: bool) -> bool:
+    """Return whether a planner can start. A broken one is an error if it is `required`, and is otherwise left out."""
     try:
         check_planners(planner)
     except (UnknownPlanner, PlannerError) as error:
-        if needed:
+        if required:
             raise
-        say(f"Left out: {error}")
+        print_note(f"Left out: {error}")
         return False
     return True
 
 
 def _small_ready_maps() -> list[Entry]:
     entries = [Entry(name, "ready maps", load(name)) for name in ready_maps()]
-    return [entry for entry in entries if 0 < entry.scenario.unit_count <= _MOST_UNITS_BY_DEFAULT]
+    return [entry for entry in entries if 0 < entry.scenario.unit_count <= _MAX_UNITS_BY_DEFAULT]
 
 
-def _read(sources: list[str]) -> list[Entry]:
-    """Each file once. It is named by its stem, or by its path where two share one."""
+def _load_entries(sources: list[str]) -> list[Entry]:
+    """Load each file once. It is named by its stem, or by its path if two files share a stem."""
     found: dict[str, tuple[str, str]] = {}
     for source in sources:
         is_folder = os.path.isdir(source) and source.lower() not in ready_maps()  # noqa: PTH112 (never raises)
@@ -101,7 +108,7 @@ def _read(sources: list[str]) -> list[Entry]:
 
 
 def _files_in(folder: Path) -> list[str]:
-    """At any depth, but for hidden files and folders."""
+    """Return the scenario files at any depth in a folder, except hidden ones and those in hidden folders."""
     files = [
         str(file)
         for file in sorted(folder.rglob("*.[tT][oO][mM][lL]"))
@@ -113,7 +120,7 @@ def _files_in(folder: Path) -> list[str]:
 
 
 def _check_output(path: Path | None, suffix: str) -> None:
-    """Before the battles, so that a slip neither wastes them nor replaces a map."""
+    """Check an output path before the battles, so that a typing mistake neither wastes them nor overwrites a map."""
     if path and path.suffix.lower() != suffix:
         raise BadInput(f"{path}: give a name that ends in {suffix}")
     if path and not os.access(path.parent, os.W_OK):
@@ -122,10 +129,10 @@ def _check_output(path: Path | None, suffix: str) -> None:
 
 def _write_files(rows: list[Row], csv: Path | None, chart: Path | None) -> None:
     if csv:
-        with writing(csv) as draft:
-            draft.write_bytes(as_csv(rows).encode("utf-8-sig", "backslashreplace"))
-        say(f"Wrote {csv}")
+        with writing_atomically(csv) as temporary:
+            temporary.write_bytes(as_csv(rows).encode("utf-8-sig", "backslashreplace"))
+        print_note(f"Wrote {csv}")
     if chart:
-        with writing(chart) as draft:
-            draw_chart(rows).save(draft, "PNG", optimize=True)
-        say(f"Wrote {chart}")
+        with writing_atomically(chart) as temporary:
+            draw_chart(rows).save(temporary, "PNG", optimize=True)
+        print_note(f"Wrote {chart}")

@@ -1,4 +1,4 @@
-"""A comparison in the terminal. With six planners, every table fits 80 columns."""
+"""Prints a comparison's tables in the terminal. With six planners, every table fits 80 columns."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,21 @@ from rich.table import Table
 from rich.text import Text
 
 from engine.analysis.standings import Row, Standing, by_group, standings
-from game.cli.terminal import console, new_table, plain
+from game.cli.terminal import console, escape_controls, new_table
 
-_MOST_MAPS_LISTED = 30
+_MAX_MAPS_LISTED = 30
 
 
 def print_tables(rows: Sequence[Row]) -> None:
-    rivalry = len(rows[0].results) > 1
-    tables = [_times(rows)] if len(rows) <= _MOST_MAPS_LISTED or not rivalry else []
-    if rivalry:
-        tables += [_groups(rows)] * (len(by_group(rows)) > 1) + [_overall(rows)]
+    """Print the times on each map and, if there are several planners, how they rank by group and overall."""
+    several_planners = len(rows[0].results) > 1
+    tables = []
+    if len(rows) <= _MAX_MAPS_LISTED or not several_planners:
+        tables.append(_times_table(rows))
+    if several_planners:
+        if len(by_group(rows)) > 1:
+            tables.append(_groups_table(rows))
+        tables.append(_overall_table(rows))
     for table in tables:
         table.collapse_padding = True
         table.show_edge = False
@@ -26,37 +31,48 @@ def print_tables(rows: Sequence[Row]) -> None:
         console().print(f"No planner won on {unwon} of {len(rows)} maps. The means leave those out.")
 
 
-def _times(rows: Sequence[Row]) -> Table:
-    table = new_table("map", *map(plain, rows[0].results), title="Seconds to win")
+def _times_table(rows: Sequence[Row]) -> Table:
+    table = new_table("map", *map(escape_controls, rows[0].results), title="Seconds to win")
     for row in rows:
-        table.add_row(plain(row.name), *(_time(row, planner) for planner in row.results))
+        table.add_row(escape_controls(row.name), *(_time_cell(row, planner) for planner in row.results))
     return table
 
 
-def _time(row: Row, planner: str) -> Text:
+def _time_cell(row: Row, planner: str) -> Text:
     result = row.results[planner]
     if result.outcome != "won":
         return Text(result.outcome, "red")
     return Text(f"{result.seconds:.2f}", "" if row.verdict(planner) == "loss" else "bold green")
 
 
-def _groups(rows: Sequence[Row]) -> Table:
-    table = new_table("group", *map(plain, rows[0].results), title="Time ÷ the best other planner's, geometric mean")
-    for group, its in by_group(rows).items():
-        table.add_row(plain(group), *map(_mean, standings(its).values()))
+def _groups_table(rows: Sequence[Row]) -> Table:
+    table = new_table(
+        "group", *map(escape_controls, rows[0].results), title="Time ÷ the best other planner's, geometric mean"
+    )
+    for group, group_rows in by_group(rows).items():
+        table.add_row(escape_controls(group), *map(_format_mean, standings(group_rows).values()))
     return table
 
 
-def _overall(rows: Sequence[Row]) -> Table:
-    title = f"Against the best other planner, on {len(rows)} map{'s' * (len(rows) > 1)}"
+def _overall_table(rows: Sequence[Row]) -> Table:
+    noun = "maps" if len(rows) > 1 else "map"
+    title = f"Against the best other planner, on {len(rows)} {noun}"
     table = new_table("planner", "geo. mean", "wins", "ties", "losses", "not won", "worst", title=title)
     table.add_column("on", overflow="fold")
-    for planner, its in standings(rows).items():
-        worst = "-" if its.worst_ratio is None else f"{'>' * its.is_lower_bound}{its.worst_ratio:.3f}"
-        counts = map(str, (its.wins, its.ties, its.losses, its.not_won))
-        table.add_row(plain(planner), _mean(its), *counts, worst, plain(its.worst_map or ""))
+    for planner, standing in standings(rows).items():
+        worst = _format_ratio(standing.worst_ratio, standing.is_lower_bound)
+        counts = map(str, (standing.wins, standing.ties, standing.losses, standing.not_won))
+        table.add_row(
+            escape_controls(planner), _format_mean(standing), *counts, worst, escape_controls(standing.worst_map or "")
+        )
     return table
 
 
-def _mean(standing: Standing) -> str:
-    return "-" if standing.geometric_mean is None else f"{'>' * standing.is_lower_bound}{standing.geometric_mean:.3f}"
+def _format_ratio(ratio: float | None, is_lower_bound: bool) -> str:
+    if ratio is None:
+        return "-"
+    return f">{ratio:.3f}" if is_lower_bound else f"{ratio:.3f}"
+
+
+def _format_mean(standing: Standing) -> str:
+    return _format_ratio(standing.geometric_mean, standing.is_lower_bound)

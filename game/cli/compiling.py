@@ -1,11 +1,11 @@
-"""Getting kernels and planners ready before a command starts its work or its stopwatch."""
+"""Gets kernels and planners ready before a command starts its work or its timing."""
 
 from engine.battle import Battle
 from engine.kernels.preparation import prepare
 from engine.planners.plain.errors import blamed_on
 from engine.planners.registry import UnknownPlanner, is_built_in
 from engine.scenario import editing
-from game.cli.terminal import planners_aside, say, share_bar
+from game.cli.terminal import planner_output_to_stderr, print_note, share_bar
 
 _TRIAL_SECONDS = 0.2
 
@@ -15,7 +15,7 @@ def compile_first(*packages: str) -> None:
     preparation = prepare(*packages)
     if preparation.done:
         return
-    say(f"Compiling the engine for this machine, {_how_often()}.")
+    print_note(f"Compiling the engine for this machine, {_how_often()}.")
     with share_bar("Compiling") as show:
         preparation.wait(show)
 
@@ -34,5 +34,5 @@ def check_planners(*planners: str) -> None:
     scenario = editing.deploy(scenario, "balanced", 0, 1, count=2)
     for planner in planners:
         if not is_built_in(planner):
-            with planners_aside(), blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
+            with planner_output_to_stderr(), blamed_on(f"the planner {planner!r} cannot start", unless=UnknownPlanner):
                 Battle(scenario, planner).run(_TRIAL_SECONDS)

@@ -1,4 +1,4 @@
-"""What the commands that draw without a player share."""
+"""The options that `profile` and `record` share."""
 
 from typing import Annotated, TypeAlias
 

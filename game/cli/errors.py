@@ -2,4 +2,4 @@
 
 
 class BadInput(Exception):
-    """The user's mistake, in words fit to show."""
+    """A mistake in what the user typed. The message is shown as it is, and the command exits with status 2."""

@@ -11,7 +11,7 @@ from engine.analysis.compare import Entry
 from engine.scenario import dumps, editing, generators, limits, save
 from engine.scenario.generators.cities import CITY_UNITS
 from game.cli.errors import BadInput
-from game.cli.terminal import say, tracked
+from game.cli.terminal import print_note, tracked
 
 Seed: TypeAlias = Annotated[int, typer.Option(help="The first map's seed; the others follow it.")]
 CityUnits: TypeAlias = Annotated[
@@ -33,7 +33,9 @@ def generate(
 ) -> None:
     """Make seeded maps. The same seed gives the same map."""
     names = [f"{name}-{number}" for name in _families([family], units) for number in range(seed, seed + maps)]
-    scenarios = (editing.set_stacking(entry.scenario, stacking) for entry in generated([family], seed, maps, units))
+    scenarios = (
+        editing.set_stacking(entry.scenario, stacking) for entry in generate_entries([family], seed, maps, units)
+    )
     one_file = out is None or out.suffix.lower() == ".toml"
     if one_file and len(names) > 1:
         raise BadInput(f"{len(names)} maps need a folder. Add --out FOLDER.")
@@ -41,19 +43,20 @@ def generate(
         print(dumps(next(scenarios)), end="", flush=True)
         return
     paths = [out] if one_file else [out / f"{name}.toml" for name in names]
-    if not force and (taken := next(filter(os.path.lexists, paths), None)):
-        raise BadInput(f"{taken} exists. Add --force to replace it.")
+    existing = next(filter(os.path.lexists, paths), None)
+    if existing and not force:
+        raise BadInput(f"{existing} exists. Add --force to replace it.")
     try:
         paths[0].parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise BadInput(f"{paths[0].parent}: cannot make the folder: {error.strerror}") from None
     for path, scenario in tracked(zip(paths, scenarios, strict=True), len(paths), "Maps"):
         save(scenario, path)
-    say(f"Wrote {paths[0]}" if len(paths) == 1 else f"Wrote {len(paths)} maps to {out}")
+    print_note(f"Wrote {paths[0]}" if len(paths) == 1 else f"Wrote {len(paths)} maps to {out}")
 
 
-def generated(families: list[str], seed: int, maps: int, units: int | None) -> Iterator[Entry]:
-    """The maps that the options ask for, family by family."""
+def generate_entries(families: list[str], seed: int, maps: int, units: int | None) -> Iterator[Entry]:
+    """Generate the maps that the options ask for, family by family."""
     for family in _families(families, units):
         for number in range(seed, seed + maps):
             is_city = family == "city"
@@ -61,9 +64,9 @@ def generated(families: list[str], seed: int, maps: int, units: int | None) -> I
             yield Entry(scenario.name, family, scenario)
 
 
-def _families(typed: list[str], units: int | None) -> list[str]:
-    named = [generators.FAMILIES if name.lower() == "all" else [generators.family_name(name)] for name in typed]
-    families = list(dict.fromkeys(family for some in named for family in some))
+def _families(requested: list[str], units: int | None) -> list[str]:
+    named = [generators.FAMILIES if name.lower() == "all" else [generators.family_name(name)] for name in requested]
+    families = list(dict.fromkeys(family for group in named for family in group))
     if units and "city" not in families:
         raise BadInput("--units is for cities only. The other families bring their own armies.")
     return families

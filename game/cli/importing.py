@@ -9,7 +9,7 @@ import typer
 from engine.scenario import save
 from engine.scenario.importers import LayerChoiceNeeded, Options, import_scenario
 from game.cli.errors import BadInput
-from game.cli.terminal import say
+from game.cli.terminal import print_note
 
 
 def import_map(
@@ -41,4 +41,4 @@ def import_map(
     if os.path.exists(output) and (output.samefile(file) or not force):  # noqa: PTH110 (never raises)
         raise BadInput(f"{output} exists; choose another name" + ("" if output.samefile(file) else ", or add --force"))
     save(scenario, output)
-    say(f"Wrote {output}, {scenario.width}×{scenario.height}. Open it to add buildings and units.")
+    print_note(f"Wrote {output}, {scenario.width}×{scenario.height}. Open it to add buildings and units.")

@@ -1,7 +1,7 @@
 """`breachline maps`: list the ready maps."""
 
 from engine.scenario import load, ready_maps
-from game.cli.terminal import console, new_table, plain
+from game.cli.terminal import console, escape_controls, new_table
 
 
 def maps() -> None:
@@ -11,6 +11,6 @@ def maps() -> None:
     for name in ready_maps():
         scenario = load(name)
         table.add_row(
-            name, f"{scenario.width}×{scenario.height}", str(scenario.unit_count), plain(scenario.description)
+            name, f"{scenario.width}×{scenario.height}", str(scenario.unit_count), escape_controls(scenario.description)
         )
     console().print(table)

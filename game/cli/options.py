@@ -24,7 +24,7 @@ MaxSeconds: TypeAlias = Annotated[
 AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 
 
-def load_with(name: str, stacking: bool | None) -> Scenario:
-    """A file or a ready map, with the command line's choice of stacking."""
+def load_with_stacking(name: str, stacking: bool | None) -> Scenario:
+    """Load a file or a ready map, and apply the command line's choice of stacking, if any."""
     scenario = load(name)
     return scenario if stacking is None else editing.set_stacking(scenario, stacking)

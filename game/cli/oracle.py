@@ -1,4 +1,4 @@
-"""`breachline oracle`: hold the planners against the real simulation and exhaustive searches."""
+"""`breachline oracle`: checks the planners against the real simulation and against exhaustive searches."""
 
 import dataclasses
 import enum
@@ -36,12 +36,15 @@ def oracle(
 ) -> None:
     """Check squad's picks, army's gap to the optimum, or army's forecast."""
     seeds = range(seed, seed + (maps or (200 if check == Check.SQUAD else 10)))
-    checks = {Check.SQUAD: _squad, Check.OPTIMUM: _optimum, Check.FORECAST: _forecast}
-    data, words = checks[check](seeds, stacking)
-    print_json(data) if as_json else console().print(words)
+    checks = {Check.SQUAD: _check_squad, Check.OPTIMUM: _check_optimum, Check.FORECAST: _check_forecast}
+    data, report = checks[check](seeds, stacking)
+    if as_json:
+        print_json(data)
+    else:
+        console().print(report)
 
 
-def _squad(seeds: range, stacking: bool) -> tuple[Any, Any]:
+def _check_squad(seeds: range, stacking: bool) -> tuple[Any, Any]:
     compile_first("engine.analysis", *kernel_packages("squad"))
     verdict = consult(tracked(seeds, len(seeds), "Maps"), stacking)
     return dataclasses.asdict(verdict), (
@@ -51,7 +54,7 @@ def _squad(seeds: range, stacking: bool) -> tuple[Any, Any]:
     )
 
 
-def _optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
+def _check_optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
     compile_first(*kernel_packages("army"))
     gaps = [gap_to_optimum(tracked(seeds, len(seeds), f"Maps for {units}"), units, stacking) for units in (1, 2, 3)]
     headings = "maps", "as quick", "mean gap", "worst gap", "its seed"
@@ -63,7 +66,7 @@ def _optimum(seeds: range, stacking: bool) -> tuple[Any, Any]:
     return [dataclasses.asdict(gap) for gap in gaps], table
 
 
-def _forecast(seeds: range, stacking: bool) -> tuple[Any, Any]:
+def _check_forecast(seeds: range, stacking: bool) -> tuple[Any, Any]:
     compile_first(*kernel_packages("army"))
     headings = "maps", "mean", "worst", "on"
     table = new_table("family", *headings, title="The error of army's forecast")
@@ -71,7 +74,7 @@ def _forecast(seeds: range, stacking: bool) -> tuple[Any, Any]:
     for family in FAMILIES:
         scenarios = (editing.set_stacking(generate(family, seed), stacking) for seed in seeds)
         errors = forecast_errors(tracked(scenarios, len(seeds), family))
-        figures = (f"{error:.2%}" for error in (errors.mean, errors.worst))
-        table.add_row(family, str(errors.maps), *figures, errors.worst_map)
+        cells = (f"{error:.2%}" for error in (errors.mean, errors.worst))
+        table.add_row(family, str(errors.maps), *cells, errors.worst_map)
         data[family] = dataclasses.asdict(errors)
     return data, table

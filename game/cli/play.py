@@ -7,7 +7,7 @@ import typer
 
 from engine.scenario import load
 from game.cli.compare import compare
-from game.cli.terminal import say
+from game.cli.terminal import print_note
 from game.display import has_display
 from game.launch import FIRST_MAP, play_in_window
 
@@ -21,5 +21,5 @@ def play(
     if has_display():
         sys.exit(play_in_window(file))
     load(FIRST_MAP if file is None else file)  # A bad file is reported before anything else is said.
-    say("There is no display to open a window on, so here is how the planners compare.")
+    print_note("There is no display to open a window on, so here is how the planners compare.")
     compare([file] if file else None)

@@ -14,12 +14,20 @@ from game.cli.compiling import check_planners, compile_first
 from game.cli.drawing import Headless, Left, Right, ScenarioFile
 from game.cli.errors import BadInput
 from game.cli.options import AsJson, Stacking
-from game.cli.terminal import console, new_table, plain, planners_aside, print_json, tracked, writing
+from game.cli.terminal import (
+    console,
+    escape_controls,
+    new_table,
+    planner_output_to_stderr,
+    print_json,
+    tracked,
+    writing_atomically,
+)
 from game.display import has_display
 from game.launch import FIRST_MAP, FIRST_PLANNERS, open_window
 from game.preparation import DEBUG_VIEW, RENDERING, SIEGE
 from game.profiling.profiler import Profiler
-from game.settings import LEAST_SIZE, Settings
+from game.settings import MIN_WINDOW_SIZE, Settings
 
 if TYPE_CHECKING:
     from game.sandbox.tab import Sandbox
@@ -27,16 +35,16 @@ if TYPE_CHECKING:
 
 _FRAME_SECONDS = 1 / 60
 _LARGEST_SIDE = 8192
-_SETTLING_FRAMES = 3
-"""Drawn with the clock stopped and not counted: they load the art and the fonts."""
+_WARM_UP_FRAMES = 3
+"""These first frames load the art and the fonts. They are drawn with the clock stopped, and are not counted."""
 _TITLES = {"frame_ms": "frame", "cpu_ms": "own work", "gpu_ms": "GPU"}
 
 
-def _size(text: str) -> tuple[int, int]:
+def _parse_size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,6})\s*[x×]\s*(\d{1,6})\s*", text, re.IGNORECASE)
     width, height = map(int, match.groups()) if match else (0, 0)
-    if not (LEAST_SIZE[0] <= width <= _LARGEST_SIDE and LEAST_SIZE[1] <= height <= _LARGEST_SIDE):
-        span = f"{LEAST_SIZE[0]}x{LEAST_SIZE[1]} to {_LARGEST_SIDE}x{_LARGEST_SIDE}"
+    if not (MIN_WINDOW_SIZE[0] <= width <= _LARGEST_SIDE and MIN_WINDOW_SIZE[1] <= height <= _LARGEST_SIDE):
+        span = f"{MIN_WINDOW_SIZE[0]}x{MIN_WINDOW_SIZE[1]} to {_LARGEST_SIDE}x{_LARGEST_SIDE}"
         raise BadInput(f"--size must be WIDTHxHEIGHT, from {span}, not {text!r}")
     return width, height
 
@@ -71,7 +79,7 @@ def profile(
 
         level = level_name(level)
     planners = [planner_name(left), planner_name(right)]
-    width, height = _size(size)
+    width, height = _parse_size(size)
     scenario = city(0, units) if units else load(FIRST_MAP if file is None else file)
     scenario = scenario if stacking is None else editing.set_stacking(scenario, stacking)
     if not headless and not has_display():
@@ -80,28 +88,34 @@ def profile(
     check_planners(*planners)
     settings = Settings(width, height, vsync=False, debug=debug)
     window = open_window(scenario, settings, planners=planners, attended=False, headless=headless)
-    with planners_aside():
+    with planner_output_to_stderr():
         report = _measure_siege(window, frames, level, debug) if siege else _measure(window, frames)
     try:
         if screenshot:
-            with writing(screenshot) as draft:
-                window.screenshot().save(draft, "PNG")
+            with writing_atomically(screenshot) as temporary:
+                window.screenshot().save(temporary, "PNG")
         if capture:
             window.profiler.save(capture, window.renderer_name)
     except OSError as error:
         raise BadInput(f"{capture}: not saved: {error.strerror or error}") from None
     finally:
         window.close()
-        print_json(report) if as_json else _print_table(report)
+        if as_json:
+            print_json(report)
+        else:
+            _print_table(report)
 
 
 def _measure(window: "GameWindow", frames: int) -> dict[str, Any]:
-    window.play_frames([0] * _SETTLING_FRAMES)
+    window.play_frames([0] * _WARM_UP_FRAMES)
     session = cast("Sandbox", window.shell.tab).session
     planners = {battle.planner_name for battle in session.battles}
 
     def count_units() -> int:
-        for failed in planners - {battle.planner_name for battle in session.battles}:  # the window has replaced it
+        # The window replaces a planner that fails, and the times would then be those of another one.
+        replaced = planners - {battle.planner_name for battle in session.battles}
+        if replaced:
+            failed = replaced.pop()
             raise BadInput(f"the planner {failed!r} failed in the battle; `breachline run --planner {failed}` says how")
         return max(battle.world.troops.alive for battle in session.battles)
 
@@ -112,27 +126,29 @@ def _measure_siege(window: "GameWindow", frames: int, level: str, overlays: bool
     from game.siege.profile_scene import stage_horde
 
     session = stage_horde(window, level, overlays).session
-    window.play_frames([0] * _SETTLING_FRAMES)
+    window.play_frames([0] * _WARM_UP_FRAMES)
     return _time_frames(window, frames, lambda: session.fight.world.troops.alive)
 
 
 def _time_frames(window: "GameWindow", frames: int, count_units: Callable[[], int]) -> dict[str, Any]:
-    most_alive = 0
+    max_alive = 0
 
     def frame_seconds() -> Iterator[float]:
-        nonlocal most_alive
+        nonlocal max_alive
         window.profiler = Profiler(frames)
         for _ in tracked(range(frames), frames, "Frames"):
             yield _FRAME_SECONDS
-            most_alive = max(most_alive, count_units())
+            max_alive = max(max_alive, count_units())
 
     window.play_frames(frame_seconds())
     drawn = len(window.profiler.frames)
-    return {"renderer": window.renderer_name, "frames": drawn, "units": most_alive, **window.profiler.summary()}
+    return {"renderer": window.renderer_name, "frames": drawn, "units": max_alive, **window.profiler.summary()}
 
 
 def _print_table(report: dict[str, Any]) -> None:
-    console().print(f"{report['frames']:,} frames of {report['units']:,} units a panel, on {plain(report['renderer'])}")
+    console().print(
+        f"{report['frames']:,} frames of {report['units']:,} units a panel, on {escape_controls(report['renderer'])}"
+    )
     table = new_table("ms", "mean", "p99", "worst")
     for key, title in _TITLES.items():
         if report[key]:

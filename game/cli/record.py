@@ -1,4 +1,4 @@
-"""`breachline record`: a battle as an animated GIF."""
+"""`breachline record`: saves a battle as an animated GIF."""
 
 import os
 from pathlib import Path
@@ -10,8 +10,8 @@ from engine.planners.registry import kernel_packages, planner_name
 from game.cli.compiling import check_planners, compile_first
 from game.cli.drawing import Headless, Left, Right, ScenarioFile
 from game.cli.errors import BadInput
-from game.cli.options import MaxSeconds, Stacking, load_with
-from game.cli.terminal import saving, say, share_bar
+from game.cli.options import MaxSeconds, Stacking, load_with_stacking
+from game.cli.terminal import print_note, reporting_save_errors, share_bar
 from game.display import has_display, starting_opengl
 from game.launch import FIRST_MAP, FIRST_PLANNERS
 from game.preparation import RENDERING
@@ -33,7 +33,7 @@ def record(
     """Save a battle between two planners as an animated GIF."""
     source = FIRST_MAP if file is None else file
     planners = [planner_name(left), planner_name(right)]
-    scenario = load_with(source, stacking)
+    scenario = load_with_stacking(source, stacking)
     path = output or Path(f"{Path(source).stem}.gif")
     if path.suffix.lower() != ".gif":
         raise BadInput(f"{path}: the output's name must end in .gif")
@@ -52,9 +52,9 @@ def record(
         window = arcade.Window(64, 64, visible=False, antialiasing=False)
     try:
         recording = Recording(Stage(window.ctx), scenario, planners, width, speed, max_seconds)
-        with saving(path), share_bar("Recording") as show:
-            for share in recording.write(path):
-                show(share)
+        with reporting_save_errors(path), share_bar("Recording") as show:
+            for progress in recording.write(path):
+                show(progress)
     finally:
         window.close()
-    say(f"Saved {path} ({path.stat().st_size / 1e6:.2f} MB)")
+    print_note(f"Saved {path} ({path.stat().st_size / 1e6:.2f} MB)")

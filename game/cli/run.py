@@ -15,15 +15,15 @@ from engine.planners.registry import DEFAULT_PLANNER, kernel_packages, planner_n
 from engine.scenario import Scenario
 from game.cli.compiling import check_planners, compile_first
 from game.cli.errors import BadInput
-from game.cli.options import AsJson, MaxSeconds, Stacking, load_with
+from game.cli.options import AsJson, MaxSeconds, Stacking, load_with_stacking
 from game.cli.terminal import (
     battle_progress,
     console,
+    escape_controls,
     new_table,
-    plain,
-    planners_aside,
+    planner_output_to_stderr,
     print_json,
-    writing,
+    writing_atomically,
 )
 
 
@@ -39,28 +39,28 @@ def run(
 ) -> None:
     """Play scenarios without a window."""
     planner = planner_name(planner)
-    scenarios = [load_with(file, stacking) for file in files]
+    scenarios = [load_with_stacking(file, stacking) for file in files]
     if trace:
         _prepare_folder(trace, files)
     compile_first(*kernel_packages(planner))
     check_planners(planner)
     table = new_table("map", "outcome", "seconds", "walls broken", "units lost", "worst tick", title=planner)
-    for place, (file, scenario) in enumerate(zip(files, scenarios, strict=True), 1):
+    for number, (file, scenario) in enumerate(zip(files, scenarios, strict=True), 1):
         name = Path(file).stem
-        with battle_progress(f"{plain(name)} ({place} of {len(files)})") as show, planners_aside():
+        with battle_progress(f"{escape_controls(name)} ({number} of {len(files)})") as show, planner_output_to_stderr():
             row = _play(name, scenario, planner, max_seconds, trace, show)
         if as_json:
             print_json(row)
-        figures = f"{row['seconds']:.2f}", row["walls_destroyed"], row["units_lost"], f"{row['tick_ms']['max']:.2f} ms"
-        table.add_row(plain(name), row["outcome"], *map(str, figures))
+        cells = f"{row['seconds']:.2f}", row["walls_destroyed"], row["units_lost"], f"{row['tick_ms']['max']:.2f} ms"
+        table.add_row(escape_controls(name), row["outcome"], *map(str, cells))
     if not as_json:
         console().print(table)
 
 
 def _prepare_folder(folder: Path, files: list[str]) -> None:
     stems = Counter(stem for stem, _ in {(Path(file).stem, Path(file).resolve()) for file in files})
-    if clash := [stem for stem, count in stems.items() if count > 1]:
-        raise BadInput(f"two files are named {clash[0]!r}, so one trace would replace the other. Rename one.")
+    if duplicates := [stem for stem, count in stems.items() if count > 1]:
+        raise BadInput(f"two files are named {duplicates[0]!r}, so one trace would replace the other. Rename one.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -70,6 +70,7 @@ def _prepare_folder(folder: Path, files: list[str]) -> None:
 def _play(
     name: str, scenario: Scenario, planner: str, max_seconds: float, folder: Path | None, show: Callable[[Battle], None]
 ) -> dict[str, Any]:
+    """Play one scenario, write its trace if a folder is given, and return its row of results."""
     trace = Trace()
 
     def after_tick(battle: Battle) -> None:
@@ -81,8 +82,8 @@ def _play(
         battle = Battle(scenario, planner)
         tick_ms = play_timed(battle, max_seconds, after_tick)
     if folder:
-        with writing(folder / f"{name}.npz") as draft:
-            trace.save(draft, scenario.unit_count)
+        with writing_atomically(folder / f"{name}.npz") as temporary:
+            trace.save(temporary, scenario.unit_count)
     result = dataclasses.asdict(battle.result()) | {"seconds": round(battle.seconds, 4)}
     heading = {"scenario": name, "planner": planner, "stacking": scenario.stacking}
     return heading | result | {"tick_ms": dataclasses.asdict(tick_ms)}

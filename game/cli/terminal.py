@@ -1,4 +1,4 @@
-"""What the commands write. Results go to standard output; progress and complaints go to standard error."""
+"""The commands' output. Results go to standard output, and progress and errors go to standard error."""
 
 import contextlib
 import json
@@ -27,25 +27,26 @@ from game.cli.errors import BadInput
 
 _Item = TypeVar("_Item")
 _LOG_SECONDS = 10
+"""Without a terminal, progress is printed as a line this often."""
 
 
 def console(stderr: bool = False) -> Console:
-    """Markup and emoji codes are off, so a map's name is shown as it was typed."""
+    """Return a console with markup and emoji codes turned off, so that a map's name is shown as it was typed."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def plain(text: str) -> str:
-    """A user's text with its control characters made visible, so that it cannot steer the terminal."""
+def escape_controls(text: str) -> str:
+    """Escape the control characters in a user's text, so that it cannot control the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def say(message: str) -> None:
-    """A remark beside the results."""
-    console(stderr=True).print(plain(message), soft_wrap=True)
+def print_note(message: str) -> None:
+    """Print a message to standard error, apart from the results."""
+    console(stderr=True).print(escape_controls(message), soft_wrap=True)
 
 
-def complain(message: str) -> None:
-    say(f"breachline: {message}")
+def print_error(message: str) -> None:
+    print_note(f"breachline: {message}")
 
 
 def print_json(value: Any) -> None:
@@ -53,8 +54,8 @@ def print_json(value: Any) -> None:
 
 
 @contextlib.contextmanager
-def saving(path: Path) -> Iterator[None]:
-    """If the file cannot be written inside this, the user is told."""
+def reporting_save_errors(path: Path) -> Iterator[None]:
+    """Turn an `OSError` inside this into a message that the file was not saved."""
     try:
         yield
     except OSError as error:
@@ -62,22 +63,22 @@ def saving(path: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """Gives a draft to write in a file's place. If that fails, the user is told and the old file is still whole."""
-    with saving(path), replacing(path, path.suffix) as draft:
-        yield draft
+def writing_atomically(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that then replaces the file. If writing fails, the user is told and the old file stays."""
+    with reporting_save_errors(path), replacing(path, path.suffix) as temporary:
+        yield temporary
 
 
-def planners_aside() -> contextlib.AbstractContextManager[object]:
-    """What another package's planner prints inside this goes to standard error, and not among the results."""
+def planner_output_to_stderr() -> contextlib.AbstractContextManager[object]:
+    """Send standard output to standard error, so that what a plug-in planner prints stays out of the results."""
     return contextlib.redirect_stdout(sys.stderr)
 
 
-def new_table(first: str, *figures: str, title: str | None = None) -> Table:
-    """A table with a column of names and right-aligned columns of figures."""
+def new_table(first: str, *number_headings: str, title: str | None = None) -> Table:
+    """Return a table with a first column of names, and right-aligned columns of numbers."""
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column(first, overflow="fold")
-    for heading in figures:
+    for heading in number_headings:
         table.add_column(heading, justify="right", overflow="fold")
     return table
 
@@ -107,22 +108,22 @@ def tracked(items: Iterable[_Item], total: int, label: str) -> Iterator[_Item]:
             yield item
             progress.advance(task)
             if progress.disable and time.monotonic() - logged > _LOG_SECONDS:
-                say(f"{label}: {done} of {total}")
+                print_note(f"{label}: {done} of {total}")
                 logged = time.monotonic()
 
 
 @contextlib.contextmanager
 def share_bar(label: str) -> Iterator[Callable[[float], None]]:
-    """Gives a function that shows a share from 0 to 1 on a bar or, with no terminal, in a line now and then."""
+    """Yield a function that shows progress from 0 to 1 on a bar or, with no terminal, in an occasional line."""
     with _progress(BarColumn(), TaskProgressColumn()) as progress:
         task = progress.add_task(label, total=1)
         logged = time.monotonic()
 
-        def show(share: float) -> None:
+        def show(fraction: float) -> None:
             nonlocal logged
-            progress.update(task, completed=share)
+            progress.update(task, completed=fraction)
             if progress.disable and time.monotonic() - logged > _LOG_SECONDS:
-                say(f"{label}: {share:.0%}")
+                print_note(f"{label}: {fraction:.0%}")
                 logged = time.monotonic()
 
         yield show
@@ -130,7 +131,7 @@ def share_bar(label: str) -> Iterator[Callable[[float], None]]:
 
 @contextlib.contextmanager
 def battle_progress(label: str) -> Iterator[Callable[[Battle], None]]:
-    """Gives a function to call after each tick. It draws from this thread only, so that no tick's time is disturbed."""
+    """Yield a function to call after each tick. It draws from this thread only, so it disturbs no tick's timing."""
     with _progress(auto_refresh=False) as progress:
         task = progress.add_task(label)
         shown = time.monotonic()
@@ -139,7 +140,10 @@ def battle_progress(label: str) -> Iterator[Callable[[Battle], None]]:
             nonlocal shown
             if time.monotonic() - shown > (_LOG_SECONDS if progress.disable else 0.1):
                 text = f"{label}: {battle.seconds:.0f} s played, {battle.world.site.buildings.standing} buildings left"
-                say(text) if progress.disable else progress.update(task, description=text, refresh=True)
+                if progress.disable:
+                    print_note(text)
+                else:
+                    progress.update(task, description=text, refresh=True)
                 shown = time.monotonic()
 
         yield show
