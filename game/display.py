@@ -1,4 +1,4 @@
-"""Finding out whether a window can open, before anything that needs one is imported."""
+"""Finds out whether a window can open, before anything that needs one is imported."""
 
 import contextlib
 import ctypes
@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-_NEEDS = (
+_NO_OPENGL_MESSAGE = (
     "Breachline draws with OpenGL 3.3, which could not be started here ({cause}). Update the graphics driver or, on"
     " Debian and Ubuntu, install libgl1, libegl1, libgl1-mesa-dri and libfontconfig1."
     " The commands run, compare, maps, oracle and bench work without it."
@@ -14,7 +14,7 @@ _NEEDS = (
 
 
 class NoOpenGL(Exception):
-    """The message explains, in plain words, why nothing can be drawn."""
+    """OpenGL could not be started. The message says why, in words for the player."""
 
 
 def has_display() -> bool:
@@ -56,4 +56,5 @@ def starting_opengl(headless: bool = False) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # A missing library, driver or version each fails in a way of its own.
-        raise NoOpenGL(_NEEDS.format(cause=str(error).split(". ")[0].rstrip(".") or type(error).__name__)) from error
+        cause = str(error).split(". ")[0].rstrip(".") or type(error).__name__
+        raise NoOpenGL(_NO_OPENGL_MESSAGE.format(cause=cause)) from error

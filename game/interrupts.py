@@ -1,4 +1,4 @@
-"""Ctrl-C, a closed terminal and a request to end, put off until the frame is whole."""
+"""Defers Ctrl-C, a closed terminal and a request to terminate until the current frame has finished."""
 
 import contextlib
 import signal
@@ -9,20 +9,21 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 
 @contextlib.contextmanager
-def noting_interrupts() -> Iterator[list[int]]:
-    """Gives a list of the signals that have come. A second Ctrl-C interrupts at once, in case a frame is stuck."""
-    noted: list[int] = []
+def deferring_interrupts() -> Iterator[list[int]]:
+    """Yield a list that collects the signals which arrive. A second Ctrl-C raises at once, in case a frame is stuck."""
+    received: list[int] = []
 
-    def note(number: int, _frame: object) -> None:
-        noted.append(number)
-        if len(noted) > 1 and number == signal.SIGINT:
+    def record(number: int, _frame: object) -> None:
+        received.append(number)
+        if len(received) > 1 and number == signal.SIGINT:
             raise KeyboardInterrupt
 
-    allowed = threading.current_thread() is threading.main_thread()
-    heeded = [number for number in _SIGNALS if allowed and signal.getsignal(number) != signal.SIG_IGN]  # as by nohup
-    before = {number: signal.signal(number, note) for number in heeded}
+    # Only the main thread may set handlers. A signal that is being ignored, as under nohup, stays ignored.
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    handled = [number for number in _SIGNALS if on_main_thread and signal.getsignal(number) != signal.SIG_IGN]
+    old_handlers = {number: signal.signal(number, record) for number in handled}
     try:
-        yield noted
+        yield received
     finally:
-        for number, handler in before.items():
+        for number, handler in old_handlers.items():
             signal.signal(number, handler)

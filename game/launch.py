@@ -26,21 +26,24 @@ def open_window(
     attended: bool = True,
     headless: bool = False,
 ) -> "GameWindow":
-    """A window that shows progress until the planners are ready, and then the scenario. May raise `NoOpenGL`."""
+    """Open a window that shows progress until the planners are ready, and then the scenario.
 
-    def tabs(host: "Host") -> list["Tab"]:
+    Pass `attended=False` when no player is there, as in profiling. This raises `NoOpenGL` if nothing can be drawn.
+    """
+
+    def make_tabs(host: "Host") -> list["Tab"]:
         from game.lab.tab import lab_tab
         from game.sandbox.tab import Sandbox
         from game.siege.tab import siege_tab
 
         return [Sandbox(host, scenario, path, planners), lab_tab(host), siege_tab(host)]
 
-    code = SandboxCode(planners, everything=attended)  # First, so that any compiling starts at once.
+    kernels = SandboxCode(planners, everything=attended)  # This comes first, so that any compiling starts at once.
     with starting_opengl(headless):
         from game.window import GameWindow
 
         window = GameWindow(settings, attended)
-    window.start(code, tabs)
+    window.start(kernels, make_tabs)
     return window
 
 

@@ -1,4 +1,4 @@
-"""A tab of which nothing is imported or built until it is first opened."""
+"""A tab that is not imported or built until it is first opened."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -13,18 +13,18 @@ from game.ui import theme, widgets
 from game.ui.shortcuts import Shortcut
 
 _WAITING_FRAME_SECONDS = 1 / 20
-"""While kernels compile, frames would only take the processor from them."""
+"""While kernels compile, frames are drawn slowly so as to leave the processor to the compiler."""
 
 
 class LazyTab:
-    """Shows progress while the kernels of `packages` compile, and then passes all on to the tab that `make` gives."""
+    """Shows progress while the kernels of `packages` compile, and then forwards every call to the tab from `make`."""
 
     def __init__(self, host: Host, title: str, packages: Sequence[str], make: Callable[[], Tab]) -> None:
         self._host = host
         self.title = title
         self._packages = packages
         self._make = make
-        self.code: Preparation | None = None
+        self.kernels: Preparation | None = None
         self.inner: Tab | None = None
 
     @property
@@ -44,9 +44,9 @@ class LazyTab:
             self.inner.top_bar(width)
 
     def interface(self, box: Box) -> None:
-        self.code = self.code or prepare(*self._packages)
+        self.kernels = self.kernels or prepare(*self._packages)
         try:
-            ready = self.inner is not None or self.code.done
+            ready = self.inner is not None or self.kernels.done
         except CompileError as error:
             self._heading(box, f"{self.title} could not start", str(error).strip().splitlines()[-1])
             return
@@ -57,8 +57,8 @@ class LazyTab:
             self._heading(
                 box, f"Preparing {self.title}", "Its code is being compiled for this computer. It is done once."
             )
-            share = self.code.share
-            widgets.progress(share, f"{share:.0%}", box.left + box.width / 2, box.top + box.height / 2)
+            progress = self.kernels.share
+            widgets.progress(progress, f"{progress:.0%}", box.left + box.width / 2, box.top + box.height / 2)
 
     def _heading(self, box: Box, heading: str, note: str) -> None:
         middle = box.left + box.width / 2
@@ -87,8 +87,11 @@ class LazyTab:
         else:
             self._host.dialogs.notify(f"{self.title} is still being prepared. Drop the file again in a moment.")
 
-    def before_quitting(self, go_on: Callable[[], None]) -> None:
-        self.inner.before_quitting(go_on) if self.inner else go_on()
+    def before_quitting(self, proceed: Callable[[], None]) -> None:
+        if self.inner:
+            self.inner.before_quitting(proceed)
+        else:
+            proceed()
 
     def close(self) -> None:
         if self.inner:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 SYSTEM: str = sys.platform
-"""Read at each call, so that a test can impose another system's ways."""
+"""The functions below read this at each call, so that a test can pretend to be on another system."""
 
 
 def is_macos() -> bool:
@@ -15,12 +15,12 @@ def is_macos() -> bool:
 
 
 def key_names(text: str) -> str:
-    """Our own words about keys, as this keyboard names them. On a Mac, ImGui gives Ctrl's part to Cmd."""
+    """Adapt text that names keys to this keyboard. On a Mac, ImGui uses Cmd in place of Ctrl."""
     return text.replace("Ctrl+", "Cmd+") if is_macos() else text
 
 
 def other_drives(folder: Path) -> list[str]:
-    """On Windows no folder lies above the drives, so the top of each stands in for one."""
+    """At the root of a Windows drive, return the other drives, since no parent folder lists them."""
     if SYSTEM != "win32" or folder.parent != folder:
         return []
     present = ctypes.windll.kernel32.GetLogicalDrives()  # type: ignore[attr-defined, unused-ignore]

@@ -1,4 +1,4 @@
-"""What the game remembers between runs, and the folders that it keeps it in."""
+"""The settings that the game remembers between runs, and the folders that it keeps its files in."""
 
 import logging
 import os
@@ -13,10 +13,11 @@ import platformdirs
 from engine.scenario.atomic_write import replacing
 
 HOME_VARIABLE = "BREACHLINE_HOME"
-"""Names one folder to use in place of the user's own."""
-LEAST_SIZE = (700, 560)
-_MOST_RECENT = 8
-_MOST_CHARACTERS = 2**20
+"""If this environment variable is set, it names one folder to use in place of the user's own."""
+MIN_WINDOW_SIZE = (700, 560)
+_MAX_RECENT_FILES = 8
+_MAX_CHARACTERS = 2**20
+"""No more than this much of a settings file is read, in case it is some other, huge file."""
 _log = logging.getLogger(__name__)
 
 
@@ -29,6 +30,8 @@ def data_folder() -> Path:
 
 
 class Settings(msgspec.Struct):
+    """The options that are saved in settings.json."""
+
     width: Annotated[int, msgspec.Meta(ge=1, le=16_384)] = 1400
     height: Annotated[int, msgspec.Meta(ge=1, le=16_384)] = 860
     fullscreen: bool = False
@@ -42,23 +45,27 @@ class Settings(msgspec.Struct):
     recent_files: list[str] = []
 
     def remember_file(self, path: Path) -> None:
-        self.recent_files = _latest([str(path), *self.recent_files])
+        """Put a file at the top of the recent files."""
+        self.recent_files = _trim_recent([str(path), *self.recent_files])
 
 
-def _latest(names: list[str]) -> list[str]:
-    """Without repeats, or names that are not text and so can be neither shown nor saved."""
-    return [name for name in dict.fromkeys(names) if not re.search("[\0\ud800-\udfff]", name)][:_MOST_RECENT]
+def _trim_recent(names: list[str]) -> list[str]:
+    """Trim a list of recent files. Repeats go, as do names that are not valid text and cannot be shown or saved."""
+    return [name for name in dict.fromkeys(names) if not re.search("[\0\ud800-\udfff]", name)][:_MAX_RECENT_FILES]
 
 
-def _file() -> Path:
+def _settings_path() -> Path:
     return config_folder() / "settings.json"
 
 
 def read_settings(path: Path) -> tuple[dict[str, Any], str]:
-    """The file's keys, less any that are wrong, and what was wrong. Unknown keys may be a later version's, and stay."""
+    """Return the file's valid keys, and a description of what was wrong with it, if anything.
+
+    Unknown keys are kept, since they may belong to a later version.
+    """
     try:
         with path.open(encoding="utf-8-sig") as file:
-            saved = msgspec.json.decode(file.read(_MOST_CHARACTERS), type=dict[str, Any])
+            saved = msgspec.json.decode(file.read(_MAX_CHARACTERS), type=dict[str, Any])
     except (FileNotFoundError, NotADirectoryError):
         return {}, ""
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -74,26 +81,26 @@ def read_settings(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def load_settings() -> Settings:
-    """The saved settings, with defaults for what cannot be read."""
-    saved, fault = read_settings(_file())
+    """Return the saved settings, with defaults for whatever cannot be read."""
+    saved, fault = read_settings(_settings_path())
     if fault:
-        _log.warning("breachline: %s: %s. The defaults stand in for what cannot be read.", _file(), fault)
+        _log.warning("breachline: %s: %s. The defaults stand in for what cannot be read.", _settings_path(), fault)
     settings = msgspec.convert(saved, Settings, strict=False)
-    settings.recent_files = _latest(settings.recent_files)
+    settings.recent_files = _trim_recent(settings.recent_files)
     return settings
 
 
 def save_settings(settings: Settings) -> None:
-    """A read-only home costs the player their options, and no more. A damaged file is kept beside the new one."""
-    saved, fault = read_settings(_file())
+    """Save the settings, or log a warning if that fails. A damaged file is kept beside the new one."""
+    saved, fault = read_settings(_settings_path())
     # Another window may have opened files since this one read the list.
-    recent = _latest([*settings.recent_files, *msgspec.convert(saved, Settings, strict=False).recent_files])
+    recent = _trim_recent([*settings.recent_files, *msgspec.convert(saved, Settings, strict=False).recent_files])
     merged = saved | msgspec.to_builtins(settings) | {"recent_files": recent}
     try:
         config_folder().mkdir(parents=True, exist_ok=True)
         if fault:
-            shutil.copyfile(_file(), _file().with_suffix(".damaged.json"))
-        with replacing(_file()) as draft:
-            draft.write_bytes(msgspec.json.format(msgspec.json.encode(merged)))
+            shutil.copyfile(_settings_path(), _settings_path().with_suffix(".damaged.json"))
+        with replacing(_settings_path()) as temporary:
+            temporary.write_bytes(msgspec.json.format(msgspec.json.encode(merged)))
     except OSError as error:
-        _log.warning("breachline: %s: the settings were not saved: %s", _file(), error.strerror or error)
+        _log.warning("breachline: %s: the settings were not saved: %s", _settings_path(), error.strerror or error)

@@ -1,4 +1,4 @@
-"""What surrounds the tabs: the top bar, the help, the loading screen and the keys that work everywhere."""
+"""Everything round the tabs: the top bar, the help, the loading screen and the keys that work everywhere."""
 
 import math
 import time
@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from assets_code.icon import icon_image
-from game.profiling.overlay import Overlay
+from game.profiling.overlay import ProfilerOverlay
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
 from game.settings import data_folder
@@ -19,6 +19,8 @@ from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut, list_shortcuts, listen
 
 _TOP_BAR_HEIGHT = 46
+_READOUT_FRAMES = 20
+"""The frame time in the top bar is the mean of this many frames, and is refreshed that often."""
 _ROOT_FLAGS = (
     imgui.WindowFlags_.no_decoration
     | imgui.WindowFlags_.no_background
@@ -29,13 +31,15 @@ _ROOT_FLAGS = (
 
 
 class Shell:
+    """Builds the window's interface, and hands the area under the top bar to the open tab."""
+
     def __init__(self, host: Host, renderer: str, quit_game: Callable[[], None]) -> None:
         self._host = host
         self._renderer = renderer
         self.tabs: list[Tab] = []
         self._open = 0
         self._pictures = Pictures(host.stage.ctx)
-        self._overlay = Overlay()
+        self._overlay = ProfilerOverlay()
         self._profiler = Profiler()
         self._readout = ""
         self._shortcuts_while_loading = [
@@ -52,12 +56,14 @@ class Shell:
 
     @property
     def tab(self) -> Tab | None:
+        """The open tab, or None while the engine is loading."""
         return self.tabs[self._open] if self.tabs else None
 
     def open_file(self, path: Path) -> None:
         self.tabs[self._open].open_file(path)
 
     def interface(self, profiler: Profiler) -> None:
+        """Build this frame's whole interface, and act on its input."""
         host = self._host
         size = imgui.get_io().display_size
         self._profiler = profiler
@@ -68,7 +74,7 @@ class Shell:
         imgui.pop_style_var()
         if self.tab is None:
             listen(self._shortcuts_while_loading)
-            self._loading(size.x, size.y)
+            self._loading_screen(size.x, size.y)
         else:
             if not host.dialogs.is_open:
                 listen([*self.tab.shortcuts, *self._shortcuts])
@@ -81,47 +87,55 @@ class Shell:
             self._overlay.show(profiler, host.settings, self._renderer, self._save_capture)
         host.dialogs.show()
 
-    def _loading(self, width: float, height: float) -> None:
+    def _loading_screen(self, width: float, height: float) -> None:
         top = height / 2 - 150
         imgui.set_cursor_screen_pos((width / 2 - 64, top - 10 * abs(math.sin(imgui.get_time() * 4))))
         imgui.image(self._pictures.of(icon_image, 192), (128, 128))
         with theme.bold(36):
             widgets.centred("Breachline", width / 2, top + 140, palette.ACCENT)
         widgets.centred("Compiling the engine for this computer. It is done once.", width / 2, top + 196, palette.TEXT)
-        share = self._host.code.first_screen.share
-        widgets.progress(share, f"{share:.0%}", width / 2, top + 230)
+        progress = self._host.kernels.first_screen.share
+        widgets.progress(progress, f"{progress:.0%}", width / 2, top + 230)
 
     def _top_bar(self, width: float) -> None:
-        roomy = width >= 1000
+        wide = width >= 1000
         backgrounds.add(Box(0, 0, width, _TOP_BAR_HEIGHT), palette.PANEL)
         imgui.set_cursor_screen_pos((theme.MARGIN, 8))
         imgui.image(self._pictures.of(icon_image, 64), (30, 30))
         imgui.same_line()
-        if roomy:
+        if wide:
             with theme.bold(20):
                 imgui.set_cursor_pos_y(13)
                 widgets.text("Breachline", palette.ACCENT)
             imgui.same_line(0, 18)
-        for index, tab in enumerate(self.tabs if len(self.tabs) > 1 else []):
+        if len(self.tabs) > 1:
+            self._tab_buttons()
+        right = width - theme.MARGIN - (3 * 40 + (140 if wide else 62))
+        imgui.set_cursor_screen_pos((widgets.cursor()[0], 8))
+        self.tabs[self._open].top_bar(right - widgets.cursor()[0] - 6)
+        imgui.set_cursor_screen_pos((right, 8))
+        self._window_buttons(wide)
+
+    def _tab_buttons(self) -> None:
+        for index, tab in enumerate(self.tabs):
             imgui.set_cursor_pos_y(8)
             if widgets.button(tab.title, lit=index == self._open):
                 self._open = index
             imgui.same_line()
-        right = width - theme.MARGIN - (3 * 40 + (140 if roomy else 62))
-        imgui.set_cursor_screen_pos((widgets.cursor()[0], 8))
-        self.tabs[self._open].top_bar(right - widgets.cursor()[0] - 6)
-        imgui.set_cursor_screen_pos((right, 8))
-        self._window_buttons(roomy)
 
-    def _window_buttons(self, roomy: bool) -> None:
-        settings = self._host.settings
+    def _update_readout(self, wide: bool) -> None:
         frames = self._profiler.frames
-        if frames and (imgui.get_frame_count() % 20 == 0 or not self._readout or roomy != ("fps" in self._readout)):
-            latest = [frames[-back].total_ms for back in range(1, min(len(frames), 20) + 1)]
+        width_changed = wide != ("fps" in self._readout)
+        if frames and (imgui.get_frame_count() % _READOUT_FRAMES == 0 or not self._readout or width_changed):
+            latest = [frames[-back].total_ms for back in range(1, min(len(frames), _READOUT_FRAMES) + 1)]
             ms = max(sum(latest) / len(latest), 0.01)
-            self._readout = f"{1e3 / ms:.0f} fps · {ms:.1f} ms" if roomy else f"{ms:.0f} ms"
+            self._readout = f"{1e3 / ms:.0f} fps · {ms:.1f} ms" if wide else f"{ms:.0f} ms"
+
+    def _window_buttons(self, wide: bool) -> None:
+        settings = self._host.settings
+        self._update_readout(wide)
         tip = "The time of a frame. Click for the profiler (F3)"
-        if widgets.button(f"{self._readout}###profiler", tip, lit=settings.profiler, width=140 if roomy else 62):
+        if widgets.button(f"{self._readout}###profiler", tip, lit=settings.profiler, width=140 if wide else 62):
             self._toggle("profiler")
         imgui.same_line()
         if widgets.icon_button(icons.MUTED if settings.muted else icons.SOUND, "sound", "Sound"):

@@ -1,4 +1,4 @@
-"""What the window asks of a tab, and what it lends to one."""
+"""The protocol that a tab follows, and the services that the window gives it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,19 +16,21 @@ from game.ui.shortcuts import Shortcut
 
 @dataclass(frozen=True)
 class Host:
+    """The window's services that all tabs share."""
+
     stage: Stage
     settings: Settings
     audio: Audio
     dialogs: Dialogs
-    code: SandboxCode
+    kernels: SandboxCode
     attended: bool
-    """False when no player is there, and nothing may be asked of one or kept for one."""
+    """False when no player is there, as in profiling. Nothing may then be asked of the player or saved for them."""
 
 
 class Tab(Protocol):
     """Each frame the open tab gets `top_bar`, `interface`, `advance`, `fill` and `draw`, in that order.
 
-    While nobody touches the window, a tab with a `moving_area` gets the first two in some frames only.
+    While there is no input, a tab with a `moving_area` gets the first two calls in only some of the frames.
     """
 
     title: str
@@ -49,7 +51,10 @@ class Tab(Protocol):
 
     @property
     def moving_area(self) -> Box | None:
-        """The part that changes between two builds of the interface; None if that must be built in every frame."""
+        """The part of the window that can change without the interface being rebuilt.
+
+        Return None if the interface must be rebuilt in every frame.
+        """
         ...
 
     def interface(self, box: Box) -> None:
@@ -65,17 +70,20 @@ class Tab(Protocol):
         ...
 
     def draw(self) -> None:
-        """Draw, beneath the controls."""
+        """Draw the tab's own graphics, which lie beneath the controls."""
         ...
 
     def open_file(self, path: Path) -> None:
-        """A file was dropped on the window."""
+        """Handle a file that was dropped on the window."""
         ...
 
-    def before_quitting(self, go_on: Callable[[], None]) -> None:
-        """Call `go_on`, now or once the player has agreed to lose what is unsaved."""
+    def before_quitting(self, proceed: Callable[[], None]) -> None:
+        """Call `proceed`, now or once the player has agreed to lose what is unsaved."""
         ...
 
     def close(self) -> None:
-        """The window is closing. After an interrupt or a fault, `before_quitting` has not been called."""
+        """Called when the window closes.
+
+        After an interrupt or an error, `before_quitting` has not been called first.
+        """
         ...

@@ -1,4 +1,4 @@
-"""The window: its life, and the order of the work in a frame."""
+"""The game's window: how it opens and closes, and the order of the work in a frame."""
 
 import contextlib
 import functools
@@ -19,57 +19,65 @@ from assets_code.icon import icon_image
 from game import platforms
 from game.audio import Audio
 from game.frame_loop import FrameLoop
-from game.interrupts import noting_interrupts
+from game.interrupts import deferring_interrupts
 from game.preparation import SandboxCode
 from game.profiling.gpu import GpuTimer
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
 from game.render.render_context import Stage
-from game.settings import LEAST_SIZE, Settings, save_settings
+from game.settings import MIN_WINDOW_SIZE, Settings, save_settings
 from game.shell import Shell
 from game.tab import Host, Tab
 from game.ui.backend import Backend
 from game.ui.dialogs import Dialogs
-from game.ui.refresh_rate import Pace
+from game.ui.refresh_rate import RefreshLimiter
 
 _LOADING_FRAME_SECONDS = 1 / 15
-"""While the engine compiles, frames would only take the processor from it."""
-_LEAST_SYNCED_FRAME_SECONDS = 1 / 250
+"""While the engine compiles, frames are drawn slowly so as to leave the processor to the compiler."""
+_MIN_SYNCED_FRAME_SECONDS = 1 / 250
 _SYNCED_FRAME_SECONDS = 1 / 60
+_SIGNAL_EXIT_BASE = 128
+"""By the shell's convention, a process that a signal ends exits with this plus the signal's number."""
 
 
-def _system_units(pixels_per_point: float) -> float:
-    """To a point. pyglet leaves a screen's size and a window's least size in these: pixels, except on macOS."""
+def _system_units_per_point(pixels_per_point: float) -> float:
+    """Return the system's units per point.
+
+    pyglet gives a screen's size and takes a window's minimum size in these units, which are pixels except on macOS.
+    """
     return 1 if platforms.is_macos() else pixels_per_point
 
 
 class GameWindow(arcade.Window):
+    """The one window. Call `start` to give it its tabs, and then `play` or `play_frames`."""
+
     def __init__(self, settings: Settings, attended: bool) -> None:
         self.settings = settings
         self._attended = attended
         self._loop: FrameLoop | None = None
-        width, height = max(settings.width, LEAST_SIZE[0]), max(settings.height, LEAST_SIZE[1])
+        width, height = max(settings.width, MIN_WINDOW_SIZE[0]), max(settings.height, MIN_WINDOW_SIZE[1])
         if attended:
             screen = pyglet.display.get_display().get_default_screen()
-            scale = _system_units(screen.get_scale())
+            scale = _system_units_per_point(screen.get_scale())
             width, height = min(width, int(screen.width / scale)), min(height, int(screen.height / scale))
         super().__init__(width, height, "Breachline", resizable=True, antialiasing=False, vsync=settings.vsync)
-        pyglet.clock.unschedule(self._dispatch_frame)  # arcade's own timer, which would ask for frames between ours
+        # arcade's own timer would ask for extra frames between ours.
+        pyglet.clock.unschedule(self._dispatch_frame)
         self.stage = Stage(self.ctx)
         self.profiler = Profiler()
         self._gpu = GpuTimer()
         self.renderer_name: str = self.ctx.info.RENDERER
         self._backend = Backend(self)
-        self._pace = Pace(self)
+        self._refresh_limiter = RefreshLimiter(self)
         self.file_to_open: Path | None = None
-        """It waits while the engine loads, and for the answer to a dialog, which is about the map that is open."""
-        self._synced = settings.vsync
+        """A file to open as soon as the engine has loaded and no dialog is asking about the current map."""
+        self._vsync_on = settings.vsync
         self._quitting = False
-        self._software = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
+        self._is_software_renderer = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
         # Mesa's software renderer shows a frame by copying it, so the next need only redraw what has moved.
         self._keeps_pixels = sys.platform == "linux" and "llvmpipe" in self.renderer_name
         if attended:
-            self.set_minimum_size(*(round(side * _system_units(self.scale)) for side in LEAST_SIZE))
+            self.set_minimum_size(*(round(side * _system_units_per_point(self.scale)) for side in MIN_WINDOW_SIZE))
             icons = (pyglet.image.ImageData(px, px, "RGBA", icon_image(px).tobytes(), -4 * px) for px in (32, 64))
             self.set_icon(*icons)
 
@@ -77,29 +85,31 @@ class GameWindow(arcade.Window):
         self._file_drops = True  # arcade's constructor does not pass this option on to pyglet.
         super()._create()
 
-    def start(self, code: SandboxCode, make_tabs: Callable[[Host], list[Tab]]) -> None:
+    def start(self, kernels: SandboxCode, make_tabs: Callable[[Host], list[Tab]]) -> None:
+        """Show the loading screen. `make_tabs` is called once the first screen's kernels are ready."""
         audio = Audio(self.settings, self._attended)
-        self.host = Host(self.stage, self.settings, audio, Dialogs(), code, self._attended)
+        self.host = Host(self.stage, self.settings, audio, Dialogs(), kernels, self._attended)
         self.shell = Shell(self.host, self.renderer_name, self.on_close)
         self._make_tabs = make_tabs
 
     def play(self) -> int:
         """Run until the player closes the window or a signal comes, and return the exit status."""
         platforms.make_quit_close_the_window()
-        with noting_interrupts() as signals, contextlib.ExitStack() as closing:
+        with deferring_interrupts() as signals, contextlib.ExitStack() as closing:
             closing.callback(self.close)
             closing.callback(save_settings, self.settings)
 
             def next_frame(seconds: float) -> bool:
-                self.frame(seconds, self._least_frame_seconds())
+                self.frame(seconds, self._min_frame_seconds())
                 return not (self._quitting or signals)
 
             try:
                 self._run_loop(next_frame)
             finally:
-                for tab in reversed(self.shell.tabs):  # Each gets to keep its work, whichever of them is at fault.
+                # The exit stack closes every tab, so each saves its work even if another one raises.
+                for tab in reversed(self.shell.tabs):
                     closing.callback(tab.close)
-        return 128 + signals[0] if signals else 0
+        return _SIGNAL_EXIT_BASE + signals[0] if signals else 0
 
     def play_frames(self, frame_seconds: Iterable[float]) -> None:
         """Draw a frame for each item, in which that much time passes. The next item is taken once it is drawn."""
@@ -121,29 +131,38 @@ class GameWindow(arcade.Window):
             self._loop = None
 
     def draw(self, dt: float) -> None:
-        """pyglet calls this for each frame, and while the window is resized. Its own would flip without drawing."""
+        """pyglet calls this for each frame, and while the window is resized.
+
+        Its own version would flip without drawing.
+        """
         if self._loop:
             self._loop.draw(dt)
 
-    def _least_frame_seconds(self) -> float:
-        """A software renderer, or a hidden window, takes the vsync switch and ignores it."""
+    def _min_frame_seconds(self) -> float:
+        """Return the frame limiter's interval.
+
+        It is needed because a software renderer or a hidden window accepts vsync and then ignores it.
+        """
         if not self.shell.tabs:
             return _LOADING_FRAME_SECONDS
-        return self._synced * (_SYNCED_FRAME_SECONDS if self._software else _LEAST_SYNCED_FRAME_SECONDS)
+        if not self._vsync_on:
+            return 0.0
+        return _SYNCED_FRAME_SECONDS if self._is_software_renderer else _MIN_SYNCED_FRAME_SECONDS
 
-    def frame(self, seconds: float, least_seconds: float = 0.0) -> None:
+    def frame(self, seconds: float, min_seconds: float = 0.0) -> None:
         """Act on the input that has come, let `seconds` pass, and show the result."""
         profiler = self.profiler
         if gl.current_context is not self.context:
             self.switch_to()
-        self._follow_settings()
-        if not self.shell.tabs and self.host.code.first_screen.done:
+        self._apply_settings()
+        if not self.shell.tabs and self.host.kernels.first_screen.done:
             self.shell.tabs = self._make_tabs(self.host)
             gc.freeze()  # A full collection would otherwise walk every module's objects in mid-frame.
         self.stage.pixels_per_point = self.get_pixel_ratio()
-        moving = self.shell.tab.moving_area if self.shell.tab and not self.host.dialogs.is_open else None
-        if (owed_seconds := self._pace.due(seconds, urgent=moving is None)) is not None:
-            self._build_interface(owed_seconds)
+        moving_area = self.shell.tab.moving_area if self.shell.tab and not self.host.dialogs.is_open else None
+        interface_seconds = self._refresh_limiter.due(seconds, urgent=moving_area is None)
+        if interface_seconds is not None:
+            self._build_interface(interface_seconds)
         profiler.lap("interface")
         if tab := self.shell.tab:
             profiler.count_planning(tab.advance(seconds))
@@ -151,15 +170,16 @@ class GameWindow(arcade.Window):
             tab.fill(seconds)
             profiler.lap("buffers")
         with self._gpu.timing(profiler.current):
-            self.redraw(moving if owed_seconds is None and self._keeps_pixels else None)
-        if self._synced:
+            self.redraw(moving_area if interface_seconds is None and self._keeps_pixels else None)
+        if self._vsync_on:
             platforms.wait_for_screen(self.fullscreen)
         self.flip()
         if self.headless:
             self.ctx.finish()  # With no screen to wait for, frames would only queue up.
         profiler.lap("drawing")
-        if (early := profiler.current.start_seconds + least_seconds - time.perf_counter()) > 0:
-            time.sleep(early)
+        spare_seconds = profiler.current.start_seconds + min_seconds - time.perf_counter()
+        if spare_seconds > 0:
+            time.sleep(spare_seconds)
         profiler.lap(None)
         profiler.end_frame()
 
@@ -178,7 +198,7 @@ class GameWindow(arcade.Window):
         self.ctx.screen.use()
         self.ctx.screen.viewport = (0, 0, *self.get_size())
         if only is None:
-            # Not arcade's clear, which also clears a depth buffer that nothing here uses.
+            # arcade's own clear would also clear a depth buffer, which nothing here uses.
             red, green, blue = (channel / 255 for channel in palette.BACKGROUND)
             gl.glClearColor(red, green, blue, 1)
             gl.glClear(gl.GL_COLOR_BUFFER_BIT)
@@ -187,24 +207,25 @@ class GameWindow(arcade.Window):
         self._backend.draw(area)
 
     def screenshot(self) -> Image.Image:
-        """The last frame."""
+        """Return a picture of the last frame."""
         self.redraw()
         size = self.get_framebuffer_size()
         pixels = self.ctx.screen.read(viewport=(0, 0, *size), components=4)
         return Image.frombytes("RGBA", size, pixels).convert("RGB").transpose(Image.Transpose.FLIP_TOP_BOTTOM)
 
-    def _follow_settings(self) -> None:
+    def _apply_settings(self) -> None:
         settings = self.settings
         tab = self.shell.tab
-        if settings.vsync != self._synced:
-            self._synced = settings.vsync
+        if settings.vsync != self._vsync_on:
+            self._vsync_on = settings.vsync
             self.set_vsync(settings.vsync)
         if settings.fullscreen != self.fullscreen:
             self.set_fullscreen(settings.fullscreen)
             self._backend.input.release_keys()
         elif not self.fullscreen:
             settings.width, settings.height = self.get_size()
-        if (caption := f"{tab.caption} - Breachline" if tab else "Breachline") != self.caption:
+        caption = f"{tab.caption} - Breachline" if tab else "Breachline"
+        if caption != self.caption:
             self.set_caption(caption)
 
     def on_file_drop(self, _x: int, _y: int, paths: list[str]) -> None:
@@ -217,7 +238,7 @@ class GameWindow(arcade.Window):
         def agree() -> None:
             self._quitting = True
 
-        go_on: Callable[[], None] = agree
+        proceed: Callable[[], None] = agree
         for tab in reversed(self.shell.tabs):
-            go_on = functools.partial(tab.before_quitting, go_on)
-        go_on()
+            proceed = functools.partial(tab.before_quitting, proceed)
+        proceed()

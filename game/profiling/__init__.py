@@ -1,1 +1,1 @@
-"""Where the time of a frame goes: measuring it, showing it and saving it."""
+"""Measures where the time of a frame goes, shows it, and saves it."""

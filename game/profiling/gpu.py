@@ -1,4 +1,4 @@
-"""GPU time from a ring of timer queries. Each is read several frames late, so that nothing waits for it."""
+"""Measures GPU time with a ring of timer queries. Each is read several frames late, so that nothing waits for it."""
 
 import contextlib
 from collections.abc import Iterator
@@ -7,30 +7,33 @@ from pyglet import gl
 
 from game.profiling.profiler import Frame
 
-_RING = 4
+_QUERY_COUNT = 4
+_MAX_PLAUSIBLE_NS = 1e10
+"""A driver's first answer can be the reading of its clock instead of a duration. Anything this long is ignored."""
 
 
 class GpuTimer:
+    """Times the drawing of each frame on the GPU."""
+
     def __init__(self) -> None:
-        self._queries = (gl.GLuint * _RING)()
-        gl.glGenQueries(_RING, self._queries)
-        self._frames: list[Frame | None] = [None] * _RING
-        self._turn = 0
+        self._queries = (gl.GLuint * _QUERY_COUNT)()
+        gl.glGenQueries(_QUERY_COUNT, self._queries)
+        self._frames: list[Frame | None] = [None] * _QUERY_COUNT
+        self._slot = 0
 
     @contextlib.contextmanager
     def timing(self, frame: Frame) -> Iterator[None]:
-        """Time the drawing inside; `frame.gpu_ms` is filled in later."""
-        self._turn = (self._turn + 1) % _RING
-        query = self._queries[self._turn]
-        earlier = self._frames[self._turn]
+        """Time the drawing inside this. `frame.gpu_ms` is filled in a few frames later."""
+        self._slot = (self._slot + 1) % _QUERY_COUNT
+        query = self._queries[self._slot]
+        earlier = self._frames[self._slot]
         value = gl.GLuint64()
         if earlier:
             gl.glGetQueryObjectui64v(query, gl.GL_QUERY_RESULT_AVAILABLE, value)
             if value.value:
                 gl.glGetQueryObjectui64v(query, gl.GL_QUERY_RESULT, value)
-                # A driver's first answer can be its whole clock, and not a span of it.
-                earlier.gpu_ms = value.value / 1e6 if value.value < 1e10 else None
-        self._frames[self._turn] = frame
+                earlier.gpu_ms = value.value / 1e6 if value.value < _MAX_PLAUSIBLE_NS else None
+        self._frames[self._slot] = frame
         gl.glBeginQuery(gl.GL_TIME_ELAPSED, query)
         try:
             yield

@@ -1,4 +1,4 @@
-"""The time of each frame, split into phases."""
+"""Records the time of each frame, split into phases."""
 
 import csv
 import json
@@ -19,6 +19,8 @@ OWN_PHASES = PHASES[:4]
 
 @dataclass
 class Frame:
+    """The times of one frame."""
+
     start_seconds: float
     phase_ms: dict[str, float] = field(default_factory=lambda: dict.fromkeys(PHASES, 0.0))
     total_ms: float = 0.0
@@ -30,16 +32,18 @@ class Frame:
         return sum(self.phase_ms[phase] for phase in OWN_PHASES)
 
 
-def spread(values_ms: Iterable[float]) -> dict[str, float] | None:
-    """The mean, the 99th percentile and the worst; None of no values."""
+def time_stats(values_ms: Iterable[float]) -> dict[str, float] | None:
+    """Return the mean, the 99th percentile and the maximum, or None if there are no values."""
     values = np.fromiter(values_ms, float)
     if not len(values):
         return None
-    figures = {"mean": values.mean(), "p99": np.percentile(values, 99), "max": values.max()}
-    return {name: round(float(figure), 3) for name, figure in figures.items()}
+    stats = {"mean": values.mean(), "p99": np.percentile(values, 99), "max": values.max()}
+    return {name: round(float(figure), 3) for name, figure in stats.items()}
 
 
 class Profiler:
+    """Keeps the times of the latest frames. Call `lap` after each phase, and `end_frame` after each frame."""
+
     def __init__(self, kept_frames: int = 600) -> None:
         self.frames: deque[Frame] = deque(maxlen=kept_frames)
         self._lap_seconds = time.perf_counter()
@@ -53,7 +57,7 @@ class Profiler:
         self._lap_seconds = now
 
     def count_planning(self, seconds: float) -> None:
-        """Planning happens inside the simulation, which measures it."""
+        """Move time from the simulation's phase to planning, which happens inside the simulation."""
         self.current.phase_ms["planning"] += 1e3 * seconds
         self.current.phase_ms["simulation"] -= 1e3 * seconds
 
@@ -63,10 +67,11 @@ class Profiler:
         self.current = Frame(self._lap_seconds)
 
     def summary(self) -> dict[str, dict[str, float] | None]:
+        """Return the statistics of the kept frames' total, CPU and GPU times."""
         return {
-            "frame_ms": spread(frame.total_ms for frame in self.frames),
-            "cpu_ms": spread(frame.cpu_ms for frame in self.frames),
-            "gpu_ms": spread(frame.gpu_ms for frame in self.frames if frame.gpu_ms is not None),
+            "frame_ms": time_stats(frame.total_ms for frame in self.frames),
+            "cpu_ms": time_stats(frame.cpu_ms for frame in self.frames),
+            "gpu_ms": time_stats(frame.gpu_ms for frame in self.frames if frame.gpu_ms is not None),
         }
 
     def save(self, stem: Path, renderer: str) -> None:
@@ -75,26 +80,28 @@ class Profiler:
         events = [event for frame in self.frames for event in _trace_events(frame, self.frames[0].start_seconds)]
         trace = {"traceEvents": events, "displayTimeUnit": "ms", "otherData": {"renderer": renderer}}
         # Both are written before either takes an old file's place.
-        with replacing(f"{stem}.csv") as table_draft, replacing(f"{stem}.json") as trace_draft:
-            self._write_table(table_draft)
-            trace_draft.write_text(json.dumps(trace), encoding="utf-8")
+        with replacing(f"{stem}.csv") as csv_path, replacing(f"{stem}.json") as trace_path:
+            self._write_table(csv_path)
+            trace_path.write_text(json.dumps(trace), encoding="utf-8")
 
     def _write_table(self, path: Path) -> None:
         with path.open("w", newline="", encoding="utf-8") as file:
             table = csv.writer(file)
             table.writerow(["frame", "frame_ms", *(f"{phase}_ms" for phase in PHASES), "gpu_ms"])
             for index, frame in enumerate(self.frames):
-                figures = (frame.total_ms, *frame.phase_ms.values(), frame.gpu_ms)
-                table.writerow([index, *("" if ms is None else f"{ms:.3f}" for ms in figures)])
+                stats = (frame.total_ms, *frame.phase_ms.values(), frame.gpu_ms)
+                table.writerow([index, *("" if ms is None else f"{ms:.3f}" for ms in stats)])
 
 
 def _trace_events(frame: Frame, origin_seconds: float) -> list[dict[str, object]]:
     """A frame's phases are laid end to end inside it, in whole microseconds so that they nest exactly."""
-    start_us = now_us = int(1e6 * (frame.start_seconds - origin_seconds))
+    start_us = int(1e6 * (frame.start_seconds - origin_seconds))
+    now_us = start_us
     spans = [("frame", start_us, int(1e3 * frame.total_ms))]
     for phase, ms in frame.phase_ms.items():
-        spans.append((phase, now_us, max(int(1e3 * ms), 0)))
-        now_us += spans[-1][2]
+        duration_us = max(int(1e3 * ms), 0)
+        spans.append((phase, now_us, duration_us))
+        now_us += duration_us
     events: list[dict[str, object]] = [
         {"name": name, "ph": "X", "ts": at_us, "dur": length_us, "pid": 1, "tid": 1} for name, at_us, length_us in spans
     ]

@@ -11,7 +11,7 @@ from PIL import Image
 from pyglet import gl
 
 _SIDE_PX = 2048
-_MOST_FRAMES = 1024
+_MAX_FRAMES = 1024
 _MIP_LEVELS = 4
 _GUTTER_PX = 2 ** (_MIP_LEVELS - 1)
 """The gap between sprites is one texel of the smallest mipmap, so that no sprite bleeds into its neighbour."""
@@ -50,7 +50,7 @@ class Atlas:
         self.texture = ctx.texture((_SIDE_PX, _SIDE_PX), data=bytes(4 * _SIDE_PX**2))
         _add_clear_mipmaps(self.texture)
         self.texture.filter = ctx.LINEAR_MIPMAP_NEAREST, ctx.LINEAR
-        self.rects = ctx.texture((_MOST_FRAMES, 2), dtype="f4", filter=(ctx.NEAREST, ctx.NEAREST))
+        self.rects = ctx.texture((_MAX_FRAMES, 2), dtype="f4", filter=(ctx.NEAREST, ctx.NEAREST))
         """Each frame has a column. Row 0 is its rectangle in the texture, and row 1 is its visible part."""
         self._frames: dict[Hashable, int] = {}
         self._next_free_by_height: dict[int, tuple[int, int]] = {}
@@ -69,7 +69,7 @@ class Atlas:
     def _add(self, image: Image.Image, inset_px: int = 0) -> int:
         width = math.ceil(image.width / _GUTTER_PX) * _GUTTER_PX
         height = math.ceil(image.height / _GUTTER_PX) * _GUTTER_PX
-        if self._count == _MOST_FRAMES:
+        if self._count == _MAX_FRAMES:
             return SOLID
         corner = self._allocate(width + _GUTTER_PX, height + _GUTTER_PX)
         if corner is None:

@@ -12,7 +12,7 @@ from game.render.rubble import Rubble
 from game.render.sprite_set import SpriteSet
 from game.render.sprites import Sprites, tint
 
-_MOST_FALLS_A_FRAME = 3
+_MAX_FALLS_PER_FRAME = 3
 _SOUNDS = {HIT: "hit", CRACK: "crack", SHOT: "shot", DEATH: "death", FALL: "collapse"}
 
 
@@ -55,7 +55,7 @@ class Effects:
         """Throw dust and rubble for the walls and buildings that fell in these events."""
         kind = events["event"]
         site = world.site
-        falls = events[(kind == Event.WALL_FELL.value) | (kind == Event.BUILDING_FELL.value)][:_MOST_FALLS_A_FRAME]
+        falls = events[(kind == Event.WALL_FELL.value) | (kind == Event.BUILDING_FELL.value)][:_MAX_FALLS_PER_FRAME]
         for _, event, _, x, y in falls.tolist():
             size_cells = 1
             colour = int(sprite_set.kind_tints[sprite_set.kind_ids[y, x]])

@@ -15,7 +15,7 @@ from game.render.render_context import GROUND_UNIT, HEAT_UNIT, Stage
 
 _DETAILS_PX = (8, 16, 32, 64)
 """The levels of detail, in pixels per cell."""
-_LEAST_DETAILED_PX = 5.0
+_MIN_DETAILED_PX = 5.0
 """When a cell is smaller than this on the screen, it is drawn as a single texel."""
 _MIN_TEXELS_PER_PIXEL = 0.9
 """A texture may be stretched a little before the next level of detail is used."""
@@ -25,7 +25,7 @@ _MARGIN_PX = 256
 
 def _detail_for(zoom_px: float) -> int:
     """Return the texture's pixels per cell, for cells that are `zoom_px` wide on the screen."""
-    if zoom_px < _LEAST_DETAILED_PX:
+    if zoom_px < _MIN_DETAILED_PX:
         return 1
     for px in _DETAILS_PX:
         if px >= _MIN_TEXELS_PER_PIXEL * zoom_px:

@@ -10,7 +10,7 @@ from engine.sim.unit_table import DEAD
 from engine.sim.world import World
 from game.render.camera import Camera
 from game.render.kernels.figures import (
-    LEAST_ANIMATED_ZOOM,
+    MIN_ANIMATED_ZOOM,
     STACK_OFFSET_X,
     STACK_OFFSET_Y,
     Figures,
@@ -100,7 +100,7 @@ class StackFinder:
 
     def find(self, world: World, view: View) -> list[list[float]]:
         """Return the largest stacks in view as (x, y, units). Stacks too close for a label each are merged."""
-        if view.zoom < 2 * LEAST_ANIMATED_ZOOM:
+        if view.zoom < 2 * MIN_ANIMATED_ZOOM:
             return []
         if len(self._by_cell) != len(world.site.kind):
             self._by_cell = ints(len(world.site.kind))

@@ -10,7 +10,7 @@ from game.sandbox.schedule import Schedule, Target
 from game.ui import theme
 from game.ui.theme import packed
 
-_MOST_BADGES = 30
+_MAX_BADGES = 30
 _HALF_HEIGHT = 8
 
 
@@ -59,7 +59,7 @@ class Badges:
                 if self._is_free(x, badge_y, half_width):
                     self._badges.append(_Badge(x, badge_y, half_width, target))
                     break
-            if len(self._badges) == _MOST_BADGES:
+            if len(self._badges) == _MAX_BADGES:
                 return
 
     def _is_free(self, x: float, y: float, half_width: float) -> bool:

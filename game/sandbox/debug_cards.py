@@ -18,7 +18,7 @@ from game.ui.words import counted
 
 _NOBODY_FIGHTS = "No unit is fighting. Play the battle to see a decision."
 _NOT_COMPILED = "The decision will show once the debug view is compiled."
-_MOST_STAGES_LISTED = 5
+_MAX_STAGES_LISTED = 5
 _TEXT = int(imgui.Col_.text)
 _WHOLE_ROW = int(imgui.SelectableFlags_.span_all_columns)
 
@@ -159,4 +159,4 @@ class DebugCards:
 def _format_positions(candidate: Candidate) -> str:
     """Format how many units can hit each wall of the route, and then the target."""
     counts = [str(len(stage)) for stage in candidate.positions]
-    return ", ".join(counts[:_MOST_STAGES_LISTED]) + ("…" if len(counts) > _MOST_STAGES_LISTED else "")
+    return ", ".join(counts[:_MAX_STAGES_LISTED]) + ("…" if len(counts) > _MAX_STAGES_LISTED else "")

@@ -12,7 +12,7 @@ from game.ui import icons, theme, widgets
 
 TABS_HEIGHT = theme.CONTROL_HEIGHT + 6
 _GAP = 10
-_LEAST_CARD_WIDTH = 300
+_MIN_CARD_WIDTH = 300
 
 Card = Callable[[], None]
 
@@ -61,7 +61,7 @@ def _columns(box: Box, card_count: int) -> list[tuple[Box, slice]]:
 
     If the cards do not fit side by side, they share two columns that scroll.
     """
-    columns = card_count if box.width >= card_count * _LEAST_CARD_WIDTH else 2
+    columns = card_count if box.width >= card_count * _MIN_CARD_WIDTH else 2
     width = (box.width - _GAP * (columns - 1)) / columns
     per_column = math.ceil(card_count / columns)
     return [

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.scenario import Scenario, editing, save
 from engine.scenario.model import Deployment
 
-_MOST_UNDOS = 200
+_MAX_UNDOS = 200
 
 
 class Draft(NamedTuple):
@@ -32,7 +32,7 @@ class Document:
         self._saved = scenario if saved else None
         self._compared: Scenario | None = None
         self._differs = False
-        self.undo_stack: deque[Draft] = deque(maxlen=_MOST_UNDOS)
+        self.undo_stack: deque[Draft] = deque(maxlen=_MAX_UNDOS)
         self.redo_stack: list[Draft] = []
         self._in_gesture = False
 

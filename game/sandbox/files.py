@@ -23,7 +23,7 @@ from game.ui import icons, widgets
 from game.ui.file_picker import FilePicker
 
 _NEW_MAP_SIZE = (32, 22)
-_LEAST_EXPORTED_SECONDS = 120
+_MIN_EXPORTED_SECONDS = 120
 _SEED_LIMIT = 100_000
 """A random map's seed is below this."""
 _MIN_TITLE_WIDTH = 90
@@ -210,7 +210,7 @@ class FileCommands:
     def _record(self, path: Path) -> None:
         session = self._session
         planners = [battle.planner_name for battle in session.battles]
-        max_seconds = max(_LEAST_EXPORTED_SECONDS, session.timeline.end / TICKS_PER_SECOND)
+        max_seconds = max(_MIN_EXPORTED_SECONDS, session.timeline.end / TICKS_PER_SECOND)
         steps = Recording(self._host.stage, session.scenario, planners, max_seconds=max_seconds).write(path)
 
         def body() -> bool:

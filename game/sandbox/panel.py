@@ -134,7 +134,7 @@ class Panel:
     def _planner_menu(self) -> None:
         names = [battle.planner_name for battle in self._session.battles]
         for name in planner_names():
-            kernels = self._host.code.planners.get(name)
+            kernels = self._host.kernels.planners.get(name)
             ready = kernels is None or kernels.done
             if widgets.choice(widgets.literal(name), "" if ready else "preparing…", name == names[self._side], ready):
                 self._session.reset([name if side == self._side else other for side, other in enumerate(names)])

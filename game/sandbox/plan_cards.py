@@ -19,8 +19,8 @@ from game.ui.words import counted
 
 _ROW_HEIGHT = 18
 _LABEL_WIDTH = 84
-_MOST_POINTS = 48
-_LEAST_CHART_HEIGHT = 44
+_MAX_POINTS = 48
+_MIN_CHART_HEIGHT = 44
 _AXIS_STEPS_SECONDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
@@ -139,11 +139,11 @@ def _draw_history(agenda: Agenda, now: float) -> None:
     """Draw the forecast finish against the battle's clock, as a step graph."""
     if not agenda.history:
         return
-    points = [*agenda.history[:: 1 + len(agenda.history) // _MOST_POINTS], agenda.history[-1]]
+    points = [*agenda.history[:: 1 + len(agenda.history) // _MAX_POINTS], agenda.history[-1]]
     left, top = widgets.cursor()
     available = imgui.get_content_region_avail()
     draw_list = imgui.get_window_draw_list()
-    box = Box(left + 52, top + 6, available.x - 56, max(available.y, _LEAST_CHART_HEIGHT) - 26)
+    box = Box(left + 52, top + 6, available.x - 56, max(available.y, _MIN_CHART_HEIGHT) - 26)
     imgui.dummy((available.x, box.height + 24))
     low = min(finish for _, finish in points)
     high = max(finish for _, finish in points)

@@ -21,7 +21,7 @@ EVENT_COLOURS = {
     Event.WALL_FELL: palette.ROUTE_BREAK,
     Event.BUILDING_FELL: palette.GOOD,
 }
-_LEAST_SPAN_TICKS = 10 * TICKS_PER_SECOND
+_MIN_SPAN_TICKS = 10 * TICKS_PER_SECOND
 _MARK_SLOTS = 100
 _MARK_REFRESH_FRAMES = 10
 """While events keep coming, the marks are rebuilt no more often than this."""
@@ -88,7 +88,7 @@ class PlaybackBar:
         session = self._session
         timeline = self._session.timeline
         draw_list = imgui.get_window_draw_list()
-        span_ticks = max(timeline.end, 1 if timeline.finished else _LEAST_SPAN_TICKS)
+        span_ticks = max(timeline.end, 1 if timeline.finished else _MIN_SPAN_TICKS)
         scale = box.width / span_ticks
         middle = box.top + box.height / 2
         imgui.set_cursor_screen_pos((box.left - 6, box.top))

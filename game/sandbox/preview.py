@@ -18,7 +18,7 @@ from game.sandbox.session import Session
 from game.sandbox.tools import Tools
 
 _GHOST = tint(palette.WHITE, 0.7)
-_MOST_GHOST_CELLS = 10_000
+_MAX_GHOST_CELLS = 10_000
 
 
 def _highlight(atlas: Atlas, corner: Cell, opposite: Cell, colour: Colour, zoom: float) -> list[Sprites]:
@@ -32,7 +32,7 @@ def _highlight(atlas: Atlas, corner: Cell, opposite: Cell, colour: Colour, zoom:
 
 def _region_ghost(atlas: Atlas, region: Scenario, corner: Cell) -> list[Sprites]:
     """Return a ghost of the copied region, with its top-left cell at `corner`."""
-    if region.width * region.height > _MOST_GHOST_CELLS:
+    if region.width * region.height > _MAX_GHOST_CELLS:
         return []
     ids = region.kind_ids()
     tints = np.array([tint(kind.colour, 0.85) for kind in region.kinds().values()])

@@ -20,7 +20,7 @@ from game.ui.words import counted
 
 _FRAME_MS = 80
 _LAST_FRAME_MS = 2500
-_MOST_FRAMES = 300
+_MAX_FRAMES = 300
 """A battle that would need more frames is played faster."""
 _CLOSING_FRAMES = 12
 """These extra frames at the end let the last effects play out."""
@@ -67,7 +67,7 @@ class Recording:
         end = match.tick
         last = self._render_frame(0, jumps=1)
         match.reset()
-        ticks_per_frame = max(self._speed * TICKS_PER_SECOND * _FRAME_MS / 1e3, end / _MOST_FRAMES)
+        ticks_per_frame = max(self._speed * TICKS_PER_SECOND * _FRAME_MS / 1e3, end / _MAX_FRAMES)
         colours = self._shared_palette(self._render_frame(0), last)
         frames = []
         count = math.ceil(end / ticks_per_frame) + _CLOSING_FRAMES

@@ -17,7 +17,7 @@ from engine.scenario.model import Deployment, Edit, due_tick
 from game.sandbox.document import Document, Draft
 
 _SEEK_TICKS_AT_ONCE = 4
-_SEEK_SECONDS_A_FRAME = 0.03
+_SEEK_SECONDS_PER_FRAME = 0.03
 _FALLBACK_PLANNER = "classic"
 """This planner takes over the panel of one that fails."""
 
@@ -72,7 +72,7 @@ class Session:
     def _continue_seek(self, tick: int) -> None:
         """Replay towards a tick for part of a frame, so that the window responds however large the battle is."""
         self.jumps += 1
-        deadline = time.perf_counter() + _SEEK_SECONDS_A_FRAME
+        deadline = time.perf_counter() + _SEEK_SECONDS_PER_FRAME
         while not self.timeline.seek(tick, _SEEK_TICKS_AT_ONCE):
             if time.perf_counter() > deadline:
                 return

@@ -16,7 +16,7 @@ from game.ui import icons, widgets
 from game.ui.pictures import Pictures
 from game.ui.words import counted
 
-_MOST_WAVES_LISTED = 30
+_MAX_WAVES_LISTED = 30
 _UNIT_SLIDERS = (
     ("speed", "Speed", (0.5, 10), "%.1f cells/s", "How fast this type walks."),
     ("dps", "Damage", (1, 500), "%.0f dps", "The hit points that it takes from a wall or a building each second."),
@@ -67,14 +67,14 @@ class SetupCards:
                 counts[round(wave.time, 1), wave.type] += wave.count
             self._waves_scenario = scenario
             self._waves = sorted(counts.items())
-        for (time, name), count in self._waves[:_MOST_WAVES_LISTED]:
+        for (time, name), count in self._waves[:_MAX_WAVES_LISTED]:
             imgui.image(self._pictures.of(units.unit_image, name, 40), (20, 20))
             imgui.same_line()
             widgets.text(f"{count:,} {widgets.literal(name)}")
             imgui.same_line()
             widgets.text(f"at {messages.format_seconds(time)}" if time else "at the start", palette.TEXT_DIM)
-        if len(self._waves) > _MOST_WAVES_LISTED:
-            widgets.text(f"and {counted(len(self._waves) - _MOST_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM)
+        if len(self._waves) > _MAX_WAVES_LISTED:
+            widgets.text(f"and {counted(len(self._waves) - _MAX_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM)
         if not self._waves:
             widgets.paragraph("Nobody yet. Click the map to drop a unit.", palette.TEXT_DIM)
 

@@ -59,7 +59,7 @@ class Sandbox:
         self._playback_bar = PlaybackBar(session, self.camera)
         setup = SetupCards(session, self.tools, self._pictures)
         left, right = (
-            DebugCards(panel, session, host.settings, side, host.code.debug_view)
+            DebugCards(panel, session, host.settings, side, host.kernels.debug_view)
             for side, panel in enumerate(self.panels)
         )
         plan = PlanCards(self.panels, host.settings, setup.thinking_slider)
@@ -257,8 +257,8 @@ class Sandbox:
         tool = self.tools.tool
         if self.tools.drag_start:
             return ""
-        if self._host.settings.debug and not self._host.code.debug_view.done:
-            return f"The debug view is being compiled for this computer: {self._host.code.debug_view.share:.0%}"
+        if self._host.settings.debug and not self._host.kernels.debug_view.done:
+            return f"The debug view is being compiled for this computer: {self._host.kernels.debug_view.share:.0%}"
         if not session.scenario.buildings:
             return "" if tool is toolbox.BUILD else "Place a building to attack: choose the Buildings tool (5)."
         if not session.scenario.deployments:
@@ -308,7 +308,7 @@ class Sandbox:
             self.camera.frame(scenario.width, scenario.height, self.panels[0].box)
             self.tools.reset_invalid_choices()
         preview = preview_sprites(host.stage.atlas, self.tools, session, hovered, self.camera.zoom)
-        if host.settings.debug and host.code.debug_view.done:
+        if host.settings.debug and host.kernels.debug_view.done:
             self._update_trackers(seconds)
         blend = session.blend
         for panel in self.panels:

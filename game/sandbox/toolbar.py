@@ -21,7 +21,7 @@ _ONE_ROW_WIDTH = 1040
 _NAMED_TOOLS_WIDTH = 1700
 _ROW_HEIGHT = theme.CONTROL_HEIGHT + 6
 _PICTURE_PX = 52
-_MOST_BUTTONS = 7
+_MAX_BUTTONS = 7
 _DROP_COUNTS = (1, 5, 25)
 _TOOL_TIPS = [(tool, f"{tool.name} ({(index + 1) % 10}): {tool.tip}") for index, tool in enumerate(toolbox.TOOLS)]
 
@@ -130,7 +130,7 @@ def _wall_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
 
 def _terrain_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
     kinds = toolbox.terrain_kinds(scenario)
-    for kind in kinds[:_MOST_BUTTONS]:
+    for kind in kinds[:_MAX_BUTTONS]:
         effect = "cannot be crossed" if kind.access == BLOCKED else f"takes {kind.cost:g}× the time to cross"
         picture = pictures.of(_tile_image, (kind.pattern, kind.colour))
         name = widgets.literal(kind.name)
@@ -138,7 +138,7 @@ def _terrain_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> No
         if widgets.picture_button(picture, f"{name} {ord(kind.letter)}", f"{name}: {effect}", chosen):
             tools.terrain = kind.letter
         imgui.same_line(0, 4)
-    if len(kinds) > _MOST_BUTTONS:
+    if len(kinds) > _MAX_BUTTONS:
         tools.terrain = _overflow_menu({kind.letter: kind.name for kind in kinds}, tools.terrain)
 
 

@@ -20,7 +20,7 @@ from game.sandbox.schedule import Schedule
 _MIN_INTERVAL_SECONDS = 0.5
 _PAUSE_SECONDS = 0.3
 """Once a battle has been paused for this long, there is time to spare for a fresh explanation."""
-_CELLS_EXPLAINED_A_SECOND = 50_000
+_CELLS_EXPLAINED_PER_SECOND = 50_000
 """An explanation searches the whole map, so a larger map gets one less often."""
 
 
@@ -101,7 +101,7 @@ class UnitTracker:
         if not may_ask or query == self._last_query or not (urgent or self._waited_seconds >= self._interval_seconds):
             return False
         self._interval_seconds = max(
-            _MIN_INTERVAL_SECONDS, battle.scenario.width * battle.scenario.height / _CELLS_EXPLAINED_A_SECOND
+            _MIN_INTERVAL_SECONDS, battle.scenario.width * battle.scenario.height / _CELLS_EXPLAINED_PER_SECOND
         )
         self._waited_seconds = 0.0
         self._last_query = query

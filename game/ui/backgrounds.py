@@ -1,4 +1,7 @@
-"""Large plain backgrounds. ImGui would texture and blend each of their pixels, which software rendering feels."""
+"""Large plain backgrounds, drawn by clearing a rectangle.
+
+ImGui would texture and blend each of their pixels, which is slow on a software renderer.
+"""
 
 import functools
 from typing import TypeAlias
@@ -18,7 +21,7 @@ _queued: list[tuple[Edges, Colour]] = []
 
 @functools.lru_cache(maxsize=256)
 def _parts(box: Box, rounding: float) -> tuple[Edges, list[tuple[imgui.ImVec2, imgui.ImVec2, int]]]:
-    """A plate's plain middle, and its rounded ends."""
+    """Split a background into its plain middle and its rounded top and bottom."""
     left, top, right, bottom = (round(edge) for edge in (box.left, box.top, box.right, box.bottom))
     ends = [
         (imgui.ImVec2(left, top), imgui.ImVec2(right, top + rounding + 1), int(imgui.ImDrawFlags_.round_top)),
@@ -28,18 +31,19 @@ def _parts(box: Box, rounding: float) -> tuple[Edges, list[tuple[imgui.ImVec2, i
 
 
 def add(box: Box, colour: Colour, rounding: float = 0) -> None:
-    """A plate above the maps and beneath all controls. Only its rounded ends are left to ImGui."""
+    """Queue a background, above the maps and beneath all controls. ImGui draws only its rounded ends."""
     middle, ends = _parts(box, rounding)
     for corner, opposite, flags in ends:
         imgui.get_window_draw_list().add_rect_filled(corner, opposite, packed(colour), rounding, flags)
     _queued.append((middle, colour))
 
 
-def forget() -> None:
+def clear() -> None:
     _queued.clear()
 
 
 def draw(window_height: float, pixels_per_point: float, within: Box) -> None:
+    """Draw the parts of the queued backgrounds that lie within a box."""
     gl.glEnable(gl.GL_SCISSOR_TEST)
     for edges, (red, green, blue) in _queued:
         if scissor(edges, within, window_height, pixels_per_point):
@@ -48,7 +52,7 @@ def draw(window_height: float, pixels_per_point: float, within: Box) -> None:
 
 
 @functools.lru_cache(maxsize=512)
-def _pixels(edges: Edges, within: Box, window_height: float, scale: float) -> tuple[int, int, int, int] | None:
+def _scissor_rect(edges: Edges, within: Box, window_height: float, scale: float) -> tuple[int, int, int, int] | None:
     left = round(scale * max(edges[0], within.left))
     right = round(scale * min(edges[2], within.right))
     low = round(scale * (window_height - min(edges[3], within.bottom)))
@@ -57,7 +61,7 @@ def _pixels(edges: Edges, within: Box, window_height: float, scale: float) -> tu
 
 
 def scissor(edges: Edges, within: Box, window_height: float, scale: float) -> bool:
-    """Clip drawing to the part of a rectangle that is within a box. Returns whether any is."""
-    if pixels := _pixels(edges, within, window_height, scale):
+    """Clip drawing to the part of a rectangle that is within a box. Returns False if there is no such part."""
+    if pixels := _scissor_rect(edges, within, window_height, scale):
         gl.glScissor(*pixels)
     return pixels is not None

@@ -1,4 +1,4 @@
-"""Modal dialogs, one at a time with the newest in front, and passing notices."""
+"""Modal dialogs, and notices that disappear by themselves."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ class _Dialog:
 
 
 class Dialogs:
+    """A stack of modal dialogs, of which only the newest shows, and the current notice."""
+
     def __init__(self) -> None:
         self._stack: list[_Dialog] = []
         self._shown: _Dialog | None = None
@@ -32,18 +34,21 @@ class Dialogs:
 
     @property
     def title(self) -> str | None:
-        """Of the dialog in front."""
+        """The title of the dialog in front, if there is one."""
         return self._stack[-1].title if self._stack else None
 
     def open(self, title: str, body: Callable[[], bool], width: float = 460, escapable: bool = True) -> None:
-        """`body` builds the contents each frame, and returns True to close."""
+        """Open a dialog, unless it is already in front.
+
+        `body` builds it in each frame, and returns True to close it.
+        """
         if title != self.title:
             self._stack.append(_Dialog(title, body, width, escapable))
 
     def ask(
         self, title: str, message: str, answers: Mapping[str, Callable[[], object] | None], escapable: bool = True
     ) -> None:
-        """A message with a button for each answer. Enter gives the first, and Escape gives none."""
+        """Show a message with a button for each answer. Enter chooses the first, and Escape chooses none."""
 
         def body() -> bool:
             widgets.paragraph(widgets.literal(message))
@@ -59,14 +64,16 @@ class Dialogs:
         self.open(title, body, escapable=escapable)
 
     def tell(self, title: str, message: str) -> None:
+        """Show a message with an OK button."""
         self.ask(title, message, {"OK": None})
 
     def notify(self, message: str, seconds: float = 3.5) -> None:
-        """Say something that needs no answer."""
+        """Show a notice at the bottom of the window for a few seconds."""
         self.notice = widgets.literal(message)
         self._notice_until = imgui.get_time() + seconds
 
     def show(self) -> None:
+        """Build the notice and the dialog in front. Call this last in each frame."""
         size = imgui.get_io().display_size
         if imgui.get_time() < self._notice_until:
             layer = imgui.get_foreground_draw_list()

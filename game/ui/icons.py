@@ -1,4 +1,4 @@
-"""Font Awesome's glyphs, by what they mean here."""
+"""Font Awesome's glyphs, named after what they mean here."""
 
 PLAY = "\uf04b"
 PAUSE = "\uf04c"

@@ -28,7 +28,7 @@ _KEYS: dict[int, imgui.Key] = {
     getattr(key, name): getattr(imgui.Key, _OTHER_NAMES.get(name, name.lower()))
     for name in (*_SAME_NAMES, *_OTHER_NAMES)
 }
-"""The keys that the game's shortcuts and ImGui's text fields use. Typed text comes another way."""
+"""Maps pyglet's keys to ImGui's, for shortcuts and text fields. Typed text arrives through `on_text` instead."""
 _COMMAND_KEYS = (key.LCOMMAND, key.RCOMMAND)
 _MODIFIERS = {
     **dict.fromkeys((key.LCTRL, key.RCTRL), imgui.Key.mod_ctrl),
@@ -40,7 +40,7 @@ _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 
 
 class Input:
-    """The methods whose names start with `on_` are pyglet's event handlers."""
+    """Forwards input to ImGui. The methods whose names start with `on_` are pyglet's event handlers."""
 
     def __init__(self, window: arcade.Window) -> None:
         self._io = imgui.get_io()
@@ -55,7 +55,7 @@ class Input:
         self._io.clear_input_keys()
 
     def on_deactivate(self) -> None:
-        """A key that is let go while another window has the focus would stay down."""
+        """Release all keys when the window loses the focus, since it would not hear of their release."""
         self.release_keys()
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
@@ -71,7 +71,8 @@ class Input:
 
     def on_key_release(self, symbol: int, _modifiers: int) -> None:
         self._held_keys.discard(symbol)
-        if (released := _MODIFIERS.get(symbol, _KEYS.get(symbol))) is not None:
+        released = _MODIFIERS.get(symbol, _KEYS.get(symbol))
+        if released is not None:
             self._io.add_key_event(released, False)
 
     def on_text(self, text: str) -> None:

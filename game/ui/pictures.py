@@ -9,12 +9,14 @@ from PIL import Image
 
 
 class Pictures:
+    """A cache of textures, keyed by the function that draws each one and its arguments."""
+
     def __init__(self, ctx: ArcadeContext) -> None:
         self._ctx = ctx
         self._textures: dict[Hashable, tuple[Texture2D, imgui.ImTextureRef]] = {}
 
     def of(self, draw: Callable[..., Image.Image], *arguments: Hashable) -> imgui.ImTextureRef:
-        """The picture that `draw(*arguments)` gives. It looks best at its own size or half of it."""
+        """Return the texture of the image `draw(*arguments)`. It looks best at its own size or half of it."""
         key = (draw, arguments)
         if key not in self._textures:
             image = draw(*arguments)

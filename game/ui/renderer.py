@@ -35,18 +35,20 @@ _ATTRIBUTES = (
     (2, gl.GL_FLOAT, imgui.VERTEX_BUFFER_UV_OFFSET),
     (4, gl.GL_UNSIGNED_BYTE, imgui.VERTEX_BUFFER_COL_OFFSET),
 )
-"""By location in the vertex shader: the number of components, their type, and where they lie in a vertex."""
+"""For each location in the vertex shader: the number of components, their type, and their offset in a vertex."""
 
 
 class Renderer:
+    """An OpenGL renderer for ImGui's draw data."""
+
     def __init__(self, ctx: ArcadeContext) -> None:
         self._ctx = ctx
         self._program = ctx.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT)
         self._textures: dict[int, Texture2D] = {}
-        self._layout = gl.GLuint()
+        self._vertex_array = gl.GLuint()
         self._vertices = gl.GLuint()
         self._indices = gl.GLuint()
-        gl.glGenVertexArrays(1, ctypes.byref(self._layout))
+        gl.glGenVertexArrays(1, ctypes.byref(self._vertex_array))
         gl.glGenBuffers(1, ctypes.byref(self._vertices))
         gl.glGenBuffers(1, ctypes.byref(self._indices))
         self._bind_buffers()
@@ -56,37 +58,40 @@ class Renderer:
         gl.glBindVertexArray(0)
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
         system = imgui.get_platform_io()
-        system.renderer_texture_max_width = system.renderer_texture_max_height = ctx.info.MAX_TEXTURE_SIZE
+        system.renderer_texture_max_width = ctx.info.MAX_TEXTURE_SIZE
+        system.renderer_texture_max_height = ctx.info.MAX_TEXTURE_SIZE
 
     def _bind_buffers(self) -> None:
-        gl.glBindVertexArray(self._layout)
+        gl.glBindVertexArray(self._vertex_array)
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._vertices)
         gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, self._indices)
 
-    def _follow(self, wanted: imgui.ImTextureData) -> None:
-        """Make, change or delete a texture of glyphs, as ImGui asks. It adds each glyph when it is first shown."""
-        if wanted.status == imgui.ImTextureStatus.want_destroy:
-            self._textures.pop(wanted.unique_id).delete()  # type: ignore[no-untyped-call]
-            wanted.set_tex_id(0)
-            wanted.status = imgui.ImTextureStatus.destroyed
+    def _sync_texture(self, request: imgui.ImTextureData) -> None:
+        """Create, update or delete a font texture, as ImGui asks. It adds each glyph when that is first shown."""
+        if request.status == imgui.ImTextureStatus.want_destroy:
+            self._textures.pop(request.unique_id).delete()  # type: ignore[no-untyped-call]
+            request.set_tex_id(0)
+            request.status = imgui.ImTextureStatus.destroyed
             return
-        pixels = wanted.get_pixels_array().reshape(wanted.height, wanted.width, 4)
-        if wanted.status == imgui.ImTextureStatus.want_create:
+        pixels = request.get_pixels_array().reshape(request.height, request.width, 4)
+        if request.status == imgui.ImTextureStatus.want_create:
             edge = self._ctx.CLAMP_TO_EDGE
-            texture = self._ctx.texture((wanted.width, wanted.height), data=pixels.tobytes(), wrap_x=edge, wrap_y=edge)
-            self._textures[wanted.unique_id] = texture
-            wanted.set_tex_id(texture.glo.value)  # type: ignore[attr-defined]
+            texture = self._ctx.texture(
+                (request.width, request.height), data=pixels.tobytes(), wrap_x=edge, wrap_y=edge
+            )
+            self._textures[request.unique_id] = texture
+            request.set_tex_id(texture.glo.value)  # type: ignore[attr-defined]
         else:
-            for part in wanted.updates:
+            for part in request.updates:
                 changed = pixels[part.y : part.y + part.h, part.x : part.x + part.w]
-                self._textures[wanted.unique_id].write(changed.tobytes(), viewport=(part.x, part.y, part.w, part.h))
-        wanted.status = imgui.ImTextureStatus.ok
+                self._textures[request.unique_id].write(changed.tobytes(), viewport=(part.x, part.y, part.w, part.h))
+        request.status = imgui.ImTextureStatus.ok
 
     def draw(self, data: imgui.ImDrawData, scale: float, within: Box) -> None:
-        """Draw what lies `within` a part of the window. `scale` is the pixels to a point."""
+        """Draw what lies `within` a part of the window. `scale` is the pixels per point."""
         for texture in imgui.get_platform_io().textures:
             if texture.status not in (imgui.ImTextureStatus.ok, imgui.ImTextureStatus.destroyed):
-                self._follow(texture)
+                self._sync_texture(texture)
         width, height = data.display_size.x, data.display_size.y
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)

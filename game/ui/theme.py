@@ -32,21 +32,23 @@ _COLOURS = {
     palette.lighter(palette.ACCENT, 0.4): "slider_grab_active",
 }
 _fonts: list[imgui.ImFont] = []
-"""Of the current context: regular, and bold."""
+"""The current context's regular and bold fonts."""
 
 
 @functools.cache
 def vector(colour: Colour, alpha: float = 1.0) -> imgui.ImVec4:
+    """Convert a colour for ImGui's styles."""
     return imgui.ImVec4(colour[0] / 255, colour[1] / 255, colour[2] / 255, alpha)
 
 
 @functools.lru_cache(maxsize=1024)
 def packed(colour: Colour, alpha: float = 1.0) -> int:
-    """A colour for a draw list."""
+    """Convert a colour for ImGui's draw lists."""
     return imgui.IM_COL32(*colour, round(255 * alpha))
 
 
 def apply() -> None:
+    """Load the fonts and set the style of the current ImGui context."""
     fonts = imgui.get_io().fonts
     style = imgui.get_style()
     merged = imgui.ImFontConfig()
@@ -56,10 +58,16 @@ def apply() -> None:
         fonts.add_font_from_file_ttf(str(ICON_FONT), TEXT_SIZE - 2, merged)
     _fonts[:] = fonts.fonts
     style.font_size_base = TEXT_SIZE
-    style.window_rounding = style.child_rounding = style.popup_rounding = 10
-    style.frame_rounding = style.grab_rounding = style.scrollbar_rounding = 7
-    style.window_padding, style.frame_padding = imgui.ImVec2(12, 10), imgui.ImVec2(10, (CONTROL_HEIGHT - TEXT_SIZE) / 2)
-    style.item_spacing, style.cell_padding = imgui.ImVec2(6, 6), imgui.ImVec2(6, 2)
+    style.window_rounding = 10
+    style.child_rounding = 10
+    style.popup_rounding = 10
+    style.frame_rounding = 7
+    style.grab_rounding = 7
+    style.scrollbar_rounding = 7
+    style.window_padding = imgui.ImVec2(12, 10)
+    style.frame_padding = imgui.ImVec2(10, (CONTROL_HEIGHT - TEXT_SIZE) / 2)
+    style.item_spacing = imgui.ImVec2(6, 6)
+    style.cell_padding = imgui.ImVec2(6, 2)
     style.window_title_align = imgui.ImVec2(0.5, 0.5)
     style.scrollbar_size = 11
     style.grab_min_size = 14
@@ -75,7 +83,7 @@ def apply() -> None:
 
 
 class _Bold:
-    """Not a generator, which would cost several times as much, and the interface uses this a great deal."""
+    """This is a class because `contextlib.contextmanager` costs several times as much, and it is used a great deal."""
 
     def __init__(self, size: float) -> None:
         self._size = size
@@ -89,4 +97,5 @@ class _Bold:
 
 @functools.cache
 def bold(size: float = TEXT_SIZE) -> contextlib.AbstractContextManager[None]:
+    """Return a context in which text is bold and of this size."""
     return _Bold(size)

@@ -9,12 +9,12 @@ from pathlib import Path
 import pymunk
 
 from engine.scenario import load
-from game.settings import LEAST_SIZE
+from game.settings import MIN_WINDOW_SIZE
 
 MINUTES = float(os.environ.get("LEAK_MINUTES", "0"))
 _FRAME_SECONDS = 0.25
 _WATCHED_FRAMES = 60 if MINUTES else 4
-_MOST_NAMES = 20_000
+_MAX_NAMES = 20_000
 _SLACK = {"objects": 300, "blocks": 2000, "heap kB": 2000}
 _READINGS = 4
 _MAPS = ("under-the-guns", "l-corner")
@@ -83,7 +83,7 @@ def _counts(window):
     while gc.collect() or window.ctx.gc():
         pass
     kinds = ("Texture", "Buffer", "Framebuffer", "VertexArray", "Program")
-    counts = {kind: sum(map(getattr(gl, f"glIs{kind}"), range(1, _MOST_NAMES))) for kind in kinds}
+    counts = {kind: sum(map(getattr(gl, f"glIs{kind}"), range(1, _MAX_NAMES))) for kind in kinds}
     objects = gc.get_objects()
     counts["bodies"] = sum(type(each) is pymunk.Body for each in objects)
     counts["ImGui windows"] = len(imgui.get_current_context().windows)
@@ -94,7 +94,7 @@ def _counts(window):
 def test_play_leaks_nothing(start):
     from imgui_bundle import imgui
 
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
 
     def play_round():
         for part in (_play_sandbox, _play_lab, _play_siege):

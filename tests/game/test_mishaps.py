@@ -19,7 +19,7 @@ from engine.siege import saves
 from engine.siege.campaign import new_campaign
 from engine.siege.maps import river_map
 from game.sandbox.recovery import Recovery
-from game.settings import HOME_VARIABLE, LEAST_SIZE
+from game.settings import HOME_VARIABLE, MIN_WINDOW_SIZE
 from game.siege.saves import SiegeSaves
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, limits and any name for a file")
@@ -91,7 +91,7 @@ def test_a_kill_in_mid_save_leaves_the_old_file_and_the_copy(start, home, tmp_pa
     ended, edited = _edit_in_a_process(tmp_path / "a.toml", f"{wait}; {kill}; tab._files.save()")
     assert ended.returncode == -signal.SIGKILL
     assert load(tmp_path / "a.toml") == load("maze")
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.wait()
     player.click("Restore")
     assert player.session.scenario == edited
@@ -99,7 +99,7 @@ def test_a_kill_in_mid_save_leaves_the_old_file_and_the_copy(start, home, tmp_pa
 
 @pytest.mark.parametrize("ending", ["terminated", "fault", "discarded"])
 def test_only_the_player_can_give_work_up(start, home, monkeypatch, ending):
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.press("s")
     edited = player.session.scenario
     monkeypatch.setattr(player.window, "close", lambda: None)
@@ -124,7 +124,7 @@ def test_a_running_copy_keeps_its_work_to_itself(start, home):
     other = Recovery()
     other.update(load("maze"))
     _until(other.path.exists)
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.wait()
     assert not player.dialogs.is_open
     player.press("s")
@@ -139,7 +139,7 @@ def test_a_damaged_copy_does_not_hide_an_older_one(start, home):
     save(load("maze"), home / "recovery" / "old.toml")
     os.utime(home / "recovery" / "old.toml", (1, 1))
     (home / "recovery" / "new.toml").write_text("format = ")
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     for answer in ("Restore", "Keep it", "Restore"):
         player.wait(3)
         player.click(answer)
@@ -149,14 +149,14 @@ def test_a_damaged_copy_does_not_hide_an_older_one(start, home):
 
 def test_a_copy_that_cannot_be_deleted_can_still_be_declined(start, home):
     (home / "recovery" / "folder.toml").mkdir(parents=True)
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.wait(3)
     player.click("Discard")
     assert not player.dialogs.is_open
 
 
 def test_an_edit_just_before_leaving_the_tab_is_copied(start, home):
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.press("s")  # and the sandbox gets no further frame
     _until(lambda: _copies(home) == [player.session.scenario])
 
@@ -165,7 +165,7 @@ def test_an_unwritable_home_is_reported_and_the_work_goes_elsewhere(start, tmp_p
     (tmp_path / "file").touch()
     monkeypatch.setenv(HOME_VARIABLE, str(tmp_path / "file" / "home"))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.press("s")
     _until(lambda: "save often" in player.dialogs.notice, player.wait)
     player.press("f4")
@@ -178,11 +178,11 @@ def test_an_unwritable_home_is_reported_and_the_work_goes_elsewhere(start, tmp_p
 def test_a_full_disk_spoils_no_file_and_the_copy_catches_up(start, home, tmp_path, monkeypatch):
     from game.sandbox import recording
 
-    monkeypatch.setattr(recording, "_MOST_FRAMES", 2)
+    monkeypatch.setattr(recording, "_MAX_FRAMES", 2)
     save(load("l-corner"), tmp_path / "a.toml")
     for name in ("a.gif", "frames.csv", "frames.json"):
         (tmp_path / name).write_text("old")
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.drop(tmp_path / "a.toml")
     player.press("s")
     _until(lambda: _copies(home))
@@ -210,7 +210,7 @@ def test_any_file_name_can_be_picked_and_saved_again(start, tmp_path, monkeypatc
     (folder / "loop").symlink_to("loop")
     monkeypatch.setattr(Path, "home", lambda: folder)
     save(load("maze"), folder / name)
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.press("ctrl+o")
     player.wait()
     player.click("entry 0", "Open")
@@ -238,7 +238,7 @@ def test_names_in_a_map_stay_text(start, tmp_path, monkeypatch):
 
 
 def test_a_side_button_is_not_a_click(start):
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.drag(player.cell(8, 12), button=8)
     assert player.session.scenario == load("l-corner")
 
@@ -252,13 +252,13 @@ def test_a_dense_screen_shows_the_same_picture(start, monkeypatch, scale):
         player.press("r")
         return np.asarray(player.window.screenshot().resize((70, 56), reducing_gap=3), float)
 
-    plain = picture(start(size=LEAST_SIZE))
+    plain = picture(start(size=MIN_WINDOW_SIZE))
     screen = pyglet.display.get_display().get_default_screen()
-    if screen.width < LEAST_SIZE[0] * scale or screen.height < LEAST_SIZE[1] * scale:
+    if screen.width < MIN_WINDOW_SIZE[0] * scale or screen.height < MIN_WINDOW_SIZE[1] * scale:
         pytest.skip("the screen is too small")
     monkeypatch.setattr(type(screen), "get_dpi", lambda _screen: round(96 * scale))
-    player = start(size=LEAST_SIZE)
-    least_px = tuple(round(side * scale) for side in LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
+    least_px = tuple(round(side * scale) for side in MIN_WINDOW_SIZE)
     assert player.window.get_framebuffer_size() == player.window._minimum_size == least_px
     assert np.abs(picture(player) - plain).mean() < 2
     player.window.set_size(least_px[0] + 30, least_px[1] + 30)

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.scenario import dumps, load
-from game.settings import LEAST_SIZE
+from game.settings import MIN_WINDOW_SIZE
 
 STEPS = int(os.environ.get("MONKEY_STEPS", "60"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0").split(",")]
@@ -83,7 +83,7 @@ class Monkey:
 
     def resize(self):
         if not self.player.window.fullscreen:
-            self.player.window.set_size(*(side + self.random.choice((0, 0, 1, 333)) for side in LEAST_SIZE))
+            self.player.window.set_size(*(side + self.random.choice((0, 0, 1, 333)) for side in MIN_WINDOW_SIZE))
 
     def drop_file(self):
         self.player.send("on_file_drop", 0, 0, [str(path) for path in self.random.sample(self.files, 2)])
@@ -134,7 +134,7 @@ def test_random_input_breaks_nothing(display, files, start, monkeypatch, title, 
 
     random.seed(seed)  # the game's own random maps
     monkeypatch.setattr("secrets.randbelow", random.randrange)
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.visit(title)
     monkey = Monkey(player, f"{title} {seed}", files)
     for step in range(STEPS):

@@ -10,7 +10,7 @@ import pytest
 
 from engine.scenario import load, save
 from game import platforms
-from game.settings import LEAST_SIZE
+from game.settings import MIN_WINDOW_SIZE
 from tests.support import windows_files
 
 
@@ -59,7 +59,7 @@ def play_with(player, monkeypatch, *steps):
 
 def test_cmd_z_undoes_one_wall_and_cmd_s_saves_the_rest(start, mac, tmp_path):
     save(load("blank"), tmp_path / "a.toml")
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.drop(tmp_path / "a.toml")
     player.press("3")
     for x in range(5):
@@ -73,7 +73,7 @@ def test_a_key_that_was_down_before_cmd_does_not_stay_down(start, mac):
     from imgui_bundle import imgui
     from pyglet.window import key
 
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.send("on_key_press", key.RIGHT, 0)
     player.wait()
     press_with_cmd(player)
@@ -98,7 +98,7 @@ def test_a_mac_is_told_of_cmd_and_never_of_ctrl(start, mac, monkeypatch):
 
 
 def test_cmd_q_asks_about_unsaved_work(start, mac, monkeypatch):
-    player, asked = start(size=LEAST_SIZE), []
+    player, asked = start(size=MIN_WINDOW_SIZE), []
     player.press("s")
 
     def choose_quit():
@@ -111,7 +111,7 @@ def test_cmd_q_asks_about_unsaved_work(start, mac, monkeypatch):
 def test_frames_come_from_pyglets_loop_which_is_never_polled(start, monkeypatch):
     import pyglet
 
-    player, running = start(size=LEAST_SIZE), []
+    player, running = start(size=MIN_WINDOW_SIZE), []
     monkeypatch.setattr(player.window, "dispatch_events", lambda: pytest.fail("the window polled for events"))
     assert play_with(player, monkeypatch, lambda: running.append(pyglet.app.event_loop.is_running)) == 0
     assert running == [True] and pyglet.options.osx_alt_loop
@@ -122,7 +122,7 @@ def test_the_clock_that_frees_a_sounds_voice_is_ticked_and_arcades_timer_is_not(
 
     import pyglet
 
-    player, freed, updates = start(size=LEAST_SIZE), [], []
+    player, freed, updates = start(size=MIN_WINDOW_SIZE), [], []
     player.window.push_handlers(on_update=updates.append)
 
     def end_a_sound():
@@ -135,7 +135,7 @@ def test_the_clock_that_frees_a_sounds_voice_is_ticked_and_arcades_timer_is_not(
 def test_the_window_is_drawn_before_each_flip_while_it_is_resized(start, monkeypatch):
     import pyglet
 
-    player, calls = start(size=LEAST_SIZE), []
+    player, calls = start(size=MIN_WINDOW_SIZE), []
     window, loop = player.window, pyglet.app.event_loop
     for name in ("redraw", "flip"):
         call = getattr(window, name)
@@ -158,7 +158,7 @@ def test_the_window_is_drawn_before_each_flip_while_it_is_resized(start, monkeyp
 
 @pytest.mark.parametrize("vsync", [True, False])
 def test_on_windows_the_vsync_switch_waits_for_the_compositor(start, monkeypatch, vsync):
-    player, waits = start(size=LEAST_SIZE), []
+    player, waits = start(size=MIN_WINDOW_SIZE), []
     compositor = SimpleNamespace(DwmFlush=lambda: waits.append(None))
     with monkeypatch.context() as patch:
         patch.setattr(ctypes, "windll", SimpleNamespace(dwmapi=compositor), raising=False)
@@ -193,7 +193,7 @@ for command in ["record --max-seconds 0.5 --width 480", "profile --frames 1 --sc
 def test_the_window_saves_and_tidies_up_under_windows_rule(start, home, tmp_path, monkeypatch):
     windows_files.impose(monkeypatch.setattr)
     save(load("maze"), tmp_path / "a.toml")
-    player = start(size=LEAST_SIZE)
+    player = start(size=MIN_WINDOW_SIZE)
     player.drop(tmp_path / "a.toml")
     player.press("s")
     player.tab._autosave._recovery._write(player.session.scenario)
@@ -205,7 +205,7 @@ def test_the_window_saves_and_tidies_up_under_windows_rule(start, home, tmp_path
 
 def test_the_debug_view_and_a_planner_wait_in_plain_sight_while_the_battle_goes_on(start, monkeypatch):
     player, compiling = start(), SimpleNamespace(done=False, share=0.4)
-    code = player.window.host.code
+    code = player.window.host.kernels
     monkeypatch.setattr(code, "debug_view", compiling)
     monkeypatch.setitem(code.planners, "squad", compiling)
     player.press("d")

@@ -14,7 +14,7 @@ from game.render.sprites import Sprites, sprites, tint
 
 _BLAST_RADIUS = 1.1
 _BLAST_SECONDS = 0.35
-_MOST_LINES = 4000
+_MAX_LINES = 4000
 """A hall full of holes has so many lines of sight that drawing them all would hide the map."""
 
 
@@ -91,7 +91,7 @@ class CornerTool(MapTool):
         rubble = atlas.frame(damage.debris_image, STYLES[WALL][1])
         parts = [sprites(rubble, *self.terrain.centres[self._fallen].T)]
         if self.shows_lines:
-            lines = self._sight_lines[:: len(self._sight_lines) // _MOST_LINES + 1]
+            lines = self._sight_lines[:: len(self._sight_lines) // _MAX_LINES + 1]
             parts.append(segments(atlas, lines[:, 0], lines[:, 1], 1.3 / zoom, tint(palette.CREAM, 0.65)))
         parts += art.dots(atlas, self.nodes, 1.7 * width, palette.CREAM)
         if self.by_cells and self.by_corners:

@@ -78,7 +78,7 @@ class FollowTool(CrowdTool):
     legend = (*force_legend(*arrow_behaviours), (_REPLANNED_COLOUR, "Replanned"))
     force = 20.0
     trails = False
-    _MOST_UNITS = 14
+    _MAX_UNITS = 14
     _SPAWN_INTERVAL_SECONDS = 0.8
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
@@ -102,7 +102,7 @@ class FollowTool(CrowdTool):
     def give_orders(self) -> None:
         self.arrived += int(self.crowd.arrived.sum())
         self.crowd.remove(self.crowd.arrived)
-        if self.elapsed_seconds >= self._next_spawn_seconds and len(self.crowd) < self._MOST_UNITS:
+        if self.elapsed_seconds >= self._next_spawn_seconds and len(self.crowd) < self._MAX_UNITS:
             self._next_spawn_seconds = self.elapsed_seconds + self._SPAWN_INTERVAL_SECONDS
             self.crowd.follow(self.spawn(self.random_open_points(1, self.handles()["start"], 1)), self.path)
 

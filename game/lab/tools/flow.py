@@ -19,7 +19,7 @@ from game.ui import widgets
 from game.ui.words import counted
 
 _CELLS_PER_SECOND = 4.5
-_MOST_UNITS = 5000
+_MAX_UNITS = 5000
 _WANDER_RADIANS = 0.5
 _HEAT_OPACITY = 0.72
 _FARTHEST_SHADE = 0.8
@@ -130,7 +130,7 @@ class FlowTool(MapTool):
         ]
 
     def controls(self) -> None:
-        if count := widgets.slider("Crowd", self.count, (1, _MOST_UNITS), "%.0f", "How many follow the field.", True):
+        if count := widgets.slider("Crowd", self.count, (1, _MAX_UNITS), "%.0f", "How many follow the field.", True):
             self.count = round(count)
         if imgui.checkbox("A second goal", "second goal" in self.endpoints)[0]:
             self._toggle_second_goal()

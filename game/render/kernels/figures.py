@@ -16,8 +16,8 @@ ABSENT, FALLEN, STANDING, HOPPING, STRIKING = range(5)
 
 BLOWS_PER_SECOND = 2.5
 FEET_BELOW_CELLS = 0.28
-LEAST_ANIMATED_ZOOM = 6.0
-LEAST_RINGED_ZOOM = 10.0
+MIN_ANIMATED_ZOOM = 6.0
+MIN_RINGED_ZOOM = 10.0
 """From further off, a ring is too small to show a unit's group."""
 _MIN_SIZE_POINTS = 6.0
 """However far out the view is, a unit is drawn at least this large."""
@@ -27,10 +27,10 @@ _BIN_SLOTS = 2**14
 _BIN_MARGIN = 4
 """This is added to a bin's column and row, so that they are not negative for a unit just off the map."""
 _BIN_HASH_PRIME = 131
-_MOST_SHADOWS = 1500
+_MAX_SHADOWS = 1500
 """With more units than this in view, shadows are left out to save time."""
-_MOST_SMALL_SHADOWS = 150
-_MOST_RINGS = 2000
+_MAX_SMALL_SHADOWS = 150
+_MAX_RINGS = 2000
 _DEPTH_BUCKETS = 2048
 _DYING_SECONDS = 1.1
 _GRAVE_SECONDS = 30.0
@@ -151,7 +151,7 @@ def _group_tint(art: Art, group: int) -> int:
 
 @inlined
 def _is_zoomed_out(view: View) -> bool:
-    return view.zoom < (LEAST_RINGED_ZOOM if view.by_group else LEAST_ANIMATED_ZOOM)
+    return view.zoom < (MIN_RINGED_ZOOM if view.by_group else MIN_ANIMATED_ZOOM)
 
 
 @inlined
@@ -276,7 +276,7 @@ def put_ground_marks(sheet: Sheet, art: Art, view: View, figures: Figures) -> No
     """Draw what lies under the units: graves and, if groups are shown, a ring under each unit in a group."""
     if _is_zoomed_out(view):
         return
-    ring_stride = 1 + figures.count // _MOST_RINGS
+    ring_stride = 1 + figures.count // _MAX_RINGS
     for row in range(figures.count):
         x, y = place_of(figures, view, row)
         age = view.seconds - figures.since[row]
@@ -299,11 +299,11 @@ def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, sorter: De
         _put_zoomed_out(sheet, art, view, figures, sorter)
         return
     count = _sort_by_depth(view, figures, sorter)
-    if count <= _MOST_SHADOWS:
+    if count <= _MAX_SHADOWS:
         for row in sorter.order[:count]:
             x, y = place_of(figures, view, row)
             size = figures.size[row]
-            if size >= 1 or count <= _MOST_SMALL_SHADOWS:
+            if size >= 1 or count <= _MAX_SMALL_SHADOWS:
                 width = art.shadow_width * size
                 height = art.shadow_height * size
                 tint = figures.tint[row] | 0xFFFFFF  # A shadow takes only the alpha of its figure's tint.

@@ -23,7 +23,7 @@ from game.render.kernels.sprite_buffer import (
 )
 
 _Cells = Sequence[tuple[int, int]]
-_LEAST_BAR_ZOOM = 26.0
+_MIN_BAR_ZOOM = 26.0
 """Undamaged walls show their health bars only when zoomed in this far, where the bars do not hide them."""
 
 
@@ -118,7 +118,7 @@ def put_marks(sheet: Sheet, art: Art, view: View, world: World, figures: Figures
     """Draw all of the debug view's marks."""
     site = world.site
     walls = marks.walls
-    zoomed_in = view.zoom >= _LEAST_BAR_ZOOM
+    zoomed_in = view.zoom >= _MIN_BAR_ZOOM
     size_cells = 6.5 * _line_width(view)
     if zoomed_in:
         for y in range(view.top, min(view.bottom, site.graph.height)):

@@ -25,7 +25,7 @@ FALL = 16
 _DRAG_PER_SECOND = 4.0
 _MAX_SPARKING_UNITS = 48
 """When more units than this are attacking, only a sample of them make sparks."""
-_MOST_PUFFS_A_FRAME = 12
+_MAX_PUFFS_PER_FRAME = 12
 _MAX_BURST_PARTICLES = MAX_PARTICLES // 4
 """One call may take only part of the pool, so that it does not wipe out the other effects."""
 
@@ -164,7 +164,7 @@ def _emit_for_events(pool: ParticlePool, art: Art, world: World, first: int) -> 
             if event == Event.DIED.value:
                 flags |= DEATH
             puffs += 1
-            if puffs <= _MOST_PUFFS_A_FRAME:
+            if puffs <= _MAX_PUFFS_PER_FRAME:
                 _burst(pool, entry["x"] + 0.5, entry["y"] + 0.5, 4, art.dust, art.dust_tint, 0.5, 0.45)
     return flags
 
