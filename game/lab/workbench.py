@@ -243,4 +243,6 @@ class Workbench:
         go_on()
 
     def close(self) -> None:
-        """The Lab has nothing to save."""
+        """Close every tool, so that a running benchmark does not hold up the exit. The Lab has nothing to save."""
+        for state in self._tool_states.values():
+            state.tool.close()

@@ -203,18 +203,35 @@ def test_frames_go_on_while_the_benchmark_runs(lab, monkeypatch):
     monkeypatch.setattr(benchmark.scenes, "countryside", lambda *size: gate.wait(60) and countryside(*size))
     tool = lab.open("Benchmark")
     lab.player.click("lab run")
-    assert tool.errand.running
+    assert not tool.future.done()
     gate.set()
-    tool.errand.thread.join()
+    tool.future.result()
     assert not tool.seconds, "it was stopped"
     lab.player.click("lab run")
-    tool.errand.thread.join()
+    tool.future.result()
     lab.player.wait()
     assert set(tool.seconds) == {(side, job) for side in (64, 128) for job in benchmark.JOBS}
     cells, nodes, excess = tool.figures[128]
     assert nodes < cells
     assert 0 <= excess < 0.05
     assert lab.shown("Map") == ("128 × 128",)
+
+
+def test_quitting_stops_the_benchmark_from_another_tool(lab, monkeypatch):
+    from game.lab.tools import benchmark
+
+    gate = threading.Event()
+    countryside = benchmark.scenes.countryside
+    monkeypatch.setattr(benchmark.scenes, "countryside", lambda *size: gate.wait(60) and countryside(*size))
+    tool = lab.open("Benchmark")
+    lab.open("A*")
+    lab.player.window.on_close()
+    with monkeypatch.context() as patch:
+        patch.setattr(lab.player.window, "close", lambda: None)  # The fixture closes the window.
+        assert lab.player.window.play() == 0
+    gate.set()
+    tool.future.result()
+    assert not tool.seconds
 
 
 def test_keys_reach_every_shelf(lab):
@@ -338,7 +355,7 @@ for kind in workbench.TOOLS:
         it.stroke(np.array([x, 0.5]), np.array([x, 10.5 if x < 21 else 99]))
     it.advance(0.05)
     if kind is benchmark.BenchmarkTool:
-        it.errand.thread.join()
+        it.future.result()
 """
 
 

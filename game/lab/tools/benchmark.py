@@ -1,7 +1,10 @@
 """The library's times on this computer, measured on a thread. The kernels release the GIL, so frames go on."""
 
+import contextlib
 import os
+import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -9,7 +12,6 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from engine import NavGrid
-from game.errand import Errand
 from game.lab import scenes
 from game.lab.terrain import COSTS
 from game.lab.tool import Brush, Table, Tool, format_duration, timed
@@ -28,6 +30,10 @@ _LABEL_WIDTH = 104
 _VALUE_WIDTH = 66
 
 
+class _StoppedError(Exception):
+    """Raised on the worker thread to leave a run that has been stopped."""
+
+
 class BenchmarkTool(Tool):
     title = "Benchmark"
     short_title = "Benchmark"
@@ -44,14 +50,25 @@ class BenchmarkTool(Tool):
         self.seconds: dict[tuple[int, str], float] = {}
         self.figures: dict[int, tuple[float, float, float]] = {}
         """By side: the cells that A* and HPA* expand in a trip, and HPA*'s cost over the optimum."""
-        self.errand = Errand(self._run)
+        self._step_name = ""
+        self._stop = threading.Event()
+        executor = ThreadPoolExecutor(1, thread_name_prefix="benchmark")
+        self.future = executor.submit(self._run)
+        executor.shutdown(wait=False)  # The thread ends when the run does.
 
-    def _run(self, report: Callable[[str], None]) -> None:
-        for side in SIDES:
-            self._measure(side, report)
+    def _run(self) -> None:
+        with contextlib.suppress(_StoppedError):
+            for side in SIDES:
+                self._measure(side)
 
-    def _measure(self, side: int, report: Callable[[str], None]) -> None:
-        report(f"Building {side} × {side}")
+    def _begin_step(self, name: str) -> None:
+        """Show which step is next. A kernel cannot be interrupted, so a run can stop only here, between steps."""
+        if self._stop.is_set():
+            raise _StoppedError
+        self._step_name = name
+
+    def _measure(self, side: int) -> None:
+        self._begin_step(f"Building {side} × {side}")
         cost = COSTS[scenes.countryside(side, side)]
         cost[0] = cost[:, [0, -1]] = 1  # A clear rim, so that every trip has a way.
         grid = NavGrid(cost)
@@ -67,7 +84,7 @@ class BenchmarkTool(Tool):
             lambda: timed(lambda: grid.find_paths(trips, "hpa", threads=1))[1] / _TRIPS,
         )
         for name, job in zip(JOBS, jobs, strict=True):
-            report(f"{name} on {side} × {side}")
+            self._begin_step(f"{name} on {side} × {side}")
             self.seconds[side, name] = min(job(), job())
         (cells, least_cost), (nodes, rough_cost) = (
             np.mean([(path.expanded, path.cost) for path in paths if path], axis=0) for paths in (exact, rough)
@@ -75,13 +92,14 @@ class BenchmarkTool(Tool):
         self.figures[side] = cells, nodes, rough_cost / least_cost - 1
 
     def play_or_pause(self) -> None:
-        if self.errand.running:
-            self.errand.stop()
-        else:
+        if self.future.done():
             self._start()
+        else:
+            self._stop.set()
 
     def close(self) -> None:
-        self.errand.stop()
+        """Stop the run. Python waits for the executor's thread before it exits."""
+        self._stop.set()
 
     def stats(self) -> Table:
         side = max(self.figures.copy(), default=0)
@@ -99,16 +117,16 @@ class BenchmarkTool(Tool):
         ]
 
     def controls(self) -> None:
-        errand = self.errand
-        words = f"{icons.CLOSE}  Stop" if errand.running else f"{icons.PLAY}  Run again"
-        if widgets.button(f"{words}###lab run", "Start or stop (Space)", not errand.running, 120):
+        running = not self.future.done()
+        words = f"{icons.CLOSE}  Stop" if running else f"{icons.PLAY}  Run again"
+        if widgets.button(f"{words}###lab run", "Start or stop (Space)", not running, 120):
             self.play_or_pause()
-        if errand.running:
+        if running:
             imgui.same_line()
             imgui.progress_bar(len(self.seconds) / (len(SIDES) * len(JOBS)), (-1, theme.CONTROL_HEIGHT), "")
-            widgets.text("".join(errand.steps[-1:]), palette.TEXT_DIM)
-        if errand.error:
-            widgets.paragraph(repr(errand.error), palette.BAD)
+            widgets.text(self._step_name, palette.TEXT_DIM)
+        elif error := self.future.exception():
+            widgets.paragraph(repr(error), palette.BAD)
         note = 'Drawing shares the cores. For quiet figures, beside other libraries, run "breachline bench".'
         widgets.paragraph(note, palette.TEXT_DIM)
 
