@@ -44,6 +44,7 @@ class LazyTab:
             self.inner.top_bar(width)
 
     def interface(self, box: Box) -> None:
+        """Show the compiler's progress or error, or the real tab once its kernels are ready."""
         self.kernels = self.kernels or prepare(*self._packages)
         try:
             ready = self.inner is not None or self.kernels.done

@@ -55,11 +55,13 @@ class GameWindow(arcade.Window):
         self.settings = settings
         self._attended = attended
         self._loop: FrameLoop | None = None
-        width, height = max(settings.width, MIN_WINDOW_SIZE[0]), max(settings.height, MIN_WINDOW_SIZE[1])
+        width = max(settings.width, MIN_WINDOW_SIZE[0])
+        height = max(settings.height, MIN_WINDOW_SIZE[1])
         if attended:
             screen = pyglet.display.get_display().get_default_screen()
             scale = _system_units_per_point(screen.get_scale())
-            width, height = min(width, int(screen.width / scale)), min(height, int(screen.height / scale))
+            width = min(width, int(screen.width / scale))
+            height = min(height, int(screen.height / scale))
         super().__init__(width, height, "Breachline", resizable=True, antialiasing=False, vsync=settings.vsync)
         # arcade's own timer would ask for extra frames between ours.
         pyglet.clock.unschedule(self._dispatch_frame)

@@ -19,6 +19,8 @@ from game.cli.terminal import console, new_table, print_json, tracked
 
 
 class Check(enum.StrEnum):
+    """The checks that the command can run."""
+
     SQUAD = "squad"
     OPTIMUM = "optimum"
     FORECAST = "forecast"

@@ -135,6 +135,7 @@ class Workbench:
             imgui.same_line(0, 4)
 
     def interface(self, box: Box) -> None:
+        """Build the row of tools, the panes and the cards."""
         wide = box.width >= _MIN_SIDE_CARD_WIDTH
         self._tool_row(box, full_titles=box.width >= 1360)
         top = box.top + theme.CONTROL_HEIGHT + _HINT_HEIGHT + 4

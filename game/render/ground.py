@@ -97,7 +97,8 @@ class Ground:
         columns = np.flatnonzero(differs.any(axis=0))
         if len(rows) and self._texture:
             reach = REACH_CELLS if self.detailed else 0
-            left, top = max(int(columns[0]) - reach, 0), max(int(rows[0]) - reach, 0)
+            left = max(int(columns[0]) - reach, 0)
+            top = max(int(rows[0]) - reach, 0)
             right = min(int(columns[-1]) + reach + 1, shown_kinds.shape[1])
             bottom = min(int(rows[-1]) + reach + 1, len(shown_kinds))
             part = CellRect(cells.left + left, cells.top + top, cells.left + right, cells.top + bottom)

@@ -26,6 +26,7 @@ class Dock:
         self.page = next(iter(pages))
 
     def interface(self, box: Box) -> None:
+        """Build the page buttons and, if the box has room, the open page's cards."""
         settings = self._settings
         imgui.set_cursor_screen_pos(box[:2])
         for name in self._pages:

@@ -45,6 +45,7 @@ class PlaybackBar:
         self._marks_frame = 0
 
     def interface(self, box: Box) -> None:
+        """Build the buttons, the timeline and the speed controls. A narrow bar has one button that cycles the speed."""
         session = self._session
         clock = self._session.timeline.clock
         imgui.set_cursor_screen_pos(box[:2])

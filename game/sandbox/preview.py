@@ -25,7 +25,8 @@ def _highlight(atlas: Atlas, corner: Cell, opposite: Cell, colour: Colour, zoom:
     """Return a tinted, outlined rectangle that covers the cells between two corners."""
     (left, right), (top, bottom) = (sorted(pair) for pair in zip(corner, opposite, strict=True))
     ring = np.array([(left, top), (right + 1, top), (right + 1, bottom + 1), (left, bottom + 1), (left, top)], float)
-    width, height = right + 1 - left, bottom + 1 - top
+    width = right + 1 - left
+    height = bottom + 1 - top
     fill = sprites(SOLID, left + width / 2, top + height / 2, width, height, tint(colour, 0.25))
     return [fill, lines.segments(atlas, ring[:-1], ring[1:], 2 / zoom, tint(colour))]
 

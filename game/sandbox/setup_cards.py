@@ -101,11 +101,13 @@ class SetupCards:
         settings = self._session.scenario.settings
         widgets.heading("Squads")
         tip = "Units this near each other share one plan."
-        if (value := widgets.slider("Radius", settings.squad_radius, (0, 20), "%.1f cells", tip)) is not None:
+        value = widgets.slider("Radius", settings.squad_radius, (0, 20), "%.1f cells", tip)
+        if value is not None:
             self._change_settings(squad_radius=value)
         value_range = (1, limits.CANDIDATES)
         tip = "How many ways a squad weighs before it chooses."
-        if (value := widgets.slider("Candidates", settings.max_candidates, value_range, "%.0f", tip)) is not None:
+        value = widgets.slider("Candidates", settings.max_candidates, value_range, "%.0f", tip)
+        if value is not None:
             self._change_settings(max_candidates=round(value))
         widgets.heading("Army")
         self.thinking_slider()
@@ -113,7 +115,8 @@ class SetupCards:
     def thinking_slider(self) -> None:
         tip = "How much army may search in each tick. More finds a good plan sooner, and takes longer to compute."
         thinking = self._session.scenario.settings.army_thinking
-        if (value := widgets.slider("Thinking", thinking, (0.1, 4), "×%.2f", tip, True)) is not None:
+        value = widgets.slider("Thinking", thinking, (0.1, 4), "×%.2f", tip, True)
+        if value is not None:
             self._change_settings(army_thinking=value)
 
     def walls_card(self) -> None:
@@ -130,7 +133,10 @@ class SetupCards:
         if toggled:
             self._change_settings(classic_max_walk=30.0 if limited else None)
         walk = settings.classic_max_walk
-        if walk is not None and (value := widgets.slider("Walk limit", walk, (1, 200), "%.0f cells", tip)) is not None:
+        if walk is None:
+            return
+        value = widgets.slider("Walk limit", walk, (1, 200), "%.0f cells", tip)
+        if value is not None:
             self._change_settings(classic_max_walk=value)
 
     def defaults_card(self) -> None:

@@ -149,6 +149,7 @@ class Sandbox:
         settings.debug = True
 
     def top_bar(self, width: float) -> None:
+        """Add the file menus and the Stacking and Debug switches to the top bar."""
         show_labels = width >= 560
         stacking = self.session.scenario.stacking
         self._files.menus(min(max(width - (400 if show_labels else 204), 56), 260), show_labels)
@@ -177,6 +178,7 @@ class Sandbox:
         return Box(first.left, first.top, last.right - first.left, last.bottom - first.top)
 
     def interface(self, box: Box) -> None:
+        """Build the toolbar, the panels, the playback bar and the dock, from top to bottom."""
         session = self.session
         self._follow_document()
         self._follow_debug_switch()
@@ -299,6 +301,7 @@ class Sandbox:
         return planning_seconds
 
     def fill(self, seconds: float) -> None:
+        """Bring both panels' sprites up to date, and play their sounds."""
         session = self.session
         host = self._host
         scenario = session.scenario

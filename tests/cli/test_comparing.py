@@ -42,9 +42,11 @@ def test_every_source_and_every_output_with_any_number_of_processes(breachline):
     save(scene("..D", ("even", 0, 0)), "mine/a.toml")
     save(scene(".#D", ("scout", 0, 0)), "mine/old/a.toml")
     command = "compare mine mine/a.toml maze --generate skirmish --maps 2 --seed 3 --planner solo --planner army --json"
-    alone, pooled = breachline(f"{command} --jobs 1"), breachline(f"{command} --jobs 3 --csv a.csv --chart a.png")
+    alone = breachline(f"{command} --jobs 1")
+    pooled = breachline(f"{command} --jobs 3 --csv a.csv --chart a.png")
     assert alone[:2] == pooled[:2]
-    data, lines = json.loads(alone[1]), list(csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines()))
+    data = json.loads(alone[1])
+    lines = list(csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines()))
     assert list(data["groups"]) == ["mine", "old", "maps", "skirmish"] and data["planners"]["army"]["not_won"] == 1
     names = [str(Path("mine/a.toml")), str(Path("mine/old/a.toml")), "maze", "skirmish-3", "skirmish-4"]
     assert [line["scenario"] for line in lines[::2]] == names

@@ -19,7 +19,8 @@ class Player:
         self.window = open_window(load(scenario), Settings(*size, vsync=False))
         prepare("engine", "game").wait()
         self.wait(2)
-        self.tab, self.dialogs = self.window.shell.tab, self.window.host.dialogs
+        self.tab = self.window.shell.tab
+        self.dialogs = self.window.host.dialogs
         self.session = self.tab.session
 
     def wait(self, frames=2, seconds=1 / 60):
@@ -104,7 +105,8 @@ def start(display, monkeypatch):
     """Opens a window, noting where each control is drawn so that the player can find it by name."""
     from imgui_bundle import imgui
 
-    places, players = {}, []
+    places = {}
+    players = []
 
     def noting(control):
         def noted(label, *arguments):

@@ -21,7 +21,8 @@ def pink_pixels(player, left, top, right, bottom):
 @pytest.mark.parametrize("size", [(1400, 800), (700, 800)])
 def test_place_a_cannon_by_its_range_and_map_its_danger(start, size):
     player = start("blank", size)
-    inside, outside = colour_at(player, 16, 10), colour_at(player, 19, 10)
+    inside = colour_at(player, 16, 10)
+    outside = colour_at(player, 19, 10)
     player.press("g")
     assert not player.tab.tools.shows_danger
     player.click("Buildings", "cannon")
@@ -39,9 +40,11 @@ def test_place_a_cannon_by_its_range_and_map_its_danger(start, size):
 
 
 def test_deaths_are_heard_counted_and_marked_and_change_no_hash(start, monkeypatch):
-    player, heard = start("under-the-guns"), set()
+    player = start("under-the-guns")
+    heard = set()
     monkeypatch.setattr(player.window.host.audio, "play", heard.update)
-    panel, battle = player.tab.panels[0], player.session.battles[0]
+    panel = player.tab.panels[0]
+    battle = player.session.battles[0]
     heading = (panel.box.left, panel.box.top - 38, panel.box.right, panel.box.top)
     assert pink_pixels(player, *heading) == pink_pixels(player, *player.places["timeline"]) == 0
     while battle.result().units_lost == 0:

@@ -12,7 +12,8 @@ _GRID = "type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n"
 
 
 def test_an_imported_map_is_saved_beside_its_source(start, tmp_path):
-    source, player = tmp_path / "yard.map", start()
+    source = tmp_path / "yard.map"
+    player = start()
     source.write_text(_GRID)
     player.drop(source)
     player.press("ctrl+s")
@@ -52,7 +53,8 @@ def test_resize_and_rename(start):
 
 
 def test_a_failed_save_loses_nothing_and_a_recent_file_opens_again(start, tmp_path):
-    folder, player = tmp_path / "maps", start()
+    folder = tmp_path / "maps"
+    player = start()
     folder.mkdir()
     save(load("maze"), folder / "maze.toml")
     player.drop(folder / "maze.toml")

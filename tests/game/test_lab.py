@@ -53,8 +53,10 @@ def lab(start):
 
 def true_costs(tool, goal):
     """From each cell [y, x] to a goal, by scipy, on the map as it is drawn."""
-    kinds, centres = tool.terrain.kinds, tool.terrain.centres.reshape(-1, 2)
-    free, width = terrain.walkable(kinds), kinds.shape[1]
+    kinds = tool.terrain.kinds
+    centres = tool.terrain.centres.reshape(-1, 2)
+    free = terrain.walkable(kinds)
+    width = kinds.shape[1]
     longest = 1.5 if tool.terrain.layout.name == "square-8" else 1.01
     edges = []
     for y, x in np.argwhere(free).tolist():
@@ -198,7 +200,8 @@ def test_boarders_cross_with_and_without_turns(lab):
 def test_frames_go_on_while_the_benchmark_runs(lab, monkeypatch):
     from game.lab.tools import benchmark
 
-    gate, countryside = threading.Event(), benchmark.scenes.countryside
+    gate = threading.Event()
+    countryside = benchmark.scenes.countryside
     monkeypatch.setattr(benchmark, "SIDES", (64, 128))
     monkeypatch.setattr(benchmark.scenes, "countryside", lambda *size: gate.wait(60) and countryside(*size))
     tool = lab.open("Benchmark")
@@ -211,7 +214,7 @@ def test_frames_go_on_while_the_benchmark_runs(lab, monkeypatch):
     tool.future.result()
     lab.player.wait()
     assert set(tool.seconds) == {(side, job) for side in (64, 128) for job in benchmark.JOBS}
-    cells, nodes, excess = tool.figures[128]
+    cells, nodes, excess = tool.search_stats[128]
     assert nodes < cells
     assert 0 <= excess < 0.05
     assert lab.shown("Map") == ("128 × 128",)

@@ -105,7 +105,8 @@ def test_play_leaks_nothing(start):
 
     play_round()
     play_round()
-    (counts, sizes), until = _counts(player.window), imgui.get_time() + 60 * MINUTES
+    (counts, sizes) = _counts(player.window)
+    until = imgui.get_time() + 60 * MINUTES
     while imgui.get_time() < until:
         play_round()
     assert counts["Texture"] > 0 and counts["bodies"] > 0

@@ -228,7 +228,8 @@ def test_names_in_a_map_stay_text(start, tmp_path, monkeypatch):
     types = base.unit_types | {words: next(iter(base.unit_types.values()))}
     waves = tuple(replace(wave, type=words) for wave in base.deployments)
     save(replace(base, name=words, description=words, unit_types=types, deployments=waves), tmp_path / "a.toml")
-    player, labels = start(tmp_path / "a.toml"), []
+    player = start(tmp_path / "a.toml")
+    labels = []
     for name in ("button", "menu_item", "text_unformatted"):
         control = getattr(imgui, name)
         monkeypatch.setattr(imgui, name, lambda text, *rest, show=control: labels.append(text) or show(text, *rest))
@@ -263,7 +264,8 @@ def test_a_dense_screen_shows_the_same_picture(start, monkeypatch, scale):
     assert np.abs(picture(player) - plain).mean() < 2
     player.window.set_size(least_px[0] + 30, least_px[1] + 30)
     player.wait()
-    panel, stage = player.tab.panels[1], player.window.stage
+    panel = player.tab.panels[1]
+    stage = player.window.stage
     with stage.panel(panel.box, player.tab.camera):
         assert stage.panel_viewport_px == stage.ctx.screen._viewport
     width, height = start(size=(16_000, 16_000)).window.get_framebuffer_size()
@@ -271,7 +273,8 @@ def test_a_dense_screen_shows_the_same_picture(start, monkeypatch, scale):
 
 
 def test_two_games_of_siege_keep_both_saves_and_both_scores(tmp_path):
-    one, two = SiegeSaves(tmp_path), SiegeSaves(tmp_path)
+    one = SiegeSaves(tmp_path)
+    two = SiegeSaves(tmp_path)
     easy, hard = (new_campaign(river_map(), level, 1) for level in ("easy", "hard"))
     one.keep(easy)
     two.keep(hard)
@@ -284,7 +287,8 @@ def test_two_games_of_siege_keep_both_saves_and_both_scores(tmp_path):
 
 
 def test_siege_is_saved_once_the_disk_has_room_again(tmp_path):
-    keeping, game = SiegeSaves(tmp_path), new_campaign(river_map(), "easy", 1)
+    keeping = SiegeSaves(tmp_path)
+    game = new_campaign(river_map(), "easy", 1)
     with _full_disk():
         keeping.keep(game)
     assert "not saved" in keeping.troubles.pop()

@@ -22,7 +22,9 @@ class Monkey:
 
         from game.ui.input import _KEYS, _MODIFIERS
 
-        self.player, self.random, self.files = player, random.Random(seed), files
+        self.player = player
+        self.random = random.Random(seed)
+        self.files = files
         self.keys = [*_KEYS, *_MODIFIERS, key.F13, key.user_key(7)]
         self.modifiers = [[], [], [], [key.LCTRL], [key.LSHIFT], [key.RCTRL, key.RSHIFT], [key.LALT]]
         self.home = player.window.shell.tab.title
@@ -107,7 +109,8 @@ def files(tmp_path, monkeypatch):
     def inside(path):
         return path if Path(os.path.realpath(path)).is_relative_to(tmp_path.resolve()) else tmp_path
 
-    enter, chosen = FilePicker._enter, FilePicker._path
+    enter = FilePicker._enter
+    chosen = FilePicker._path
     monkeypatch.setattr(FilePicker, "_enter", lambda picker, folder: enter(picker, inside(folder)))
     monkeypatch.setattr(FilePicker, "_path", lambda picker, **options: inside(chosen(picker, **options)))
     own = load("l-corner")

@@ -22,7 +22,8 @@ def test_a_partly_redrawn_frame_equals_a_whole_one(start, size):
 
 
 def test_the_interface_rests_while_watched_and_answers_the_first_touch(start, monkeypatch):
-    player, builds = start(), []
+    player = start()
+    builds = []
     player.wait(70)
     build = player.window.shell.interface
     monkeypatch.setattr(player.window.shell, "interface", lambda profiler: builds.append(build(profiler)))

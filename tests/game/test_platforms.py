@@ -44,7 +44,8 @@ def press_with_cmd(player, *names):
 
 def play_with(player, monkeypatch, *steps):
     """Run the game's own loop, and take one step after each frame. Returns the exit status."""
-    window, remaining = player.window, list(steps)
+    window = player.window
+    remaining = list(steps)
     frame = window.frame
 
     def frame_and_step(*arguments):
@@ -85,7 +86,8 @@ def test_a_mac_is_told_of_cmd_and_never_of_ctrl(start, mac, monkeypatch):
 
     from game.ui import widgets
 
-    player, shown = start(), []
+    player = start()
+    shown = []
     for module, name in ((widgets, "text"), (widgets, "button"), (imgui, "menu_item")):
         show = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, show=show: shown.append(str(given)) or show(*given))
@@ -98,7 +100,8 @@ def test_a_mac_is_told_of_cmd_and_never_of_ctrl(start, mac, monkeypatch):
 
 
 def test_cmd_q_asks_about_unsaved_work(start, mac, monkeypatch):
-    player, asked = start(size=MIN_WINDOW_SIZE), []
+    player = start(size=MIN_WINDOW_SIZE)
+    asked = []
     player.press("s")
 
     def choose_quit():
@@ -111,7 +114,8 @@ def test_cmd_q_asks_about_unsaved_work(start, mac, monkeypatch):
 def test_frames_come_from_pyglets_loop_which_is_never_polled(start, monkeypatch):
     import pyglet
 
-    player, running = start(size=MIN_WINDOW_SIZE), []
+    player = start(size=MIN_WINDOW_SIZE)
+    running = []
     monkeypatch.setattr(player.window, "dispatch_events", lambda: pytest.fail("the window polled for events"))
     assert play_with(player, monkeypatch, lambda: running.append(pyglet.app.event_loop.is_running)) == 0
     assert running == [True] and pyglet.options.osx_alt_loop
@@ -122,7 +126,9 @@ def test_the_clock_that_frees_a_sounds_voice_is_ticked_and_arcades_timer_is_not(
 
     import pyglet
 
-    player, freed, updates = start(size=MIN_WINDOW_SIZE), [], []
+    player = start(size=MIN_WINDOW_SIZE)
+    freed = []
+    updates = []
     player.window.push_handlers(on_update=updates.append)
 
     def end_a_sound():
@@ -135,8 +141,10 @@ def test_the_clock_that_frees_a_sounds_voice_is_ticked_and_arcades_timer_is_not(
 def test_the_window_is_drawn_before_each_flip_while_it_is_resized(start, monkeypatch):
     import pyglet
 
-    player, calls = start(size=MIN_WINDOW_SIZE), []
-    window, loop = player.window, pyglet.app.event_loop
+    player = start(size=MIN_WINDOW_SIZE)
+    calls = []
+    window = player.window
+    loop = pyglet.app.event_loop
     for name in ("redraw", "flip"):
         call = getattr(window, name)
         monkeypatch.setattr(window, name, lambda *given, name=name, call=call: calls.append(name) or call(*given))
@@ -158,7 +166,8 @@ def test_the_window_is_drawn_before_each_flip_while_it_is_resized(start, monkeyp
 
 @pytest.mark.parametrize("vsync", [True, False])
 def test_on_windows_the_vsync_switch_waits_for_the_compositor(start, monkeypatch, vsync):
-    player, waits = start(size=MIN_WINDOW_SIZE), []
+    player = start(size=MIN_WINDOW_SIZE)
+    waits = []
     compositor = SimpleNamespace(DwmFlush=lambda: waits.append(None))
     with monkeypatch.context() as patch:
         patch.setattr(ctypes, "windll", SimpleNamespace(dwmapi=compositor), raising=False)
@@ -204,7 +213,8 @@ def test_the_window_saves_and_tidies_up_under_windows_rule(start, home, tmp_path
 
 
 def test_the_debug_view_and_a_planner_wait_in_plain_sight_while_the_battle_goes_on(start, monkeypatch):
-    player, compiling = start(), SimpleNamespace(done=False, share=0.4)
+    player = start()
+    compiling = SimpleNamespace(done=False, share=0.4)
     code = player.window.host.kernels
     monkeypatch.setattr(code, "debug_view", compiling)
     monkeypatch.setitem(code.planners, "squad", compiling)

@@ -30,7 +30,8 @@ def test_it_plays_to_a_banner_and_decoration_and_debug_change_no_hash(start):
 
 def test_draw_a_map_drop_toggle_scrub_save_and_reopen(start, tmp_path):
     player = start("blank")
-    session, cell = player.session, player.cell
+    session = player.session
+    cell = player.cell
     assert [battle.outcome for battle in session.battles] == [None, None]
     player.click("Walls", "Line")
     player.drag(cell(10, 2), cell(10, 12))
@@ -88,7 +89,8 @@ def test_unsaved_work_survives_a_bad_file_a_close_and_a_crash(start, tmp_path):
 
 def test_live_brush_copy_paste_sliders_and_camera(start):
     player = start()
-    session, cell = player.session, player.cell
+    session = player.session
+    cell = player.cell
     player.press("0")
     player.drag(cell(9, 5), cell(9, 9))
     assert len(session.scenario.edits) == 5
@@ -104,7 +106,8 @@ def test_live_brush_copy_paste_sliders_and_camera(start):
     assert session.scenario.settings.squad_radius > 15
     player.click("page Log", "planner 0", "solo")
     assert session.battles[0].planner_name == "solo"
-    under, before = cell(20, 8), np.asarray(player.window.screenshot())
+    under = cell(20, 8)
+    before = np.asarray(player.window.screenshot())
     player.move(under)
     player.send("on_mouse_scroll", 0, 0, 0, 3)
     player.wait()

@@ -39,7 +39,8 @@ def of(rows, frame):
 def under_fire(seconds):
     """A fast unit has 60 hit points, and dies after two seconds in range of the cannon centred on (21, 11)."""
     scenario = editing.place_building(editing.blank(40, 30), "cannon", 20, 10)
-    battle, cast = Battle(editing.deploy(scenario, "fast", 20, 15), "classic"), Cast()
+    battle = Battle(editing.deploy(scenario, "fast", 20, 15), "classic")
+    cast = Cast()
     for _ in range(round(30 * seconds)):
         battle.step()
     cast.fill(battle.world, ints(3, UNIT))
@@ -58,7 +59,8 @@ def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
 
 
 def test_from_afar_a_stack_is_a_small_crowd_and_loners_stand_where_they_are():
-    cast, loners = Cast(), np.arange(10) * 3.0
+    cast = Cast()
+    loners = np.arange(10) * 3.0
     cast.fill(None, ints(0), new_figures(UNIT, [*loners, *[20] * 5000], [2] * 10 + [20] * 5000))
     rows = cast.body_sprites(ART, view(zoom=2.0))
     assert rows[:10, :2].tolist() == [[x, 2] for x in loners]
@@ -87,7 +89,8 @@ def test_a_death_shows_a_skull_and_then_a_grave_in_its_cell():
 
 def test_a_barrel_swings_to_its_unit_and_flashes_at_the_muzzle():
     battle, cast = under_fire(1)
-    world, building_sprites = battle.world, BuildingSprites(ints((1, 5)), np.ones(1, bool), np.zeros(1))
+    world = battle.world
+    building_sprites = BuildingSprites(ints((1, 5)), np.ones(1, bool), np.zeros(1))
     turn_barrels(view(), world, building_sprites, cast.figures, 0.01)
     assert building_sprites.bearing[0] == pytest.approx(0.14)
     turn_barrels(view(), world, building_sprites, cast.figures, 1.0)
@@ -115,18 +118,21 @@ def test_a_route_crosses_only_the_walls_that_stand():
 
 
 def test_the_largest_stacks_are_counted():
-    scenario, sizes = editing.place_building(editing.blank(40, 30), "depot", 39, 29), Counter()
+    scenario = editing.place_building(editing.blank(40, 30), "depot", 39, 29)
+    sizes = Counter()
     for index, count in enumerate(np.random.default_rng(2).permutation(40).tolist()):
         sizes[cell := (4 * (index % 8), 4 * (index // 8))] = count + 1
         scenario = editing.deploy(scenario, "heavy", *cell, count=count + 1)
-    battle, stacks = Battle(scenario, "classic"), StackFinder()
+    battle = Battle(scenario, "classic")
+    stacks = StackFinder()
     battle.step()
     for _ in range(2):
         assert {(int(x), int(y)): n for x, y, n in stacks.find(battle.world, view())} == dict(sizes.most_common(24))
 
 
 def test_particles_and_rubble_keep_to_their_pools_and_fade():
-    particles, rubble = Particles(np.random.default_rng(0)), Rubble(np.random.default_rng(0))
+    particles = Particles(np.random.default_rng(0))
+    rubble = Rubble(np.random.default_rng(0))
     for _ in range(20):
         particles.burst([(5, 5)] * 10, 4, 1, 0xFFFFFFFF, 0.5, 0.5)
         rubble.throw(5, 5, 1, [1] * 7, 0xFFFFFFFF)

@@ -1,6 +1,7 @@
-"""The library's times on this computer, measured on a thread. The kernels release the GIL, so frames go on."""
+"""The benchmark tool, which times the library on a thread. The kernels release the GIL, so frames keep coming."""
 
 import contextlib
+import math
 import os
 import threading
 from collections.abc import Callable
@@ -35,6 +36,8 @@ class _StoppedError(Exception):
 
 
 class BenchmarkTool(Tool):
+    """Times flow fields, A* and HPA* on maps of several sizes, and shows the times as bars."""
+
     title = "Benchmark"
     short_title = "Benchmark"
     icon = "\uf625"
@@ -48,8 +51,8 @@ class BenchmarkTool(Tool):
 
     def _start(self) -> None:
         self.seconds: dict[tuple[int, str], float] = {}
-        self.figures: dict[int, tuple[float, float, float]] = {}
-        """By side: the cells that A* and HPA* expand in a trip, and HPA*'s cost over the optimum."""
+        self.search_stats: dict[int, tuple[float, float, float]] = {}
+        """For each map's side: the mean cells that A* and HPA* expand in a trip, and HPA*'s cost over the optimum."""
         self._step_name = ""
         self._stop = threading.Event()
         executor = ThreadPoolExecutor(1, thread_name_prefix="benchmark")
@@ -70,13 +73,15 @@ class BenchmarkTool(Tool):
     def _measure(self, side: int) -> None:
         self._begin_step(f"Building {side} × {side}")
         cost = COSTS[scenes.countryside(side, side)]
-        cost[0] = cost[:, [0, -1]] = 1  # A clear rim, so that every trip has a way.
+        # A clear rim makes sure that every trip has a path.
+        cost[0] = 1
+        cost[:, [0, -1]] = 1
         grid = NavGrid(cost)
         rows = np.linspace(0, side - 1, _TRIPS).astype(int).tolist()
         trips = [((0, y), (side - 1, side - 1 - y)) for y in rows]
         field = grid.flow_field([])
-        exact = grid.find_paths(trips)
-        rough = grid.find_paths(trips, "hpa")
+        astar_paths = grid.find_paths(trips)
+        hpa_paths = grid.find_paths(trips, "hpa")
         jobs: tuple[Callable[[], float], ...] = (
             lambda: sum(timed(partial(field.recompute, [goal]))[1] for _, goal in trips) / _TRIPS,
             lambda: timed(lambda: grid.find_paths(trips, threads=1))[1] / _TRIPS,
@@ -86,10 +91,9 @@ class BenchmarkTool(Tool):
         for name, job in zip(JOBS, jobs, strict=True):
             self._begin_step(f"{name} on {side} × {side}")
             self.seconds[side, name] = min(job(), job())
-        (cells, least_cost), (nodes, rough_cost) = (
-            np.mean([(path.expanded, path.cost) for path in paths if path], axis=0) for paths in (exact, rough)
-        )
-        self.figures[side] = cells, nodes, rough_cost / least_cost - 1
+        cells, astar_cost = np.mean([(path.expanded, path.cost) for path in astar_paths if path], axis=0)
+        nodes, hpa_cost = np.mean([(path.expanded, path.cost) for path in hpa_paths if path], axis=0)
+        self.search_stats[side] = cells, nodes, hpa_cost / astar_cost - 1
 
     def play_or_pause(self) -> None:
         if self.future.done():
@@ -102,24 +106,26 @@ class BenchmarkTool(Tool):
         self._stop.set()
 
     def stats(self) -> Table:
-        side = max(self.figures.copy(), default=0)
+        side = max(self.search_stats.copy(), default=0)  # The worker may add to the dictionary meanwhile.
         if not side:
             return [("Measuring…",)]
-        cells, nodes, excess = self.figures[side]
-        exact = self.seconds[side, "A*"]
+        cells, nodes, excess = self.search_stats[side]
+        astar_seconds = self.seconds[side, "A*"]
+        hpa_speedup = astar_seconds / self.seconds[side, "HPA*"]
+        thread_speedup = astar_seconds / self.seconds[side, "A* on threads"]
         return [
             ("Map", f"{side:,} × {side:,}"),
             ("Expanded by A*", f"{cells:,.0f}"),
             ("Expanded by HPA*", f"{nodes:,.0f}"),
-            ("HPA*'s speed", f"{exact / self.seconds[side, 'HPA*']:.1f}× A*'s"),
+            ("HPA*'s speed", f"{hpa_speedup:.1f}× A*'s"),
             ("HPA*'s extra cost", f"{excess:.1%}"),
-            (f"Speed on {os.cpu_count() or 1} cores", f"{exact / self.seconds[side, 'A* on threads']:.1f}× one's"),
+            (f"Speed on {os.cpu_count() or 1} cores", f"{thread_speedup:.1f}× one's"),
         ]
 
     def controls(self) -> None:
         running = not self.future.done()
-        words = f"{icons.CLOSE}  Stop" if running else f"{icons.PLAY}  Run again"
-        if widgets.button(f"{words}###lab run", "Start or stop (Space)", not running, 120):
+        label = f"{icons.CLOSE}  Stop" if running else f"{icons.PLAY}  Run again"
+        if widgets.button(f"{label}###lab run", "Start or stop (Space)", not running, 120):
             self.play_or_pause()
         if running:
             imgui.same_line()
@@ -132,26 +138,27 @@ class BenchmarkTool(Tool):
 
     def draw_chart(self, pane: int, box: Box) -> None:
         columns = 2 if box.height < 520 else 1
-        width, height = (box.width - 24) / columns, (box.height - 20) / -(-len(SIDES) // columns)
+        rows = math.ceil(len(SIDES) / columns)
+        width = (box.width - 24) / columns
+        height = (box.height - 20) / rows
         for index, side in enumerate(SIDES):
             row, column = divmod(index, columns)
-            self._bars(side, Box(box.left + 12 + column * width, box.top + 10 + row * height, width, height))
+            self._draw_bars(side, Box(box.left + 12 + column * width, box.top + 10 + row * height, width, height))
 
-    def _bars(self, side: int, box: Box) -> None:
-        """One map's bars, on a scale of their own."""
-        draw = imgui.get_window_draw_list()
-        pitch = min((box.height - 34) / len(JOBS), 40)
+    def _draw_bars(self, side: int, box: Box) -> None:
+        """Draw one map's bars, on a scale of their own."""
+        draw_list = imgui.get_window_draw_list()
+        row_height = min((box.height - 34) / len(JOBS), 40)
         with theme.bold():
-            draw.add_text(box[:2], theme.packed(palette.ACCENT), f"{side:,} × {side:,} cells")
+            draw_list.add_text(box[:2], theme.packed(palette.ACCENT), f"{side:,} × {side:,} cells")
         times = [self.seconds.get((side, name), 0.0) for name in JOBS]
         scale = (box.width - _LABEL_WIDTH - _VALUE_WIDTH - 10) / (max(times) or 1)
         for row, ((name, colour), seconds) in enumerate(zip(JOBS.items(), times, strict=True)):
-            top = box.top + 22 + row * pitch
+            top = box.top + 22 + row * row_height
             left = box.left + _LABEL_WIDTH
             right = left + max(seconds * scale, 3)
-            words_top = round(top + (pitch - 4 - theme.TEXT_SIZE) / 2)
-            draw.add_text((box.left, words_top), theme.packed(palette.TEXT_DIM), name)
-            draw.add_rect_filled((left, top), (right, top + pitch - 4), theme.packed(colour), 4)
-            draw.add_text(
-                (right + 8, words_top), theme.packed(palette.TEXT), format_duration(seconds) if seconds else "…"
-            )
+            text_top = round(top + (row_height - 4 - theme.TEXT_SIZE) / 2)
+            draw_list.add_text((box.left, text_top), theme.packed(palette.TEXT_DIM), name)
+            draw_list.add_rect_filled((left, top), (right, top + row_height - 4), theme.packed(colour), 4)
+            label = format_duration(seconds) if seconds else "…"
+            draw_list.add_text((right + 8, text_top), theme.packed(palette.TEXT), label)

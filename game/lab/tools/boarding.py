@@ -86,6 +86,7 @@ class BoardingWorld:
         """One row per tick, with the latest last: the plans made, the jumps evaluated and the seconds taken."""
 
     def tick(self, velocities: NDArray[np.float64]) -> None:
+        """Move the platforms and the boarders on by one tick, and record what the boarders' step cost."""
         for platform, velocity in enumerate(velocities):
             self.platforms.steer(platform, velocity)
         self.platforms.step(_TICK_SECONDS)
@@ -154,6 +155,7 @@ class BoardingTool(Tool):
                 world.boarders.send(*tile)
 
     def stroke(self, start: Point, end: Point) -> None:
+        """Break the tile under the pointer, unless the flag is on it."""
         tile, distance = self._nearest(end)
         flag = self._centre(self.goal)
         if distance <= 0.5 and tile != self.goal:

@@ -41,6 +41,7 @@ class CornerTool(MapTool):
         self._blast_age_seconds = _BLAST_SECONDS
 
     def stroke(self, start: Point, end: Point) -> None:
+        """Build walls under the stroke, or shoot them away, as the mode says."""
         self.brush_radius = _BLAST_RADIUS if self.mode == "Shoot" else MapTool.brush_radius
         covered = self.cells_under_stroke(start, end)
         if self.mode == "Build":

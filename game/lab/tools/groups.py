@@ -116,7 +116,8 @@ class GroupTool(MapTool):
         if not self.paused:
             self._elapsed_seconds += seconds
         deadline = time.perf_counter() + max(_FRAME_BUDGET_SECONDS, seconds / 2)
-        while self.done < PATHS and (started := time.perf_counter()) < deadline:
+        while self.done < PATHS and time.perf_counter() < deadline:
+            started = time.perf_counter()
             trips = self._trips[self.done : self.done + _PATHS_PER_BATCH]
             alone = self.terrain.grid.find_paths(trips, threads=1)
             between = time.perf_counter()

@@ -42,6 +42,7 @@ class ReservationTool(CrowdTool):
         return scenes.river(_RIVER_COLUMNS, _BRIDGE_ROWS), {"goal": (28, 13)}
 
     def populate(self) -> None:
+        """Start the race again with two new crowds on the same points."""
         points = self.random_open_points(self.count, _START, self.count)
         self._bridge_rows: list[int] = []
         self.crowds = Crowd(self.terrain.grid), Crowd(self.terrain.grid)
@@ -63,6 +64,7 @@ class ReservationTool(CrowdTool):
         self.notice = "" if self.terrain.grid.find_path(start, self.endpoints["goal"]) else NO_PATH_NOTICE
 
     def step_crowd(self, seconds: float) -> None:
+        """Move both crowds, remove the units that arrive, and start again a while after the last one."""
         elapsed_s = self.elapsed_seconds + seconds - self._started_s
         for crowd, times in zip(self.crowds, self.arrival_seconds, strict=True):
             crowd.kinematic = self.mode == KINEMATIC
