@@ -68,11 +68,9 @@ class DebugCards:
             imgui.same_line(0, 14)
         imgui.new_line()
         for cell, (name, forecast) in list(tracker.forecasts.items())[-2:]:
-            outcome = (
-                f"fell at {messages.format_seconds(tracker.fall_seconds[cell])}"
-                if cell in tracker.fall_seconds
-                else "still stands"
-            )
+            outcome = "still stands"
+            if cell in tracker.fall_seconds:
+                outcome = f"fell at {messages.format_seconds(tracker.fall_seconds[cell])}"
             widgets.paragraph(f"The {widgets.literal(name)}: estimate {messages.format_seconds(forecast)}, {outcome}")
         if explanation.agenda and not explanation.work:
             cost = "The plan is settled: no search now"

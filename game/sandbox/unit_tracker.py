@@ -53,9 +53,7 @@ class UnitTracker:
         self.fall_seconds: dict[Cell, float] = {}
         """When each of the forecast targets really fell, in seconds."""
         self.wall_table: list[str] = []
-        """The table of walls, row after row: a kind's name, its full hit points, how many stand and how many are
-        damaged.
-        """
+        """The table's cells. Each wall kind has four: name, full hit points, number standing and number damaged."""
 
     def is_live(self, battle: Battle) -> bool:
         """Whether there is an explanation, and its unit is alive in the battle."""
@@ -96,13 +94,15 @@ class UnitTracker:
         self._paused_seconds = self._paused_seconds + seconds if tick == self._tick else 0.0
         self._tick = tick
         query = (-1 if chosen is None else chosen, tick)
-        first = self.explanation is None and world.troops.alive > 0
-        urgent = first or query[:1] != self._last_query[:1] or self._paused_seconds > _PAUSE_SECONDS
-        if not may_ask or query == self._last_query or not (urgent or self._waited_seconds >= self._interval_seconds):
+        if not may_ask or query == self._last_query:
             return False
-        self._interval_seconds = max(
-            _MIN_INTERVAL_SECONDS, battle.scenario.width * battle.scenario.height / _CELLS_EXPLAINED_PER_SECOND
-        )
+        first = self.explanation is None and world.troops.alive > 0
+        choice_changed = query[:1] != self._last_query[:1]
+        urgent = first or choice_changed or self._paused_seconds > _PAUSE_SECONDS
+        if not urgent and self._waited_seconds < self._interval_seconds:
+            return False
+        map_cells = battle.scenario.width * battle.scenario.height
+        self._interval_seconds = max(_MIN_INTERVAL_SECONDS, map_cells / _CELLS_EXPLAINED_PER_SECOND)
         self._waited_seconds = 0.0
         self._last_query = query
         self._update_tables(battle)

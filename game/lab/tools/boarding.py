@@ -136,9 +136,8 @@ class BoardingTool(Tool):
         """Return the tile that is nearest to a point, and its distance."""
         distances = np.abs(self.tile_centres() - point).max(axis=1)
         index = distances.argmin()
-        return (int(self._tile_platforms[index]), (int(self.tiles[index, 0]), int(self.tiles[index, 1]))), distances[
-            index
-        ]
+        x, y = self.tiles[index].tolist()
+        return (int(self._tile_platforms[index]), (x, y)), distances[index]
 
     def _centre(self, tile: PlatformTile) -> Point:
         return self.worlds[0].platforms.positions[tile[0]] + tile[1] + 0.5

@@ -228,9 +228,8 @@ class HashTool(CrowdTool):
             self.count = round(count)
             self.populate()
         tip = "How far to look round the flag."
-        self.query_radius_cells = (
-            widgets.slider("Ring", self.query_radius_cells, (1, 6), "%.1f cells", tip) or self.query_radius_cells
-        )
+        if radius := widgets.slider("Ring", self.query_radius_cells, (1, 6), "%.1f cells", tip):
+            self.query_radius_cells = radius
 
     def guide_sprites(self, atlas: Atlas, width: float) -> list[Sprites]:
         found = self.crowd.near(self.goal_position, self.query_radius_cells)
@@ -242,9 +241,9 @@ class HashTool(CrowdTool):
         bin_widths, bin_heights = (grid.ravel() for grid in np.meshgrid(np.diff(edges_x), np.diff(edges_y)))
         query_min = self.goal_position - self.query_radius_cells
         query_max = self.goal_position + self.query_radius_cells
-        tried = (
-            (left + side > query_min[0]) & (left <= query_max[0]) & (top + side > query_min[1]) & (top <= query_max[1])
-        )
+        in_columns = (left + side > query_min[0]) & (left <= query_max[0])
+        in_rows = (top + side > query_min[1]) & (top <= query_max[1])
+        tried = in_columns & in_rows
         shade = faded(tint(self.legend[0][0]), 0.1 + 0.6 * counts / max(counts.max(), 4))
         colours = np.where(tried, tint(FORCE_COLOURS["separate"], 0.7), shade)
         return [

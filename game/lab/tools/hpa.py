@@ -61,11 +61,9 @@ class HpaTool(MapTool):
     def stats(self) -> Table:
         astar_path = self.astar_path
         hpa_path = self.hpa_path
-        excess = (
-            f" (+{max(hpa_path.cost / astar_path.cost - 1, 0):.1%})"
-            if astar_path and hpa_path and astar_path.cost
-            else ""
-        )
+        excess = ""
+        if astar_path and hpa_path and astar_path.cost:
+            excess = f" (+{max(hpa_path.cost / astar_path.cost - 1, 0):.1%})"
         expanded = "cached" if self._cached else f"{hpa_path.expanded if hpa_path else 0:,}"
         return [
             ("", "A*", "HPA*"),

@@ -117,9 +117,8 @@ class FleeTool(SeekTool):
     def controls(self) -> None:
         super().controls()
         tip = "How near the threat must be."
-        self.flee_radius_cells = (
-            widgets.slider("Ring", self.flee_radius_cells, (1, 10), "%.1f cells", tip) or self.flee_radius_cells
-        )
+        if radius := widgets.slider("Ring", self.flee_radius_cells, (1, 10), "%.1f cells", tip):
+            self.flee_radius_cells = radius
 
     def guide_sprites(self, atlas: Atlas, width: float) -> list[Sprites]:
         return range_circle(atlas, self.goal_position, self.flee_radius_cells, width, FORCE_COLOURS["flee"])
