@@ -88,9 +88,16 @@ def test_a_mac_is_told_of_cmd_and_never_of_ctrl(start, mac, monkeypatch):
 
     player = start()
     shown = []
+
+    def recorded(control):
+        def record(*arguments, **options):
+            shown.append(str(arguments))
+            return control(*arguments, **options)
+
+        return record
+
     for module, name in ((widgets, "text"), (widgets, "button"), (imgui, "menu_item")):
-        show = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *given, show=show: shown.append(str(given)) or show(*given))
+        monkeypatch.setattr(module, name, recorded(getattr(module, name)))
     player.press("f1")
     player.click("Close", "file")
     for keys in ("Cmd+Shift+Z", "Cmd+O', False"):
