@@ -20,9 +20,9 @@ class Graph(Bundle):
     cost: Floats
     """Multiplies the length of a step into the cell."""
     hp: Floats
-    """What is left of a breakable cell."""
+    """The hit points that a breakable cell has left."""
     moves: Bytes
-    """Bit k: the step in direction k leads to a cell that is not blocked, and cuts no corner."""
+    """Bit k is set if the step in direction k leads to a cell that is not blocked and cuts no corner."""
     neighbours: Neighbours
     width: int
     height: int
@@ -105,7 +105,7 @@ def step_length(graph: Graph, cell: int, other: int) -> float:
 
 @inlined
 def legal_moves(graph: Graph, cell: int) -> int:
-    """What `graph.moves` should hold for a cell of the map."""
+    """The bit mask for `graph.moves[cell]`. It has no branches, which a random map would mispredict."""
     moves = 0
     for k in range(DIRECTIONS):
         offset = graph.neighbours.offset[k]
@@ -127,7 +127,7 @@ def _fill_moves(graph: Graph) -> None:
 
 @helper
 def set_cell(graph: Graph, cell: int, access: int, cost: float, hp: float) -> None:
-    """Change one cell, and the legal moves round it."""
+    """Change one cell, and update the legal moves of its neighbours."""
     graph.access[cell] = access
     graph.cost[cell] = cost
     graph.hp[cell] = hp

@@ -29,7 +29,7 @@ class CellKind:
 
 
 DEFAULT = CellKind(".", "ground", colour=(139, 190, 96), pattern="tufts")
-"""What an empty map is made of, and what a fallen wall or building leaves."""
+"""The kind that fills an empty map, and that a destroyed wall or building leaves behind."""
 
 _REGISTRY = {
     kind.letter: kind
@@ -50,7 +50,7 @@ _REGISTRY = {
 
 
 def is_map_letter(letter: str) -> bool:
-    """Whether this can stand in a map row: one visible character that TOML's strings take as it is."""
+    """Whether a letter may appear in a map row: one visible character that needs no escaping in TOML."""
     return len(letter) == 1 and letter.isprintable() and not letter.isspace() and letter not in '"\\'
 
 
@@ -75,5 +75,5 @@ def register_kind(kind: CellKind) -> None:
 
 
 def unregister_kind(letter: str) -> None:
-    """Take back a kind that `register_kind` added."""
+    """Remove a kind that `register_kind` added."""
     del _REGISTRY[letter]

@@ -7,17 +7,19 @@ import numpy as np
 from engine.kernels import Bundle, Floats, Longs
 
 DIRECTIONS = 8
-GROUP = 4
-"""A table is two groups of directions. Steps in a group are equally long, so a search prices them once."""
+GROUP_SIZE = 4
+"""Directions come in two groups of this size. A group's steps are equally long, so a search prices them once."""
 
 
 class Neighbours(Bundle):
-    """Eight entries each, one a direction. A grid with fewer directions leaves the spare offsets at 0."""
+    """Each array has one entry per direction. A grid with fewer than eight leaves the spare offsets at 0."""
 
     offset: Longs
     length: Floats
     flank: Longs
-    """A diagonal squeezes between the cells at `flank` and `offset - flank`, which must be passable. Else 0."""
+    """A diagonal passes between the cells at `flank` and `offset - flank`, which must be passable. It is 0 for other
+    steps.
+    """
 
 
 def square_neighbours(stride: int) -> Neighbours:

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, ints, unsigned
 
-_PROBE = 40_503
-"""Odd, so that probing tries every entry, and large, so that it leaves a crowded row at once."""
+_PROBE_STEP = 40_503
+"""The step between probes. It is odd so that probing visits every entry, and large to leave a crowded row at once."""
 
 
 class SpatialHash(Bundle):
@@ -20,7 +20,7 @@ class SpatialHash(Bundle):
     side: float = 1.0
     mask: int = 0
     row_stride: int = 1
-    """Bins lie in the table as on a map about as wide as it is high, which keeps near ones in the processor's cache."""
+    """Bins are laid out in the table like a square map, which keeps neighbouring bins close together in memory."""
 
 
 def new_spatial_hash(capacity: int) -> SpatialHash:
@@ -30,7 +30,7 @@ def new_spatial_hash(capacity: int) -> SpatialHash:
 
 @helper
 def clear_bins(bins: SpatialHash, side: float, points: int) -> None:
-    """Start again with bins of this side, for up to this many points."""
+    """Empty the hash, and set it up for bins of this side and at most this many points."""
     size = 2
     while size < 2 * points:
         size *= 2
@@ -58,22 +58,24 @@ def bin_at(bins: SpatialHash, entry: int) -> tuple[int, int]:
 
 
 @inlined
-def _entry(bins: SpatialHash, column: int, row: int) -> int:
+def _find_entry(bins: SpatialHash, column: int, row: int) -> int:
     key = _key(column, row)
     entry = (column + row * bins.row_stride) & bins.mask
     while (bins.first[unsigned(entry)] != NONE) & (bins.keys[unsigned(entry)] != key):
-        entry = (entry + _PROBE) & bins.mask
+        entry = (entry + _PROBE_STEP) & bins.mask
     return entry
 
 
 @inlined
 def add_point(bins: SpatialHash, point: int, x: float, y: float) -> None:
     column, row = bin_of(bins, x), bin_of(bins, y)
-    entry = _entry(bins, column, row)
-    bins.next[point], bins.first[entry], bins.keys[entry] = bins.first[entry], point, _key(column, row)
+    entry = _find_entry(bins, column, row)
+    bins.next[point] = bins.first[entry]
+    bins.first[entry] = point
+    bins.keys[entry] = _key(column, row)
 
 
 @inlined
 def first_in(bins: SpatialHash, column: int, row: int) -> int:
     """The first point of a bin, or NONE. `bins.next` leads to the others."""
-    return bins.first[unsigned(_entry(bins, column, row))]
+    return bins.first[unsigned(_find_entry(bins, column, row))]

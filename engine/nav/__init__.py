@@ -1,1 +1,1 @@
-"""Searches over a graph. `NavGrid` is the front door; the planners call the kernels behind it."""
+"""Pathfinding on grids. Users start with `NavGrid`; the planners call the kernels behind it directly."""

@@ -1,4 +1,4 @@
-"""The checks that stand between a caller's arguments and the kernels, which check nothing."""
+"""Checks on callers' arguments. The kernels check nothing, so every public call goes through these first."""
 
 import math
 import operator
@@ -11,25 +11,26 @@ from numpy.typing import ArrayLike, NDArray
 from engine.nav.path import Cell
 
 MAX_CELLS = 8192 * 8192
-_LEAST = 1e-30
-_MOST = 1e30
-_RANGE = f"from {_LEAST:g} to {_MOST:g}"
+_MIN_VALUE = 1e-30
+_MAX_VALUE = 1e30
+"""Within these bounds, products and sums of costs, speeds and hit points neither overflow nor round to 0."""
+_RANGE = f"from {_MIN_VALUE:g} to {_MAX_VALUE:g}"
 _RULES = {
     "cost": f"costs are above 0 ({_RANGE}): mark a blocked cell with inf, or use NavGrid.from_walkable",
     "step factor": f"factors are above 0 ({_RANGE}): forbid a step with inf",
-    "wall_hp": f"hit points are finite (at most {_MOST:g}), and 0 where there is no wall",
+    "wall_hp": f"hit points are finite (at most {_MAX_VALUE:g}), and 0 where there is no wall",
 }
 
 
-def _fit(name: str, values: Any) -> Any:
+def _is_valid(name: str, values: Any) -> Any:
     if name == "wall_hp":
-        return (values >= 0) & (values <= _MOST)
-    return ((values >= _LEAST) & (values <= _MOST)) | (values == math.inf)
+        return (values >= 0) & (values <= _MAX_VALUE)
+    return ((values >= _MIN_VALUE) & (values <= _MAX_VALUE)) | (values == math.inf)
 
 
 def checked_value(name: str, value: float, point: Sequence[int]) -> float:
     """A cell's cost, step factor or wall_hp."""
-    if not _fit(name, value):
+    if not _is_valid(name, value):
         raise ValueError(f"{name} is {value} at ({point[0]}, {point[1]}), but {_RULES[name]}")
     return float(value)
 
@@ -42,8 +43,8 @@ def checked_array(name: str, values: ArrayLike, shape: tuple[int, ...] | None = 
     if shape is not None and array.shape != shape:
         raise ValueError(f"{name} has shape {array.shape}, but this map needs {shape}")
     array = array.astype(np.float64, copy=False)
-    if not (fit := _fit(name, array)).all():
-        place = np.unravel_index(fit.argmin(), array.shape)
+    if not (valid := _is_valid(name, array)).all():
+        place = np.unravel_index(valid.argmin(), array.shape)
         checked_value(name, float(array[place]), (int(place[1]), int(place[0])))
     return array
 
@@ -57,9 +58,9 @@ def checked_point(point: Sequence[int], role: str) -> Cell:
 
 
 def checked_pace(speed: float, dps: float) -> tuple[float, float]:
-    if not _LEAST <= speed <= _MOST:
+    if not _MIN_VALUE <= speed <= _MAX_VALUE:
         raise ValueError(f"speed must be finite and above 0 ({_RANGE}), not {speed}")
-    if dps != 0 and not _LEAST <= dps <= _MOST:
+    if dps != 0 and not _MIN_VALUE <= dps <= _MAX_VALUE:
         raise ValueError(f"dps must be 0, or finite and above 0 ({_RANGE}), not {dps}")
     return float(speed), float(dps)
 
@@ -71,6 +72,6 @@ def checked_count(name: str, count: int, least: int, most: int) -> int:
 
 
 def checked_amount(name: str, amount: float, *, zero: bool = True) -> float:
-    if not 0 <= amount <= _MOST or (amount < _LEAST and not zero):
+    if not 0 <= amount <= _MAX_VALUE or (amount < _MIN_VALUE and not zero):
         raise ValueError(f"{name} must be finite and {'at least' if zero else 'above'} 0, not {amount}")
     return float(amount)

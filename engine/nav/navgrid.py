@@ -1,4 +1,4 @@
-"""`NavGrid`: the library's front door."""
+"""`NavGrid`: a map, and every query on it."""
 
 import functools
 import math
@@ -13,7 +13,7 @@ from engine.grid.graph import direction_to
 from engine.grid.layouts import Layout, LayoutName
 from engine.kernels import NONE, FloatTable, IntTable
 from engine.nav.any_angle.corner_graph import CornerGraph
-from engine.nav.any_angle.line_of_sight import cost_of_line
+from engine.nav.any_angle.line_of_sight import line_cost_kernel
 from engine.nav.any_angle.smoothing import Rule, smooth
 from engine.nav.arguments import checked_amount, checked_array, checked_count, checked_pace, checked_value
 from engine.nav.flow_fields.flow_field import FlowField
@@ -33,13 +33,17 @@ Point: TypeAlias = Sequence[int]
 
 
 class NavGrid:
-    """A map to find ways over. Cells are (x, y), arrays are [y, x], and the arrays given are copied.
+    """A map to find paths on. Cells are (x, y), arrays are [y, x], and the arrays that you pass are copied.
 
-    `cost` multiplies the length of a step into a cell, and is inf where the cell is blocked. No step cuts a corner.
-    `wall_hp > 0` marks a breakable wall, under which `cost` is that of the ground it leaves.
-    `step_factors[y, x, k]` multiplies the step out of a cell in `layout.directions[k]`; inf forbids it.
+    No step cuts a corner. A wrong shape, a number out of range or a cell off the map raises `ValueError`.
 
-    `speed` is in cells a second. With `dps`, a wall costs its walk plus `hp / dps`; without, walls are blocked.
+    Args:
+        cost: An array [y, x] of at most 8192 × 8192 cells. Each value multiplies the length of a step into its cell,
+            and is from 1e-30 to 1e30, or inf for a blocked cell. Under a wall it is the cost of the ground there.
+        wall_hp: An array [y, x] of hit points, from 0 to 1e30. A value above 0 marks a breakable wall.
+        layout: The shape of the cells.
+        step_factors: An array [y, x, k] that multiplies the step out of a cell in `layout.directions[k]`, for slopes
+            and one-way steps. Each is from 1e-30 to 1e30, or inf to forbid the step.
 
     >>> hp = np.zeros((5, 5))
     >>> hp[:4, 2] = 50
@@ -64,21 +68,26 @@ class NavGrid:
         hp = np.zeros(costs.shape) if wall_hp is None else checked_array("wall_hp", wall_hp, costs.shape)
         shape = (*costs.shape, len(layout.directions))
         factors = None if step_factors is None else checked_array("step factor", step_factors, shape)
-        self._stand_on(MapState(layout, costs, hp, factors), derived=False)
+        self._attach(MapState(layout, costs, hp, factors), derived=False)
 
-    def _stand_on(self, ground: MapState, derived: bool) -> None:
-        self._ground = ground
+    def _attach(self, map_state: MapState, derived: bool) -> None:
+        self._ground = map_state
         self._derived = derived
-        self._on_foot = Regions(ground, through_walls=False)
-        self._breaking = Regions(ground, through_walls=True)
-        self._wider: dict[int, tuple[Clearance, NavGrid]] = {}
+        self._walking_regions = Regions(map_state, through_walls=False)
+        self._breaching_regions = Regions(map_state, through_walls=True)
+        self._sized_grids: dict[int, tuple[Clearance, NavGrid]] = {}
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("hierarchy", "corners")}
 
     @classmethod
     def from_walkable(cls, mask: ArrayLike, *, layout: LayoutName | Layout = "square-8") -> "NavGrid":
-        """A grid from booleans [y, x], True where one can walk."""
+        """Make a grid on which every walkable cell costs 1 and the others are blocked.
+
+        Args:
+            mask: An array [y, x] of booleans, True where a unit can walk.
+            layout: The shape of the cells.
+        """
         values = np.asarray(mask)
         if values.dtype.kind not in "biuf" or np.isnan(values).any():
             raise ValueError("mask must hold booleans, True where one can walk, and no NaN or text")
@@ -86,30 +95,39 @@ class NavGrid:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return self._ground.width
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return self._ground.height
 
     @property
     def layout(self) -> Layout:
+        """The shape of the cells, which also converts between cell and world coordinates."""
         return self._ground.layout
 
     @property
     def cost(self) -> FloatTable:
-        """A copy of the costs as they now stand."""
+        """A copy of the current costs, as an array [y, x]."""
         return self._ground.on_map(self._ground.graph.cost).copy()
 
     @property
     def wall_hp(self) -> FloatTable:
-        """A copy of the walls' hit points as they now stand."""
+        """A copy of the walls' current hit points, as an array [y, x]."""
         return self._ground.on_map(self._ground.graph.hp).copy()
 
     def flow_field(
         self, goals: Iterable[Point], *, speed: float = 1.0, dps: float = 0.0, limit: float = math.inf
     ) -> FlowField:
-        """The cost from every cell to its nearest goal, up to `limit`. Goals off the map or blocked are ignored.
+        """Compute the cost from every cell to its nearest goal.
+
+        Args:
+            goals: Cells (x, y). Those that are off the map or blocked are ignored.
+            speed: Cells per second, as in `find_path`.
+            dps: Damage per second to walls, as in `find_path`.
+            limit: Cells that cost more seconds than this count as unreachable, which ends the search early. At least 0.
 
         >>> NavGrid([[1, 3, 1]]).flow_field([(0, 0)]).costs
         array([[0., 1., 4.]])
@@ -126,25 +144,35 @@ class NavGrid:
         dps: float = 0.0,
         nearest: bool = False,
     ) -> Path | None:
-        """The cheapest path, or None if there is no way. With `nearest`, it then ends as near to the goal as it can.
+        """Find the cheapest path between two cells.
 
-        "hpa" is much faster on long trips, and a little longer. With hexes, step factors or `dps` it is plain A*.
+        Args:
+            start: The cell (x, y) to start from.
+            goal: The cell (x, y) to reach.
+            method: "astar" is exact. "hpa" is much faster over long distances, and its paths are a little longer. It
+                falls back to A* with hexes, step factors or walls to break.
+            speed: Cells per second on ground of cost 1, from 1e-30 to 1e30.
+            dps: Damage per second, 0 or from 1e-30 to 1e30. A wall adds `hp / dps` seconds, and with 0 it blocks.
+            nearest: If the goal cannot be reached, go to the reachable cell that is nearest to it.
+
+        Returns:
+            The path, or None if there is none.
 
         >>> NavGrid([[1, 1, math.inf, 1]]).find_path((0, 0), (3, 0), nearest=True).cells
         [(0, 0), (1, 0)]
         """
-        ground = self._ground
+        map_state = self._ground
         speed, dps = checked_pace(speed, dps)
-        first = ground.cell(start, "start")
-        last = ground.cell(goal, "goal")
-        rough = method != "astar" and self._uses_clusters(method, dps)
+        start_index = map_state.cell(start, "start")
+        goal_index = map_state.cell(goal, "goal")
+        use_hpa = method != "astar" and self._uses_clusters(method, dps)
         regions = self._regions(dps)
-        if regions.may_join(first, last):
-            if path := self._search(first, last, rough, speed, dps):
+        if regions.may_connect(start_index, goal_index):
+            if path := self._search(start_index, goal_index, use_hpa, speed, dps):
                 return path
-            regions.exact()  # an edit has split the region, which the next such call should know at once
-        if nearest and (last := regions.nearest(first, last, dps)) != NONE:
-            return self._search(first, last, rough, speed, dps)
+            regions.exact()  # An edit has split the region. Relabel it, so that the next such call fails at once.
+        if nearest and (goal_index := regions.nearest(start_index, goal_index, dps)) != NONE:
+            return self._search(start_index, goal_index, use_hpa, speed, dps)
         return None
 
     def find_paths(
@@ -156,35 +184,62 @@ class NavGrid:
         dps: float = 0.0,
         threads: int | None = None,
     ) -> list[Path | None]:
-        """`find_path` for each (start, goal), by default on every core. Any number of threads gives the same paths.
+        """Run `find_path` for many pairs of cells, on several threads.
+
+        Args:
+            pairs: A (start, goal) for each path.
+            method: "astar" or "hpa", as in `find_path`.
+            speed: Cells per second, as in `find_path`.
+            dps: Damage per second to walls, as in `find_path`.
+            threads: From 1 to 256, and by default one per core. The number does not affect the paths.
+
+        Returns:
+            A path or None for each pair, in order.
 
         >>> [path.cost for path in NavGrid([[1, 1, 1]]).find_paths([((0, 0), (2, 0)), ((1, 0), (0, 0))])]
         [2.0, 1.0]
         """
-        ground = self._ground
+        map_state = self._ground
         pace = checked_pace(speed, dps)
         regions = self._regions(dps)
         threads = min(os.cpu_count() or 1, MAX_THREADS) if threads is None else threads
         threads = checked_count("threads", threads, 1, MAX_THREADS)
-        ends = [(ground.cell(start, "start"), ground.cell(goal, "goal")) for start, goal in pairs]
-        table = np.array([pair if regions.may_join(*pair) else (NONE, NONE) for pair in ends], np.int32)
+        ends = [(map_state.cell(start, "start"), map_state.cell(goal, "goal")) for start, goal in pairs]
+        table = np.array([pair if regions.may_connect(*pair) else (NONE, NONE) for pair in ends], np.int32)
         clusters = self.hierarchy._ready_for_batch(len(ends)) if self._uses_clusters(method, dps) else None
-        return search_batch(ground, table, pace, threads, clusters)
+        return search_batch(map_state, table, pace, threads, clusters)
 
     def search(self, start: Point, goal: Point, *, speed: float = 1.0, dps: float = 0.0) -> SlicedSearch:
-        """An exact search that goes only as far as each call of its `step` lets it."""
+        """Start an exact A* search that you advance with `step`, to spread it over frames or to draw it.
+
+        Args:
+            start: The cell (x, y) to start from.
+            goal: The cell (x, y) to reach.
+            speed: Cells per second, as in `find_path`.
+            dps: Damage per second to walls, as in `find_path`.
+        """
         ends = self._ground.cell(start, "start"), self._ground.cell(goal, "goal")
         return SlicedSearch(self._ground, self._regions(dps), ends, checked_pace(speed, dps))
 
     def path_group(self, penalty: float = 0.1, spread: int = 3, *, speed: float = 1.0, dps: float = 0.0) -> PathGroup:
-        """A group in which each path adds `penalty` times their cost to its cells, and less to a band `spread` wide."""
+        """Make a group whose paths spread out instead of sharing one line.
+
+        Args:
+            penalty: The share of a cell's cost that each path adds to the cells on it, from 0 to 1e30.
+            spread: The width in cells of a band along each path, whose other cells get a third of the penalty. An
+                odd number from 1 to 31.
+            speed: Cells per second, as in `find_path`.
+            dps: Damage per second to walls, as in `find_path`.
+        """
         return PathGroup(self._ground, self._regions(dps), penalty, spread, checked_pace(speed, dps))
 
     def smooth(self, path: Path, rule: Rule = "sight") -> Waypoints:
-        """The path in straight lines that clip no corner and cost no more.
+        """Reduce a path to straight lines that clip no corner and cost no more.
 
-        "sight" skips cells wherever the line is clear, and "box" only where the whole box round it is. "collinear"
-        drops just the cells in the middle of a straight run, and is the one rule for hexes.
+        Args:
+            path: A path that can still be walked on this grid.
+            rule: "sight" skips cells wherever the line is clear, and "box" only where its whole bounding box is.
+                "collinear" drops just the cells inside a straight run, and is the only rule for hexes.
 
         >>> grid = NavGrid(np.ones((3, 5)))
         >>> grid.smooth(grid.find_path((0, 0), (4, 2))).cells
@@ -193,30 +248,44 @@ class NavGrid:
         return smooth(self._ground, path, rule)
 
     def line_of_sight(self, start: Point, end: Point) -> bool:
-        """Whether the line between two squares' centres touches no wall, blocked cell or cell with step factors."""
-        ground = self._ground
-        ground.need_squares("line of sight")
-        return cost_of_line(ground.board, ground.cell(start, "start"), ground.cell(end, "end")) < math.inf
+        """Whether the line between two cells' centres touches no wall, blocked cell or cell with step factors.
+
+        It needs square cells.
+
+        Args:
+            start: The cell (x, y) at one end.
+            end: The cell (x, y) at the other.
+        """
+        map_state = self._ground
+        map_state.require_squares("line of sight")
+        return line_cost_kernel(map_state.board, map_state.cell(start, "start"), map_state.cell(end, "end")) < math.inf
 
     def regions(self, *, through_walls: bool = False) -> IntTable:
-        """An array [y, x] in which cells that are joined share a number; -1 where blocked. It ignores step factors."""
+        """An array [y, x] in which connected cells share a number, with -1 where blocked. Step factors are ignored.
+
+        Args:
+            through_walls: Count breakable walls as passable.
+        """
         return self._ground.on_map(self._regions(through_walls).exact()).copy()
 
     @functools.cached_property
     def hierarchy(self) -> Hierarchy:
-        """HPA*'s clusters and entrances, and routes that are refined a leg at a time."""
-        return Hierarchy(self._ground, self._on_foot, self.find_path)
+        """The clusters and entrances of HPA*, built on first use. It needs square cells."""
+        return Hierarchy(self._ground, self._walking_regions, self.find_path)
 
     @functools.cached_property
     def corners(self) -> CornerGraph:
-        """The corner graph, for paths at any angle."""
-        return CornerGraph(self._ground, self._on_foot)
+        """The corner graph for paths at any angle, built on first use. It needs square cells."""
+        return CornerGraph(self._ground, self._walking_regions)
 
     def for_size(self, size: int) -> "NavGrid":
-        """This map for a wider unit, to which walls are blocked. It follows this grid's edits, and takes none itself.
+        """This map as a wider unit sees it. The result follows this grid's edits and cannot be edited itself.
 
-        On squares the unit covers `size` by `size` cells, and its cell is the top-left one. On hexes it covers all
-        within `size - 1` steps of its cell. It pays for the dearest cell that it covers.
+        Walls block the unit, and it pays for the most expensive cell that it covers.
+
+        Args:
+            size: From 1 to 32. On squares the unit covers `size` by `size` cells, and its position is the top-left
+                one. On hexes it covers every cell within `size - 1` steps of its position.
 
         >>> grid = NavGrid.from_walkable([[1, 1, 1, 1, 1], [1, 1, 0, 1, 1]])
         >>> grid.for_size(2).find_path((0, 0), (3, 0)) is None
@@ -224,16 +293,19 @@ class NavGrid:
         """
         if checked_count("size", size, 1, MAX_SIZE) == 1:
             return self
-        self._need_own_map()
-        if size not in self._wider:
+        self._refuse_if_derived()
+        if size not in self._sized_grids:
             clearance = Clearance(self._ground, size)
             grid = object.__new__(NavGrid)
-            grid._stand_on(clearance.wide, derived=True)
-            self._wider[size] = clearance, grid
-        return self._wider[size][1]
+            grid._attach(clearance.wide, derived=True)
+            self._sized_grids[size] = clearance, grid
+        return self._sized_grids[size][1]
 
     def wall_hp_at(self, cell: Point) -> float:
-        """What is left of the wall on a cell, or 0 if there is none. Unlike `wall_hp`, it copies nothing.
+        """The hit points left in the wall on a cell, or 0 if it has none. Unlike `wall_hp`, this copies nothing.
+
+        Args:
+            cell: The cell (x, y).
 
         >>> NavGrid([[1, 1]], wall_hp=[[0, 100]]).wall_hp_at((1, 0))
         100.0
@@ -243,78 +315,96 @@ class NavGrid:
     def set_cell(self, cell: Point, cost: float = 1.0, wall_hp: float = 0.0) -> None:
         """Change one cell. Fields, regions, clusters and corners catch up when next used.
 
+        Args:
+            cell: The cell (x, y).
+            cost: Its new cost, from 1e-30 to 1e30, or inf to block it.
+            wall_hp: The hit points of a wall on it, up to 1e30, or 0 for no wall.
+
         >>> grid = NavGrid([[1, math.inf, 1]])
         >>> field = grid.flow_field([(0, 0)])
         >>> grid.set_cell((1, 0), cost=2)
         >>> field.costs
         array([[0., 1., 3.]])
         """
-        index = self._editable(cell)
+        index = self._index_for_edit(cell)
         self._ground.set_cell(index, checked_value("cost", cost, cell), checked_value("wall_hp", wall_hp, cell))
-        self._tell_wider(index)
+        self._update_sized_grids(index)
 
     def damage_wall(self, cell: Point, damage: float) -> float:
-        """Take hit points from a wall, and return what is left. At 0 it has fallen. Other cells take no damage.
+        """Take hit points from a wall. A cell without a wall is left alone.
+
+        Args:
+            cell: The cell (x, y).
+            damage: The hit points to take, from 0 to 1e30.
+
+        Returns:
+            The hit points left. At 0 the wall is gone.
 
         >>> NavGrid([[1, 1]], wall_hp=[[0, 100]]).damage_wall((1, 0), 30)
         70.0
         """
-        index = self._editable(cell)
+        index = self._index_for_edit(cell)
         graph = self._ground.graph
         left: float = max(graph.hp.item(index) - checked_amount("damage", damage), 0.0)
         self._ground.set_cell(index, graph.cost.item(index), left)
         if not left:
-            self._tell_wider(index)
+            self._update_sized_grids(index)
         return left
 
     def set_step(self, cell: Point, neighbour: Point, factor: float) -> None:
-        """Set what multiplies the one step from a cell to its neighbour; inf forbids it.
+        """Set the factor of one step, in one direction only.
+
+        Args:
+            cell: The cell (x, y) that the step leaves.
+            neighbour: The adjacent cell (x, y) that it enters.
+            factor: Multiplies the step's cost. From 1e-30 to 1e30, or inf to forbid the step.
 
         >>> ford = NavGrid([[1, 1]])
         >>> ford.set_step((1, 0), (0, 0), math.inf)
         >>> ford.find_path((0, 0), (1, 0)).cost, ford.find_path((1, 0), (0, 0))
         (1.0, None)
         """
-        ground = self._ground
-        index = self._editable(cell)
+        map_state = self._ground
+        index = self._index_for_edit(cell)
         factor = checked_value("step factor", factor, cell)
-        other = ground.cell(neighbour, "neighbour")
-        if other == index or (k := direction_to(ground.graph, index, other)) == NONE:
-            raise ValueError(f"{tuple(neighbour)} is not one step from {tuple(cell)} in layout {ground.layout.name}")
-        factors = ground.factor_table()[index].copy()
+        other = map_state.cell(neighbour, "neighbour")
+        k = direction_to(map_state.graph, index, other)
+        if other == index or k == NONE:
+            raise ValueError(f"{tuple(neighbour)} is not one step from {tuple(cell)} in layout {map_state.layout.name}")
+        factors = map_state.factor_table()[index].copy()
         factors[k] = factor
-        ground.set_factors(index, factors)
-        self._tell_wider(index)
+        map_state.set_factors(index, factors)
+        self._update_sized_grids(index)
 
-    def _need_own_map(self) -> None:
+    def _refuse_if_derived(self) -> None:
         if self._derived:
             raise ValueError("this grid was made by for_size; use the grid that it came from")
 
-    def _editable(self, cell: Point) -> int:
-        self._need_own_map()
+    def _index_for_edit(self, cell: Point) -> int:
+        self._refuse_if_derived()
         return self._ground.cell(cell, "cell")
 
-    def _tell_wider(self, edited: int) -> None:
-        for clearance, _ in self._wider.values():
-            clearance.follow(edited)
+    def _update_sized_grids(self, edited: int) -> None:
+        for clearance, _ in self._sized_grids.values():
+            clearance.apply_edit(edited)
 
     def _regions(self, dps: float) -> Regions:
-        return self._breaking if dps else self._on_foot
+        return self._breaching_regions if dps else self._walking_regions
 
     def _uses_clusters(self, method: Method, dps: float) -> bool:
         if method not in ("astar", "hpa"):
             raise ValueError(f"method must be 'astar' or 'hpa', not {method!r}")
-        ground = self._ground
-        return method == "hpa" and not (ground.is_hex or ground.directed or (dps and ground.most_hp))
+        map_state = self._ground
+        return method == "hpa" and not (map_state.is_hex or map_state.directed or (dps and map_state.max_wall_hp))
 
-    def _search(self, start: int, goal: int, rough: bool, speed: float, dps: float) -> Path | None:
-        if rough:
+    def _search(self, start: int, goal: int, use_hpa: bool, speed: float, dps: float) -> Path | None:
+        if use_hpa:
             return self.hierarchy._path(start, goal, speed)
-        ground = self._ground
-        scratch = ground.workspace.take()
-        count, cost, expanded = astar(scratch, ground.board, start, goal, speed, dps, UNLIMITED)
-        path = ground.path(scratch.points[:count], cost, speed, dps, expanded) if count else None
-        ground.workspace.append(scratch)
+        map_state = self._ground
+        scratch = map_state.workspace.take()
+        count, cost, expanded = astar(scratch, map_state.board, start, goal, speed, dps, UNLIMITED)
+        path = map_state.path(scratch.points[:count], cost, speed, dps, expanded) if count else None
+        map_state.workspace.append(scratch)
         return path
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engine.kernels import IntTable
 
 Cell: TypeAlias = tuple[int, int]
+"""A cell's coordinates (x, y), counted from 0 at the top left."""
 
 
 class Cells(Sequence[Cell]):
@@ -30,6 +31,7 @@ class Cells(Sequence[Cell]):
         return np.array(self._array, dtype, copy=copy)
 
     def __len__(self) -> int:
+        """The number of cells."""
         return len(self._array)
 
     @overload
@@ -53,24 +55,29 @@ class Cells(Sequence[Cell]):
 
 @dataclass(slots=True)
 class Path:
-    """A way from one cell to another, step by step."""
+    """A path from one cell to another, step by step."""
 
     cells: Cells
-    """(x, y) from start to goal, both included."""
+    """The cells (x, y) from the start to the goal, both included."""
     cost: float
-    """In seconds at `speed`; at the default speed of 1, in cells of cost 1."""
+    """The seconds that it takes at `speed`, breaking walls included. At speed 1 it is also a distance in cells of cost
+    1.
+    """
     breaks: list[Cell]
     """The walls to break, in the order in which the path meets them."""
     speed: float = 1.0
+    """The speed that the path was found for, in cells per second."""
     expanded: int = field(default=0, compare=False)
     """The cells and abstract nodes that the search expanded; 0 if the path was read from a field or a cache."""
 
 
 @dataclass(slots=True)
 class Waypoints:
-    """A way in straight lines between the centres of cells."""
+    """A path of straight lines between the centres of cells."""
 
     cells: Cells
+    """The cells (x, y) at which the path starts, turns and ends."""
     cost: float
+    """Seconds if it came from `NavGrid.smooth`, and the length in cells if it came from a `CornerGraph`."""
     expanded: int = field(default=0, compare=False)
-    """The corners that the search expanded, if there was one."""
+    """How many corners the search expanded, or 0 for a smoothed path."""

@@ -16,9 +16,9 @@ class Pricing(NamedTuple):
     """What a wall costs on top of the step into it, in cells."""
 
     flat: float
-    """For any wall; inf shuts them all."""
+    """The price of any wall. With inf, all walls block."""
     per_hp: tuple[float, float, float]
-    """For each hit point, where the wall's best side has room for one, two or three hitters."""
+    """The price of a hit point, where the wall's best side has room for one, two or three attackers."""
     banned: int
     """One wall that may not be broken, or NONE."""
 
@@ -30,7 +30,7 @@ def walls_blocked() -> Pricing:
 
 @inlined
 def priced_in_seconds(speed_cells_per_s: float, dps: float) -> Pricing:
-    """Walls at the time that this damage needs to break them. With no damage they are shut."""
+    """Price walls at the time needed to break them. With no damage, they block."""
     if dps <= 0:
         return walls_blocked()
     rate = speed_cells_per_s / dps
@@ -38,7 +38,7 @@ def priced_in_seconds(speed_cells_per_s: float, dps: float) -> Pricing:
 
 
 @inlined
-def _free_in_line(graph: Graph, middle: int, along: int) -> int:
+def _passable_in_line(graph: Graph, middle: int, along: int) -> int:
     free = 0
     for i in range(-1, 2):
         free += graph.access[middle + i * along] == PASSABLE
@@ -46,11 +46,11 @@ def _free_in_line(graph: Graph, middle: int, along: int) -> int:
 
 
 @inlined
-def best_side(graph: Graph, wall: int) -> int:
-    """How many can hit a wall from its best single side: at least one, at most three."""
+def attackers_on_best_side(graph: Graph, wall: int) -> int:
+    """How many attackers can hit a wall from its most open side, from one to three."""
     row = graph.stride
-    across = max(_free_in_line(graph, wall - 1, row), _free_in_line(graph, wall + 1, row))
-    down = max(_free_in_line(graph, wall - row, 1), _free_in_line(graph, wall + row, 1))
+    across = max(_passable_in_line(graph, wall - 1, row), _passable_in_line(graph, wall + 1, row))
+    down = max(_passable_in_line(graph, wall - row, 1), _passable_in_line(graph, wall + row, 1))
     return max(1, across, down)
 
 
@@ -63,8 +63,14 @@ def toll(graph: Graph, pricing: Pricing, cell: int) -> float:
     if access != BREAKABLE or cell == pricing.banned:
         return math.inf
     one, two, three = pricing.per_hp
-    hitters = 1 if one == three else best_side(graph, cell)
-    return pricing.flat + graph.hp[cell] * (one if hitters == 1 else two if hitters == 2 else three)
+    attackers = 1 if one == three else attackers_on_best_side(graph, cell)
+    if attackers == 1:
+        per_hp = one
+    elif attackers == 2:
+        per_hp = two
+    else:
+        per_hp = three
+    return pricing.flat + graph.hp[cell] * per_hp
 
 
 @inlined

@@ -24,7 +24,7 @@ def seeded(number, seeds=12, room=None, **options):
     rng, cost, hp = random_map(number, walls=0.15, **options)
     graph = graph_of(cost, hp)
     search = new_search(len(graph.access))
-    search.frontier.room = search.frontier.fill[-1] = room or search.frontier.room
+    search.frontier.bucket_capacity = search.frontier.fill[-1] = room or search.frontier.bucket_capacity
     goals, starting = some_cells(rng, cost < INF, seeds), rng.choice([0, 0.3, 7, 40, 1e4], seeds)
     begin(search, cost.min())
     for goal, first in zip(goals, starting, strict=True):
@@ -63,13 +63,13 @@ def test_a_search_stops_early_and_resumes(number):
 @pytest.mark.parametrize("number", range(5))
 def test_a_full_heap_keeps_the_lowest_key_of_each_cell(number):
     rng, frontier, lowest = np.random.default_rng(number), queue.new_bucket_queue(10), {}
-    defer, next_bucket = kernel(queue.defer), kernel(queue.next_bucket)
+    push_heap, next_bucket = kernel(queue.push_heap), kernel(queue.next_bucket)
     for key, cell in zip(rng.random(500) * 1000, rng.integers(0, 10, 500).tolist(), strict=True):
-        defer(frontier, key, cell)
+        push_heap(frontier, key, cell)
         lowest[cell] = min(key, lowest.get(cell, INF))
     taken = {}
     while (slot := next_bucket(frontier)) != NONE:
-        for key, cell, _ in np.sort(frontier.ring[slot * frontier.room :][: frontier.fill[slot]]).tolist():
+        for key, cell, _ in np.sort(frontier.ring[slot * frontier.bucket_capacity :][: frontier.fill[slot]]).tolist():
             taken.setdefault(cell, key)
         frontier.fill[slot] = 0
     assert taken == lowest

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from engine.grid.graph import Graph, xy_of
 from engine.kernels import NONE, Bundle, Ints, IntTable, helper, ints, kernel
 from engine.nav.any_angle.line_of_sight import line_cost
-from engine.nav.any_angle.shadow_casting import View, apart, is_corner, look_round
+from engine.nav.any_angle.shadow_casting import View, distance_between, find_visible_corners, is_corner
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.regions import Regions
 from engine.nav.maps.search_graph import SearchGraph
 from engine.nav.path import Cells, Waypoints
+from engine.nav.search.descent import TIE
 from engine.nav.search.node_search import (
     NodeSearch,
     chain_to,
@@ -26,26 +27,30 @@ from engine.nav.search.node_search import (
 )
 
 _FIRST, _END, _REACH = range(3)
-_ROOM_A_CELL = 8
+"""The columns of `_VisibilityGraph.spans`."""
+_CACHED_EDGES_PER_CELL = 8
+"""The size of the edge cache. When it is full, it is emptied."""
 
 
-class _Network(Bundle):
-    """A corner's edges are found when first needed, and kept until an edit falls within its view."""
+class _VisibilityGraph(Bundle):
+    """A corner's edges are found when first needed, and cached until a cell within its view is edited."""
 
-    sight: View
+    view: View
     nodes: NodeSearch
-    lists: IntTable
-    """[cell]: where its edges start and end in `edges`, and the reach of its view, or 0 while they are unknown."""
+    spans: IntTable
+    """For each corner: where its edges start and end in `edges`, and the reach of its view (0 if it is not cached)."""
     edges: Ints
-    known: Ints
+    cached: Ints
     """The corners whose edges are known."""
-    known_count: int = 0
-    used: int = 0
+    cached_count: int = 0
+    edges_used: int = 0
     views_taken: int = 0
 
 
 class CornerGraph:
-    """`NavGrid.corners` is a grid's own. It goes by length alone: costs do not count, and walls block.
+    """A visibility graph over the corners of obstacles, for paths at any angle. Get it from `NavGrid.corners`.
+
+    It minimises length alone: cell costs are ignored and walls block. It needs square cells without step factors.
 
     >>> from engine import NavGrid
     >>> grid = NavGrid.from_walkable([[1, 1, 1, 1, 1], [1, 1, 0, 1, 1], [1, 1, 0, 1, 1]])
@@ -53,141 +58,161 @@ class CornerGraph:
     [(0, 2), (1, 0), (3, 0), (4, 2)]
     """
 
-    def __init__(self, ground: MapState, regions: Regions) -> None:
-        ground.need_squares("the corner graph")
-        self._ground = ground
+    def __init__(self, map_state: MapState, regions: Regions) -> None:
+        map_state.require_squares("the corner graph")
+        self._map = map_state
         self._regions = regions
-        count = ground.cell_count
-        view = View(np.zeros(count, np.uint8), np.empty((2, 4 * min(ground.width, ground.height) + 16)), ints(count))
-        self._network = _Network(
-            view, new_node_search(count), ints((count, 3)), ints(_ROOM_A_CELL * count), ints(count)
+        count = map_state.cell_count
+        slopes = np.empty((2, 4 * min(map_state.width, map_state.height) + 16))
+        self._visibility = _VisibilityGraph(
+            view=View(is_corner=np.zeros(count, np.uint8), slopes=slopes, seen=ints(count)),
+            nodes=new_node_search(count),
+            spans=ints((count, 3)),
+            edges=ints(_CACHED_EDGES_PER_CELL * count),
+            cached=ints(count),
         )
         self._version: int | None = None
 
     @property
     def nodes(self) -> Cells:
-        """The passable cells that lie diagonally off a corner."""
-        return Cells(self._ground.points_where(self._current().sight.is_corner))
+        """The graph's nodes: the passable cells that lie diagonally off the corner of an obstacle."""
+        return Cells(self._map.points_where(self._synced().view.is_corner))
 
     @property
     def edges(self) -> NDArray[np.int32]:
         """An array [edge, 2, 2] of the pairs of nodes (x, y) that see each other, each pair once."""
-        network = self._current()
-        graph = self._ground.graph
-        pairs = ints((_list_edges(graph, network, ints((0, 2))), 2))
-        _list_edges(graph, network, pairs)
+        visibility = self._synced()
+        graph = self._map.graph
+        edge_count = _list_edges(graph, visibility, ints((0, 2)))
+        pairs = ints((edge_count, 2))
+        _list_edges(graph, visibility, pairs)
         return np.stack(xy_of(graph, pairs), axis=-1)
 
     @property
     def views_taken(self) -> int:
         """How many times a node's edges have been worked out."""
-        return self._network.views_taken
+        return self._visibility.views_taken
 
     def find_path(self, start: Sequence[int], goal: Sequence[int]) -> Waypoints | None:
-        """The shortest way that bends only at nodes, or None. Its `cost` is its length."""
-        ground = self._ground
-        network = self._current()
-        ends = ground.cell(start, "start"), ground.cell(goal, "goal")
-        if not self._regions.may_join(*ends) or not (count := _search(ground.board, network, *ends)):
-            return None
-        points = np.stack(xy_of(ground.graph, network.nodes.chain[:count]), axis=-1)
-        return Waypoints(Cells(points), float(cost_of(network.nodes, ends[1])), network.nodes.expanded)
+        """The shortest path that bends only at nodes.
 
-    def _current(self) -> _Network:
-        ground = self._ground
-        log = self._ground.walking_edits
-        if ground.directed:
+        Args:
+            start: The cell (x, y) to start from.
+            goal: The cell (x, y) to reach.
+
+        Returns:
+            Waypoints whose `cost` is their length in cells, or None if there is no path.
+        """
+        map_state = self._map
+        visibility = self._synced()
+        ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
+        if not self._regions.may_connect(*ends):
+            return None
+        count = _search(map_state.board, visibility, *ends)
+        if not count:
+            return None
+        points = np.stack(xy_of(map_state.graph, visibility.nodes.chain[:count]), axis=-1)
+        return Waypoints(Cells(points), float(cost_of(visibility.nodes, ends[1])), visibility.nodes.expanded)
+
+    def _synced(self) -> _VisibilityGraph:
+        map_state = self._map
+        log = self._map.walking_edits
+        if map_state.directed:
             raise ValueError("the corner graph cannot honour step factors; use find_path and smooth")
         if self._version != log.version:
             edited = log.since(self._version)
-            _follow(ground.graph, self._network, np.array(edited or [], np.int32), edited is None)
+            _apply_edits(map_state.graph, self._visibility, np.array(edited or [], np.int32), edited is None)
             self._version = log.version
-        return self._network
+        return self._visibility
 
 
 @helper
-def _forget_all(network: _Network) -> None:
-    for i in range(network.known_count):
-        network.lists[network.known[i], _REACH] = 0
-    network.known_count = network.used = 0
+def _clear_cache(visibility: _VisibilityGraph) -> None:
+    for i in range(visibility.cached_count):
+        visibility.spans[visibility.cached[i], _REACH] = 0
+    visibility.cached_count = 0
+    visibility.edges_used = 0
 
 
 @helper
-def _forget_near(graph: Graph, network: _Network, edited: int) -> None:
+def _invalidate_near(graph: Graph, visibility: _VisibilityGraph, edited: int) -> None:
     x, y = xy_of(graph, edited)
     kept = 0
-    for i in range(network.known_count):
-        corner = network.known[i]
+    for i in range(visibility.cached_count):
+        corner = visibility.cached[i]
         corner_x, corner_y = xy_of(graph, corner)
-        if max(abs(corner_x - x), abs(corner_y - y)) <= network.lists[corner, _REACH]:
-            network.lists[corner, _REACH] = 0
+        if max(abs(corner_x - x), abs(corner_y - y)) <= visibility.spans[corner, _REACH]:
+            visibility.spans[corner, _REACH] = 0
         else:
-            network.known[kept] = corner
-            kept = kept + 1
-    network.known_count = kept
+            visibility.cached[kept] = corner
+            kept += 1
+    visibility.cached_count = kept
 
 
 @kernel
-def _follow(graph: Graph, network: _Network, edited: Ints, everything: bool) -> None:
+def _apply_edits(graph: Graph, visibility: _VisibilityGraph, edited: Ints, everything: bool) -> None:
     if everything:
-        _forget_all(network)
+        _clear_cache(visibility)
         for cell in range(len(graph.access)):
-            network.sight.is_corner[cell] = is_corner(graph, cell)
+            visibility.view.is_corner[cell] = is_corner(graph, cell)
     for centre in edited:
-        _forget_near(graph, network, centre)
+        _invalidate_near(graph, visibility, centre)
         for row in (-graph.stride, 0, graph.stride):
             for cell in range(centre + row - 1, centre + row + 2):
-                network.sight.is_corner[cell] = is_corner(graph, cell)
+                visibility.view.is_corner[cell] = is_corner(graph, cell)
 
 
 @helper
-def _edges_of(graph: Graph, network: _Network, corner: int) -> tuple[int, int]:
-    """Where in `network.edges` a corner's edges start and end."""
-    view = network.sight
-    entry = network.lists[corner]
+def _edges_of(graph: Graph, visibility: _VisibilityGraph, corner: int) -> tuple[int, int]:
+    """Where in `visibility.edges` a corner's edges start and end."""
+    view = visibility.view
+    entry = visibility.spans[corner]
     if entry[_REACH] == 0:
-        look_round(graph, view, corner)
-        if network.used + view.count > len(network.edges):
-            _forget_all(network)
+        find_visible_corners(graph, view, corner)
+        if visibility.edges_used + view.count > len(visibility.edges):
+            _clear_cache(visibility)
         for i in range(view.count):
-            network.edges[network.used + i] = view.seen[i]
-        entry[_FIRST] = network.used
-        entry[_END] = network.used + view.count
+            visibility.edges[visibility.edges_used + i] = view.seen[i]
+        entry[_FIRST] = visibility.edges_used
+        entry[_END] = visibility.edges_used + view.count
         entry[_REACH] = view.reach
-        network.known[network.known_count] = corner
-        network.used = entry[_END]
-        network.known_count = network.known_count + 1
-        network.views_taken += 1
+        visibility.cached[visibility.cached_count] = corner
+        visibility.edges_used = entry[_END]
+        visibility.cached_count += 1
+        visibility.views_taken += 1
     return entry[_FIRST], entry[_END]
 
 
 @kernel
-def _list_edges(graph: Graph, network: _Network, pairs: IntTable) -> int:
+def _list_edges(graph: Graph, visibility: _VisibilityGraph, pairs: IntTable) -> int:
     """Write as many edges as fit, and return how many there are."""
     count = 0
     for corner in range(len(graph.access)):
-        first, end = _edges_of(graph, network, corner) if network.sight.is_corner[corner] else (0, 0)
-        for other in network.edges[first:end]:
-            if corner < other and count < len(pairs):
-                pairs[count, 0] = corner
-                pairs[count, 1] = other
-            count += corner < other
+        if not visibility.view.is_corner[corner]:
+            continue
+        first, end = _edges_of(graph, visibility, corner)
+        for other in visibility.edges[first:end]:
+            if corner < other:
+                if count < len(pairs):
+                    pairs[count, 0] = corner
+                    pairs[count, 1] = other
+                count += 1
     return count
 
 
 @helper
 def _relax(graph: Graph, nodes: NodeSearch, node: int, other: int, goal: int) -> None:
-    cost = cost_of(nodes, node) + apart(graph, node, other)
-    if improves(nodes, other, cost * (1 + 1e-12)):  # of two equal ways, the first has fewer bends
-        offer(nodes, other, cost, apart(graph, other, goal), node, NONE)
+    cost = cost_of(nodes, node) + distance_between(graph, node, other)
+    if improves(nodes, other, cost * TIE):  # Of two equal paths, the first found has fewer bends.
+        offer(nodes, other, cost, distance_between(graph, other, goal), node, NONE)
 
 
 @kernel
-def _search(board: SearchGraph, network: _Network, start: int, goal: int) -> int:
-    """Write the way into `network.nodes.chain`, and return how many cells it has."""
+def _search(board: SearchGraph, visibility: _VisibilityGraph, start: int, goal: int) -> int:
+    """Write the path into `visibility.nodes.chain`, and return how many cells it has."""
     graph = board.graph
-    nodes = network.nodes
-    view = network.sight
+    nodes = visibility.nodes
+    view = visibility.view
     restart(nodes)
     offer(nodes, start, 0.0, 0.0, NONE, NONE)
     while True:
@@ -199,10 +224,10 @@ def _search(board: SearchGraph, network: _Network, start: int, goal: int) -> int
         if line_cost(board, node, goal) < math.inf:
             _relax(graph, nodes, node, goal, goal)
         elif node == start:
-            look_round(graph, view, start)
+            find_visible_corners(graph, view, start)
             for other in view.seen[: view.count]:
                 _relax(graph, nodes, node, other, goal)
         else:
-            first, end = _edges_of(graph, network, node)
-            for other in network.edges[first:end]:
+            first, end = _edges_of(graph, visibility, node)
+            for other in visibility.edges[first:end]:
                 _relax(graph, nodes, node, other, goal)

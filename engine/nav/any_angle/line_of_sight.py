@@ -5,53 +5,55 @@ import math
 from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import PASSABLE
 from engine.kernels import helper, inlined, kernel
-from engine.nav.maps.search_graph import SearchGraph, factor_of
+from engine.nav.maps.search_graph import SearchGraph, step_factor
 
 
 @inlined
 def is_clear(board: SearchGraph, cell: int) -> bool:
-    """Whether a line may cross a cell. Step factors price only the grid's own steps, so a cell with any is not."""
-    for k in range(board.lattice.directions if len(board.factors) else 0):
-        if factor_of(board, cell, k) != 1:
-            return False
+    """Whether a line may cross a cell. Step factors apply only to grid steps, so a cell that has any blocks lines."""
+    if len(board.factors):
+        for k in range(board.lattice.directions):
+            if step_factor(board, cell, k) != 1:
+                return False
     return board.graph.access[cell] == PASSABLE
 
 
 @helper
 def line_cost(board: SearchGraph, start: int, end: int) -> float:
-    """The cost of walking straight between two cells' centres; inf if the line is blocked.
+    """The cost of walking straight between two cells' centres, or inf if the line is blocked.
 
-    Each cell is paid for by the length of line in it. As a step pays for the cell that it enters, the part in the
-    first cell goes at the price of the last. A line along the grid thus costs what its steps do.
+    Each cell is charged for the length of line inside it. A grid step pays for the cell that it enters, so the part
+    in the first cell is charged at the last cell's cost. A line along the grid then costs the same as its steps.
     """
     graph = board.graph
     x, y = xy_of(graph, start)
     end_x, end_y = xy_of(graph, end)
-    wide = abs(end_x - x)
-    high = abs(end_y - y)
-    sideways = 1 if end_x > x else -1
-    upright = graph.stride if end_y > y else -graph.stride
-    # The line is `whole` ticks long, and crosses into the next column or row on a whole tick.
-    column_ticks, row_ticks = 2 * max(high, 1), 2 * max(wide, 1)
-    whole = column_ticks * row_ticks // 2
-    next_column, next_row = column_ticks // 2 if wide else whole, row_ticks // 2 if high else whole
+    span_x = abs(end_x - x)
+    span_y = abs(end_y - y)
+    step_x = 1 if end_x > x else -1
+    step_y = graph.stride if end_y > y else -graph.stride
+    # Distance along the line is counted in ticks, so sized that every column and row is crossed on a whole tick.
+    column_ticks, row_ticks = 2 * max(span_y, 1), 2 * max(span_x, 1)
+    total_ticks = column_ticks * row_ticks // 2
+    next_column = column_ticks // 2 if span_x else total_ticks
+    next_row = row_ticks // 2 if span_y else total_ticks
     cell = start
-    now = 0
-    paid = 0.0
+    tick = 0
+    cost = 0.0
     while is_clear(board, cell):
         if cell == end:
-            return (paid + (whole - now) * graph.cost[end]) / whole * math.hypot(wide, high)
-        leaving = min(next_column, next_row)
-        paid += (leaving - now) * graph.cost[end if cell == start else cell]
-        if next_column == next_row and not (is_clear(board, cell + sideways) and is_clear(board, cell + upright)):
+            return (cost + (total_ticks - tick) * graph.cost[end]) / total_ticks * math.hypot(span_x, span_y)
+        exit_tick = min(next_column, next_row)
+        cost += (exit_tick - tick) * graph.cost[end if cell == start else cell]
+        if next_column == next_row and not (is_clear(board, cell + step_x) and is_clear(board, cell + step_y)):
             break
-        if next_column == leaving:
-            cell = cell + sideways
-            next_column = next_column + column_ticks
-        if next_row == leaving:
-            cell = cell + upright
-            next_row = next_row + row_ticks
-        now = leaving
+        if next_column == exit_tick:
+            cell += step_x
+            next_column += column_ticks
+        if next_row == exit_tick:
+            cell += step_y
+            next_row += row_ticks
+        tick = exit_tick
     return math.inf
 
 
@@ -66,4 +68,4 @@ def box_is_clear(board: SearchGraph, corner: int, opposite: int) -> bool:
     return True
 
 
-cost_of_line = kernel(line_cost)
+line_cost_kernel = kernel(line_cost)

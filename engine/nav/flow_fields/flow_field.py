@@ -11,22 +11,30 @@ from engine.grid.lattice import index_at, point_of
 from engine.grid.layouts import checked_spacing
 from engine.kernels import NONE, Floats, FloatTable, Ints, IntTable, ints
 from engine.nav.arguments import checked_pace, checked_point
-from engine.nav.flow_fields.kernels import fill, find_directions, find_owners, follow, in_seconds, mend, step_from
-from engine.nav.flow_fields.vectors import KNOWN_COLUMNS, Flow, find_vectors
+from engine.nav.flow_fields.kernels import (
+    compute_field,
+    convert_to_seconds,
+    find_directions,
+    find_nearest_goals,
+    repair_field,
+    step_from,
+    trace_path,
+)
+from engine.nav.flow_fields.vectors import CACHE_COLUMNS, VectorField, find_vectors
 from engine.nav.maps.map_state import MapState
 from engine.nav.path import Cell, Cells, Path
 
-_COPIED_CELLS = 16_384
-"""A field this small is computed in scratch and copied, which costs less than lending its array to the search."""
-_REPAIRABLE_RATIO = 1e6
-"""Where one step can be worth more of another than this, a repair could take a lost step for a rounding error."""
+_MAX_CELLS_TO_COPY = 16_384
+"""A field this small is computed in scratch and copied, which is faster than pointing the search at its array."""
+_MAX_REPAIR_COST_RATIO = 1e6
+"""If step costs differ by more than this factor, a repair could mistake a removed step for a rounding error."""
 
 
 class FlowField:
-    """The cost from every cell to the nearest of some goals. `NavGrid.flow_field` makes one.
+    """The cost and direction from every cell to the nearest of some goals. Get one from `NavGrid.flow_field`.
 
-    It follows its grid's edits. Its arrays are read-only, and brought up to date when they are asked for.
-    A cell that cannot be entered is inf in `costs`, yet the other queries give it a way out, if it has one.
+    It follows its grid's edits. Its arrays are read-only, and are brought up to date when you ask for them. A cell
+    that cannot be entered is inf in `costs`, but the other queries lead out of it if they can.
 
     >>> from engine import NavGrid
     >>> field = NavGrid([[1, 1, 1, 1, math.inf]]).flow_field([(0, 0), (3, 0)])
@@ -36,33 +44,41 @@ class FlowField:
 
     # Made on first use, and then reused.
     _directions: Ints | None = None
-    _owners: Ints | None = None
-    _flow: Flow | None = None
-    _table: FloatTable | None = None
-    _has_directions = _has_owners = False
+    _nearest_goals: Ints | None = None
+    _vector_field: VectorField | None = None
+    _costs_in_seconds: FloatTable | None = None
+    _has_directions = False
+    _has_nearest_goals = False
     _updates = 0
 
     def __init__(
-        self, ground: MapState, goals: Iterable[Sequence[int]], speed: float, dps: float, limit: float
+        self, map_state: MapState, goals: Iterable[Sequence[int]], speed: float, dps: float, limit: float
     ) -> None:
-        self._ground = ground
+        self._map = map_state
         self._pace = checked_pace(speed, dps)
-        self._log = ground.edits if dps else ground.walking_edits
-        self._in_cells = np.empty(ground.cell_count)
-        if speed != 1 or ground.is_hex:
-            self._table = np.empty((ground.height, ground.width))
+        self._log = map_state.edits if dps else map_state.walking_edits
+        self._costs_in_cells = np.empty(map_state.cell_count)
+        if speed != 1 or map_state.is_hex:
+            self._costs_in_seconds = np.empty((map_state.height, map_state.width))
         self.recompute(goals, limit=limit)
 
     def recompute(self, goals: Iterable[Sequence[int]], *, limit: float | None = None) -> None:
-        """Aim the field at new goals, in the arrays that it already owns. Its limit stays unless one is given."""
-        ground = self._ground
+        """Aim the field at new goals, reusing its arrays.
+
+        Args:
+            goals: Cells (x, y). Those that are off the map or blocked are ignored.
+            limit: A new `limit` in seconds, at least 0. None keeps the current one.
+        """
+        map_state = self._map
         cells = []
         for goal in goals:
             x, y = checked_point(goal, "a goal")
-            if not (0 <= x < ground.width and 0 <= y < ground.height):
+            if not (0 <= x < map_state.width and 0 <= y < map_state.height):
                 cells.append(NONE)
             else:
-                cells.append(index_at(ground.lattice, x, y) if ground.is_hex else (y + 1) * ground.stride + x + 1)
+                cells.append(
+                    index_at(map_state.lattice, x, y) if map_state.is_hex else (y + 1) * map_state.stride + x + 1
+                )
         if limit is not None:
             if not limit >= 0:
                 raise ValueError(f"limit must be at least 0, not {limit}")
@@ -72,63 +88,92 @@ class FlowField:
 
     @property
     def limit(self) -> float:
-        """Cells that cost more than this count as unreachable."""
+        """Cells that cost more seconds than this count as unreachable."""
         return self._limit
 
     @property
     def costs(self) -> FloatTable:
-        """An array [y, x], in the units of `Path.cost`; inf where no goal can be reached."""
+        """An array [y, x] of the seconds to the nearest goal, with inf where none can be reached."""
         costs = self._current()
-        return _read_only(self._ground.on_map(costs) if self._table is None else self._table[:])
+        return _read_only(self._map.on_map(costs) if self._costs_in_seconds is None else self._costs_in_seconds[:])
 
     @property
     def directions(self) -> IntTable:
-        """An array [y, x] of each next step's place in `layout.directions`; -1 at a goal or with no way on."""
-        return _read_only(self._ground.on_map(self._current_directions()))
+        """An array [y, x] of each next step's index in `layout.directions`. It is -1 at a goal or with no path."""
+        return _read_only(self._map.on_map(self._current_directions()))
 
     @property
     def nearest_goal(self) -> IntTable:
-        """An array [y, x] of the goal that each cell flows to, as its place among those given; -1 for none."""
-        return _read_only(self._ground.on_map(self._current_owners()))
+        """An array [y, x] of the goal that each cell flows to, as an index into the goals given, or -1 for none."""
+        return _read_only(self._map.on_map(self._current_nearest_goals()))
 
     @property
     def reached(self) -> Cells:
         """The cells with a finite cost, in row-major order."""
-        return Cells(self._ground.points_where(self._current() < math.inf))
+        return Cells(self._map.points_where(self._current() < math.inf))
 
     def cost_at(self, cell: Sequence[int]) -> float:
-        return self._step(self._ground.cell(cell, "cell"))[1] / self._pace[0]
+        """The seconds from a cell to its nearest goal, or inf if there is no path.
+
+        Args:
+            cell: The cell (x, y).
+        """
+        return self._step(self._map.cell(cell, "cell"))[1] / self._pace[0]
 
     def is_reachable(self, cell: Sequence[int]) -> bool:
+        """Whether a path leads from a cell to any goal, within `limit`.
+
+        Args:
+            cell: The cell (x, y).
+        """
         return self.cost_at(cell) < math.inf
 
     def direction(self, cell: Sequence[int]) -> int:
-        """One entry of `directions`."""
-        return self._step(self._ground.cell(cell, "cell"))[0]
+        """The index in `layout.directions` of a cell's next step. It is -1 at a goal or with no path.
+
+        Args:
+            cell: The cell (x, y).
+        """
+        return self._step(self._map.cell(cell, "cell"))[0]
 
     def next_step(self, cell: Sequence[int]) -> Cell | None:
-        """The neighbour to go to; None at a goal or with no way on."""
-        ground = self._ground
-        index = self._ground.cell(cell, "cell")
+        """The neighbour to step to. It is None at a goal or with no path.
+
+        Args:
+            cell: The cell (x, y) to step from.
+        """
+        map_state = self._map
+        index = map_state.cell(cell, "cell")
         k, _ = self._step(index)
-        return None if k == NONE else point_of(ground.lattice, index + ground.graph.neighbours.offset.item(k))
+        return None if k == NONE else point_of(map_state.lattice, index + map_state.graph.neighbours.offset.item(k))
 
     def goal_of(self, cell: Sequence[int]) -> Cell | None:
-        """The goal that a cell flows to."""
-        place = self._current_owners().item(self._ground.cell(cell, "cell"))
-        return None if place == NONE else point_of(self._ground.lattice, self._goals.item(place))
+        """The goal that a cell flows to, or None if there is no path.
+
+        Args:
+            cell: The cell (x, y).
+        """
+        goal_index = self._current_nearest_goals().item(self._map.cell(cell, "cell"))
+        return None if goal_index == NONE else point_of(self._map.lattice, self._goals.item(goal_index))
 
     def path(self, start: Sequence[int]) -> Path | None:
-        """The way from a cell to its nearest goal, or None."""
-        ground = self._ground
-        cell = self._ground.cell(start, "start")
+        """The path from a cell to its nearest goal, or None if there is none.
+
+        Args:
+            start: The cell (x, y) to start from.
+
+        Raises:
+            ValueError: The costs are so large that a step is lost in their rounding.
+        """
+        map_state = self._map
+        cell = map_state.cell(start, "start")
         if (cost := self._step(cell)[1]) == math.inf:
             return None
-        scratch = ground.workspace.take()
-        count, last = follow(ground.board, self._in_cells, cell, *self._pace, scratch.points)
-        path = ground.path(scratch.points[:count], cost, *self._pace)
-        ground.workspace.append(scratch)
-        if self._in_cells[last] != 0:
+        scratch = map_state.workspace.take()
+        count, last = trace_path(map_state.board, self._costs_in_cells, cell, *self._pace, scratch.points)
+        path = map_state.path(scratch.points[:count], cost, *self._pace)
+        map_state.workspace.append(scratch)
+        if self._costs_in_cells[last] != 0:
             raise ValueError(
                 f"the cost at {path.cells[-1]} is so large that a step is lost in its rounding: "
                 "mark blocked cells with inf, not with a huge cost, or use find_path"
@@ -136,16 +181,28 @@ class FlowField:
         return path
 
     def vector(self, cell: Sequence[int]) -> tuple[float, float]:
-        """What `vectors` gives at a cell's centre."""
-        self._ground.cell(cell, "cell")
-        x, y = self.vectors([self._ground.layout.to_world(cell)])[0].tolist()
+        """The unit vector that `vectors` gives at a cell's centre.
+
+        Args:
+            cell: The cell (x, y).
+        """
+        self._map.cell(cell, "cell")
+        x, y = self.vectors([self._map.layout.to_world(cell)])[0].tolist()
         return x, y
 
     def vectors(self, positions: ArrayLike, spacing: float = 1.0, *, out: FloatTable | None = None) -> FloatTable:
-        """The unit vector to steer along for each world position [n, 2]; (0, 0) at a goal, off the map or with no way.
+        """The direction to steer in at each of many world positions.
 
-        On open ground it points straight at the goal. Elsewhere it blends the steps that lead down. It never points
-        across an edge that may not be crossed. `spacing` is a cell's size in the world; see `Layout`.
+        On open ground it points straight at the goal, and elsewhere it blends the steps that lead downhill. It never
+        points across an edge that may not be crossed.
+
+        Args:
+            positions: An array [n, 2] of world positions (x, y), with no NaN.
+            spacing: The distance between the centres of neighbouring cells, in world units. Finite and above 0.
+            out: A writable float64 array [n, 2] to fill instead of a new one.
+
+        Returns:
+            An array [n, 2] of unit vectors, with (0, 0) at a goal, off the map or with no path.
         """
         points = np.require(positions, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED"])
         if points.ndim != 2 or points.shape[1] != 2:
@@ -156,69 +213,71 @@ class FlowField:
         if out.shape != points.shape or out.dtype != np.float64 or not out.flags.writeable:
             raise ValueError(f"out must be a writable float64 array of shape {points.shape}")
         vectors = out if out.flags.carray else np.empty_like(points)  # Kernels take only contiguous arrays.
-        find_vectors(self._current_flow(), points, checked_spacing(spacing), vectors)
+        find_vectors(self._current_vector_field(), points, checked_spacing(spacing), vectors)
         if vectors is not out:
             out[:] = vectors
         return out
 
     def _step(self, cell: int) -> tuple[int, float]:
-        return step_from(self._ground.board, self._current(), cell, *self._pace)
+        return step_from(self._map.board, self._current(), cell, *self._pace)
 
     def _current(self) -> Floats:
         if self._version != self._log.version:
-            ground = self._ground
+            map_state = self._map
             edited = self._log.since(self._version)
-            simple = self._limit == math.inf and not ground.directed
-            repairable = simple and ground.dearest_step_ratio(*self._pace) < _REPAIRABLE_RATIO
-            self._update(edited if edited and repairable and set(edited).isdisjoint(self._goals.tolist()) else None)
-        return self._in_cells
+            simple = self._limit == math.inf and not map_state.directed
+            repairable = simple and map_state.step_cost_ratio(*self._pace) < _MAX_REPAIR_COST_RATIO
+            can_repair = edited and repairable and set(edited).isdisjoint(self._goals.tolist())
+            self._update(edited if can_repair else None)
+        return self._costs_in_cells
 
     def _current_directions(self) -> Ints:
         costs = self._current()
         if self._directions is None:
             self._directions = ints(len(costs))
         if not self._has_directions:
-            find_directions(self._ground.board, costs, *self._pace, self._directions)
+            find_directions(self._map.board, costs, *self._pace, self._directions)
             self._has_directions = True
         return self._directions
 
-    def _current_owners(self) -> Ints:
+    def _current_nearest_goals(self) -> Ints:
         directions = self._current_directions()
-        if self._owners is None:
-            self._owners = np.empty_like(directions)
-        if not self._has_owners:
-            find_owners(self._ground.board, self._in_cells, directions, self._goals, self._owners)
-            self._has_owners = True
-        return self._owners
+        if self._nearest_goals is None:
+            self._nearest_goals = np.empty_like(directions)
+        if not self._has_nearest_goals:
+            find_nearest_goals(self._map.board, self._costs_in_cells, directions, self._goals, self._nearest_goals)
+            self._has_nearest_goals = True
+        return self._nearest_goals
 
-    def _current_flow(self) -> Flow:
+    def _current_vector_field(self) -> VectorField:
         costs = self._current()
-        owners = self._current_owners() if len(self._goals) > 1 else ints(0)
-        if self._flow is None or self._flow.goals is not self._goals:
-            known = self._flow.known if self._flow else np.zeros((len(costs), KNOWN_COLUMNS))
-            self._flow = Flow(self._ground.board, costs, self._goals, owners, known, *self._pace)
-        self._flow.update = self._updates
-        return self._flow
+        nearest_goals = self._current_nearest_goals() if len(self._goals) > 1 else ints(0)
+        if self._vector_field is None or self._vector_field.goals is not self._goals:
+            cache = self._vector_field.cache if self._vector_field else np.zeros((len(costs), CACHE_COLUMNS))
+            self._vector_field = VectorField(self._map.board, costs, self._goals, nearest_goals, cache, *self._pace)
+        self._vector_field.update = self._updates
+        return self._vector_field
 
     def _update(self, edited: list[int] | None) -> None:
-        """Repair the field round these cells, or with None compute it anew."""
-        ground = self._ground
+        """Repair the field around the edited cells, or recompute all of it if `edited` is None."""
+        map_state = self._map
         speed, dps = self._pace
-        scratch = ground.workspace.take()
+        scratch = map_state.workspace.take()
         search = scratch.search
-        if edited or ground.cell_count > _COPIED_CELLS:
+        if edited or map_state.cell_count > _MAX_CELLS_TO_COPY:
             search = scratch.field_search
-            search.costs = self._in_cells
+            search.costs = self._costs_in_cells
         if edited:
-            mend(search, ground.board, np.array(edited, np.int32), speed, dps, scratch.route)
+            repair_field(search, map_state.board, np.array(edited, np.int32), speed, dps, scratch.route)
         else:
-            fill(search, ground.board, self._in_cells, self._goals, speed, dps, self._limit * speed)
-        ground.workspace.append(scratch)
-        if self._table is not None:
-            in_seconds(ground.board, self._in_cells, speed, self._table)
+            compute_field(search, map_state.board, self._costs_in_cells, self._goals, speed, dps, self._limit * speed)
+        map_state.workspace.append(scratch)
+        if self._costs_in_seconds is not None:
+            convert_to_seconds(map_state.board, self._costs_in_cells, speed, self._costs_in_seconds)
         self._version: int = self._log.version
         self._updates += 1
-        self._has_directions = self._has_owners = False
+        self._has_directions = False
+        self._has_nearest_goals = False
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""Mending a whole field after cells have changed, at the cost of the part that depended on them."""
+"""Repairs a field after cells have changed, touching only the part that depended on them."""
 
 import math
 
@@ -13,7 +13,7 @@ from engine.nav.search.dijkstra import Search, seed, settle_all
 
 
 @helper
-def cost_by_neighbours(graph: Graph, pricing: Pricing, costs: Floats, cell: int) -> float:
+def cost_via_neighbours(graph: Graph, pricing: Pricing, costs: Floats, cell: int) -> float:
     """The least cost that a cell's neighbours offer it."""
     best = math.inf
     if graph.access[cell] != BLOCKED:
@@ -25,11 +25,11 @@ def cost_by_neighbours(graph: Graph, pricing: Pricing, costs: Floats, cell: int)
 
 
 @inlined
-def _clear_round(graph: Graph, pricing: Pricing, costs: Floats, centre: int, cleared: Ints, count: int) -> int:
+def _invalidate_around(graph: Graph, pricing: Pricing, costs: Floats, centre: int, cleared: Ints, count: int) -> int:
     """Clear each cost at or beside a cell that its neighbours no longer explain. Goals, at 0, stay."""
     for k in range(DIRECTIONS + 1):
         cell = centre + (graph.neighbours.offset[k] if k < DIRECTIONS else 0)
-        if 0 < costs[cell] < math.inf and cost_by_neighbours(graph, pricing, costs, cell) > costs[cell] * TIE:
+        if 0 < costs[cell] < math.inf and cost_via_neighbours(graph, pricing, costs, cell) > costs[cell] * TIE:
             costs[cell] = math.inf
             cleared[count] = cell
             count += 1
@@ -37,30 +37,30 @@ def _clear_round(graph: Graph, pricing: Pricing, costs: Floats, centre: int, cle
 
 
 @helper
-def reseed_round(search: Search, graph: Graph, pricing: Pricing, centre: int) -> None:
+def reseed_around(search: Search, graph: Graph, pricing: Pricing, centre: int) -> None:
     """Queue what a cheaper cell improves: itself, and the neighbours that step into it or past its corners."""
     for k in range(DIRECTIONS + 1):
         cell = centre + (graph.neighbours.offset[k] if k < DIRECTIONS else 0)
-        seed(search, cell, cost_by_neighbours(graph, pricing, search.costs, cell))
+        seed(search, cell, cost_via_neighbours(graph, pricing, search.costs, cell))
 
 
 @helper
 def repair(search: Search, graph: Graph, pricing: Pricing, changed: Ints, cheapest_step: float, cleared: Ints) -> None:
-    """Make a finished field, whose seeds start at 0, right again after these cells got cheaper or dearer.
+    """Update a finished field, whose seeds start at 0, after some cells changed their cost.
 
-    Costs that leant on a dearer cell are cleared first, outward from it. Then the cleared cells and those round each
-    change are seeded from their neighbours. `cleared` is scratch, one entry a cell.
+    First the costs that depended on a cell that is now more expensive are cleared, outward from it. Then the cleared
+    cells and those around each change are seeded from their neighbours. `cleared` is scratch, one entry per cell.
     """
     count = 0
     for cell in changed:
-        count = _clear_round(graph, pricing, search.costs, cell, cleared, count)
+        count = _invalidate_around(graph, pricing, search.costs, cell, cleared, count)
     done = 0
     while done < count:
-        count = _clear_round(graph, pricing, search.costs, cleared[done], cleared, count)
+        count = _invalidate_around(graph, pricing, search.costs, cleared[done], cleared, count)
         done += 1
     reset(search.frontier, cheapest_step)
     for cell in cleared[:count]:
-        seed(search, cell, cost_by_neighbours(graph, pricing, search.costs, cell))
+        seed(search, cell, cost_via_neighbours(graph, pricing, search.costs, cell))
     for cell in changed:
-        reseed_round(search, graph, pricing, cell)
+        reseed_around(search, graph, pricing, cell)
     settle_all(search, graph, pricing)

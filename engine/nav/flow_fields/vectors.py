@@ -1,136 +1,142 @@
-"""Flow vectors: a bearing for a unit anywhere in a cell, freer than the grid's directions and as safe."""
+"""Flow vectors: a heading for a unit anywhere in a cell. It can have any angle, yet never leads into an obstacle."""
 
 import math
 
 from engine.grid.kinds import PASSABLE
-from engine.grid.lattice import index_at, open_distance, plane_step, point_at, spot_of, spot_under
+from engine.grid.lattice import axial_of, axial_under, grid_distance, index_at, world_offset, xy_from_axial
 from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, helper, inlined, kernel
 from engine.nav.flow_fields.kernels import best_step
-from engine.nav.maps.search_graph import SearchGraph, price_of_step
+from engine.nav.maps.search_graph import SearchGraph, step_cost_or_inf
 from engine.nav.pricing import Pricing, priced_in_seconds
 
-_SLACK = 1e-9
-_LEAST_AGREEMENT = 0.5
-"""The cosine between a blend and the next step below which the blend's parts have cancelled, as at a fork."""
-KNOWN_COLUMNS = 4
-_X, _Y, _BEST, _UPDATE = range(KNOWN_COLUMNS)
+_EPSILON = 1e-9
+_MIN_AGREEMENT = 0.5
+"""If the cosine between a blend and the best step is lower, the blended steps have cancelled out, as at a fork."""
+CACHE_COLUMNS = 4
+_X, _Y, _BEST, _UPDATE = range(CACHE_COLUMNS)
 
 
-class Flow(Bundle):
+class VectorField(Bundle):
     """A field as the vectors read it."""
 
     board: SearchGraph
     costs: Floats
     goals: Ints
-    owners: Ints
-    """Each cell's place in `goals`; empty if there is only one."""
-    known: FloatTable
-    """A row a cell, worked out when a unit first stands there. Its columns are `_X` to `_UPDATE`."""
+    nearest_goals: Ints
+    """Each cell's index into `goals`. It is empty if there is only one goal."""
+    cache: FloatTable
+    """A row per cell, filled when a unit first stands there. Its columns are `_X` to `_UPDATE`."""
     speed: float
     dps: float
     update: int = 0
-    """Counts from 1 the times that the field was computed or repaired. A row from another is stale."""
+    """The field's version, counted from 1. A cached row from another version is stale."""
 
 
 @inlined
-def _unit(x: float, y: float) -> tuple[float, float]:
+def _normalised(x: float, y: float) -> tuple[float, float]:
     length = math.sqrt(x * x + y * y)
-    return (x / length, y / length) if length > _SLACK else (0.0, 0.0)
+    return (x / length, y / length) if length > _EPSILON else (0.0, 0.0)
 
 
 @inlined
-def _step(board: SearchGraph, direction: int) -> tuple[float, float]:
-    return plane_step(board.lattice, board.lattice.step_q[direction], board.lattice.step_r[direction])
+def _step_vector(board: SearchGraph, direction: int) -> tuple[float, float]:
+    return world_offset(board.lattice, board.lattice.step_q[direction], board.lattice.step_r[direction])
 
 
 @helper
-def _bearing(flow: Flow, pricing: Pricing, cell: int) -> tuple[float, float]:
-    """Straight at the goal if nothing delays the walk there. Else each step down, weighted by what it saves."""
-    board = flow.board
-    lattice = flow.board.lattice
-    here = flow.costs[cell]
-    goal = flow.goals[flow.owners[cell] if len(flow.owners) else 0]
-    q, r = spot_of(lattice, cell)
-    goal_q, goal_r = spot_of(lattice, goal)
-    if abs(here - open_distance(lattice, goal_q - q, goal_r - r) * board.graph.cost[cell]) <= here * _SLACK:
-        x, y = plane_step(lattice, goal_q - q, goal_r - r)
-        return _unit(x, y)
+def _heading(field: VectorField, pricing: Pricing, cell: int) -> tuple[float, float]:
+    """Point straight at the goal if nothing delays the walk there. Otherwise blend the downhill steps by what they
+    save.
+    """
+    board = field.board
+    lattice = field.board.lattice
+    here = field.costs[cell]
+    goal = field.goals[field.nearest_goals[cell] if len(field.nearest_goals) else 0]
+    q, r = axial_of(lattice, cell)
+    goal_q, goal_r = axial_of(lattice, goal)
+    if abs(here - grid_distance(lattice, goal_q - q, goal_r - r) * board.graph.cost[cell]) <= here * _EPSILON:
+        x, y = world_offset(lattice, goal_q - q, goal_r - r)
+        return _normalised(x, y)
     x = y = 0.0
     for k in range(lattice.directions):
-        saving = here - flow.costs[cell + board.graph.neighbours.offset[k]]
+        saving = here - field.costs[cell + board.graph.neighbours.offset[k]]
         if saving > 0:
-            weight = (saving / price_of_step(board, pricing, cell, k)) ** 2 / board.graph.neighbours.length[k]
-            dx, dy = _step(board, k)
+            weight = (saving / step_cost_or_inf(board, pricing, cell, k)) ** 2 / board.graph.neighbours.length[k]
+            dx, dy = _step_vector(board, k)
             x, y = x + weight * dx, y + weight * dy
-    return _unit(x, y)
+    return _normalised(x, y)
 
 
 @helper
-def _is_safe(flow: Flow, pricing: Pricing, cell: int, best: int, x: float, y: float) -> bool:
-    """Whether each cell that this bearing can lead into is open, no farther from the goal, and on no dearer ground."""
-    board = flow.board
-    graph = flow.board.graph
-    dearest = max(graph.cost[cell], graph.cost[cell + graph.neighbours.offset[best]])
+def _is_safe(field: VectorField, pricing: Pricing, cell: int, best: int, x: float, y: float) -> bool:
+    """Whether every cell that a heading can lead into is open, no farther from the goal, and no more expensive."""
+    board = field.board
+    graph = field.board.graph
+    max_cost = max(graph.cost[cell], graph.cost[cell + graph.neighbours.offset[best]])
     for k in range(board.lattice.directions):
-        dx, dy = _step(board, k)
+        dx, dy = _step_vector(board, k)
         neighbour = cell + graph.neighbours.offset[k]
         ahead = min(x * dx, y * dy) if graph.neighbours.flank[k] else x * dx + y * dy
-        if ahead > _SLACK and not (
+        if ahead > _EPSILON and not (
             graph.access[neighbour] == PASSABLE
-            and graph.cost[neighbour] <= dearest
-            and flow.costs[neighbour] <= flow.costs[cell] * (1 + _SLACK)
-            and price_of_step(board, pricing, cell, k) < math.inf
+            and graph.cost[neighbour] <= max_cost
+            and field.costs[neighbour] <= field.costs[cell] * (1 + _EPSILON)
+            and step_cost_or_inf(board, pricing, cell, k) < math.inf
         ):
             return False
     return True
 
 
 @helper
-def _learn(flow: Flow, pricing: Pricing, cell: int) -> None:
-    """Note a cell's best step, and its bearing if that is safe from anywhere in it; else (0, 0)."""
-    board = flow.board
-    k, _ = best_step(flow.board, pricing, flow.costs, cell)
+def _cache_cell(field: VectorField, pricing: Pricing, cell: int) -> None:
+    """Cache a cell's best step and its heading. The heading is (0, 0) unless it is safe from anywhere in the cell."""
+    board = field.board
+    k, _ = best_step(field.board, pricing, field.costs, cell)
     x = y = 0.0
-    if k != NONE and flow.costs[cell] < math.inf and (len(flow.owners) == 0 or flow.owners[cell] != NONE):
-        x, y = _bearing(flow, pricing, cell)
-        step_x, step_y = _step(board, k)
+    if (
+        k != NONE
+        and field.costs[cell] < math.inf
+        and (len(field.nearest_goals) == 0 or field.nearest_goals[cell] != NONE)
+    ):
+        x, y = _heading(field, pricing, cell)
+        step_x, step_y = _step_vector(board, k)
         agreement = (x * step_x + y * step_y) / board.graph.neighbours.length[k]
-        if not (agreement >= _LEAST_AGREEMENT and _is_safe(flow, pricing, cell, k, x, y)):
+        if not (agreement >= _MIN_AGREEMENT and _is_safe(field, pricing, cell, k, x, y)):
             x = y = 0.0
-    flow.known[cell, _X] = x
-    flow.known[cell, _Y] = y
-    flow.known[cell, _BEST] = k
-    flow.known[cell, _UPDATE] = flow.update
+    field.cache[cell, _X] = x
+    field.cache[cell, _Y] = y
+    field.cache[cell, _BEST] = k
+    field.cache[cell, _UPDATE] = field.update
 
 
 @inlined
-def _vector(flow: Flow, pricing: Pricing, cell: int, off_x: float, off_y: float) -> tuple[float, float]:
+def _vector(field: VectorField, pricing: Pricing, cell: int, off_x: float, off_y: float) -> tuple[float, float]:
     """The vector for a unit this far from a cell's centre."""
-    if flow.known[cell, _UPDATE] != flow.update:
-        _learn(flow, pricing, cell)
-    board = flow.board
-    x, y = flow.known[cell, _X], flow.known[cell, _Y]
-    k = int(flow.known[cell, _BEST])
+    if field.cache[cell, _UPDATE] != field.update:
+        _cache_cell(field, pricing, cell)
+    board = field.board
+    x, y = field.cache[cell, _X], field.cache[cell, _Y]
+    k = int(field.cache[cell, _BEST])
     if x or y or k == NONE:
         return x, y
-    step_x, step_y = _step(board, k)
+    step_x, step_y = _step_vector(board, k)
     # A diagonal is taken through the very corner, so that the unit strays into neither flank.
     share = 0.5 if board.graph.neighbours.flank[k] else 1.0
-    x, y = _unit(share * step_x - off_x, share * step_y - off_y)
-    return (x, y) if x or y else _unit(step_x, step_y)
+    x, y = _normalised(share * step_x - off_x, share * step_y - off_y)
+    return (x, y) if x or y else _normalised(step_x, step_y)
 
 
 @kernel
-def find_vectors(flow: Flow, positions: FloatTable, spacing: float, vectors: FloatTable) -> None:
-    lattice = flow.board.lattice
-    pricing = priced_in_seconds(flow.speed, flow.dps)
+def find_vectors(field: VectorField, positions: FloatTable, spacing: float, vectors: FloatTable) -> None:
+    lattice = field.board.lattice
+    pricing = priced_in_seconds(field.speed, field.dps)
     for i in range(len(positions)):
         x, y = positions[i, 0] / spacing, positions[i, 1] / spacing
         vectors[i, 0] = vectors[i, 1] = 0.0
         if -1 < x < lattice.width + 1 and -1 < y < lattice.height + 1:
-            q, r = spot_under(lattice, x, y)
-            column, row = point_at(lattice, q, r)
-            centre_x, centre_y = plane_step(lattice, q, r)
+            q, r = axial_under(lattice, x, y)
+            column, row = xy_from_axial(lattice, q, r)
+            centre_x, centre_y = world_offset(lattice, q, r)
             if 0 <= column < lattice.width and 0 <= row < lattice.height:
                 cell = index_at(lattice, column, row)
-                vectors[i, 0], vectors[i, 1] = _vector(flow, pricing, cell, x - centre_x - 0.5, y - centre_y - 0.5)
+                vectors[i, 0], vectors[i, 1] = _vector(field, pricing, cell, x - centre_x - 0.5, y - centre_y - 0.5)

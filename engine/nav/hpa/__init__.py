@@ -1,1 +1,1 @@
-"""HPA*: long paths planned between the entrances of 16 x 16 clusters, and filled in from stored ways."""
+"""HPA*: long paths are planned between the entrances of 16 x 16 clusters, and filled in from stored directions."""

@@ -1,4 +1,4 @@
-"""The clusters, their entrances, and the ways between them.
+"""The clusters, their entrances, and the paths between them.
 
 Neighbouring clusters share the line of cells between them, and an entrance is one cell of that line. That needs half
 the nodes of a pair of cells astride each border, and lets a path cross at a slant. A cluster stores, for each of its
@@ -23,28 +23,32 @@ SHIFT = 4
 SIDE = 1 << SHIFT
 LOCAL_STRIDE = SIDE + 3
 """A cluster with both its border lines, padded."""
-SEATS = 32
+MAX_ENTRANCES = 32
 """The most entrances of a cluster: four corners and seven on each side."""
-NODES_A_CLUSTER = 2 * SIDE
-"""A node's number says where it is: on its cluster's top line, or after those on its left line."""
+NODES_PER_CLUSTER = 2 * SIDE
+"""A node's number encodes its position: first come its cluster's top line, then its left line."""
 ARRIVED = 8
-NO_WAY = 9
-_NARROW = 4
-_WIDE = 10
-"""An opening up to _NARROW cells has one entrance. A larger one has its two ends, and above _WIDE its middle too."""
+UNREACHABLE = 9
+_NARROW_CELLS = 4
+_WIDE_CELLS = 10
+"""A narrow opening gets one entrance. A larger one gets one at each end, and a wide one also one in its middle."""
 
+_SHORTER = 1 - 1e-6
+_NO_LONGER = 1 + 1e-9
+"""Factors that allow for rounding when the costs of edges are compared."""
 EDGE = np.dtype([("cost", "f4"), ("node", "i4")], align=True)
 Edges: TypeAlias = Annotated[NDArray[np.void], EDGE, 1]
 
 
 class Clusters(Bundle):
     count: Ints
-    members: IntTable
-    """[cluster, seat]: the nodes of its entrances."""
-    ways: Annotated[NDArray[np.uint8], np.uint8, 2]
-    """[cluster * SEATS + seat, local cell]: a direction, ARRIVED or NO_WAY."""
+    """The number of entrances of each cluster."""
+    entrance_nodes: IntTable
+    """[cluster, entrance]: the nodes of its entrances."""
+    directions: Annotated[NDArray[np.uint8], np.uint8, 2]
+    """[cluster * MAX_ENTRANCES + entrance, local cell]: the direction toward that entrance, ARRIVED or UNREACHABLE."""
     edges: Edges
-    """SEATS * SEATS for each cluster, packed at the front."""
+    """MAX_ENTRANCES * MAX_ENTRANCES for each cluster, packed at the front."""
     spans: IntTable
     """[node]: its first edge and the end of its edges in each of four clusters, or two NONEs. See `cluster_beside`."""
     landmarks: Annotated[NDArray[np.int16], np.int16, 2]
@@ -53,37 +57,39 @@ class Clusters(Bundle):
     down: int
     pitch: int
     """Clusters are numbered in rows of `across + 1`. The spare column and row only hold nodes' numbers."""
-    per_pitch: float
+    inverse_pitch: float
+    """One over `pitch`. Multiplying by it avoids a division."""
     landmark_unit: float = 0.0
     """0 while the landmarks are out of date."""
 
 
-class Yard(Bundle):
-    """Where one cluster is built."""
+class ClusterScratch(Bundle):
+    """The buffers in which one cluster is built."""
 
     board: SearchGraph
     search: Search
-    between: FloatTable
-    """[from seat, to seat]"""
+    entrance_costs: FloatTable
+    """[from entrance, to entrance]: the cost of the path inside the cluster."""
 
 
 @inlined
 def node_at(clusters: Clusters, x: int, y: int) -> int:
-    place = x & (SIDE - 1) if y & (SIDE - 1) == 0 else SIDE + (y & (SIDE - 1))
-    return ((y >> SHIFT) * clusters.pitch + (x >> SHIFT)) * NODES_A_CLUSTER + place
+    offset = x & (SIDE - 1) if y & (SIDE - 1) == 0 else SIDE + (y & (SIDE - 1))
+    return ((y >> SHIFT) * clusters.pitch + (x >> SHIFT)) * NODES_PER_CLUSTER + offset
 
 
 @inlined
 def origin_of(clusters: Clusters, cluster: int) -> tuple[int, int]:
-    row = int((cluster + 0.5) * clusters.per_pitch)
+    row = int((cluster + 0.5) * clusters.inverse_pitch)
     return (cluster - row * clusters.pitch) << SHIFT, row << SHIFT
 
 
 @inlined
-def place_of(clusters: Clusters, node: int) -> tuple[int, int]:
+def node_xy(clusters: Clusters, node: int) -> tuple[int, int]:
     left, top = origin_of(clusters, node >> (SHIFT + 1))
-    place = node & (NODES_A_CLUSTER - 1)
-    return left + place * (place < SIDE), top + max(place - SIDE, 0)
+    offset = node & (NODES_PER_CLUSTER - 1)
+    # This is in the search's inner loop, so it multiplies by the comparison to avoid a branch.
+    return left + offset * (offset < SIDE), top + max(offset - SIDE, 0)
 
 
 @inlined
@@ -104,23 +110,24 @@ def local_cell(x: int, y: int) -> int:
 
 
 @inlined
-def seat_of(clusters: Clusters, cluster: int, node: int) -> int:
-    for seat in range(clusters.count[cluster]):
-        if clusters.members[cluster, seat] == node:
-            return seat
+def entrance_index(clusters: Clusters, cluster: int, node: int) -> int:
+    for entrance in range(clusters.count[cluster]):
+        if clusters.entrance_nodes[cluster, entrance] == node:
+            return entrance
     return NONE
 
 
 @helper
-def _member_at(clusters: Clusters, cluster: int, seat: int) -> tuple[int, int]:
-    """An entrance's local cell, and where in its row of `spans` this cluster stands."""
-    x, y = place_of(clusters, clusters.members[cluster, seat])
+def _locate_entrance(clusters: Clusters, cluster: int, entrance: int) -> tuple[int, int]:
+    """An entrance's local cell, and the column of its row of `spans` that belongs to this cluster."""
+    x, y = node_xy(clusters, clusters.entrance_nodes[cluster, entrance])
     left, top = origin_of(clusters, cluster)
-    return local_cell(x - left, y - top), 2 * (x - left == SIDE) + 4 * (y - top == SIDE)
+    quarter = int(x - left == SIDE) + 2 * int(y - top == SIDE)
+    return local_cell(x - left, y - top), 2 * quarter
 
 
 @helper
-def _copy_in(graph: Graph, local: Graph, left: int, top: int) -> None:
+def _copy_cluster(graph: Graph, local: Graph, left: int, top: int) -> None:
     for y in range(SIDE + 1):
         for x in range(SIDE + 1):
             cell = cell_at(graph, min(left + x, graph.width), min(top + y, graph.height))
@@ -132,17 +139,17 @@ def _copy_in(graph: Graph, local: Graph, left: int, top: int) -> None:
 
 
 @helper
-def _admit(clusters: Clusters, cluster: int, cell: int) -> None:
+def _add_entrance(clusters: Clusters, cluster: int, cell: int) -> None:
     left, top = origin_of(clusters, cluster)
     node = node_at(clusters, left + cell % LOCAL_STRIDE - 1, top + cell // LOCAL_STRIDE - 1)
-    if seat_of(clusters, cluster, node) == NONE:
-        clusters.members[cluster, clusters.count[cluster]] = node
+    if entrance_index(clusters, cluster, node) == NONE:
+        clusters.entrance_nodes[cluster, clusters.count[cluster]] = node
         clusters.count[cluster] += 1
 
 
 @helper
 def _best_middle(local: Graph, first: int, along: int, length: int) -> int:
-    """An opening's cheapest cell, such as a road; of equals, the nearest to its middle."""
+    """An opening's cheapest cell, such as a road. Ties go to the cell nearest its middle."""
     best = length // 2
     for i in range(length):
         cost = local.cost[first + i * along]
@@ -153,8 +160,8 @@ def _best_middle(local: Graph, first: int, along: int, length: int) -> int:
 
 
 @helper
-def _admit_side(clusters: Clusters, cluster: int, local: Graph, corner: int, along: int) -> None:
-    """Choose a side's entrances. The choice rests on that line alone, so both its clusters make the same one."""
+def _add_side_entrances(clusters: Clusters, cluster: int, local: Graph, corner: int, along: int) -> None:
+    """Choose a side's entrances. Only the side's own cells count, so the two clusters that share it agree."""
     length = 0
     for i in range(SIDE + 2):  # the last is padding, which ends any opening
         if local.access[corner + i * along] == PASSABLE:
@@ -163,89 +170,90 @@ def _admit_side(clusters: Clusters, cluster: int, local: Graph, corner: int, alo
             first = corner + (i - length) * along
             at_start = i == length
             at_end = i == SIDE + 1
-            if length > _NARROW or at_start:
-                _admit(clusters, cluster, first)
-            if length > _NARROW or at_end:
-                _admit(clusters, cluster, first + (length - 1) * along)
-            if length > _WIDE or (length <= _NARROW and not (at_start or at_end)):
-                _admit(clusters, cluster, _best_middle(local, first, along, length))
+            if length > _NARROW_CELLS or at_start:
+                _add_entrance(clusters, cluster, first)
+            if length > _NARROW_CELLS or at_end:
+                _add_entrance(clusters, cluster, first + (length - 1) * along)
+            if length > _WIDE_CELLS or (length <= _NARROW_CELLS and not (at_start or at_end)):
+                _add_entrance(clusters, cluster, _best_middle(local, first, along, length))
             length = 0
 
 
 @helper
-def _find_ways(clusters: Clusters, cluster: int, yard: Yard, seat: int) -> None:
-    search = yard.search
-    local = yard.board.graph
-    way = clusters.ways[cluster * SEATS + seat]
-    entrance, _ = _member_at(clusters, cluster, seat)
-    begin(search, yard.board.cheapest_step)
-    seed(search, entrance, 0.0)
+def _store_directions(clusters: Clusters, cluster: int, scratch: ClusterScratch, entrance: int) -> None:
+    search = scratch.search
+    local = scratch.board.graph
+    directions = clusters.directions[cluster * MAX_ENTRANCES + entrance]
+    entrance_cell, _ = _locate_entrance(clusters, cluster, entrance)
+    begin(search, scratch.board.cheapest_step)
+    seed(search, entrance_cell, 0.0)
     settle_all(search, local, walls_blocked())
-    for cell in range(len(way)):
-        k = best_step(yard.board, walls_blocked(), search.costs, cell)[0] if search.costs[cell] < math.inf else NONE
-        way[cell] = NO_WAY if k == NONE else k
-    way[entrance] = ARRIVED
+    for cell in range(len(directions)):
+        k = best_step(scratch.board, walls_blocked(), search.costs, cell)[0] if search.costs[cell] < math.inf else NONE
+        directions[cell] = UNREACHABLE if k == NONE else k
+    directions[entrance_cell] = ARRIVED
     for other in range(clusters.count[cluster]):
-        yard.between[other, seat] = search.costs[_member_at(clusters, cluster, other)[0]]
+        scratch.entrance_costs[other, entrance] = search.costs[_locate_entrance(clusters, cluster, other)[0]]
 
 
 @helper
-def _is_needed(between: FloatTable, count: int, start: int, end: int) -> bool:
-    """Whether an edge exists and is more than two shorter ones in a row."""
-    direct = between[start, end]
+def _is_needed(entrance_costs: FloatTable, count: int, start: int, end: int) -> bool:
+    """Whether an edge exists and cannot be replaced by two shorter edges in a row."""
+    direct = entrance_costs[start, end]
     for middle in range(count):
-        first = between[start, middle]
-        second = between[middle, end]
-        if max(first, second) < direct * (1 - 1e-6) and first + second <= direct * (1 + 1e-9):
+        first = entrance_costs[start, middle]
+        second = entrance_costs[middle, end]
+        if max(first, second) < direct * _SHORTER and first + second <= direct * _NO_LONGER:
             return False
     return 0 < direct < math.inf
 
 
 @helper
-def _join(clusters: Clusters, cluster: int, between: FloatTable) -> None:
+def _add_edges(clusters: Clusters, cluster: int, entrance_costs: FloatTable) -> None:
     count = clusters.count[cluster]
-    at = cluster * SEATS * SEATS
-    for seat in range(count):
-        span = clusters.spans[clusters.members[cluster, seat]]
-        _, column = _member_at(clusters, cluster, seat)
+    at = cluster * MAX_ENTRANCES * MAX_ENTRANCES
+    for entrance in range(count):
+        span = clusters.spans[clusters.entrance_nodes[cluster, entrance]]
+        _, column = _locate_entrance(clusters, cluster, entrance)
         span[column] = at
         for other in range(count):
-            if _is_needed(between, count, seat, other):
+            if _is_needed(entrance_costs, count, entrance, other):
                 edge = clusters.edges[at]
-                edge["cost"] = between[seat, other]
-                edge["node"] = clusters.members[cluster, other]
+                edge["cost"] = entrance_costs[entrance, other]
+                edge["node"] = clusters.entrance_nodes[cluster, other]
                 at += 1
         span[column + 1] = at
 
 
 @helper
-def _build(clusters: Clusters, graph: Graph, yard: Yard, cluster: int) -> None:
-    for seat in range(clusters.count[cluster]):
-        span = clusters.spans[clusters.members[cluster, seat]]
-        _, column = _member_at(clusters, cluster, seat)
-        span[column] = span[column + 1] = NONE
+def _build(clusters: Clusters, graph: Graph, scratch: ClusterScratch, cluster: int) -> None:
+    for entrance in range(clusters.count[cluster]):
+        span = clusters.spans[clusters.entrance_nodes[cluster, entrance]]
+        _, column = _locate_entrance(clusters, cluster, entrance)
+        span[column] = NONE
+        span[column + 1] = NONE
     clusters.count[cluster] = 0
     left, top = origin_of(clusters, cluster)
-    local = yard.board.graph
-    _copy_in(graph, local, left, top)
+    local = scratch.board.graph
+    _copy_cluster(graph, local, left, top)
     for line in (0, SIDE):  # a side on the map's edge leads nowhere
         if 0 < top + line < clusters.down * SIDE:
-            _admit_side(clusters, cluster, local, local_cell(0, line), 1)
+            _add_side_entrances(clusters, cluster, local, local_cell(0, line), 1)
         if 0 < left + line < clusters.across * SIDE:
-            _admit_side(clusters, cluster, local, local_cell(line, 0), LOCAL_STRIDE)
-    for seat in range(clusters.count[cluster]):
-        _find_ways(clusters, cluster, yard, seat)
-    _join(clusters, cluster, yard.between)
+            _add_side_entrances(clusters, cluster, local, local_cell(line, 0), LOCAL_STRIDE)
+    for entrance in range(clusters.count[cluster]):
+        _store_directions(clusters, cluster, scratch, entrance)
+    _add_edges(clusters, cluster, scratch.entrance_costs)
 
 
 @kernel
-def build(clusters: Clusters, graph: Graph, yard: Yard, chosen: Ints) -> None:
+def build(clusters: Clusters, graph: Graph, scratch: ClusterScratch, chosen: Ints) -> None:
     """Build these clusters, or build them again."""
     for cluster in chosen:
-        _build(clusters, graph, yard, cluster)
+        _build(clusters, graph, scratch, cluster)
 
 
 @kernel
 def locate(clusters: Clusters, nodes: Ints, points: IntTable) -> None:
     for i in range(len(nodes)):
-        points[i, 0], points[i, 1] = place_of(clusters, nodes[i])
+        points[i, 0], points[i, 1] = node_xy(clusters, nodes[i])

@@ -12,8 +12,18 @@ from numpy.typing import NDArray
 
 from engine.grid.lattice import index_at, point_of
 from engine.kernels import NONE, Ints, IntTable, ints
-from engine.nav.hpa.clusters import EDGE, LOCAL_STRIDE, NODES_A_CLUSTER, SEATS, SIDE, Clusters, Yard, build, locate
-from engine.nav.hpa.search import LANDMARKS, find_entrances, find_rough_path, measure_from, new_trip
+from engine.nav.hpa.clusters import (
+    EDGE,
+    LOCAL_STRIDE,
+    MAX_ENTRANCES,
+    NODES_PER_CLUSTER,
+    SIDE,
+    Clusters,
+    ClusterScratch,
+    build,
+    locate,
+)
+from engine.nav.hpa.search import LANDMARKS, find_entrances, find_hpa_path, measure_from, new_hpa_query
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.regions import Regions
 from engine.nav.path import Cell, Cells, Path
@@ -25,23 +35,32 @@ CACHED_ROUTES = 256
 
 @dataclasses.dataclass(frozen=True)
 class Route:
-    """A trip planned as far as its entrances. Each leg is worked out when it is asked for."""
+    """A path planned only as far as its entrances. Each leg is worked out when you ask for it."""
 
     waypoints: Cells
-    """The start, the entrances passed and the goal."""
+    """The start, the entrances on the way, and the goal."""
     cost: float
+    """The planned cost of the whole route, in cells of cost 1."""
     expanded: int
+    """How many nodes or cells the search expanded."""
     _find_path: Callable[[Cell, Cell], Path | None] = dataclasses.field(repr=False, compare=False)
 
     def leg(self, index: int) -> Path | None:
-        """The way from a waypoint to the next, on the map as it is now. None if an edit has cut it."""
+        """The path from one waypoint to the next on the map as it is now, or None if an edit has cut it.
+
+        Args:
+            index: The waypoint to start from, from 0 to `len(waypoints) - 2`.
+
+        Raises:
+            IndexError: There is no such leg.
+        """
         if not 0 <= index < len(self.waypoints) - 1:
             raise IndexError(f"this route's legs run from 0 to {len(self.waypoints) - 2}, so there is no leg {index}")
         return self._find_path(self.waypoints[index], self.waypoints[index + 1])
 
 
 class Hierarchy:
-    """`NavGrid.hierarchy` is the one behind `find_path(..., method="hpa")`.
+    """The clusters of 16 × 16 cells behind `find_path(..., method="hpa")`. Get it from `NavGrid.hierarchy`.
 
     >>> from engine import NavGrid
     >>> route = NavGrid(np.ones((1, 40))).hierarchy.route((0, 0), (39, 0))
@@ -49,15 +68,17 @@ class Hierarchy:
     ([(0, 0), (16, 0), (32, 0), (39, 0)], 7.0)
     """
 
-    def __init__(self, ground: MapState, regions: Regions, find_path: Callable[[Cell, Cell], Path | None]) -> None:
-        ground.need_squares("HPA*")
-        self._ground = ground
+    def __init__(self, map_state: MapState, regions: Regions, find_path: Callable[[Cell, Cell], Path | None]) -> None:
+        map_state.require_squares("HPA*")
+        self._map = map_state
         self._regions = regions
         self._find_path = find_path
-        self._clusters = _new_clusters(ground.width, ground.height)
-        blank = MapState(ground.layout, np.ones((SIDE + 1, SIDE + 1)), np.zeros((SIDE + 1, SIDE + 1)), None)
-        self._yard = Yard(blank.board, new_search(blank.cell_count), np.empty((SEATS, SEATS)))
-        self._trip = new_trip(self._clusters)
+        self._clusters = _new_clusters(map_state.width, map_state.height)
+        blank = MapState(map_state.layout, np.ones((SIDE + 1, SIDE + 1)), np.zeros((SIDE + 1, SIDE + 1)), None)
+        self._cluster_scratch = ClusterScratch(
+            blank.board, new_search(blank.cell_count), np.empty((MAX_ENTRANCES, MAX_ENTRANCES))
+        )
+        self._query = new_hpa_query(self._clusters)
         self._lock = threading.RLock()
         self._routes: collections.OrderedDict[tuple[int, int], tuple[Cells, float]] = collections.OrderedDict()
         self._version: int | None = None
@@ -68,60 +89,70 @@ class Hierarchy:
 
     @property
     def boxes(self) -> IntTable:
-        """Each cluster as (left, top, right, bottom), edges included. Neighbours share a line of cells."""
-        ground = self._ground
+        """A row (left, top, right, bottom) for each cluster, edges included. Neighbours share a line of cells."""
+        map_state = self._map
         clusters = self._clusters
         origins = np.indices((clusters.down, clusters.across), np.int32)[::-1].reshape(2, -1).T * SIDE
-        return np.hstack([origins, np.minimum(origins + SIDE, (ground.width - 1, ground.height - 1))])
+        return np.hstack([origins, np.minimum(origins + SIDE, (map_state.width - 1, map_state.height - 1))])
 
     @property
     def entrances(self) -> Cells:
-        self._catch_up()
+        """The cells at which paths cross from one cluster to the next."""
+        self._sync()
         return Cells(self._points(self._nodes()))
 
     @property
     def edges(self) -> NDArray[np.int32]:
         """An array [edge, 2, 2] of the entrances (x, y) that each one-way edge of the abstract graph joins."""
-        self._catch_up()
+        self._sync()
         first, end = self._clusters.spans.reshape(-1, 2).T
         owners = np.repeat(np.arange(len(first)), end - first)
         places = first[owners] + np.arange(len(owners)) - np.searchsorted(owners, owners)
         return np.stack([self._points(owners // 4), self._points(self._clusters.edges["node"][places])], axis=1)
 
     def route(self, start: Sequence[int], goal: Sequence[int]) -> Route | None:
-        """Plan a trip without filling in its cells. None if there is no way."""
-        ground = self._ground
-        trip = self._trip
-        ends = ground.cell(start, "start"), ground.cell(goal, "goal")
-        if not self._regions.may_join(*ends):
+        """Plan a path from entrance to entrance, without filling in its cells. Walls block it.
+
+        Args:
+            start: The cell (x, y) to start from.
+            goal: The cell (x, y) to reach.
+
+        Returns:
+            The route, or None if there is no path.
+        """
+        map_state = self._map
+        query = self._query
+        ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
+        if not self._regions.may_connect(*ends):
             return None
-        first, last = (point_of(ground.lattice, end) for end in ends)
-        if math.dist(first, last) > SIDE and not ground.directed:
+        first, last = (point_of(map_state.lattice, end) for end in ends)
+        if math.dist(first, last) > SIDE and not map_state.directed:
             with self._lock:
-                self._catch_up()
-                if count := find_entrances(ground.board, self._clusters, trip, *ends, ints((LOCAL_STRIDE**2, 2))):
-                    stops = dict.fromkeys([first, *Cells(self._points(trip.nodes.chain[:count])), last])
-                    cost = float(cost_of(trip.nodes, len(self._clusters.spans)))
-                    return Route(Cells(np.array(list(stops), np.int32)), cost, trip.nodes.expanded, self._find_path)
+                self._sync()
+                leg_cells = ints((LOCAL_STRIDE**2, 2))
+                if count := find_entrances(map_state.board, self._clusters, query, *ends, leg_cells):
+                    stops = dict.fromkeys([first, *Cells(self._points(query.nodes.chain[:count])), last])
+                    cost = float(cost_of(query.nodes, len(self._clusters.spans)))
+                    return Route(Cells(np.array(list(stops), np.int32)), cost, query.nodes.expanded, self._find_path)
         if (path := self._find_path(first, last)) is None:
             return None
         return Route(Cells(np.array([first, last], np.int32)), path.cost, path.expanded, self._find_path)
 
     def _path(self, start: int, goal: int, speed: float) -> Path | None:
         """A whole path between two passable cells."""
-        ground = self._ground
+        map_state = self._map
         routes = self._routes
         with self._lock:
-            if self._version != ground.walking_edits.version or self._work_until_landmarks <= 0:
-                self._catch_up()
-            if known := routes.get((start, goal)):
+            if self._version != map_state.walking_edits.version or self._work_until_landmarks <= 0:
+                self._sync()
+            if cached := routes.get((start, goal)):
                 routes.move_to_end((start, goal))
                 self.cache_hits += 1
-                return Path(known[0], known[1] / speed, [], speed)
-            scratch = ground.workspace.take()
-            count, cost, expanded = find_rough_path(scratch, ground.board, self._clusters, self._trip, start, goal)
+                return Path(cached[0], cached[1] / speed, [], speed)
+            scratch = map_state.workspace.take()
+            count, cost, expanded = find_hpa_path(scratch, map_state.board, self._clusters, self._query, start, goal)
             cells = Cells(scratch.points[:count].copy())
-            ground.workspace.append(scratch)
+            map_state.workspace.append(scratch)
             self._work_until_landmarks -= expanded
             if not count:
                 return None
@@ -132,23 +163,24 @@ class Hierarchy:
 
     def _ready_for_batch(self, size: int) -> Clusters:
         self._work_until_landmarks -= size * len(self._clusters.count)
-        self._catch_up()
+        self._sync()
         return self._clusters
 
-    def _catch_up(self) -> None:
+    def _sync(self) -> None:
         """Rebuild the clusters that edits have touched.
 
-        Landmarks span the map, so after an edit searches do without them until that has cost as much as new ones.
+        Landmarks span the whole map and are expensive to place. After an edit, searches therefore run without them
+        until they have done as much work as placing new ones would take.
         """
-        ground = self._ground
+        map_state = self._map
         clusters = self._clusters
-        log = self._ground.walking_edits
+        log = self._map.walking_edits
         with self._lock:
             if self._version != log.version:
                 edited = log.since(self._version)
-                chosen = np.array(sorted(self._touched(edited)), np.int32)
-                self._yard.board.cheapest_step = ground.board.cheapest_step
-                build(clusters, ground.graph, self._yard, chosen)
+                chosen = np.array(sorted(self._clusters_touched_by(edited)), np.int32)
+                self._cluster_scratch.board.cheapest_step = map_state.board.cheapest_step
+                build(clusters, map_state.graph, self._cluster_scratch, chosen)
                 self.clusters_built += len(chosen)
                 self._routes.clear()
                 self._version = log.version
@@ -158,36 +190,37 @@ class Hierarchy:
                 self._place_landmarks()
                 self._work_until_landmarks = math.inf
 
-    def _touched(self, edited: list[int] | None) -> set[int]:
+    def _clusters_touched_by(self, edited: list[int] | None) -> set[int]:
         clusters = self._clusters
         if edited is None:
             return {row * clusters.pitch + column for row in range(clusters.down) for column in range(clusters.across)}
         touched = set()
         for cell, (dx, dy) in itertools.product(edited, ((0, 0), (1, 0), (0, 1), (1, 1))):
-            x, y = point_of(self._ground.lattice, cell)
+            x, y = point_of(self._map.lattice, cell)
             column, row = (x - dx) // SIDE, (y - dy) // SIDE
             if 0 <= column < clusters.across and 0 <= row < clusters.down:
                 touched.add(row * clusters.pitch + column)
         return touched
 
     def _place_landmarks(self) -> None:
-        """Spread them over the region with the most entrances, each as far as can be from those before."""
+        """Spread landmarks over the region with the most entrances, each as far as possible from the earlier ones."""
         clusters = self._clusters
         nodes = self._nodes()
         if len(nodes) == 0:
             return
-        regions = self._regions.exact()[index_at(self._ground.lattice, *self._points(nodes).T)]
+        regions = self._regions.exact()[index_at(self._map.lattice, *self._points(nodes).T)]
         distances = np.empty(len(clusters.spans))
-        measure_from(clusters, self._trip.nodes, int(nodes[regions == np.bincount(regions).argmax()][0]), distances)
+        in_largest_region = regions == np.bincount(regions).argmax()
+        measure_from(clusters, self._query.nodes, int(nodes[in_largest_region][0]), distances)
         nodes = np.flatnonzero(distances < math.inf).astype(np.int32)
         table = np.empty((len(nodes), LANDMARKS))
-        apart = distances[nodes]
+        to_nearest_landmark = distances[nodes]
         for i in range(LANDMARKS):
-            measure_from(clusters, self._trip.nodes, int(nodes[apart.argmax()]), distances)
+            measure_from(clusters, self._query.nodes, int(nodes[to_nearest_landmark.argmax()]), distances)
             table[:, i] = np.nan_to_num(distances[nodes], posinf=0)
-            apart = np.minimum(apart, table[:, i]) if i else table[:, i]
+            to_nearest_landmark = np.minimum(to_nearest_landmark, table[:, i]) if i else table[:, i]
         clusters.landmarks[:] = 0
-        clusters.landmark_unit = max(table.max(), self._ground.board.cheapest_step) / np.iinfo(np.int16).max
+        clusters.landmark_unit = max(table.max(), self._map.board.cheapest_step) / np.iinfo(np.int16).max
         clusters.landmarks[nodes] = np.rint(table / clusters.landmark_unit)
 
     def _nodes(self) -> Ints:
@@ -204,13 +237,13 @@ def _new_clusters(width: int, height: int) -> Clusters:
     count = (across + 1) * (down + 1)
     return Clusters(
         count=ints(count),
-        members=ints((count, SEATS)),
-        ways=np.zeros((count * SEATS, LOCAL_STRIDE**2), np.uint8),
-        edges=np.zeros(count * SEATS * SEATS, EDGE),
-        spans=ints((count * NODES_A_CLUSTER, 8), NONE),
-        landmarks=np.zeros((count * NODES_A_CLUSTER, LANDMARKS), np.int16),
+        entrance_nodes=ints((count, MAX_ENTRANCES)),
+        directions=np.zeros((count * MAX_ENTRANCES, LOCAL_STRIDE**2), np.uint8),
+        edges=np.zeros(count * MAX_ENTRANCES * MAX_ENTRANCES, EDGE),
+        spans=ints((count * NODES_PER_CLUSTER, 8), NONE),
+        landmarks=np.zeros((count * NODES_PER_CLUSTER, LANDMARKS), np.int16),
         across=across,
         down=down,
         pitch=across + 1,
-        per_pitch=1 / (across + 1),
+        inverse_pitch=1 / (across + 1),
     )

@@ -19,9 +19,9 @@ MAX_SPREAD = 31
 
 
 class PathGroup:
-    """Each path found through a group makes the cells near it dearer for the group's later paths, and for no others.
+    """Spreads paths out: each one makes the cells near it more expensive for the group's later paths.
 
-    `NavGrid.path_group` makes one. Drop it when the order has been given.
+    Get one from `NavGrid.path_group` for each order to a group of units, and then drop it. The grid is not changed.
 
     >>> from engine import NavGrid
     >>> group = NavGrid(np.ones((3, 9))).path_group(penalty=1, spread=1)
@@ -30,46 +30,56 @@ class PathGroup:
     """
 
     def __init__(
-        self, ground: MapState, regions: Regions, penalty: float, spread: int, pace: tuple[float, float]
+        self, map_state: MapState, regions: Regions, penalty: float, spread: int, pace: tuple[float, float]
     ) -> None:
-        self._ground = ground
+        self._map = map_state
         self._regions = regions
         self._pace = pace
         self._penalty = checked_amount("penalty", penalty)
         if checked_count("spread", spread, 1, MAX_SPREAD) % 2 == 0:
             raise ValueError(f"spread is the side of a box centred on the path, so it must be odd, not {spread}")
         self._reach = int(spread) // 2
-        self._crowding = np.zeros(ground.cell_count)
-        self._last_path = ints(ground.cell_count)
-        self._paths = 0
+        self._crowding = np.zeros(map_state.cell_count)
+        self._last_path = ints(map_state.cell_count)
+        self._path_count = 0
         self._version: int | None = None
 
     @property
     def crowding(self) -> FloatTable:
-        """An array [y, x] of the surcharge so far, as a share of each cell's cost."""
-        return self._ground.on_map(self._crowding).copy()
+        """An array [y, x] of the penalties so far, as a share of each cell's cost."""
+        return self._map.on_map(self._crowding).copy()
 
     def find_path(self, start: Sequence[int], goal: Sequence[int]) -> Path | None:
-        """The group's next path. Its `cost` is the true one, without the surcharge."""
-        ground = self._ground
-        ends = ground.cell(start, "start"), ground.cell(goal, "goal")
-        if not self._regions.may_join(*ends):
+        """Find the group's next path.
+
+        Args:
+            start: The cell (x, y) to start from.
+            goal: The cell (x, y) to reach.
+
+        Returns:
+            The path, whose `cost` leaves out the penalties, or None if there is none.
+        """
+        map_state = self._map
+        ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
+        if not self._regions.may_connect(*ends):
             return None
-        if self._version != ground.edits.version:
-            self._board = dataclasses.replace(ground.board, crowding=self._crowding, uniform=False)
-            self._version = ground.edits.version
-        scratch = ground.workspace.take()
+        if self._version != map_state.edits.version:
+            self._board = dataclasses.replace(map_state.board, crowding=self._crowding, uniform=False)
+            self._version = map_state.edits.version
+        scratch = map_state.workspace.take()
         count, cost, expanded = astar(scratch, self._board, *ends, *self._pace, UNLIMITED)
-        self._paths += 1
-        _crowd(self._board, scratch.points[:count], self._reach, self._penalty, self._last_path, self._paths)
-        path = ground.path(scratch.points[:count], cost, *self._pace, expanded) if count else None
-        ground.workspace.append(scratch)
+        self._path_count += 1
+        _add_crowding(
+            self._board, scratch.points[:count], self._reach, self._penalty, self._last_path, self._path_count
+        )
+        path = map_state.path(scratch.points[:count], cost, *self._pace, expanded) if count else None
+        map_state.workspace.append(scratch)
         return path
 
 
 @kernel
-def _crowd(board: SearchGraph, points: IntTable, reach: int, penalty: float, last_path: Ints, path: int) -> None:
-    """Add the penalty to each cell of a path, and a third of it beside. An even band would leave lanes unused."""
+def _add_crowding(board: SearchGraph, points: IntTable, reach: int, penalty: float, last_path: Ints, path: int) -> None:
+    """Add the penalty to a path's cells, and a third of it to those beside. An even band would leave lanes unused."""
     lattice = board.lattice
     for i in range(len(points)):
         cell = index_at(lattice, points[i, 0], points[i, 1])
@@ -79,5 +89,6 @@ def _crowd(board: SearchGraph, points: IntTable, reach: int, penalty: float, las
         for y in range(max(points[i, 1] - reach, 0), min(points[i, 1] + reach + 1, lattice.height)):
             for x in range(max(points[i, 0] - reach, 0), min(points[i, 0] + reach + 1, lattice.width)):
                 cell = index_at(lattice, x, y)
-                board.crowding[cell] += penalty / 3 * (last_path[cell] != path)
-                last_path[cell] = path
+                if last_path[cell] != path:
+                    board.crowding[cell] += penalty / 3
+                    last_path[cell] = path

@@ -11,16 +11,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.nav.arguments import checked_count, checked_pace
-from engine.nav.many_paths.batch_search import CHUNK, MAX_THREADS, search_chunk
+from engine.nav.many_paths.batch_search import CHUNK_SIZE, MAX_THREADS, search_chunk
 from engine.nav.maps.map_state import MapState
-from engine.nav.navgrid import NavGrid
+from engine.nav.navgrid import NavGrid, map_state_of
 from engine.nav.path import Path
 
 
 class _Request(NamedTuple):
-    terms: tuple[MapState, tuple[float, float]]
+    batch_key: tuple[MapState, tuple[float, float]]
     ends: tuple[int, int]
-    answer: Future[Path | None]
+    future: Future[Path | None]
 
 
 class RequestQueue:
@@ -28,6 +28,10 @@ class RequestQueue:
 
     A request is answered for the map as it stood when it was made, so edits in the meantime are safe and the answer
     does not depend on timing. The first request after an edit copies the map.
+
+    Args:
+        grid: The map to search.
+        threads: The number of background threads, from 1 to 256.
 
     >>> with RequestQueue(NavGrid([[1, 1, 1]])) as queue:
     ...     request = queue.submit((0, 0), (2, 0))
@@ -47,22 +51,32 @@ class RequestQueue:
     def submit(
         self, start: Sequence[int], goal: Sequence[int], *, speed: float = 1.0, dps: float = 0.0
     ) -> Future[Path | None]:
-        """Ask for what `find_path` would return. Bad arguments raise here, at once."""
+        """Ask for the path that `NavGrid.find_path` would return. Bad arguments raise here, not in the future.
+
+        Args:
+            start: The cell (x, y) to start from.
+            goal: The cell (x, y) to reach.
+            speed: Cells per second, as in `NavGrid.find_path`.
+            dps: Damage per second to walls, as in `NavGrid.find_path`.
+
+        Raises:
+            RuntimeError: The queue has been closed.
+        """
         if self._closed:
             raise RuntimeError("this queue has been closed")
-        ground = self._grid._ground
+        map_state = map_state_of(self._grid)
         pace = checked_pace(speed, dps)
-        ends = ground.cell(start, "start"), ground.cell(goal, "goal")
-        answer: Future[Path | None] = Future()
-        if not self._grid._regions(dps).may_join(*ends):
-            answer.set_result(None)
-            return answer
-        if self._version != ground.edits.version:
-            self._frozen = _frozen(ground)
-            self._version = ground.edits.version
-        self._waiting.append(_Request((self._frozen, pace), ends, answer))
-        self._pool.submit(self._answer_some)
-        return answer
+        ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
+        future: Future[Path | None] = Future()
+        if not self._grid._regions(dps).may_connect(*ends):
+            future.set_result(None)
+            return future
+        if self._version != map_state.edits.version:
+            self._snapshot = _snapshot_of(map_state)
+            self._version = map_state.edits.version
+        self._waiting.append(_Request((self._snapshot, pace), ends, future))
+        self._pool.submit(self._run_batch)
+        return future
 
     @property
     def waiting(self) -> int:
@@ -74,42 +88,48 @@ class RequestQueue:
         self._closed = True
         self._pool.shutdown(cancel_futures=True)
         while self._waiting:
-            answer = self._waiting.popleft().answer
-            answer.cancel()
-            answer.set_running_or_notify_cancel()
+            future = self._waiting.popleft().future
+            future.cancel()
+            future.set_running_or_notify_cancel()
 
     def __enter__(self) -> Self:
+        """Use the queue in a `with` block, which closes it at the end."""
         return self
 
     def __exit__(self, *_error: object) -> None:
         self.close()
 
-    def _take_some(self) -> list[_Request]:
-        """A share of the oldest requests, all on the same terms. A busy main thread gives up the GIL only rarely."""
+    def _take_batch(self) -> list[_Request]:
+        """Take this thread's share of the oldest requests that have the same map, speed and dps.
+
+        They are taken in batches because a busy main thread gives up the GIL only rarely.
+        """
         taken: list[_Request] = []
         with self._lock:
-            share = min(len(self._waiting) // self._threads + 1, CHUNK)
-            while self._waiting and len(taken) < share and (not taken or self._waiting[0].terms == taken[0].terms):
+            share = min(len(self._waiting) // self._threads + 1, CHUNK_SIZE)
+            while (
+                self._waiting and len(taken) < share and (not taken or self._waiting[0].batch_key == taken[0].batch_key)
+            ):
                 taken.append(self._waiting.popleft())
-        return [request for request in taken if request.answer.set_running_or_notify_cancel()]
+        return [request for request in taken if request.future.set_running_or_notify_cancel()]
 
-    def _answer_some(self) -> None:
-        if not (requests := self._take_some()):
+    def _run_batch(self) -> None:
+        if not (requests := self._take_batch()):
             return
-        ground, pace = requests[0].terms
+        map_state, pace = requests[0].batch_key
         try:
-            paths = search_chunk(ground, np.array([request.ends for request in requests], np.int32), pace)
-        except Exception as error:  # or their callers would wait for ever
+            paths = search_chunk(map_state, np.array([request.ends for request in requests], np.int32), pace)
+        except Exception as error:  # Otherwise the callers would wait for ever.
             for request in requests:
-                request.answer.set_exception(error)
+                request.future.set_exception(error)
         else:
             for request, path in zip(requests, paths, strict=True):
-                request.answer.set_result(path)
+                request.future.set_result(path)
 
 
-def _frozen(ground: MapState) -> MapState:
+def _snapshot_of(map_state: MapState) -> MapState:
     """A copy to search on, which later edits do not reach."""
-    frozen = copy.copy(ground)
-    frozen.graph = copy.deepcopy(ground.graph)
-    frozen.board = dataclasses.replace(ground.board, graph=frozen.graph, factors=ground.board.factors.copy())
-    return frozen
+    snapshot = copy.copy(map_state)
+    snapshot.graph = copy.deepcopy(map_state.graph)
+    snapshot.board = dataclasses.replace(map_state.board, graph=snapshot.graph, factors=map_state.board.factors.copy())
+    return snapshot

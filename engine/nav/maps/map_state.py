@@ -1,4 +1,4 @@
-"""A `NavGrid`'s state: its board, and the record of edits from which all that is built on it catches up."""
+"""A `NavGrid`'s state: its search graph, and the log of edits that fields, regions and clusters catch up from."""
 
 import collections
 import functools
@@ -20,29 +20,30 @@ from engine.nav.arguments import checked_point
 from engine.nav.maps.search_graph import SearchGraph, refresh_moves
 from engine.nav.path import Cells, Path
 from engine.nav.search.buffers import workspace_for
-from engine.nav.search.canonical_ordering import onward_table
+from engine.nav.search.canonical_ordering import successor_table
 
-_REMEMBERED_EDITS = 1024
+_EDIT_LOG_LENGTH = 1024
+"""A reader that has missed more edits than this rebuilds from scratch."""
 
 
 class EditLog:
     def __init__(self) -> None:
         self.version = 0
-        self._cells: collections.deque[int] = collections.deque(maxlen=_REMEMBERED_EDITS)
+        self._cells: collections.deque[int] = collections.deque(maxlen=_EDIT_LOG_LENGTH)
 
     def add(self, cell: int) -> None:
         self.version += 1
         self._cells.append(cell)
 
     def since(self, version: int | None) -> list[int] | None:
-        """The cells edited since a version. None means that the reader must start afresh."""
-        if version is None or self.version - version > _REMEMBERED_EDITS:
+        """The cells edited since a version, or None if the reader must rebuild from scratch."""
+        if version is None or self.version - version > _EDIT_LOG_LENGTH:
             return None
         return list(dict.fromkeys(itertools.islice(reversed(self._cells), self.version - version)))
 
 
 class MapState:
-    """Takes values that have been checked. Numbers that every call needs are kept here, where Python reads fastest."""
+    """It trusts its arguments. The numbers that every call needs are plain attributes, which Python reads fastest."""
 
     def __init__(self, layout: Layout, cost: Floats, hp: Floats, factors: Floats | None) -> None:
         self.layout = layout
@@ -52,8 +53,10 @@ class MapState:
         self.is_hex = layout.is_hex
         rows = self.width if self.lattice.transposed else self.height
         self.cell_count = (rows + 2) * self.stride
+        access = np.where(hp > 0, np.uint8(BREAKABLE), np.uint8(PASSABLE))
+        access[cost == math.inf] = BLOCKED
         self.graph = Graph(
-            access=self._padded(np.where(cost == math.inf, BLOCKED, (hp > 0) * BREAKABLE).astype(np.uint8), BLOCKED),
+            access=self._padded(access, BLOCKED),
             cost=self._padded(cost, math.inf),
             hp=self._padded(hp, 0.0),
             moves=np.zeros(self.cell_count, np.uint8),
@@ -63,20 +66,21 @@ class MapState:
             stride=self.stride,
         )
         refresh_moves(self.graph, self.lattice, (0, 0, self.width, self.height))
-        self.board = SearchGraph(self.graph, self.lattice, np.empty(0), np.empty(0), onward_table())
+        self.board = SearchGraph(self.graph, self.lattice, np.empty(0), np.empty(0), successor_table())
         self.directed = False
-        self.most_hp = float(hp.max())
-        self._least_factor = 1.0
-        self._cheapest = float(cost.min())
-        self._dearest = float(cost.max(initial=0, where=cost < math.inf))
+        """Whether the map has step factors."""
+        self.max_wall_hp = float(hp.max())
+        self._min_factor = 1.0
+        self._min_cost = float(cost.min())
+        self._max_cost = float(cost.max(initial=0, where=cost < math.inf))
         if factors is not None:
             self.factor_table()[self.cell_table, : factors.shape[2]] = factors
-            self._least_factor = min(1.0, float(factors.min()))
+            self._min_factor = min(1.0, float(factors.min()))
         self._update_bounds()
         self.workspace = workspace_for(self.cell_count)
         self.edits = EditLog()
         self.walking_edits = EditLog()
-        """Those that matter to a unit that cannot break walls."""
+        """Only the edits that matter to a unit that cannot break walls."""
 
     def share_graph(self, graph: Graph) -> None:
         """Search another owner's graph of the same map from now on. The owner reports its changes with `note_edit`."""
@@ -97,7 +101,7 @@ class MapState:
         return flat
 
     def on_map(self, values: NDArray[Any]) -> NDArray[Any]:
-        """An array indexed by cell as one [y, x]: a view on squares, a copy on hexes."""
+        """Reshape an array indexed by cell to [y, x]. The result is a view on squares and a copy on hexes."""
         return values[self.cell_table] if self.is_hex else values.reshape(-1, self.stride)[1:-1, 1:-1]
 
     def points_where(self, mask: NDArray[Any]) -> IntTable:
@@ -115,13 +119,13 @@ class MapState:
         """A path with its own copy of these points."""
         cells = Cells(points.copy())
         breaks = []
-        if dps and self.most_hp:
+        if dps and self.max_wall_hp:
             entered = index_at(self.lattice, points[1:, 0], points[1:, 1])
             breaks = [cells[i + 1] for i in np.flatnonzero(self.graph.access[entered] == BREAKABLE).tolist()]
         return Path(cells, cost_in_cells / speed, breaks, speed, expanded)
 
     def factor_table(self) -> Floats:
-        """The step factors as a view [cell, direction]. From the first call on, the map has them."""
+        """The step factors as a view [cell, direction]. The first call creates them and makes the map `directed`."""
         if not self.directed:
             self.board.factors = np.ones(self.cell_count * DIRECTIONS)
             self.directed = True
@@ -129,7 +133,12 @@ class MapState:
 
     def set_cell(self, cell: int, cost: float, hp: float) -> None:
         graph = self.graph
-        access = BLOCKED if cost == math.inf else BREAKABLE if hp > 0 else PASSABLE
+        if cost == math.inf:
+            access = BLOCKED
+        elif hp > 0:
+            access = BREAKABLE
+        else:
+            access = PASSABLE
         old_access = graph.access.item(cell)
         old_cost = graph.cost.item(cell)
         if (old_cost, graph.hp.item(cell)) == (cost, hp):
@@ -147,9 +156,9 @@ class MapState:
         cost = self.graph.cost.item(cell)
         hp = self.graph.hp.item(cell)
         if self.graph.access.item(cell) != BLOCKED:
-            self._cheapest = min(self._cheapest, cost)
-            self._dearest = max(self._dearest, cost)
-            self.most_hp = max(self.most_hp, hp)
+            self._min_cost = min(self._min_cost, cost)
+            self._max_cost = max(self._max_cost, cost)
+            self.max_wall_hp = max(self.max_wall_hp, hp)
             self._update_bounds()
         self.edits.add(cell)
         if affects_walking:
@@ -157,30 +166,31 @@ class MapState:
 
     def set_factors(self, cell: int, factors: Floats) -> None:
         self.factor_table()[cell] = factors
-        self._least_factor = min(self._least_factor, float(factors.min()))
+        self._min_factor = min(self._min_factor, float(factors.min()))
         self._update_bounds()
         self.edits.add(cell)
         self.walking_edits.add(cell)
 
     def _update_bounds(self) -> None:
-        self.board.cheapest_step = self._cheapest * self._least_factor if self._cheapest < math.inf else 1.0
-        self.board.has_walls = self.most_hp > 0
-        even = self._cheapest == self._dearest and not self.most_hp and not self.directed
-        self.board.uniform = even and len(self.layout.directions) == DIRECTIONS
+        self.board.cheapest_step = self._min_cost * self._min_factor if self._min_cost < math.inf else 1.0
+        self.board.has_walls = self.max_wall_hp > 0
+        one_cost = self._min_cost == self._max_cost and not self.max_wall_hp and not self.directed
+        self.board.uniform = one_cost and len(self.layout.directions) == DIRECTIONS
 
-    def dearest_step_ratio(self, speed: float, dps: float) -> float:
-        """About how many of the cheapest steps the dearest is worth."""
-        return (self._dearest + (self.most_hp * speed / dps if dps else 0.0)) / self.board.cheapest_step
+    def step_cost_ratio(self, speed: float, dps: float) -> float:
+        """About how many times the cheapest step the most expensive one costs."""
+        return (self._max_cost + (self.max_wall_hp * speed / dps if dps else 0.0)) / self.board.cheapest_step
 
     def cells_of(self, points: Sequence[Sequence[int]], role: str) -> Ints:
         """The indices of a caller's cells, which must all be on the map."""
         if not isinstance(points, Cells):
             return np.array([self.cell(point, role) for point in points], np.int32)
         x, y = np.asarray(points).T
-        for stray in np.flatnonzero((x < 0) | (x >= self.width) | (y < 0) | (y >= self.height))[:1]:
-            self.cell(points[stray], role)
+        off_map = (x < 0) | (x >= self.width) | (y < 0) | (y >= self.height)
+        if off_map.any():
+            self.cell(points[int(off_map.argmax())], role)  # This raises the usual error.
         return index_at(self.lattice, x, y).astype(np.int32)
 
-    def need_squares(self, feature: str) -> None:
+    def require_squares(self, feature: str) -> None:
         if self.is_hex:
             raise ValueError(f"{feature} needs square cells, and this map's layout is {self.layout.name}")

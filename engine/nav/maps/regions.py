@@ -1,4 +1,4 @@
-"""What can be reached at all: regions that follow a map's edits, and the nearest cell to one that cannot."""
+"""Reachability: connected regions that follow a map's edits, and the nearest reachable cell to an unreachable goal."""
 
 import dataclasses
 import math
@@ -6,66 +6,67 @@ import math
 import numpy as np
 
 from engine.grid.kinds import BLOCKED, PASSABLE
-from engine.grid.lattice import index_at, plane_step, spot_at, spot_of
+from engine.grid.lattice import axial_from_xy, axial_of, index_at, world_offset
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, Ints, ints, kernel
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.region_labels import label_regions
-from engine.nav.maps.search_graph import SearchGraph, price_of_step
+from engine.nav.maps.search_graph import SearchGraph, step_cost_or_inf
 from engine.nav.pricing import priced_in_seconds
 
 _label_regions = kernel(label_regions)
 
 
 class Regions:
-    """Cells with different labels are never joined. Step factors are not looked at.
+    """Labels such that no path joins two cells with different ones. Step factors are ignored.
 
-    Blocking a cell seldom splits a region, so its label is kept whole until a search fails or `exact` is called.
+    Blocking a cell seldom splits a region, so the region keeps one label until a search fails or `exact` is called.
     """
 
-    def __init__(self, ground: MapState, through_walls: bool) -> None:
-        self._ground = ground
+    def __init__(self, map_state: MapState, through_walls: bool) -> None:
+        self._map = map_state
         self._through_walls = through_walls
-        self._log = ground.edits if through_walls else ground.walking_edits
+        self._log = map_state.edits if through_walls else map_state.walking_edits
         self._version: int | None = None
         self._labels = ints(0)
         self._may_be_split = False
 
-    def may_join(self, cell: int, other: int) -> bool:
+    def may_connect(self, cell: int, other: int) -> bool:
         if self._version != self._log.version:
-            self._catch_up()
+            self._sync()
         return self._labels.item(cell) == self._labels.item(other) != NONE
 
     def exact(self) -> Ints:
         """Each cell's label, or NONE where it cannot be entered."""
-        self._catch_up()
+        self._sync()
         if self._may_be_split:
             self._rebuild()
         return self._labels
 
-    def _catch_up(self) -> None:
+    def _sync(self) -> None:
         edited = self._log.since(self._version)
-        if edited is None or not all(map(self._follow, edited)):
+        if edited is None or not all(map(self._apply_edit, edited)):
             self._rebuild()
         self._version = self._log.version
 
-    def _follow(self, cell: int) -> bool:
-        """Relabel an edited cell, unless it joins regions or starts one."""
-        graph = self._ground.graph
+    def _apply_edit(self, cell: int) -> bool:
+        """Relabel an edited cell. Returns False if it joins two regions or starts a new one, which needs a rebuild."""
+        graph = self._map.graph
         labels = self._labels
         if graph.access[cell] == BLOCKED or not (self._through_walls or graph.access[cell] == PASSABLE):
             self._may_be_split |= labels.item(cell) != NONE
             labels[cell] = NONE
         elif labels[cell] == NONE:
-            beside = set(labels[cell + graph.neighbours.offset[graph.neighbours.flank == 0]].tolist()) - {NONE}
+            straight = graph.neighbours.offset[graph.neighbours.flank == 0]
+            beside = set(labels[cell + straight].tolist()) - {NONE}
             if len(beside) != 1:
                 return False
             labels[cell] = beside.pop()
         return True
 
     def _rebuild(self) -> None:
-        graph = self._ground.graph
-        labels = ints(self._ground.cell_count)
+        graph = self._map.graph
+        labels = ints(self._map.cell_count)
         if self._through_walls:
             graph = dataclasses.replace(graph, access=np.where(graph.access == BLOCKED, graph.access, PASSABLE))
         _label_regions(graph, labels, np.empty_like(labels))
@@ -74,18 +75,18 @@ class Regions:
 
     def nearest(self, start: int, goal: int, dps: float) -> int:
         """Of the cells that can be reached from `start`, the nearest to `goal` as the crow flies; or NONE."""
-        board = self._ground.board
+        board = self._map.board
         labels = self.exact()
         if labels[start] == NONE:
             return NONE
-        if self._ground.directed:
+        if self._map.directed:
             labels = np.zeros_like(labels)
-            _flood(board, start, dps, labels, np.empty_like(labels))
-        return _nearest_alike(board, labels, start, goal)
+            _flood_fill(board, start, dps, labels, np.empty_like(labels))
+        return _nearest_in_region(board, labels, start, goal)
 
 
 @kernel
-def _flood(board: SearchGraph, start: int, dps: float, reached: Ints, stack: Ints) -> None:
+def _flood_fill(board: SearchGraph, start: int, dps: float, reached: Ints, stack: Ints) -> None:
     pricing = priced_in_seconds(1.0, dps)
     size = 1
     reached[start] = 1
@@ -95,24 +96,24 @@ def _flood(board: SearchGraph, start: int, dps: float, reached: Ints, stack: Int
         cell = stack[size]
         for k in range(DIRECTIONS):
             neighbour = cell + board.graph.neighbours.offset[k]
-            if not reached[neighbour] and price_of_step(board, pricing, cell, k) < math.inf:
+            if not reached[neighbour] and step_cost_or_inf(board, pricing, cell, k) < math.inf:
                 reached[neighbour] = 1
                 stack[size] = neighbour
                 size += 1
 
 
 @kernel
-def _nearest_alike(board: SearchGraph, labels: Ints, start: int, goal: int) -> int:
+def _nearest_in_region(board: SearchGraph, labels: Ints, start: int, goal: int) -> int:
     lattice = board.lattice
     best = start
-    least = math.inf
-    goal_q, goal_r = spot_of(lattice, goal)
+    best_squared = math.inf
+    goal_q, goal_r = axial_of(lattice, goal)
     for y in range(lattice.height):
         for x in range(lattice.width):
             if labels[index_at(lattice, x, y)] == labels[start]:
-                q, r = spot_at(lattice, x, y)
-                dx, dy = plane_step(lattice, q - goal_q, r - goal_r)
-                if dx * dx + dy * dy < least:
+                q, r = axial_from_xy(lattice, x, y)
+                dx, dy = world_offset(lattice, q - goal_q, r - goal_r)
+                if dx * dx + dy * dy < best_squared:
                     best = index_at(lattice, x, y)
-                    least = dx * dx + dy * dy
+                    best_squared = dx * dx + dy * dy
     return best

@@ -1,4 +1,4 @@
-"""A map as the library's kernels see it: a graph of any layout, with what else makes a step dearer."""
+"""A map as the library's kernels see it: a graph of any layout, with its step factors and crowding costs."""
 
 import math
 
@@ -16,16 +16,16 @@ class SearchGraph(Bundle):
     """At `cell * DIRECTIONS + k`, what multiplies the step from a cell in direction k. Empty if all are 1."""
     crowding: Floats
     """A path group's surcharge on each cell, as a share of its cost. Empty outside a group."""
-    onward: Bytes
+    successors: Bytes
     """See `engine.nav.search.canonical_ordering`."""
     cheapest_step: float = 1.0
     has_walls: bool = False
     uniform: bool = False
-    """Eight directions, one cost, no walls, no factors and no crowding."""
+    """Whether the map has eight directions, one cost, and no walls, factors or crowding. A* then takes a fast path."""
 
 
 @inlined
-def factor_of(board: SearchGraph, cell: int, direction: int) -> float:
+def step_factor(board: SearchGraph, cell: int, direction: int) -> float:
     return board.factors[unsigned(cell * DIRECTIONS + direction)] if len(board.factors) else 1.0
 
 
@@ -33,19 +33,19 @@ def factor_of(board: SearchGraph, cell: int, direction: int) -> float:
 def step_cost(board: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
     """The whole cost of a step that `can_move` allows."""
     table = board.graph.neighbours
-    length = table.length[unsigned(direction)] * factor_of(board, cell, direction)
+    length = table.length[unsigned(direction)] * step_factor(board, cell, direction)
     return entry_cost(board.graph, pricing, cell + table.offset[unsigned(direction)], length)
 
 
 @inlined
-def price_of_step(board: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
+def step_cost_or_inf(board: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
     """The whole cost of any step; inf if it is not allowed."""
     return step_cost(board, pricing, cell, direction) if can_move(board.graph, cell, direction) else math.inf
 
 
 @kernel
 def refresh_moves(graph: Graph, lattice: Lattice, box: tuple[int, int, int, int]) -> None:
-    """Work out the legal moves in a box (left, top, right, bottom), edges included, which may hang over the map."""
+    """Recompute the legal moves in an inclusive box (left, top, right, bottom), which may reach past the map."""
     left, top, right, bottom = box
     for y in range(max(top, 0), min(bottom + 1, lattice.height)):
         for x in range(max(left, 0), min(right + 1, lattice.width)):

@@ -14,19 +14,21 @@ from numpy.typing import NDArray
 from engine.kernels import NONE, Bundle, Longs, helper, inlined, unsigned
 
 RING = 16
+"""The number of buckets. It is a power of two, so that a mask wraps an index."""
 ENTRY = np.dtype([("key", "f8"), ("cell", "i4"), ("seen", "i4")], align=True)
 Entries: TypeAlias = Annotated[NDArray[np.void], ENTRY, 1]
 Window: TypeAlias = tuple[float, float, int, int]
+"""The ring's lowest key, one over the bucket width, the cursor and a bucket's capacity."""
 
 
 class BucketQueue(Bundle):
     ring: Entries
-    """RING buckets of `room` entries each."""
+    """RING buckets of `bucket_capacity` entries each."""
     fill: Longs
-    """Entries in each slot of the ring. One more slot, always full, stands for the heap."""
+    """The number of entries in each bucket. An extra bucket that is always full sends a key to the heap."""
     heap: Entries
-    room: int
-    heaped: int = 0
+    bucket_capacity: int
+    heap_size: int = 0
     base: float = 0.0
     width: float = 1.0
     cursor: int = 0
@@ -34,9 +36,11 @@ class BucketQueue(Bundle):
 
 
 def new_bucket_queue(cell_count: int) -> BucketQueue:
-    room = 8 * math.isqrt(cell_count) + 41  # a front is about as long as the map's perimeter
-    fill = np.array([0] * RING + [room], np.int64)
-    return BucketQueue(np.empty(RING * room, ENTRY), fill, np.empty(2 * cell_count + 16, ENTRY), room)
+    bucket_capacity = 8 * math.isqrt(cell_count) + 41  # A wavefront is about as long as the map's perimeter.
+    fill = np.array([0] * RING + [bucket_capacity], np.int64)
+    return BucketQueue(
+        np.empty(RING * bucket_capacity, ENTRY), fill, np.empty(2 * cell_count + 16, ENTRY), bucket_capacity
+    )
 
 
 @helper
@@ -46,7 +50,7 @@ def reset(frontier: BucketQueue, width: float) -> None:
     frontier.base = 0.0
     frontier.width = width
     frontier.cursor = 0
-    frontier.heaped = 0
+    frontier.heap_size = 0
 
 
 @inlined
@@ -70,6 +74,7 @@ def _pop(heap: Entries, size: int) -> tuple[float, int]:
     at = 0
     while 2 * at + 2 < size:
         child = 2 * at + 1
+        # Adding the comparison picks the lower child without a branch, which would be mispredicted half the time.
         child += child + 2 < size and heap[child + 1]["key"] < heap[child]["key"]
         if heap[child]["key"] >= key:
             break
@@ -81,7 +86,10 @@ def _pop(heap: Entries, size: int) -> tuple[float, int]:
 
 @helper
 def _drop_superseded(heap: Entries) -> int:
-    """Keep only each cell's lowest key in a full heap, and return the new size. `heap[cell]` lends its `seen` mark."""
+    """Keep only each cell's lowest key in a full heap, and return the new size.
+
+    `heap[cell]["seen"]` serves as the mark for that cell, so that no other array is needed.
+    """
     for size in range(len(heap), 0, -1):
         key, cell = _pop(heap, size)
         put(heap, size - 1, key, cell)
@@ -93,18 +101,18 @@ def _drop_superseded(heap: Entries) -> int:
             heap[cell]["seen"] = 1
             kept -= 1
             put(heap, kept, key, cell)
-    for at in range(len(heap) - kept):  # in rising order, which is a heap
+    for at in range(len(heap) - kept):  # A sorted array is a valid heap.
         key, cell = get(heap, len(heap) - 1 - at)
         put(heap, at, key, cell)
     return len(heap) - kept
 
 
 @helper
-def defer(frontier: BucketQueue, key: float, cell: int) -> None:
+def push_heap(frontier: BucketQueue, key: float, cell: int) -> None:
     """Queue a cell in the heap. This suits any key, and is how seeds go in."""
     heap = frontier.heap
-    at = frontier.heaped if frontier.heaped < len(heap) else _drop_superseded(heap)
-    frontier.heaped = at + 1
+    at = frontier.heap_size if frontier.heap_size < len(heap) else _drop_superseded(heap)
+    frontier.heap_size = at + 1
     while at > 0 and heap[(at - 1) >> 1]["key"] > key:
         parent = (at - 1) >> 1
         put(heap, at, heap[parent]["key"], heap[parent]["cell"])
@@ -113,10 +121,10 @@ def defer(frontier: BucketQueue, key: float, cell: int) -> None:
 
 
 @inlined
-def take_deferred(frontier: BucketQueue) -> tuple[float, int]:
+def pop_heap(frontier: BucketQueue) -> tuple[float, int]:
     """Take the lowest entry from the heap, which must have one."""
-    frontier.heaped -= 1
-    return _pop(frontier.heap, frontier.heaped + 1)
+    frontier.heap_size -= 1
+    return _pop(frontier.heap, frontier.heap_size + 1)
 
 
 @inlined
@@ -127,22 +135,22 @@ def lowest_key(frontier: BucketQueue) -> float:
 
 @inlined
 def open_window(frontier: BucketQueue) -> Window:
-    """What `push` needs to know of the ring, which holds until `next_bucket` is called."""
-    return lowest_key(frontier), 1 / frontier.width, frontier.cursor, frontier.room
+    """What `push` needs to know about the ring. It is valid until `next_bucket` is called."""
+    return lowest_key(frontier), 1 / frontier.width, frontier.cursor, frontier.bucket_capacity
 
 
 @inlined
 def push(frontier: BucketQueue, window: Window, key: float, cell: int, wanted: bool) -> None:
-    """Queue a cell if `wanted`. A flag costs less than a branch round the call."""
-    lowest, per_width, cursor, room = window
+    """Queue a cell if `wanted`. The entry is written either way and counted by the flag, which avoids a branch."""
+    lowest, per_width, cursor, bucket_capacity = window
     ahead = (key - lowest) * per_width
     slot = (cursor + int(ahead)) & (RING - 1) if -1 < ahead < RING else RING
     fill = frontier.fill[unsigned(slot)]
-    if fill < room:
-        put(frontier.ring, slot * room + fill, key, cell)
+    if fill < bucket_capacity:
+        put(frontier.ring, slot * bucket_capacity + fill, key, cell)
         frontier.fill[unsigned(slot)] = fill + wanted
     elif wanted:
-        defer(frontier, key, cell)
+        push_heap(frontier, key, cell)
 
 
 @helper
@@ -151,18 +159,18 @@ def next_bucket(frontier: BucketQueue) -> int:
     empty = 0
     while True:
         slot = frontier.cursor & (RING - 1)
-        while frontier.heaped > 0 and frontier.fill[slot] < frontier.room:
+        while frontier.heap_size > 0 and frontier.fill[slot] < frontier.bucket_capacity:
             if frontier.heap[0]["key"] - lowest_key(frontier) >= frontier.width:
                 break
-            key, cell = take_deferred(frontier)
-            put(frontier.ring, slot * frontier.room + frontier.fill[slot], key, cell)
+            key, cell = pop_heap(frontier)
+            put(frontier.ring, slot * frontier.bucket_capacity + frontier.fill[slot], key, cell)
             frontier.fill[slot] += 1
         if frontier.fill[slot] > 0:
             return slot
         frontier.cursor += 1
         empty += 1
         if empty == RING:
-            if frontier.heaped == 0:
+            if frontier.heap_size == 0:
                 return NONE
             frontier.base = frontier.heap[0]["key"]
             frontier.cursor = 0

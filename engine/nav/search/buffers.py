@@ -11,8 +11,8 @@ from engine.nav.search.dijkstra import Search, new_search
 class Scratch(Bundle):
     search: Search
     field_search: Search
-    """Shares the queue of `search`, and is lent a flow field's own costs."""
-    came: Bytes
+    """A search that shares the queue of `search` but writes straight into a flow field's costs."""
+    entered_by: Bytes
     """For each cell that A* has reached: the direction it was entered in, and whether it is closed."""
     route: Ints
     points: IntTable
@@ -24,16 +24,16 @@ def new_scratch(cell_count: int) -> Scratch:
     return Scratch(
         search=search,
         field_search=Search(search.costs, search.frontier, search.batch, search.improves),
-        came=np.zeros(cell_count, np.uint8),
+        entered_by=np.zeros(cell_count, np.uint8),
         route=np.empty(cell_count, np.int32),
         points=np.empty((cell_count, 2), np.int32),
     )
 
 
 class Workspace(list[Scratch]):
-    """Idle buffers: `take` one, and `append` it when done. There come to be as many as searches run at once.
+    """A pool of idle buffers: `take` one, and `append` it when done. It grows to the number of concurrent searches.
 
-    Grids of one size share a workspace, which keeps it in the CPU's cache.
+    Grids of one size share a pool, which keeps the buffers in the CPU's cache.
     """
 
     def __init__(self, cell_count: int) -> None:

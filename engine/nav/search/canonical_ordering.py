@@ -16,7 +16,7 @@ MASKS = 1 << DIRECTIONS
 
 
 @functools.cache
-def onward_table() -> Bytes:
+def successor_table() -> Bytes:
     """At `arrival * MASKS + legal moves`, the moves to try. Arrival DIRECTIONS is a search's first cell."""
     steps = Layout().directions
     bit = {step: 1 << k for k, step in enumerate(steps)}
@@ -24,7 +24,10 @@ def onward_table() -> Bytes:
     wanted = np.full((DIRECTIONS + 1, MASKS), MASKS - 1)
     for k, (dx, dy) in enumerate(steps):
         wanted[k] = bit[dx, dy] | bit.get((dx, 0), 0) | bit.get((0, dy), 0)
-        for side_x, side_y in () if dx and dy else ((dy, dx), (-dy, -dx)):
+        if dx and dy:
+            continue
+        # A straight step that has just passed a corner must also try turning round it.
+        for side_x, side_y in ((dy, dx), (-dy, -dx)):
             passed_a_corner = (legal & bit[side_x - dx, side_y - dy]) == 0
-            wanted[k] |= passed_a_corner * (bit[side_x, side_y] | bit[side_x + dx, side_y + dy])
+            wanted[k, passed_a_corner] |= bit[side_x, side_y] | bit[side_x + dx, side_y + dy]
     return (wanted & legal).astype(np.uint8).ravel()

@@ -14,7 +14,7 @@ TIE = 1 + 1e-12
 
 @inlined
 def next_cell(graph: Graph, pricing: Pricing, costs: Floats, cell: int) -> int:
-    """The next step from a cell; of equals, the first in row-major order. NONE at a seed or with no way on."""
+    """The next step from a cell, with ties going to the first in row-major order. NONE at a seed or a dead end."""
     here = costs[cell]
     best = NONE
     if here == math.inf:

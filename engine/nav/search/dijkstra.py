@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.grid.graph import Graph
 from engine.grid.kinds import PASSABLE
-from engine.grid.neighbours import DIRECTIONS, GROUP
+from engine.grid.neighbours import DIRECTIONS, GROUP_SIZE
 from engine.kernels import NONE, Bundle, Bytes, Floats, helper, inlined, lowest_bit, unsigned
 from engine.kernels.primitives import undercuts
 from engine.nav.pricing import Pricing, toll
@@ -19,13 +19,13 @@ from engine.nav.search.bucket_queue import (
     ENTRY,
     BucketQueue,
     Entries,
-    defer,
     get,
     lowest_key,
     new_bucket_queue,
     next_bucket,
     open_window,
     push,
+    push_heap,
     put,
     reset,
 )
@@ -40,7 +40,9 @@ class Search(Bundle):
     """From each cell to its cheapest seed, that seed's starting cost included."""
     frontier: BucketQueue
     batch: Entries
+    """The bucket that is being settled."""
     improves: Bytes
+    """For each cell of the batch, a bit for each direction in which it lowers a neighbour's cost."""
     first: int = 0
     end: int = 0
     """Only the cells from `first` up to `end` hold a cost."""
@@ -53,8 +55,8 @@ def new_search(cell_count: int) -> Search:
     return Search(
         costs=np.full(cell_count, math.inf),
         frontier=frontier,
-        batch=np.empty(frontier.room, ENTRY),
-        improves=np.empty((frontier.room // 8 + 2) * 8, np.uint8),
+        batch=np.empty(frontier.bucket_capacity, ENTRY),
+        improves=np.empty((frontier.bucket_capacity // 8 + 2) * 8, np.uint8),
     )
 
 
@@ -68,7 +70,7 @@ def begin(search: Search, cheapest_step: float) -> None:
 
 
 @inlined
-def touch(search: Search, first: int, end: int) -> None:
+def mark_dirty(search: Search, first: int, end: int) -> None:
     """Note that these cells may hold a cost, which `begin` must clear."""
     search.first = max(0, min(search.first, first))
     search.end = max(search.end, end)
@@ -79,12 +81,12 @@ def seed(search: Search, cell: int, cost: float) -> None:
     """Make a cell a goal, with a starting cost."""
     if cost < search.costs[cell]:
         search.costs[cell] = cost
-        touch(search, cell, cell + 1)
-        defer(search.frontier, cost, cell)
+        mark_dirty(search, cell, cell + 1)
+        push_heap(search.frontier, cost, cell)
 
 
-# Whether a neighbour improves is a coin toss to the processor. So a bucket is settled in short passes, each with
-# almost no branch that depends on the map.
+# The CPU cannot predict whether a neighbour improves. So a bucket is settled in several short passes, which count with
+# booleans and use bit masks on purpose, to have almost no branch that depends on the map.
 
 
 @inlined
@@ -92,8 +94,8 @@ def take_batch(search: Search, slot: int) -> int:
     """Empty a bucket into `search.batch`, leaving out superseded entries. Returns how many are left."""
     frontier = search.frontier
     count = 0
-    start = slot * frontier.room
-    end = slot * frontier.room + frontier.fill[slot]
+    start = slot * frontier.bucket_capacity
+    end = slot * frontier.bucket_capacity + frontier.fill[slot]
     for at in range(start, end):
         key, cell = get(frontier.ring, at)
         put(search.batch, count, key, cell)
@@ -103,7 +105,7 @@ def take_batch(search: Search, slot: int) -> int:
 
 
 @inlined
-def add_tolls(search: Search, graph: Graph, pricing: Pricing, count: int) -> None:
+def add_wall_costs(search: Search, graph: Graph, pricing: Pricing, count: int) -> None:
     """Turn each key of the batch into the cost of having entered its cell."""
     first = len(search.costs)
     last = 0
@@ -113,7 +115,7 @@ def add_tolls(search: Search, graph: Graph, pricing: Pricing, count: int) -> Non
             put(search.batch, i, key + toll(graph, pricing, cell), cell)
         first = min(first, cell)
         last = max(last, cell)
-    touch(search, first - graph.stride - 1, last + graph.stride + 2)
+    mark_dirty(search, first - graph.stride - 1, last + graph.stride + 2)
 
 
 @inlined
@@ -123,8 +125,8 @@ def _find_improvements(search: Search, graph: Graph, group: int, count: int) -> 
     length = graph.neighbours.length[group]
     offsets = (offset[group], offset[group + 1], offset[group + 2], offset[group + 3])
     for i in range(count):
-        inside, cell = get(search.batch, i)
-        better = undercuts(search.costs, cell, offsets, inside + graph.cost[unsigned(cell)] * length)
+        entered_cost, cell = get(search.batch, i)
+        better = undercuts(search.costs, cell, offsets, entered_cost + graph.cost[unsigned(cell)] * length)
         search.improves[unsigned(i)] = better & (graph.moves[unsigned(cell)] >> group)
     for i in range(8):
         search.improves[unsigned(count + i)] = 0
@@ -141,10 +143,10 @@ def _apply_improvements(search: Search, graph: Graph, group: int, count: int) ->
         while bits:
             bit = lowest_bit(bits)
             bits &= bits - 1
-            inside, cell = get(search.batch, 8 * word + (bit >> 3))
-            cost = inside + graph.cost[unsigned(cell)] * length
+            entered_cost, cell = get(search.batch, 8 * word + (bit >> 3))
+            cost = entered_cost + graph.cost[unsigned(cell)] * length
             neighbour = cell + graph.neighbours.offset[unsigned(group + (bit & 7))]
-            known = search.costs[unsigned(neighbour)]  # another cell of the batch may have offered less
+            known = search.costs[unsigned(neighbour)]  # Another cell of the batch may have offered less.
             search.costs[unsigned(neighbour)] = cost if cost < known else known
             push(search.frontier, window, cost, neighbour, cost < known)
 
@@ -163,8 +165,8 @@ def expand(search: Search, graph: Graph, pricing: Pricing, until: int, limit: fl
         if slot < 0 or edge > limit or (until != NONE and search.costs[until] < edge):
             break
         count = take_batch(search, slot)
-        add_tolls(search, graph, pricing, count)
-        for group in range(0, DIRECTIONS, GROUP):  # straight steps first: they make most diagonal offers needless
+        add_wall_costs(search, graph, pricing, count)
+        for group in range(0, DIRECTIONS, GROUP_SIZE):  # Straight steps go first, and rule out most diagonals.
             _find_improvements(search, graph, group, count)
             _apply_improvements(search, graph, group, count)
         settled += count

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels import NONE, Bundle, Ints, helper, inlined, unsigned
-from engine.nav.search.bucket_queue import BucketQueue, defer, new_bucket_queue, take_deferred
+from engine.nav.search.bucket_queue import BucketQueue, new_bucket_queue, pop_heap, push_heap
 
 _VISIT = np.dtype([("cost", "f8"), ("stamp", "i8"), ("parent", "i4"), ("via", "i4")], align=True)
 Visits: TypeAlias = Annotated[NDArray[np.void], _VISIT, 1]
@@ -17,7 +17,8 @@ class NodeSearch(Bundle):
     frontier: BucketQueue
     chain: Ints
     stamp: int = 0
-    """A visit with this stamp is open, and one with the next is closed. Older ones are void, so none is cleared."""
+    """A visit with this stamp is open, and one with the next is closed. Older visits are ignored, so none is cleared.
+    """
     expanded: int = 0
 
 
@@ -27,8 +28,8 @@ def new_node_search(node_count: int) -> NodeSearch:
 
 @inlined
 def restart(nodes: NodeSearch) -> None:
-    nodes.stamp = nodes.stamp + 2
-    nodes.frontier.heaped = 0
+    nodes.stamp += 2
+    nodes.frontier.heap_size = 0
     nodes.expanded = 0
 
 
@@ -39,27 +40,27 @@ def cost_of(nodes: NodeSearch, node: int) -> float:
 
 @inlined
 def improves(nodes: NodeSearch, node: int, cost: float) -> bool:
-    """Whether this is the cheapest way yet to a node that is not closed."""
+    """Whether this is the cheapest path yet to a node that is not closed."""
     visit = nodes.visits[unsigned(node)]
     return (visit["stamp"] < nodes.stamp) | ((visit["stamp"] == nodes.stamp) & (cost < visit["cost"]))
 
 
 @inlined
 def offer(nodes: NodeSearch, node: int, cost: float, estimate: float, parent: int, via: int) -> None:
-    """Record a way that `improves`. `via` is the caller's note of which edge it took."""
+    """Record a path that `improves` accepted. The caller can use `via` to note which edge it took."""
     visit = nodes.visits[unsigned(node)]
     visit["cost"] = cost
     visit["stamp"] = nodes.stamp
     visit["parent"] = parent
     visit["via"] = via
-    defer(nodes.frontier, cost + estimate, node)
+    push_heap(nodes.frontier, cost + estimate, node)
 
 
 @helper
 def close_next(nodes: NodeSearch) -> int:
     """Close the most promising open node and return it, or NONE."""
-    while nodes.frontier.heaped > 0:
-        _, node = take_deferred(nodes.frontier)
+    while nodes.frontier.heap_size > 0:
+        _, node = pop_heap(nodes.frontier)
         visit = nodes.visits[unsigned(node)]
         if visit["stamp"] == nodes.stamp:
             visit["stamp"] += 1
@@ -70,11 +71,11 @@ def close_next(nodes: NodeSearch) -> int:
 
 @helper
 def chain_to(nodes: NodeSearch, end: int) -> int:
-    """Write the way to a node into `nodes.chain`, first node first, and return how many it has."""
+    """Write the path to a node into `nodes.chain`, first node first, and return how many it has."""
     count = 0
     node = end
     while node != NONE:
-        count = count + 1
+        count += 1
         node = nodes.visits[node]["parent"]
     for at in range(count - 1, -1, -1):
         nodes.chain[at] = end

@@ -1,4 +1,4 @@
-"""An A* that is given its time a slice at a time."""
+"""An A* search that runs a few cells at a time."""
 
 import math
 
@@ -12,7 +12,9 @@ from engine.nav.search.dijkstra import UNLIMITED
 
 
 class SlicedSearch:
-    """`NavGrid.search` makes one. If the grid is edited before the search is done, it starts again.
+    """An exact A* search that runs a few cells at a time. Get one from `NavGrid.search`.
+
+    If the grid is edited before the search is done, it starts again.
 
     >>> from engine import NavGrid
     >>> search = NavGrid([[1] * 6]).search((0, 0), (5, 0))
@@ -22,36 +24,43 @@ class SlicedSearch:
     (True, 5.0)
     """
 
-    def __init__(self, ground: MapState, regions: Regions, ends: tuple[int, int], pace: tuple[float, float]) -> None:
-        self._ground = ground
+    def __init__(self, map_state: MapState, regions: Regions, ends: tuple[int, int], pace: tuple[float, float]) -> None:
+        self._map = map_state
         self._regions = regions
         self._ends = ends
         self._pace = pace
-        self._scratch = ground.workspace.take()
-        self._log = ground.edits if pace[1] else ground.walking_edits
+        self._scratch = map_state.workspace.take()
+        self._log = map_state.edits if pace[1] else map_state.walking_edits
         self.path: Path | None = None
-        """Once the search is done, the cheapest path; None if there is no way."""
+        """The cheapest path once the search is done. It is None until then, and if there is no path."""
         self.expanded = 0
+        """How many cells have been expanded so far, restarts included."""
         self._start()
 
     def __del__(self) -> None:
-        self._ground.workspace.append(self._scratch)
+        self._map.workspace.append(self._scratch)
 
     def _start(self) -> None:
-        astar(self._scratch, self._ground.board, *self._ends, *self._pace, 0)
-        self._version, self.done = self._log.version, not self._regions.may_join(*self._ends)
+        astar(self._scratch, self._map.board, *self._ends, *self._pace, 0)
+        self._version = self._log.version
+        self.done = not self._regions.may_connect(*self._ends)
+        """Whether the search has ended, with a path or without."""
 
     def step(self, iterations: int = 1) -> bool:
-        """Expand at most this many cells. Returns whether the search is done."""
+        """Advance the search, and return whether it is done.
+
+        Args:
+            iterations: The most cells to expand, at least 1.
+        """
         budget = checked_count("iterations", iterations, 1, UNLIMITED)
         if not self.done and self._version != self._log.version:
             self._start()
         if not self.done:
-            count, cost, expanded = astar(self._scratch, self._ground.board, NONE, self._ends[1], *self._pace, budget)
+            count, cost, expanded = astar(self._scratch, self._map.board, NONE, self._ends[1], *self._pace, budget)
             self.expanded += expanded
             self.done = expanded < budget
             if count:
-                self.path = self._ground.path(self._scratch.points[:count], cost, *self._pace, self.expanded)
+                self.path = self._map.path(self._scratch.points[:count], cost, *self._pace, self.expanded)
         return self.done
 
     @property
@@ -66,4 +75,4 @@ class SlicedSearch:
 
     def _cells(self, closed: bool) -> Cells:
         reached = self._scratch.search.costs < math.inf
-        return Cells(self._ground.points_where(reached & ((self._scratch.came >= CLOSED) == closed)))
+        return Cells(self._map.points_where(reached & ((self._scratch.entered_by >= CLOSED) == closed)))
