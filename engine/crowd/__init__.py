@@ -1,6 +1,6 @@
 """Crowds: steering, neighbours, formations and chokepoints, as array kernels that know nothing of battles.
 
-`Crowd` is the front door. Kernels of your own start at `engine.crowd.bodies`.
+Start with `Crowd`. To write kernels of your own, start with `engine.crowd.bodies`.
 """
 
 from engine.crowd.bodies import BEHAVIOURS

@@ -1,4 +1,4 @@
-"""The checks between `Crowd`'s callers and the kernels, which check nothing."""
+"""Checks on the arguments of `Crowd`'s methods. The kernels behind them check nothing."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ def _numbers(name: str, values: ArrayLike) -> NDArray[Any]:
 
 
 def checked_units(units: ArrayLike, active: Bools, name: str = "units") -> Ints:
-    """One id, several, or a mask with an entry for each row of the crowd's arrays."""
+    """The ids named by one id, a list of ids, or a mask with an entry for each row of the crowd's arrays."""
     array = np.atleast_1d(units)
     if array.dtype == bool and array.shape == active.shape:
         return np.flatnonzero(array & active).astype(np.int32)
@@ -33,24 +33,24 @@ def checked_units(units: ArrayLike, active: Bools, name: str = "units") -> Ints:
 
 
 def checked_points(name: str, points: ArrayLike, count: int | None = None) -> FloatTable:
-    """Rows of (x, y). Given a count, one point stands for that many."""
+    """An array of rows (x, y). If a count is given, a single point is repeated that many times."""
     array = _numbers(name, points)
     rows = array.reshape(-1, 2) if array.shape in ((2,), (0,)) else array
     if rows.ndim != 2 or rows.shape[1] != 2 or (count is not None and len(rows) not in (1, count)):
         size = "n" if count is None else count
         raise ValueError(f"{name} must be a point (x, y) or an array [{size}, 2], not one of shape {array.shape}")
-    if not (fit := (np.abs(rows) <= LARGEST).all(axis=1)).all():
-        raise ValueError(f"{name} must be finite and within {LARGEST:g}, not {tuple(rows[fit.argmin()].tolist())}")
+    if not (valid := (np.abs(rows) <= LARGEST).all(axis=1)).all():
+        raise ValueError(f"{name} must be finite and within {LARGEST:g}, not {tuple(rows[valid.argmin()].tolist())}")
     return np.broadcast_to(rows, (len(rows) if count is None else count, 2)).astype(np.float64, order="C")
 
 
 def checked_amounts(name: str, values: ArrayLike, count: int, least: float = 0.0, most: float = LARGEST) -> Floats:
-    """One number for all, or one each."""
+    """An array of `count` numbers, from either one number for all or one for each."""
     array = _numbers(name, values)
     if array.shape not in ((), (count,)):
         raise ValueError(f"{name} must be one number or {count}, not an array of shape {array.shape}")
-    if not (fit := (array >= least) & (array <= most)).all():
-        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {array.flat[fit.argmin()]}")
+    if not (valid := (array >= least) & (array <= most)).all():
+        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {array.flat[valid.argmin()]}")
     return np.full(count, array, np.float64)
 
 

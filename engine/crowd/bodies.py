@@ -1,6 +1,6 @@
 """The components of moving bodies. A body is an index. Lengths are in cells; cell (0, 0) is centred on 0.5, 0.5.
 
-To use them from a kernel: `place_body`, give it weights and targets, and call `stepping.step_bodies` once a tick.
+To use them from a kernel: `place_body`, give it weights and targets, and call `integration.step_bodies` once a tick.
 """
 
 from typing import Any
@@ -15,26 +15,28 @@ from engine.nav.search.dijkstra import Search, new_search
 # The behaviours, in order of priority. They are the columns of `Bodies.weights`.
 AVOID, SEPARATE, FLEE, EVADE, SEEK, ARRIVE, PURSUE, PATH, FLOW, FORMATION, WANDER = range(11)
 BEHAVIOURS = ("avoid", "separate", "flee", "evade", "seek", "arrive", "pursue", "path", "flow", "formation", "wander")
+"""The names of the behaviours in order of priority, as `Crowd.set_weight` and `Crowd.forces` take them."""
 BEHAVIOUR_COUNT = len(BEHAVIOURS)
 
-DETOUR_ROOM = 8
-MOST_CHECKS_A_BIN = 20
-"""More than fit in a bin side by side. Without a cap, a pile would cost the square of its size."""
+MAX_DETOUR_WAYPOINTS = 8
+"""The most waypoints in a detour."""
+MAX_CHECKS_PER_BIN = 20
+"""More bodies than fit side by side in a bin. Without a cap, a pile would cost the square of its size."""
 _SECONDS_TO_FULL_SPEED = 0.2
 
 
 class Bodies(Bundle):
-    """One entry a body. Callers write the first two groups freely, and read the third."""
+    """Each array has one entry per body. Callers may write the first two groups, and only read the third."""
 
     speed: Floats
-    """The most, in cells a second on ground of cost 1. The ground's cost divides it."""
+    """The top speed in cells per second, on ground of cost 1. The ground's cost divides it."""
     budget: Floats
-    """The most force, in cells a second squared, that all behaviours share."""
+    """The maximum steering force, in cells per second squared, which all behaviours share."""
     radius: Floats
     team: Ints
     """Only queries read it."""
     anchored: Bools
-    """It stands where it is, and others cannot push it."""
+    """An anchored body stands still, and others cannot push it."""
 
     weights: FloatTable
     """[body, behaviour]. 0 turns a behaviour off. A body with nowhere to go brakes."""
@@ -60,17 +62,17 @@ class Bodies(Bundle):
     active: Bools
     x: Floats
     y: Floats
-    """Set `Bodies.stale` after writing these."""
+    """Set `Bodies.hash_is_stale` after writing these."""
     last_x: Floats
     last_y: Floats
-    """Where it was a step earlier."""
+    """The position one step earlier."""
     vx: Floats
     vy: Floats
     facing_x: Floats
     facing_y: Floats
     force_x: FloatTable
     force_y: FloatTable
-    """[body, behaviour]: what each was granted in the last step, as a share of the budget."""
+    """[body, behaviour]: the force applied in the last step, as a share of the budget."""
     wander_angle: Floats
 
     way: Ints
@@ -85,33 +87,34 @@ class Bodies(Bundle):
     via: Ints
     waiting: Bools
     """Set by `chokepoints`: a cell that PATH heads for instead of its waypoints, and whether it is queueing."""
-    rest: Ints
-    """The last waypoint, once it has arrived there. Else NONE."""
-    gained_cells: Floats
+    arrived_at: Ints
+    """The final waypoint once the body has arrived there, and NONE until then."""
+    progress_cells: Floats
     stalled_s: Floats
+    """The progress made and the time spent since the stuck timer was last reset."""
     replanned_at_s: Floats
     """When it last replanned, on the clock `time_s`; -inf if never."""
 
     move_x: Floats
     move_y: Floats
-    """Scratch: the move that it is about to try."""
+    """Scratch: the move that the body is about to try."""
     bins: SpatialHash
     random: Random
     search: Search
     route: Ints
-    close: Ints
+    nearby: Ints
     way_room: int
-    """How many waypoints each body can hold of its own."""
+    """How many waypoints each body has room for in its own part of `way`."""
     count: int = 0
     """One more than the highest body ever placed."""
     kinematic: bool = False
     """Velocities are set outright, not steered. It can change between any two steps."""
-    gathers: bool = False
-    """A body has also arrived when it touches one that has, at the same last waypoint."""
-    stale: bool = True
-    """The spatial hash must be sorted again."""
+    arrive_on_contact: bool = False
+    """Whether a body also arrives by touching one that has arrived at the same final waypoint."""
+    hash_is_stale: bool = True
+    """Whether the spatial hash must be rebuilt."""
     time_s: float = 0.0
-    widest: float = 0.0
+    max_radius: float = 0.0
     present: int = 0
     """The largest radius among the active bodies, and their number."""
     checks: int = 0
@@ -119,28 +122,29 @@ class Bodies(Bundle):
     """Distances measured in the last step, and how many more it would take to try every pair both ways."""
     replans: int = 0
 
-    transient = ("search", "route", "close", "move_x", "move_y")
+    transient = ("search", "route", "nearby", "move_x", "move_y")
 
 
 def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32) -> Bodies:
     """Room for this many bodies, none of them placed, on a graph with `cell_count = len(graph.access)`."""
-    made: dict[str, Any] = {
+    fields: dict[str, Any] = {
         "weights": np.zeros((capacity, BEHAVIOUR_COUNT)),
         "force_x": np.zeros((capacity, BEHAVIOUR_COUNT)),
         "force_y": np.zeros((capacity, BEHAVIOUR_COUNT)),
         "way": ints(capacity * way_room),
-        "detour": ints((capacity, DETOUR_ROOM)),
+        "detour": ints((capacity, MAX_DETOUR_WAYPOINTS)),
         "bins": new_spatial_hash(capacity),
         "random": Random(seed),
         "search": new_search(cell_count),
         "route": ints(cell_count),
-        "close": ints(4 * MOST_CHECKS_A_BIN),
+        "nearby": ints(4 * MAX_CHECKS_PER_BIN),
         "way_room": way_room,
     }
+    # Every other array has one entry per body, of the item type in its annotation.
     for name, hint in Bodies.__annotations__.items():
-        if name not in made and hint not in (int, float, bool):
-            made[name] = np.zeros(capacity, hint.__metadata__[0])
-    return Bodies(**made)
+        if name not in fields and hint not in (int, float, bool):
+            fields[name] = np.zeros(capacity, hint.__metadata__[0])
+    return Bodies(**fields)
 
 
 @helper
@@ -149,29 +153,40 @@ def place_body(bodies: Bodies, body: int, x: float, y: float, speed: float, radi
     bodies.active[body] = True
     bodies.anchored[body] = False
     bodies.team[body] = team
-    bodies.speed[body], bodies.budget[body], bodies.radius[body] = speed, speed / _SECONDS_TO_FULL_SPEED, radius
-    bodies.x[body] = bodies.last_x[body] = bodies.target_x[body] = bodies.threat_x[body] = x
-    bodies.y[body] = bodies.last_y[body] = bodies.target_y[body] = bodies.threat_y[body] = y
-    bodies.vx[body] = bodies.vy[body] = bodies.flow_x[body] = bodies.flow_y[body] = 0.0
+    bodies.speed[body] = speed
+    bodies.budget[body] = speed / _SECONDS_TO_FULL_SPEED
+    bodies.radius[body] = radius
+    bodies.x[body], bodies.y[body] = x, y
+    bodies.last_x[body], bodies.last_y[body] = x, y
+    bodies.target_x[body], bodies.target_y[body] = x, y
+    bodies.threat_x[body], bodies.threat_y[body] = x, y
+    bodies.vx[body] = bodies.vy[body] = 0.0
+    bodies.flow_x[body] = bodies.flow_y[body] = 0.0
     bodies.facing_x[body], bodies.facing_y[body] = 1.0, 0.0
     bodies.wander_angle[body] = 0.0
     for behaviour in range(BEHAVIOUR_COUNT):
         bodies.weights[body, behaviour] = 1.0 if behaviour <= SEPARATE else 0.0
         bodies.force_x[body, behaviour] = bodies.force_y[body, behaviour] = 0.0
-    bodies.quarry[body] = bodies.hunter[body] = bodies.leader[body] = bodies.via[body] = bodies.rest[body] = NONE
-    bodies.way_at[body] = bodies.way_end[body] = bodies.detour_at[body] = bodies.detour_end[body] = 0
-    bodies.gained_cells[body] = bodies.stalled_s[body] = 0.0
+    bodies.quarry[body] = NONE
+    bodies.hunter[body] = NONE
+    bodies.leader[body] = NONE
+    bodies.via[body] = NONE
+    bodies.arrived_at[body] = NONE
+    bodies.way_at[body] = bodies.way_end[body] = 0
+    bodies.detour_at[body] = bodies.detour_end[body] = 0
+    bodies.progress_cells[body] = 0.0
+    bodies.stalled_s[body] = 0.0
     bodies.wary_cells[body] = np.inf
     bodies.replanned_at_s[body] = -np.inf
     bodies.waiting[body] = False
     bodies.count = max(bodies.count, body + 1)
-    bodies.stale = True
+    bodies.hash_is_stale = True
 
 
 @inlined
 def remove_body(bodies: Bodies, body: int) -> None:
     bodies.active[body] = False
-    bodies.stale = True
+    bodies.hash_is_stale = True
 
 
 @helper

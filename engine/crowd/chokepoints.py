@@ -1,7 +1,7 @@
 """The reservation table. A body picks the chokepoint with the least travel plus wait, books a slot, and queues.
 
 From a kernel: `add_chokepoint`, then `reserve` for a body that must cross, and `guide_bodies` before each step. While
-`table.choice[body]` is not NONE, PATH leads to that chokepoint and the body's waypoints rest. In the tick in which it
+`table.choice[body]` is not NONE, PATH leads to that chokepoint and its waypoints are ignored. In the tick in which it
 gets there, `table.crossed[body]` names the chokepoint, and the body needs a route onward.
 """
 
@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from engine.crowd.bodies import Bodies
-from engine.crowd.wall_collision import cast, cell_under, centre_of, is_open
+from engine.crowd.wall_collision import cell_under, centre_of, is_open, raycast
 from engine.crowd.waypoints import CHEAPEST_STEP
 from engine.grid.graph import Graph, cell_at, xy_of
 from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, IntTable, helper, inlined, ints
@@ -20,11 +20,13 @@ from engine.nav.search.dijkstra import begin, seed, settle_all
 
 SLOTS = 4096
 """How far ahead a chokepoint can be booked. Beyond that, bodies share the last slot."""
-_MOUTH_CELLS = 2.5
+_QUEUE_START_CELLS = 2.5
 """The queue begins this far from a chokepoint."""
 _QUEUE_GROWTH = 0.6
-"""A queue is a half disc, so its depth is this times the root of its length."""
-_LOOK_AHEAD = 4
+"""A queue forms a half disc, so its depth in cells is this times the square root of its length."""
+_LOOK_AHEAD_CELLS = 4
+_REAIM_AFTER_S = 0.5
+"""A body that has stalled for this long picks a new cell to head for, even though it has not left its own."""
 _TIE_CELLS = 1e-6
 
 
@@ -49,6 +51,7 @@ class Chokepoints(Bundle):
     crossed: Ints
     """For each body: the chokepoint that it reached in the last `guide_bodies`, or NONE."""
     guided_from: Ints
+    """For each body: the cell that it stood on when its `via` was last chosen."""
     count: int = 0
 
 
@@ -71,7 +74,7 @@ def new_chokepoints(capacity: int, body_capacity: int, cell_count: int) -> Choke
 
 @helper
 def survey(table: Chokepoints, bodies: Bodies, graph: Graph, chokepoint: int) -> None:
-    """Measure the way to a chokepoint from every cell: one whole search. Do it again for each when the map changes."""
+    """Compute the cost from every cell to a chokepoint, with one whole search. Repeat it when the map changes."""
     x, y = xy_of(graph, table.first[chokepoint])
     other_x, other_y = xy_of(graph, table.last[chokepoint])
     begin(bodies.search, CHEAPEST_STEP)
@@ -91,8 +94,8 @@ def add_chokepoint(
 ) -> int:
     """Add and survey a chokepoint, at any time. Returns its number, or NONE if the table is full.
 
-    `first` and `last` are the cells at its two sides; the same cell for a gap one wide. A cell of width lets through
-    about 2 bodies of radius 0.3 for each cell a second of their speed.
+    `first` and `last` are the cells at its two sides, and are the same cell for a gap one wide. For bodies of radius
+    0.3, each cell of width lets through about `2 * speed` bodies a second.
     """
     chokepoint = table.count
     if chokepoint == len(table.first):
@@ -131,11 +134,11 @@ def barrier_ahead(table: Chokepoints, here: int, goal: int, cost_to_goal: float,
     barrier = NONE
     nearest = math.inf
     for chokepoint in range(table.count):
-        there = table.costs[chokepoint, here]
-        on_the_way = there + table.costs[chokepoint, goal] <= cost_to_goal + _TIE_CELLS
-        if on_the_way and there < nearest and table.barrier[chokepoint] != behind:
+        cost_there = table.costs[chokepoint, here]
+        on_the_way = cost_there + table.costs[chokepoint, goal] <= cost_to_goal + _TIE_CELLS
+        if on_the_way and cost_there < nearest and table.barrier[chokepoint] != behind:
             barrier = table.barrier[chokepoint]
-            nearest = there
+            nearest = cost_there
     return barrier
 
 
@@ -144,8 +147,11 @@ def _is_behind_another(table: Chokepoints, chokepoint: int, cell: int) -> bool:
     """Whether the way between a cell and a chokepoint leads through one of its alternatives."""
     for other in range(table.count):
         between = min(table.costs[chokepoint, table.first[other]], table.costs[chokepoint, table.last[other]])
-        rival = other != chokepoint and table.barrier[other] == table.barrier[chokepoint] and between > 0
-        if rival and table.costs[other, cell] + between <= table.costs[chokepoint, cell] + _TIE_CELLS < math.inf:
+        is_alternative = other != chokepoint and table.barrier[other] == table.barrier[chokepoint] and between > 0
+        if (
+            is_alternative
+            and table.costs[other, cell] + between <= table.costs[chokepoint, cell] + _TIE_CELLS < math.inf
+        ):
             return True
     return False
 
@@ -169,15 +175,15 @@ def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: i
     best_slot = 0
     soonest_s = math.inf
     for chokepoint in range(table.count):
-        there = table.costs[chokepoint, here]
-        onward = table.costs[chokepoint, goal]
-        if table.barrier[chokepoint] != barrier or there + onward == math.inf or speed <= 0:
+        cost_there = table.costs[chokepoint, here]
+        cost_onward = table.costs[chokepoint, goal]
+        if table.barrier[chokepoint] != barrier or cost_there + cost_onward == math.inf or speed <= 0:
             continue
         if _is_behind_another(table, chokepoint, here) or _is_behind_another(table, chokepoint, goal):
             continue
-        arrival_s = bodies.time_s + there / speed
+        arrival_s = bodies.time_s + cost_there / speed
         slot = _free_slot(table, chokepoint, bodies.time_s, arrival_s)
-        done_s = max(arrival_s, slot * table.slot_s[chokepoint]) + onward / speed
+        done_s = max(arrival_s, slot * table.slot_s[chokepoint]) + cost_onward / speed
         if done_s < soonest_s:
             best = chokepoint
             best_slot = slot
@@ -192,32 +198,36 @@ def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: i
 
 
 @helper
-def _look_down(graph: Graph, costs: Floats, here: int, x: float, y: float) -> int:
-    """The farthest of the next few cells down a field that can be walked straight to."""
+def _farthest_visible(graph: Graph, costs: Floats, here: int, x: float, y: float) -> int:
+    """The farthest of the next few cells along a field that the body can walk to in a straight line."""
     via = next_cell(graph, walls_blocked(), costs, here)
-    for _ in range(_LOOK_AHEAD if via != NONE else 0):
+    if via == NONE:
+        return here
+    for _ in range(_LOOK_AHEAD_CELLS):
         following = next_cell(graph, walls_blocked(), costs, via)
         if following == NONE:
             break
         to_x, to_y = centre_of(graph, following)
-        if cast(graph, x, y, to_x - x, to_y - y, max(graph.cost[via], graph.cost[here]))[0] < math.inf:
+        if raycast(graph, x, y, to_x - x, to_y - y, max(graph.cost[via], graph.cost[here]))[0] < math.inf:
             break
         via = following
-    return here if via == NONE else via
+    return via
 
 
 @inlined
 def _must_wait(table: Chokepoints, bodies: Bodies, body: int, cost: float) -> bool:
-    """Whether it is early, and has come as far as its place in the queue."""
+    """Whether a body is early for its slot and has reached its place in the queue."""
     slot_s = table.slot_s[table.choice[body]]
     early_s = table.slot[body] * slot_s - bodies.time_s - cost / bodies.speed[body]
-    return early_s > 0 and 1 < cost <= _MOUTH_CELLS + _QUEUE_GROWTH * math.sqrt(early_s / slot_s)
+    return early_s > 0 and 1 < cost <= _QUEUE_START_CELLS + _QUEUE_GROWTH * math.sqrt(early_s / slot_s)
 
 
 @helper
 def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: float) -> None:
-    """Before a step of this length: lead each body with a slot to its chokepoint, hold it while it is early, and
-    release it when it is there, has left play or is cut off."""
+    """Lead each body that has a slot to its chokepoint, and hold it while it is early. Call it before each step.
+
+    A body is released when it gets there, is removed or is cut off.
+    """
     for body in range(bodies.count):
         chokepoint = table.choice[body]
         table.crossed[body] = NONE
@@ -231,7 +241,9 @@ def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: floa
             release(table, bodies, body)
             table.crossed[body] = chokepoint
         else:
-            if here != table.guided_from[body] or bodies.stalled_s[body] > 0.5:
-                bodies.via[body] = _look_down(graph, table.costs[chokepoint], here, bodies.x[body], bodies.y[body])
+            if here != table.guided_from[body] or bodies.stalled_s[body] > _REAIM_AFTER_S:
+                bodies.via[body] = _farthest_visible(
+                    graph, table.costs[chokepoint], here, bodies.x[body], bodies.y[body]
+                )
                 table.guided_from[body] = here
             bodies.waiting[body] = _must_wait(table, bodies, body, cost)

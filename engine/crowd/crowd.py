@@ -1,4 +1,4 @@
-"""`Crowd`: the front door to steering, neighbours, formations and chokepoints."""
+"""`Crowd`: the Python interface to steering, neighbours, formations and chokepoints."""
 
 import math
 from collections.abc import Sequence
@@ -33,20 +33,20 @@ from engine.crowd.field_following import FieldFollowing
 from engine.crowd.formations import SHAPES, slot_offset
 from engine.crowd.integration import advance_bodies
 from engine.crowd.neighbours import ANY_TEAM, bodies_within
-from engine.crowd.storage import WayPool
+from engine.crowd.storage import WaypointPool
 from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import PASSABLE
 from engine.kernels import NONE, Bools, Floats, FloatTable, Ints, IntTable, ints, kernel
 from engine.nav.arguments import checked_count, checked_point
 from engine.nav.flow_fields.flow_field import FlowField
-from engine.nav.navgrid import NavGrid
+from engine.nav.navgrid import NavGrid, map_state_of
 from engine.nav.path import Path, Waypoints
 
 MAX_UNITS = 1_000_000
 MAX_CHOKEPOINTS = 256
-_WAY_ROOM = 16
-_LEAST = 1e-6
-_MOST_RADIUS = 8.0
+_WAYPOINTS_PER_UNIT = 16
+_MIN_POSITIVE = 1e-6
+_MAX_RADIUS_CELLS = 8.0
 
 _within = kernel(bodies_within)
 
@@ -58,19 +58,25 @@ def _place(bodies: Bodies, units: Ints, points: FloatTable, speeds: Floats, radi
 
 
 @kernel
-def _give_slots(bodies: Bodies, units: Ints, shape: int, spacing: float) -> None:
-    for place in range(len(units)):
-        bodies.slot_ahead[units[place]], bodies.slot_aside[units[place]] = slot_offset(
-            shape, place, len(units), spacing
-        )
+def _assign_slots(bodies: Bodies, units: Ints, shape: int, spacing: float) -> None:
+    for index in range(len(units)):
+        body = units[index]
+        bodies.slot_ahead[body], bodies.slot_aside[body] = slot_offset(shape, index, len(units), spacing)
 
 
 class Crowd:
-    """Units that steer over a `NavGrid` of squares, follow its edits, and never pass through a wall.
+    """Units that steer over a `NavGrid`, follow its edits, and never pass through a wall.
 
-    Lengths are in cells, and cell (0, 0) has its centre at (0.5, 0.5). `units` is an id, a list of ids or a mask.
-    Points and weights are one for all of them, or one each. Behaviours add up until `stop` or `set_weight`.
-    Arrays that come out are copies, with a row for each id. The same seed and calls give the same crowd.
+    Lengths are in cells, and cell (0, 0) has its centre at (0.5, 0.5). Wherever a method takes `units`, that is one
+    id, a list of ids, or a mask with an entry for each id. Points, speeds and weights are either one value for all
+    those units or one each. Weights are from 0 to 1e9, and coordinates are within 1e9 of 0.
+
+    Behaviours add up until `stop` or `set_weight`. The arrays that come out are copies, with a row for each id.
+
+    Args:
+        grid: A map of square cells without step factors.
+        seed: Seeds wandering, from 0 to 2**63 - 1. The same seed and calls give the same result.
+        kinematic: The first value of the property `kinematic`.
 
     >>> crowd = Crowd(NavGrid(np.ones((10, 20))))
     >>> unit = crowd.add((1.5, 1.5), speed=4)
@@ -84,35 +90,48 @@ class Crowd:
     def __init__(self, grid: NavGrid, *, seed: int = 0, kinematic: bool = False) -> None:
         if not isinstance(grid, NavGrid):
             raise TypeError(f"grid must be a NavGrid, not a {type(grid).__name__}")
-        self._ground = ground = grid._ground
-        ground.need_squares("a crowd")
+        map_state = map_state_of(grid)
+        self._map = map_state
+        map_state.require_squares("a crowd")
         self._refuse_step_factors()
-        self._bodies = new_bodies(0, ground.cell_count, checked_count("seed", seed, 0, 2**63 - 1), _WAY_ROOM)
-        self._bodies.gathers = True
+        self._bodies = new_bodies(
+            0, map_state.cell_count, checked_count("seed", seed, 0, 2**63 - 1), _WAYPOINTS_PER_UNIT
+        )
+        self._bodies.arrive_on_contact = True
         self.kinematic = kinematic
-        self._ways = WayPool()
-        self._journeys = FieldFollowing(ground)
+        self._waypoint_pool = WaypointPool()
+        self._field_following = FieldFollowing(map_state)
 
     def add(
         self, positions: ArrayLike, *, speed: ArrayLike = 3.0, radius: ArrayLike = 0.3, force: ArrayLike | None = None
     ) -> Ints:
-        """Add units on open ground, and return their ids. They avoid walls and each other, and do nothing else yet.
+        """Add units. They avoid walls and each other, and do nothing else until they are given a behaviour.
 
-        `speed` is in cells a second, and the ground's cost divides it. `force` is the budget that all of a unit's
-        behaviours share, in cells a second squared; by default five times its speed.
+        Args:
+            positions: A point (x, y) or an array [n, 2], on open ground. A crowd holds at most 1,000,000 units.
+            speed: The top speed in cells per second, from 0 to 1e9. The ground's cost divides it.
+            radius: In cells, from 0 to 8.
+            force: The steering force that a unit's behaviours share, in cells per second squared, from 1e-6 to 1e9.
+                By default it is five times the speed.
+
+        Returns:
+            The new ids. Those of removed units are used again.
         """
         points = checked_points("positions", positions)
         count = len(points)
         bodies = self._bodies
         speeds = checked_amounts("speed", speed, count)
-        radii = checked_amounts("radius", radius, count, 0, _MOST_RADIUS)
-        forces = None if force is None else checked_amounts("force", force, count, _LEAST)
-        self._need_open_ground(points)
-        if (needed := len(self) + count) > MAX_UNITS:
+        radii = checked_amounts("radius", radius, count, 0, _MAX_RADIUS_CELLS)
+        forces = None if force is None else checked_amounts("force", force, count, _MIN_POSITIVE)
+        self._require_open_ground(points)
+        needed = len(self) + count
+        if needed > MAX_UNITS:
             raise ValueError(f"a crowd holds at most {MAX_UNITS:,} units, not {needed:,}")
         if needed > len(bodies.x):
-            self._bodies = bodies = self._ways.grown(bodies, max(needed, min(2 * len(bodies.x), MAX_UNITS)))
-            self._journeys.make_room(len(self._journeys.table.first), len(bodies.x))
+            capacity = max(needed, min(2 * len(bodies.x), MAX_UNITS))
+            bodies = self._waypoint_pool.grown(bodies, capacity)
+            self._bodies = bodies
+            self._field_following.make_room(len(self._field_following.table.first), len(bodies.x))
         units = np.flatnonzero(~bodies.active)[:count].astype(np.int32)
         _place(bodies, units, points, speeds, radii)
         if forces is not None:
@@ -120,140 +139,235 @@ class Crowd:
         return units
 
     def remove(self, units: ArrayLike) -> None:
-        """Take units out. Their rows of `positions` are NaN until `add` gives their ids out again."""
-        chosen = self._units(units)
+        """Remove units. Their rows of `positions` are NaN until `add` uses their ids again.
+
+        Args:
+            units: The units to remove.
+        """
+        ids = self._units(units)
         bodies = self._bodies
-        self.stop(chosen)
-        bodies.active[chosen] = False
-        bodies.stale = True
-        bodies.x[chosen] = bodies.y[chosen] = math.nan
-        bodies.vx[chosen] = bodies.vy[chosen] = bodies.force_x[chosen] = bodies.force_y[chosen] = 0
+        self.stop(ids)
+        bodies.active[ids] = False
+        bodies.hash_is_stale = True
+        bodies.x[ids] = bodies.y[ids] = math.nan
+        bodies.vx[ids] = bodies.vy[ids] = 0
+        bodies.force_x[ids] = bodies.force_y[ids] = 0
         for others in (bodies.quarry, bodies.hunter, bodies.leader):
-            others[np.isin(others, chosen)] = NONE
+            others[np.isin(others, ids)] = NONE
 
     def step(self, seconds: float) -> None:
-        """Let time pass. Any step is safe; steps of up to 0.1 s also look smooth."""
+        """Move every unit.
+
+        Args:
+            seconds: The time step, 0 or from 1e-6 to 1e9. Any step is safe, and steps of up to 0.1 also look smooth.
+        """
         if seconds == 0:
             return
-        if not _LEAST <= seconds <= LARGEST:
-            raise ValueError(f"seconds must be 0, or from {_LEAST:g} to {LARGEST:g}, not {seconds}")
+        if not _MIN_POSITIVE <= seconds <= LARGEST:
+            raise ValueError(f"seconds must be 0, or from {_MIN_POSITIVE:g} to {LARGEST:g}, not {seconds}")
         self._refuse_step_factors()
-        self._journeys.guide(self._bodies, float(seconds))
-        advance_bodies(self._bodies, self._ground.graph, float(seconds))
+        self._field_following.guide(self._bodies, float(seconds))
+        advance_bodies(self._bodies, self._map.graph, float(seconds))
 
     def seek(self, units: ArrayLike, target: ArrayLike, *, weight: ArrayLike = 1.0) -> None:
-        """Head straight for a point at full speed. A unit has one target, which `arrive` shares."""
-        self._aim(units, target, SEEK, weight)
+        """Head straight for a point at full speed.
+
+        Args:
+            units: The units that seek.
+            target: The point (x, y). A unit has only one target, which `arrive` also sets.
+            weight: The strength of this behaviour relative to the unit's others.
+        """
+        self._set_target(units, target, SEEK, weight)
 
     def arrive(self, units: ArrayLike, target: ArrayLike, *, weight: ArrayLike = 1.0) -> None:
-        """Head straight for a point, and slow to a stop on it."""
-        self._aim(units, target, ARRIVE, weight)
+        """Head straight for a point, and slow to a stop on it.
+
+        Args:
+            units: The units that arrive.
+            target: The point (x, y). A unit has only one target, which `seek` also sets.
+            weight: The strength of this behaviour relative to the unit's others.
+        """
+        self._set_target(units, target, ARRIVE, weight)
 
     def flee(self, units: ArrayLike, threat: ArrayLike, *, within: float = math.inf, weight: ArrayLike = 1.0) -> None:
-        """Run from a point while it is `within` this distance. A unit has one such distance, which `evade` shares."""
-        chosen = self._units(units)
+        """Run away from a point.
+
+        Args:
+            units: The units that flee.
+            threat: The point (x, y).
+            within: Flee only within this many cells, at least 0. A unit has only one such distance, which `evade`
+                also sets.
+            weight: The strength of this behaviour relative to the unit's others.
+        """
+        ids = self._units(units)
         bodies = self._bodies
         within = checked_number("within", within, 0, math.inf)
-        points = checked_points("threat", threat, len(chosen))
-        self._weigh(chosen, FLEE, weight)
-        bodies.threat_x[chosen], bodies.threat_y[chosen] = points.T
-        bodies.wary_cells[chosen] = within
+        points = checked_points("threat", threat, len(ids))
+        self._apply_weight(ids, FLEE, weight)
+        bodies.threat_x[ids], bodies.threat_y[ids] = points.T
+        bodies.wary_cells[ids] = within
 
     def pursue(self, units: ArrayLike, quarry: int, *, weight: ArrayLike = 1.0) -> None:
-        """Head for where another unit is going to be."""
-        chosen = self._units(units)
-        other = self._other(quarry, "quarry", chosen)
-        self._weigh(chosen, PURSUE, weight)
-        self._bodies.quarry[chosen] = other
+        """Head for where another unit is going to be.
+
+        Args:
+            units: The units that pursue.
+            quarry: The id of the unit to chase, which may not be among `units`.
+            weight: The strength of this behaviour relative to the unit's others.
+        """
+        ids = self._units(units)
+        other = self._other_unit(quarry, "quarry", ids)
+        self._apply_weight(ids, PURSUE, weight)
+        self._bodies.quarry[ids] = other
 
     def evade(self, units: ArrayLike, hunter: int, *, within: float = math.inf, weight: ArrayLike = 1.0) -> None:
-        """Run from where another unit is going to be, while it is `within` this distance."""
-        chosen = self._units(units)
+        """Run away from where another unit is going to be.
+
+        Args:
+            units: The units that evade.
+            hunter: The id of the unit to evade, which may not be among `units`.
+            within: Evade only within this many cells, at least 0. A unit has only one such distance, which `flee`
+                also sets.
+            weight: The strength of this behaviour relative to the unit's others.
+        """
+        ids = self._units(units)
         within = checked_number("within", within, 0, math.inf)
-        other = self._other(hunter, "hunter", chosen)
-        self._weigh(chosen, EVADE, weight)
-        self._bodies.hunter[chosen] = other
-        self._bodies.wary_cells[chosen] = within
+        other = self._other_unit(hunter, "hunter", ids)
+        self._apply_weight(ids, EVADE, weight)
+        self._bodies.hunter[ids] = other
+        self._bodies.wary_cells[ids] = within
 
     def wander(self, units: ArrayLike, *, weight: ArrayLike = 1.0) -> None:
-        """Roam in smooth curves."""
-        self._weigh(self._units(units), WANDER, weight)
+        """Roam at random, in smooth curves.
+
+        Args:
+            units: The units that wander.
+            weight: The strength of this behaviour relative to the unit's others.
+        """
+        self._apply_weight(self._units(units), WANDER, weight)
 
     def follow(self, units: ArrayLike, path: Path | Waypoints, *, weight: ArrayLike = 1.0) -> None:
-        """Walk a path from its start to its end. A unit that is stuck for 1.5 s replans its next two waypoints."""
+        """Walk a path from its start to its end. A unit that is stuck for 1.5 s replans its next two waypoints.
+
+        Args:
+            units: The units that follow it.
+            path: A path whose cells are on this crowd's grid.
+            weight: The strength of the "path" behaviour relative to the unit's others.
+        """
         if not isinstance(path, Path | Waypoints):
             raise TypeError(f"path must be a Path or Waypoints, not {path!r:.60}")
-        chosen = self._units(units)
+        ids = self._units(units)
         bodies = self._bodies
-        cells = self._ground.cells_of(path.cells, "a cell of the path")
-        self._weigh(chosen, PATH, weight)
-        self._journeys.cancel(bodies, chosen)
-        first = self._ways.share(bodies, cells)
-        bodies.way_at[chosen] = first
-        bodies.way_end[chosen] = first + len(cells)
+        cells = self._map.cells_of(path.cells, "a cell of the path")
+        self._apply_weight(ids, PATH, weight)
+        self._field_following.cancel(bodies, ids)
+        first = self._waypoint_pool.share(bodies, cells)
+        bodies.way_at[ids] = first
+        bodies.way_end[ids] = first + len(cells)
 
     def flow(self, units: ArrayLike, field: FlowField, *, weight: ArrayLike = 1.0) -> None:
-        """Steer along a flow field of this grid. It is the cheapest way to move thousands to the same goals."""
+        """Steer along a flow field. This is the cheapest way to move thousands of units to the same goals.
+
+        Args:
+            units: The units that follow it.
+            field: A flow field of this crowd's grid.
+            weight: The strength of this behaviour relative to the unit's others.
+        """
         if not isinstance(field, FlowField):
             raise TypeError(f"field must be a FlowField, not {field!r:.60}")
-        if field._ground is not self._ground:
+        if field._map is not self._map:
             raise ValueError("the field belongs to another grid")
-        chosen = self._units(units)
-        self._weigh(chosen, FLOW, weight)
-        self._bodies.flow_x[chosen] = self._bodies.flow_y[chosen] = 0
-        self._journeys.flow(chosen, field)
+        ids = self._units(units)
+        self._apply_weight(ids, FLOW, weight)
+        self._bodies.flow_x[ids] = self._bodies.flow_y[ids] = 0
+        self._field_following.flow(ids, field)
 
     def travel(self, units: ArrayLike, goal: Sequence[int], *, weight: ArrayLike = 1.0) -> None:
-        """Find the way to a cell, book any chokepoints on it, and gather there. With no way, a unit waits for one.
+        """Find a path to a cell, reserve any chokepoints on it, and gather there. With no path, a unit waits for one.
 
-        Each goal in use costs a flow field.
+        Args:
+            units: The units that travel.
+            goal: The cell (x, y). Each goal in use costs one flow field.
+            weight: The strength of the "path" behaviour relative to the unit's others.
         """
-        chosen = self._units(units)
+        ids = self._units(units)
         goal = checked_point(goal, "goal")
-        self._ground.cell(goal, "goal")
-        self._weigh(chosen, PATH, weight)
-        self._journeys.travel(self._bodies, chosen, goal)
+        self._map.cell(goal, "goal")
+        self._apply_weight(ids, PATH, weight)
+        self._field_following.travel(self._bodies, ids, goal)
 
     def form(
         self, units: ArrayLike, leader: int, shape: str = "line", *, spacing: float = 1.0, weight: ArrayLike = 1.0
     ) -> None:
-        """Keep slots in a "line", "v" or "box" round a leader. Followers need to be faster than it, to catch up."""
-        chosen = self._units(units)
+        """Keep to slots in a formation around a leader. Followers must be faster than the leader to catch up.
+
+        Args:
+            units: The followers, in the order of their slots.
+            leader: The id of the leader, which may not be among `units`.
+            shape: One of `SHAPES`.
+            spacing: The distance between slots in cells, from 1e-6 to 1e9.
+            weight: The strength of the "formation" behaviour relative to the unit's others.
+        """
+        ids = self._units(units)
         kind = checked_choice("shape", shape, SHAPES)
-        other = self._other(leader, "leader", chosen)
-        spacing = checked_number("spacing", spacing, _LEAST)
-        self._weigh(chosen, FORMATION, weight)
-        self._bodies.leader[chosen] = other
-        _give_slots(self._bodies, chosen, kind, spacing)
+        other = self._other_unit(leader, "leader", ids)
+        spacing = checked_number("spacing", spacing, _MIN_POSITIVE)
+        self._apply_weight(ids, FORMATION, weight)
+        self._bodies.leader[ids] = other
+        _assign_slots(self._bodies, ids, kind, spacing)
 
     def set_weight(self, units: ArrayLike, behaviour: str, weight: ArrayLike) -> None:
-        """Weigh one of `BEHAVIOURS` anew; 0 turns it off. With "separate" off, a unit walks through others."""
-        self._weigh(self._units(units), checked_choice("behaviour", behaviour, BEHAVIOURS), weight)
+        """Change the weight of one behaviour. With "separate" at 0, a unit walks through others.
+
+        Args:
+            units: The units to change.
+            behaviour: One of `BEHAVIOURS`.
+            weight: The new weight. 0 turns the behaviour off.
+        """
+        self._apply_weight(self._units(units), checked_choice("behaviour", behaviour, BEHAVIOURS), weight)
 
     def stop(self, units: ArrayLike) -> None:
-        """Drop every behaviour but "avoid" and "separate", and brake."""
-        chosen = self._units(units)
+        """Turn off every behaviour except "avoid" and "separate", and brake.
+
+        Args:
+            units: The units to stop.
+        """
+        ids = self._units(units)
         bodies = self._bodies
-        bodies.weights[chosen, FLEE:] = bodies.flow_x[chosen] = bodies.flow_y[chosen] = 0
-        self._journeys.cancel(bodies, chosen)
-        self._journeys.flow(chosen, None)
+        bodies.weights[ids, FLEE:] = 0
+        bodies.flow_x[ids] = bodies.flow_y[ids] = 0
+        self._field_following.cancel(bodies, ids)
+        self._field_following.flow(ids, None)
 
     def add_chokepoint(
         self, first: Sequence[int], last: Sequence[int] | None = None, *, units_per_s: float, barrier: int = 0
     ) -> int:
-        """Mark a bridge or a gap for `travel` to book, at any time, and return its number.
+        """Mark a bridge or a gap at which units that `travel` reserve a slot and queue. There can be 256.
 
-        `first` and `last` are the cells at its two sides; one cell will do for a gap one wide. Chokepoints with the
-        same `barrier` are alternatives, such as the bridges of one river.
+        Args:
+            first: The cell (x, y) at one side of the gap.
+            last: The cell (x, y) at its other side. Leave it out for a gap one cell wide.
+            units_per_s: How many units it lets through per second, from 0.001 to 1,000.
+            barrier: A number from 0 to 2**31 - 1. Chokepoints with the same number are alternatives, such as the
+                bridges of one river.
+
+        Returns:
+            The chokepoint's number, as it appears in `chokepoints`.
         """
-        ends = self._ground.cell(first, "first"), self._ground.cell(first if last is None else last, "last")
+        ends = self._map.cell(first, "first"), self._map.cell(first if last is None else last, "last")
         rate = checked_number("units_per_s", units_per_s, 1e-3, 1e3)
-        if self._journeys.table.count == MAX_CHOKEPOINTS:
+        if self._field_following.table.count == MAX_CHOKEPOINTS:
             raise ValueError(f"a crowd holds at most {MAX_CHOKEPOINTS} chokepoints")
-        return self._journeys.add_chokepoint(self._bodies, ends, rate, checked_count("barrier", barrier, 0, 2**31 - 1))
+        return self._field_following.add_chokepoint(
+            self._bodies, ends, rate, checked_count("barrier", barrier, 0, 2**31 - 1)
+        )
 
     def near(self, point: ArrayLike, radius: float) -> Ints:
         """The ids, in order, of the units whose centres are within a radius of a point.
+
+        Args:
+            point: The point (x, y).
+            radius: In cells, at least 0.
 
         >>> crowd = Crowd(NavGrid(np.ones((9, 9))))
         >>> _ = crowd.add([(1, 1), (8, 8), (2, 1)])
@@ -266,24 +380,36 @@ class Crowd:
         return np.sort(found[:count])
 
     def forces(self, behaviour: str) -> FloatTable:
-        """[id, 2]: what one of `BEHAVIOURS` was granted in the last step, as a share of the unit's budget."""
+        """An array [id, 2] of the force that a behaviour applied in the last step, as a share of the unit's `force`.
+
+        Args:
+            behaviour: One of `BEHAVIOURS`.
+        """
         column = checked_choice("behaviour", behaviour, BEHAVIOURS)
         return self._pairs(self._bodies.force_x[:, column], self._bodies.force_y[:, column])
 
     def waypoints(self, unit: int) -> IntTable:
-        """The cells (x, y) that a unit has yet to walk by, any replanned ones first."""
-        body = self._other(unit, "unit", ints(0))
+        """An array [n, 2] of the cells (x, y) that a unit has yet to pass, with any replanned ones first.
+
+        Args:
+            unit: The unit's id.
+        """
+        body = self._other_unit(unit, "unit", ints(0))
         bodies = self._bodies
         detour = bodies.detour[body, bodies.detour_at[body] : bodies.detour_end[body]]
-        rest = bodies.way[(bodies.resume_at if len(detour) else bodies.way_at)[body] : bodies.way_end[body]]
-        return np.stack(xy_of(self._ground.graph, np.concatenate([detour, rest])), axis=1)
+        first = bodies.resume_at[body] if len(detour) else bodies.way_at[body]
+        remaining = bodies.way[first : bodies.way_end[body]]
+        return np.stack(xy_of(self._map.graph, np.concatenate([detour, remaining])), axis=1)
 
     def __len__(self) -> int:
+        """The number of units, not counting removed ones."""
         return int(np.count_nonzero(self._bodies.active))
 
     @property
     def kinematic(self) -> bool:
-        """Whether velocities are set outright instead of steered. It can be changed between any two steps."""
+        """Whether behaviours set the velocity directly instead of applying a force. It can be set between any two
+        steps.
+        """
         return self._bodies.kinematic
 
     @kinematic.setter
@@ -292,35 +418,37 @@ class Crowd:
 
     @property
     def positions(self) -> FloatTable:
+        """An array [id, 2] of positions (x, y), in cells."""
         return self._pairs(self._bodies.x, self._bodies.y)
 
     @property
     def velocities(self) -> FloatTable:
+        """An array [id, 2] of velocities, in cells per second."""
         return self._pairs(self._bodies.vx, self._bodies.vy)
 
     @property
     def facings(self) -> FloatTable:
-        """Vectors of length 1."""
+        """An array [id, 2] of the unit vectors in which the units face."""
         return self._pairs(self._bodies.facing_x, self._bodies.facing_y)
 
     @property
     def arrived(self) -> Bools:
-        """Who has come to the end of `follow` or `travel`, or up against others who have."""
-        return self._bodies.rest[: self._bodies.count] != NONE
+        """For each id, whether the unit has reached the end of `follow` or `travel`, or touches others that have."""
+        return self._bodies.arrived_at[: self._bodies.count] != NONE
 
     @property
     def chokepoints(self) -> Ints:
-        """The chokepoint at which each holds a slot, or -1."""
-        return self._journeys.table.choice[: self._bodies.count].copy()
+        """For each id, the chokepoint at which the unit holds a slot, or -1."""
+        return self._field_following.table.choice[: self._bodies.count].copy()
 
     @property
     def waiting(self) -> Bools:
-        """Who stands in a queue for its slot."""
+        """For each id, whether the unit is standing in a queue for its slot."""
         return self._bodies.waiting[: self._bodies.count].copy()
 
     @property
     def seconds_since_replan(self) -> Floats:
-        """inf for a unit that was never stuck."""
+        """For each id, the seconds since the unit got stuck and replanned, or inf if it never has."""
         return self._bodies.time_s - self._bodies.replanned_at_s[: self._bodies.count]
 
     @property
@@ -339,30 +467,32 @@ class Crowd:
     def _units(self, units: ArrayLike, name: str = "units") -> Ints:
         return checked_units(units, self._bodies.active[: self._bodies.count], name)
 
-    def _other(self, unit: int, name: str, chosen: Ints) -> int:
+    def _other_unit(self, unit: int, name: str, ids: Ints) -> int:
         other = self._units(unit, name)
         if len(other) != 1:
             raise ValueError(f"{name} must be one id, not {len(other)}")
-        if other[0] in chosen:
+        if other[0] in ids:
             raise ValueError(f"unit {other[0]} cannot be its own {name}")
         return int(other[0])
 
-    def _weigh(self, units: Ints, behaviour: int, weight: ArrayLike) -> None:
+    def _apply_weight(self, units: Ints, behaviour: int, weight: ArrayLike) -> None:
         self._bodies.weights[units, behaviour] = checked_amounts("weight", weight, len(units))
 
-    def _aim(self, units: ArrayLike, target: ArrayLike, behaviour: int, weight: ArrayLike) -> None:
-        chosen = self._units(units)
-        points = checked_points("target", target, len(chosen))
-        self._weigh(chosen, behaviour, weight)
-        self._bodies.target_x[chosen], self._bodies.target_y[chosen] = points.T
+    def _set_target(self, units: ArrayLike, target: ArrayLike, behaviour: int, weight: ArrayLike) -> None:
+        ids = self._units(units)
+        points = checked_points("target", target, len(ids))
+        self._apply_weight(ids, behaviour, weight)
+        self._bodies.target_x[ids], self._bodies.target_y[ids] = points.T
 
-    def _need_open_ground(self, points: FloatTable) -> None:
-        graph = self._ground.graph
+    def _require_open_ground(self, points: FloatTable) -> None:
+        graph = self._map.graph
         x, y = np.floor(points).clip(-1, (graph.width, graph.height)).astype(int).T
         if not (free := graph.access[cell_at(graph, x, y)] == PASSABLE).all():
-            place = tuple(points[free.argmin()].tolist())
-            raise ValueError(f"position {place} is in a wall or off the map, which is {graph.width} by {graph.height}")
+            position = tuple(points[free.argmin()].tolist())
+            raise ValueError(
+                f"position {position} is in a wall or off the map, which is {graph.width} by {graph.height}"
+            )
 
     def _refuse_step_factors(self) -> None:
-        if self._ground.directed:
+        if self._map.directed:
             raise ValueError("a crowd moves at any angle, so it cannot keep to a grid's step factors")

@@ -1,4 +1,4 @@
-"""`Crowd`'s units that go by a field: those that flow along one, and travellers, who book chokepoints on the way."""
+"""The units of a `Crowd` that move by a flow field: those given one with `flow`, and those that `travel`."""
 
 import math
 
@@ -15,7 +15,7 @@ from engine.crowd.chokepoints import (
     reserve,
     survey,
 )
-from engine.crowd.storage import carried_over
+from engine.crowd.storage import copy_into
 from engine.crowd.wall_collision import cell_under
 from engine.crowd.waypoints import clear_waypoints, follow_cells, waypoints_left
 from engine.grid.graph import Graph
@@ -25,7 +25,8 @@ from engine.nav.maps.map_state import MapState
 from engine.nav.pricing import walls_blocked
 from engine.nav.search.descent import descend
 
-_STEPS_A_BEARING = 8
+_STEPS_PER_VECTOR = 8
+"""A unit that stays in one cell reads its flow vector again after this many steps."""
 
 _add = kernel(add_chokepoint)
 _survey = kernel(survey)
@@ -42,9 +43,9 @@ def _cancel(table: Chokepoints, bodies: Bodies, units: Ints) -> None:
 
 @helper
 def _needs_route(table: Chokepoints, bodies: Bodies, body: int, goal: int) -> bool:
-    """It has neither slot nor waypoints, or those that it had room for are running out."""
+    """Whether a traveller has neither a slot nor waypoints, or is near the end of a route that was cut short to fit."""
     left = waypoints_left(bodies, body)
-    if table.choice[body] != NONE or bodies.rest[body] == goal:
+    if table.choice[body] != NONE or bodies.arrived_at[body] == goal:
         return False
     return left == 0 or (left == 1 and bodies.way[bodies.way_at[body]] != goal)
 
@@ -60,23 +61,26 @@ def _route(table: Chokepoints, bodies: Bodies, graph: Graph, units: Ints, costs:
         if barrier != NONE and reserve(table, bodies, graph, body, goal, barrier) != NONE:
             clear_waypoints(bodies, body)
         else:
-            follow_cells(
-                bodies, graph, body, bodies.route[: descend(graph, walls_blocked(), costs, here, bodies.route)]
-            )
+            length = descend(graph, walls_blocked(), costs, here, bodies.route)
+            follow_cells(bodies, graph, body, bodies.route[:length])
 
 
 @kernel
-def _due_for_bearing(bodies: Bodies, units: Ints, step: int, due: Ints, points: FloatTable) -> int:
-    """A bearing hardly changes within a cell, so it is read on entering one, when there is none, and now and then."""
+def _list_due_for_vector(bodies: Bodies, units: Ints, step: int, due: Ints, points: FloatTable) -> int:
+    """List the units that need a fresh flow vector, with their positions, and return how many there are.
+
+    The vector hardly changes within a cell, so it is read on entering one, when it is zero, and every few steps.
+    Each unit is written and then counted or not, which avoids an unpredictable branch.
+    """
     count = 0
     for body in units:
         x, y = bodies.x[body], bodies.y[body]
         entered = (int(x) != int(bodies.last_x[body])) | (int(y) != int(bodies.last_y[body]))
-        lost = (bodies.flow_x[body] == 0) & (bodies.flow_y[body] == 0)
+        has_no_vector = (bodies.flow_x[body] == 0) & (bodies.flow_y[body] == 0)
         due[count] = body
         points[count, 0] = x
         points[count, 1] = y
-        count += entered | lost | ((body + step) % _STEPS_A_BEARING == 0)
+        count += entered | has_no_vector | ((body + step) % _STEPS_PER_VECTOR == 0)
     return count
 
 
@@ -86,25 +90,25 @@ def _without(groups: dict[FlowField, Ints], units: Ints) -> dict[FlowField, Ints
 
 
 class FieldFollowing:
-    def __init__(self, ground: MapState) -> None:
-        self._ground = ground
-        self._version = ground.walking_edits.version
-        self.table = new_chokepoints(0, 0, ground.cell_count)
+    def __init__(self, map_state: MapState) -> None:
+        self._map = map_state
+        self._version = map_state.walking_edits.version
+        self.table = new_chokepoints(0, 0, map_state.cell_count)
         self._flowing: dict[FlowField, Ints] = {}
         self._travelling: dict[FlowField, Ints] = {}
         self._fields: dict[int, FlowField] = {}
         """The travellers' field to each goal."""
-        self._rebook = False
+        self._must_rebook = False
         self._steps = 0
 
     def make_room(self, chokepoints: int, bodies: int) -> None:
-        self.table = carried_over(self.table, new_chokepoints(chokepoints, bodies, self._ground.cell_count))
+        self.table = copy_into(self.table, new_chokepoints(chokepoints, bodies, self._map.cell_count))
 
     def add_chokepoint(self, bodies: Bodies, ends: tuple[int, int], units_per_s: float, barrier: int) -> int:
         if self.table.count == len(self.table.first):
             self.make_room(2 * self.table.count + 1, len(bodies.x))
-        self._rebook = True
-        return _add(self.table, bodies, self._ground.graph, *ends, units_per_s, barrier)
+        self._must_rebook = True
+        return _add(self.table, bodies, self._map.graph, *ends, units_per_s, barrier)
 
     def flow(self, units: Ints, field: FlowField | None) -> None:
         self._flowing = _without(self._flowing, units)
@@ -118,44 +122,43 @@ class FieldFollowing:
         self._fields = {goal: field for goal, field in self._fields.items() if field in self._travelling}
 
     def travel(self, bodies: Bodies, units: Ints, goal: tuple[int, int]) -> None:
-        cell = self._ground.cell(goal, "goal")
-        field = self._fields.get(cell) or FlowField(self._ground, [goal], 1.0, 0.0, math.inf)
+        cell = self._map.cell(goal, "goal")
+        field = self._fields.get(cell) or FlowField(self._map, [goal], 1.0, 0.0, math.inf)
         self.cancel(bodies, units)
         self._fields[cell] = field
-        self._travelling[field] = self._nearest_first(
-            bodies, field, np.union1d(self._travelling.get(field, units), units)
-        )
+        travellers = np.union1d(self._travelling.get(field, units), units)
+        self._travelling[field] = self._nearest_first(bodies, field, travellers)
 
     def _nearest_first(self, bodies: Bodies, field: FlowField, units: Ints) -> Ints:
-        """The order of booking, so that nobody's turn comes while it is stuck behind others."""
+        """Sort units into the order of booking, so that no unit's slot comes up while it is stuck behind others."""
         costs = field.costs[bodies.y[units].astype(int), bodies.x[units].astype(int)]
         return units[np.argsort(costs, kind="stable")]
 
     def guide(self, bodies: Bodies, seconds: float) -> None:
-        """Give each its bearing, waypoints or slot for the next step."""
-        graph = self._ground.graph
-        self._steps = self._steps + 1
+        """Give each unit its flow vector, waypoints or slot for the next step."""
+        graph = self._map.graph
+        self._steps += 1
         for field, units in self._flowing.items():
             due = np.empty_like(units)
             points = np.empty((len(units), 2))
-            count = _due_for_bearing(bodies, units, self._steps, due, points)
+            count = _list_due_for_vector(bodies, units, self._steps, due, points)
             bodies.flow_x[due[:count]], bodies.flow_y[due[:count]] = field.vectors(points[:count]).T
         if not self._travelling:
             return
-        self._catch_up(bodies)
+        self._sync(bodies)
         _guide(self.table, bodies, graph, seconds)
         for goal, field in self._fields.items():
             _route(self.table, bodies, graph, self._travelling[field], field._current(), goal)
 
-    def _catch_up(self, bodies: Bodies) -> None:
-        """After an edit or a new chokepoint, all who are still on their way choose again."""
-        if self._version != self._ground.walking_edits.version:
-            self._version = self._ground.walking_edits.version
-            self._rebook = True
+    def _sync(self, bodies: Bodies) -> None:
+        """After an edit or a new chokepoint, make every traveller that has not arrived choose its route again."""
+        if self._version != self._map.walking_edits.version:
+            self._version = self._map.walking_edits.version
+            self._must_rebook = True
             for chokepoint in range(self.table.count):
-                _survey(self.table, bodies, self._ground.graph, chokepoint)
-        if self._rebook:
-            self._rebook = False
+                _survey(self.table, bodies, self._map.graph, chokepoint)
+        if self._must_rebook:
+            self._must_rebook = False
             for field, units in self._travelling.items():
-                _cancel(self.table, bodies, units[bodies.rest[units] == NONE])
+                _cancel(self.table, bodies, units[bodies.arrived_at[units] == NONE])
                 self._travelling[field] = self._nearest_first(bodies, field, units)

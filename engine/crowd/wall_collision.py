@@ -6,10 +6,14 @@ from engine.grid.graph import Graph, cell_at, xy_of
 from engine.grid.kinds import PASSABLE
 from engine.kernels import helper, inlined, unsigned
 
-_CORNER = 1e-9
+_CORNER_TOLERANCE = 1e-9
 """A line that crosses a column and a row this nearly at once goes through the corner, and needs both flanks open."""
 _SKIN_CELLS = 1e-3
-_MOST_MARGIN_CELLS = 0.4
+"""A move stops this far short of a wall, so that rounding never puts a body inside it."""
+_EASING_STEPS = 8
+"""A body that is too near a wall moves out over at most this many steps, so that it does not jump at a corner."""
+_MAX_MARGIN_CELLS = 0.4
+"""The most that a body keeps from a wall. It is under half a cell, so any body fits a gap of one."""
 
 
 @inlined
@@ -35,8 +39,8 @@ def is_open(graph: Graph, cell: int) -> bool:
 
 
 @inlined
-def is_plainly_free(graph: Graph, x: float, y: float, dx: float, dy: float) -> bool:
-    """A test with no division, which spares most casts: the move stays in a square of two open cells by two."""
+def is_trivially_free(graph: Graph, x: float, y: float, dx: float, dy: float) -> bool:
+    """A quick test that avoids most raycasts: whether the move stays within a block of 2 x 2 open cells."""
     if abs(dx) + abs(dy) > 2:
         return False
     column, row = math.floor(x), math.floor(y)
@@ -54,58 +58,62 @@ def _first_crossing(start: float, change: float) -> float:
 
 
 @helper
-def cast(graph: Graph, x: float, y: float, dx: float, dy: float, dearest: float) -> tuple[float, bool]:
-    """The share of a move from a point of the map that is free, inf if all, and whether it ends on an upright face.
+def raycast(graph: Graph, x: float, y: float, dx: float, dy: float, max_cost: float) -> tuple[float, bool]:
+    """Cast a ray from a point of the map. Returns the free share of it (inf if all), and whether it hit a vertical
+    face.
 
-    Ground that costs more than `dearest` stops it too. The first cell is not looked at.
+    Ground that costs more than `max_cost` stops it too. The first cell is not tested.
     """
     cell = cell_under(graph, x, y)
-    sideways = 1 if dx > 0 else -1
-    upright = graph.stride if dy > 0 else -graph.stride
+    step_x = 1 if dx > 0 else -1
+    step_y = graph.stride if dy > 0 else -graph.stride
     next_column, next_row = _first_crossing(x, dx), _first_crossing(y, dy)
-    while min(next_column, next_row) <= 1 + _CORNER:
+    while min(next_column, next_row) <= 1 + _CORNER_TOLERANCE:
         share = min(next_column, next_row)
-        across = next_column < next_row
-        if abs(next_column - next_row) < _CORNER and not is_open(graph, cell + (upright if across else sideways)):
-            return share, not across
-        if across:
-            cell = cell + sideways
-            next_column = next_column + 1 / abs(dx)
+        crosses_column = next_column < next_row
+        if abs(next_column - next_row) < _CORNER_TOLERANCE and not is_open(
+            graph, cell + (step_y if crosses_column else step_x)
+        ):
+            return share, not crosses_column
+        if crosses_column:
+            cell += step_x
+            next_column += 1 / abs(dx)
         else:
-            cell = cell + upright
-            next_row = next_row + 1 / abs(dy)
-        if not is_open(graph, cell) or graph.cost[unsigned(cell)] > dearest:
-            return share, across
+            cell += step_y
+            next_row += 1 / abs(dy)
+        if not is_open(graph, cell) or graph.cost[unsigned(cell)] > max_cost:
+            return share, crosses_column
     return math.inf, False
 
 
 @inlined
 def in_sight(graph: Graph, x: float, y: float, to_x: float, to_y: float) -> bool:
     """Whether the line from a point of the map to another point is free of walls."""
-    return cast(graph, x, y, to_x - x, to_y - y, math.inf)[0] > 1 + _CORNER
+    return raycast(graph, x, y, to_x - x, to_y - y, math.inf)[0] > 1 + _CORNER_TOLERANCE
 
 
 @helper
 def free_share(graph: Graph, x: float, y: float, dx: float, dy: float) -> float:
     """How much of a move can be made, from 0 to 1, stopping just short of any wall."""
-    share, across = cast(graph, x, y, dx, dy, math.inf)
+    share, across = raycast(graph, x, y, dx, dy, math.inf)
     return 1.0 if share == math.inf else max(share - _SKIN_CELLS / abs(dx if across else dy), 0.0)
 
 
 @helper
 def _slide(graph: Graph, x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
-    """Of going straight on, along the row and along the column, the move that gets farthest."""
+    """Slide along a wall: of the move itself and its two axis components, take the one that gets farthest."""
     straight = free_share(graph, x, y, dx, dy)
     if straight == 1:
         return dx, dy
-    along_x, along_y = free_share(graph, x, y, dx, 0.0) * dx, free_share(graph, x, y, 0.0, dy) * dy
+    along_x = free_share(graph, x, y, dx, 0.0) * dx
+    along_y = free_share(graph, x, y, 0.0, dy) * dy
     if straight * (dx * dx + dy * dy) >= max(along_x * dx, along_y * dy):
         return straight * dx, straight * dy
     return (along_x, 0.0) if along_x * dx >= along_y * dy else (0.0, along_y)
 
 
 @inlined
-def _standoff(graph: Graph, cell: int, step: int, at: float, margin: float) -> float:
+def _wall_margin_shift(graph: Graph, cell: int, step: int, at: float, margin: float) -> float:
     """The shift along one axis that leaves a margin to the walls on either side."""
     inside = at - math.floor(at)
     if not is_open(graph, cell - step) and inside < margin:
@@ -116,27 +124,29 @@ def _standoff(graph: Graph, cell: int, step: int, at: float, margin: float) -> f
 
 
 @inlined
-def walk(graph: Graph, x: float, y: float, dx: float, dy: float, radius: float) -> tuple[float, float]:
+def move_and_slide(graph: Graph, x: float, y: float, dx: float, dy: float, radius: float) -> tuple[float, float]:
     """Where a move from open ground ends. Whatever its length, the straight line to that point is free of walls."""
-    if not is_plainly_free(graph, x, y, dx, dy):
+    if not is_trivially_free(graph, x, y, dx, dy):
         dx, dy = _slide(graph, x, y, dx, dy)
     end_x, end_y = x + dx, y + dy
-    margin = min(radius, _MOST_MARGIN_CELLS)
+    margin = min(radius, _MAX_MARGIN_CELLS)
     cell = cell_under(graph, end_x, end_y)
-    if not is_open(graph, cell):  # rounding, on a line that grazes a wall
+    if not is_open(graph, cell):  # Rounding can do this to a line that grazes a wall.
         return x, y
-    off_x, off_y = _standoff(graph, cell, 1, end_x, margin), _standoff(graph, cell, graph.stride, end_y, margin)
+    off_x = _wall_margin_shift(graph, cell, 1, end_x, margin)
+    off_y = _wall_margin_shift(graph, cell, graph.stride, end_y, margin)
     if off_x or off_y:
-        most = max(abs(dx), abs(dy), margin / 8)  # a body that rounds a corner is eased out, not thrown
-        clear_x, clear_y = end_x + min(max(off_x, -most), most), end_y + min(max(off_y, -most), most)
+        max_shift = max(abs(dx), abs(dy), margin / _EASING_STEPS)
+        clear_x = end_x + min(max(off_x, -max_shift), max_shift)
+        clear_y = end_y + min(max(off_y, -max_shift), max_shift)
         if in_sight(graph, x, y, clear_x, clear_y):
             return clear_x, clear_y
     return end_x, end_y
 
 
 @helper
-def climb_out(graph: Graph, x: float, y: float) -> tuple[float, float]:
-    """Where a body goes when a wall is raised on it: over the nearest side that is open. With none, it stays."""
+def push_out_of_wall(graph: Graph, x: float, y: float) -> tuple[float, float]:
+    """Where a body goes when a wall is built on it: across the nearest open side. With none open, it stays."""
     column, row = math.floor(x), math.floor(y)
     best = math.inf
     end_x, end_y = x, y

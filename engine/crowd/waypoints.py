@@ -1,9 +1,9 @@
-"""The waypoints that PATH follows, and planning the next two again for a body that is stuck."""
+"""The waypoints that PATH follows, and replanning the next two for a body that is stuck."""
 
 import math
 
-from engine.crowd.bodies import DETOUR_ROOM, Bodies
-from engine.crowd.wall_collision import cast, cell_under, centre_of, in_sight, is_open, length_of
+from engine.crowd.bodies import MAX_DETOUR_WAYPOINTS, Bodies
+from engine.crowd.wall_collision import cell_under, centre_of, in_sight, is_open, length_of, raycast
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Ints, helper, inlined
 from engine.nav.pricing import walls_blocked
@@ -14,9 +14,12 @@ STUCK_S = 1.5
 ARRIVED_CELLS = 0.3
 _TURN_CELLS = 1.2
 """This near to a waypoint, a body goes on to the next as soon as it sees it."""
-_LONGEST_LEG = 12
-_REPLAN_CELLS = 4000
-"""The most that one replanning may search."""
+_OVERSHOOT_CELLS = 3 * _TURN_CELLS
+"""The same, for a body that has already been pushed past the waypoint."""
+_MAX_LEG_CELLS = 12
+"""Smoothing joins at most this many cells into one straight leg, which bounds the cost of its raycasts."""
+_MAX_REPLAN_CELLS = 4000
+"""About the most cells that one replanning may search."""
 CHEAPEST_STEP = 0.25
 """The width of the searches' buckets. Over cheaper ground a route may be a little longer than the best."""
 
@@ -25,7 +28,7 @@ CHEAPEST_STEP = 0.25
 def clear_waypoints(bodies: Bodies, body: int) -> None:
     bodies.way_at[body] = bodies.way_end[body] = body * bodies.way_room
     bodies.detour_at[body] = bodies.detour_end[body] = 0
-    bodies.rest[body] = NONE
+    bodies.arrived_at[body] = NONE
 
 
 @helper
@@ -42,20 +45,20 @@ def add_waypoint(bodies: Bodies, body: int, cell: int) -> bool:
 
 @inlined
 def waypoints_left(bodies: Bodies, body: int) -> int:
-    """0 once it has arrived at the last."""
+    """How many waypoints a body has left, not counting a detour. It is 0 once the body has arrived."""
     return bodies.way_end[body] - bodies.way_at[body]
 
 
 @helper
 def _leg_end(graph: Graph, cells: Ints, first: int) -> int:
-    """The farthest place in a route that a straight line from `first` reaches, over ground that is no dearer."""
+    """The farthest index in a route that a straight line from `first` reaches, over ground that costs no more."""
     x, y = centre_of(graph, cells[first])
     last = first + 1
     cheapest = graph.cost[cells[first + 1]]
-    while last + 1 < len(cells) and last - first < _LONGEST_LEG:
+    while last + 1 < len(cells) and last - first < _MAX_LEG_CELLS:
         to_x, to_y = centre_of(graph, cells[last + 1])
         cheapest = min(cheapest, graph.cost[cells[last + 1]])
-        if cast(graph, x, y, to_x - x, to_y - y, cheapest)[0] < math.inf:
+        if raycast(graph, x, y, to_x - x, to_y - y, cheapest)[0] < math.inf:
             break
         last += 1
     return last
@@ -102,13 +105,13 @@ def upcoming(bodies: Bodies, body: int, ahead: int) -> int:
 
 @inlined
 def arrive_at_end(bodies: Bodies, body: int) -> None:
-    bodies.rest[body] = bodies.way[bodies.way_end[body] - 1]
+    bodies.arrived_at[body] = bodies.way[bodies.way_end[body] - 1]
     bodies.way_at[body] = bodies.way_end[body]
     bodies.detour_at[body] = bodies.detour_end[body]
 
 
 @helper
-def pass_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
+def advance_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
     """Go on to the next waypoint if this one is reached, or is near or behind and the next is in sight."""
     x, y = bodies.x[body], bodies.y[body]
     following = upcoming(bodies, body, 1)
@@ -119,7 +122,7 @@ def pass_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
             return
         next_x, next_y = centre_of(graph, following)
         beyond = (x - here_x) * (next_x - here_x) + (y - here_y) * (next_y - here_y) > 0
-        if gap > (3 * _TURN_CELLS if beyond else _TURN_CELLS) or not in_sight(graph, x, y, next_x, next_y):
+        if gap > (_OVERSHOOT_CELLS if beyond else _TURN_CELLS) or not in_sight(graph, x, y, next_x, next_y):
             return
     if on_detour(bodies, body):
         bodies.detour_at[body] += 1
@@ -133,25 +136,26 @@ def pass_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
 
 @helper
 def plan_detour(bodies: Bodies, graph: Graph, body: int, goal: int, resume_at: int) -> bool:
-    """Search a short way for a route to a cell, and make it the detour. Returns whether there is one."""
+    """Run a bounded search to a cell, and make the route the body's detour. Returns whether it found one."""
     search = bodies.search
     start = cell_under(graph, bodies.x[body], bodies.y[body])
     if not is_open(graph, goal) or start == goal:
         return False
     begin(search, CHEAPEST_STEP)
     seed(search, goal, 0.0)
-    expand(search, graph, walls_blocked(), start, math.inf, _REPLAN_CELLS)
-    cells = bodies.route[: descend(graph, walls_blocked(), search.costs, start, bodies.route)]
+    expand(search, graph, walls_blocked(), start, math.inf, _MAX_REPLAN_CELLS)
+    length = descend(graph, walls_blocked(), search.costs, start, bodies.route)
+    cells = bodies.route[:length]
     if cells[-1] != goal:
         return False
     at = _leg_end(graph, cells, 0)
     count = 0
     to_x, to_y = centre_of(graph, cells[at])
     if not in_sight(graph, bodies.x[body], bodies.y[body], to_x, to_y):
-        at = 0  # the line is clear only from the centre of its cell
-    while count < DETOUR_ROOM:
+        at = 0  # The line is clear only from the centre of the body's cell, so go there first.
+    while count < MAX_DETOUR_WAYPOINTS:
         bodies.detour[body, count] = cells[at]
-        count = count + 1
+        count += 1
         if at == len(cells) - 1:
             break
         at = _leg_end(graph, cells, at)
@@ -168,5 +172,5 @@ def replan(bodies: Bodies, graph: Graph, body: int) -> None:
         if plan_detour(bodies, graph, body, bodies.way[at], at):
             return
     if not is_open(graph, bodies.way[bodies.way_at[body]]) and waypoints_left(bodies, body) > 1:
-        bodies.way_at[body] += 1  # built over: the next try looks one farther
+        bodies.way_at[body] += 1  # The waypoint was built over, so the next try looks one farther.
         bodies.detour_at[body] = bodies.detour_end[body]

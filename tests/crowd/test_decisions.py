@@ -10,8 +10,8 @@ from engine.crowd.decisions.weighted_choice import (
     LEFT,
     RETREAT,
     DecisionWeights,
-    by_rule,
     choose,
+    choose_by_rule,
     new_decision_weights,
 )
 from engine.kernels import NONE, kernel
@@ -73,7 +73,7 @@ def test_nobody_chooses_before_the_reaction_time():
 
 def test_the_fixed_rules():
     cases = [(1, 1), (0.5, 0.3), (0.49, 1), (0.1, 0.29), (1, 0.29)]
-    assert [by_rule(*case) for case in cases] == [FLANK, FLANK, RETREAT, ATTACK, ATTACK]
+    assert [choose_by_rule(*case) for case in cases] == [FLANK, FLANK, RETREAT, ATTACK, ATTACK]
     decisions = rolled(1, predictable=True)
     assert (set(decisions.choice), set(decisions.side)) == ({FLANK}, {LEFT})
 

@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist, pdist
 
 from engine import NavGrid
 from engine.crowd import BEHAVIOURS, Crowd
-from engine.crowd.bodies import MOST_CHECKS_A_BIN
-from engine.crowd.neighbours import ELBOW_CELLS, nearest_body
+from engine.crowd.bodies import MAX_CHECKS_PER_BIN
+from engine.crowd.neighbours import PERSONAL_SPACE_CELLS, nearest_body
 
 TICK = 1 / 30
 
@@ -180,7 +180,7 @@ def test_separation_equals_brute_force_and_counts_its_checks():
     points, crowd = np.random.default_rng(0).uniform(2, 40, (900, 2)), field()
     crowd.add(points)
     crowd.step(TICK)
-    gaps, reach = cdist(points, points) + np.eye(900) * 99, 0.6 + ELBOW_CELLS
+    gaps, reach = cdist(points, points) + np.eye(900) * 99, 0.6 + PERSONAL_SPACE_CELLS
     strength = ((reach / gaps) ** 2 - 1).clip(0, 4) / gaps
     push = ((points[:, None] - points) * strength[..., None]).sum(axis=1) / 4
     push *= 0.5 / np.hypot(*push.T).clip(0.5)[:, None]
@@ -194,6 +194,6 @@ def test_a_pile_costs_linear_work_and_comes_apart():
     crowd = field()
     crowd.add(np.full((20_000, 2), 30.0))
     crowd.step(TICK)
-    assert crowd.checks[0] <= 20_000 * 4 * MOST_CHECKS_A_BIN
+    assert crowd.checks[0] <= 20_000 * 4 * MAX_CHECKS_PER_BIN
     crowd.remove(np.arange(200, 20_000))
     assert pdist(play(crowd, 12)[-1, :200]).min() > 0.55

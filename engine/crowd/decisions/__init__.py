@@ -1,1 +1,1 @@
-"""What units decide with: state machines, and seeded choices."""
+"""Decision making for units: state machines, and seeded weighted choices."""

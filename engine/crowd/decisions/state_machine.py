@@ -7,6 +7,8 @@ import enum
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+import numpy as np
+
 from engine.kernels import NONE, Bundle, Ints, IntTable, helper, inlined, ints
 
 _Game = TypeVar("_Game")
@@ -15,16 +17,16 @@ _Signal = TypeVar("_Signal", bound=enum.IntEnum)
 
 
 class StateMachine(Bundle):
-    """One table, and the place in it of any number of units."""
+    """One transition table, and the current state of any number of units."""
 
     table: IntTable
-    """[state, signal]: the next state, or NONE where the state takes no notice of the signal."""
+    """[state, signal]: the next state, or NONE if the state ignores the signal."""
     taken: IntTable
     """[state, signal]: how often that transition has been made."""
     state: Ints
-    """By unit. NONE until its first step."""
+    """Each unit's state. It is NONE until the unit's first step."""
     ticks: Ints
-    """By unit: the updates that it has had in this state."""
+    """How many updates each unit has had in its current state."""
     first: int
 
 
@@ -32,7 +34,7 @@ def new_state_machine(transitions: Mapping[_State, Mapping[_Signal, _State]], un
     """A machine whose units begin in the first state listed. States and signals are numbered from 0.
 
     >>> Door, Push = enum.IntEnum("Door", "SHUT OPEN", start=0), enum.IntEnum("Push", "IN OUT", start=0)
-    >>> new_machine({Door.SHUT: {Push.IN: Door.OPEN}, Door.OPEN: {Push.OUT: Door.SHUT}}, 1).table.tolist()
+    >>> new_state_machine({Door.SHUT: {Push.IN: Door.OPEN}, Door.OPEN: {Push.OUT: Door.SHUT}}, 1).table.tolist()
     [[1, -1], [-1, 0]]
     """
     rows = [(state, signal, after) for state, row in transitions.items() for signal, after in row.items()]
@@ -48,12 +50,16 @@ def new_state_machine(transitions: Mapping[_State, Mapping[_Signal, _State]], un
     for state, signal, after in rows:
         table[state, signal] = after
     return StateMachine(
-        table, ints((len(table), table.shape[1])), ints(units, NONE), ints(units), next(iter(transitions))
+        table=table,
+        taken=np.zeros_like(table),
+        state=ints(units, NONE),
+        ticks=ints(units),
+        first=next(iter(transitions)),
     )
 
 
 @inlined
-def heeds(machine: StateMachine, unit: int, signal: int) -> bool:
+def has_transition(machine: StateMachine, unit: int, signal: int) -> bool:
     """Whether a signal would take a unit out of its state."""
     return signal != NONE and machine.table[machine.state[unit], signal] != NONE
 
@@ -75,7 +81,7 @@ def stepper(
         if before != NONE:
             signal = update(game, unit, before)
             machine.ticks[unit] += 1
-            if not heeds(machine, unit, signal):
+            if not has_transition(machine, unit, signal):
                 return
             after = machine.table[before, signal]
             machine.taken[before, signal] += 1

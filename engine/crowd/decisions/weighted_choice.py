@@ -1,4 +1,4 @@
-"""What a unit does about a foe that it has seen: weighted dice after a reaction time, or fixed rules."""
+"""What a unit does about an enemy that it has seen: after a reaction time, a weighted random choice or fixed rules."""
 
 import math
 
@@ -11,14 +11,14 @@ ATTACK, FLANK, RETREAT = range(3)
 CHOICES = ("attack", "flank", "retreat")
 LEFT = -1
 RIGHT = 1
-PRESSES_BELOW = 0.3
-LEAVES_BELOW = 0.5
-"""The fixed rules' thresholds, as shares of hit points: the foe's leader's, and the unit's own."""
+ATTACK_BELOW_HEALTH = 0.3
+RETREAT_BELOW_HEALTH = 0.5
+"""The fixed rules' thresholds, as shares of full hit points: first the enemy leader's, then the unit's own."""
 
 
 class DecisionWeights(Bundle):
     weights: Floats
-    """Of ATTACK, FLANK and RETREAT. They add up to 1."""
+    """The probabilities of ATTACK, FLANK and RETREAT."""
     counts: Ints
     """How often each has been chosen."""
     choice: Ints
@@ -39,7 +39,7 @@ def new_decision_weights(units: int, weights: tuple[float, float, float], reacti
 
 
 @inlined
-def weighted(weights: Floats, roll: float) -> int:
+def pick_weighted(weights: Floats, roll: float) -> int:
     """The option that a roll from 0 up to 1 falls on.
 
     >>> [weighted(np.array([0.7, 0.2, 0.1]), roll) for roll in (0.69, 0.71, 0.95)]
@@ -54,27 +54,27 @@ def weighted(weights: Floats, roll: float) -> int:
 
 
 @inlined
-def by_rule(own_health: float, leader_health: float) -> int:
+def choose_by_rule(own_health: float, leader_health: float) -> int:
     """The predictable rule set. A player who has seen each rule once can exploit it."""
-    if leader_health < PRESSES_BELOW:
+    if leader_health < ATTACK_BELOW_HEALTH:
         return ATTACK
-    return RETREAT if own_health < LEAVES_BELOW else FLANK
+    return RETREAT if own_health < RETREAT_BELOW_HEALTH else FLANK
 
 
 @helper
 def choose(
     decisions: DecisionWeights, random: Random, unit: int, waited_ticks: int, health: tuple[float, float]
 ) -> int:
-    """A unit's choice, or NONE while it is still reacting. `health` is its own share and the foe's leader's."""
+    """A unit's choice, or NONE while it is still reacting. `health` is its own share and the enemy leader's."""
     if waited_ticks < decisions.reaction_ticks:
         return NONE
     if decisions.predictable:
-        decisions.choice[unit] = by_rule(health[0], health[1])
+        decisions.choice[unit] = choose_by_rule(health[0], health[1])
         decisions.roll[unit] = math.nan
         decisions.side[unit] = LEFT
     else:
         decisions.roll[unit] = uniform(random)
-        decisions.choice[unit] = weighted(decisions.weights, decisions.roll[unit])
+        decisions.choice[unit] = pick_weighted(decisions.weights, decisions.roll[unit])
         decisions.side[unit] = LEFT if uniform(random) < 0.5 else RIGHT
     decisions.counts[decisions.choice[unit]] += 1
     return decisions.choice[unit]
