@@ -42,7 +42,7 @@ def new_decision_weights(units: int, weights: tuple[float, float, float], reacti
 def pick_weighted(weights: Floats, roll: float) -> int:
     """The option that a roll from 0 up to 1 falls on.
 
-    >>> [weighted(np.array([0.7, 0.2, 0.1]), roll) for roll in (0.69, 0.71, 0.95)]
+    >>> [pick_weighted(np.array([0.7, 0.2, 0.1]), roll) for roll in (0.69, 0.71, 0.95)]
     [0, 1, 2]
     """
     chosen = 0
