@@ -1,4 +1,4 @@
-"""Replacing a file so that a full disk, a kill or a second writer never leaves half of one."""
+"""Replaces a file atomically, so that a full disk, a kill or a second writer never leaves half of one."""
 
 import contextlib
 import errno
@@ -11,7 +11,7 @@ from pathlib import Path
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str], suffix: str = ".tmp") -> Iterator[Path]:
-    """Gives a draft to write, which takes the file's place if the block ends well. Links and permissions are kept."""
+    """Yield a temporary file that replaces `path` if the block raises nothing. Links and permissions are kept."""
     target = Path(os.path.realpath(path))
     mode = _mode_to_keep(target)
     # Not `tempfile`, whose files are private: a new file should get the permissions of any other.
@@ -32,7 +32,10 @@ def replacing(path: str | os.PathLike[str], suffix: str = ".tmp") -> Iterator[Pa
 
 
 def _mode_to_keep(target: Path) -> int | None:
-    """The permissions of the file to be replaced. Renaming would also replace what writing could not, so ask first."""
+    """The permissions of the file to be replaced, or None if there is none.
+
+    A rename would also replace a read-only file or a device, so those are refused here.
+    """
     try:
         mode = target.stat().st_mode
     except FileNotFoundError:

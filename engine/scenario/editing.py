@@ -1,7 +1,7 @@
 """The editor's actions, as pure functions from a valid scenario to a valid scenario.
 
 They run on every mouse move, so each checks only what it touches. An action that has nowhere to act (a cell off the
-map, a building that does not fit) returns the very scenario that it was given: `new is old` means "nothing to undo".
+map, a building that does not fit) returns the same object that it was given: `new is old` means "nothing to undo".
 A wrong name or number, or a limit reached, raises `ScenarioError`.
 """
 
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from engine.grid.kinds import BREAKABLE, DEFAULT, PASSABLE
 from engine.scenario import limits, values
-from engine.scenario.errors import ScenarioError, show, within
+from engine.scenario.errors import ScenarioError, format_value, key_path
 from engine.scenario.landing import Landings
 from engine.scenario.model import Building, Deployment, Edit, Scenario, Spawn, WallHp
 from engine.scenario.shapes import Cell, line, rectangle
@@ -59,7 +59,7 @@ def paint(scenario: Scenario, cells: Iterable[Cell], letter: str) -> Scenario:
     """Paint cells, except under buildings. Spawns and units that the paint buries are dropped."""
     kinds = scenario.kinds()
     check_known("paint", letter, kinds, "letter")
-    changed = {(x, y) for x, y in _unbuilt(scenario, cells) if scenario.rows[y][x] != letter}
+    changed = {(x, y) for x, y in _free_of_buildings(scenario, cells) if scenario.rows[y][x] != letter}
     if not changed:
         return scenario
     rows = {y: list(scenario.rows[y]) for y in {y for _, y in changed}}
@@ -68,10 +68,10 @@ def paint(scenario: Scenario, cells: Iterable[Cell], letter: str) -> Scenario:
     painted = replace(
         scenario,
         rows=tuple("".join(rows[y]) if y in rows else row for y, row in enumerate(scenario.rows)),
-        wall_hp=_outside(scenario.wall_hp, changed),
-        spawns=scenario.spawns if kinds[letter].access == PASSABLE else _outside(scenario.spawns, changed),
+        wall_hp=_not_on(scenario.wall_hp, changed),
+        spawns=scenario.spawns if kinds[letter].access == PASSABLE else _not_on(scenario.spawns, changed),
     )
-    return _drop_buried(painted, changed, on_building=False)
+    return _drop_blocked_deployments(painted, changed, on_building=False)
 
 
 def erase(scenario: Scenario, cells: Iterable[Cell]) -> Scenario:
@@ -109,10 +109,10 @@ def place_building(scenario: Scenario, type_name: str, x: int, y: int) -> Scenar
     built = replace(
         scenario,
         buildings=(*scenario.buildings, building),
-        spawns=_outside(scenario.spawns, covered),
-        edits=_outside(scenario.edits, covered),
+        spawns=_not_on(scenario.spawns, covered),
+        edits=_not_on(scenario.edits, covered),
     )
-    return _drop_buried(built, covered, on_building=True)
+    return _drop_blocked_deployments(built, covered, on_building=True)
 
 
 def set_hp(scenario: Scenario, x: int, y: int, hp: float | None) -> Scenario:
@@ -125,7 +125,7 @@ def set_hp(scenario: Scenario, x: int, y: int, hp: float | None) -> Scenario:
         return replace(scenario, buildings=tuple(buildings))
     if _access(scenario, x, y) != BREAKABLE:
         return scenario
-    others = _outside(scenario.wall_hp, {(x, y)})
+    others = _not_on(scenario.wall_hp, {(x, y)})
     if hp is None:
         return replace(scenario, wall_hp=others)
     values.check_wall_hp("hp", hp, scenario.settings)
@@ -135,7 +135,7 @@ def set_hp(scenario: Scenario, x: int, y: int, hp: float | None) -> Scenario:
 def toggle_spawn(scenario: Scenario, x: int, y: int) -> Scenario:
     """Remove the spawn marker on a cell, or put one there if the cell is open."""
     if Spawn(x, y) in scenario.spawns:
-        return replace(scenario, spawns=_outside(scenario.spawns, {(x, y)}))
+        return replace(scenario, spawns=_not_on(scenario.spawns, {(x, y)}))
     if _access(scenario, x, y) != PASSABLE or building_at(scenario, x, y) is not None:
         return scenario
     return replace(scenario, spawns=_extended("spawns", scenario.spawns, [Spawn(x, y)]))
@@ -163,11 +163,12 @@ def add_edits(scenario: Scenario, cells: Iterable[Cell], letter: str, time: floa
     """Paint cells at a time in the battle, except under buildings. Units that could then not land are dropped."""
     check_known("edit", letter, scenario.kinds(), "letter")
     values.check_time("time", time)
-    chosen = _unbuilt(scenario, cells)
+    chosen = _free_of_buildings(scenario, cells)
     if not chosen:
         return scenario
     added = [Edit(time, x, y, letter) for x, y in sorted(chosen, key=lambda cell: cell[::-1])]
-    return _drop_buried(replace(scenario, edits=_extended("edits", scenario.edits, added)), chosen, on_building=False)
+    edited = replace(scenario, edits=_extended("edits", scenario.edits, added))
+    return _drop_blocked_deployments(edited, chosen, on_building=False)
 
 
 def to_opening_wave(scenario: Scenario, indices: Iterable[int]) -> Scenario:
@@ -198,20 +199,23 @@ def resize(scenario: Scenario, width: int, height: int, shift: Cell = (0, 0)) ->
     dx, dy = shift
     indent = DEFAULT.letter * min(max(dx, 0), width)
     skip = max(-dx, 0)
-    old_rows = (scenario.rows[y - dy] if 0 <= y - dy < scenario.height else "" for y in range(height))
+    rows = []
+    for y in range(height):
+        old_row = scenario.rows[y - dy] if 0 <= y - dy < scenario.height else ""
+        rows.append((indent + old_row[skip:])[:width].ljust(width, DEFAULT.letter))
 
     def fits(item: Any) -> bool:
         size = scenario.building_types[item.type].size if isinstance(item, Building) else 1
         return 0 <= item.x + dx <= width - size and 0 <= item.y + dy <= height - size
 
-    return replace(
-        _each_list(scenario, lambda _, items: tuple(replace(it, x=it.x + dx, y=it.y + dy) for it in items if fits(it))),
-        rows=tuple((indent + row[skip:])[:width].ljust(width, DEFAULT.letter) for row in old_rows),
-    )
+    def shifted(_key: str, items: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
+        return tuple(replace(item, x=item.x + dx, y=item.y + dy) for item in items if fits(item))
+
+    return replace(_map_entries(scenario, shifted), rows=tuple(rows))
 
 
 def copy_region(scenario: Scenario, corner: Cell, opposite: Cell) -> Scenario:
-    """What lies wholly between two corners, as a small scenario for `paste`. Corners are pulled onto the map."""
+    """Copy what lies wholly between two corners, as a small scenario for `paste`. Corners are clamped to the map."""
     left, right = sorted(min(max(x, 0), scenario.width - 1) for x in (corner[0], opposite[0]))
     top, bottom = sorted(min(max(y, 0), scenario.height - 1) for y in (corner[1], opposite[1]))
     return resize(scenario, right - left + 1, bottom - top + 1, (-left, -top))
@@ -230,9 +234,9 @@ def paste(scenario: Scenario, region: Scenario, x: int, y: int) -> Scenario:
     rows[top:bottom] = [old[:left] + new + old[right:] for old, new in zip(rows[top:bottom], piece.rows, strict=True)]
 
     def joined(key: str, items: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
-        return _extended(key, items, [replace(it, x=it.x + left, y=it.y + top) for it in getattr(piece, key)])
+        return _extended(key, items, [replace(item, x=item.x + left, y=item.y + top) for item in getattr(piece, key)])
 
-    pasted = replace(_each_list(host, joined), rows=tuple(rows))
+    pasted = replace(_map_entries(host, joined), rows=tuple(rows))
     values.check_count("deployments", pasted.unit_count, limits.UNITS, "units in all")
     return pasted
 
@@ -242,7 +246,7 @@ def change_unit_type(scenario: Scenario, type_name: str, **changes: float) -> Sc
     name = type_name.lower()
     check_known("unit_types", name, scenario.unit_types, "unit type")
     unit = replace(scenario.unit_types[name], **changes)
-    values.check_unit_type(within("unit_types", name), unit)
+    values.check_unit_type(key_path("unit_types", name), unit)
     return replace(scenario, unit_types={**scenario.unit_types, name: unit})
 
 
@@ -275,11 +279,11 @@ def clear_units(scenario: Scenario) -> Scenario:
 def clear_edits(scenario: Scenario) -> Scenario:
     """Remove every timed edit, and the units that could land only because of one."""
     edited = {(edit.x, edit.y) for edit in scenario.edits}
-    return _drop_buried(replace(scenario, edits=()), edited, on_building=False)
+    return _drop_blocked_deployments(replace(scenario, edits=()), edited, on_building=False)
 
 
 def _access(scenario: Scenario, x: int, y: int) -> int | None:
-    """`None` off the map."""
+    """A cell's PASSABLE, BREAKABLE or BLOCKED, or None off the map."""
     if 0 <= x < scenario.width and 0 <= y < scenario.height:
         return scenario.kinds()[scenario.rows[y][x]].access
     return None
@@ -314,12 +318,12 @@ def _footprints_near(scenario: Scenario, cells: set[Cell]) -> dict[int, set[Cell
     return {index: _footprint(scenario, scenario.buildings[index]) for index in near}
 
 
-def _unbuilt(scenario: Scenario, cells: Iterable[Cell]) -> set[Cell]:
+def _free_of_buildings(scenario: Scenario, cells: Iterable[Cell]) -> set[Cell]:
     chosen = _on_map(scenario, cells)
     return chosen.difference(*_footprints_near(scenario, chosen).values())
 
 
-def _outside(items: tuple[_Placed, ...], cells: Collection[Cell]) -> tuple[_Placed, ...]:
+def _not_on(items: tuple[_Placed, ...], cells: Collection[Cell]) -> tuple[_Placed, ...]:
     return tuple(item for item in items if (item.x, item.y) not in cells)
 
 
@@ -328,20 +332,20 @@ def _extended(key: str, items: tuple[_Placed, ...], added: list[_Placed]) -> tup
     return (*items, *added)
 
 
-def _each_list(scenario: Scenario, change: Callable[[str, Any], Any]) -> Scenario:
+def _map_entries(scenario: Scenario, change: Callable[[str, Any], Any]) -> Scenario:
     """Apply `change(key, items)` to the buildings, deployments, spawns, wall hit points and edits."""
     return replace(scenario, **{key: change(key, getattr(scenario, key)) for key in limits.ENTRIES})
 
 
 def _emptied(scenario: Scenario, cells: set[Cell]) -> Scenario:
-    """Without all that stands on these cells. Their letters stay."""
-    razed = {index for index, footprint in _footprints_near(scenario, cells).items() if footprint & cells}
-    standing = tuple(building for index, building in enumerate(scenario.buildings) if index not in razed)
-    return replace(_each_list(scenario, lambda _, items: _outside(items, cells)), buildings=standing)
+    """Remove everything that stands on these cells, but keep their letters."""
+    removed = {index for index, footprint in _footprints_near(scenario, cells).items() if footprint & cells}
+    standing = tuple(building for index, building in enumerate(scenario.buildings) if index not in removed)
+    return replace(_map_entries(scenario, lambda _, items: _not_on(items, cells)), buildings=standing)
 
 
-def _drop_buried(scenario: Scenario, cells: set[Cell], *, on_building: bool) -> Scenario:
-    """Without the deployments on these cells that can no longer land."""
+def _drop_blocked_deployments(scenario: Scenario, cells: set[Cell], *, on_building: bool) -> Scenario:
+    """Remove the deployments on these cells that can no longer land."""
     landings = Landings(scenario, cells)
     kept = tuple(
         unit
@@ -354,17 +358,18 @@ def _drop_buried(scenario: Scenario, cells: set[Cell], *, on_building: bool) -> 
 def _with_definitions(scenario: Scenario, piece: Scenario) -> Scenario:
     """Add the types and terrains that a piece of another map uses. Where both have a name, this map's meaning wins."""
     buildings = {building.type: piece.building_types[building.type] for building in piece.buildings}
-    for name, theirs in buildings.items():
-        if scenario.building_types.get(name, theirs).size != theirs.size:
-            raise ScenarioError(f"cannot paste: {show(name)} buildings have another size on this map")
+    for name, pasted_type in buildings.items():
+        if scenario.building_types.get(name, pasted_type).size != pasted_type.size:
+            raise ScenarioError(f"cannot paste: {format_value(name)} buildings have another size on this map")
     units = {deployment.type: piece.unit_types[deployment.type] for deployment in piece.deployments}
     letters = set().union(*piece.rows, (edit.cell for edit in piece.edits)).difference(scenario.kinds())
+    # Merging this map's types in twice keeps both their order and their values.
     merged = replace(
         scenario,
         unit_types=scenario.unit_types | units | scenario.unit_types,
         building_types=scenario.building_types | buildings | scenario.building_types,
         terrain=scenario.terrain | {letter: own for letter, own in piece.terrain.items() if letter in letters},
     )
-    # The piece under this map's definitions and settings: small, and it meets every limit that they can break.
-    validate(replace(_each_list(merged, lambda key, _: getattr(piece, key)), rows=piece.rows))
+    # Validate only the piece, under the merged definitions. It is small, and is all that they can make invalid.
+    validate(replace(_map_entries(merged, lambda key, _: getattr(piece, key)), rows=piece.rows))
     return merged

@@ -1,4 +1,4 @@
-"""The one exception that scenarios raise, and the pieces that its messages are made of."""
+"""The one exception that scenarios raise, and functions that format its messages."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 _SHOWN_CHARACTERS = 60
 _LISTED_CHOICES = 16
+_COMPARED_CHARACTERS = 100
+"""difflib is slow on long words."""
 
 
 class ScenarioError(ValueError):
@@ -26,8 +28,8 @@ def cause_of(error: OSError | ValueError) -> str:
     return getattr(error, "strerror", None) or str(error)
 
 
-def show(value: object) -> str:
-    """A value for a message: short, on one line, and near to how a file spells it."""
+def format_value(value: object) -> str:
+    """Format a value for a message: short, on one line, and close to how a file spells it."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, dict | list):
@@ -38,24 +40,24 @@ def show(value: object) -> str:
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}..."
 
 
-def within(table: str, key: str) -> str:
-    """The place of a key in a table."""
-    return f"{table}.{key if key.isalnum() and len(key) <= _SHOWN_CHARACTERS else show(key)}"
+def key_path(table: str, key: str) -> str:
+    """The path of a key in a table, for a message."""
+    return f"{table}.{key if key.isalnum() and len(key) <= _SHOWN_CHARACTERS else format_value(key)}"
 
 
-def entry(key: str, index: int) -> str:
-    """The place of a list's entry, counted from 1 as people do."""
+def entry_path(key: str, index: int) -> str:
+    """The path of a list's entry for a message, counted from 1."""
     return f"{key}[{index + 1}]"
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The near miss for a mistyped word, or failing that what there is to choose from.
+    """Suggest the closest match for a mistyped word, or list the choices if none is close.
 
     >>> suggest("Haevy", ["fast", "heavy"])
     "did you mean 'heavy'?"
     """
     known = list(choices)
-    if near := difflib.get_close_matches(word[:100].lower(), known, n=1):
+    if near := difflib.get_close_matches(word[:_COMPARED_CHARACTERS].lower(), known, n=1):
         return f"did you mean {near[0]!r}?"
-    listed = ", ".join(map(show, known[:_LISTED_CHOICES]))
+    listed = ", ".join(map(format_value, known[:_LISTED_CHOICES]))
     return f"choose from {listed}{', ...' if len(known) > _LISTED_CHOICES else ''}"

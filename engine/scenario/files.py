@@ -36,7 +36,14 @@ def ready_maps() -> list[str]:
 
 
 def load(name_or_path: str | os.PathLike[str]) -> Scenario:
-    """Read a file or, if there is no such file, the ready map of that name in any case."""
+    """Read and validate a scenario.
+
+    Args:
+        name_or_path: A TOML file of at most 32 MiB. If there is no such file, one of `ready_maps()` in any letter case.
+
+    Raises:
+        ScenarioError: The file cannot be read or is not valid.
+    """
     source = os.fspath(name_or_path)
     # Unlike `Path.is_file`, this answers for a name that is too long or in a folder that may not be read.
     if source.lower() in _READY_MAPS and not os.path.isfile(source):  # noqa: PTH113
@@ -52,7 +59,7 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
     except FileNotFoundError:
-        raise ScenarioError(f"no such file or ready map; {suggest(path.name, _neighbours(path))}") from None
+        raise ScenarioError(f"no such file or ready map; {suggest(path.name, _candidate_names(path))}") from None
     except (OSError, ValueError) as error:
         if os.path.isdir(path):  # noqa: PTH112 (never raises)
             raise ScenarioError("is a folder, not a scenario file") from None
@@ -67,8 +74,8 @@ def read_text(path: Path) -> str:
         raise ScenarioError(f"line {line}: byte {byte:#04x} is not UTF-8 text; save the file as UTF-8") from None
 
 
-def _neighbours(path: Path) -> list[str]:
-    """What a mistyped name may have been meant for."""
+def _candidate_names(path: Path) -> list[str]:
+    """The names that a mistyped one may have meant: the ready maps, and the scenarios in the same folder."""
     try:
         return [*_READY_MAPS, *sorted(file.name for file in path.parent.glob("*.toml") if file.name != path.name)]
     except OSError:
@@ -76,7 +83,15 @@ def _neighbours(path: Path) -> list[str]:
 
 
 def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:
-    """Write a scenario. If that fails, `ScenarioError` is raised and what was at `path` is still whole."""
+    """Validate a scenario and write it to a file, atomically.
+
+    Args:
+        scenario: The scenario to save.
+        path: The file to write or replace. Links are followed and permissions are kept.
+
+    Raises:
+        ScenarioError: It was not saved. Whatever was at `path` is unchanged.
+    """
     with naming(f"{os.fspath(path)}: not saved"):
         data = dumps(scenario).encode()
         values.check_count("size", len(data), limits.FILE_BYTES, "bytes")

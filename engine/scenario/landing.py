@@ -9,7 +9,7 @@ from engine.scenario.model import Scenario, due_tick
 
 
 class Landings:
-    """A scenario's cells as its edits change them."""
+    """Answers what a cell is at a given time, once the scenario's timed edits have applied."""
 
     def __init__(self, scenario: Scenario, only: Container[tuple[int, int]] | None = None) -> None:
         """`only` names the cells that will be asked about, if they are few."""
@@ -20,7 +20,7 @@ class Landings:
             if only is None or (edit.x, edit.y) in only:
                 self._changes.setdefault((edit.x, edit.y), []).append((due_tick(edit.time), edit.cell))
         for changes in self._changes.values():
-            changes.sort(key=itemgetter(0))  # Stable: within a tick, the last edit in the list has the last word.
+            changes.sort(key=itemgetter(0))  # Stable: within a tick, the last edit in the list wins.
 
     def kind_at(self, x: int, y: int, time: float) -> CellKind:
         """The cell's kind once the edits due by this time have applied."""
@@ -29,7 +29,7 @@ class Landings:
         return self._kinds[changes[applied - 1][1] if applied else self._rows[y][x]]
 
     def allows(self, x: int, y: int, time: float, *, on_building: bool) -> bool:
-        """Whether a deployment here is valid. After the first tick, what can be broken may have fallen."""
+        """Whether a deployment here is valid. After the first tick, a wall or building may have fallen."""
         if on_building:
             return due_tick(time) > 1
         if self._kinds[self._rows[y][x]].access == PASSABLE:

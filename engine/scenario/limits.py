@@ -21,7 +21,7 @@ HP = 1e9
 DPS = 1e9
 WALL_HP_MULTIPLIER = 1e6
 ARMY_THINKING = (0.1, 100)
-SLOWEST = 0.001
+MIN_RATE = 0.001
 """The least speed, terrain cost, and dps other than none."""
-FASTEST = 1_000
+MAX_RATE = 1_000
 """The greatest speed and terrain cost."""

@@ -15,6 +15,7 @@ TICKS_PER_SECOND = 30
 
 def due_tick(seconds: float) -> int:
     """The tick in which a deployment or an edit with this time takes place."""
+    # The allowance keeps rounding from pushing a time that is exactly on a tick into the next one.
     return max(1, math.ceil(seconds * TICKS_PER_SECOND - 1e-6))
 
 
@@ -23,107 +24,175 @@ class _Data(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 
 
 class UnitType(_Data, frozen=True):
+    """The statistics of one type of attacker."""
+
     speed: float
-    """Cells a second."""
+    """Cells per second on ground of cost 1, from 0.001 to 1,000."""
     dps: float
+    """Damage per second: 0, or from 0.001 to 1e9."""
     hp: float
+    """Hit points, above 0 and at most 1e9."""
 
 
 class BuildingType(_Data, frozen=True):
+    """The statistics of one type of building. With both `range` and `dps`, it is a defence that shoots."""
+
     size: int
+    """The side of its square in cells, from 1 to 16."""
     hp: float
+    """Hit points, above 0 and at most 1e9."""
     range: float = 0.0
-    """Cells from the building's centre. With `dps`, it makes the building a defence."""
+    """How far it shoots, in cells from its centre. From 0 to 1e9."""
     dps: float = 0.0
+    """Damage per second: 0, or from 0.001 to 1e9."""
 
 
 class Terrain(_Data, frozen=True):
+    """A passable kind of cell that a scenario adds or redefines."""
+
     name: str
+    """The name shown to the player, of at most 200 characters."""
     cost: float
+    """Multiplies the time to enter the cell. From 0.001 to 1,000."""
 
 
 class Building(_Data, frozen=True):
+    """A building. It must lie wholly on passable cells and overlap no other."""
+
     type: str
+    """A key of `Scenario.building_types`."""
     x: int
+    """The column of its top-left cell."""
     y: int
+    """The row of its top-left cell."""
     hp: float | None = None
+    """Its own hit points, above 0 and at most 1e9. None means those of its type."""
 
 
 class Deployment(_Data, frozen=True):
+    """Attackers that land on one cell at one time."""
+
     type: str
+    """A key of `Scenario.unit_types`."""
     x: int
+    """The cell's column."""
     y: int
+    """The cell's row."""
     count: int = 1
+    """How many units land, at least 1."""
     time: float = 0.0
+    """Seconds from the start of the battle, from 0 to 1e6."""
 
 
 class Spawn(_Data, frozen=True):
+    """A marker at which the sandbox's "add at spawn points" drops units."""
+
     x: int
+    """The cell's column."""
     y: int
+    """The cell's row."""
 
 
 class WallHp(_Data, frozen=True):
+    """Overrides the hit points of one wall of the starting map."""
+
     x: int
+    """The wall's column."""
     y: int
+    """The wall's row."""
     hp: float
+    """Hit points, above 0 and at most 1e9."""
 
 
 class Edit(_Data, frozen=True):
+    """A change to one cell during the battle. The cell may not be under a building."""
+
     time: float
+    """Seconds from the start of the battle, from 0 to 1e6."""
     x: int
+    """The cell's column."""
     y: int
+    """The cell's row."""
     cell: str
+    """The map letter that the cell becomes. A new wall has full hit points."""
 
 
 class Settings(_Data, frozen=True):
+    """Settings of the planners and the walls."""
+
     classic_max_walk: float | None = None
+    """The longest walk that `classic` prefers to attacking a wall, from 0 to 1e9 cells. None means no limit."""
     squad_radius: float = 5.0
+    """Units within this many cells of each other, directly or in a chain, decide together. From 0 to 1e9."""
     max_candidates: int = 6
+    """How many routes a squad compares, from 1 to 32."""
     wall_hp_multiplier: float = 1.0
+    """Scales the hit points of every wall. Above 0 and at most 1e6."""
     army_thinking: float = 1.0
-    """Multiplies the work that `army` may do in a tick."""
+    """Multiplies the work that `army` may do in a tick. From 0.1 to 100."""
 
 
 UNIT_TYPES = {"fast": UnitType(4, 20, 60), "balanced": UnitType(2.5, 50, 200), "heavy": UnitType(1.5, 150, 600)}
+"""The built-in unit types by name. To add your own, give a `Scenario` an extended copy."""
 BUILDING_TYPES = {
     "depot": BuildingType(1, 300),
     "tower": BuildingType(2, 800),
     "hq": BuildingType(3, 2000),
     "cannon": BuildingType(2, 900, range=7, dps=30),
 }
+"""The built-in building types by name. To add your own, give a `Scenario` an extended copy."""
 
 
 class Scenario(_Data, frozen=True):
-    """Type names are in lower case. `unit_types` and `building_types` hold whole types, built-in ones included."""
+    """One battle: a map, what stands on it and who attacks.
+
+    It is immutable, and `msgspec.structs.replace` makes a changed copy. Making one checks nothing; `validate` does.
+    """
 
     rows: tuple[str, ...]
+    """The map from top to bottom, with one letter per cell. Rows are equally long, and a side is at most 2,048."""
     name: str = ""
+    """The name shown to the player, of at most 200 characters."""
     description: str = ""
+    """The description shown to the player, of at most 10,000 characters."""
     stacking: bool = True
+    """Whether several attackers may hit from one cell."""
     buildings: tuple[Building, ...] = ()
+    """The buildings to destroy, at most 50,000."""
     deployments: tuple[Deployment, ...] = ()
+    """The attackers, at most 250,000 units in all."""
     spawns: tuple[Spawn, ...] = ()
+    """The spawn markers, at most 10,000."""
     wall_hp: tuple[WallHp, ...] = ()
+    """The walls that have their own hit points, at most 250,000."""
     edits: tuple[Edit, ...] = ()
+    """The timed changes to the map, at most 250,000."""
     settings: Settings = Settings()
+    """The settings of the planners and the walls."""
     unit_types: dict[str, UnitType] = msgspec.field(default_factory=lambda: dict(UNIT_TYPES))
+    """At most 1,000 unit types by lower-case name, which must include the built-in ones."""
     building_types: dict[str, BuildingType] = msgspec.field(default_factory=lambda: dict(BUILDING_TYPES))
+    """At most 1,000 building types by lower-case name, which must include the built-in ones."""
     terrain: dict[str, Terrain] = {}
+    """The map's own passable letters, at most 200."""
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.rows[0])
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return len(self.rows)
 
     @property
     def unit_count(self) -> int:
+        """The number of units in all deployments."""
         return sum(deployment.count for deployment in self.deployments)
 
     def kinds(self) -> dict[str, CellKind]:
-        """The registered kinds and this map's own, by letter. A kind's id is its place here; the default kind is 0."""
+        """The registered kinds and this map's own, by letter. A kind's id is its index here; the default kind is 0."""
         kinds = registered_kinds()
         for letter, own in self.terrain.items():
             kinds[letter] = dataclasses.replace(kinds.get(letter, CellKind(letter, "")), name=own.name, cost=own.cost)
@@ -134,7 +203,7 @@ class Scenario(_Data, frozen=True):
         return kinds
 
     def kind_ids(self) -> Bytes:
-        """Each cell's kind as an array [y, x] of places in `kinds()`."""
-        ids = {ord(letter): place for place, letter in enumerate(self.kinds())}
+        """Each cell's kind as an array [y, x] of indices into `kinds()`."""
+        ids = {ord(letter): index for index, letter in enumerate(self.kinds())}
         cells = "".join(self.rows).translate(ids).encode("latin-1")
         return np.frombuffer(cells, np.uint8).reshape(self.height, self.width)

@@ -1,4 +1,4 @@
-"""From TOML text to a scenario: the syntax, the keys and the kinds of value. `validation` judges what they say."""
+"""Parses TOML text into a scenario, checking its syntax, keys and types. `validation` then checks the values."""
 
 import io
 import re
@@ -11,7 +11,7 @@ import msgspec
 
 from engine.grid.kinds import registered_kinds
 from engine.scenario import limits, values
-from engine.scenario.errors import ScenarioError, entry, naming, show, suggest, within
+from engine.scenario.errors import ScenarioError, entry_path, format_value, key_path, naming, suggest
 from engine.scenario.model import (
     BUILDING_TYPES,
     FORMAT,
@@ -27,18 +27,25 @@ from engine.scenario.model import (
     UnitType,
     WallHp,
 )
-from engine.scenario.size_check import screen
+from engine.scenario.size_check import check_text_size
 from engine.scenario.validation import validate
 
 _Record = TypeVar("_Record", bound=msgspec.Struct)
 
 _PLAIN_KEYS = ("format", "name", "description", "stacking", "map", *limits.ENTRIES)
 _KEYS = (*_PLAIN_KEYS, "settings", "unit_types", "building_types", "terrain")
-_WANTED: dict[object, str] = {int: "a whole number", str: "text in quotes", bool: "true or false"}
+_TYPE_NAMES: dict[object, str] = {int: "a whole number", str: "text in quotes", bool: "true or false"}
 
 
 def loads(text: str, source: str = "<text>") -> Scenario:
-    """Read and validate a scenario. Messages call it `source`.
+    """Read and validate a scenario from text.
+
+    Args:
+        text: TOML of at most 32 × 2**20 characters.
+        source: What error messages call the text, such as its file's name.
+
+    Raises:
+        ScenarioError: The text is not a valid scenario.
 
     >>> loads("format = 1")
     Traceback (most recent call last):
@@ -46,8 +53,8 @@ def loads(text: str, source: str = "<text>") -> Scenario:
     """
     with naming(source):
         values.check_count("size", len(text), limits.FILE_BYTES, "characters")
-        text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()  # any system's line ends
-        screen(text)
+        text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()  # This normalises line ends.
+        check_text_size(text)
         scenario = _scenario(_parse(text))
         validate(scenario)
     return scenario
@@ -68,7 +75,7 @@ def _with_line(cause: str, text: str) -> str:
     """Quote the line that tomllib names, which also shows up characters that an editor hides."""
     if found := re.search(r"\(at line (\d+), column \d+\)$", cause):
         line = text.split("\n", int(found[1]))[int(found[1]) - 1].strip(" \t\r")
-        return f"{cause}: {show(line)}"
+        return f"{cause}: {format_value(line)}"
     last_line = text.rstrip().count("\n") + 1
     return cause.replace("at end of document", f"at line {last_line}, the end: is a quote or bracket open?")
 
@@ -76,12 +83,14 @@ def _with_line(cause: str, text: str) -> str:
 def _scenario(document: dict[str, Any]) -> Scenario:
     # The format comes first, since a later format's keys would be unknown here.
     if _value("format", document.get("format", FORMAT), int) != FORMAT:
-        raise ScenarioError(f"format: {show(document['format'])} is not known; this version reads format {FORMAT}")
+        raise ScenarioError(
+            f"format: {format_value(document['format'])} is not known; this version reads format {FORMAT}"
+        )
     for key in document:
         if key in Settings.__struct_fields__:
             raise ScenarioError(f"the key {key!r} belongs under a [settings] header")
         if key not in _KEYS:
-            raise ScenarioError(f"unknown key {show(key)}; {suggest(key, _KEYS)}")
+            raise ScenarioError(f"unknown key {format_value(key)}; {suggest(key, _KEYS)}")
     scenario = Scenario(
         rows=_rows(_value("map", document.get("map", ""), str)),
         name=_value("name", document.get("name", ""), str),
@@ -117,18 +126,20 @@ def _value(place: str, value: object, wanted: Any) -> Any:
     try:
         return msgspec.convert(value, wanted)
     except msgspec.ValidationError:
-        if type(value) is int and wanted not in _WANTED:
-            raise ScenarioError(f"{place}: {show(value)} is over the limit") from None
-        raise ScenarioError(f"{place}: must be {_WANTED.get(wanted, 'a number')}, not {show(value)}") from None
+        if type(value) is int and wanted not in _TYPE_NAMES:
+            raise ScenarioError(f"{place}: {format_value(value)} is over the limit") from None
+        raise ScenarioError(
+            f"{place}: must be {_TYPE_NAMES.get(wanted, 'a number')}, not {format_value(value)}"
+        ) from None
 
 
 def _table(place: str, value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise ScenarioError(f"{place}: must be a table of keys and values, not {show(value)}")
+        raise ScenarioError(f"{place}: must be a table of keys and values, not {format_value(value)}")
     return value
 
 
-def _refuse_stray(place: str, key: str) -> None:
+def _refuse_misplaced_key(place: str, key: str) -> None:
     """TOML puts every key after a header into that header's table, which surprises people."""
     if key in _PLAIN_KEYS:
         raise ScenarioError(
@@ -150,23 +161,25 @@ def _record(place: str, value: object, record: type[_Record], defaults: Mapping[
     fields = _fields(record)
     for key in table:
         if key not in fields:
-            _refuse_stray(place, key)
-            raise ScenarioError(f"{place}: unknown key {show(key)}; {suggest(key, fields)}")
+            _refuse_misplaced_key(place, key)
+            raise ScenarioError(f"{place}: unknown key {format_value(key)}; {suggest(key, fields)}")
     for key, field in fields.items():
         if field.required and key not in table:
             raise ScenarioError(f"{place}: the key {key!r} is missing")
-    return record(**{key: _value(within(place, key), given, fields[key].type) for key, given in table.items()})
+    return record(**{key: _value(key_path(place, key), given, fields[key].type) for key, given in table.items()})
 
 
 def _entries(document: dict[str, Any], key: str, record: type[_Record]) -> tuple[_Record, ...]:
     tables = document.get(key, [])
     if not isinstance(tables, list):
-        raise ScenarioError(f"{key}: must be a list, not {show(tables)}; write {key} = [{{ ... }}] or [[{key}]]")
+        raise ScenarioError(
+            f"{key}: must be a list, not {format_value(tables)}; write {key} = [{{ ... }}] or [[{key}]]"
+        )
     values.check_count(key, len(tables), limits.ENTRIES[key], "entries")
     for table in tables:
         if isinstance(table, dict) and isinstance(table.get("type"), str):
             table["type"] = table["type"].lower()
-    return tuple(_record(entry(key, index), table, record) for index, table in enumerate(tables))
+    return tuple(_record(entry_path(key, index), table, record) for index, table in enumerate(tables))
 
 
 def _named_tables(document: dict[str, Any], key: str, limit: int, fields: Collection[str]) -> dict[str, Any]:
@@ -176,7 +189,7 @@ def _named_tables(document: dict[str, Any], key: str, limit: int, fields: Collec
         if not isinstance(table, dict):
             if name in fields:
                 raise ScenarioError(f"{key}: the header must say what {name!r} is for, as in [{key}.NAME]")
-            _refuse_stray(key, name)
+            _refuse_misplaced_key(key, name)
     return tables
 
 
@@ -188,10 +201,12 @@ def _types(
     for spelling, table in _named_tables(document, key, limits.TYPES, record.__struct_fields__).items():
         name = spelling.lower()
         if (first := spellings.setdefault(name, spelling)) != spelling:
-            raise ScenarioError(f"{key}: {show(first)} and {show(spelling)} are one type, since names ignore case")
+            raise ScenarioError(
+                f"{key}: {format_value(first)} and {format_value(spelling)} are one type, since names ignore case"
+            )
         defaults = msgspec.structs.asdict(built_in[name]) if name in built_in else None
         try:
-            types[name] = _record(within(key, spelling), table, record, defaults)
+            types[name] = _record(key_path(key, spelling), table, record, defaults)
         except ScenarioError as error:
             # A few values under an unknown name were most likely meant for a built-in type.
             if defaults is None and isinstance(table, dict) and table.keys() < set(record.__struct_fields__):
@@ -206,7 +221,7 @@ def _terrain(document: dict[str, Any]) -> dict[str, Terrain]:
     for letter, table in _named_tables(document, "terrain", limits.TERRAINS, Terrain.__struct_fields__).items():
         kind = kinds.get(letter)
         defaults = msgspec.structs.asdict(Terrain(kind.name, kind.cost)) if kind else {"name": letter}
-        place = within("terrain", letter)
+        place = key_path("terrain", letter)
         values.check_terrain_letter(place, letter)
         terrain[letter] = _record(place, table, Terrain, defaults)
     return terrain

@@ -8,7 +8,7 @@ import numpy as np
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Ints
 from engine.scenario import limits, values
-from engine.scenario.errors import ScenarioError, entry, show, suggest, within
+from engine.scenario.errors import ScenarioError, entry_path, format_value, key_path, suggest
 from engine.scenario.landing import Landings
 from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Building, Deployment, Edit, Scenario, Spawn, WallHp
 
@@ -16,7 +16,14 @@ _Placed = TypeVar("_Placed", bound=Building | Deployment | Edit | Spawn | WallHp
 
 
 def validate(scenario: Scenario) -> None:
-    """Raise `ScenarioError` at the first thing that is wrong. The time is linear in the scenario's size."""
+    """Check a scenario that was built in code. The time that it takes is linear in the scenario's size.
+
+    Args:
+        scenario: The scenario to check.
+
+    Raises:
+        ScenarioError: The message names the first thing that is wrong.
+    """
     values.check_class("scenario", scenario, Scenario)
     values.check_text("name", scenario.name)
     values.check_text("description", scenario.description, limits.DESCRIPTION_CHARACTERS)
@@ -37,16 +44,16 @@ def check_known(place: str, name: str, known: Collection[str], what: str) -> Non
     """A type's name or a map letter must be one that the scenario has."""
     values.check_class(place, name, str)
     if name not in known:
-        raise ScenarioError(f"{place}: unknown {what} {show(name)}; {suggest(name, known)}")
+        raise ScenarioError(f"{place}: unknown {what} {format_value(name)}; {suggest(name, known)}")
 
 
 def _check_types(scenario: Scenario) -> None:
     _check_type_names("unit_types", scenario.unit_types, UNIT_TYPES)
     for name, unit in scenario.unit_types.items():
-        values.check_unit_type(within("unit_types", name), unit)
+        values.check_unit_type(key_path("unit_types", name), unit)
     _check_type_names("building_types", scenario.building_types, BUILDING_TYPES)
     for name, building in scenario.building_types.items():
-        values.check_building_type(within("building_types", name), building)
+        values.check_building_type(key_path("building_types", name), building)
 
 
 def _check_type_names(key: str, names: Collection[str], built_in: Collection[str]) -> None:
@@ -64,7 +71,7 @@ def _check_terrain(scenario: Scenario) -> None:
     values.check_count("terrain", len(scenario.terrain), limits.TERRAINS, "terrains")
     for letter, terrain in scenario.terrain.items():
         values.check_class("terrain", letter, str)
-        values.check_terrain(within("terrain", letter), letter, terrain)
+        values.check_terrain(key_path("terrain", letter), letter, terrain)
     values.check_count("terrain", len(scenario.kinds()), limits.KINDS, "cell kinds")
 
 
@@ -81,16 +88,16 @@ def _check_map(scenario: Scenario) -> None:
         values.check_count(place, len(row), limits.MAP_SIDE, "cells")
         if not row:
             raise ScenarioError(f"{place}: is blank; remove blank lines inside the map")
-        if strangers := row.translate(without_letters):
-            letter = strangers[0]
-            x = row.index(strangers[0])
+        if unknown := row.translate(without_letters):
+            letter = unknown[0]
+            x = row.index(letter)
             advice = (
                 "write the cells with no space between them"
                 if letter.isspace()
-                else f"use one of {' '.join(letters)} or define it in [{within('terrain', letter)}]"
+                else f"use one of {' '.join(letters)} or define it in [{key_path('terrain', letter)}]"
             )
             raise ScenarioError(f"{place}, column {x + 1} (x = {x}, y = {y}): unknown letter {letter!r}; {advice}")
-    # The odd row out is the one that differs from most, which may be the first.
+    # Blame the row that differs from the majority, even if it is the first.
     usual = int(np.bincount([len(row) for row in scenario.rows]).argmax())
     if sum(len(row) == usual for row in scenario.rows) * 2 <= scenario.height:
         usual = scenario.width
@@ -102,28 +109,29 @@ def _check_map(scenario: Scenario) -> None:
 def _on_map(
     scenario: Scenario, key: str, entries: tuple[_Placed, ...], wanted: type[_Placed]
 ) -> Iterator[tuple[str, _Placed]]:
-    """Each entry with its place, once its cell is known to be on the map."""
+    """Check that each entry's cell is on the map, and yield the entry with its path for messages."""
     values.check_class(key, entries, tuple)
     values.check_count(key, len(entries), limits.ENTRIES[key], "entries")
     width, height = scenario.width, scenario.height
     for index, item in enumerate(entries):
-        place = entry(key, index)
+        place = entry_path(key, index)
         values.check_class(place, item, wanted)
         for axis, value, cells in (("x", item.x, width), ("y", item.y, height)):
-            values.check_integer(within(place, axis), value)
+            values.check_integer(key_path(place, axis), value)
             if not 0 <= value < cells:
                 raise ScenarioError(
-                    f"{within(place, axis)}: {show(value)} is off the map, where {axis} runs from 0 to {cells - 1}"
+                    f"{key_path(place, axis)}: {format_value(value)} is off the map, "
+                    f"where {axis} runs from 0 to {cells - 1}"
                 )
         yield place, item
 
 
-def _at(x: int, y: int) -> str:
+def _format_cell(x: int, y: int) -> str:
     return f"x = {x}, y = {y}"
 
 
 def _building_named(scenario: Scenario, index: int) -> str:
-    return f"the {show(scenario.buildings[index].type)} of {entry('buildings', index)}"
+    return f"the {format_value(scenario.buildings[index].type)} of {entry_path('buildings', index)}"
 
 
 def _check_buildings(scenario: Scenario) -> Ints:
@@ -138,14 +146,16 @@ def _check_buildings(scenario: Scenario) -> Ints:
             values.check_positive(f"{place}.hp", building.hp)
         x, y = int(building.x), int(building.y)
         size = int(scenario.building_types[building.type].size)
-        subject = f"{place}: the {size}x{size} {show(building.type)} at {_at(x, y)}"
+        subject = f"{place}: the {size}x{size} {format_value(building.type)} at {_format_cell(x, y)}"
         if x + size > scenario.width or y + size > scenario.height:
             raise ScenarioError(f"{subject} reaches past the edge of the {scenario.width}x{scenario.height} map")
         footprint = np.s_[y : y + size, x : x + size]
         if solid[footprint].any():
             row, column = np.argwhere(solid[footprint])[0] + (y, x)
             name = kinds[ids[row, column]].name
-            raise ScenarioError(f"{subject} covers {name} at {_at(column, row)}; a building needs passable cells")
+            raise ScenarioError(
+                f"{subject} covers {name} at {_format_cell(column, row)}; a building needs passable cells"
+            )
         if (other := int(owners[footprint].max())) != NONE:
             raise ScenarioError(f"{subject} overlaps {_building_named(scenario, other)}")
         owners[footprint] = index
@@ -159,9 +169,13 @@ def _check_wall_hp(scenario: Scenario) -> None:
         values.check_wall_hp(f"{place}.hp", wall.hp, scenario.settings)
         kind = kinds[scenario.rows[wall.y][wall.x]]
         if kind.access != BREAKABLE:
-            raise ScenarioError(f"{place}: the cell at {_at(wall.x, wall.y)} is {show(kind.name)}, not a wall")
+            raise ScenarioError(
+                f"{place}: the cell at {_format_cell(wall.x, wall.y)} is {format_value(kind.name)}, not a wall"
+            )
         if (first := seen.setdefault((wall.x, wall.y), place)) != place:
-            raise ScenarioError(f"{place}: the wall at {_at(wall.x, wall.y)} already has its hit points from {first}")
+            raise ScenarioError(
+                f"{place}: the wall at {_format_cell(wall.x, wall.y)} already has its hit points from {first}"
+            )
 
 
 def _check_edits(scenario: Scenario, owners: Ints) -> None:
@@ -171,7 +185,9 @@ def _check_edits(scenario: Scenario, owners: Ints) -> None:
         check_known(f"{place}.cell", edit.cell, letters, "letter")
         if (owner := owners[edit.y, edit.x]) != NONE:
             building = _building_named(scenario, owner)
-            raise ScenarioError(f"{place}: the cell at {_at(edit.x, edit.y)} is under {building} and cannot change")
+            raise ScenarioError(
+                f"{place}: the cell at {_format_cell(edit.x, edit.y)} is under {building} and cannot change"
+            )
 
 
 def _check_deployments(scenario: Scenario, owners: Ints) -> None:
@@ -188,4 +204,6 @@ def _check_deployments(scenario: Scenario, owners: Ints) -> None:
         owner = int(owners[y, x])
         if not landings.allows(x, y, time, on_building=owner != NONE):
             obstacle = landings.kind_at(x, y, time).name if owner == NONE else _building_named(scenario, owner)
-            raise ScenarioError(f"{place}: {show(deployment.type)} cannot land on {obstacle} at {_at(x, y)}")
+            raise ScenarioError(
+                f"{place}: {format_value(deployment.type)} cannot land on {obstacle} at {_format_cell(x, y)}"
+            )

@@ -1,4 +1,4 @@
-"""Checks on single values and on records that stand alone. Each takes the place to name if it fails."""
+"""Checks on single values and records. Each takes `place`, the path that its error message names."""
 
 import math
 from numbers import Integral, Real
@@ -6,13 +6,13 @@ from typing import Any
 
 from engine.grid.kinds import PASSABLE, is_map_letter, registered_kinds
 from engine.scenario import limits
-from engine.scenario.errors import ScenarioError, show
+from engine.scenario.errors import ScenarioError, format_value
 from engine.scenario.model import BuildingType, Settings, Terrain, UnitType
 
 
 def check_class(place: str, value: object, wanted: type) -> None:
     if not isinstance(value, wanted):
-        raise ScenarioError(f"{place}: must be a {wanted.__name__}, not {show(value)}")
+        raise ScenarioError(f"{place}: must be a {wanted.__name__}, not {format_value(value)}")
 
 
 def check_count(place: str, count: int, limit: int, things: str) -> None:
@@ -26,23 +26,25 @@ def check_text(place: str, value: str, longest: int = limits.NAME_CHARACTERS) ->
     try:
         value.encode()
     except UnicodeEncodeError:
-        raise ScenarioError(f"{place}: {show(value)} holds half a surrogate pair, which no file can store") from None
+        raise ScenarioError(
+            f"{place}: {format_value(value)} holds half a surrogate pair, which no file can store"
+        ) from None
 
 
 def check_number(place: str, value: Any, least: float, most: float) -> None:
     if type(value) not in (float, int) and (isinstance(value, bool) or not isinstance(value, Real)):
-        raise ScenarioError(f"{place}: must be a number, not {show(value)}")
+        raise ScenarioError(f"{place}: must be a number, not {format_value(value)}")
     if not -math.inf < value < math.inf:
-        raise ScenarioError(f"{place}: must be a finite number, not {show(value)}")
+        raise ScenarioError(f"{place}: must be a finite number, not {format_value(value)}")
     if value < least:
-        raise ScenarioError(f"{place}: {show(value)} is under the lower limit of {least:g}")
+        raise ScenarioError(f"{place}: {format_value(value)} is under the lower limit of {least:g}")
     if value > most:
-        raise ScenarioError(f"{place}: {show(value)} is over the limit of {most:,.0f}")
+        raise ScenarioError(f"{place}: {format_value(value)} is over the limit of {most:,.0f}")
 
 
 def check_integer(place: str, value: object) -> None:
     if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
-        raise ScenarioError(f"{place}: must be a whole number, not {show(value)}")
+        raise ScenarioError(f"{place}: must be a whole number, not {format_value(value)}")
 
 
 def check_whole(place: str, value: int, most: int) -> None:
@@ -54,7 +56,7 @@ def check_whole(place: str, value: int, most: int) -> None:
 def check_positive(place: str, value: float, most: float = limits.HP) -> None:
     check_number(place, value, -math.inf, most)
     if value <= 0:
-        raise ScenarioError(f"{place}: must be above 0, not {show(value)}")
+        raise ScenarioError(f"{place}: must be above 0, not {format_value(value)}")
 
 
 def check_time(place: str, seconds: float) -> None:
@@ -64,24 +66,26 @@ def check_time(place: str, seconds: float) -> None:
 def check_wall_hp(place: str, hp: float, settings: Settings) -> None:
     check_positive(place, hp)
     if hp * settings.wall_hp_multiplier == 0:
-        raise ScenarioError(f"{place}: {show(hp)} times wall_hp_multiplier rounds to 0")
+        raise ScenarioError(f"{place}: {format_value(hp)} times wall_hp_multiplier rounds to 0")
 
 
 def _check_dps(place: str, dps: float) -> None:
     check_number(place, dps, 0, limits.DPS)
-    if 0 < dps < limits.SLOWEST:
-        raise ScenarioError(f"{place}: {show(dps)} is under the lower limit of {limits.SLOWEST}; use 0 for no damage")
+    if 0 < dps < limits.MIN_RATE:
+        raise ScenarioError(
+            f"{place}: {format_value(dps)} is under the lower limit of {limits.MIN_RATE}; use 0 for no damage"
+        )
 
 
 def check_type_name(place: str, name: str) -> None:
     check_text(place, name)
     if not name or name != name.lower():
-        raise ScenarioError(f"{place}: a type needs a name in lower case, not {show(name)}")
+        raise ScenarioError(f"{place}: a type needs a name in lower case, not {format_value(name)}")
 
 
 def check_unit_type(place: str, unit: UnitType) -> None:
     check_class(place, unit, UnitType)
-    check_number(f"{place}.speed", unit.speed, limits.SLOWEST, limits.FASTEST)
+    check_number(f"{place}.speed", unit.speed, limits.MIN_RATE, limits.MAX_RATE)
     _check_dps(f"{place}.dps", unit.dps)
     check_positive(f"{place}.hp", unit.hp)
 
@@ -96,12 +100,14 @@ def check_building_type(place: str, building: BuildingType) -> None:
 
 def check_terrain_letter(place: str, letter: str) -> None:
     if not is_map_letter(letter):
-        raise ScenarioError(f'{place}: {show(letter)} cannot be a map letter; use one visible character, not " or \\')
+        raise ScenarioError(
+            f'{place}: {format_value(letter)} cannot be a map letter; use one visible character, not " or \\'
+        )
     taken = registered_kinds().get(letter)
     if taken and taken.access != PASSABLE:
         raise ScenarioError(
-            f"{place}: {show(letter)} already stands for {taken.name}, which cannot be walked on and so cannot be "
-            "redefined; choose another letter"
+            f"{place}: {format_value(letter)} already stands for {taken.name}, which cannot be walked on "
+            "and so cannot be redefined; choose another letter"
         )
 
 
@@ -109,7 +115,7 @@ def check_terrain(place: str, letter: str, terrain: Terrain) -> None:
     check_terrain_letter(place, letter)
     check_class(place, terrain, Terrain)
     check_text(f"{place}.name", terrain.name)
-    check_number(f"{place}.cost", terrain.cost, limits.SLOWEST, limits.FASTEST)
+    check_number(f"{place}.cost", terrain.cost, limits.MIN_RATE, limits.MAX_RATE)
 
 
 def check_settings(settings: Settings) -> None:

@@ -13,7 +13,14 @@ from engine.scenario.validation import validate
 
 
 def dumps(scenario: Scenario) -> str:
-    """The text that `loads` reads back as an equal scenario. An invalid scenario raises `ScenarioError`."""
+    """Write a scenario as TOML text, which `loads` reads back as an equal scenario.
+
+    Args:
+        scenario: The scenario to write.
+
+    Raises:
+        ScenarioError: The scenario is not valid.
+    """
     validate(scenario)
     lines = [f"format = {FORMAT}"]
     for key, default in (("name", ""), ("description", ""), ("stacking", True)):

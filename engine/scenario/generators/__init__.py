@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from engine.scenario.errors import ScenarioError, show, suggest
+from engine.scenario.errors import ScenarioError, format_value, suggest
 from engine.scenario.generators.cities import city
 from engine.scenario.generators.small import scattered_squads as scattered_squads
 from engine.scenario.generators.small import skirmish as skirmish
@@ -19,19 +19,27 @@ _GENERATORS: dict[str, Callable[[int], Scenario]] = {
     "city": city,
 }
 FAMILIES = tuple(_GENERATORS)
-"""From the smallest to the largest."""
+"""The names of the kinds of map that `generate` makes, from the smallest to the largest."""
 
 
 def family_name(typed: str) -> str:
     """A family's name as it is in `FAMILIES`, whatever the letter case."""
     name = typed.strip().lower()
     if name not in FAMILIES:
-        raise ScenarioError(f"there is no family of maps {show(typed)}; {suggest(name, FAMILIES)}")
+        raise ScenarioError(f"there is no family of maps {format_value(typed)}; {suggest(name, FAMILIES)}")
     return name
 
 
 def generate(family: str, seed: int) -> Scenario:
-    """
+    """Generate a scenario.
+
+    Args:
+        family: One of `FAMILIES`, in any letter case.
+        seed: Any whole number. The same family and seed give the same scenario.
+
+    Raises:
+        ScenarioError: There is no such family.
+
     >>> generate("fort", 7).name
     'fort-7'
     """

@@ -14,20 +14,36 @@ CITY_UNITS = 600
 _OUTSKIRTS_CELLS = 7
 _BLOCK_CELLS = 12
 _STREET_CELLS = 2
-_MOST_CAMPS = 48
+_MAX_CAMPS = 48
+_MAX_SPAWNS = 8
+_SIDE_PER_ROOT_UNIT = 2.56
+"""The area grows in step with the army, and 10,000 units get 256 cells a side."""
+_MIN_SIDE_CELLS = 48
+_MAX_SIDE_CELLS = 512
+_RIVER_CHANCE = 0.7
+_PARK_BELOW = 0.1
+_MARKET_BELOW = 0.22
+"""A roll from 0 to 1 decides what a block is. The highest rolls give citadels, more often near the centre."""
+_YARD_GATE_CHANCE = 0.4
 
 
 def city(seed: int, units: int = CITY_UNITS) -> Scenario:
-    """Streets of walled yards inside a town wall, stronger towards the middle. 10,000 units get 256 cells a side."""
+    """Generate streets of walled yards inside a town wall, with stronger walls towards the middle.
+
+    Args:
+        seed: Any whole number. The same arguments give the same scenario.
+        units: The size of the army, from 1 to 250,000. The map grows with it from 48 to 512 cells a side, and 10,000
+            units get 256.
+    """
     if not 1 <= units <= limits.UNITS:
         raise ScenarioError(f"a city takes from 1 to {limits.UNITS:,} units, not {units:,}")
-    side = min(max(round(2.56 * math.sqrt(units)), 48), 512)
+    side = min(max(round(_SIDE_PER_ROOT_UNIT * math.sqrt(units)), _MIN_SIDE_CELLS), _MAX_SIDE_CELLS)
     plot = Plot(side, side, f"city {seed}")
     landscape.countryside(plot, 5 + side / 24)
     town = grown(plot.whole, -_OUTSKIRTS_CELLS)
     plot.fill(grown(town, 1), DEFAULT.letter)
     plot.outline(grown(town, 1), plot.random.choice(plot.walls[1:3]))
-    if plot.random.random() < 0.7:
+    if plot.random.random() < _RIVER_CHANCE:
         landscape.river(plot, 2 + side / 64)
     xs, ys = _streets(plot, town[0], town[2]), _streets(plot, town[1], town[3])
     for at in xs:
@@ -38,7 +54,7 @@ def city(seed: int, units: int = CITY_UNITS) -> Scenario:
         _build_block(plot, (left + _STREET_CELLS, top + _STREET_CELLS, right - 1, bottom - 1))
     if not plot.buildings:
         plot.build("depot", town)
-    _surround(plot, xs, ys, units)
+    _deploy_army(plot, xs, ys, units)
     return plot.scenario(f"city-{seed}", "Streets of walled yards, stronger towards the middle.")
 
 
@@ -46,48 +62,52 @@ def _streets(plot: Plot, first: int, last: int) -> list[int]:
     """Where each street begins, unevenly spaced, with one along each edge of the town."""
     span = last + 1 - _STREET_CELLS - first
     blocks = round(span / _BLOCK_CELLS)
-    return [first + span * n // blocks + plot.random.randint(-1, 1) * (0 < n < blocks) for n in range(blocks + 1)]
+    streets = []
+    for index in range(blocks + 1):
+        jitter = plot.random.randint(-1, 1)  # The two edge streets draw one too, and ignore it.
+        streets.append(first + span * index // blocks + (jitter if 0 < index < blocks else 0))
+    return streets
 
 
 def _build_block(plot: Plot, block: Box) -> None:
-    """A park, a market, a citadel or a yard. A block that the river runs through stays empty."""
+    """Build a park, a market, a citadel or a yard. A block that the river runs through stays empty."""
     left, top, right, bottom = block
     if (plot.letters[top : bottom + 1, left : right + 1] != DEFAULT.letter).any():
         return
     random = plot.random
     inside = grown(block, -1)
     centrality = 1 - max(abs(left + right - plot.width), abs(top + bottom - plot.height)) / plot.width
-    use = random.random()
-    if use < 0.1:
+    roll = random.random()
+    if roll < _PARK_BELOW:
         plot.fill((left + 1, top, right - 1, bottom), landscape.TREES)
         plot.fill((left, top + 1, right, bottom - 1), landscape.TREES)
         plot.fill(grown(block, -3), random.choice((landscape.WAVES, landscape.TREES, DEFAULT.letter)))
-    elif use < 0.22:
+    elif roll < _MARKET_BELOW:
         for _ in range(3):
             plot.build("depot", inside)
-    elif use > 1 - 0.5 * centrality**2:
+    elif roll > 1 - 0.5 * centrality**2:
         plot.outline(block, random.choice(plot.walls[3:]))
         plot.put_gate(block, plot.walls[1])
         plot.build("hq", grown(inside, -1))
     else:
         plot.outline(block, plot.walls[min(int(3 * centrality + 1.5 * random.random()), 3)])
-        if random.random() < 0.4:
+        if random.random() < _YARD_GATE_CHANCE:
             plot.put_gate(block, random.choice((DEFAULT.letter, plot.walls[0])))
         for building_type in random.choice((("tower",), ("tower", "depot"), ("depot", "depot"), ("hq",))):
             plot.build(building_type, inside)
 
 
-def _surround(plot: Plot, xs: list[int], ys: list[int], units: int) -> None:
-    """Camp at the ends of streets. In some cities, every fourth camp's units come later."""
+def _deploy_army(plot: Plot, xs: list[int], ys: list[int], units: int) -> None:
+    """Deploy the army in camps at the ends of streets. In some cities, every fourth camp lands later."""
     random = plot.random
     last = plot.width - 2
     ends = [(x, y) for x in xs for y in (1, last)] + [(x, y) for y in ys for x in (1, last)]
-    camps = random.sample(ends, min(max(round(math.sqrt(units) / 3), 2), _MOST_CAMPS, len(ends)))
+    camps = random.sample(ends, min(max(round(math.sqrt(units) / 3), 2), _MAX_CAMPS, len(ends)))
     delay = random.choice((0, 0, 4, 8))
     companies = list(itertools.product(enumerate(camps), UNIT_TYPES))
-    for index, ((place, (x, y)), unit_type) in enumerate(companies):
+    for index, ((camp_index, (x, y)), unit_type) in enumerate(companies):
         if count := len(range(index, units, len(companies))):
             camp = grown((x, y, x, y), 1)
             plot.fill(camp, DEFAULT.letter)
-            plot.land(unit_type, camp, count, time=delay * (place % 4 == 3))
-    plot.spawns += [Spawn(*camp) for camp in camps[:8]]
+            plot.land(unit_type, camp, count, time=delay if camp_index % 4 == 3 else 0)
+    plot.spawns += [Spawn(*camp) for camp in camps[:_MAX_SPAWNS]]

@@ -15,30 +15,37 @@ TREES, PUDDLES, PLANKS = (_letter(PASSABLE, pattern) for pattern in ("trees", "p
 WAVES, BOULDERS = (_letter(BLOCKED, pattern) for pattern in ("waves", "boulders"))
 
 
+_PATCHES = ((TREES, 0.85, 0.22), (PUDDLES, 0.4, 0.08), (WAVES, 0.4, 0.1), (BOULDERS, 0.4, 0.06))
+"""For each kind of terrain: the chance that a map has it, and the largest share of the map that it covers."""
+_DETAIL_STRENGTH = 0.3
+_DETAIL_FREQUENCY = 2.5
+"""A second, finer octave of noise roughens the edges of patches."""
+
+
 def relief(plot: Plot, scale_cells: float) -> FloatTable:
-    """Smooth random heights [y, x] from 0 to 1, with features about this wide."""
+    """Value noise: smooth random heights [y, x] from 0 to 1, with features about `scale_cells` wide."""
     ys = np.arange(plot.height) / scale_cells
     xs = np.arange(plot.width) / scale_cells
-    knots = np.array([[plot.random.random() for _ in range(int(xs[-1]) + 2)] for _ in range(int(ys[-1]) + 2)])
+    heights = np.array([[plot.random.random() for _ in range(int(xs[-1]) + 2)] for _ in range(int(ys[-1]) + 2)])
     for along in (ys, xs):
         before = along.astype(int)
-        part = (along % 1)[:, None]
-        eased = part * part * (3 - 2 * part)
-        knots = (knots[before] * (1 - eased) + knots[before + 1] * eased).T
-    return knots
+        fraction = (along % 1)[:, None]
+        eased = fraction * fraction * (3 - 2 * fraction)
+        heights = (heights[before] * (1 - eased) + heights[before + 1] * eased).T
+    return heights
 
 
 def scatter(plot: Plot, letter: str, share: float, scale_cells: float) -> None:
     """Cover about this share of the map with patches."""
-    heights = relief(plot, scale_cells) + 0.3 * relief(plot, scale_cells / 2.5)
+    heights = relief(plot, scale_cells) + _DETAIL_STRENGTH * relief(plot, scale_cells / _DETAIL_FREQUENCY)
     plot.letters[heights > np.quantile(heights, 1 - share)] = letter
 
 
 def countryside(plot: Plot, scale_cells: float = 6) -> None:
-    """Slow patches on most maps, and impassable ones on some."""
-    for letter, chance, most in ((TREES, 0.85, 0.22), (PUDDLES, 0.4, 0.08), (WAVES, 0.4, 0.1), (BOULDERS, 0.4, 0.06)):
+    """Scatter slow terrain on most maps, and impassable terrain on some."""
+    for letter, chance, max_share in _PATCHES:
         if plot.random.random() < chance:
-            scatter(plot, letter, most * plot.random.uniform(0.5, 1), scale_cells)
+            scatter(plot, letter, max_share * plot.random.uniform(0.5, 1), scale_cells)
 
 
 def river(plot: Plot, width_cells: float) -> None:

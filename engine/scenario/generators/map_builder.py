@@ -16,6 +16,9 @@ def grown(box: Box, cells: int) -> Box:
     return box[0] - cells, box[1] - cells, box[2] + cells, box[3] + cells
 
 
+_PLACEMENT_TRIES = 60
+
+
 class Plot:
     def __init__(self, width: int, height: int, seed: str) -> None:
         self.random = random.Random(seed)
@@ -60,11 +63,14 @@ class Plot:
         on_map = 0 <= x <= self.width - size and 0 <= y <= self.height - size
         return on_map and bool((self.letters[area] == DEFAULT.letter).all() and not self.built_on[area].any())
 
-    def open_spot(self, box: Box, size: int = 1) -> tuple[int, int] | None:
+    def find_open_cell(self, box: Box, size: int = 1) -> tuple[int, int] | None:
         """A random place in a box where a square of this size fits, if a few tries find one."""
         left, top, right, bottom = box
-        for _ in range(60 if min(right - left, bottom - top) + 1 >= size else 0):
-            x, y = self.random.randint(left, right + 1 - size), self.random.randint(top, bottom + 1 - size)
+        if min(right - left, bottom - top) + 1 < size:
+            return None
+        for _ in range(_PLACEMENT_TRIES):
+            x = self.random.randint(left, right + 1 - size)
+            y = self.random.randint(top, bottom + 1 - size)
             if self.is_open(x, y, size):
                 return x, y
         return None
@@ -72,14 +78,15 @@ class Plot:
     def build(self, building_type: str, box: Box) -> None:
         """Put a building somewhere in a box, if there is room."""
         size = BUILDING_TYPES[building_type].size
-        if spot := self.open_spot(box, size):
-            self.built_on[spot[1] : spot[1] + size, spot[0] : spot[0] + size] = True
-            self.buildings.append(Building(building_type, *spot))
+        if cell := self.find_open_cell(box, size):
+            x, y = cell
+            self.built_on[y : y + size, x : x + size] = True
+            self.buildings.append(Building(building_type, x, y))
 
     def land(self, unit_type: str, box: Box, count: int = 1, time: float = 0.0) -> None:
         """Land units on one cell of a box, if it has an open one."""
-        if spot := self.open_spot(box):
-            self.deployments.append(Deployment(unit_type, *spot, count, time))
+        if cell := self.find_open_cell(box):
+            self.deployments.append(Deployment(unit_type, *cell, count, time))
 
     def scenario(self, name: str, description: str = "") -> Scenario:
         return Scenario(

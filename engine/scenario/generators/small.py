@@ -5,7 +5,7 @@ from engine.scenario.generators import landscape
 from engine.scenario.generators.map_builder import Plot
 from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario, Spawn
 
-_UNARMED = [name for name, its in BUILDING_TYPES.items() if not its.dps]
+_UNARMED = [name for name, building_type in BUILDING_TYPES.items() if not building_type.dps]
 
 
 def skirmish(seed: int) -> Scenario:

@@ -10,7 +10,14 @@ from engine.scenario.generators import landscape
 from engine.scenario.generators.map_builder import Box, Plot, grown
 from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
 
-_LEAST_ROOM_CELLS = 5
+_MIN_ROOM_CELLS = 5
+_RETRY_SEED_STEP = 1_000_003
+"""A battery needs a base with a tower. Retries jump this far, so that nearby seeds do not end at the same base."""
+_ATTACKERS_PER_CANNON = 6
+_ROOM_CHANCE = 0.8
+_ROOM_GATE_CHANCE = 0.3
+_MOAT_CHANCE = 0.6
+_SECOND_WAVE_CHANCE = 0.35
 
 
 def base(seed: int) -> Scenario:
@@ -20,9 +27,14 @@ def base(seed: int) -> Scenario:
     landscape.countryside(plot)
     compound = (random.randint(7, 10), random.randint(5, 7), random.randint(27, 30), random.randint(20, 22))
     plot.fill(grown(compound, 2), DEFAULT.letter)
-    rooms = sorted(_rooms(plot, compound), key=lambda room: abs(room[0] + room[2] - 37) + abs(room[1] + room[3] - 27))
+
+    def distance_from_centre(room: Box) -> int:
+        left, top, right, bottom = room
+        return abs(left + right - (plot.width - 1)) + abs(top + bottom - (plot.height - 1))
+
+    rooms = sorted(_rooms(plot, compound), key=distance_from_centre)
     core, *others = rooms
-    others = [room for place, room in enumerate(others) if place < 3 or random.random() < 0.8]
+    others = [room for index, room in enumerate(others) if index < 3 or random.random() < _ROOM_CHANCE]
     weakest = random.randint(0, 1)
     for room in others:
         plot.outline(room, random.choice(plot.walls[weakest : weakest + 3]))
@@ -30,22 +42,22 @@ def base(seed: int) -> Scenario:
     plot.build("hq", grown(core, -1))
     for room in others:
         plot.build(random.choice(("depot", "tower", "tower")), grown(room, -1))
-        if random.random() < 0.3:
+        if random.random() < _ROOM_GATE_CHANCE:
             plot.put_gate(room, plot.walls[0])
     for _ in range(random.randint(1, 3)):
         plot.build("depot", grown(compound, 2))
-    _besiege(plot, camps=random.randint(1, 3), most_of_a_type=4)
+    _deploy_camps(plot, camps=random.randint(1, 3), max_per_type=4)
     return plot.scenario(f"base-{seed}", "Walled compartments round a headquarters.")
 
 
 def battery(seed: int) -> Scenario:
     """A base in which cannons take the place of towers: one, and another for each six attackers."""
-    bases = map(base, itertools.count(seed, 1_000_003))
+    bases = map(base, itertools.count(seed, _RETRY_SEED_STEP))
     scenario = next(each for each in bases if any(building.type == "tower" for building in each.buildings))
     buildings = list(scenario.buildings)
-    towers = [place for place, building in enumerate(buildings) if building.type == "tower"]
-    for place in towers[: 1 + scenario.unit_count // 6]:
-        buildings[place] = msgspec.structs.replace(buildings[place], type="cannon")
+    towers = [index for index, building in enumerate(buildings) if building.type == "tower"]
+    for index in towers[: 1 + scenario.unit_count // _ATTACKERS_PER_CANNON]:
+        buildings[index] = msgspec.structs.replace(buildings[index], type="cannon")
     description = "Walled compartments under the cover of cannons."
     return msgspec.structs.replace(
         scenario, name=f"battery-{seed}", description=description, buildings=tuple(buildings)
@@ -53,14 +65,14 @@ def battery(seed: int) -> Scenario:
 
 
 def _rooms(plot: Plot, box: Box) -> list[Box]:
-    """Cut a box across its longer side, again and again. Neighbours share a wall."""
+    """Split a box into rooms, by cutting across its longer side recursively. Neighbouring rooms share a wall."""
     left, top, right, bottom = box
-    if max(right - left, bottom - top) < 2 * _LEAST_ROOM_CELLS:
+    if max(right - left, bottom - top) < 2 * _MIN_ROOM_CELLS:
         return [box]
     if right - left >= bottom - top:
-        cut = plot.random.randint(left + _LEAST_ROOM_CELLS, right - _LEAST_ROOM_CELLS)
+        cut = plot.random.randint(left + _MIN_ROOM_CELLS, right - _MIN_ROOM_CELLS)
         return _rooms(plot, (left, top, cut, bottom)) + _rooms(plot, (cut, top, right, bottom))
-    cut = plot.random.randint(top + _LEAST_ROOM_CELLS, bottom - _LEAST_ROOM_CELLS)
+    cut = plot.random.randint(top + _MIN_ROOM_CELLS, bottom - _MIN_ROOM_CELLS)
     return _rooms(plot, (left, top, right, cut)) + _rooms(plot, (left, cut, right, bottom))
 
 
@@ -68,34 +80,38 @@ def fort(seed: int) -> Scenario:
     """53 by 41 cells: three rings with weak gates, often a moat, and 12 to 90 units."""
     plot = Plot(53, 41, f"fort {seed}")
     random = plot.random
-    x, y = (26, 20)
+    x, y = plot.width // 2, plot.height // 2
     landscape.countryside(plot, 8)
     stretch = random.randint(0, 5)
     bevel = random.choice((0.5, 0.7, 0.7, 0.8))
-    across, down = np.maximum(np.abs(np.arange(plot.width) - x) - stretch, 0), np.abs(np.arange(plot.height) - y)
+    across = np.maximum(np.abs(np.arange(plot.width) - x) - stretch, 0)
+    down = np.abs(np.arange(plot.height) - y)
     # Whole steps from the keep. The bevel cuts the corners, from a square to nearly a diamond.
     steps = np.maximum(np.maximum(across, down[:, None]), np.rint(bevel * (across + down[:, None])))
-    keep = 4
-    ward = random.randint(8, 9)
-    curtain = random.randint(13, 14)
-    plot.letters[steps <= curtain + 3] = DEFAULT.letter
-    if random.random() < 0.6:
-        plot.letters[(steps > curtain + 1) & (steps <= curtain + 3)] = landscape.WAVES
-    for ring, walls in ((curtain, plot.walls[1:3]), (ward, plot.walls[1:4]), (keep, plot.walls[2:])):
+    inner_ring = 4
+    middle_ring = random.randint(8, 9)
+    outer_ring = random.randint(13, 14)
+    plot.letters[steps <= outer_ring + 3] = DEFAULT.letter
+    if random.random() < _MOAT_CHANCE:
+        plot.letters[(steps > outer_ring + 1) & (steps <= outer_ring + 3)] = landscape.WAVES
+    for ring, walls in ((outer_ring, plot.walls[1:3]), (middle_ring, plot.walls[1:4]), (inner_ring, plot.walls[2:])):
         plot.letters[steps == ring] = random.choice(walls)
         for dx, dy in random.sample(((1, 0), (-1, 0), (0, 1), (0, -1)), random.randint(1, 2)):
             gate_x, gate_y = x + dx * (ring + stretch), y + dy * ring
             plot.fill((gate_x - abs(dy), gate_y - abs(dx), gate_x + abs(dy), gate_y + abs(dx)), plot.walls[0])
     plot.build("hq", (x - 1, y - 1, x + 1, y + 1))
-    for inner, outer, types in ((keep, ward, ("tower",)), (ward, curtain, ("depot", "depot", "tower"))):
+    for inner, outer, types in (
+        (inner_ring, middle_ring, ("tower",)),
+        (middle_ring, outer_ring, ("depot", "depot", "tower")),
+    ):
         sites = np.argwhere(steps == (inner + outer) // 2).tolist()
         for top, left in random.sample(sites, random.randint(3, 6)):
             plot.build(random.choice(types), (left - 1, top - 1, left + 1, top + 1))
-    _besiege(plot, camps=random.randint(2, 4), most_of_a_type=7)
+    _deploy_camps(plot, camps=random.randint(2, 4), max_per_type=7)
     return plot.scenario(f"fort-{seed}", "Three rings of wall, each with a weak gate somewhere.")
 
 
-def _besiege(plot: Plot, camps: int, most_of_a_type: int) -> None:
+def _deploy_camps(plot: Plot, camps: int, max_per_type: int) -> None:
     """Pitch camps on different edges, each with a road to the middle. On some maps a second wave follows."""
     random = plot.random
     right, bottom = plot.width - 2, plot.height - 2
@@ -106,6 +122,6 @@ def _besiege(plot: Plot, camps: int, most_of_a_type: int) -> None:
         landscape.connect(plot, (x, y), (plot.width // 2, plot.height // 2))
         plot.spawns.append(Spawn(x, y))
         for unit_type in random.sample(list(UNIT_TYPES), 3 if camps == 1 else random.randint(2, 3)):
-            plot.land(unit_type, camp, random.randint(most_of_a_type // 2, most_of_a_type))
-    if random.random() < 0.35:
+            plot.land(unit_type, camp, random.randint(max_per_type // 2, max_per_type))
+    if random.random() < _SECOND_WAVE_CHANCE:
         plot.land(random.choice(list(UNIT_TYPES)), camp, random.randint(2, 4), time=random.randint(3, 10))

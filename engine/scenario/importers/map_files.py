@@ -19,7 +19,16 @@ _SPARE_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def read_map(path: str | os.PathLike[str], options: Options | None = None) -> ImportedMap:
-    """Read a Moving AI or Tiled map, square or hex. Raises `ScenarioError`, which is a `ValueError`."""
+    """Read a Moving AI or Tiled map, of squares or hexes. Call `nav_grid` on the result to search it.
+
+    Args:
+        path: A `.map`, `.tmx`, `.tmj` or `.json` file of at most 32 MiB and 2,048 cells a side.
+        options: What is solid in a Tiled map, where its own properties do not say.
+
+    Raises:
+        LayerChoiceNeeded: Nothing says which tiles are solid.
+        ScenarioError: The file cannot be read. This is a `ValueError`.
+    """
     return _read(Path(path), options or Options(), squares_only=False)
 
 
@@ -33,12 +42,21 @@ def _read(path: Path, options: Options, squares_only: bool) -> ImportedMap:
             raise ScenarioError("a Moving AI map has no layers or tiles to choose")
         return read_grid(path)
     except ScenarioError as error:
-        error.args = (f"{path}: {error}",)  # the error keeps its class and its layers
+        error.args = (f"{path}: {error}",)  # Changing it in place keeps its class and its `layers`.
         raise
 
 
 def import_scenario(path: str | os.PathLike[str], options: Options | None = None) -> Scenario:
-    """A square map as a scenario with no buildings or units yet. `LayerChoiceNeeded` asks for `options`."""
+    """Read a map of square cells as a scenario that has no buildings or units yet.
+
+    Args:
+        path: A map file, as for `read_map`.
+        options: What is solid in a Tiled map, where its own properties do not say.
+
+    Raises:
+        LayerChoiceNeeded: Nothing says which tiles are solid.
+        ScenarioError: The file cannot be read, or is a hex map.
+    """
     imported = _read(Path(path), options or Options(), squares_only=True)
     registered = registered_kinds()
     own = [kind for kind in imported.kinds if kind != registered[kind.letter]]

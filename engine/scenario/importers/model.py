@@ -12,7 +12,7 @@ from engine.grid.layouts import LayoutName
 from engine.kernels import IntTable
 from engine.nav.navgrid import NavGrid
 from engine.scenario import limits
-from engine.scenario.errors import ScenarioError, cause_of, show, suggest
+from engine.scenario.errors import ScenarioError, cause_of, format_value, suggest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,10 +20,13 @@ class Options:
     """What is solid in a Tiled map. It overrules the tiles' own properties."""
 
     wall_layers: Sequence[str] = ()
+    """The names of the layers or groups whose tiles become breakable walls."""
     rock_layers: Sequence[str] = ()
+    """The names of the layers or groups whose tiles become rock, which cannot be broken."""
     wall_tiles: Sequence[int] = ()
+    """The global ids of the tiles that become walls, as in the map's data."""
     rock_tiles: Sequence[int] = ()
-    """Tiles go by their global ids, as in the map's data."""
+    """The global ids of the tiles that become rock."""
     wall_kind: str | None = None
     """The name or letter of the kind that walls become; by default the weakest."""
     open_ground: bool = False
@@ -31,23 +34,31 @@ class Options:
 
 
 class LayerChoiceNeeded(ScenarioError):
-    """Nothing says what is solid. Ask the user to choose from `layers`, and try again with `Options`."""
+    """Nothing in a Tiled map says what is solid. Let the user choose from `layers`, and try again with `Options`.
+
+    Args:
+        message: The text of the error.
+        layers: The names to choose from.
+    """
 
     def __init__(self, message: str, layers: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.layers = tuple(layers)
+        """The names of the map's tile layers."""
 
 
 @dataclass(frozen=True, eq=False)
 class ImportedMap:
-    """What `read_map` gives."""
+    """A map that `read_map` has read."""
 
     kinds: tuple[CellKind, ...]
     cells: IntTable
-    """An array [y, x] of places in `kinds`."""
+    """An array [y, x] of indices into `kinds`."""
     layout: LayoutName = "square-8"
+    """The shape of the map's cells."""
 
     def nav_grid(self) -> NavGrid:
+        """Make a new `NavGrid` with the map's costs, walls and layout."""
         cost = np.array([math.inf if kind.access == BLOCKED else kind.cost for kind in self.kinds])
         return NavGrid(cost[self.cells], np.array([kind.hp for kind in self.kinds])[self.cells], layout=self.layout)
 
@@ -60,7 +71,7 @@ def kind_named(name: str) -> CellKind:
     kinds = {kind.name: kind for kind in registered_kinds().values()}
     if kind := kinds.get(name.strip().lower()) or registered_kinds().get(name):
         return kind
-    raise ScenarioError(f"there is no cell kind {show(name)}; {suggest(name, kinds)}")
+    raise ScenarioError(f"there is no cell kind {format_value(name)}; {suggest(name, kinds)}")
 
 
 def wall_kind(options: Options) -> CellKind:
@@ -76,7 +87,7 @@ def plain_kinds() -> tuple[CellKind, CellKind]:
 
 def check_size(width: int, height: int) -> None:
     if not (0 < width <= limits.MAP_SIDE and 0 < height <= limits.MAP_SIDE):
-        size = f"{show(width)} by {show(height)}"
+        size = f"{format_value(width)} by {format_value(height)}"
         raise ScenarioError(f"the map is {size}; a side runs from 1 to the limit of {limits.MAP_SIDE:,}")
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.scenario import limits
-from engine.scenario.errors import ScenarioError, naming, show
+from engine.scenario.errors import ScenarioError, format_value, naming
 from engine.scenario.importers.model import ImportedMap, check_size, plain_kinds, read_text
 
 _OPEN = ".GS"
@@ -21,19 +21,23 @@ _HEADER_LINES = 8
 
 
 class Problem(NamedTuple):
+    """One start and goal from a Moving AI `.scen` file."""
+
     start: tuple[int, int]
+    """The cell (x, y) to start from."""
     goal: tuple[int, int]
+    """The cell (x, y) to reach."""
     length: float
-    """Of the shortest path, as the file gives it."""
+    """The length of the shortest path in cells, as the file gives it."""
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Those that are not blank, with their numbers. One at a time, since a wrong file may hold millions."""
+    """Yield each line that is not blank, with its number. A wrong file may have millions, so no list is made."""
     text = read_text(path)
     number = 1
     counted = 0
     for line in re.finditer(r"\S.*", text):
-        number = number + text.count("\n", counted, line.start())
+        number += text.count("\n", counted, line.start())
         counted = line.start()
         yield number, line[0].rstrip()
 
@@ -41,7 +45,8 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 def read_grid(path: Path) -> ImportedMap:
     lines = list(itertools.islice(_lines(path), _HEADER_LINES + limits.MAP_SIDE + 1))
     end = next((i for i, (_, line) in enumerate(lines[:_HEADER_LINES]) if line.lower() == "map"), 0)
-    header = dict(re.findall(r"(?m)^(width|height)\s+([0-9]{1,30})$", "\n".join(t.lower() for _, t in lines[:end])))
+    header_text = "\n".join(line.lower() for _, line in lines[:end])
+    header = dict(re.findall(r"(?m)^(width|height)\s+([0-9]{1,30})$", header_text))
     if len(header) < 2:
         raise ScenarioError("a Moving AI map begins with the lines 'type octile', 'height N', 'width N' and 'map'")
     width, height = int(header["width"]), int(header["height"])
@@ -52,8 +57,8 @@ def read_grid(path: Path) -> ImportedMap:
             f"the header says height {height}, but {len(rows) if len(rows) < height else 'more'} rows follow"
         )
     for number, row in rows:
-        if stranger := row.strip(_OPEN + _CLOSED)[:1]:
-            raise ScenarioError(f"line {number}: unknown letter {stranger!r}; the format has {_OPEN}{_CLOSED}")
+        if unknown := row.strip(_OPEN + _CLOSED)[:1]:
+            raise ScenarioError(f"line {number}: unknown letter {unknown!r}; the format has {_OPEN}{_CLOSED}")
         if len(row) != width:
             raise ScenarioError(f"line {number}: has {len(row)} cells, but the header says width {width}")
     letters = np.frombuffer("".join(row for _, row in rows).encode(), np.uint8).reshape(height, width)
@@ -61,7 +66,14 @@ def read_grid(path: Path) -> ImportedMap:
 
 
 def read_problems(path: str | os.PathLike[str]) -> list[Problem]:
-    """The problems of a `.scen` file."""
+    """Read the benchmark problems that go with a Moving AI map.
+
+    Args:
+        path: A `.scen` file of at most 32 MiB.
+
+    Raises:
+        ScenarioError: The file cannot be read. This is a `ValueError`.
+    """
     with naming(os.fspath(path)):
         lines = _lines(Path(path))
         if not next(lines, (0, ""))[1].lower().startswith("version"):
@@ -72,14 +84,14 @@ def read_problems(path: str | os.PathLike[str]) -> list[Problem]:
 def _problem(number: int, line: str) -> Problem:
     try:
         _bucket, rest = line.split(None, 1)
-        _name, *whole, last = rest.rsplit(None, 7)  # from the right, since a map's name may hold spaces
-        width, height, x, y, goal_x, goal_y = map(int, whole)
+        _name, *integers, last = rest.rsplit(None, 7)  # Split from the right, since a map's name may hold spaces.
+        width, height, x, y, goal_x, goal_y = map(int, integers)
         length = float(last)
     except ValueError:
         fields = "bucket, map, width, height, start x and y, goal x and y, length"
-        raise ScenarioError(f"line {number}: {show(line)} is not nine fields: {fields}") from None
+        raise ScenarioError(f"line {number}: {format_value(line)} is not nine fields: {fields}") from None
     if min(x, y, goal_x, goal_y) < 0 or max(x, goal_x) >= width or max(y, goal_y) >= height:
-        raise ScenarioError(f"line {number}: a cell is off the {show(width)} by {show(height)} map")
+        raise ScenarioError(f"line {number}: a cell is off the {format_value(width)} by {format_value(height)} map")
     if not 0 <= length < math.inf:
         raise ScenarioError(f"line {number}: the length must be finite and at least 0, not {length}")
     return Problem((x, y), (goal_x, goal_y), length)

@@ -1,4 +1,4 @@
-"""What a Tiled map's tiles mean."""
+"""Turns a Tiled map's tiles into cell kinds."""
 
 import contextlib
 import dataclasses
@@ -13,7 +13,7 @@ import numpy as np
 from engine.grid.kinds import BLOCKED, DEFAULT, CellKind
 from engine.grid.layouts import LayoutName
 from engine.scenario import limits
-from engine.scenario.errors import ScenarioError, show, suggest
+from engine.scenario.errors import ScenarioError, format_value, suggest
 from engine.scenario.importers.model import (
     ImportedMap,
     LayerChoiceNeeded,
@@ -25,42 +25,46 @@ from engine.scenario.importers.model import (
 )
 from engine.scenario.importers.tiled_files import (
     FLAGS,
+    Chunk,
     Layer,
-    Piece,
     Properties,
     Tilesets,
-    pieces_of,
+    chunks_of,
     tile_layers,
     tiles_in,
 )
-from engine.scenario.importers.tiled_trees import Node, Trees
+from engine.scenario.importers.tiled_trees import Node, TreeReader
 
-_MOST_TILES = 16 * limits.MAP_SIDE**2
-_MOST_PIECES = 100_000
-_DAMAGE = (ValueError, TypeError, AttributeError, OverflowError, RecursionError, ExpatError, zlib.error)
+_MAX_TILES = 16 * limits.MAP_SIDE**2
+_MAX_CHUNKS = 100_000
+_LISTED_LAYERS = 32
+_QUOTED_CHARACTERS = 200
+_PARSE_ERRORS = (ValueError, TypeError, AttributeError, OverflowError, RecursionError, ExpatError, zlib.error)
 
 
 def read_tiled(path: Path, options: Options, squares_only: bool) -> ImportedMap:
     try:
-        trees = Trees()
-        tree = trees.read(path)
+        reader = TreeReader()
+        tree = reader.read(path)
         layout = _layout(tree)
         if squares_only and layout != "square-8":
             raise ScenarioError("is a hex map, and battles are on squares; engine.read_map reads it for the library")
-        return _paint(tree, Tilesets(tree, path.parent, trees), options, layout)
+        return _merge_layers(tree, Tilesets(tree, path.parent, reader), options, layout)
     except ScenarioError:
         raise
     except KeyError as error:
         raise ScenarioError(f"is not a whole Tiled map: {error} is missing") from None
-    except _DAMAGE as error:
-        raise ScenarioError(f"is damaged, or not a Tiled map: {str(error)[:200]}") from None
+    except _PARSE_ERRORS as error:
+        raise ScenarioError(f"is damaged, or not a Tiled map: {str(error)[:_QUOTED_CHARACTERS]}") from None
 
 
 def _layout(tree: Node) -> LayoutName:
     if tree["orientation"] in ("orthogonal", "isometric"):
         return "square-8"
     if tree["orientation"] != "hexagonal":
-        raise ScenarioError(f"{show(tree['orientation'])} maps are not read; orthogonal, isometric and hexagonal are")
+        raise ScenarioError(
+            f"{format_value(tree['orientation'])} maps are not read; orthogonal, isometric and hexagonal are"
+        )
     top = "flat" if tree.get("staggeraxis") == "x" else "pointy"
     return cast(LayoutName, f"{top}-{'even' if tree.get('staggerindex') == 'even' else 'odd'}")
 
@@ -70,28 +74,28 @@ def _kind_from(properties: Properties, wall: CellKind) -> CellKind | None:
         return kind_named(properties["kind"])
     if flag := next((name for name in FLAGS if properties.get(name, "").lower() in ("true", "1")), None):
         return wall if flag == "wall" else first_kind(BLOCKED)
-    return _ground_costing(properties["cost"]) if "cost" in properties else None
+    return _ground_with_cost(properties["cost"]) if "cost" in properties else None
 
 
-def _ground_costing(text: str) -> CellKind:
+def _ground_with_cost(text: str) -> CellKind:
     with contextlib.suppress(ValueError):
-        if limits.SLOWEST <= (cost := float(text)) <= limits.FASTEST:
+        if limits.MIN_RATE <= (cost := float(text)) <= limits.MAX_RATE:
             return DEFAULT if cost == DEFAULT.cost else dataclasses.replace(DEFAULT, name=f"cost {cost:g}", cost=cost)
     raise ScenarioError(
-        f"a cost is {show(text)}; give a number within the limits {limits.SLOWEST} and {limits.FASTEST}"
+        f"a cost is {format_value(text)}; give a number within the limits {limits.MIN_RATE} and {limits.MAX_RATE}"
     )
 
 
-class _Meanings:
-    """What a tile on a layer becomes. Options overrule the tile's properties, and those overrule the layer's."""
+class _KindResolver:
+    """Decides which kind a tile becomes. Options overrule the tile's properties, and those overrule the layer's."""
 
     def __init__(self, layers: list[Layer], tilesets: Tilesets, options: Options) -> None:
         self._tilesets = tilesets
         self._wall = wall_kind(options)
         rock = first_kind(BLOCKED)
         names = list(dict.fromkeys(name for layer in layers for name in layer.names))
-        walls = _named(options.wall_layers, names)
-        rocks = _named(options.rock_layers, names)
+        walls = _resolve_layer_names(options.wall_layers, names)
+        rocks = _resolve_layer_names(options.rock_layers, names)
         if walls & rocks or set(options.wall_tiles) & set(options.rock_tiles):
             raise ScenarioError("a layer or tile is given as both wall and rock; choose one")
         self._by_layer = dict.fromkeys(walls, self._wall) | dict.fromkeys(rocks, rock)
@@ -106,51 +110,53 @@ class _Meanings:
         return _kind_from(own, self._wall) or _kind_from(layer.properties | own, self._wall)
 
 
-def _named(typed: Sequence[str], names: list[str]) -> set[str]:
-    """The layers and groups that were meant. Letter case counts only where it tells two apart."""
+def _resolve_layer_names(typed: Sequence[str], names: list[str]) -> set[str]:
+    """The layers and groups that the user's names refer to. Letter case matters only where it tells two apart."""
     meant: set[str] = set()
     for word in [typed] if isinstance(typed, str) else typed:
         if not (alike := [name for name in names if name.strip().casefold() == word.strip().casefold()]):
-            raise ScenarioError(f"has no tile layer {show(word)}; {suggest(word, names)}")
+            raise ScenarioError(f"has no tile layer {format_value(word)}; {suggest(word, names)}")
         meant.update([word] if word in alike else alike)
     return meant
 
 
-def _bounds(tree: Node, pieces: list[Piece]) -> tuple[int, int, int, int]:
+def _bounds(tree: Node, chunks: list[Chunk]) -> tuple[int, int, int, int]:
     """Left, top, width and height. The corner stays even, so that a hex map's odd rows stay odd."""
-    pieces = pieces or [Piece(0, 0, int(tree["width"]), int(tree["height"]), "")]
-    left, top = min(piece.x for piece in pieces) & ~1, min(piece.y for piece in pieces) & ~1
-    width = max(piece.x + piece.width for piece in pieces) - left
-    height = max(piece.y + piece.height for piece in pieces) - top
+    chunks = chunks or [Chunk(0, 0, int(tree["width"]), int(tree["height"]), "")]
+    left = min(chunk.x for chunk in chunks) & ~1
+    top = min(chunk.y for chunk in chunks) & ~1
+    width = max(chunk.x + chunk.width for chunk in chunks) - left
+    height = max(chunk.y + chunk.height for chunk in chunks) - top
     check_size(width, height)
-    if len(pieces) > _MOST_PIECES or sum(abs(piece.width * piece.height) for piece in pieces) > _MOST_TILES:
-        raise ScenarioError(f"its layers are over the limit of {_MOST_TILES:,} tiles or {_MOST_PIECES:,} chunks")
+    if len(chunks) > _MAX_CHUNKS or sum(abs(chunk.width * chunk.height) for chunk in chunks) > _MAX_TILES:
+        raise ScenarioError(f"its layers are over the limit of {_MAX_TILES:,} tiles or {_MAX_CHUNKS:,} chunks")
     return left, top, width, height
 
 
-def _paint(tree: Node, tilesets: Tilesets, options: Options, layout: LayoutName) -> ImportedMap:
+def _merge_layers(tree: Node, tilesets: Tilesets, options: Options, layout: LayoutName) -> ImportedMap:
     """Higher layers paint over lower ones, except where their tiles say nothing."""
     layers = list(tile_layers(tree))
     infinite = tree.get("infinite") in ("1", True)
-    meanings = _Meanings(layers, tilesets, options)
-    pieces = [(layer, piece) for layer in layers for piece in pieces_of(layer, infinite)]
-    left, top, width, height = _bounds(tree, [piece for _, piece in pieces])
+    resolver = _KindResolver(layers, tilesets, options)
+    chunks = [(layer, chunk) for layer in layers for chunk in chunks_of(layer, infinite)]
+    left, top, width, height = _bounds(tree, [chunk for _, chunk in chunks])
     cells = np.zeros((height, width), np.int32)
-    places = {DEFAULT: 0}
+    kind_indices = {DEFAULT: 0}
     marked = bool(options.wall_layers or options.rock_layers)
     unused = {*options.wall_tiles, *options.rock_tiles}
-    for layer, piece in pieces:
-        ids, index = np.unique(tiles_in(layer, piece), return_inverse=True)
-        kinds = meanings.kinds(layer, ids.tolist())
-        paint = np.array([places.setdefault(kind, len(places)) if kind else -1 for kind in kinds], np.int32)
-        paint = paint[index].reshape(piece.height, piece.width)
-        np.copyto(cells[piece.y - top :, piece.x - left :][: piece.height, : piece.width], paint, where=paint >= 0)
+    for layer, chunk in chunks:
+        ids, index = np.unique(tiles_in(layer, chunk), return_inverse=True)
+        kinds = resolver.kinds(layer, ids.tolist())
+        paint = np.array([kind_indices.setdefault(kind, len(kind_indices)) if kind else -1 for kind in kinds], np.int32)
+        paint = paint[index].reshape(chunk.height, chunk.width)
+        x, y = chunk.x - left, chunk.y - top
+        np.copyto(cells[y : y + chunk.height, x : x + chunk.width], paint, where=paint >= 0)
         marked = marked or any(kinds)
         unused = unused.difference(ids.tolist())
     if unused:
         raise ScenarioError(f"no layer holds tile {min(unused)}; give a tile's id plus its tileset's firstgid")
     if not (marked or options.open_ground):
         names = list(dict.fromkeys(layer.names[0] for layer in layers))
-        listed = ", ".join(map(show, names[:32])) or "(it has none)"
+        listed = ", ".join(map(format_value, names[:_LISTED_LAYERS])) or "(it has none)"
         raise LayerChoiceNeeded(f"no tile property says what is wall or rock; choose from the layers {listed}", names)
-    return ImportedMap(tuple(places), cells, layout)
+    return ImportedMap(tuple(kind_indices), cells, layout)

@@ -14,28 +14,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels import IntTable
-from engine.scenario.errors import ScenarioError, naming, show
+from engine.scenario.errors import ScenarioError, format_value, naming
 from engine.scenario.importers.model import check_size
-from engine.scenario.importers.tiled_trees import Node, Trees
+from engine.scenario.importers.tiled_trees import Node, TreeReader
 
 Properties: TypeAlias = dict[str, str]
 FLAGS = ("wall", "blocked", "solid", "collides")
-_MEANINGFUL = ("kind", "cost", *FLAGS)
+_USED_PROPERTIES = ("kind", "cost", *FLAGS)
 _ID_BITS = 0x0FFFFFFF
 """The four bits above say how a tile is flipped or turned."""
-_MOST_DIFFERENT_TILES = 100_000
+_DETECT_HEADER = 32
+"""Makes zlib accept both zlib and gzip data."""
+_MAX_DISTINCT_TILES = 100_000
 
 
 class Layer(NamedTuple):
     names: tuple[str, ...]
-    """Its own, and then those of the groups round it."""
+    """The layer's own name, followed by those of the groups that contain it."""
     properties: Properties
-    """With those of its groups."""
+    """Its properties, including those inherited from its groups."""
     node: Node
 
 
-class Piece(NamedTuple):
-    """A whole layer, or a chunk of an infinite map's."""
+class Chunk(NamedTuple):
+    """A rectangle of tiles: a whole layer, or one chunk of an infinite map's layer."""
 
     x: int
     y: int
@@ -45,93 +47,105 @@ class Piece(NamedTuple):
 
 
 def properties_of(node: Node) -> Properties:
-    """Those that mean something here. A class named like a flag sets it, and a class's members count as properties."""
+    """A node's properties that the importer uses.
+
+    A class named like one of `FLAGS` sets that flag, and the members of a class count as properties.
+    """
     # A tile's class is stored as "class" by Tiled 1.9, and as "type" before and since.
-    its_class = str(node.get("class") or node.get("type")).lower()
-    found: dict[str, Any] = {its_class: True} if its_class in FLAGS else {}
+    class_name = str(node.get("class") or node.get("type")).lower()
+    found: dict[str, Any] = {class_name: True} if class_name in FLAGS else {}
     for each in node.get("properties", []):
         value = each.get("value", "")
         found |= value if isinstance(value, dict) else {each["name"]: value}
     tidied = ((name.strip().lower(), str(value).strip()) for name, value in found.items())
-    return {name: value for name, value in tidied if value and name in _MEANINGFUL}
+    return {name: value for name, value in tidied if value and name in _USED_PROPERTIES}
 
 
 class Tilesets:
     """A tileset's own file is read only if the map uses one of its tiles."""
 
-    def __init__(self, tree: Node, folder: Path, trees: Trees) -> None:
+    def __init__(self, tree: Node, folder: Path, reader: TreeReader) -> None:
         self._entries = sorted(tree.get("tilesets", []), key=lambda entry: int(entry["firstgid"]))
         self._first_ids = [int(entry["firstgid"]) for entry in self._entries]
         self._folder = folder
-        self._trees = trees
+        self._reader = reader
         self._tiles: dict[str | int, dict[int, Properties]] = {}
         self._seen: dict[int, Properties] = {}
 
     def properties(self, global_id: int) -> Properties:
         if global_id not in self._seen:
-            if len(self._seen) == _MOST_DIFFERENT_TILES:
-                raise ScenarioError(f"it uses more different tiles than the limit of {_MOST_DIFFERENT_TILES:,}")
-            place = bisect.bisect_right(self._first_ids, global_id) - 1
-            found = self._tiles_of(place).get(global_id - self._first_ids[place]) if place >= 0 else None
+            if len(self._seen) == _MAX_DISTINCT_TILES:
+                raise ScenarioError(f"it uses more different tiles than the limit of {_MAX_DISTINCT_TILES:,}")
+            index = bisect.bisect_right(self._first_ids, global_id) - 1
+            found = self._tiles_of(index).get(global_id - self._first_ids[index]) if index >= 0 else None
             self._seen[global_id] = found or {}
         return self._seen[global_id]
 
-    def _tiles_of(self, place: int) -> dict[int, Properties]:
-        tileset = self._entries[place]
+    def _tiles_of(self, index: int) -> dict[int, Properties]:
+        tileset = self._entries[index]
         source = tileset.get("source")
-        if (key := source or place) not in self._tiles:
+        if (key := source or index) not in self._tiles:
             if source:
-                with naming(f"its tileset {show(source)}"):
-                    tileset = self._trees.read(self._folder / source)
+                with naming(f"its tileset {format_value(source)}"):
+                    tileset = self._reader.read(self._folder / source)
             self._tiles[key] = {int(tile["id"]): properties_of(tile) for tile in tileset.get("tiles", [])}
         return self._tiles[key]
 
 
 def tile_layers(tree: Node, group: Layer | None = None) -> Iterator[Layer]:
-    """From the bottom up, those in groups included."""
+    """Yield the tile layers from the bottom up, including those inside groups."""
     names, properties = group[:2] if group else ((), {})
     for node in tree.get("layers", []):
         layer = Layer((str(node.get("name", "")), *names), properties | properties_of(node), node)
-        yield from [layer] if node.get("type") == "tilelayer" else tile_layers(node, layer)
+        if node.get("type") == "tilelayer":
+            yield layer
+        else:
+            yield from tile_layers(node, layer)
 
 
-def pieces_of(layer: Layer, infinite: bool) -> list[Piece]:
+def chunks_of(layer: Layer, infinite: bool) -> list[Chunk]:
     """An infinite map's layer is stored in chunks, and an empty one has none."""
-    parts = layer.node.get("chunks", [] if infinite and not str(layer.node.get("data", "")).strip() else [layer.node])
+    is_empty = infinite and not str(layer.node.get("data", "")).strip()
+    parts = layer.node.get("chunks", [] if is_empty else [layer.node])
     return [
-        Piece(int(part.get("x", 0)), int(part.get("y", 0)), int(part["width"]), int(part["height"]), part["data"])
+        Chunk(int(part.get("x", 0)), int(part.get("y", 0)), int(part["width"]), int(part["height"]), part["data"])
         for part in parts
     ]
 
 
-def tiles_in(layer: Layer, piece: Piece) -> IntTable:
+def tiles_in(layer: Layer, chunk: Chunk) -> IntTable:
     """Global ids [y, x], with 0 for no tile."""
-    check_size(piece.width, piece.height)
-    count = piece.width * piece.height
-    tiles = (
-        _unpacked(layer, piece.data, count) if layer.node.get("encoding") == "base64" else _listed(piece.data, count)
-    )
+    check_size(chunk.width, chunk.height)
+    count = chunk.width * chunk.height
+    if layer.node.get("encoding") == "base64":
+        tiles = _decode_base64(layer, chunk.data, count)
+    else:
+        tiles = _decode_list(chunk.data, count)
     if tiles is None or tiles.shape != (count,):
-        raise ScenarioError(f"layer {show(layer.names[0])} does not hold its {piece.width} by {piece.height} tiles")
+        raise ScenarioError(
+            f"layer {format_value(layer.names[0])} does not hold its {chunk.width} by {chunk.height} tiles"
+        )
     if tiles.min() < 0 or tiles.max() >= 2**32:
-        raise ScenarioError(f"layer {show(layer.names[0])} holds a number that is no tile's id")
-    return (tiles & _ID_BITS).astype(np.int32).reshape(piece.height, piece.width)
+        raise ScenarioError(f"layer {format_value(layer.names[0])} holds a number that is no tile's id")
+    return (tiles & _ID_BITS).astype(np.int32).reshape(chunk.height, chunk.width)
 
 
-def _listed(data: str | list[int], count: int) -> NDArray[Any] | None:
+def _decode_list(data: str | list[int], count: int) -> NDArray[Any] | None:
     if isinstance(data, str):
         return np.fromiter(map(int, data.split(",")), np.int64) if data.count(",") == count - 1 else None
     return np.fromiter(data, np.int64) if len(data) == count else None
 
 
-def _unpacked(layer: Layer, data: Any, count: int) -> NDArray[Any] | None:
+def _decode_base64(layer: Layer, data: Any, count: int) -> NDArray[Any] | None:
     packed = base64.b64decode(data)
     compression = layer.node.get("compression")
     if compression in ("zlib", "gzip"):
-        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+        unpacker = zlib.decompressobj(zlib.MAX_WBITS | _DETECT_HEADER)
         packed = unpacker.decompress(packed, 4 * count + 1)
-        if not unpacker.eof:  # too long, or cut off before its checksum
+        if not unpacker.eof:  # The data is too long, or is cut off before its checksum.
             return None
     elif compression:
-        raise ScenarioError(f"{show(compression)} compression is not read; save the map with CSV, zlib or gzip layers")
+        raise ScenarioError(
+            f"{format_value(compression)} compression is not read; save the map with CSV, zlib or gzip layers"
+        )
     return np.frombuffer(packed, "<u4") if len(packed) == 4 * count else None

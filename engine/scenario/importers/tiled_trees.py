@@ -12,8 +12,8 @@ from engine.scenario.importers.model import read_text
 Node: TypeAlias = dict[str, Any]
 """A part of a file, in the shape of Tiled's JSON."""
 
-_MOST_PARTS = 500_000
-_DEEPEST = 100
+_MAX_PARTS = 500_000
+_MAX_DEPTH = 100
 _LISTS = {
     "tileset": "tilesets",
     "tile": "tiles",
@@ -24,7 +24,7 @@ _LISTS = {
 }
 
 
-class Trees:
+class TreeReader:
     """Reads a map and its tilesets. The limit on a file's size holds for all of them together."""
 
     def __init__(self) -> None:
@@ -39,8 +39,8 @@ class Trees:
 
 
 def _check_parts(count: int) -> None:
-    if count > _MOST_PARTS:
-        raise ScenarioError(f"it has more layers, objects and other parts than the limit of {_MOST_PARTS:,}")
+    if count > _MAX_PARTS:
+        raise ScenarioError(f"it has more layers, objects and other parts than the limit of {_MAX_PARTS:,}")
 
 
 def _from_json(text: str) -> Node:
@@ -49,7 +49,7 @@ def _from_json(text: str) -> Node:
 
 
 def _from_xml(text: str) -> Node:
-    builder = _Builder()
+    builder = _XmlTreeBuilder()
     parser = expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler = builder.start
@@ -64,7 +64,7 @@ def _refuse_declaration(*_declaration: object) -> None:
     raise ScenarioError("it declares XML entities or attributes, which can grow past any limit; Tiled writes none")
 
 
-class _Builder:
+class _XmlTreeBuilder:
     """Unlike an element tree, it keeps one number for each tile of a layer, and nothing of the objects."""
 
     def __init__(self) -> None:
@@ -87,8 +87,8 @@ class _Builder:
                 node = outer
             elif tag in _LISTS:
                 outer.setdefault(_LISTS[tag], []).append(node)
-        if len(self._open) >= _DEEPEST:
-            raise ScenarioError(f"its elements are nested past the limit of {_DEEPEST}")
+        if len(self._open) >= _MAX_DEPTH:
+            raise ScenarioError(f"its elements are nested past the limit of {_MAX_DEPTH}")
         self._open.append((tag, node, []))
 
     def add_text(self, text: str) -> None:
