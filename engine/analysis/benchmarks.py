@@ -21,6 +21,8 @@ Job: TypeAlias = Callable[[tuple[int, int]], Any]
 FIELD_SIZES = ((40, 28), (100, 100), (512, 512))
 OURS = "breachline"
 _ROUNDS = 8
+_CELLS_PER_ROUND = 160_000
+"""A round covers about this many cells, so a small size gets more maps."""
 
 
 def random_costs(width: int, height: int, seed: int) -> FloatTable:
@@ -92,13 +94,14 @@ def field_milliseconds(width: int, height: int) -> dict[str, float]:
     The libraries take turns, and maps and goals rotate: repeating one search trains the branch predictor.
     """
     makers = {OURS: _ours} | {name: maker for name, maker in _PEERS.items() if name not in missing_peers()}
-    maps = [random_costs(width, height, seed) for seed in range(min(64, max(2, 160_000 // (width * height))))]
+    map_count = min(64, max(2, _CELLS_PER_ROUND // (width * height)))
+    maps = [random_costs(width, height, seed) for seed in range(map_count)]
     jobs = {name: [maker(cost) for cost in maps] for name, maker in makers.items()}
     best = dict.fromkeys(jobs, math.inf)
     for turn in range(_ROUNDS):
         goal = (width // 2 + turn % 3 - 1, height // 2 + turn // 3 - 1)
-        for name, its_jobs in jobs.items():
-            best[name] = min(best[name], _mean_milliseconds(its_jobs, goal))
+        for name, library_jobs in jobs.items():
+            best[name] = min(best[name], _mean_milliseconds(library_jobs, goal))
     return best
 
 

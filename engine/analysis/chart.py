@@ -14,8 +14,12 @@ _FIGURES_PX = 150
 _LINE_PX = 56
 _MARGIN_PX = 50
 _HEADING_PX = 190
-_MOST_PANELS = 8
-_MOST_LETTERS = 40
+_MIN_WIDTH_PX = 1500
+"""Leaves room for the heading."""
+_GOLDEN_RATIO = 0.618
+"""Its multiples spread the dots evenly over a bar's height."""
+_MAX_PANELS = 8
+_MAX_TITLE_LETTERS = 40
 _WIDEST_OCTAVES = 4
 _PAPER = "#fffdf8"
 _INK = "#342634"
@@ -28,19 +32,19 @@ _SLOWER = ("#bfd0e0", "#51708f")
 
 def draw_chart(rows: Sequence[Row]) -> Image.Image:
     groups = by_group(rows)
-    panels = groups if len(groups) <= _MOST_PANELS else {"all": list(rows)}
+    panels = groups if len(groups) <= _MAX_PANELS else {"all": list(rows)}
     columns = min(len(panels), 2)
     panel_px = (len(rows[0].results) + 3) * _LINE_PX
-    size = max(columns * _PANEL_PX, 1500) + 2 * _MARGIN_PX, _HEADING_PX + math.ceil(len(panels) / columns) * panel_px
-    picture = Image.new("RGB", size, _PAPER)
-    chart = _Chart(picture, rows, (size[0] - 2 * _MARGIN_PX) // columns)
+    width_px = max(columns * _PANEL_PX, _MIN_WIDTH_PX) + 2 * _MARGIN_PX
+    height_px = _HEADING_PX + math.ceil(len(panels) / columns) * panel_px
+    picture = Image.new("RGB", (width_px, height_px), _PAPER)
+    chart = _Chart(picture, rows, (width_px - 2 * _MARGIN_PX) // columns)
     chart.write(_MARGIN_PX, 64, "Time to win, over that of the best other planner", 50, _INK, "lm")
-    key = "Left of 1 is quicker. Bars are geometric means, dots are maps, and crosses are battles not won."
-    chart.write(_MARGIN_PX, 126, key, 30, _FAINT, "lm")
-    for place, (group, its) in enumerate(panels.items()):
-        chart.panel(
-            _MARGIN_PX + place % columns * chart.width_px, _HEADING_PX + place // columns * panel_px, group, its
-        )
+    legend = "Left of 1 is quicker. Bars are geometric means, dots are maps, and crosses are battles not won."
+    chart.write(_MARGIN_PX, 126, legend, 30, _FAINT, "lm")
+    for index, (group, group_rows) in enumerate(panels.items()):
+        row, column = divmod(index, columns)
+        chart.panel(_MARGIN_PX + column * chart.width_px, _HEADING_PX + row * panel_px, group, group_rows)
     return picture.reduce(2)
 
 
@@ -63,7 +67,7 @@ class _Chart:
 
     def panel(self, left: int, top: int, group: str, rows: Sequence[Row]) -> None:
         modes = " and ".join(sorted({"on" if row.stacking else "off" for row in rows}, reverse=True))
-        title = f"{group[:_MOST_LETTERS]}: {len(rows)} map{'s' * (len(rows) > 1)}, stacking {modes}"
+        title = f"{group[:_MAX_TITLE_LETTERS]}: {len(rows)} map{'s' if len(rows) > 1 else ''}, stacking {modes}"
         self.write(left, top + _LINE_PX / 2, title, 34, _INK, "lm")
         bottom = top + (len(rows[0].results) + 1) * _LINE_PX + 12
         for octave in range(self._low, self._high + 1):
@@ -76,17 +80,17 @@ class _Chart:
             self.write(left + _LABELS_PX - 24, y, planner[:14], 30, _INK, "rm")
             if mean is not None:
                 self._bar(left, y, mean, planner, rows)
-                figure = f"{'>' * standing.is_lower_bound}{mean:.2f}"
+                figure = f">{mean:.2f}" if standing.is_lower_bound else f"{mean:.2f}"
                 self.write(left + self.width_px - _FIGURES_PX + 20, y, figure, 30, _INK, "lm")
 
     def _bar(self, left: int, y: float, mean: float, planner: str, rows: Sequence[Row]) -> None:
         bar, dots = _QUICKER if mean < 1 else _SLOWER
         start, end = sorted((self._x(left, 1), self._x(left, mean)))
         self._draw.rectangle((start, y - 19, end, y + 19), bar)
-        for place, row in enumerate(rows):
+        for index, row in enumerate(rows):
             if (ratio := row.ratio(planner)) is not None:
-                spot = self._x(left, ratio), y + (place * 0.618 % 1 - 0.5) * 26
+                centre = self._x(left, ratio), y + (index * _GOLDEN_RATIO % 1 - 0.5) * 26
                 if row.results[planner].outcome == "won":
-                    self._draw.circle(spot, 4, dots)
+                    self._draw.circle(centre, 4, dots)
                 else:
-                    self.write(*spot, "x", 30, "#c0281c", "mm")
+                    self.write(*centre, "x", 30, "#c0281c", "mm")

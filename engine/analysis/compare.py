@@ -16,8 +16,8 @@ from engine.battle import Battle, Result
 from engine.planners.plain.errors import PlannerError, blamed_on
 from engine.scenario import Scenario
 
-_UNITS_WORTH_A_PROCESS = 10
-_MOST_PROCESSES = 61
+_UNITS_PER_PROCESS = 10
+_MAX_PROCESSES = 61
 """Windows cannot wait on more."""
 
 
@@ -31,34 +31,34 @@ class Entry:
 
 
 Played: TypeAlias = tuple[int, str, Result]
-"""An entry's place in the list, a planner, and how it did."""
+"""An entry's index in the list, a planner's name, and its result."""
 
 
 def processes_for(entries: Sequence[Entry]) -> int:
     """One for each core, unless the battles are so small that they would end before a process had started."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, 1 + sum(entry.scenario.unit_count for entry in entries) // _UNITS_WORTH_A_PROCESS)
+    return min(cores, 1 + sum(entry.scenario.unit_count for entry in entries) // _UNITS_PER_PROCESS)
 
 
 def play_all(
     entries: Sequence[Entry], planners: Sequence[str], max_seconds: float, processes: int = 1
 ) -> Generator[Played, None, None]:
     """Every planner on every map, as the battles end. Prepare their kernels first, or each process compiles its own."""
-    largest_first = sorted(range(len(entries)), key=lambda place: -entries[place].scenario.unit_count)
-    battles = [(place, entries[place], planner, max_seconds) for place in largest_first for planner in planners]
-    processes = min(processes, len(battles), _MOST_PROCESSES)
+    largest_first = sorted(range(len(entries)), key=lambda index: -entries[index].scenario.unit_count)
+    battles = [(index, entries[index], planner, max_seconds) for index in largest_first for planner in planners]
+    processes = min(processes, len(battles), _MAX_PROCESSES)
     if processes <= 1:
         yield from (_play(*battle) for battle in battles)
         return
     with _pool(processes) as pool:
-        with _interrupts_held():
+        with _sigint_blocked():
             futures = [pool.submit(_play, *battle) for battle in battles]
         yield from (future.result() for future in as_completed(futures))
 
 
-def _play(place: int, entry: Entry, planner: str, max_seconds: float) -> Played:
+def _play(index: int, entry: Entry, planner: str, max_seconds: float) -> Played:
     with blamed_on(f"the planner {planner!r} failed on {entry.name}"):
-        return place, planner, Battle(entry.scenario, planner).run(max_seconds)
+        return index, planner, Battle(entry.scenario, planner).run(max_seconds)
 
 
 @contextlib.contextmanager
@@ -77,8 +77,8 @@ def _pool(processes: int) -> Iterator[ProcessPoolExecutor]:
 
 
 @contextlib.contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Workers inherit the mask, so Ctrl-C cannot reach one that is still importing."""
+def _sigint_blocked() -> Iterator[None]:
+    """Block Ctrl-C. Workers inherit the signal mask, so it cannot reach one that is still importing."""
     if sys.platform == "win32":
         yield
         return
@@ -91,7 +91,7 @@ def _interrupts_held() -> Iterator[None]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # what a planner prints must not end up among the results
+    sys.stdout = sys.stderr  # Keep what a planner prints out of the results.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -12,7 +12,7 @@ from engine.nav.navgrid import NavGrid
 
 CROWD_SIZES = (500, 5_000, 10_000, 40_000)
 TICK_S = 1 / 30
-_CELLS_A_UNIT = 4
+_CELLS_PER_UNIT = 4
 _SETTLING_TICKS = 30
 _TIMED_TICKS = 60
 _BRIDGE_ROWS = (8, 20, 32)
@@ -20,12 +20,12 @@ _RIVER = np.s_[28:32]
 BRIDGE_UNITS_PER_S = 6.0
 """About what a bridge one cell wide lets through, at the default speed and radius."""
 _FINISH_CELLS = 6
-_PATIENCE_S = 600
+_TIME_LIMIT_S = 600
 
 
 def steering_crowd(count: int) -> Crowd:
     """Units that flow to four goals, wander, feel for walls and keep apart. The map grows with their number."""
-    side = math.isqrt(count * _CELLS_A_UNIT)
+    side = math.isqrt(count * _CELLS_PER_UNIT)
     rng = np.random.default_rng(0)
     cost = random_costs(side, side, 0)
     goals = [(x, y) for x in (side // 4, 3 * side // 4) for y in (side // 4, 3 * side // 4)]
@@ -60,13 +60,14 @@ def crossing_seconds(seed: int, reserving: bool, count: int = 200, bridges: int 
     cost[rows, _RIVER] = 1
     crowd = Crowd(NavGrid(cost))
     camp = rng.uniform(10, 30)
-    for row in rows if reserving else ():
-        crowd.add_chokepoint((_RIVER.start, row), units_per_s=BRIDGE_UNITS_PER_S)
+    if reserving:
+        for row in rows:
+            crowd.add_chokepoint((_RIVER.start, row), units_per_s=BRIDGE_UNITS_PER_S)
     units = crowd.add(rng.uniform((2, camp - 8), (16, camp + 8), (count, 2)))
     goal = 56, int(rng.integers(10, 30))
     crowd.travel(units, goal)
     seconds = np.full(count, math.inf)
-    for tick in range(1, round(_PATIENCE_S / TICK_S)):
+    for tick in range(1, round(_TIME_LIMIT_S / TICK_S)):
         crowd.step(TICK_S)
         # The finish is a circle round the goal, so that a far bridge pays for the walk back.
         if (done := np.hypot(*(crowd.positions - goal).T) < _FINISH_CELLS).any():

@@ -1,4 +1,4 @@
-"""Army's forecast of the finish, against the real one."""
+"""Measures how well `army` forecasts the time at which a battle ends."""
 
 import math
 import statistics
@@ -29,7 +29,10 @@ def forecast_errors(scenarios: Iterable[Scenario]) -> Errors:
 
 
 def _error(scenario: Scenario) -> float:
-    """Take the forecast a second after the last landing, and play that plan out. A better one would be no error."""
+    """Take the forecast a second after the last landing, and play that plan out.
+
+    The plan is frozen, since finding a better one later would count as an error of the forecast.
+    """
     battle = Battle(scenario, "army")
     battle.run(max(wave.time for wave in scenario.deployments) + _SECONDS_TO_THINK)
     army = cast(Army, battle.planner)

@@ -26,7 +26,12 @@ _TRIPS = 4
 
 def _ours(cost: FloatTable, method: Method = "astar") -> Finder:
     grid = NavGrid(cost)
-    return lambda start, goal: np.asarray((path := grid.find_path(start, goal, method)) and path.cells)
+
+    def find(start: Cell, goal: Cell) -> Any:
+        path = grid.find_path(start, goal, method)
+        return np.asarray(path.cells if path else None)
+
+    return find
 
 
 def _pyastar2d(cost: FloatTable) -> Finder:
@@ -57,10 +62,10 @@ def _scipy(cost: FloatTable) -> Finder:
     width = cost.shape[1]
 
     def find(start: Cell, goal: Cell) -> Any:
-        _, onward = dijkstra(graph, indices=goal[1] * width + goal[0], return_predecessors=True)
+        _, predecessors = dijkstra(graph, indices=goal[1] * width + goal[0], return_predecessors=True)
         cells = [start[1] * width + start[0]]
-        while onward[cells[-1]] >= 0:
-            cells.append(onward[cells[-1]])
+        while predecessors[cells[-1]] >= 0:
+            cells.append(predecessors[cells[-1]])
         return np.stack(np.divmod(cells, width)[::-1], axis=1)
 
     return find
@@ -113,15 +118,15 @@ def path_figures(side: int) -> dict[str, dict[str, float]]:
     finders |= {name: maker(cost) for name, maker in _PEERS.items() if name not in missing_path_peers()}
     warm_up, *trips = _long_trips(cost, 1 + _ROUNDS * _TRIPS)
     best = dict.fromkeys(finders, math.inf)
-    paid = dict.fromkeys(finders, 0.0)
+    total_cost = dict.fromkeys(finders, 0.0)
     for finder in finders.values():
         finder(*warm_up)
     for turn, (name, finder) in itertools.product(range(_ROUNDS), finders.items()):
         runs = [_timed(finder, *trip) for trip in trips[turn::_ROUNDS]]
         best[name] = min(best[name], sum(ms for ms, _ in runs) / _TRIPS)
         for cells in (np.asarray(cells, np.int64) for _, cells in runs):
-            paid[name] += float(np.hypot(*np.diff(cells, axis=0).T) @ cost[cells[1:, 1], cells[1:, 0]])
-    return {name: {"ms": best[name], "excess": paid[name] / paid[OURS] - 1} for name in finders}
+            total_cost[name] += float(np.hypot(*np.diff(cells, axis=0).T) @ cost[cells[1:, 1], cells[1:, 0]])
+    return {name: {"ms": best[name], "excess": total_cost[name] / total_cost[OURS] - 1} for name in finders}
 
 
 def growth_figures(side: int) -> dict[str, float]:

@@ -15,7 +15,7 @@ def as_data(rows: Sequence[Row]) -> dict[str, Any]:
         "maps": len(rows),
         "max_seconds": rows[0].max_seconds,
         "planners": _standings(rows),
-        "groups": {group: _standings(its) for group, its in by_group(rows).items()},
+        "groups": {group: _standings(group_rows) for group, group_rows in by_group(rows).items()},
         "battles": _battles(rows),
     }
 
@@ -26,7 +26,7 @@ def as_csv(rows: Sequence[Row]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(battles[0])
-    writer.writerows(map(_inert, battle.values()) for battle in battles)
+    writer.writerows(map(_escape_formula, battle.values()) for battle in battles)
     return text.getvalue()
 
 
@@ -44,6 +44,6 @@ def _battles(rows: Sequence[Row]) -> list[dict[str, Any]]:
     ]
 
 
-def _inert(value: Any) -> Any:
+def _escape_formula(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a name as a formula."""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

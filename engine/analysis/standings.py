@@ -1,4 +1,4 @@
-"""What a comparison comes to: each planner against the best of the others."""
+"""Summarises a comparison: each planner against the best of the others."""
 
 import statistics
 from collections.abc import Iterable, Sequence
@@ -37,13 +37,15 @@ class Row:
         won = self.results[planner].outcome == "won"
         if ratio is None:
             return "win" if won else None
-        return "loss" if ratio > 1 or not won else "tie" if ratio == 1 else "win"
+        if ratio > 1 or not won:
+            return "loss"
+        return "tie" if ratio == 1 else "win"
 
 
 @dataclass(frozen=True)
 class Standing:
     geometric_mean: float | None
-    """Of the ratios, on the maps that have one."""
+    """The geometric mean of the ratios, on the maps that have one."""
     is_lower_bound: bool
     """Whether a battle that was not won went into the mean."""
     wins: int
@@ -56,12 +58,12 @@ class Standing:
 
 def rows_of(entries: Sequence[Entry], planners: Sequence[str], played: Iterable[Played], seconds: float) -> list[Row]:
     """The results in the order of the maps and planners, whichever ended first. `seconds` is the time limit."""
-    results = {(place, planner): result for place, planner, result in played}
+    results = {(index, planner): result for index, planner, result in played}
     return [
         Row(
-            entry.name, entry.group, entry.scenario.stacking, {name: results[place, name] for name in planners}, seconds
+            entry.name, entry.group, entry.scenario.stacking, {name: results[index, name] for name in planners}, seconds
         )
-        for place, entry in enumerate(entries)
+        for index, entry in enumerate(entries)
     ]
 
 

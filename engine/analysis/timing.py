@@ -1,4 +1,4 @@
-"""Playing a battle against the stopwatch, and recording where its units go."""
+"""Times a battle's ticks, and records where its units go."""
 
 import array
 import time
@@ -15,7 +15,7 @@ from engine.kernels import NONE, Floats
 
 @dataclass(frozen=True)
 class Spread:
-    """Milliseconds."""
+    """The mean, 99th percentile and maximum of some times, in milliseconds."""
 
     mean: float
     p99: float
@@ -59,8 +59,8 @@ class Trace:
 
     def save(self, path: Path, units: int) -> None:
         """Write `x`, `y` and `hit` as arrays of ticks by units."""
-        x, y, hit = (
-            np.frombuffer(data, np.int32 if name == "hit" else np.float32).reshape(self._ticks, units)
-            for name, data in self._columns.items()
-        )
+        shape = (self._ticks, units)
+        x = np.frombuffer(self._columns["x"], np.float32).reshape(shape)
+        y = np.frombuffer(self._columns["y"], np.float32).reshape(shape)
+        hit = np.frombuffer(self._columns["hit"], np.int32).reshape(shape)
         np.savez_compressed(path, x=x, y=y, hit=hit)
