@@ -82,9 +82,9 @@ def reservation_figures(seeds: int = 5) -> dict[str, dict[str, float]]:
     """`crossing_seconds` with and without reservations, averaged over seeds. One bridge leaves nothing to choose."""
     figures = {}
     for name, bridges in (("three_bridges", 3), ("one_bridge", 1)):
-        (mean, last), (mean_with, last_with) = (
-            np.mean([crossing_seconds(seed, reserving, bridges=bridges) for seed in range(seeds)], axis=0).tolist()
-            for reserving in (False, True)
-        )
+        unreserved = [crossing_seconds(seed, reserving=False, bridges=bridges) for seed in range(seeds)]
+        reserved = [crossing_seconds(seed, reserving=True, bridges=bridges) for seed in range(seeds)]
+        mean, last = np.mean(unreserved, axis=0).tolist()
+        mean_with, last_with = np.mean(reserved, axis=0).tolist()
         figures[name] = {"mean_s": mean, "mean_reserved_s": mean_with, "last_s": last, "last_reserved_s": last_with}
     return figures

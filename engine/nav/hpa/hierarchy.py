@@ -125,7 +125,8 @@ class Hierarchy:
         ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
         if not self._regions.may_connect(*ends):
             return None
-        first, last = (point_of(map_state.lattice, end) for end in ends)
+        first = point_of(map_state.lattice, ends[0])
+        last = point_of(map_state.lattice, ends[1])
         if math.dist(first, last) > SIDE and not map_state.directed:
             with self._lock:
                 self._sync()
@@ -233,7 +234,8 @@ class Hierarchy:
 
 
 def _new_clusters(width: int, height: int) -> Clusters:
-    across, down = (max(1, math.ceil((side - 1) / SIDE)) for side in (width, height))
+    across = max(1, math.ceil((width - 1) / SIDE))
+    down = max(1, math.ceil((height - 1) / SIDE))
     count = (across + 1) * (down + 1)
     return Clusters(
         count=ints(count),

@@ -112,10 +112,8 @@ def _end_crawl(world: PlatformWorld, boarders: BoarderArrays, unit: int, platfor
 def _crawl(world: PlatformWorld, boarders: BoarderArrays, unit: int, platform: int, length: float) -> None:
     atlas_xy = boarders.atlas_xy[unit]
     while boarders.route_index[unit] < boarders.route_length[unit]:
-        x, y = (
-            float(boarders.route[unit, 2 * boarders.route_index[unit]]),
-            float(boarders.route[unit, 2 * boarders.route_index[unit] + 1]),
-        )
+        at = 2 * boarders.route_index[unit]
+        x, y = float(boarders.route[unit, at]), float(boarders.route[unit, at + 1])
         gap = math.hypot(x - atlas_xy[0], y - atlas_xy[1])
         if _platform_at(world, x, y) != platform:
             boarders.state[unit] = WAITING

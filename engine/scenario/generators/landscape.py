@@ -11,8 +11,11 @@ def _letter(access: int, pattern: str) -> str:
     return next(kind.letter for kind in registered_kinds().values() if (kind.access, kind.pattern) == (access, pattern))
 
 
-TREES, PUDDLES, PLANKS = (_letter(PASSABLE, pattern) for pattern in ("trees", "puddles", "planks"))
-WAVES, BOULDERS = (_letter(BLOCKED, pattern) for pattern in ("waves", "boulders"))
+TREES = _letter(PASSABLE, "trees")
+PUDDLES = _letter(PASSABLE, "puddles")
+PLANKS = _letter(PASSABLE, "planks")
+WAVES = _letter(BLOCKED, "waves")
+BOULDERS = _letter(BLOCKED, "boulders")
 
 
 _PATCHES = ((TREES, 0.85, 0.22), (PUDDLES, 0.4, 0.08), (WAVES, 0.4, 0.1), (BOULDERS, 0.4, 0.06))
