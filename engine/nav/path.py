@@ -27,6 +27,10 @@ class Cells(Sequence[Cell]):
         array.setflags(write=False)
         self._array = array
 
+    def __reduce__(self) -> tuple[object, tuple[IntTable]]:
+        # A copy of an array is writable, so the copy has to go through `__init__` too.
+        return Cells, (self._array,)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self._array, dtype, copy=copy)
 
