@@ -62,6 +62,11 @@ class FlowField:
             self._costs_in_seconds = np.empty((map_state.height, map_state.width))
         self.recompute(goals, limit=limit)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out the caches, which are several times the size of the costs and are refilled on demand."""
+        caches = ("_directions", "_nearest_goals", "_vector_field", "_has_directions", "_has_nearest_goals")
+        return {name: value for name, value in vars(self).items() if name not in caches}
+
     def recompute(self, goals: Iterable[Sequence[int]], *, limit: float | None = None) -> None:
         """Aim the field at new goals, reusing its arrays.
 
