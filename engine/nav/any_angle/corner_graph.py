@@ -73,6 +73,10 @@ class CornerGraph:
         )
         self._version: int | None = None
 
+    def __reduce__(self) -> tuple[object, tuple[MapState, Regions]]:
+        """Everything but the map is a cache or scratch, so a copy starts with none of it."""
+        return CornerGraph, (self._map, self._regions)
+
     @property
     def nodes(self) -> Cells:
         """The graph's nodes: the passable cells that lie diagonally off the corner of an obstacle."""
