@@ -6,7 +6,7 @@ again, and the search skips the entries whose key is no longer the cell's.
 """
 
 import math
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,27 @@ class BucketQueue(Bundle):
     width: float = 1.0
     cursor: int = 0
     """Bucket n holds the keys from `base + n * width`. The ring holds those from `cursor` on."""
+
+
+def save_queue(frontier: BucketQueue) -> dict[str, Any]:
+    """A queue's entries and position, without the unused space that makes up most of its arrays."""
+    return dict(frontier.fields()) | {
+        "ring": frontier.ring[_ring_in_use(frontier)],
+        "heap": frontier.heap[: frontier.heap_size],
+    }
+
+
+def restore_queue(frontier: BucketQueue, saved: dict[str, Any]) -> None:
+    """Make a queue of the same size hold what `save_queue` returned."""
+    for name in ("heap_size", "base", "width", "cursor"):
+        setattr(frontier, name, saved[name])
+    frontier.fill[:] = saved["fill"]
+    frontier.ring[_ring_in_use(frontier)] = saved["ring"]
+    frontier.heap[: frontier.heap_size] = saved["heap"]
+
+
+def _ring_in_use(frontier: BucketQueue) -> NDArray[np.bool_]:
+    return (np.arange(frontier.bucket_capacity) < frontier.fill[:RING, None]).ravel()
 
 
 def new_bucket_queue(cell_count: int) -> BucketQueue:

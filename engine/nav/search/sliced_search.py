@@ -1,6 +1,7 @@
 """An A* search that runs a few cells at a time."""
 
 import math
+from typing import Any
 
 from engine.kernels import NONE
 from engine.nav.arguments import checked_count
@@ -8,6 +9,7 @@ from engine.nav.maps.map_state import MapState
 from engine.nav.maps.regions import Regions
 from engine.nav.path import Cells, Path
 from engine.nav.search.astar import CLOSED, astar
+from engine.nav.search.bucket_queue import restore_queue, save_queue
 from engine.nav.search.dijkstra import UNLIMITED
 
 
@@ -39,6 +41,25 @@ class SlicedSearch:
 
     def __del__(self) -> None:
         self._map.workspace.append(self._scratch)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Save only the part of the pooled buffers that this search has used."""
+        search = self._scratch.search
+        used = slice(search.first, search.end)
+        progress = (used, search.costs[used], self._scratch.entered_by[used], save_queue(search.frontier))
+        return vars(self) | {"_scratch": progress}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        used, costs, entered_by, queue = state["_scratch"]
+        scratch = state["_map"].workspace.take()
+        vars(self).update(state, _scratch=scratch)
+        search = scratch.search
+        search.costs[:] = math.inf
+        search.costs[used] = costs
+        search.first = used.start
+        search.end = used.stop
+        scratch.entered_by[used] = entered_by
+        restore_queue(search.frontier, queue)
 
     def _start(self) -> None:
         astar(self._scratch, self._map.board, *self._ends, *self._pace, 0)
