@@ -1,7 +1,9 @@
 """`Crowd`: the Python interface to steering, neighbours, formations and chokepoints."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +43,7 @@ from engine.nav.arguments import checked_count, checked_point
 from engine.nav.flow_fields.flow_field import FlowField
 from engine.nav.navgrid import NavGrid, map_state_of
 from engine.nav.path import Path, Waypoints
+from engine.nav.search.dijkstra import new_search
 
 MAX_UNITS = 1_000_000
 MAX_CHOKEPOINTS = 256
@@ -101,6 +104,15 @@ class Crowd:
         self.kinematic = kinematic
         self._waypoint_pool = WaypointPool()
         self._field_following = FieldFollowing(map_state)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the scratch of the replanning search, which is larger than the map."""
+        return vars(self) | {"_bodies": dataclasses.replace(self._bodies, search=new_search(0), route=ints(0))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._bodies.search = new_search(self._map.cell_count)
+        self._bodies.route = ints(self._map.cell_count)
 
     def add(
         self, positions: ArrayLike, *, speed: ArrayLike = 3.0, radius: ArrayLike = 0.3, force: ArrayLike | None = None
