@@ -1,8 +1,9 @@
 """`Platforms`: tile shapes that move and break apart."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -63,6 +64,14 @@ class Platforms:
         self._velocity = np.empty((0, 2))
         self._cached_world = self._build(0)
         self._stale = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the scratch of the crawl search, which is larger than the platforms."""
+        return vars(self) | {"_cached_world": dataclasses.replace(self._cached_world, search=new_search(0))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._cached_world.search = new_search(len(self._cached_world.atlas.access))
 
     def __len__(self) -> int:
         """The number of platforms."""
