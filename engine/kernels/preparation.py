@@ -54,7 +54,10 @@ def prepare(*packages: str, urgent: bool = True) -> Preparation:
 def warm_up(progress: Callable[[float], object] | None = None) -> None:
     """Get all of the engine's compiled code ready. Call it once, while your game loads: nothing compiles afterwards.
 
-    With a wheel it returns at once. Installed from source, the first call compiles on every core and keeps the result
-    for later runs. While it compiles it calls `progress` with the share that is done, from 0 to 1.
+    With a wheel it returns at once. Installed from source, the first call compiles on every core and keeps the
+    result for later runs.
+
+    Args:
+        progress: Called about ten times a second while compiling, with the share that is done, from 0 to 1.
     """
     prepare("engine").wait(progress)
