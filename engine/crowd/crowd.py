@@ -419,9 +419,7 @@ class Crowd:
 
     @property
     def kinematic(self) -> bool:
-        """Whether behaviours set the velocity directly instead of applying a force. It can be set between any two
-        steps.
-        """
+        """Whether behaviours set the velocity directly instead of applying a force. It can be set at any time."""
         return self._bodies.kinematic
 
     @kinematic.setter

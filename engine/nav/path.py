@@ -64,9 +64,7 @@ class Path:
     cells: Cells
     """The cells (x, y) from the start to the goal, both included."""
     cost: float
-    """The seconds that it takes at `speed`, breaking walls included. At speed 1 it is also a distance in cells of cost
-    1.
-    """
+    """The seconds that it takes at `speed`, breaking walls included. At speed 1 that is also its weighted length."""
     breaks: list[Cell]
     """The walls to break, in the order in which the path meets them."""
     speed: float = 1.0

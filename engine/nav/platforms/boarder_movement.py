@@ -93,9 +93,8 @@ def _end_crawl(world: PlatformWorld, boarders: BoarderArrays, unit: int, platfor
     """At the end of a route, aim again and jump, if the landing tile still exists and is in reach."""
     atlas_xy = boarders.atlas_xy[unit]
     land_x, land_y = float(boarders.landing[unit, 0]), float(boarders.landing[unit, 1])
-    boarders.state[unit] = (
-        ARRIVED if atlas_xy[0] == boarders.goal[unit, 0] and atlas_xy[1] == boarders.goal[unit, 1] else WAITING
-    )
+    at_goal = atlas_xy[0] == boarders.goal[unit, 0] and atlas_xy[1] == boarders.goal[unit, 1]
+    boarders.state[unit] = ARRIVED if at_goal else WAITING
     target = _platform_at(world, land_x, land_y)
     if target != NONE:
         x, y = world_position(world, platform, atlas_xy[0], atlas_xy[1], 0.0)

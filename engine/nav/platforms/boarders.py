@@ -118,9 +118,8 @@ class Boarders:
     def jumps(self) -> FloatTable:
         """A row (x, y, velocity x, velocity y, seconds left) for each jump under way."""
         boarders = self._arrays
-        return np.column_stack([boarders.position, boarders.velocity, boarders.flight_seconds_left])[
-            boarders.state == JUMPING
-        ]
+        rows = np.column_stack([boarders.position, boarders.velocity, boarders.flight_seconds_left])
+        return rows[boarders.state == JUMPING]
 
     @property
     def plans(self) -> int:
