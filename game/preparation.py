@@ -8,7 +8,7 @@ from engine.planners.registry import kernel_packages, planner_names
 RENDERING = ("game.render",)
 DEBUG_VIEW = ("engine.planners.explain",)
 LAB = ("engine.grid", "engine.nav", "engine.crowd")
-SIEGE_RULES = (*LAB, "engine.siege", *kernel_packages("classic", "squad", "army"))
+SIEGE_RULES = (*LAB, "engine.siege", "engine.raid", *kernel_packages("classic", "squad", "army"))
 SIEGE = (*SIEGE_RULES, *RENDERING, "game.siege")
 
 

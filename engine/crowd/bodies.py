@@ -140,11 +140,7 @@ def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32
         "nearby": ints(4 * MAX_CHECKS_PER_BIN),
         "way_room": way_room,
     }
-    # Every other array has one entry per body, of the item type in its annotation.
-    for name, hint in Bodies.__annotations__.items():
-        if name not in fields and hint not in (int, float, bool):
-            fields[name] = np.zeros(capacity, hint.__metadata__[0])
-    return Bodies(**fields)
+    return Bodies.zeros(capacity, **fields)
 
 
 @helper

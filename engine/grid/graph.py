@@ -126,13 +126,19 @@ def _fill_moves(graph: Graph) -> None:
 
 
 @helper
-def set_cell(graph: Graph, cell: int, access: int, cost: float, hp: float) -> None:
-    """Change one cell, and update the legal moves of its neighbours."""
+def set_access(graph: Graph, cell: int, access: int) -> None:
+    """Change whether a cell can be entered, and update the legal moves of its neighbours."""
     graph.access[cell] = access
-    graph.cost[cell] = cost
-    graph.hp[cell] = hp
     for k in range(DIRECTIONS):
         neighbour = cell + graph.neighbours.offset[k]
         x, y = xy_of(graph, neighbour)
         if on_map(graph, x, y):
             graph.moves[neighbour] = legal_moves(graph, neighbour)
+
+
+@helper
+def set_cell(graph: Graph, cell: int, access: int, cost: float, hp: float) -> None:
+    """Change all that there is to one cell."""
+    graph.cost[cell] = cost
+    graph.hp[cell] = hp
+    set_access(graph, cell, access)

@@ -108,6 +108,14 @@ class Bundle:
         bundle.__dict__[cls._type_name] = bundle.__dict__["_address"]
         return bundle
 
+    @classmethod
+    def zeros(cls, rows: int, **given: Any) -> typing.Self:
+        """A bundle in which each array that is not `given` holds this many zeros."""
+        for name, slot in cls._slots.items():
+            if name not in given and (layout := array_layout(slot.annotation)):
+                given[name] = np.zeros(rows, layout[0])
+        return cls(**given)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(value for _, value in self.fields())
 

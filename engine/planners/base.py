@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.kernels import Bundle
-from engine.planners.budget import new_context
+from engine.planners.budget import WORK_PER_TICK, new_context
 from engine.scenario.model import Settings
 from engine.sim.routes import make_room
 from engine.sim.snapshot import load_bundle, save_bundle
@@ -11,18 +11,30 @@ from engine.sim.world import World
 
 
 class KernelPlanner:
-    """A planner whose memory is bundles: `context`, and those that it adds to `memory`."""
+    """A planner whose memory is bundles: `context`, and those that it adds to `memory` in `allocate`."""
 
     def __init__(self, world: World, settings: Settings) -> None:
-        self.world, self.settings, self.context = world, settings, new_context(world)
+        self.world = world
+        self.settings = settings
+        self.allocate()
+
+    def allocate(self) -> None:
+        """Make empty buffers that fit the world. A subclass adds its own."""
+        self.context = new_context(self.world)
         self.memory: list[Bundle] = [self.context]
 
-    def make_room_for_routes(self) -> None:
+    def fit_to_world(self, keep_memory: bool) -> None:
+        saved = self.snapshot() if keep_memory else None
+        self.allocate()
+        if saved:
+            self.restore(saved)
+
+    def prepare_tick(self) -> None:
+        """Set this tick's budget, and make room for the routes that it can pay for."""
+        self.context.budget = int(WORK_PER_TICK * self.world.planning_share)
         # A node costs two units of work, and the last decision of a tick lays no cell more than twice.
-        troops = self.world.troops
-        make_room(
-            self.world.routes, troops.node, troops.count, self.context.budget // 2 + 3 * len(self.context.heading)
-        )
+        nodes = self.context.budget // 2 + 3 * len(self.context.heading)
+        make_room(self.world.routes, self.world.troops.node, self.world.troops.count, nodes)
 
     def snapshot(self) -> Any:
         return {str(place): save_bundle(bundle) for place, bundle in enumerate(self.memory)}

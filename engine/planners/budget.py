@@ -8,8 +8,10 @@ from engine.grid.graph import Graph
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, Longs, helper, inlined, ints
 from engine.nav.pricing import Pricing
 from engine.nav.search.dijkstra import UNLIMITED, Search, expand, new_search
+from engine.sim.combat.damage import can_attack
+from engine.sim.combat.positions import PositionSearch, new_position_search
 from engine.sim.orders import start_count, start_option
-from engine.sim.unit_table import is_alive
+from engine.sim.unit_table import UnitTable, follows_planner
 from engine.sim.world import World
 
 WORK_PER_TICK = 80_000
@@ -35,6 +37,7 @@ class RequestQueue(Bundle):
 class PlanningContext(Bundle):
     requests: RequestQueue
     search: Search
+    position_search: PositionSearch
     building_cost: Floats
     """The starting cost of each building's seeds in the current field; inf if it has none."""
     heading: Ints
@@ -45,16 +48,18 @@ class PlanningContext(Bundle):
     field_tick: int = NONE
     """The tick in which that field was begun."""
 
-    transient = ("search", "building_cost", "heading")
+    transient = ("search", "position_search", "building_cost", "heading")
 
 
 def new_context(world: World) -> PlanningContext:
-    units = len(world.troops.x)
     cells = len(world.site.kind)
-    requests = RequestQueue(
-        ints(units), np.zeros(units, np.bool_), np.zeros(units, np.bool_), np.zeros(units, np.int64)
+    return PlanningContext(
+        requests=RequestQueue.zeros(len(world.troops.x)),
+        search=new_search(cells),
+        position_search=new_position_search(world.site),
+        building_cost=np.zeros(len(world.site.buildings.cell)),
+        heading=ints(cells),
     )
-    return PlanningContext(requests, new_search(cells), np.zeros(len(world.site.buildings.cell)), ints(cells))
 
 
 @inlined
@@ -96,16 +101,14 @@ def begin_planning(world: World, context: PlanningContext) -> tuple[int, bool]:
 
 
 @inlined
-def take_request(world: World, unit: int) -> bool:
-    """Whether a unit has asked for an order since the last call."""
-    asking = world.troops.asking[unit]
-    world.troops.asking[unit] = False
-    return asking
+def is_planned_attacker(troops: UnitTable, unit: int) -> bool:
+    """Whether a unit follows the planner and can do damage."""
+    return follows_planner(troops, unit) and can_attack(troops, unit)
 
 
 @inlined
 def needs_decision(world: World, context: PlanningContext, unit: int) -> bool:
-    return context.requests.waiting[unit] and is_alive(world.troops, unit)
+    return context.requests.waiting[unit] and follows_planner(world.troops, unit)
 
 
 @inlined
@@ -132,7 +135,7 @@ def end_planning(world: World, context: PlanningContext) -> bool:
 def count_heading(world: World, context: PlanningContext, unit: int, change: int) -> None:
     """Add a unit to `context.heading`, or take it out. One that holds a position at its target is heading nowhere."""
     troops = world.troops
-    if not world.stacking and troops.goal[unit] != NONE and troops.dps[unit] > 0:
+    if not world.stacking and troops.goal[unit] != NONE and can_attack(troops, unit):
         context.heading[troops.goal[unit]] += change * (troops.engaged[unit] != troops.target[unit])
 
 

@@ -23,7 +23,6 @@ from engine.planners.budget import (
     needs_decision,
     request_decision,
     spend,
-    take_request,
 )
 from engine.planners.explain import Explainer
 from engine.planners.fields import (
@@ -43,10 +42,11 @@ from engine.planners.hysteresis import (
     wait_is_over,
 )
 from engine.planners.protocol import Explanation
-from engine.scenario.model import Settings
-from engine.sim.orders import cancel_order, give_order, start_count, start_option
-from engine.sim.site import centre_of, ring_cell, ring_size, stands
-from engine.sim.unit_table import ASK_AT_WALLS, ROUTE_BLOCKED, is_alive
+from engine.sim.combat.damage import can_attack
+from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.orders import cancel_order, give_order, start_count, start_option, take_request
+from engine.sim.site import centre_of, stands
+from engine.sim.unit_table import ASK_AT_WALLS, ROUTE_BLOCKED, follows_planner
 from engine.sim.world import World
 
 
@@ -62,17 +62,18 @@ class _Lay(Bundle):
 
 
 class Classic(KernelPlanner):
-    def __init__(self, world: World, settings: Settings) -> None:
-        super().__init__(world, settings)
+    def allocate(self) -> None:
+        super().allocate()
+        world = self.world
         cells = len(world.site.kind)
-        limit = settings.classic_max_walk
+        limit = self.settings.classic_max_walk
         self._lay = _Lay(ints(cells), ints(cells), math.inf if limit is None else limit)
         self._hysteresis = new_hysteresis(world)
         self.memory += [self._lay, self._hysteresis]
         self._explainer = Explainer(self)
 
     def plan(self) -> bool:
-        self.make_room_for_routes()
+        self.prepare_tick()
         return _plan(self.world, self.context, self._lay, self._hysteresis)
 
     def explain(self, unit: int) -> Explanation:
@@ -86,8 +87,8 @@ def _reachable(world: World, lay: _Lay, unit: int, target: int, context: Plannin
     reachable = free = False
     for option in range(start_count(world, unit)):
         start, lead = start_option(world, unit, option)
-        for index in range(ring_size(world.site, target) if lead < math.inf else 0):
-            cell = ring_cell(world.site, target, index)
+        for index in range(attack_cell_count(world.site, target) if lead < math.inf else 0):
+            cell = attack_cell(world.site, target, index)
             if lay.region[cell] == lay.region[start]:
                 reachable = True
                 free = free or is_free_for(world, context, cell, unit)
@@ -101,7 +102,7 @@ def _way_to(world: World, context: PlanningContext, lay: _Lay, unit: int, target
     reachable, free = _reachable(world, lay, unit, target, context)
     if not reachable:
         return NONE
-    picky = free and not world.stacking and world.troops.dps[unit] > 0
+    picky = free and not world.stacking and can_attack(world.troops, unit)
     if picky or context.field_key != target:
         begin_field(world, context, NONE if picky else target)
         seed_attack_cells(world, context, target, 0.0, unit if picky else NONE)
@@ -160,7 +161,7 @@ def _choose(world: World, context: PlanningContext, lay: _Lay, unit: int) -> tup
     start = _way_to(world, context, lay, unit, cells[nearest[1]])
     if start != NONE and not _is_too_long(world, context, start, lay.max_walk):
         return cells[nearest[1]], start
-    target = _nearest_wall(world, context, lay, unit, cells[nearest[1]]) if world.troops.dps[unit] > 0 else NONE
+    target = _nearest_wall(world, context, lay, unit, cells[nearest[1]]) if can_attack(world.troops, unit) else NONE
     if target == NONE:
         best = (math.inf, NONE)
         for building in range(len(cells)):
@@ -203,7 +204,7 @@ def _collect_requests(world: World, context: PlanningContext, hysteresis: Hyster
     for unit in range(newcomers, troops.count):
         reset_hysteresis(world, hysteresis, unit)
     for unit in range(troops.count):
-        if is_alive(troops, unit):
+        if follows_planner(troops, unit):
             shut_out = troops.state[unit] == ROUTE_BLOCKED
             holding |= shut_out and is_waiting(world, hysteresis, unit)
             at_a_loss = changed and (troops.state[unit] <= ROUTE_BLOCKED or not stands(world.site, troops.target[unit]))

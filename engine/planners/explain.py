@@ -27,7 +27,9 @@ from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation
 from engine.planners.fields import begin_field, seed_attack_cells
 from engine.planners.protocol import Candidate, Cell, Explanation
 from engine.planners.single_unit import begin_lone_field, own_terms, pricing_for
+from engine.sim.combat.damage import can_attack
 from engine.sim.danger import danger_map
+from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 
 _DISCOUNTS = (1.0, 0.5, 0.2, 0.05, 0.001)
@@ -57,7 +59,7 @@ class Explainer:
     def explain_solo(self, unit: int) -> Explanation:
         """For a unit that prices walls by its own damage."""
         _fill_type_field(self._world, self._context, unit)
-        return self.explain_alone(unit, walls_blocked=self._world.troops.dps[unit] == 0)
+        return self.explain_alone(unit, walls_blocked=not can_attack(self._world.troops, unit))
 
     def explain_alone(self, unit: int, walls_blocked: bool = True) -> Explanation:
         """For a unit that decides alone, and whose field is in the desk. Estimates count all with its target."""
@@ -103,8 +105,8 @@ class Explainer:
         """The unit, and then the others that are bound for its target."""
         troops = self._world.troops
         landed = np.s_[: self._world.troops.count]
-        sharing = (troops.target[landed] == troops.target[unit]) & (troops.hp[landed] > 0) & (troops.dps[landed] > 0)
-        sharing &= troops.target[unit] != NONE and troops.dps[unit] > 0
+        sharing = (troops.target[landed] == troops.target[unit]) & planned_mask(troops) & (troops.dps[landed] > 0)
+        sharing &= troops.target[unit] != NONE and can_attack(troops, unit)
         sharing[unit] = False
         return np.append(unit, np.flatnonzero(sharing)).astype(np.int32)
 

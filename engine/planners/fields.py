@@ -4,13 +4,14 @@ import math
 
 from engine.grid.graph import Graph, step_length
 from engine.grid.kinds import BLOCKED, PASSABLE
-from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, helper, inlined
 from engine.nav.pricing import Pricing, toll
 from engine.nav.search.dijkstra import begin, seed
 from engine.planners.budget import PlanningContext, is_free_for, spend
+from engine.sim.combat.damage import can_attack
+from engine.sim.combat.reach import CELLS_IN_REACH, attack_cell, attack_cell_count, target_in_reach
 from engine.sim.routes import begin_batch, lay_descent
-from engine.sim.site import centre_of, ring_cell, ring_size, stands
+from engine.sim.site import centre_of, stands
 from engine.sim.world import World
 
 
@@ -28,8 +29,8 @@ def begin_field(world: World, context: PlanningContext, key: int) -> None:
 @helper
 def seed_attack_cells(world: World, context: PlanningContext, target: int, cost: float, free_for: int) -> None:
     """Seed the cells that touch a target, walls among them; with `free_for`, only those free for that unit."""
-    for index in range(ring_size(world.site, target)):
-        cell = ring_cell(world.site, target, index)
+    for index in range(attack_cell_count(world.site, target)):
+        cell = attack_cell(world.site, target, index)
         if world.site.graph.access[cell] != BLOCKED and (
             free_for == NONE or is_free_for(world, context, cell, free_for)
         ):
@@ -53,7 +54,7 @@ def attack_cost(world: World, unit: int, target: int) -> float:
     troops = world.troops
     if not stands(world.site, target):
         return math.inf
-    counted = unit != NONE and troops.dps[unit] > 0
+    counted = unit != NONE and can_attack(troops, unit)
     return world.site.graph.hp[target] * troops.speed[unit] / troops.dps[unit] if counted else 0.0
 
 
@@ -70,8 +71,9 @@ def building_for(world: World, context: PlanningContext, cell: int) -> int:
     """The target of a route that ends in this cell: of the buildings that it touches, the cheapest, then the first."""
     site = world.site
     best = (math.inf, NONE)
-    for k in range(DIRECTIONS):
-        building = int(site.building_at[cell + site.graph.neighbours.offset[k]])
+    for index in range(CELLS_IN_REACH):
+        target = target_in_reach(site, cell, index)
+        building = NONE if target == NONE else int(site.building_at[target])
         if building != NONE and (context.building_cost[building], building) < best:
             best = (context.building_cost[building], building)
     return NONE if best[1] == NONE else site.buildings.cell[best[1]]

@@ -22,6 +22,7 @@ from engine.planners.protocol import Explanation
 from engine.planners.single_unit import Terms, begin_lone_field, decide_on
 from engine.planners.solo import collect_requests
 from engine.scenario.model import Settings
+from engine.sim.combat.damage import can_attack
 from engine.sim.world import World
 
 FIXED_PRICE = Pricing(40.0, (0.0, 0.0, 0.0), NONE)
@@ -30,23 +31,28 @@ HEALTH_PRICE = Pricing(70 / 13, (0.2 / 13, 0.2 / 13, 0.2 / 13), NONE)
 
 class FlatPrice(KernelPlanner):
     def __init__(self, pricing: Pricing, world: World, settings: Settings) -> None:
+        self._pricing = pricing
         super().__init__(world, settings)
-        self._pricing, self._hysteresis, self._explainer = pricing, new_hysteresis(world), Explainer(self)
+
+    def allocate(self) -> None:
+        super().allocate()
+        self._hysteresis = new_hysteresis(self.world)
+        self._explainer = Explainer(self)
         self.memory.append(self._hysteresis)
 
     def plan(self) -> bool:
-        self.make_room_for_routes()
+        self.prepare_tick()
         return _plan(self.world, self.context, self._hysteresis, self._pricing)
 
     def explain(self, unit: int) -> Explanation:
         _fill_field(self.world, self.context, self._pricing, unit)
-        return self._explainer.explain_alone(unit, walls_blocked=self.world.troops.dps[unit] == 0)
+        return self._explainer.explain_alone(unit, walls_blocked=not can_attack(self.world.troops, unit))
 
 
 @inlined
 def _terms(world: World, pricing: Pricing, unit: int) -> Terms:
     """Any cheaper route replaces the current one; an equal one does not, so a unit keeps its place at a target."""
-    armed = world.troops.dps[unit] > 0
+    armed = can_attack(world.troops, unit)
     return Terms(pricing if armed else walls_blocked(), NONE, 1.0, int(armed))
 
 

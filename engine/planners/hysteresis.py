@@ -8,7 +8,7 @@ The waste grows with each turn, so in the end the unit sticks to one way.
 
 import math
 
-from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints
+from engine.kernels import NONE, Bundle, Ints, helper, inlined
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.site import stands
 from engine.sim.world import World
@@ -32,7 +32,7 @@ class Hysteresis(Bundle):
 
 
 def new_hysteresis(world: World) -> Hysteresis:
-    return Hysteresis(*(ints(len(world.troops.x)) for _ in range(6)))
+    return Hysteresis.zeros(len(world.troops.x))
 
 
 @inlined

@@ -1,9 +1,9 @@
 """What a planner is, and what it says when asked to explain itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
-from engine.kernels import FloatTable
+from engine.kernels import FloatTable, Ints, ints
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -38,6 +38,8 @@ class Task:
     is_wall: bool
     begins: float
     ends: float
+    rows: Ints = field(default_factory=lambda: ints(0), compare=False)
+    """The units' rows in the unit table."""
 
 
 @dataclass(frozen=True)
@@ -101,4 +103,8 @@ class Planner(Protocol):
 
     def restore(self, saved: Any) -> None:
         """Go back to a snapshot, which may be restored again later. The world may have room for more units by now."""
+        ...
+
+    def fit_to_world(self, keep_memory: bool) -> None:
+        """The world has more buildings or room for more units. If its units were renumbered, memory cannot be kept."""
         ...

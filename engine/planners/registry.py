@@ -3,6 +3,7 @@
 import difflib
 import functools
 import importlib.metadata
+import inspect
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -11,6 +12,7 @@ from engine.planners.classic import Classic
 from engine.planners.flat_price import FIXED_PRICE, HEALTH_PRICE, FlatPrice
 from engine.planners.plain.errors import described
 from engine.planners.plain.guarded import Guarded
+from engine.planners.plain.planner import PlainPlanner
 from engine.planners.protocol import Planner
 from engine.planners.solo import Solo
 from engine.planners.squad import Squad
@@ -19,6 +21,7 @@ from engine.sim.world import World
 
 PlannerFactory: TypeAlias = Callable[[World, Settings], Planner]
 
+PlannerChoice: TypeAlias = str | type[PlainPlanner]
 DEFAULT_PLANNER = "army"
 ENTRY_POINT_GROUP = "breachline.planners"
 _BUILT_IN: dict[str, PlannerFactory] = {
@@ -66,6 +69,19 @@ def planner_name(typed: str) -> str:
     return name
 
 
+def checked_planner(planner: PlannerChoice) -> PlannerChoice:
+    """A planner's registered name, or its class."""
+    if isinstance(planner, str):
+        return planner_name(planner)
+    if not (isinstance(planner, type) and issubclass(planner, PlainPlanner)):
+        raise UnknownPlanner(
+            f"a planner is a name or a subclass of PlainPlanner (not an instance), not {planner!r:.60}"
+        )
+    if inspect.isabstract(planner):
+        raise UnknownPlanner(f"the planner {planner.__name__} has no method decide")
+    return planner
+
+
 def is_built_in(name: str) -> bool:
     return name in _BUILT_IN
 
@@ -76,8 +92,11 @@ def kernel_packages(*planners: str) -> tuple[str, ...]:
     return *_BATTLE_KERNEL_PACKAGES, *own
 
 
-def new_planner(name: str, world: World, settings: Settings) -> Planner:
-    if (name := planner_name(name)) in _BUILT_IN:
+def new_planner(choice: PlannerChoice, world: World, settings: Settings) -> Planner:
+    if not isinstance(choice, str):
+        return Guarded(choice.__name__, lambda: choice(world, settings))
+    name = planner_name(choice)
+    if name in _BUILT_IN:
         return _BUILT_IN[name](world, settings)
     point = _offered()[name]
     try:

@@ -17,6 +17,7 @@ from engine.planners.fields import (
     seed_standing,
 )
 from engine.planners.hysteresis import SWITCH_BELOW, Hysteresis, should_switch
+from engine.sim.combat.damage import can_attack
 from engine.sim.orders import cancel_order, give_order
 from engine.sim.unit_table import BREAK_WALLS, ROUTE_BLOCKED
 from engine.sim.world import World
@@ -53,7 +54,7 @@ def begin_lone_field(world: World, context: PlanningContext, terms: Terms, free_
 
 @helper
 def _best_route(world: World, context: PlanningContext, terms: Terms, unit: int, limit: float) -> tuple[int, float]:
-    if not world.stacking and world.troops.dps[unit] > 0:
+    if not world.stacking and can_attack(world.troops, unit):
         begin_lone_field(world, context, terms, unit)
         start, cost = best_start(world, context, terms.pricing, unit, limit)
         if start != NONE or limit < math.inf:

@@ -10,26 +10,26 @@ from engine.planners.budget import (
     has_budget,
     needs_decision,
     request_decision,
-    take_request,
 )
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import Hysteresis, is_waiting, new_hysteresis, reset_hysteresis, wait_is_over
 from engine.planners.protocol import Explanation
 from engine.planners.single_unit import decide_alone
-from engine.scenario.model import Settings
-from engine.sim.unit_table import is_alive
+from engine.sim.orders import take_request
+from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
 
 class Solo(KernelPlanner):
-    def __init__(self, world: World, settings: Settings) -> None:
-        super().__init__(world, settings)
+    def allocate(self) -> None:
+        super().allocate()
+        world = self.world
         self._hysteresis = new_hysteresis(world)
         self.memory.append(self._hysteresis)
         self._explainer = Explainer(self)
 
     def plan(self) -> bool:
-        self.make_room_for_routes()
+        self.prepare_tick()
         return _plan(self.world, self.context, self._hysteresis)
 
     def explain(self, unit: int) -> Explanation:
@@ -65,7 +65,7 @@ def collect_requests(world: World, context: PlanningContext, hysteresis: Hystere
     for unit in range(world.troops.count):
         if unit >= newcomers:
             reset_hysteresis(world, hysteresis, unit)
-        if is_alive(world.troops, unit):
+        if follows_planner(world.troops, unit):
             holding |= is_waiting(world, hysteresis, unit)
             if take_request(world, unit) or changed or wait_is_over(world, hysteresis, unit):
                 request_decision(context.requests, unit)

@@ -12,14 +12,17 @@ import numpy as np
 
 from engine.crowd.formations import SHAPES, V
 from engine.grid.graph import cell_at
-from engine.planners.protocol import Planner
-from engine.planners.registry import new_planner
+from engine.kernels import NONE
+from engine.nav.navgrid import NavGrid
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege import rules, tick
+from engine.siege.attack import Attack
 from engine.siege.campaign import Campaign
 from engine.siege.path_service import PathService
+from engine.siege.state import COMMANDER
 from engine.siege.wave_setup import new_siege_state
 from engine.siege.waves import wave_scenario
+from engine.sim.site_grid import note_damage, share_as_nav_grid
 from engine.sim.world import LOST, WON, state_hash
 
 Verdict: TypeAlias = Literal["held", "base fell", "commander fell"]
@@ -49,20 +52,25 @@ class Fight:
         self._defended = defended
         self.hordes_left = rules.HORDES_A_WAVE * defended
         self.scenario = wave_scenario(game, self.hordes_left)
-        self.field = new_siege_state(game, self.scenario, stance.formation, defended)
-        self.world = self.field.world
+        self.siege = new_siege_state(game, self.scenario, stance.formation, defended)
+        self.world = self.siege.world
         self.verdict: Verdict | None = None
         self.planning_seconds = 0.0
         """The real time that the planner took in the last tick."""
         self.take_stance(stance)
 
     @functools.cached_property
-    def planner(self) -> Planner:
-        return new_planner(rules.LEVELS[self.game.level].planner, self.world, self.scenario.settings)
+    def grid(self) -> NavGrid:
+        """The world's map, as the raid and the path service search it."""
+        return share_as_nav_grid(self.world.site)
+
+    @functools.cached_property
+    def _attack(self) -> Attack:
+        return Attack(self.siege, self.grid, rules.LEVELS[self.game.level].planner)
 
     @functools.cached_property
     def path_service(self) -> PathService:
-        return PathService(self.field)
+        return PathService(self.siege, self.grid)
 
     @property
     def seconds(self) -> float:
@@ -71,12 +79,12 @@ class Fight:
     @property
     def enemies_left(self) -> int:
         """On the field, and still to land."""
-        troops = self.world.troops
-        return self.field.commander - self.hordes_left * rules.HORDE - troops.count + troops.alive
+        to_land = len(self.world.schedule.unit_tick) - self.hordes_left * rules.HORDE - self.world.landed
+        return to_land + int(np.count_nonzero(self.siege.bodies.active[self.siege.first_attacker :]))
 
     @property
     def allies_left(self) -> int:
-        return int(self.field.bodies.active[self.field.commander + 1 :].sum())
+        return int(self.siege.bodies.active[COMMANDER + 1 : self.siege.first_attacker].sum())
 
     @property
     def base_health(self) -> float:
@@ -86,20 +94,20 @@ class Fight:
 
     @property
     def commander_health(self) -> float:
-        return float(self.field.fighters.hp[self.field.commander]) / rules.COMMANDER.hp
+        return float(self.world.troops.hp[COMMANDER]) / rules.COMMANDER.hp
 
     def take_stance(self, stance: Stance) -> None:
-        field = self.field
-        field.formation = stance.formation
-        field.guarding = stance.guarding
-        field.bodies.kinematic = stance.kinematic
-        field.decisions.predictable = stance.predictable
+        siege = self.siege
+        siege.formation = stance.formation
+        siege.guarding = stance.guarding
+        siege.bodies.kinematic = stance.kinematic
+        siege.decisions.predictable = stance.predictable
 
     def send_commander(self, x: float, y: float) -> None:
         """To a point of the map, or as near to it as he can get. His search does not wait in the queue."""
         graph = self.world.site.graph
-        path_requests = self.field.path_requests
-        body = self.field.commander
+        path_requests = self.siege.path_requests
+        body = COMMANDER
         if self.verdict is None and self._defended:
             cell = cell_at(graph, int(min(max(x, 0), graph.width - 1)), int(min(max(y, 0), graph.height - 1)))
             path_requests.goal[body] = cell
@@ -111,9 +119,9 @@ class Fight:
         if not self.hordes_left or self.verdict:
             return False
         schedule = self.world.schedule
-        first = self.field.commander - self.hordes_left * rules.HORDE
+        first = len(schedule.unit_tick) - self.hordes_left * rules.HORDE
         horde = np.s_[first : first + rules.HORDE]
-        pending = np.s_[self.world.troops.count :]
+        pending = np.s_[self.world.landed :]
         schedule.unit_tick[horde] = self.world.tick + 1 + np.arange(rules.HORDE) // _HORDE_A_TICK
         dice = random.Random(f"horde {self.game.seed} {self.game.wave} {self.hordes_left}")
         schedule.unit_cell[horde] = dice.choices(self._camp_ground(), k=rules.HORDE)
@@ -125,7 +133,7 @@ class Fight:
 
     def _camp_ground(self) -> list[int]:
         camps = [(camp.x, camp.y) for camp in self.scenario.spawns]
-        ys, xs = np.nonzero(self.path_service.grid.flow_field(camps, limit=_HORDE_CELLS).costs < math.inf)
+        ys, xs = np.nonzero(self.grid.flow_field(camps, limit=_HORDE_CELLS).costs < math.inf)
         return cell_at(self.world.site.graph, xs, ys).tolist()
 
     def step(self) -> None:
@@ -133,20 +141,27 @@ class Fight:
         self.planning_seconds = 0.0
         if self.verdict:
             return
-        tick.begin_tick(self.field)
+        tick.begin_tick(self.siege)
         started = time.perf_counter()
-        self.planner.plan()
+        self._attack.think()
         self.planning_seconds = time.perf_counter() - started
-        tick.think(self.field)
+        tick.think(self.siege)
+        self._report_damage()
         self.path_service.serve()
-        tick.move(self.field)
+        tick.move(self.siege)
         self._judge()
+
+    def _report_damage(self) -> None:
+        hit = self.world.troops.hit
+        struck = sorted(set(hit[hit != NONE].tolist()))
+        note_damage(self.grid, self.world.site, struck)
+        self._attack.report_damage(struck)
 
     def _judge(self) -> None:
         world = self.world
         if self.base_health <= 0:
             self.verdict = "base fell"
-        elif self._defended and not self.field.bodies.active[self.field.commander]:
+        elif self._defended and not self.siege.bodies.active[COMMANDER]:
             self.verdict = "commander fell"
         elif self.enemies_left == 0 or self.seconds >= rules.WAVE_SECONDS:
             self.verdict = "held"
@@ -156,8 +171,8 @@ class Fight:
 
     def state_hash(self) -> str:
         """The world's hash, with the defenders and the minds."""
-        field = self.field
+        siege = self.siege
         digest = hashlib.blake2b(state_hash(self.world).encode(), digest_size=16)
-        for column in (field.bodies.x, field.bodies.y, field.fighters.hp, field.enemies.state, field.allies.state):
+        for column in (siege.enemies.state, siege.allies.state):
             digest.update(column.tobytes())
         return digest.hexdigest()

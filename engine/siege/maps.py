@@ -13,6 +13,7 @@ from engine.scenario.generators.map_builder import Plot, grown
 from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenario, Settings, Spawn
 from engine.siege.rules import CANNON, ENEMIES
 from engine.sim.site import Site, new_site
+from engine.sim.site_grid import copy_as_nav_grid
 
 MOST_CELLS = 10_000
 MOST_SIDE = 160
@@ -119,7 +120,7 @@ def _camps(original: Scenario, adopted: Scenario) -> tuple[Spawn, ...]:
     if not marked:
         raise ScenarioError("the attackers have nowhere to come from: add a spawn point, or drop a unit")
     site = new_site(adopted)
-    regions = nav_grid(site).regions(through_walls=True)
+    regions = copy_as_nav_grid(site).regions(through_walls=True)
     ring = base_ring(adopted)
     joined = {int(regions[y, x]) for x, y in ring} - {-1}
     standable = open_cells(site)
@@ -141,15 +142,6 @@ def base_ring(scenario: Scenario) -> list[Cell]:
 def open_cells(site: Site) -> np.ndarray:
     """[y, x]: where a unit can stand."""
     return unpad(site.graph, site.graph.access) == PASSABLE
-
-
-def nav_grid(site: Site, extra_cost: np.ndarray | float = 0.0) -> NavGrid:
-    """A site as the navigation library sees it. `extra_cost` is by padded cell."""
-    graph = site.graph
-    blocked = graph.access == BLOCKED
-    cost = np.where(blocked, np.inf, graph.cost + extra_cost)
-    hp = np.where(blocked, 0, graph.hp)
-    return NavGrid(unpad(site.graph, cost), unpad(site.graph, hp))
 
 
 def bridges_of(scenario: Scenario) -> list[tuple[Cell, Cell]]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.grid.graph import cell_at, xy_of
 from engine.kernels import NONE, ints
+from engine.nav.navgrid import NavGrid
 from engine.nav.path import Cell
-from engine.siege.maps import nav_grid
-from engine.siege.state import SiegeState
+from engine.siege.state import COMMANDER, SiegeState
 from engine.siege.systems.path_requests import take_leg
 
 LEGS_A_TICK = 3
@@ -18,11 +18,10 @@ _SHORTEST_LEG_CELLS = 5
 
 
 class PathService:
-    def __init__(self, field: SiegeState) -> None:
-        self._field = field
-        self._site = field.world.site
-        self.grid = nav_grid(self._site)
-        self._access = self._site.graph.access.copy()
+    def __init__(self, siege: SiegeState, grid: NavGrid) -> None:
+        self._siege = siege
+        self._site = siege.world.site
+        self.grid = grid
         self._version = self._site.version
         self._routes: dict[tuple[int, int, Cell], list[Cell]] = {}
         self.ahead: dict[int, list[Cell]] = {}
@@ -31,7 +30,7 @@ class PathService:
         """Routes planned and shared, legs refined, and the cells that the Commander's last search expanded."""
 
     def serve(self) -> None:
-        path_requests = self._field.path_requests
+        path_requests = self._siege.path_requests
         answered = 0
         while path_requests.served < path_requests.asked and answered < LEGS_A_TICK:
             body = int(path_requests.queue[path_requests.served % len(path_requests.queue)])
@@ -41,36 +40,28 @@ class PathService:
                 self.answer(body)
                 answered += 1
 
-    def follow_map(self) -> None:
-        """Open the cells of whatever has fallen. Only the clusters that hold them are rebuilt."""
-        graph = self._site.graph
-        if self._version != self._site.version:
-            for cell in np.flatnonzero(graph.access != self._access).tolist():
-                self.grid.set_cell(xy_of(graph, cell), float(graph.cost[cell]))
-            self._access = graph.access.copy()
-            self._version = self._site.version
-            self._routes = {}
-
     def answer(self, body: int) -> None:
         """Give a body the next leg of its errand."""
-        self.follow_map()
-        field = self._field
+        siege = self._siege
         graph = self._site.graph
-        here = (int(field.bodies.x[body]), int(field.bodies.y[body]))
-        goal = xy_of(graph, int(field.path_requests.goal[body]))
-        if field.path_requests.fresh[body]:
-            self.ahead[body] = [goal] if body == field.commander else list(self._route(here, goal))
+        here = (int(siege.bodies.x[body]), int(siege.bodies.y[body]))
+        goal = xy_of(graph, int(siege.path_requests.goal[body]))
+        if siege.path_requests.fresh[body]:
+            self.ahead[body] = [goal] if body == COMMANDER else list(self._route(here, goal))
         stops = self.ahead[body]
         while len(stops) > 1 and math.dist(here, stops[0]) < _SHORTEST_LEG_CELLS:
             del stops[0]
         path = self.grid.find_path(here, stops[0], nearest=True)
         cells = cell_at(graph, *np.asarray(path.cells).T).astype(np.int32) if path else ints(0)
-        take_leg(field, body, cells, not path or len(stops) == 1 or path.cells[-1] != stops[0])
-        self.legs += body != field.commander
-        if path and body == field.commander:
+        take_leg(siege, body, cells, not path or len(stops) == 1 or path.cells[-1] != stops[0])
+        self.legs += body != COMMANDER
+        if path and body == COMMANDER:
             self.expanded = path.expanded
 
     def _route(self, start: Cell, goal: Cell) -> list[Cell]:
+        if self._version != self._site.version:
+            self._version = self._site.version
+            self._routes.clear()
         key = (start[0] // _SHARED_CELLS, start[1] // _SHARED_CELLS, goal)
         if key in self._routes:
             self.cache_hits += 1

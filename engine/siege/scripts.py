@@ -15,7 +15,9 @@ from engine.siege import construction, rules
 from engine.siege.campaign import Campaign, Ending, new_campaign
 from engine.siege.fight import Fight, Stance
 from engine.siege.maps import Cell
+from engine.siege.state import COMMANDER
 from engine.siege.wave_result import campaign_after
+from engine.sim.unit_table import ATTACKERS
 
 _RING_CELLS = 5
 """From the base to its wall."""
@@ -97,9 +99,9 @@ def _stand(_fight: Fight) -> None:
 
 def _meet_them(fight: Fight) -> None:
     """Keep within the ring, at bow's length from the enemy nearest the base. When hurt, go behind the base."""
-    bodies = fight.field.bodies
+    bodies = fight.siege.bodies
     (left, top), (right, bottom) = _box(fight.game, _RING_CELLS - 1)
-    enemies = np.flatnonzero(bodies.active[: fight.field.commander])
+    enemies = np.flatnonzero(bodies.active & (bodies.team == ATTACKERS))
     if not len(enemies):
         return
     middle = np.array([left + right + 1, top + bottom + 1]) / 2
@@ -110,7 +112,7 @@ def _meet_them(fight: Fight) -> None:
         min(max(distance - _KEEP_OFF_CELLS, 2.2), _RING_CELLS) if fight.commander_health > _SHY_BELOW else -_RING_CELLS
     )
     x, y = (middle + way / distance * out).clip((left, top), (right, bottom))
-    if math.dist((x, y), (bodies.x[fight.field.commander], bodies.y[fight.field.commander])) > 3:
+    if math.dist((x, y), (bodies.x[COMMANDER], bodies.y[COMMANDER])) > 3:
         fight.send_commander(x, y)
 
 

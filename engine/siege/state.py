@@ -1,4 +1,7 @@
-"""Siege's components, beside the world's. An attacker's body has its unit's id; the Commander and the allies follow."""
+"""Siege's components. A unit has the same row in the world's unit table, among the bodies and in every array here.
+
+The Commander has the first row, and the allies the next. Attackers are added as they land.
+"""
 
 import math
 
@@ -9,11 +12,12 @@ from engine.crowd.decisions.weighted_choice import DecisionWeights
 from engine.crowd.wall_collision import cell_under, in_sight, length_of
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, IntTable, inlined
+from engine.kernels.random import Random
 from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.unit_table import is_alive
 from engine.sim.world import World
 
-ATTACKERS = 0
-DEFENDERS = 1
+COMMANDER = 0
 BRIDGES = 0
 BREACHES = 1
 """The barriers: a unit chooses among the chokepoints of one."""
@@ -38,10 +42,6 @@ class Terms(Bundle):
 class Fighters(Bundle):
     """By body."""
 
-    hp: Floats
-    """A copy, for an attacker, of what `world.troops` holds."""
-    full_hp: Floats
-    dps: Floats
     foe: Ints
     striking: Bools
     look_x: Floats
@@ -62,11 +62,12 @@ class Fighters(Bundle):
 
 
 class Marches(Bundle):
-    """By attacker: its order, as it was last read."""
+    """By attacker: the route that the raid last gave it."""
 
-    node: Ints
-    target: Ints
-    version: Ints
+    order_number: Ints
+    wants_route: Bools
+    """It should be given its route again, even if that is not new."""
+    has_order: Bools
     objective: Ints
     stand: Ints
     """The first wall or building on the route, and the cell before it."""
@@ -74,7 +75,10 @@ class Marches(Bundle):
     """The first chokepoint on the route, or NONE."""
     behind: Ints
     """The barrier that it crossed last, or NONE."""
-    asked_tick: Ints
+    besieged: Ints
+    """The wall or building at which it has set to work."""
+    busy_tick: Ints
+    """When it last had somewhere to go."""
     sapping: Bools
     """It has left the queue at a breach to make another, and its order rests."""
 
@@ -117,11 +121,10 @@ class SiegeState(Bundle):
     found: Ints
     cells: Ints
     """Scratch."""
-    commander: int
-    """His body. It is also the number of attackers that there is room for."""
+    random: Random
+    first_attacker: int
     formation: int = 0
     guarding: bool = False
-    placed: int = 0
     seen_events: int = 0
     seen_version: int = NONE
     flankers: int = 0
@@ -130,36 +133,36 @@ class SiegeState(Bundle):
 
 
 @inlined
-def gap(field: SiegeState, body: int, other: int) -> float:
+def gap(siege: SiegeState, body: int, other: int) -> float:
     """The distance between two bodies; inf if the other is NONE or has fallen."""
-    bodies = field.bodies
-    if other == NONE or not bodies.active[other]:
+    bodies = siege.bodies
+    if other == NONE or not is_alive(siege.world.troops, other):
         return math.inf
     return length_of(bodies.x[other] - bodies.x[body], bodies.y[other] - bodies.y[body])
 
 
 @inlined
-def can_walk_to(field: SiegeState, body: int, x: float, y: float) -> bool:
+def can_walk_to(siege: SiegeState, body: int, x: float, y: float) -> bool:
     """In a straight line."""
-    return in_sight(field.world.site.graph, field.bodies.x[body], field.bodies.y[body], x, y)
+    return in_sight(siege.world.site.graph, siege.bodies.x[body], siege.bodies.y[body], x, y)
 
 
 @inlined
-def sees(field: SiegeState, body: int, other: int, cells: float) -> bool:
+def sees(siege: SiegeState, body: int, other: int, cells: float) -> bool:
     """Whether another body is within so many cells, with nothing in the way."""
-    return gap(field, body, other) <= cells and can_walk_to(field, body, field.bodies.x[other], field.bodies.y[other])
+    return gap(siege, body, other) <= cells and can_walk_to(siege, body, siege.bodies.x[other], siege.bodies.y[other])
 
 
 @inlined
-def cell_of(field: SiegeState, body: int) -> int:
-    return cell_under(field.world.site.graph, field.bodies.x[body], field.bodies.y[body])
+def cell_of(siege: SiegeState, body: int) -> int:
+    return cell_under(siege.world.site.graph, siege.bodies.x[body], siege.bodies.y[body])
 
 
 @inlined
-def health(field: SiegeState, body: int) -> float:
-    return field.fighters.hp[body] / field.fighters.full_hp[body]
+def health(siege: SiegeState, body: int) -> float:
+    return siege.world.troops.hp[body] / siege.world.troops.full_hp[body]
 
 
 @inlined
-def seconds_since(field: SiegeState, tick: int) -> float:
-    return (field.world.tick - tick) * TICK_S
+def seconds_since(siege: SiegeState, tick: int) -> float:
+    return (siege.world.tick - tick) * TICK_S

@@ -19,8 +19,9 @@ _SCOUTS = 6
 class WavePreview:
     def __init__(self, game: Campaign, stance: Stance) -> None:
         self.fight = Fight(game, stance, defended=False)
-        units = self.fight.field.commander
-        self._scouts = np.isin(np.arange(units), np.linspace(0, units - 1, _SCOUTS).astype(int))
+        first = self.fight.siege.first_attacker
+        units = len(self.fight.world.troops.x)
+        self._scouts = np.isin(np.arange(units), np.linspace(first, units - 1, _SCOUTS).astype(int))
         self._last = np.full((units, 2), np.nan)
         self._strides: list[tuple[Bools, FloatTable]] = []
 
@@ -40,11 +41,11 @@ class WavePreview:
     def step(self) -> None:
         self.fight.step()
         if self.fight.world.tick % _SAMPLE_TICKS == 1 or self.finished:
-            field = self.fight.field
+            siege = self.fight.siege
             attackers = np.s_[: len(self._last)]
-            places = np.stack([field.bodies.x[attackers], field.bodies.y[attackers]], axis=1)
-            places[~field.bodies.active[attackers]] = np.nan
-            advancing = np.isin(field.enemies.state[attackers], (Enemy.MARCH, Enemy.BESIEGE))
+            places = np.stack([siege.bodies.x[attackers], siege.bodies.y[attackers]], axis=1)
+            places[~siege.bodies.active[attackers]] = np.nan
+            advancing = np.isin(siege.enemies.state[attackers], (Enemy.MARCH, Enemy.BESIEGE))
             onward = advancing & (np.hypot(*(places - self._last).T) > _LEAST_STRIDE_CELLS)
             self._strides.append((onward, np.hstack([self._last, places])))
             self._last = places

@@ -11,7 +11,7 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin
 from engine.siege.fight import Fight
 from engine.sim.events import Event
-from engine.sim.unit_table import DEAD
+from engine.sim.unit_table import ATTACKERS, DEAD
 
 
 def campaign_after(fight: Fight) -> Campaign:
@@ -21,7 +21,7 @@ def campaign_after(fight: Fight) -> Campaign:
     game = fight.game
     troops = fight.world.troops
     points = np.array([rules.KILL_POINTS.get(name, 0) for name in fight.scenario.unit_types])
-    earned = points[troops.type[troops.state == DEAD]]
+    earned = points[troops.type[(troops.state == DEAD) & (troops.team == ATTACKERS)]]
     game = replace(
         game,
         score=game.score + int(earned.sum()),

@@ -8,9 +8,10 @@ from engine.scenario import Scenario, limits
 from engine.scenario.model import Deployment, Spawn
 from engine.siege import rules
 from engine.siege.campaign import Campaign
-from engine.siege.maps import base_ring, nav_grid
+from engine.siege.maps import base_ring
 from engine.sim.danger import danger_map
 from engine.sim.site import new_site
+from engine.sim.site_grid import copy_as_nav_grid
 
 NEVER_SECONDS = limits.SECONDS
 """When the hordes would land if nobody called them."""
@@ -22,14 +23,13 @@ _FEINT_FROM_WAVE = 3
 _FEINT_EVERY = 3
 _RANK = 3
 _RANK_SECONDS = 0.45
-_ARMY_THINKING = 0.1
 
 
 def camps_by_weakness(game: Campaign, dice: random.Random) -> list[Spawn]:
     """First the camp with the cheapest way to the base, counting the walk, the walls and the fire on the way."""
     site = new_site(game.fort)
     ordinary = rules.ENEMIES["balanced"]
-    grid = nav_grid(site, _CELLS_A_DPS * danger_map(site))
+    grid = copy_as_nav_grid(site, _CELLS_A_DPS * danger_map(site))
     costs = grid.flow_field(base_ring(game.fort), speed=ordinary.speed, dps=_CREW * ordinary.dps).costs
     guesses = {camp: costs[camp.y, camp.x] * dice.uniform(0.985, 1.015) for camp in game.fort.spawns}
     return sorted(guesses, key=guesses.__getitem__)
@@ -51,5 +51,4 @@ def wave_scenario(game: Campaign, hordes: int = 0) -> Scenario:
     ]
     if hordes:
         landings.append(Deployment(rules.RABBLE, camps[0].x, camps[0].y, hordes * rules.HORDE, NEVER_SECONDS))
-    settings = replace(game.fort.settings, army_thinking=_ARMY_THINKING)
-    return replace(game.fort, deployments=tuple(landings), settings=settings)
+    return replace(game.fort, deployments=tuple(landings))

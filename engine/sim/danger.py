@@ -1,39 +1,38 @@
-"""Where the defences can shoot."""
+"""The danger map: the damage a second that a lone unit would take on each cell."""
 
 import numpy as np
 
 from engine.grid.graph import cell_at
-from engine.kernels import Floats, helper, inlined, kernel
-from engine.sim.site import Site, centre_of, stands
-
-
-@inlined
-def is_shooting(site: Site, building: int) -> bool:
-    """Whether a building, by its number, is a defence that stands."""
-    return site.buildings.dps[building] > 0 and stands(site, site.buildings.cell[building])
+from engine.kernels import NONE, Floats, helper, kernel
+from engine.sim.combat.defences import defence_dps, is_in_range, is_shooting
+from engine.sim.site import Site, centre_of
 
 
 @helper
-def add_danger(site: Site, building: int, danger: Floats) -> None:
-    """Add a defence's damage a second to each cell whose centre is in its range."""
+def _add_danger(site: Site, building: int, danger: Floats) -> None:
     graph = site.graph
-    reach = site.buildings.range[building]
+    range_cells = site.buildings.range[building]
     centre_x, centre_y = centre_of(site, site.buildings.cell[building])
-    for y in range(max(0, int(centre_y - reach)), min(graph.height, int(centre_y + reach) + 1)):
-        for x in range(max(0, int(centre_x - reach)), min(graph.width, int(centre_x + reach) + 1)):
-            if (x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2 <= reach * reach:
-                danger[cell_at(graph, x, y)] += site.buildings.dps[building]
+    for y in range(max(0, int(centre_y - range_cells)), min(graph.height, int(centre_y + range_cells) + 1)):
+        for x in range(max(0, int(centre_x - range_cells)), min(graph.width, int(centre_x + range_cells) + 1)):
+            if is_in_range(site, building, (x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2):
+                danger[cell_at(graph, x, y)] += defence_dps(site, building)
 
 
-@kernel
-def _add_all(site: Site, danger: Floats) -> None:
+@helper
+def fill_danger(site: Site, danger: Floats, left_out: int) -> None:
+    """Fill a danger map from all the defences that stand, except the target `left_out`, which may be NONE."""
+    danger[:] = 0.0
     for building in range(len(site.buildings.cell)):
-        if is_shooting(site, building):
-            add_danger(site, building, danger)
+        if is_shooting(site, building) and site.buildings.cell[building] != left_out:
+            _add_danger(site, building, danger)
+
+
+_fill_danger = kernel(fill_danger)
 
 
 def danger_map(site: Site) -> Floats:
-    """By cell: the damage a second that a lone unit would take there."""
-    danger = np.zeros(len(site.kind))
-    _add_all(site, danger)
+    """A new danger map, indexed by cell."""
+    danger = np.empty(len(site.kind))
+    _fill_danger(site, danger, NONE)
     return danger

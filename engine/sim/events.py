@@ -10,16 +10,23 @@ from engine.kernels import Bundle, helper
 
 
 class Event(enum.IntEnum):
-    """The values are part of the state hash."""
+    """A kind of event in a battle."""
 
+    # The values are part of the state hash.
     LANDED = 0
+    """A unit landed."""
     EDITED = 1
+    """An edit changed a cell."""
     WALL_STRUCK = 2
-    """Logged for the first blow only, as is BUILDING_STRUCK."""
+    """A wall took its first blow."""
     WALL_FELL = 3
+    """A wall was destroyed."""
     BUILDING_STRUCK = 4
+    """A building took its first blow."""
     BUILDING_FELL = 5
+    """A building was destroyed."""
     DIED = 6
+    """A unit was killed."""
 
 
 EVENT = np.dtype([("tick", "<i4"), ("event", "<i4"), ("unit", "<i4"), ("x", "<i4"), ("y", "<i4")])
@@ -28,18 +35,20 @@ Events: TypeAlias = Annotated[NDArray[np.void], EVENT, 1]
 
 
 class Log(Bundle):
+    """A battle's log has room for all its events. A raid has no end, so there the newest replace the oldest."""
+
     entries: Events
     count: int = 0
 
 
 def new_log(units: int, targets: int, edits: int) -> Log:
     """Room for all that can happen: two events a unit and a target, and each edit may raise a new target."""
-    return Log(np.zeros(2 * units + 2 * targets + 3 * edits, EVENT))
+    return Log(np.zeros(1 + 2 * units + 2 * targets + 3 * edits, EVENT))
 
 
 @helper
 def add_event(log: Log, tick: int, event: Event, unit: int, place: tuple[int, int]) -> None:
-    entry = log.entries[log.count]
+    entry = log.entries[log.count % len(log.entries)]
     entry["tick"] = tick
     entry["event"] = event.value
     entry["unit"] = unit

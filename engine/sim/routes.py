@@ -1,5 +1,7 @@
 """The pool of routes. A route is a chain of nodes, and routes read off one field share their common tail."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.grid.graph import Graph
@@ -18,6 +20,11 @@ class Routes(Bundle):
     used: int = 0
     batch: int = 0
     """The first node of the routes that may be shared."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle leaves out the room that is not in use."""
+        used = np.s_[: self.used]
+        return Routes, (self.cell[used], self.next[used], self.last[used], self.node_at, self.used, self.batch)
 
 
 def new_routes(cell_count: int) -> Routes:

@@ -20,6 +20,8 @@ class Kinds(Bundle):
 
 
 class Buildings(Bundle):
+    """By building number."""
+
     cell: Ints
     size: Ints
     range: Floats
@@ -28,6 +30,7 @@ class Buildings(Bundle):
     """The unit that a defence shot at in the last tick, or NONE."""
     standing: int
     defences: int
+    """How many of the buildings can shoot, those that have fallen included."""
 
 
 class Site(Bundle):
@@ -44,6 +47,10 @@ class Site(Bundle):
     """Counts the changes of passability or cost: falls and edits."""
     walls_destroyed: int = 0
     walls_damaged: int = 0
+    restores: int = 0
+    """Counts the snapshots put back. With `version`, it tells a copy of the map whether it is stale."""
+
+    transient = ("restores",)
 
 
 def new_site(scenario: Scenario) -> Site:
@@ -61,20 +68,20 @@ def new_site(scenario: Scenario) -> Site:
     for wall in scenario.wall_hp:
         hp[wall.y, wall.x] = wall.hp * multiplier
     types = [scenario.building_types[building.type] for building in scenario.buildings]
-    for index, (building, its) in enumerate(zip(scenario.buildings, types, strict=True)):
-        footprint = np.s_[building.y : building.y + its.size, building.x : building.x + its.size]
+    for index, (building, building_type) in enumerate(zip(scenario.buildings, types, strict=True)):
+        footprint = np.s_[building.y : building.y + building_type.size, building.x : building.x + building_type.size]
         access[footprint] = BLOCKED
         building_at[footprint] = index
-        hp[building.y, building.x] = its.hp if building.hp is None else building.hp
+        hp[building.y, building.x] = building_type.hp if building.hp is None else building.hp
     graph = new_graph(access, kinds.cost[ids], hp)
     buildings = Buildings(
         cell=np.array([cell_at(graph, building.x, building.y) for building in scenario.buildings], np.int32),
-        size=np.array([its.size for its in types], np.int32),
-        range=np.array([its.range for its in types], np.float64),
-        dps=np.array([its.dps if its.range > 0 else 0 for its in types], np.float64),
+        size=np.array([building_type.size for building_type in types], np.int32),
+        range=np.array([building_type.range for building_type in types], np.float64),
+        dps=np.array([building_type.dps if building_type.range > 0 else 0 for building_type in types], np.float64),
         aim=ints(len(types), NONE),
         standing=len(types),
-        defences=sum(its.range > 0 and its.dps > 0 for its in types),
+        defences=sum(building_type.range > 0 and building_type.dps > 0 for building_type in types),
     )
     return Site(
         graph=graph,
@@ -112,34 +119,6 @@ def centre_of(site: Site, target: int) -> tuple[float, float]:
     x, y = xy_of(site.graph, target)
     size = size_of(site, target)
     return x + size / 2, y + size / 2
-
-
-@inlined
-def ring_size(site: Site, target: int) -> int:
-    """How many cells touch a target, corners included."""
-    return 4 * size_of(site, target) + 4
-
-
-@inlined
-def ring_cell(site: Site, target: int, index: int) -> int:
-    """One of the cells that touch a target, in row-major order."""
-    size = size_of(site, target)
-    stride = site.graph.stride
-    corner = target - stride - 1
-    beside = index - (size + 2)
-    if beside < 0:
-        return corner + index
-    if beside < 2 * size:
-        return corner + (1 + (beside >> 1)) * stride + (beside & 1) * (size + 1)
-    return corner + (size + 1) * stride + beside - 2 * size
-
-
-@helper
-def touches(site: Site, cell: int, target: int) -> bool:
-    x, y = xy_of(site.graph, cell)
-    left, top = xy_of(site.graph, target)
-    size = size_of(site, target)
-    return left - 1 <= x <= left + size and top - 1 <= y <= top + size
 
 
 @helper

@@ -1,6 +1,7 @@
 """Copying a world, or any other bundle, and putting the copy back."""
 
-from typing import Any, TypeAlias
+import zlib
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,15 +15,13 @@ Saved: TypeAlias = dict[str, Any]
 
 def save_bundle(bundle: Bundle, skip: tuple[str, ...] = ()) -> Saved:
     """A deep copy of a bundle's fields, but for those that its class lists as `transient`."""
-    return {
-        name: save_bundle(value)
-        if isinstance(value, Bundle)
-        else np.copy(value)
-        if isinstance(value, np.ndarray)
-        else value
-        for name, value in bundle.fields()
-        if name not in bundle.transient + skip
-    }
+    return {name: _copy(value) for name, value in bundle.fields() if name not in bundle.transient + skip}
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, Bundle):
+        return save_bundle(value)
+    return np.copy(value) if isinstance(value, np.ndarray) else value
 
 
 def load_bundle(bundle: Bundle, saved: Saved) -> None:
@@ -44,6 +43,29 @@ def saved_bytes(saved: Any) -> int:
     return getattr(saved, "nbytes", 0)
 
 
+class _CompressedArray(NamedTuple):
+    data: bytes
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+
+
+def compressed(saved: Any) -> Any:
+    """A copy for a pickle, in which the arrays are compressed. They are mostly zeros."""
+    if isinstance(saved, dict):
+        return {name: compressed(value) for name, value in saved.items()}
+    if isinstance(saved, np.ndarray):
+        return _CompressedArray(zlib.compress(saved.tobytes(), 1), saved.dtype, saved.shape)
+    return saved
+
+
+def decompressed(saved: Any) -> Any:
+    if isinstance(saved, dict):
+        return {name: decompressed(value) for name, value in saved.items()}
+    if isinstance(saved, _CompressedArray):
+        return np.frombuffer(zlib.decompress(saved.data), saved.dtype).reshape(saved.shape)
+    return saved
+
+
 def save_world(world: World) -> Saved:
     routes = world.routes
     compact(routes, world.troops.node[: world.troops.count])  # first, as it renumbers the nodes
@@ -60,3 +82,4 @@ def load_world(world: World, saved: Saved) -> None:
     load_bundle(world, saved)
     clear_pending(world.troops)
     world.vacancies.map_version = NONE
+    world.site.restores += 1

@@ -6,10 +6,9 @@ import numpy as np
 
 from engine.grid.spatial_hash import SpatialHash, new_spatial_hash
 from engine.kernels import NONE, Bundle, Ints, Longs, ints
-from engine.kernels.random import Random
 from engine.scenario.model import Scenario
+from engine.sim.combat.positions import PositionSearch, new_position_search
 from engine.sim.events import Log, new_log
-from engine.sim.positions import PositionSearch, new_position_search
 from engine.sim.routes import Routes, new_routes
 from engine.sim.schedule import Schedule, new_schedule
 from engine.sim.site import Site, new_site
@@ -36,7 +35,6 @@ class World(Bundle):
     troops: UnitTable
     routes: Routes
     log: Log
-    random: Random
     holder: Ints
     """With stacking off, the unit that has claimed a cell, or NONE."""
     schedule: Schedule
@@ -44,7 +42,13 @@ class World(Bundle):
     vacancies: Vacancies
     bins: SpatialHash
     stacking: bool
+    is_hosted: bool = False
+    """Another game moves the units and deals the damage, so things do not go exactly as ordered."""
+    planning_share: float = 1.0
+    """The share of a tick's work budget that the planner may use in this call."""
     tick: int = 0
+    landed: int = 0
+    """How many of the schedule's units have landed."""
     edits_applied: int = 0
     quiet_ticks: int = 0
     """Ticks in a row in which no armed unit walked or hit and the planner had nothing in hand."""
@@ -55,23 +59,28 @@ class World(Bundle):
     transient = ("schedule", "position_search", "vacancies", "bins")
 
 
-def new_world(scenario: Scenario) -> World:
-    """A world before its first tick. The scenario must be valid."""
+def new_world(scenario: Scenario, extra_units: int = 0) -> World:
+    """A world before its first tick, with room for its deployments and `extra_units`. The scenario must be valid."""
     site = new_site(scenario)
-    units = scenario.unit_count
+    capacity = scenario.unit_count + extra_units
+    log = new_log(capacity, int(np.count_nonzero(site.full_hp)), len(scenario.edits))
+    return world_on(site, new_schedule(scenario, site.graph), log, capacity, scenario.stacking)
+
+
+def world_on(site: Site, schedule: Schedule, log: Log, capacity: int, stacking: bool) -> World:
+    """A world with no units yet, and room for `capacity` of them."""
     cells = len(site.kind)
     return World(
         site=site,
-        troops=new_unit_table(units),
+        troops=new_unit_table(capacity),
         routes=new_routes(cells),
-        log=new_log(units, int(np.count_nonzero(site.full_hp)), len(scenario.edits)),
-        random=Random(),
+        log=log,
         holder=ints(cells, NONE),
-        schedule=new_schedule(scenario, site.graph),
+        schedule=schedule,
         position_search=new_position_search(site),
-        vacancies=Vacancies(ints(cells), np.zeros(cells, np.int64), np.zeros(cells, np.int64)),
-        bins=new_spatial_hash(units),
-        stacking=scenario.stacking,
+        vacancies=Vacancies.zeros(cells),
+        bins=new_spatial_hash(capacity),
+        stacking=stacking,
     )
 
 

@@ -8,7 +8,7 @@ from engine.crowd.wall_collision import centre_of, length_of
 from engine.crowd.waypoints import upcoming
 from engine.grid.spatial_hash import bin_at
 from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, kernel
-from engine.siege.state import BRIDGES, TICK_S, SiegeState
+from engine.siege.state import BRIDGES, COMMANDER, TICK_S, SiegeState
 from game.render.kernels.figures import ABSENT, FALLEN, FEET_BELOW_CELLS, HOPPING, STANDING, STRIKING, Figures, place_of
 from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, put, put_line, with_alpha
 
@@ -45,10 +45,10 @@ class Kit(Bundle):
 
 
 @kernel
-def dress(figures: Figures, field: SiegeState, kit: Kit, frames: Ints) -> None:
+def dress(figures: Figures, siege: SiegeState, kit: Kit, frames: Ints) -> None:
     """A figure for each body, in its row."""
-    bodies = field.bodies
-    fighters = field.fighters
+    bodies = siege.bodies
+    fighters = siege.fighters
     figures.count = len(bodies.x)
     for body in range(figures.count):
         since = fighters.since_tick[body]
@@ -57,27 +57,28 @@ def dress(figures: Figures, field: SiegeState, kit: Kit, frames: Ints) -> None:
             continue
         moving = length_of(bodies.vx[body], bodies.vy[body]) > 0.12 * bodies.speed[body]
         pose = STRIKING if fighters.striking[body] else HOPPING if moving else STANDING
-        if field.world.outcome:  # The winners jump for joy.
+        if siege.world.outcome:  # The winners jump for joy.
             defended = (
-                field.bodies.active[field.commander]
-                and field.world.site.graph.hp[field.world.site.buildings.cell[0]] > 0
+                siege.bodies.active[COMMANDER] and siege.world.site.graph.hp[siege.world.site.buildings.cell[0]] > 0
             )
-            pose = HOPPING if defended == (body >= field.commander) else STANDING
+            pose = HOPPING if defended == (body < siege.first_attacker) else STANDING
         figures.pose[body] = pose if bodies.active[body] else FALLEN
         figures.x[body], figures.y[body] = bodies.x[body], bodies.y[body]
         figures.last_x[body], figures.last_y[body] = bodies.last_x[body], bodies.last_y[body]
-        reach = -0.3 if body > field.commander and fighters.striking[body] else 0.0  # An archer hardly lunges.
+        reach = (
+            -0.3 if COMMANDER < body < siege.first_attacker and fighters.striking[body] else 0.0
+        )  # An archer hardly lunges.
         figures.facing_x[body] = fighters.look_x[body] * (1 + 2 * reach)
         figures.facing_y[body] = fighters.look_y[body] * (1 + 2 * reach)
         figures.speed[body] = bodies.speed[body]
-        figures.health[body] = fighters.hp[body] / fighters.full_hp[body]
+        figures.health[body] = siege.world.troops.hp[body] / siege.world.troops.full_hp[body]
         figures.since[body] = -1e9 if since == NONE else since * TICK_S
-        figures.size[body] = _SMALL_SIZE if fighters.full_hp[body] < _SMALL_HP else 1.1
-        if body < field.commander:
-            figures.frame[body] = frames[field.world.troops.type[body]]
+        figures.size[body] = _SMALL_SIZE if siege.world.troops.full_hp[body] < _SMALL_HP else 1.1
+        if body >= siege.first_attacker:
+            figures.frame[body] = frames[siege.world.troops.type[body]]
         else:
-            figures.frame[body] = kit.commander if body == field.commander else kit.archer
-    figures.size[field.commander] = _COMMANDER_SIZE
+            figures.frame[body] = kit.commander if body == COMMANDER else kit.archer
+    figures.size[COMMANDER] = _COMMANDER_SIZE
 
 
 @inlined
@@ -86,23 +87,23 @@ def _put_ring(sheet: Sheet, art: Art, x: float, y: float, size: float, tint: int
 
 
 @inlined
-def _is_sampled(field: SiegeState, body: int, most: int) -> bool:
+def _is_sampled(siege: SiegeState, body: int, most: int) -> bool:
     """Of a large crowd, only some are drawn in detail. The choice changes seldom, so that nothing flickers."""
     every = 1
-    while every * most < field.world.troops.count:
+    while every * most < siege.world.troops.count:
         every = 2 * every + 1
-    return field.bodies.active[body] and (body >= field.commander or body % every == 0)
+    return siege.bodies.active[body] and (body < siege.first_attacker or body % every == 0)
 
 
 @helper
-def _put_path(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, start: tuple[float, float]) -> None:
-    bodies = field.bodies
-    graph = field.world.site.graph
+def _put_path(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, body: int, start: tuple[float, float]) -> None:
+    bodies = siege.bodies
+    graph = siege.world.site.graph
     x, y = start
-    leads = body == field.commander
+    leads = body == COMMANDER
     if upcoming(bodies, body, 0) == NONE:
         return
-    for cell in field.path_requests.raw[body, : field.path_requests.raw_count[body]]:
+    for cell in siege.path_requests.raw[body, : siege.path_requests.raw_count[body]]:
         at_x, at_y = centre_of(graph, cell)
         size = 0.8 if leads else 0.3
         put(sheet, art.solid, at_x, at_y, size, size, with_alpha(kit.raw, 0.55 if leads else 0.8), 0.0)
@@ -117,9 +118,9 @@ def _put_path(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, st
 
 
 @helper
-def _put_bins(sheet: Sheet, art: Art, field: SiegeState) -> None:
-    bins = field.bodies.bins
-    graph = field.world.site.graph
+def _put_bins(sheet: Sheet, art: Art, siege: SiegeState) -> None:
+    bins = siege.bodies.bins
+    graph = siege.world.site.graph
     side = bins.side
     faint = with_alpha(art.ink, 0.3)
     for column in range(1, int(graph.width / side) + 1):
@@ -139,20 +140,20 @@ def _put_bins(sheet: Sheet, art: Art, field: SiegeState) -> None:
 
 
 @inlined
-def _gate_box(field: SiegeState, gate: int) -> tuple[float, float, float, float]:
-    graph = field.world.site.graph
-    gates = field.gates
+def _gate_box(siege: SiegeState, gate: int) -> tuple[float, float, float, float]:
+    graph = siege.world.site.graph
+    gates = siege.gates
     x, y = centre_of(graph, gates.first[gate])
     far_x, far_y = centre_of(graph, gates.last[gate])
     return (x + far_x) / 2, (y + far_y) / 2, far_x - x + 1, far_y - y + 1
 
 
 @helper
-def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, gate: int) -> None:
+def _put_slots(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, gate: int) -> None:
     """The next few seconds of a chokepoint's table, with now on the left."""
-    gates = field.gates
-    x, y, _, height = _gate_box(field, gate)
-    now = int(field.bodies.time_s / gates.slot_s[gate])
+    gates = siege.gates
+    x, y, _, height = _gate_box(siege, gate)
+    now = int(siege.bodies.time_s / gates.slot_s[gate])
     step = 0.42 if gates.barrier[gate] == BRIDGES else 0.2
     y -= height / 2 + 1.1
     put(sheet, art.solid, x, y, step * SHOWN_SLOTS + 0.16, 0.66, art.ink, 0.0)
@@ -162,40 +163,40 @@ def _put_slots(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, gate: int) -
 
 
 @kernel
-def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeState, kit: Kit, shown: int) -> None:
+def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, siege: SiegeState, kit: Kit, shown: int) -> None:
     """What lies on the ground: the Commander's ring and flag, and most of the overlays."""
-    bodies = field.bodies
-    gates = field.gates
-    graph = field.world.site.graph
-    if shown & HASH and field.world.tick > 0:
-        _put_bins(sheet, art, field)
+    bodies = siege.bodies
+    gates = siege.gates
+    graph = siege.world.site.graph
+    if shown & HASH and siege.world.tick > 0:
+        _put_bins(sheet, art, siege)
     for gate in range(gates.count if shown & RESERVATIONS else 0):
-        x, y, width, height = _gate_box(field, gate)
+        x, y, width, height = _gate_box(siege, gate)
         put(sheet, art.solid, x, y, width, height, with_alpha(kit.booked, 0.75), 0.0)
     for body in range(bodies.count if shown & (PATHS | RESERVATIONS) else 0):
         x, y = place_of(figures, view, body)
-        if shown & PATHS and _is_sampled(field, body, _MOST_PATHS):
-            _put_path(sheet, art, kit, field, body, (x, y))
+        if shown & PATHS and _is_sampled(siege, body, _MOST_PATHS):
+            _put_path(sheet, art, kit, siege, body, (x, y))
         if shown & PATHS and bodies.active[body] and bodies.time_s - bodies.replanned_at_s[body] < 1.2:
             _put_ring(sheet, art, x, y, 1.7, kit.replanned)
         if shown & RESERVATIONS and bodies.active[body] and gates.choice[body] != NONE:
             if bodies.waiting[body]:
                 _put_ring(sheet, art, x, y, 1.4, kit.waiting)
-            if _is_sampled(field, body, _MOST_TETHERS):
-                to_x, to_y, _, _ = _gate_box(field, gates.choice[body])
+            if _is_sampled(siege, body, _MOST_TETHERS):
+                to_x, to_y, _, _ = _gate_box(siege, gates.choice[body])
                 put_line(sheet, art, x, y, to_x, to_y, 0.06, with_alpha(kit.booked, 0.6))
-    leader = field.commander
+    leader = COMMANDER
     if bodies.active[leader]:
         x, y = place_of(figures, view, leader)
         _put_ring(sheet, art, x, y, 1.9, kit.royal)
-        if field.path_requests.goal[leader] != NONE and bodies.way_end[leader] > bodies.way_at[leader]:
+        if siege.path_requests.goal[leader] != NONE and bodies.way_end[leader] > bodies.way_at[leader]:
             x, y = centre_of(graph, bodies.way[bodies.way_end[leader] - 1])
             put(sheet, kit.flag, x + 0.05, y - 0.35, 1.4, 1.4, UNTINTED, 0.0)
 
 
 @helper
-def _put_forces(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, x: float, y: float) -> None:
-    bodies = field.bodies
+def _put_forces(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, body: int, x: float, y: float) -> None:
+    bodies = siege.bodies
     for behaviour in range(BEHAVIOUR_COUNT):
         dx, dy = bodies.force_x[body, behaviour], bodies.force_y[body, behaviour]
         share = length_of(dx, dy)
@@ -207,11 +208,11 @@ def _put_forces(sheet: Sheet, art: Art, kit: Kit, field: SiegeState, body: int, 
 
 
 @kernel
-def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeState, kit: Kit, shown: int) -> None:
+def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, siege: SiegeState, kit: Kit, shown: int) -> None:
     """What is in the air: arrows, forces, states and the tables of slots."""
-    bodies = field.bodies
-    fighters = field.fighters
-    for ally in range(field.commander + 1, bodies.count if field.world.outcome == 0 else 0):
+    bodies = siege.bodies
+    fighters = siege.fighters
+    for ally in range(COMMANDER + 1, siege.first_attacker if siege.world.outcome == 0 else 0):
         if bodies.active[ally] and fighters.striking[ally] and fighters.foe[ally] != NONE:
             x, y = place_of(figures, view, ally)
             to_x, to_y = place_of(figures, view, fighters.foe[ally])
@@ -222,14 +223,14 @@ def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, field: SiegeS
             put(sheet, kit.arrow, x + dx * along, y + dy * along - lift, 0.9, 0.9, UNTINTED, math.atan2(dy - climb, dx))
     for body in range(bodies.count if shown & (FORCES | STATES) else 0):
         x, y = place_of(figures, view, body)
-        if shown & FORCES and _is_sampled(field, body, _MOST_FORCES):
-            _put_forces(sheet, art, kit, field, body, x, y)
-        if shown & STATES and bodies.active[body] and body != field.commander:
-            hostile = body < field.commander
-            state = max(field.enemies.state[body] if hostile else field.allies.state[body], 0)
+        if shown & FORCES and _is_sampled(siege, body, _MOST_FORCES):
+            _put_forces(sheet, art, kit, siege, body, x, y)
+        if shown & STATES and bodies.active[body] and body != COMMANDER:
+            hostile = body >= siege.first_attacker
+            state = max(siege.enemies.state[body] if hostile else siege.allies.state[body], 0)
             frame = kit.enemy_badges[state] if hostile else kit.ally_badges[state]
             size = 0.8 * figures.size[body]
             put(sheet, frame, x, y - 1.4 * figures.size[body], size, size, UNTINTED, 0.0)
-    for gate in range(field.gates.count if shown & RESERVATIONS else 0):
-        if field.gates.barrier[gate] == BRIDGES or field.gates.queue[gate]:
-            _put_slots(sheet, art, kit, field, gate)
+    for gate in range(siege.gates.count if shown & RESERVATIONS else 0):
+        if siege.gates.barrier[gate] == BRIDGES or siege.gates.queue[gate]:
+            _put_slots(sheet, art, kit, siege, gate)

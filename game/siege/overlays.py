@@ -11,6 +11,7 @@ from engine.crowd.bodies import BEHAVIOURS
 from engine.crowd.decisions.weighted_choice import CHOICES
 from engine.kernels import NONE
 from engine.siege.fight import Fight
+from engine.siege.state import COMMANDER
 from engine.siege.transitions import Ally, Enemy
 from game.render.atlas import Atlas
 from game.render.lines import inked_path, segments
@@ -71,14 +72,14 @@ def _paths(fight: Fight) -> Legend:
     return [
         (_RAW, "raw cells"),
         (_SMOOTH, "smoothed"),
-        (_REPLANNED, f"stuck and replanned: {fight.field.bodies.replans}"),
+        (_REPLANNED, f"stuck and replanned: {fight.siege.bodies.replans}"),
         (None, f"The Commander's last A* expanded {fight.path_service.expanded:,} cells"),
     ]
 
 
 def _clusters(fight: Fight) -> Legend:
     finder = fight.path_service
-    path_requests = fight.field.path_requests
+    path_requests = fight.siege.path_requests
     work = f"{finder.planned} routes planned, {finder.cache_hits} shared, {finder.legs} legs refined"
     return [
         (palette.CREAM, "entrances"),
@@ -88,7 +89,7 @@ def _clusters(fight: Fight) -> Legend:
 
 
 def _forces(fight: Fight) -> Legend:
-    movement = "Kinematic: these set the velocity outright" if fight.field.bodies.kinematic else ""
+    movement = "Kinematic: these set the velocity outright" if fight.siege.bodies.kinematic else ""
     return [
         *((colour, name) for name, colour in palette.FORCE_COLOURS.items()),
         (palette.INK, "velocity"),
@@ -97,31 +98,31 @@ def _forces(fight: Fight) -> Legend:
 
 
 def _states(fight: Fight) -> Legend:
-    field = fight.field
+    siege = fight.siege
     legend = Legend()
-    for machine, badges in ((field.enemies, _ENEMY_BADGES), (field.allies, _ALLY_BADGES)):
-        counts = np.bincount(machine.state[field.bodies.active] + 1, minlength=len(badges) + 1)[1:].tolist()
+    for machine, badges in ((siege.enemies, _ENEMY_BADGES), (siege.allies, _ALLY_BADGES)):
+        counts = np.bincount(machine.state[siege.bodies.active] + 1, minlength=len(badges) + 1)[1:].tolist()
         legend += [(colour, f"{state.name.lower()} {counts[state]}") for state, (_, colour) in badges.items()]
-    decisions = field.decisions
+    decisions = siege.decisions
     odds = [""] * 3 if decisions.predictable else [f" ({weight:.0%})" for weight in decisions.weights]
     chosen = ", ".join(f"{name}{odd} {count}" for name, odd, count in zip(CHOICES, odds, decisions.counts, strict=True))
     return [*legend, (None, f"{'By rule' if decisions.predictable else 'Dice'}: {chosen}")]
 
 
 def _reservations(fight: Fight) -> Legend:
-    field = fight.field
-    waiting = np.count_nonzero(field.bodies.waiting & field.bodies.active)
+    siege = fight.siege
+    waiting = np.count_nonzero(siege.bodies.waiting & siege.bodies.active)
     return [
-        (_BOOKED, f"slots booked: {field.gates.queue.sum()}"),
+        (_BOOKED, f"slots booked: {siege.gates.queue.sum()}"),
         (_WAITING, f"queueing: {waiting}"),
-        (None, f"{field.diverted} chose another bridge or breach to save a wait"),
+        (None, f"{siege.diverted} chose another bridge or breach to save a wait"),
     ]
 
 
 def _danger(fight: Fight) -> Legend:
     low, high = (tuple(palette.heat_ramp(5)[step].tolist()) for step in (1, 4))
-    heeded = "The army planner weighs it" if fight.field.terms.wary else "Only Hard's planner weighs it"
-    most = fight.field.danger.max()
+    heeded = "The army planner weighs it" if fight.siege.terms.wary else "Only Hard's planner weighs it"
+    most = fight.siege.danger.max()
     return (
         [(low, "some fire"), (high, f"{most:g} damage a second"), (None, heeded)]
         if most
@@ -130,7 +131,7 @@ def _danger(fight: Fight) -> Legend:
 
 
 def _hash(fight: Fight) -> Legend:
-    bodies = fight.field.bodies
+    bodies = fight.siege.bodies
     checks = f"{bodies.present} units: {bodies.checks:,} checks a tick, against {bodies.checks + bodies.checks_saved:,}"
     return [
         (palette.ROUTE_WALK, "1–2"),
@@ -161,22 +162,21 @@ DANGER = 1 << 5
 
 def rolls(fight: Fight) -> list[tuple[float, float, str]]:
     """Labels (x, y, words) for the latest decisions."""
-    field = fight.field
-    decisions = field.decisions
-    machine = field.enemies
-    fresh = field.bodies.active & (machine.ticks < _ROLL_TICKS) & (decisions.choice != NONE)
+    siege = fight.siege
+    decisions = siege.decisions
+    machine = siege.enemies
+    fresh = siege.bodies.active & (machine.ticks < _ROLL_TICKS) & (decisions.choice != NONE)
     units = np.flatnonzero(fresh & (machine.state == _STATE_CHOSEN[decisions.choice]))[:_MOST_ROLLS].tolist()
     how = ["rule" if np.isnan(decisions.roll[unit]) else f"{decisions.roll[unit]:.2f}" for unit in units]
     return [
-        (field.bodies.x[unit], field.bodies.y[unit], f"{roll} {CHOICES[decisions.choice[unit]]}")
+        (siege.bodies.x[unit], siege.bodies.y[unit], f"{roll} {CHOICES[decisions.choice[unit]]}")
         for unit, roll in zip(units, how, strict=True)
     ]
 
 
 def cluster_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
     """The borders and the entrances. They change only with the map."""
-    fight.path_service.follow_map()
-    hierarchy = fight.path_service.grid.hierarchy
+    hierarchy = fight.grid.hierarchy
     boxes = hierarchy.boxes + 0.5
     x, y = np.asarray(hierarchy.entrances).reshape(-1, 2).T + 0.5
     borders = [segments(atlas, boxes[:, :2], boxes[:, end], 0.1, tint(palette.CREAM, 0.8)) for end in ([2, 1], [0, 3])]
@@ -185,13 +185,13 @@ def cluster_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
 
 def route_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
     """A few of the errands under way, from entrance to entrance."""
-    field = fight.field
+    siege = fight.siege
     parts = list[Sprites]()
-    going = (field.path_requests.goal != NONE) & ~field.path_requests.fresh
-    going[field.commander] = False
+    going = (siege.path_requests.goal != NONE) & ~siege.path_requests.fresh
+    going[COMMANDER] = False
     for body in np.flatnonzero(going)[:_MOST_ROUTES].tolist():
         stops = (
-            np.array([(field.bodies.x[body] - 0.5, field.bodies.y[body] - 0.5), *fight.path_service.ahead[body]]) + 0.5
+            np.array([(siege.bodies.x[body] - 0.5, siege.bodies.y[body] - 0.5), *fight.path_service.ahead[body]]) + 0.5
         )
         parts += inked_path(atlas, stops[:2], 0.12, tint(_SMOOTH))
         parts.append(segments(atlas, stops[1:-1], stops[2:], 0.12, tint(_RAW)))

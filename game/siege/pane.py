@@ -40,13 +40,13 @@ class _FieldCast(Cast):
         self._dressed: tuple[int, ...] = ()
 
     def fill(self, world: World | None, frames: Ints, others: Figures | None = None) -> None:
-        field = self._session.fight.field
-        if (bodies := len(field.bodies.x)) > len(self.figures.x):
+        siege = self._session.fight.siege
+        if (bodies := len(siege.bodies.x)) > len(self.figures.x):
             self.figures = new_figures(0, np.zeros(bodies), 0)
             self._depths = new_depths(bodies)
-        if self._dressed != (moment := (self._session.jumps, field.world.tick)):
+        if self._dressed != (moment := (self._session.jumps, siege.world.tick)):
             self._dressed = moment
-            dress(self.figures, field, self._kit, frames)
+            dress(self.figures, siege, self._kit, frames)
 
 
 class Pane:
@@ -121,7 +121,7 @@ class Pane:
         scene.update(fight.world, self._scenario, self.camera, blend, seconds, session.jumps)
         if self._still_of != (still_of := (fight, fight.world.site.version, building, self.shown & overlays.CLUSTERS)):
             self._still_of, self._still = still_of, self._still_sprites(building)
-        moment = (self._art, scene.view, scene.cast.figures, fight.field, self._kit, self.shown)
+        moment = (self._art, scene.view, scene.cast.figures, fight.siege, self._kit, self.shown)
         under = [*self._still, self._under.written(put_under, *moment)]
         over = [self._over.written(put_over, *moment)]
         if self.shown & overlays.CLUSTERS:

@@ -122,7 +122,7 @@ class Play:
         if session.fight.verdict == "held" and self._cheered != session.jumps:
             self._cheered = session.jumps
             sounds = {"victory"}
-        elif session.running and not session.fight.verdict and session.fight.field.fighters.striking.any():
+        elif session.running and not session.fight.verdict and session.fight.siege.fighters.striking.any():
             sounds.add("hit")
         self._host.audio.play(sounds)
 

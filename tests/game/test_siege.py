@@ -8,6 +8,7 @@ from engine.scenario import editing, save
 from engine.siege import rules, saves
 from engine.siege.campaign import new_campaign
 from engine.siege.maps import river_map
+from engine.siege.state import COMMANDER
 from game.siege.saves import SiegeSaves
 from game.siege.session import Phase
 
@@ -58,21 +59,21 @@ def test_every_key_of_a_wave(start):
     session = play.session
     player.click("New game")
     player.press("space")
-    field = session.fight.field
+    siege = session.fight.siege
     player.drag(spot(play, 36, 16))
     for key in "fgkpt":
         player.press(key)
     player.wait(16, 0.25)
-    assert (field.formation, field.guarding, field.bodies.kinematic, field.decisions.predictable) == (
+    assert (siege.formation, siege.guarding, siege.bodies.kinematic, siege.decisions.predictable) == (
         2,
         True,
         True,
         True,
     )
-    assert field.world.troops.count > 300
-    assert field.bodies.x[field.commander] < 40
+    assert siege.world.troops.count > 300
+    assert siege.bodies.x[COMMANDER] < 40
     player.press("escape")
-    tick = field.world.tick
+    tick = siege.world.tick
     for key in "1234567":
         before = np.asarray(player.window.screenshot())[200:700]
         player.press(key)
@@ -81,10 +82,10 @@ def test_every_key_of_a_wave(start):
     player.press("h")
     assert player.dialogs.title == "How to play Siege"
     player.press("escape")
-    assert (session.paused, field.world.tick) == (True, tick)
+    assert (session.paused, siege.world.tick) == (True, tick)
     player.click("Resume")
     player.wait(4)
-    assert field.world.tick > tick
+    assert siege.world.tick > tick
 
 
 def test_a_loss_keeps_the_score_and_offers_the_seed_again(start, home):

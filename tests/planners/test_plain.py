@@ -41,11 +41,12 @@ class Exits(Weakest):
 
 class Clashes(Weakest):
     def prepare(self):
-        self.memory = {}
+        self.units = {}
 
 class Late(Weakest):
     def plan(self):
-        return {}["late"] if self.world.tick > 9 else super().plan()
+        self.ticks = getattr(self, "ticks", 0) + 1
+        return {}["late"] if self.ticks > 9 else super().plan()
 
 class Chatty(Weakest):
     def decide(self, unit):
@@ -167,7 +168,7 @@ def test_another_packages_planner_is_compared_and_broken_ones_are_left_out(breac
         ("run castle --planner raises", "ZeroDivisionError.*faulty.py, line 7"),
         ("compare castle maze --planner dies --jobs 2", "a process died"),
         ("run castle --planner script", "cannot be loaded.*SystemExit.*script.py, line 1"),
-        ("run castle --planner clashes", "needs the name 'memory'.*faulty.py"),
+        ("run castle --planner clashes", "needs the name 'units'.*faulty.py"),
         ("profile --headless --left odd", "'odd' cannot start.*not callable"),
         ("profile --headless --left solo --right late --frames 40", "'late' failed in the battle"),
         ("record --left exits", "'exits' cannot start.*goodbye"),

@@ -14,6 +14,7 @@ from engine.siege.campaign import new_campaign
 from engine.siege.fight import Fight, Stance
 from engine.siege.maps import river_map, seeded_map
 from engine.siege.scripts import SCRIPTS, play
+from engine.siege.state import COMMANDER
 from engine.siege.transitions import Ally, Enemy, Signal
 from engine.siege.wave_preview import WavePreview
 from engine.siege.wave_result import campaign_after
@@ -48,14 +49,14 @@ def test_the_same_seed_and_orders_give_the_same_fight(level):
 @pytest.mark.parametrize("kinematic", [False, True])
 def test_a_horde_queues_for_every_bridge_and_nobody_stands_in_a_wall(kinematic):
     fight = Fight(SCRIPTS["sensible"].build(campaign(wave=3, land=seeded_map(2))), Stance(kinematic=kinematic))
-    bodies, graph, used, queued = fight.field.bodies, fight.world.site.graph, set(), 0
+    bodies, graph, used, queued = fight.siege.bodies, fight.world.site.graph, set(), 0
     assert fight.call_horde()
     while not fight.verdict and fight.seconds < 35:
         fight.step()
         x, y = bodies.x[bodies.active].astype(int), bodies.y[bodies.active].astype(int)
         assert (unpad(graph, graph.access)[y, x] == PASSABLE).all()
-        used, queued = used | set(fight.field.gates.crossed.tolist()), max(queued, bodies.waiting.sum())
-    assert fight.world.troops.count == sum(rules.WAVES[3]) + 300
+        used, queued = used | set(fight.siege.gates.crossed.tolist()), max(queued, bodies.waiting.sum())
+    assert fight.world.landed == sum(rules.WAVES[3]) + 300
     assert used >= {0, 1, 2}
     assert queued > 10
 
@@ -63,29 +64,29 @@ def test_a_horde_queues_for_every_bridge_and_nobody_stands_in_a_wall(kinematic):
 def test_an_open_fight_uses_every_state():
     fight = run(Fight(campaign(wave=3), Stance(guarding=True)), 5)
     fight.take_stance(Stance())
-    assert fight.field.allies.state[-1] == Ally.GUARD
+    assert fight.siege.allies.state[rules.ALLIES] == Ally.GUARD
     walled = run(Fight(SCRIPTS["sensible"].build(campaign(wave=3)), Stance()))
-    taken = run(fight).field.enemies.taken + walled.field.enemies.taken
+    taken = run(fight).siege.enemies.taken + walled.siege.enemies.taken
     assert taken.any(axis=1).all()
     assert taken[:, Signal.HURT].any()
-    assert fight.field.allies.taken.any(axis=1).all()
+    assert fight.siege.allies.taken.any(axis=1).all()
 
 
 def test_predictable_enemies_never_commit_while_the_commander_is_well():
     fight = run(Fight(campaign(wave=2), Stance(predictable=True)))
-    assert fight.field.enemies.taken[Enemy.DECIDE, Signal.CHOSE_FLANK] > 0
+    assert fight.siege.enemies.taken[Enemy.DECIDE, Signal.CHOSE_FLANK] > 0
     assert fight.commander_health == 1
 
 
 def test_the_commander_goes_as_near_as_he_can_and_the_squad_follows():
     fight = Fight(campaign(), Stance())
-    bodies, commander = fight.field.bodies, fight.field.commander
+    bodies, commander = fight.siege.bodies, COMMANDER
     fight.send_commander(40.2, 3.7)
     run(fight, 8)
     assert (bodies.x[commander], bodies.y[commander]) == pytest.approx((40.5, 3.5), abs=0.4)
-    assert np.hypot(bodies.x[commander:] - 40.5, bodies.y[commander:] - 3.5).max() < 4
+    assert np.hypot(bodies.x[: 1 + rules.ALLIES] - 40.5, bodies.y[: 1 + rules.ALLIES] - 3.5).max() < 4
     fight.send_commander(32.5, 2.5)  # in the river
-    assert run(fight, 4).field.bodies.x[commander] == pytest.approx(33.5, abs=0.4)
+    assert run(fight, 4).siege.bodies.x[commander] == pytest.approx(33.5, abs=0.4)
 
 
 @pytest.mark.parametrize("level", ["normal", "hard"])

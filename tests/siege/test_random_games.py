@@ -51,7 +51,7 @@ def shop(game, dice):
 
 def fight_out(game, seed):
     fight, dice = Fight(game, Stance()), random.Random(seed)
-    bodies, graph = fight.field.bodies, fight.world.site.graph
+    bodies, graph = fight.siege.bodies, fight.world.site.graph
     while not fight.verdict:
         if fight.world.tick % 45 == 0:
             fight.send_commander(dice.uniform(-2, graph.width + 2), dice.uniform(-2, graph.height + 2))

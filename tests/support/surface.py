@@ -26,13 +26,13 @@ _HEADING = "# All that is public. `uv run python -m tests.support.surface` write
 _PRIVATE_PACKAGES = ("engine.planners.army", "engine.planners.squad", "engine.siege")
 """Any other package of the engine that has an `__all__` is public."""
 _PRIVATE_MEMBERS = {
-    "Battle": {"events", "explain", "planner", "planning_seconds", "revise", "world"},
+    "Battle": {"explain", "planner", "planning_seconds", "revise", "world"},
     "Boarders": {"plans"},
     "CornerGraph": {"views_taken"},
     "Crowd": {"bodies", "checks"},
     "Hierarchy": {"cache_hits", "clusters_built"},
     "ImportedMap": {"cells", "kinds"},
-    "PlainPlanner": {"explain", "plan", "restore", "snapshot"},
+    "PlainPlanner": {"explain", "fit_to_world", "plan", "restore", "snapshot"},
     "Platforms": {"jumps_weighed"},
     "Scenario": {"kind_ids", "kinds"},
 }
@@ -87,11 +87,13 @@ def _class_lines(name, its_class):
     if issubclass(its_class, enum.Enum):
         yield from (f".{member.name} = {member.value}" for member in its_class)
     for member, rest in _members(_source_of(its_class)):
-        members.setdefault(member, rest)
-    for member, rest in members.items():
+        if rest or member not in members:
+            members.setdefault(member, []).append(rest)
+    for member, rests in members.items():
         is_special = member in ("__len__", "__enter__") or (member == "__init__" and name not in _NOT_MADE_BY_USERS)
         if is_special or not (member.startswith("_") or member in hidden):
-            yield f".{member}{rest}"
+            is_overloaded = len(rests) > 2  # A property with a setter has two, and overloads end with their body.
+            yield from (f".{member}{rest}" for rest in (rests[:-1] if is_overloaded else rests[:1]))
 
 
 def library_lines():

@@ -5,11 +5,11 @@ import math
 from engine.kernels import NONE, helper, inlined
 from engine.nav.pricing import priced_in_seconds
 from engine.planners.army.threat_map import ThreatMap, update_threat_map
-from engine.planners.budget import PlanningContext, best_start_on
+from engine.planners.budget import PlanningContext, best_start_on, is_planned_attacker
 from engine.planners.fields import begin_field, building_for, lay_route_on, seed_standing
 from engine.sim.orders import give_order
 from engine.sim.site import stands
-from engine.sim.unit_table import BREAK_WALLS, ROUTE_BLOCKED, is_armed
+from engine.sim.unit_table import BREAK_WALLS, ROUTE_BLOCKED
 from engine.sim.world import World
 
 _WORK = 150_000
@@ -21,7 +21,7 @@ _CREW = 3
 @inlined
 def needs_fallback(world: World, unit: int) -> bool:
     troops = world.troops
-    return is_armed(troops, unit) and (
+    return is_planned_attacker(troops, unit) and (
         troops.state[unit] == ROUTE_BLOCKED or not stands(world.site, troops.target[unit])
     )
 

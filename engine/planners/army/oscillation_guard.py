@@ -34,8 +34,8 @@ def is_oscillating(world: World, guard: OscillationGuard, finish_tick: float) ->
     """Read the new events, given the forecast before them. Returns whether the units should plan alone."""
     graph = world.site.graph
     shut_again = False
-    for at in range(guard.seen_events, world.log.count):
-        entry = world.log.entries[at]
+    for at in range(max(guard.seen_events, world.log.count - len(world.log.entries)), world.log.count):
+        entry = world.log.entries[at % len(world.log.entries)]
         if entry["event"] == Event.EDITED.value:
             cell = cell_at(graph, entry["x"], entry["y"])
             shut_again |= guard.edited[cell] > 0 and graph.access[cell] != PASSABLE

@@ -11,6 +11,7 @@ from engine.planners.army.small_battles.update import SmallBattlePlanner
 from engine.planners.explain import Leg
 from engine.planners.protocol import Task
 from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 
 
@@ -30,20 +31,24 @@ def tasks_of(world: World, commander: SmallBattlePlanner | LargeBattlePlanner) -
         targets = world.troops.target[units]
         begins = commander.arrival[units]
         ends = commander.assignments.falls[world.site.building_at[targets]]
-    hits = (begins <= ends) & np.isfinite(ends) & (world.site.graph.hp[targets] > 0) & (world.troops.hp[units] > 0)
+    hits = (begins <= ends) & np.isfinite(ends) & (world.site.graph.hp[targets] > 0) & planned_mask(world.troops)[units]
     pairs = np.stack([world.troops.group[units], targets], axis=1)[hits]
     pairs, first, which, counts = np.unique(pairs, axis=0, return_index=True, return_inverse=True, return_counts=True)
     earliest = np.full(len(pairs), math.inf)
     np.minimum.at(earliest, which.ravel(), begins[hits])
-    columns = (
-        pairs.tolist(),
-        counts.tolist(),
-        (earliest / TICKS_PER_SECOND).tolist(),
-        (ends[hits][first] / TICKS_PER_SECOND).tolist(),
-    )
+    rows = np.split(units.astype(np.int32)[hits][np.argsort(which.ravel(), kind="stable")], np.cumsum(counts))
+    falls = ends[hits][first]
     tasks = [
-        Task(group, count, xy_of(world.site.graph, target), bool(world.site.building_at[target] == NONE), begin, end)
-        for (group, target), count, begin, end in zip(*columns, strict=True)
+        Task(
+            group=group,
+            units=int(counts[index]),
+            target=xy_of(world.site.graph, target),
+            is_wall=bool(world.site.building_at[target] == NONE),
+            begins=float(earliest[index]) / TICKS_PER_SECOND,
+            ends=float(falls[index]) / TICKS_PER_SECOND,
+            rows=rows[index],
+        )
+        for index, (group, target) in enumerate(pairs.tolist())
     ]
     return sorted(tasks, key=lambda task: (task.ends, task.group))
 

@@ -11,7 +11,6 @@ from engine.planners.army import plan_report
 from engine.planners.army.large_battles.dispatch import LargeBattlePlanner, new_large_battle_planner
 from engine.planners.army.large_battles.update import command_cohorts
 from engine.planners.army.oscillation_guard import OscillationGuard, is_oscillating, new_oscillation_guard
-from engine.planners.army.slot_preemption import insist, relieve
 from engine.planners.army.small_battles.annealing import has_converged
 from engine.planners.army.small_battles.plan import MAX_UNITS
 from engine.planners.army.small_battles.update import SmallBattlePlanner, command_units, new_small_battle_planner
@@ -23,6 +22,7 @@ from engine.planners.budget import (
     count_all_heading,
     end_planning,
     has_budget,
+    is_planned_attacker,
     needs_decision,
     request_decision,
 )
@@ -30,11 +30,12 @@ from engine.planners.explain import Explainer
 from engine.planners.hysteresis import Hysteresis, is_waiting, new_hysteresis, reset_hysteresis, wait_is_over
 from engine.planners.protocol import Agenda, Explanation
 from engine.planners.single_unit import decide_alone
-from engine.scenario.model import TICKS_PER_SECOND, Settings
-from engine.sim.orders import cancel_order
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.combat.damage import can_attack
+from engine.sim.orders import allow_preemption, cancel_order, set_group, take_request
 from engine.sim.routes import make_room
 from engine.sim.snapshot import load_bundle, save_bundle
-from engine.sim.unit_table import is_alive, is_armed
+from engine.sim.unit_table import follows_planner, planned_mask
 from engine.sim.world import World
 
 SMALL_CELLS = 12_000
@@ -46,7 +47,6 @@ that stacks gains more by being split finely, which the marshal does."""
 _TACTICIAN_WORK = 80_000
 _MARSHAL_WORK = 32_000
 """Budgets a tick. The marshal's is lower, as its battles take longer to simulate and one survey may overspend it."""
-_RELIEF_TICKS = 8
 _HISTORY_LENGTH = 512
 
 
@@ -63,8 +63,9 @@ class _Staff(Bundle):
 
 
 class Army(KernelPlanner):
-    def __init__(self, world: World, settings: Settings) -> None:
-        super().__init__(world, settings)
+    def allocate(self) -> None:
+        super().allocate()
+        world = self.world
         small = len(world.holder) <= SMALL_CELLS and len(world.site.buildings.cell) <= SMALL_BUILDINGS
         self._most_units = SMALL_UNITS if world.stacking else SMALL_UNITS_UNSTACKED
         self._threat_map = new_threat_map(world)
@@ -89,7 +90,8 @@ class Army(KernelPlanner):
         commander = self._commander
         cells = len(self.context.heading)
         small = isinstance(commander, SmallBattlePlanner)
-        self.context.budget = int((_TACTICIAN_WORK if small else _MARSHAL_WORK) * self.settings.army_thinking)
+        work_per_tick = _TACTICIAN_WORK if small else _MARSHAL_WORK
+        self.context.budget = int(work_per_tick * self.settings.army_thinking * world.planning_share)
         routes = 2 * self.context.budget + cells * (5 + 4 * min(world.troops.count, MAX_UNITS) * small)
         make_room(world.routes, world.troops.node, world.troops.count, routes)
         if isinstance(commander, SmallBattlePlanner):
@@ -128,16 +130,21 @@ class Army(KernelPlanner):
     def explain(self, unit: int) -> Explanation:
         troops = self.world.troops
         whole = self.agenda()
-        if troops.dps[unit] == 0 or self._staff.alone:
+        if not can_attack(troops, unit) or self._staff.alone:
             return dataclasses.replace(self._explainer.explain_solo(unit), agenda=whole)
         landed = np.s_[: troops.count]
-        with_it = (troops.group[landed] == troops.group[unit]) & (troops.hp[landed] > 0) & (troops.group[unit] != NONE)
+        with_it = (troops.group[landed] == troops.group[unit]) & planned_mask(troops) & (troops.group[unit] != NONE)
         with_it[unit] = False
         members = np.append(unit, np.flatnonzero(with_it)).astype(np.int32)
         told = self._explainer.explain_party(unit, members, plan_report.leg_of(self.world, self._commander, unit))
         return dataclasses.replace(
             told, agenda=whole, work=self.context.requests.debt + self.context.budget * self._thinking
         )
+
+    def fit_to_world(self, keep_memory: bool) -> None:
+        # One building too many ends the small planner, whose memory is of no use to the large one.
+        outgrown = self._small_planner is not None and len(self.world.site.buildings.cell) > SMALL_BUILDINGS
+        super().fit_to_world(keep_memory and not outgrown)
 
     def snapshot(self) -> Any:
         own = {"commander": save_bundle(self._commander), "history": self._history, "thinking": self._thinking}
@@ -165,8 +172,9 @@ def _open(world: World, context: PlanningContext, staff: _Staff, finish_tick: fl
     for unit in range(troops.count):
         if unit >= newcomers:
             reset_hysteresis(world, staff.hysteresis, unit)
-        staff.armed |= is_armed(troops, unit)
-        if is_alive(troops, unit) and (staff.alone or troops.dps[unit] == 0):
+        allow_preemption(world, unit, is_planned_attacker(troops, unit) and not staff.alone)
+        staff.armed |= is_planned_attacker(troops, unit)
+        if follows_planner(troops, unit) and (staff.alone or not can_attack(troops, unit)):
             staff.holding |= is_waiting(world, staff.hysteresis, unit)
             if troops.asking[unit] or changed or wait_is_over(world, staff.hysteresis, unit):
                 _leave_to_itself(world, context, unit, was_alone)
@@ -177,9 +185,9 @@ def _open(world: World, context: PlanningContext, staff: _Staff, finish_tick: fl
 
 @inlined
 def _leave_to_itself(world: World, context: PlanningContext, unit: int, was_alone: bool) -> None:
-    if not was_alone and world.troops.dps[unit] > 0:
+    if not was_alone and can_attack(world.troops, unit):
         cancel_order(world, unit)  # it may end at a wall, which is no plan to weigh a new one against
-        world.troops.group[unit] = NONE
+        set_group(world, unit, NONE)
     request_decision(context.requests, unit)
 
 
@@ -202,7 +210,9 @@ def _has_a_task(world: World, staff: _Staff) -> bool:
 
 @inlined
 def _close(world: World, context: PlanningContext, staff: _Staff) -> bool:
-    world.troops.asking[: world.troops.count] = False
+    for unit in range(world.troops.count):
+        if follows_planner(world.troops, unit):
+            take_request(world, unit)
     return end_planning(world, context) or staff.holding
 
 
@@ -212,13 +222,10 @@ def _plan_small(
 ) -> bool:
     busy = False
     if _has_a_task(world, staff):
+        changed = changed or planner.seen_version != world.site.version  # It may have changed with nobody to command.
+        planner.seen_version = world.site.version
         busy = command_units(world, context, planner, staff.commanded, changed or staff.commanded == 0)
         staff.commanded = world.troops.count
-        if not world.stacking:
-            for unit in range(world.troops.count):
-                insist(world, unit)
-            turns = 1 + world.troops.count // MAX_UNITS
-            relieve(world, context, world.tick % turns, turns)
     return _close(world, context, staff) or busy
 
 
@@ -228,8 +235,6 @@ def _plan_large(
 ) -> bool:
     busy = False
     if _has_a_task(world, staff):
-        if not world.stacking:
-            relieve(world, context, world.tick % _RELIEF_TICKS, _RELIEF_TICKS)
         busy = command_cohorts(world, context, planner, staff.commanded, changed)
         staff.commanded = world.troops.count
     return _close(world, context, staff) or busy

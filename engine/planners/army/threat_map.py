@@ -10,10 +10,10 @@ import numpy as np
 
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Bundle, Floats, helper, inlined
-from engine.planners.budget import PlanningContext, spend
-from engine.sim.danger import add_danger, is_shooting
+from engine.planners.budget import PlanningContext, is_planned_attacker, spend
+from engine.sim.combat.defences import is_shooting
+from engine.sim.danger import fill_danger
 from engine.sim.site import Site
-from engine.sim.unit_table import is_armed
 from engine.sim.world import World
 
 ARMY_SECONDS = 120.0
@@ -53,10 +53,7 @@ def threat_penalty(threat_map: ThreatMap, cell: int) -> float:
 @helper
 def price_cells(site: Site, threat_map: ThreatMap, silenced: int) -> None:
     """Price the fire of all the defences that stand, but for one target or NONE."""
-    threat_map.danger[:] = 0.0
-    for building in range(len(site.buildings.cell)):
-        if is_shooting(site, building) and site.buildings.cell[building] != silenced:
-            add_danger(site, building, threat_map.danger)
+    fill_danger(site, threat_map.danger, silenced)
     for cell in range(len(threat_map.cost)):
         threat_map.cost[cell] = site.graph.cost[cell] * (1 + threat_penalty(threat_map, cell))
 
@@ -75,7 +72,7 @@ def update_threat_map(world: World, context: PlanningContext, threat_map: Threat
     for building in range(len(site.buildings.cell)):
         threat_map.guns += is_shooting(site, building)
     for unit in range(troops.count):
-        hp += troops.hp[unit] if is_armed(troops, unit) else 0.0
+        hp += troops.hp[unit] if is_planned_attacker(troops, unit) else 0.0
     threat_map.seconds_per_hp = ARMY_SECONDS / max(hp, 1.0)
     price_cells(site, threat_map, NONE)
     spend(context, len(threat_map.cost) // 24 + 8 * threat_map.guns)

@@ -12,6 +12,7 @@ from engine.nav.search.descent import descend
 from engine.planners.budget import PlanningContext, best_start, spend
 from engine.planners.evaluation.party import Party, party_pricing, price_buildings
 from engine.planners.fields import begin_field, building_for, nearest_building, seed_buildings
+from engine.sim.orders import rest_of_step
 from engine.sim.site import stands
 from engine.sim.world import World
 
@@ -137,7 +138,6 @@ def propose_current(world: World, candidates: Candidates, unit: int) -> int:
     end = candidates.begins[new]
     if not stands(world.site, troops.target[unit]) or not _has_room(world, candidates):
         return NONE
-    standing = troops.cell[unit] == troops.to[unit]
     if troops.reached[unit] != NONE and (node == NONE or routes.cell[node] != troops.to[unit]):
         candidates.cells[end] = troops.reached[unit]
         end += 1
@@ -150,7 +150,7 @@ def propose_current(world: World, candidates: Candidates, unit: int) -> int:
     first = candidates.cells[candidates.begins[new]]
     if end == candidates.begins[new] or world.site.graph.access[first] != PASSABLE:
         return NONE
-    onward = 0.0 if standing else (1 - troops.progress[unit]) * troops.step_cost[unit]
+    onward = rest_of_step(troops, unit)
     candidates.begins[new + 1] = end
     candidates.target[new] = troops.target[unit]
     candidates.lead[new] = onward if first == troops.to[unit] else math.nan

@@ -7,7 +7,7 @@ from engine.planners.evaluation.candidates import span_of
 from engine.planners.evaluation.rollout import EvaluationScratch
 from engine.planners.evaluation.route_joining import ENGAGED, WITH_LEADER, find_joins
 from engine.planners.fields import lay_route
-from engine.sim.orders import give_order
+from engine.sim.orders import extend_order, give_order
 from engine.sim.routes import lay_cells, offer_as_tail
 from engine.sim.unit_table import BREAK_WALLS
 from engine.sim.world import World
@@ -18,7 +18,6 @@ def adopt(world: World, context: PlanningContext, scratch: EvaluationScratch, ca
     """Order every member that can reach the candidate to follow it. For the others `joining.stage` is NONE."""
     party = scratch.party
     joining = scratch.joining
-    troops = world.troops
     routes = world.routes
     route = scratch.candidates.cells[span_of(scratch.candidates, candidate)]
     target = scratch.candidates.target[candidate]
@@ -35,11 +34,7 @@ def adopt(world: World, context: PlanningContext, scratch: EvaluationScratch, ca
             continue
         count_heading(world, context, unit, -1)
         if start == ENGAGED:  # it goes on hitting from where it is
-            troops.node[unit] = routes.next[first + joining.place[stage]]
-            troops.reached[unit] = route[joining.place[stage]]
-            troops.goal[unit] = route[-1]
-            troops.target[unit] = target
-            troops.at_walls[unit] = BREAK_WALLS
+            extend_order(world, unit, first + joining.place[stage], target)
         else:
             node = first if start == WITH_LEADER else lay_route(world, context, walls_blocked(), start)
             give_order(world, unit, node, target, BREAK_WALLS)

@@ -8,7 +8,8 @@ from engine.grid.kinds import PASSABLE
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
 from engine.nav.pricing import Pricing
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.site import ring_cell, ring_size, stands
+from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.site import stands
 from engine.sim.world import World
 
 
@@ -74,8 +75,8 @@ def price_buildings(world: World, context: PlanningContext, party: Party, only: 
         context.building_cost[building] = math.inf
         if stands(site, target) and only in (NONE, building):
             free = 0
-            for index in range(0 if world.stacking else ring_size(site, target)):
-                free += site.graph.access[ring_cell(site, target, index)] == PASSABLE
+            for index in range(0 if world.stacking else attack_cell_count(site, target)):
+                free += site.graph.access[attack_cell(site, target, index)] == PASSABLE
             context.building_cost[building] = (
                 site.graph.hp[target] * _cells_per_hp(world, party, free) if party.dps > 0 else 0
             )

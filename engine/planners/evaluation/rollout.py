@@ -7,16 +7,16 @@ import math
 
 import numpy as np
 
-from engine.grid.graph import set_cell, step_length
-from engine.grid.kinds import BREAKABLE, PASSABLE
+from engine.grid.graph import step_length
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
 from engine.planners.budget import PlanningContext, spend
 from engine.planners.evaluation.candidates import Candidates, new_candidates, span_of
 from engine.planners.evaluation.party import Party, new_party
 from engine.planners.evaluation.route_joining import ENGAGED, RouteJoining, find_joins, new_route_joining
+from engine.planners.scratch_map import ScratchMap, new_scratch_map, refresh_scratch_map, set_removed
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.positions import list_positions, short_walk
-from engine.sim.systems.damage import HP_EPSILON
+from engine.sim.combat.damage import HP_EPSILON, destroyed_at
+from engine.sim.combat.positions import list_positions, short_walk
 from engine.sim.world import World
 
 _NOTED_POSITIONS = 4096
@@ -33,8 +33,7 @@ class EvaluationScratch(Bundle):
     begins: Floats
     """The tick after which it hits; inf if it gets no position."""
     post: Ints
-    wall_hp: Floats
-    """By stage: what the wall had before the rollout took it away."""
+    map: ScratchMap
     noted_stage: Ints
     noted_post: Ints
     noted: int = 0
@@ -50,7 +49,7 @@ def new_evaluation_scratch(world: World, candidates: int) -> EvaluationScratch:
         arrives=np.zeros(units),
         begins=np.zeros(units),
         post=ints(units),
-        wall_hp=np.zeros(len(world.site.kind)),
+        map=new_scratch_map(world.site),
         noted_stage=ints(_NOTED_POSITIONS),
         noted_post=ints(_NOTED_POSITIONS),
     )
@@ -103,7 +102,7 @@ def _first_without_post(scratch: EvaluationScratch) -> int:
 def _place_singly(world: World, context: PlanningContext, scratch: EvaluationScratch, stage: int, stand: int) -> None:
     """Those who hold a position keep it. The rest go to the first arrivals, nearest first."""
     party = scratch.party
-    near = world.position_search
+    near = context.position_search
     target = scratch.joining.target[stage]
     for member in range(party.count):
         held = _holds_post(scratch, member, stage)
@@ -111,7 +110,7 @@ def _place_singly(world: World, context: PlanningContext, scratch: EvaluationScr
         scratch.post[member] = world.troops.post[party.members[member]] if held else NONE
         if held:
             _note(scratch, stage, scratch.post[member])
-    for entry in near.positions[: list_positions(near, world.site, target, stand)]:
+    for entry in near.positions[: list_positions(near, scratch.map.site, target, stand)]:
         holder = world.holder[near.cell[entry]]
         if holder != NONE and world.troops.engaged[holder] == target:
             continue
@@ -139,14 +138,20 @@ def _fall_tick(world: World, scratch: EvaluationScratch, hp: float) -> float:
                 dps = world.troops.dps[party.members[member]]
                 rate = rate + dps
                 head_start = head_start + dps * scratch.begins[member]
-        sooner = (max(hp - HP_EPSILON, HP_EPSILON) * TICKS_PER_SECOND + head_start) / rate if rate > 0 else math.inf
+        sooner = (
+            destroyed_at(max(hp - HP_EPSILON, HP_EPSILON) * TICKS_PER_SECOND, rate, head_start)
+            if rate > 0
+            else math.inf
+        )
         if not sooner < falls:
             return np.ceil(falls)
         falls = sooner
 
 
 @helper
-def _move_on(world: World, scratch: EvaluationScratch, stage: int, stand: int, falls: float) -> None:
+def _move_on(
+    world: World, context: PlanningContext, scratch: EvaluationScratch, stage: int, stand: int, falls: float
+) -> None:
     """Turn arrivals at a wall, which is gone by now, into arrivals at the next stand."""
     graph = world.site.graph
     joining = scratch.joining
@@ -164,17 +169,18 @@ def _move_on(world: World, scratch: EvaluationScratch, stage: int, stand: int, f
         leaves = max(leaves, falls)
         if moved_aside:
             leaves = max(falls, min(scratch.begins[member], falls + _ticks(world, unit, 1.0)))
-            back = min(short_walk(world.position_search, world.site, wall, post, wall), step + 8)
+            back = min(short_walk(context.position_search, scratch.map.site, wall, post, wall), step + 8)
         scratch.arrives[member] = leaves + _ticks(world, unit, back + beyond)
 
 
 @helper
 def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> float:
-    """The seconds until a candidate's target falls. Walls are taken off the map as they fall, and then put back."""
+    """The seconds until a candidate's target falls. Walls are taken off the scratch map as they fall."""
     party = scratch.party
     joining = scratch.joining
     graph = world.site.graph
     route = scratch.candidates.cells[span_of(scratch.candidates, candidate)]
+    refresh_scratch_map(scratch.map, world.site)
     find_joins(world, context, party, scratch.candidates, candidate, joining)
     scratch.arrives[: party.count] = math.inf
     scratch.noted = 0
@@ -190,12 +196,11 @@ def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch,
         else:
             _place_singly(world, context, scratch, stage, stand)
         falls = _fall_tick(world, scratch, graph.hp[target])
-        scratch.wall_hp[stage] = graph.hp[target]
         if stage + 1 < joining.stages:
-            set_cell(graph, target, PASSABLE, graph.cost[target], 0.0)
-            _move_on(world, scratch, stage, stand, falls)
+            set_removed(scratch.map, target, True)
+            _move_on(world, context, scratch, stage, stand, falls)
         spend(context, 16 + party.count)
     for stage in range(joining.stages - 1):
-        set_cell(graph, joining.target[stage], BREAKABLE, graph.cost[joining.target[stage]], scratch.wall_hp[stage])
+        set_removed(scratch.map, joining.target[stage], False)
     scratch.candidates.seconds[candidate] = falls / TICKS_PER_SECOND
     return falls / TICKS_PER_SECOND

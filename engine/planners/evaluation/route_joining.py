@@ -18,7 +18,8 @@ from engine.planners.budget import PlanningContext, best_start, spend
 from engine.planners.evaluation.candidates import Candidates, next_wall, span_of
 from engine.planners.evaluation.party import Party
 from engine.planners.fields import begin_field
-from engine.sim.positions import short_walk
+from engine.sim.combat.positions import short_walk
+from engine.sim.orders import rest_of_step
 from engine.sim.world import World
 
 WITH_LEADER = -2
@@ -116,11 +117,11 @@ def _is_with(world: World, unit: int, leader: int) -> bool:
 
 
 @helper
-def _walk_to_post(world: World, unit: int) -> float:
+def _walk_to_post(world: World, context: PlanningContext, unit: int) -> float:
     troops = world.troops
-    onward = 0.0 if troops.cell[unit] == troops.to[unit] else (1 - troops.progress[unit]) * troops.step_cost[unit]
+    onward = rest_of_step(troops, unit)
     return onward + short_walk(
-        world.position_search, world.site, troops.engaged[unit], troops.to[unit], troops.post[unit]
+        context.position_search, world.site, troops.engaged[unit], troops.to[unit], troops.post[unit]
     )
 
 
@@ -140,7 +141,7 @@ def find_joins(
         start = ENGAGED
         walk = 0.0
         if stage != NONE:
-            walk = _walk_to_post(world, unit)
+            walk = _walk_to_post(world, context, unit)
         elif not math.isnan(lead) and _is_with(world, unit, party.members[0]):
             stage = 0
             start = WITH_LEADER

@@ -2,6 +2,7 @@
 
 from engine.planners.plain.errors import PlannerError
 from engine.planners.plain.orders import Order
-from engine.planners.plain.planner import PlainPlanner, Target, Unit
+from engine.planners.plain.planner import PlainPlanner
+from engine.planners.plain.runner import Target, Unit
 
 __all__ = ["Order", "PlainPlanner", "PlannerError", "Target", "Unit"]

@@ -29,3 +29,6 @@ class Guarded:
 
     def restore(self, saved: Any) -> None:
         self._call("restore", saved)
+
+    def fit_to_world(self, keep_memory: bool) -> None:
+        self._call("fit_to_world", keep_memory)

@@ -4,7 +4,7 @@ import itertools
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,9 +13,11 @@ from engine.grid.kinds import BLOCKED, BREAKABLE
 from engine.kernels import NONE
 from engine.planners.plain.errors import PlannerError
 from engine.planners.protocol import Cell
+from engine.sim.combat.damage import can_attack
+from engine.sim.combat.reach import is_in_reach
 from engine.sim.orders import give_order, start_count, start_option
 from engine.sim.routes import lay_cells, make_room
-from engine.sim.site import target_at, touches
+from engine.sim.site import target_at
 from engine.sim.unit_table import BREAK_WALLS
 from engine.sim.world import World
 
@@ -30,6 +32,21 @@ class Order:
     """Any cell of a wall or building. With none, the unit only walks."""
     seconds: float = math.nan
     """An estimate of the time until the target falls, for choosing among orders. The battle ignores it."""
+    wait_seconds: float | None = field(default=None, kw_only=True)
+    """How long the unit waits, if this order was made by `Order.wait`."""
+
+    def __post_init__(self) -> None:
+        if self.wait_seconds is not None and not self.wait_seconds > 0:
+            raise PlannerError(f"a wait must be longer than 0 seconds, not {self.wait_seconds}")
+
+    @classmethod
+    def wait(cls, seconds: float = math.inf) -> "Order":
+        """An order to stand still. Unlike None, it never ends a battle as stuck, and the map's changes do not end it.
+
+        Args:
+            seconds: How long until `decide` is called again; above 0. By default, until `revise_orders` replaces it.
+        """
+        return cls((), wait_seconds=seconds)
 
 
 def starts_of(world: World, unit: int) -> list[Cell]:
@@ -64,9 +81,9 @@ def issue(world: World, unit: int, order: Order) -> None:
     cells = [index_of(graph, cell) for cell in itertools.islice(order.route, len(graph.access))]
     if not cells or xy_of(graph, cells[0]) not in starts:
         raise PlannerError(f"the route must begin at {' or '.join(map(str, starts))}")
-    _check_steps(graph, cells, may_break=world.troops.dps[unit] > 0)
+    _check_steps(graph, cells, may_break=can_attack(world.troops, unit))
     target = NONE if order.target is None else target_of(world, order.target)
-    if target != NONE and not touches(world.site, cells[-1], target):
+    if target != NONE and not is_in_reach(world.site, cells[-1], target):
         raise PlannerError(f"the route ends at {xy_of(graph, cells[-1])}, which does not touch {order.target}")
     make_room(world.routes, world.troops.node, world.troops.count, len(cells))
     give_order(world, unit, lay_cells(world.routes, np.array(cells, np.int32)), target, BREAK_WALLS)

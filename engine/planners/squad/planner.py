@@ -15,7 +15,6 @@ from engine.planners.budget import (
     mark_served,
     needs_decision,
     request_decision,
-    take_request,
 )
 from engine.planners.evaluation.candidates import propose_candidates, propose_current, span_of
 from engine.planners.evaluation.orders import adopt
@@ -33,8 +32,8 @@ from engine.planners.hysteresis import (
 from engine.planners.protocol import Explanation
 from engine.planners.single_unit import decide_alone
 from engine.planners.squad.clustering import Squads, new_squads, reform
-from engine.scenario.model import Settings
-from engine.sim.unit_table import is_alive
+from engine.sim.orders import take_request
+from engine.sim.unit_table import follows_planner, planned_mask
 from engine.sim.world import World
 
 _REFORM_TICKS = 6
@@ -52,20 +51,21 @@ class _Mind(Bundle):
 
 
 class Squad(KernelPlanner):
-    def __init__(self, world: World, settings: Settings) -> None:
-        super().__init__(world, settings)
+    def allocate(self) -> None:
+        super().allocate()
+        world = self.world
         self._mind = _Mind(
-            squads=new_squads(world, settings.squad_radius),
+            squads=new_squads(world, self.settings.squad_radius),
             hysteresis=new_hysteresis(world),
             stray=np.zeros(len(world.troops.x), np.bool_),
-            scratch=new_evaluation_scratch(world, settings.max_candidates + 1),
-            max_candidates=settings.max_candidates,
+            scratch=new_evaluation_scratch(world, self.settings.max_candidates + 1),
+            max_candidates=self.settings.max_candidates,
         )
         self.memory.append(self._mind)
         self._explainer = Explainer(self)
 
     def plan(self) -> bool:
-        self.make_room_for_routes()
+        self.prepare_tick()
         return _plan(self.world, self.context, self._mind)
 
     def explain(self, unit: int) -> Explanation:
@@ -73,7 +73,7 @@ class Squad(KernelPlanner):
         leaders = self._mind.squads.leader[: self.world.troops.count]
         if leaders[unit] == NONE:
             return self._explainer.explain_solo(unit)
-        members = np.flatnonzero((leaders == leaders[unit]) & (troops.hp[: troops.count] > 0))
+        members = np.flatnonzero((leaders == leaders[unit]) & planned_mask(troops))
         return self._explainer.explain_party(unit, members.astype(np.int32))
 
 
@@ -84,7 +84,7 @@ def _gather(world: World, mind: _Mind, leader: int) -> None:
     party.count = 0
     while unit != NONE:
         party.members[party.count] = unit
-        party.count += is_alive(world.troops, unit)
+        party.count += follows_planner(world.troops, unit)
         unit = mind.squads.next[unit]
     assess(world, party)
 
@@ -145,7 +145,7 @@ def _collect_requests(world: World, context: PlanningContext, mind: _Mind) -> bo
         reform(world, squads)
     for unit in range(troops.count):
         regrouped = reforming and squads.leader[unit] != NONE and squads.changed[squads.leader[unit]] == 1
-        if is_alive(troops, unit):
+        if follows_planner(troops, unit):
             holding |= is_waiting(world, mind.hysteresis, unit)
             if take_request(world, unit) or changed or regrouped or wait_is_over(world, mind.hysteresis, unit):
                 mind.stray[unit] = mind.stray[unit] and context.requests.waiting[unit]

@@ -9,9 +9,20 @@ from engine.crowd.decisions.weighted_choice import LEFT, RIGHT, choose
 from engine.crowd.wall_collision import centre_of, length_of
 from engine.kernels import NONE, helper, inlined
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.siege.state import BREACHES, TICK_S, SiegeState, can_walk_to, cell_of, gap, health, seconds_since, sees
-from engine.siege.systems.attacks import hit_fighter, hit_target, target_in_reach, wall_nearby, way_to_target
-from engine.siege.systems.marching import cells_away, hand_back, march, read_order
+from engine.siege.state import (
+    BREACHES,
+    COMMANDER,
+    TICK_S,
+    SiegeState,
+    can_walk_to,
+    cell_of,
+    gap,
+    health,
+    seconds_since,
+    sees,
+)
+from engine.siege.systems.attacks import hit_fighter, hit_target, nearest_target_in_reach, wall_nearby, way_to_target
+from engine.siege.systems.marching import cells_away, march
 from engine.siege.systems.path_requests import follow_requested_path, halt, request_path
 from engine.siege.transitions import Enemy, Signal
 from engine.sim.site import stands
@@ -39,18 +50,18 @@ _HEALING_A_S = 0.15
 
 
 @helper
-def _spot(field: SiegeState, unit: int, cells: float) -> int:
+def _spot(siege: SiegeState, unit: int, cells: float) -> int:
     """The nearest defender in sight. With shared targets, the best prize among those whom anyone has just seen."""
     chosen = NONE
     least = math.inf
-    sharing = field.terms.shares_targets
-    for defender in range(field.commander, len(field.spotted)):
-        called = sharing and field.world.tick - field.spotted[defender] <= 1
-        if sees(field, unit, defender, cells + _CALL_CELLS * called * (cells > _CHALLENGE_CELLS)):
-            away = gap(field, unit, defender)
-            field.spotted[defender] = field.world.tick if away <= cells else field.spotted[defender]
-            worth = field.terms.commander_worth if defender == field.commander else 1.0
-            rank = field.fighters.hp[defender] / worth + 10 * away if sharing else away
+    sharing = siege.terms.shares_targets
+    for defender in range(siege.first_attacker):
+        called = sharing and siege.world.tick - siege.spotted[defender] <= 1
+        if sees(siege, unit, defender, cells + _CALL_CELLS * called * (cells > _CHALLENGE_CELLS)):
+            away = gap(siege, unit, defender)
+            siege.spotted[defender] = siege.world.tick if away <= cells else siege.spotted[defender]
+            worth = siege.terms.commander_worth if defender == COMMANDER else 1.0
+            rank = siege.world.troops.hp[defender] / worth + 10 * away if sharing else away
             if rank < least:
                 chosen = defender
                 least = rank
@@ -58,249 +69,248 @@ def _spot(field: SiegeState, unit: int, cells: float) -> int:
 
 
 @helper
-def _notices(field: SiegeState, unit: int, cells: float) -> bool:
-    if field.world.tick < field.fighters.calm_until[unit]:
+def _notices(siege: SiegeState, unit: int, cells: float) -> bool:
+    if siege.world.tick < siege.fighters.calm_until[unit]:
         return False
-    field.fighters.foe[unit] = _spot(field, unit, cells)
-    return field.fighters.foe[unit] != NONE
+    siege.fighters.foe[unit] = _spot(siege, unit, cells)
+    return siege.fighters.foe[unit] != NONE
 
 
 @helper
-def _keeps_foe(field: SiegeState, unit: int) -> bool:
+def _keeps_foe(siege: SiegeState, unit: int) -> bool:
     """If the foe has fallen or is out of sight, shared targets name the next. Without them it must react afresh."""
-    if not sees(field, unit, field.fighters.foe[unit], field.terms.sight_cells + _CALL_CELLS):
-        field.fighters.foe[unit] = _spot(field, unit, field.terms.sight_cells) if field.terms.shares_targets else NONE
-    return field.fighters.foe[unit] != NONE
+    if not sees(siege, unit, siege.fighters.foe[unit], siege.terms.sight_cells + _CALL_CELLS):
+        siege.fighters.foe[unit] = _spot(siege, unit, siege.terms.sight_cells) if siege.terms.shares_targets else NONE
+    return siege.fighters.foe[unit] != NONE
 
 
 @inlined
-def _is_hurt(field: SiegeState, unit: int) -> bool:
-    return health(field, unit) < field.terms.retreat_below and not field.fighters.rallied[unit]
+def _is_hurt(siege: SiegeState, unit: int) -> bool:
+    return health(siege, unit) < siege.terms.retreat_below and not siege.fighters.rallied[unit]
 
 
 @inlined
-def _seconds_in_state(field: SiegeState, unit: int) -> float:
-    return field.enemies.ticks[unit] * TICK_S
+def _seconds_in_state(siege: SiegeState, unit: int) -> float:
+    return siege.enemies.ticks[unit] * TICK_S
 
 
 @inlined
-def _give_up(field: SiegeState, unit: int) -> int:
-    field.fighters.calm_until[unit] = field.world.tick + int(_CALM_S * TICKS_PER_SECOND)
+def _give_up(siege: SiegeState, unit: int) -> int:
+    siege.fighters.calm_until[unit] = siege.world.tick + int(_CALM_S * TICKS_PER_SECOND)
     return Signal.LOST_FOE.value
 
 
 @inlined
-def _bearing(field: SiegeState, unit: int) -> float:
+def _bearing(siege: SiegeState, unit: int) -> float:
     """Of a unit from its foe."""
-    bodies = field.bodies
-    foe = field.fighters.foe[unit]
+    bodies = siege.bodies
+    foe = siege.fighters.foe[unit]
     return math.atan2(bodies.y[unit] - bodies.y[foe], bodies.x[unit] - bodies.x[foe])
 
 
 @helper
-def _turns_sapper(field: SiegeState, unit: int) -> bool:
+def _turns_sapper(siege: SiegeState, unit: int) -> bool:
     """With shared targets, nobody stands in a long queue at a breach: it sets about the nearest wall instead."""
-    gates = field.gates
-    marches = field.marches
-    booked = field.gates.choice[unit]
-    if not field.terms.shares_targets or booked == NONE or (field.world.tick + unit) % 6:
+    gates = siege.gates
+    marches = siege.marches
+    booked = siege.gates.choice[unit]
+    if not siege.terms.shares_targets or booked == NONE or (siege.world.tick + unit) % 6:
         return False
     crowded = gates.barrier[booked] == BREACHES and gates.queue[booked] > _SAP_QUEUE
-    held_up = field.bodies.waiting[unit] or field.bodies.stalled_s[unit] > 0.4
-    wall = wall_nearby(field, unit, _SAP_CELLS) if crowded and held_up else NONE
+    held_up = siege.bodies.waiting[unit] or siege.bodies.stalled_s[unit] > 0.4
+    wall = wall_nearby(siege, unit, _SAP_CELLS) if crowded and held_up else NONE
     if wall != NONE:
-        marches.objective[unit], marches.stand[unit], marches.sapping[unit] = wall, cell_of(field, unit), True
+        marches.objective[unit], marches.stand[unit], marches.sapping[unit] = wall, cell_of(siege, unit), True
     return wall != NONE
 
 
 @helper
-def _march(field: SiegeState, unit: int) -> int:
-    if _notices(field, unit, field.terms.sight_cells):
+def _march(siege: SiegeState, unit: int) -> int:
+    if _notices(siege, unit, siege.terms.sight_cells):
         return Signal.SEES_FOE.value
-    march(field, unit)
-    if _turns_sapper(field, unit):
+    march(siege, unit)
+    if _turns_sapper(siege, unit):
         return Signal.AT_TARGET.value
-    marches = field.marches
-    site = field.world.site
+    marches = siege.marches
+    site = siege.world.site
     if not stands(site, marches.objective[unit]):
-        beside = target_in_reach(field, unit) if field.path_requests.goal[unit] == NONE else NONE
-        if beside != NONE and marches.target[unit] == NONE:  # it has no order, and its own way has ended here
-            marches.objective[unit], marches.stand[unit] = beside, cell_of(field, unit)
+        beside = nearest_target_in_reach(siege, unit) if siege.path_requests.goal[unit] == NONE else NONE
+        if beside != NONE and not (marches.has_order[unit] or marches.wants_route[unit]):
+            marches.objective[unit], marches.stand[unit] = beside, cell_of(siege, unit)
         return NONE
     x, y = centre_of(site.graph, marches.stand[unit])
-    near = cells_away(field, unit, marches.stand[unit]) <= _AT_STAND_CELLS and can_walk_to(field, unit, x, y)
+    near = cells_away(siege, unit, marches.stand[unit]) <= _AT_STAND_CELLS and can_walk_to(siege, unit, x, y)
     return Signal.AT_TARGET.value if near else NONE
 
 
 @helper
-def _decide(field: SiegeState, unit: int) -> int:
-    if not _keeps_foe(field, unit):
+def _decide(siege: SiegeState, unit: int) -> int:
+    if not _keeps_foe(siege, unit):
         return Signal.LOST_FOE.value
-    shares = health(field, unit), health(field, field.commander)
-    choice = choose(field.decisions, field.world.random, unit, field.enemies.ticks[unit], shares)
+    shares = health(siege, unit), health(siege, COMMANDER)
+    choice = choose(siege.decisions, siege.random, unit, siege.enemies.ticks[unit], shares)
     return NONE if choice == NONE else Signal.CHOSE_ATTACK.value + choice
 
 
 @helper
-def _attack(field: SiegeState, unit: int) -> int:
-    fighters = field.fighters
-    reach = field.terms.sword_cells
-    if not _keeps_foe(field, unit):
+def _attack(siege: SiegeState, unit: int) -> int:
+    fighters = siege.fighters
+    reach = siege.terms.sword_cells
+    if not _keeps_foe(siege, unit):
         return Signal.LOST_FOE.value
-    if seconds_since(field, fighters.contact_tick[unit]) > _CHASE_S:
-        return _give_up(field, unit)
-    victim = fighters.foe[unit] if gap(field, unit, fighters.foe[unit]) <= reach else _spot(field, unit, reach)
-    field.bodies.quarry[unit] = fighters.foe[unit]
-    only_behaviour(field.bodies, unit, PURSUE if gap(field, unit, fighters.foe[unit]) > 0.8 * reach else NONE)
+    if seconds_since(siege, fighters.contact_tick[unit]) > _CHASE_S:
+        return _give_up(siege, unit)
+    victim = fighters.foe[unit] if gap(siege, unit, fighters.foe[unit]) <= reach else _spot(siege, unit, reach)
+    siege.bodies.quarry[unit] = fighters.foe[unit]
+    only_behaviour(siege.bodies, unit, PURSUE if gap(siege, unit, fighters.foe[unit]) > 0.8 * reach else NONE)
     if victim != NONE:
-        hit_fighter(field, unit, victim, True)
-    elif seconds_since(field, fighters.contact_tick[unit]) > 1 or fighters.contact_tick[unit] == field.world.tick - 1:
-        _widens_breach(field, unit, False)
+        hit_fighter(siege, unit, victim, True)
+    elif seconds_since(siege, fighters.contact_tick[unit]) > 1 or fighters.contact_tick[unit] == siege.world.tick - 1:
+        _widens_breach(siege, unit, False)
     return NONE
 
 
 @helper
-def _reposition(field: SiegeState, unit: int) -> int:
+def _reposition(siege: SiegeState, unit: int) -> int:
     """Circle the foe, to come at its back. By the fixed rules it then passes on, and never commits."""
-    if not _keeps_foe(field, unit):
+    if not _keeps_foe(siege, unit):
         return Signal.LOST_FOE.value
-    bodies = field.bodies
-    foe = field.fighters.foe[unit]
-    bearing = _bearing(field, unit)
-    turned = abs((bearing - field.fighters.swept[unit] + math.pi) % (2 * math.pi) - math.pi)
-    if turned >= _FLANK_RADIANS or _seconds_in_state(field, unit) > _FLANK_S:
-        return _give_up(field, unit) if field.decisions.predictable else Signal.FLANKED.value
-    ahead = bearing - field.decisions.side[unit] * min(0.7 + 0.2 * gap(field, unit, foe), 1.6)
+    bodies = siege.bodies
+    foe = siege.fighters.foe[unit]
+    bearing = _bearing(siege, unit)
+    turned = abs((bearing - siege.fighters.swept[unit] + math.pi) % (2 * math.pi) - math.pi)
+    if turned >= _FLANK_RADIANS or _seconds_in_state(siege, unit) > _FLANK_S:
+        return _give_up(siege, unit) if siege.decisions.predictable else Signal.FLANKED.value
+    ahead = bearing - siege.decisions.side[unit] * min(0.7 + 0.2 * gap(siege, unit, foe), 1.6)
     bodies.target_x[unit] = bodies.x[foe] + _FLANK_CELLS * math.cos(ahead)
     bodies.target_y[unit] = bodies.y[foe] + _FLANK_CELLS * math.sin(ahead)
     return NONE
 
 
 @helper
-def _retreat(field: SiegeState, unit: int) -> int:
-    bodies = field.bodies
-    seconds = _seconds_in_state(field, unit)
-    threat = _spot(field, unit, _SAFE_CELLS)
-    follow_requested_path(field, unit)
+def _retreat(siege: SiegeState, unit: int) -> int:
+    bodies = siege.bodies
+    seconds = _seconds_in_state(siege, unit)
+    threat = _spot(siege, unit, _SAFE_CELLS)
+    follow_requested_path(siege, unit)
     bodies.weights[unit, FLEE] = 0.0 if threat == NONE else 0.6
     if threat != NONE:
         bodies.threat_x[unit], bodies.threat_y[unit] = bodies.x[threat], bodies.y[threat]
-    safe = threat == NONE and field.danger[cell_of(field, unit)] == 0
-    enough = safe or health(field, unit) >= _RESTED_SHARE
+    safe = threat == NONE and siege.danger[cell_of(siege, unit)] == 0
+    enough = safe or health(siege, unit) >= _RESTED_SHARE
     return Signal.SAFE.value if seconds >= (_SHORTEST_RETREAT_S if enough else _LONGEST_RETREAT_S) else NONE
 
 
 @helper
-def _regroup(field: SiegeState, unit: int) -> int:
+def _regroup(siege: SiegeState, unit: int) -> int:
     """Mill about out of harm's way, and bind wounds."""
-    fighters = field.fighters
-    seconds = _seconds_in_state(field, unit)
-    if health(field, unit) < _RESTED_SHARE and seconds < _RESTED_SHARE / _HEALING_A_S:
-        fighters.hp[unit] = field.world.troops.hp[unit] = (
-            fighters.hp[unit] + fighters.full_hp[unit] * _HEALING_A_S * TICK_S
-        )
+    seconds = _seconds_in_state(siege, unit)
+    if health(siege, unit) < _RESTED_SHARE and seconds < _RESTED_SHARE / _HEALING_A_S:
+        siege.world.troops.hp[unit] += siege.world.troops.full_hp[unit] * _HEALING_A_S * TICK_S
     elif seconds >= _REST_S:
         return Signal.RESTED.value
-    return Signal.SEES_FOE.value if _notices(field, unit, _CHALLENGE_CELLS) else NONE
+    return Signal.SEES_FOE.value if _notices(siege, unit, _CHALLENGE_CELLS) else NONE
 
 
 @helper
-def _widens_breach(field: SiegeState, unit: int, begun_only: bool) -> bool:
+def _widens_breach(siege: SiegeState, unit: int, begun_only: bool) -> bool:
     """With shared targets, one that is crowded out takes the next wall along."""
-    beside = target_in_reach(field, unit) if field.terms.shares_targets else NONE
-    site = field.world.site
+    beside = nearest_target_in_reach(siege, unit) if siege.terms.shares_targets else NONE
+    site = siege.world.site
     if beside == NONE or (begun_only and (site.building_at[beside] != NONE or not site.damaged[beside])):
         return False
-    return hit_target(field, unit, beside)
+    return hit_target(siege, unit, beside)
 
 
 @helper
-def _besiege(field: SiegeState, unit: int) -> int:
+def _besiege(siege: SiegeState, unit: int) -> int:
     """It needs its reaction time to set to work, and again to see that the work is done."""
-    if _notices(field, unit, _CHALLENGE_CELLS):
+    if _notices(siege, unit, _CHALLENGE_CELLS):
         return Signal.SEES_FOE.value
-    bodies = field.bodies
-    target = field.marches.objective[unit]
-    reaction_ticks = field.decisions.reaction_ticks
-    idle_ticks = field.world.tick - field.fighters.contact_tick[unit]
-    if not stands(field.world.site, target):
-        busy = _seconds_in_state(field, unit) < _WIDEN_S and _widens_breach(field, unit, True)
+    bodies = siege.bodies
+    target = siege.marches.besieged[unit]
+    reaction_ticks = siege.decisions.reaction_ticks
+    idle_ticks = siege.world.tick - siege.fighters.contact_tick[unit]
+    if not stands(siege.world.site, target):
+        busy = _seconds_in_state(siege, unit) < _WIDEN_S and _widens_breach(siege, unit, True)
         return NONE if busy or idle_ticks < reaction_ticks else Signal.TARGET_GONE.value
-    if not field.marches.sapping[unit] or _seconds_in_state(field, unit) > _WIDEN_S:
-        read_order(field, unit, field.marches.sapping[unit])
+    if siege.marches.sapping[unit] and _seconds_in_state(siege, unit) > _WIDEN_S:
+        return Signal.TARGET_GONE.value
     if (
-        target != field.marches.objective[unit]
-        or cells_away(field, unit, field.marches.stand[unit]) > _LEFT_TARGET_CELLS
+        target != siege.marches.objective[unit]
+        or cells_away(siege, unit, siege.marches.stand[unit]) > _LEFT_TARGET_CELLS
     ):
         return Signal.TARGET_GONE.value
-    dx, dy = way_to_target(field, unit, target)
+    dx, dy = way_to_target(siege, unit, target)
     share = max(1 - 0.5 / max(length_of(dx, dy), 1e-9), 0.0)
     bodies.target_x[unit], bodies.target_y[unit] = bodies.x[unit] + dx * share, bodies.y[unit] + dy * share
     if (
-        field.enemies.ticks[unit] < reaction_ticks
-        or hit_target(field, unit, target)
-        or _widens_breach(field, unit, False)
+        siege.enemies.ticks[unit] < reaction_ticks
+        or hit_target(siege, unit, target)
+        or _widens_breach(siege, unit, False)
     ):
         return NONE
     return Signal.TARGET_GONE.value if idle_ticks * TICK_S > _CHASE_S else NONE
 
 
 @helper
-def _update(field: SiegeState, unit: int, state: int) -> int:
+def _update(siege: SiegeState, unit: int, state: int) -> int:
     if state == Enemy.RETREAT.value:
-        return _retreat(field, unit)
+        return _retreat(siege, unit)
     if state == Enemy.REGROUP.value:
-        return _regroup(field, unit)
-    if _is_hurt(field, unit):
+        return _regroup(siege, unit)
+    if _is_hurt(siege, unit):
         return Signal.HURT.value
     if state == Enemy.MARCH.value:
-        return _march(field, unit)
+        return _march(siege, unit)
     if state == Enemy.DECIDE.value:
-        return _decide(field, unit)
+        return _decide(siege, unit)
     if state == Enemy.ATTACK.value:
-        return _attack(field, unit)
-    return _reposition(field, unit) if state == Enemy.REPOSITION.value else _besiege(field, unit)
+        return _attack(siege, unit)
+    return _reposition(siege, unit) if state == Enemy.REPOSITION.value else _besiege(siege, unit)
 
 
 @helper
-def _enter(field: SiegeState, unit: int, state: int) -> None:
-    bodies = field.bodies
-    fighters = field.fighters
+def _enter(siege: SiegeState, unit: int, state: int) -> None:
+    bodies = siege.bodies
+    fighters = siege.fighters
     only_behaviour(bodies, unit, NONE)
-    fighters.contact_tick[unit] = field.world.tick
+    fighters.contact_tick[unit] = siege.world.tick
     if state == Enemy.MARCH.value:
         bodies.weights[unit, PATH] = 1.0
         fighters.foe[unit] = NONE
-        read_order(field, unit, True)
-        if field.path_requests.goal[unit] != NONE:
-            hand_back(field, unit)
+        siege.marches.objective[unit] = NONE
+        siege.marches.wants_route[unit] = True
+        siege.marches.busy_tick[unit] = siege.world.tick
     elif state == Enemy.REPOSITION.value:
-        bodies.weights[unit, SEEK], fighters.swept[unit] = 1.0, _bearing(field, unit)
-        if field.terms.pincers and not field.decisions.predictable:
-            field.decisions.side[unit] = LEFT if field.flankers % 2 else RIGHT
-        field.flankers += 1
+        bodies.weights[unit, SEEK], fighters.swept[unit] = 1.0, _bearing(siege, unit)
+        if siege.terms.pincers and not siege.decisions.predictable:
+            siege.decisions.side[unit] = LEFT if siege.flankers % 2 else RIGHT
+        siege.flankers += 1
     elif state == Enemy.RETREAT.value:
         bodies.weights[unit, PATH] = 1.0
         bodies.wary_cells[unit] = 3.0
-        field.marches.behind[unit] = NONE
-        fighters.rallied[unit] |= health(field, unit) < field.terms.retreat_below
-        request_path(field, unit, fighters.home[unit])
+        siege.marches.behind[unit] = NONE
+        fighters.rallied[unit] |= health(siege, unit) < siege.terms.retreat_below
+        request_path(siege, unit, fighters.home[unit])
     elif state == Enemy.REGROUP.value:
         bodies.weights[unit, WANDER] = 1.0
-        bodies.speed[unit] = 0.35 * field.world.troops.speed[unit]
+        bodies.speed[unit] = 0.35 * siege.world.troops.speed[unit]
     elif state == Enemy.BESIEGE.value:
+        siege.marches.besieged[unit] = siege.marches.objective[unit]
         bodies.weights[unit, ARRIVE] = 1.0
         bodies.target_x[unit], bodies.target_y[unit] = bodies.x[unit], bodies.y[unit]
 
 
 @helper
-def _leave(field: SiegeState, unit: int, state: int) -> None:
+def _leave(siege: SiegeState, unit: int, state: int) -> None:
     if state == Enemy.MARCH.value:
-        release(field.gates, field.bodies, unit)
+        release(siege.gates, siege.bodies, unit)
     elif state == Enemy.REGROUP.value:
-        field.bodies.speed[unit] = field.world.troops.speed[unit]
-    field.marches.sapping[unit] = False
-    halt(field, unit)
+        siege.bodies.speed[unit] = siege.world.troops.speed[unit]
+    elif state == Enemy.BESIEGE.value:
+        siege.marches.sapping[unit] = False
+    halt(siege, unit)
 
 
 step_enemy = stepper(_enter, _update, _leave)

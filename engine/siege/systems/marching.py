@@ -1,171 +1,125 @@
-"""Joins the planner's orders to the crowd: a route becomes waypoints, and a chokepoint on it a reservation."""
+"""Joins the raid's routes to the crowd: a route becomes waypoints, and a chokepoint on it a reservation."""
 
 import math
 
 from engine.crowd.chokepoints import release, reserve
 from engine.crowd.wall_collision import centre_of, is_open, length_of
 from engine.crowd.waypoints import waypoints_left
-from engine.kernels import NONE, helper, inlined
-from engine.siege.state import BRIDGES, SiegeState, can_walk_to, cell_of, seconds_since
+from engine.grid.graph import cell_at
+from engine.kernels import NONE, Ints, IntTable, Longs, helper, inlined, kernel
+from engine.siege.state import BRIDGES, SiegeState, cell_of, seconds_since
 from engine.siege.systems.path_requests import follow_requested_path, halt, request_path, walk_cells
+from engine.siege.transitions import Enemy
 from engine.sim.site import stands, target_at
-from engine.sim.unit_table import ROUTE_BLOCKED
 
-_REJOIN_CELLS = 3.0
 _BOOK_BRIDGE_CELLS = 32.0
 _BOOK_BREACH_CELLS = 7.0
 _TOO_LATE_CELLS = 1.5
 """A slot is booked between these distances from a chokepoint."""
-_ASK_AGAIN_S = 1.0
+_IDLE_SECONDS = 1.0
+"""How long a unit stands about before it finds itself something to do."""
 _SHUNNED = -2
 
 
 @inlined
-def cells_away(field: SiegeState, unit: int, cell: int) -> float:
-    x, y = centre_of(field.world.site.graph, cell)
-    return length_of(x - field.bodies.x[unit], y - field.bodies.y[unit])
+def cells_away(siege: SiegeState, unit: int, cell: int) -> float:
+    x, y = centre_of(siege.world.site.graph, cell)
+    return length_of(x - siege.bodies.x[unit], y - siege.bodies.y[unit])
 
 
 @helper
-def _catch_up(field: SiegeState, unit: int, most_nodes: int) -> bool:
-    """Move an order on to its node nearest the unit, short of any wall. Returns False if the unit is off the route."""
-    world = field.world
-    node = field.world.troops.node[unit]
-    nearest = NONE
-    least = _REJOIN_CELLS
-    for _ in range(most_nodes):
-        if node == NONE or not is_open(world.site.graph, world.routes.cell[node]):
-            break
-        away = cells_away(field, unit, world.routes.cell[node])
-        x, y = centre_of(world.site.graph, world.routes.cell[node])
-        if away < least and can_walk_to(field, unit, x, y):
-            nearest = node
-            least = away
-        node = world.routes.next[node]
-    if nearest != NONE and nearest != world.troops.node[unit]:
-        world.troops.node[unit] = nearest
-        world.troops.reached[unit] = NONE
-    return nearest != NONE
-
-
-@helper
-def _list_route(field: SiegeState, unit: int) -> int:
-    """Write the order's cells up to its first wall into `field.cells`, note what it meets, and return how many."""
-    world = field.world
-    marches = field.marches
-    node = field.world.troops.node[unit]
-    count = 0
-    marches.objective[unit] = world.troops.target[unit]
+def _list_route(siege: SiegeState, unit: int, route: IntTable) -> int:
+    """Write a route's cells up to its first wall into `siege.cells`, note what it meets, and return how many."""
+    site = siege.world.site
+    marches = siege.marches
     marches.gate[unit] = NONE
-    while node != NONE and count < len(field.cells):
-        cell = world.routes.cell[node]
-        if not is_open(world.site.graph, cell):
-            marches.objective[unit] = target_at(world.site, cell)
-            break
-        gate = field.gate_at[cell]
-        if gate != NONE and marches.gate[unit] == NONE and field.gates.barrier[gate] != marches.behind[unit]:
+    marches.stand[unit] = cell_of(siege, unit)
+    for index in range(len(route)):
+        cell = cell_at(site.graph, route[index, 0], route[index, 1])
+        if not is_open(site.graph, cell):
+            marches.objective[unit] = target_at(site, cell)
+            return index
+        gate = siege.gate_at[cell]
+        if gate != NONE and marches.gate[unit] == NONE and siege.gates.barrier[gate] != marches.behind[unit]:
             marches.gate[unit] = gate
-        field.cells[count] = cell
-        count = count + 1
-        node = world.routes.next[node]
-    reached = world.troops.reached[unit]
-    marches.stand[unit] = field.cells[count - 1] if count else reached if reached != NONE else cell_of(field, unit)
-    return count
+        siege.cells[index] = marches.stand[unit] = cell
+    return len(route)
 
 
 @helper
-def read_order(field: SiegeState, unit: int, forced: bool) -> None:
-    """If the order or the map is new, set the unit walking: along the route, or by an errand if it is far from that."""
-    world = field.world
-    troops = field.world.troops
-    marches = field.marches
-    gates = field.gates
-    same = marches.node[unit] == troops.node[unit] and marches.target[unit] == troops.target[unit]
-    if same and marches.version[unit] == world.site.version and not forced:
-        return
-    on_route = _catch_up(field, unit, len(field.cells))
-    count = _list_route(field, unit)
-    marches.node[unit] = troops.node[unit]
-    marches.target[unit] = troops.target[unit]
-    marches.version[unit] = world.site.version
+def _take_route(siege: SiegeState, unit: int, objective: int, route: IntTable) -> None:
+    marches = siege.marches
+    gates = siege.gates
+    marches.objective[unit] = objective
+    marches.has_order[unit] = objective != NONE
+    count = _list_route(siege, unit, route)
     gate = marches.gate[unit]
     booked = gates.choice[unit]
     if booked != NONE and (gate == NONE or gates.barrier[gate] != gates.barrier[booked]):
-        release(gates, field.bodies, unit)
-    if not stands(world.site, marches.objective[unit]):
-        halt(field, unit)
-    elif on_route:
-        field.path_requests.goal[unit] = NONE
-        walk_cells(field, unit, field.cells[:count])
-    elif gates.choice[unit] == NONE and field.path_requests.goal[unit] != marches.stand[unit]:
-        halt(field, unit)
-        request_path(field, unit, marches.stand[unit])
+        release(gates, siege.bodies, unit)
+    halt(siege, unit)
+    if stands(siege.world.site, marches.objective[unit]):
+        walk_cells(siege, unit, siege.cells[:count])
+
+
+@kernel
+def take_routes(siege: SiegeState, units: Ints, objectives: IntTable, cells: IntTable, starts: Longs) -> None:
+    """Set units walking along new routes. One that is fighting or sapping asks again when it marches on."""
+    for index in range(len(units)):
+        unit = units[index]
+        state = siege.enemies.state[unit]
+        siege.marches.wants_route[unit] = False
+        if state == Enemy.MARCH.value or (state == Enemy.BESIEGE.value and not siege.marches.sapping[unit]):
+            x, y = objectives[index, 0], objectives[index, 1]
+            objective = NONE if x == NONE else cell_at(siege.world.site.graph, x, y)
+            _take_route(siege, unit, objective, cells[starts[index] : starts[index + 1]])
 
 
 @helper
-def hand_back(field: SiegeState, unit: int) -> None:
-    """Tell the planner that a unit is no longer where its order thinks."""
-    troops = field.world.troops
-    troops.asking[unit] = True
-    troops.state[unit] = ROUTE_BLOCKED
-    field.marches.asked_tick[unit] = field.world.tick
-
-
-@helper
-def _book(field: SiegeState, unit: int, gate: int) -> None:
+def _book(siege: SiegeState, unit: int, gate: int) -> None:
     """Reserve the quickest of a chokepoint's alternatives. A wary unit takes none that is under more fire."""
-    gates = field.gates
-    barrier = field.gates.barrier[gate]
-    for other in range(gates.count if field.terms.wary else 0):
-        if gates.barrier[other] == barrier and field.danger[gates.first[other]] > field.danger[gates.first[gate]]:
+    gates = siege.gates
+    barrier = siege.gates.barrier[gate]
+    for other in range(gates.count if siege.terms.wary else 0):
+        if gates.barrier[other] == barrier and siege.danger[gates.first[other]] > siege.danger[gates.first[gate]]:
             gates.barrier[other] = _SHUNNED
-    chosen = reserve(gates, field.bodies, field.world.site.graph, unit, field.marches.stand[unit], barrier)
+    chosen = reserve(gates, siege.bodies, siege.world.site.graph, unit, siege.marches.stand[unit], barrier)
     for other in range(gates.count):
         gates.barrier[other] = barrier if gates.barrier[other] == _SHUNNED else gates.barrier[other]
-    field.diverted += chosen != NONE and chosen != gate
+    siege.diverted += chosen != NONE and chosen != gate
     if chosen == NONE:
-        field.marches.gate[unit] = NONE
+        siege.marches.gate[unit] = NONE
 
 
 @helper
-def _find_work(field: SiegeState, unit: int) -> None:
-    """A unit has come to a stop. It asks its planner, and if that has no use for it, makes for the base."""
-    world = field.world
-    marches = field.marches
-    if seconds_since(field, marches.asked_tick[unit]) < _ASK_AGAIN_S:
+def _find_work(siege: SiegeState, unit: int) -> None:
+    """A unit has come to a stop. It reads its route again, and if the planner has no use for it, makes for the base."""
+    marches = siege.marches
+    if seconds_since(siege, marches.busy_tick[unit]) < _IDLE_SECONDS:
         return
-    ignored = seconds_since(field, marches.asked_tick[unit]) < 2 * _ASK_AGAIN_S
-    hand_back(field, unit)
-    if stands(world.site, marches.objective[unit]):
-        request_path(field, unit, marches.stand[unit])
-    elif ignored:
-        request_path(field, unit, world.site.buildings.cell[0])
+    marches.busy_tick[unit] = siege.world.tick
+    if marches.has_order[unit]:
+        marches.wants_route[unit] = True
+    else:
+        request_path(siege, unit, siege.world.site.buildings.cell[0])
 
 
 @helper
-def march(field: SiegeState, unit: int) -> None:
-    troops = field.world.troops
-    marches = field.marches
-    gates = field.gates
-    here = cell_of(field, unit)
-    crossed = gates.crossed[unit]
-    if crossed != NONE:
-        marches.behind[unit] = gates.barrier[crossed]
-        if crossed != marches.gate[unit] and field.terms.wary:
-            hand_back(field, unit)
-    read_order(field, unit, crossed != NONE)
-    if gates.choice[unit] != NONE:
+def march(siege: SiegeState, unit: int) -> None:
+    """One tick of a unit on its way."""
+    marches = siege.marches
+    gates = siege.gates
+    if gates.crossed[unit] != NONE:
+        marches.behind[unit] = gates.barrier[gates.crossed[unit]]
+        marches.wants_route[unit] = True
+    if gates.choice[unit] != NONE or marches.wants_route[unit]:
         return
     gate = marches.gate[unit]
-    away = math.inf if gate == NONE else gates.costs[gate, here]
+    away = math.inf if gate == NONE else gates.costs[gate, cell_of(siege, unit)]
     if gate != NONE and away < (_BOOK_BRIDGE_CELLS if gates.barrier[gate] == BRIDGES else _BOOK_BREACH_CELLS):
         if away > _TOO_LATE_CELLS:
-            _book(field, unit, gate)
+            _book(siege, unit, gate)
         else:
             marches.gate[unit] = NONE
-    elif not follow_requested_path(field, unit):
-        if (field.world.tick + unit) % 4 == 0:
-            _catch_up(field, unit, 8)
-            marches.node[unit] = troops.node[unit]
-        if waypoints_left(field.bodies, unit) == 0:
-            _find_work(field, unit)
+    elif not follow_requested_path(siege, unit) and waypoints_left(siege.bodies, unit) == 0:
+        _find_work(siege, unit)

@@ -10,11 +10,11 @@ _NEXT_LEG_CELLS = 2.5
 
 
 @helper
-def walk_cells(field: SiegeState, body: int, cells: Ints) -> bool:
+def walk_cells(siege: SiegeState, body: int, cells: Ints) -> bool:
     """Returns whether the waypoints reach the last of the cells."""
-    path_requests = field.path_requests
-    graph = field.wary_graph if body < field.commander else field.world.site.graph
-    covered = follow_cells(field.bodies, graph, body, cells)
+    path_requests = siege.path_requests
+    graph = siege.wary_graph if body >= siege.first_attacker else siege.world.site.graph
+    covered = follow_cells(siege.bodies, graph, body, cells)
     path_requests.raw_count[body] = min(covered, path_requests.raw.shape[1])
     for index in range(path_requests.raw_count[body]):
         path_requests.raw[body, index] = cells[index]
@@ -22,8 +22,8 @@ def walk_cells(field: SiegeState, body: int, cells: Ints) -> bool:
 
 
 @inlined
-def _ask_for_leg(field: SiegeState, body: int) -> None:
-    path_requests = field.path_requests
+def _ask_for_leg(siege: SiegeState, body: int) -> None:
+    path_requests = siege.path_requests
     if not path_requests.listed[body]:
         path_requests.listed[body] = True
         path_requests.queue[path_requests.asked % len(path_requests.queue)] = body
@@ -31,42 +31,42 @@ def _ask_for_leg(field: SiegeState, body: int) -> None:
 
 
 @helper
-def request_path(field: SiegeState, body: int, goal: int) -> None:
-    path_requests = field.path_requests
+def request_path(siege: SiegeState, body: int, goal: int) -> None:
+    path_requests = siege.path_requests
     path_requests.goal[body] = goal
     path_requests.fresh[body] = True
     path_requests.last_leg[body] = False
-    _ask_for_leg(field, body)
+    _ask_for_leg(siege, body)
 
 
 @helper
-def halt(field: SiegeState, body: int) -> None:
+def halt(siege: SiegeState, body: int) -> None:
     """Drop a body's errand and waypoints."""
-    field.path_requests.goal[body] = NONE
-    field.path_requests.raw_count[body] = 0
-    clear_waypoints(field.bodies, body)
+    siege.path_requests.goal[body] = NONE
+    siege.path_requests.raw_count[body] = 0
+    clear_waypoints(siege.bodies, body)
 
 
 @helper
-def follow_requested_path(field: SiegeState, body: int) -> bool:
+def follow_requested_path(siege: SiegeState, body: int) -> bool:
     """Returns whether the body is still on an errand."""
-    bodies = field.bodies
-    path_requests = field.path_requests
+    bodies = siege.bodies
+    path_requests = siege.path_requests
     if path_requests.goal[body] == NONE or path_requests.listed[body]:
         return path_requests.goal[body] != NONE
     left = waypoints_left(bodies, body)
     if path_requests.last_leg[body]:
         path_requests.goal[body] = path_requests.goal[body] if left else NONE
     elif left == 0:
-        _ask_for_leg(field, body)
+        _ask_for_leg(siege, body)
     elif left == 1:
-        x, y = centre_of(field.world.site.graph, upcoming(bodies, body, 0))
+        x, y = centre_of(siege.world.site.graph, upcoming(bodies, body, 0))
         if length_of(x - bodies.x[body], y - bodies.y[body]) < _NEXT_LEG_CELLS:
-            _ask_for_leg(field, body)
+            _ask_for_leg(siege, body)
     return path_requests.goal[body] != NONE
 
 
 @kernel
-def take_leg(field: SiegeState, body: int, cells: Ints, is_last: bool) -> None:
-    field.path_requests.last_leg[body] = walk_cells(field, body, cells) and is_last
-    field.path_requests.fresh[body] = False
+def take_leg(siege: SiegeState, body: int, cells: Ints, is_last: bool) -> None:
+    siege.path_requests.last_leg[body] = walk_cells(siege, body, cells) and is_last
+    siege.path_requests.fresh[body] = False

@@ -1,48 +1,79 @@
-"""A unit hits a wall or a building, which may fall."""
+"""Applying damage: to a wall or a building, which may fall, and to a unit, which may die."""
 
 from engine.grid.graph import xy_of
 from engine.kernels import NONE, helper, inlined
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.combat.damage import damage_per_tick, is_destroyed
 from engine.sim.events import Event, add_event
+from engine.sim.orders import cancel_order
 from engine.sim.site import paint, size_of
+from engine.sim.unit_table import BY_PLANNER, DEAD
 from engine.sim.world import World
 
-HP_EPSILON = 1e-6
-"""Hit points below this are rounding left by adding up thirtieths."""
+_GROUND_KIND = 0
 
 
 @helper
-def _first_blow(world: World, unit: int, target: int) -> None:
+def _note_first_blow(world: World, unit: int, target: int) -> None:
     site = world.site
-    is_wall = world.site.building_at[target] == NONE
     site.damaged[target] = True
-    site.walls_damaged += is_wall
-    add_event(
-        world.log, world.tick, Event.WALL_STRUCK if is_wall else Event.BUILDING_STRUCK, unit, xy_of(site.graph, target)
-    )
+    if site.building_at[target] == NONE:
+        site.walls_damaged += 1
+        add_event(world.log, world.tick, Event.WALL_STRUCK, unit, xy_of(site.graph, target))
+    else:
+        add_event(world.log, world.tick, Event.BUILDING_STRUCK, unit, xy_of(site.graph, target))
 
 
 @helper
-def _fall(world: World, unit: int, target: int) -> None:
+def note_fall(world: World, unit: int, target: int) -> None:
+    """Count and log the fall of a target that is still on the map."""
     site = world.site
-    is_wall = world.site.building_at[target] == NONE
-    size = size_of(world.site, target)
+    if site.building_at[target] == NONE:
+        site.walls_destroyed += 1
+        add_event(world.log, world.tick, Event.WALL_FELL, unit, xy_of(site.graph, target))
+    else:
+        site.buildings.standing -= 1
+        add_event(world.log, world.tick, Event.BUILDING_FELL, unit, xy_of(site.graph, target))
+
+
+@helper
+def _destroy(world: World, unit: int, target: int) -> None:
+    site = world.site
+    size = size_of(site, target)
+    note_fall(world, unit, target)
     for row in range(size):
         for column in range(size):
-            paint(site, target + row * site.graph.stride + column, 0)
-    site.walls_destroyed += is_wall
-    site.buildings.standing -= not is_wall
-    add_event(
-        world.log, world.tick, Event.WALL_FELL if is_wall else Event.BUILDING_FELL, unit, xy_of(site.graph, target)
-    )
+            paint(site, target + row * site.graph.stride + column, _GROUND_KIND)
 
 
 @inlined
 def strike(world: World, unit: int, target: int) -> None:
+    """Deal one tick of a unit's damage to a target."""
     hp = world.site.graph.hp
     world.troops.hit[unit] = target
     if not world.site.damaged[target]:
-        _first_blow(world, unit, target)
-    hp[target] -= world.troops.dps[unit] / TICKS_PER_SECOND
-    if hp[target] <= HP_EPSILON:
-        _fall(world, unit, target)
+        _note_first_blow(world, unit, target)
+    hp[target] -= damage_per_tick(world.troops.dps[unit])
+    if is_destroyed(hp[target]):
+        _destroy(world, unit, target)
+
+
+@helper
+def kill(world: World, unit: int) -> None:
+    """Take a living unit out of play. Its row stays in the table."""
+    troops = world.troops
+    troops.hp[unit] = 0.0
+    troops.state[unit] = DEAD
+    troops.asking[unit] = False
+    troops.alive -= 1
+    if troops.command[unit] != BY_PLANNER:
+        troops.manual -= 1
+    cancel_order(world, unit)
+    add_event(world.log, world.tick, Event.DIED, unit, (int(troops.x[unit]), int(troops.y[unit])))
+
+
+@helper
+def wound(world: World, unit: int, damage: float) -> None:
+    """Take hit points from a living unit."""
+    world.troops.hp[unit] -= damage
+    if is_destroyed(world.troops.hp[unit]):
+        kill(world, unit)

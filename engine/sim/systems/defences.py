@@ -1,68 +1,61 @@
-"""Each defence shoots the nearest living attacker in its range."""
+"""The defences take their shots."""
 
-import numpy as np
+import math
 
 from engine.grid.spatial_hash import add_point, bin_of, clear_bins, first_in
 from engine.kernels import NONE, helper, inlined
-from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.events import Event, add_event
-from engine.sim.orders import cancel_order
-from engine.sim.site import centre_of, stands
-from engine.sim.systems.damage import HP_EPSILON
-from engine.sim.unit_table import DEAD, is_alive
+from engine.sim.combat.damage import damage_per_tick
+from engine.sim.combat.defences import defence_dps, is_in_range, is_shooting, target_rank
+from engine.sim.site import centre_of
+from engine.sim.systems.damage import wound
+from engine.sim.unit_table import ATTACKERS, is_alive
 from engine.sim.world import World
 
-
-@inlined
-def _rounded(squared_distance: float) -> float:
-    """In billionths, so that a tie goes to the lowest id and not to the luckier rounding."""
-    return np.floor(squared_distance * 1e9 + 0.5)
+_SMALLEST_BIN_CELLS = 4.0
+_MOST_BINS_PER_RANGE = 4
+"""Bins grow with the longest range, so that no defence looks into very many."""
 
 
 @inlined
-def _nearest_attacker(world: World, x: float, y: float, reach: float) -> int:
+def _choose_victim(world: World, building: int) -> int:
     troops = world.troops
     bins = world.bins
-    best = (_rounded(reach * reach) + 1, NONE)
-    for row in range(bin_of(bins, y - reach), bin_of(bins, y + reach) + 1):
-        for column in range(bin_of(bins, x - reach), bin_of(bins, x + reach) + 1):
+    x, y = centre_of(world.site, world.site.buildings.cell[building])
+    range_cells = world.site.buildings.range[building]
+    best = (math.inf, NONE)
+    for row in range(bin_of(bins, y - range_cells), bin_of(bins, y + range_cells) + 1):
+        for column in range(bin_of(bins, x - range_cells), bin_of(bins, x + range_cells) + 1):
             unit = first_in(bins, column, row)
             while unit != NONE:
-                found = (_rounded((troops.x[unit] - x) ** 2 + (troops.y[unit] - y) ** 2), int(unit))
-                if found < best and is_alive(troops, unit):
+                squared_distance = (troops.x[unit] - x) ** 2 + (troops.y[unit] - y) ** 2
+                found = (target_rank(squared_distance), int(unit))
+                if found < best and is_alive(troops, unit) and is_in_range(world.site, building, squared_distance):
                     best = found
                 unit = bins.next[unit]
     return best[1]
 
 
 @helper
-def wound(world: World, unit: int, damage: float) -> None:
+def _sort_attackers_into_bins(world: World) -> None:
     troops = world.troops
-    troops.hp[unit] -= damage
-    if troops.hp[unit] <= HP_EPSILON:
-        troops.hp[unit] = 0.0
-        troops.state[unit] = DEAD
-        troops.asking[unit] = False
-        troops.alive -= 1
-        cancel_order(world, unit)
-        add_event(world.log, world.tick, Event.DIED, unit, (int(troops.x[unit]), int(troops.y[unit])))
+    bin_cells = _SMALLEST_BIN_CELLS
+    for range_cells in world.site.buildings.range:
+        bin_cells = max(bin_cells, range_cells / _MOST_BINS_PER_RANGE)
+    clear_bins(world.bins, bin_cells, troops.count)
+    for unit in range(troops.count):
+        if is_alive(troops, unit) and troops.team[unit] == ATTACKERS:
+            add_point(world.bins, unit, troops.x[unit], troops.y[unit])
 
 
 @helper
 def fire_defences(world: World) -> None:
-    troops = world.troops
+    """Each defence shoots for one tick, in the order listed."""
     buildings = world.site.buildings
-    longest = 1.0
-    for reach in buildings.range:
-        longest = max(longest, reach)
-    clear_bins(world.bins, max(4.0, longest / 4), troops.count)
-    for unit in range(troops.count):
-        if is_alive(troops, unit):
-            add_point(world.bins, unit, troops.x[unit], troops.y[unit])
+    if buildings.defences == 0:
+        return
+    _sort_attackers_into_bins(world)
     for building in range(len(buildings.cell)):
-        buildings.aim[building] = NONE
-        if buildings.dps[building] > 0 and stands(world.site, buildings.cell[building]):
-            x, y = centre_of(world.site, buildings.cell[building])
-            unit = buildings.aim[building] = _nearest_attacker(world, x, y, buildings.range[building])
-            if unit != NONE:
-                wound(world, unit, buildings.dps[building] / TICKS_PER_SECOND)
+        victim = _choose_victim(world, building) if is_shooting(world.site, building) else NONE
+        buildings.aim[building] = victim
+        if victim != NONE:
+            wound(world, victim, damage_per_tick(defence_dps(world.site, building)))

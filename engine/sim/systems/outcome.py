@@ -10,7 +10,7 @@ _QUIET_TICKS = 3
 @helper
 def judge(world: World) -> None:
     """Set the outcome. A stuck or lost battle runs again if something new is scheduled."""
-    to_land = world.troops.count < len(world.schedule.unit_tick)
+    to_land = world.landed < len(world.schedule.unit_tick)
     to_change = world.edits_applied < len(world.schedule.edit_tick)
     if world.site.buildings.standing == 0:
         outcome = WON

@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
-from engine.kernels import Bundle, Floats, Ints, helper, inlined, ints
-from engine.planners.budget import PlanningContext, spend
-from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.site import ring_size, stands
-from engine.sim.unit_table import is_armed
+from engine.kernels import Bundle, Floats, Ints, helper, inlined
+from engine.planners.budget import PlanningContext, is_planned_attacker, spend
+from engine.sim.combat.damage import damage_per_tick, destroyed_at
+from engine.sim.combat.reach import attack_cell_count
+from engine.sim.site import stands
 from engine.sim.world import World
 
 _PASSES = 3
@@ -28,9 +26,7 @@ class Assignments(Bundle):
 
 
 def new_assignments(buildings: int) -> Assignments:
-    return Assignments(
-        np.zeros(buildings), np.zeros(buildings), np.zeros(buildings), ints(buildings), np.zeros(buildings)
-    )
+    return Assignments.zeros(buildings)
 
 
 @inlined
@@ -57,16 +53,16 @@ def tally(world: World, context: PlanningContext, assignments: Assignments, arri
         assignments.hitters[:] = 0
         assignments.first_arrival[:] = math.inf
         for unit in range(troops.count):
-            if arrival[unit] < math.inf and is_armed(troops, unit) and stands(site, troops.target[unit]):
+            if arrival[unit] < math.inf and is_planned_attacker(troops, unit) and stands(site, troops.target[unit]):
                 building = site.building_at[troops.target[unit]]
                 comes = max(arrival[unit], world.tick - 1.0)
                 if comes < assignments.falls[building]:
-                    _enter(assignments, building, 1, troops.dps[unit] / TICKS_PER_SECOND, comes)
+                    _enter(assignments, building, 1, damage_per_tick(troops.dps[unit]), comes)
         for building in range(len(assignments.falls)):
             if assignments.rate[building] > 0:
-                assignments.falls[building] = (
-                    _hp(world, building) + assignments.head_start[building]
-                ) / assignments.rate[building]
+                assignments.falls[building] = destroyed_at(
+                    _hp(world, building), assignments.rate[building], assignments.head_start[building]
+                )
     spend(context, (troops.count + len(assignments.falls)) // 2)
     last = 0.0
     for building in range(len(assignments.falls)):
@@ -92,7 +88,7 @@ def gain(world: World, assignments: Assignments, building: int, rate: float, arr
     after = _fall_with(world, assignments, building, rate, arrival)
     if before == math.inf:
         return _UNCOVERED_GAIN / (1 + after - world.tick)
-    full = not world.stacking and assignments.hitters[building] >= ring_size(
+    full = not world.stacking and assignments.hitters[building] >= attack_cell_count(
         world.site, world.site.buildings.cell[building]
     )
     if full and arrival >= assignments.first_arrival[building]:

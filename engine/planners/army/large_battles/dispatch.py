@@ -19,19 +19,21 @@ from engine.planners.army.large_battles.travel_times import (
     trace_route,
 )
 from engine.planners.army.threat_map import ThreatMap
-from engine.planners.budget import PlanningContext, best_start, spend
+from engine.planners.budget import PlanningContext, best_start, is_planned_attacker, spend
 from engine.planners.fields import begin_field, lay_route
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.orders import give_order, start_count, start_option
+from engine.sim.combat.damage import damage_per_tick
+from engine.sim.combat.defences import defence_dps
+from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.orders import give_order, set_group, start_count, start_option
 from engine.sim.routes import lay_cells, offer_as_tail
 from engine.sim.site import stands
-from engine.sim.unit_table import BREAK_WALLS, is_armed
+from engine.sim.unit_table import BREAK_WALLS, planned_count
 from engine.sim.world import World
 
 _COHORT_REACH = 8.0
 _JOIN_CELLS = 20
 """Members join their band's route within this many cells of its start."""
-_WALL_POSITIONS = 3
 _BAND_WITHOUT_STACKING = 12
 _LOYALTY = 1.5
 """Another building must gain this many times more before a band leaves its own."""
@@ -76,7 +78,7 @@ def new_large_battle_planner(world: World, threat_map: ThreatMap) -> LargeBattle
 @inlined
 def is_movable(world: World, unit: int) -> bool:
     """Those who have their place at a target are left to it."""
-    return is_armed(world.troops, unit) and world.troops.engaged[unit] == NONE
+    return is_planned_attacker(world.troops, unit) and world.troops.engaged[unit] == NONE
 
 
 @helper
@@ -95,7 +97,7 @@ def _gather(world: World, planner: LargeBattlePlanner, first: int) -> int:
 
 @inlined
 def _wall_dps(world: World, unit: int, count: int) -> float:
-    return world.troops.dps[unit] * (count if world.stacking else min(count, _WALL_POSITIONS))
+    return world.troops.dps[unit] * hitter_count(world.stacking, count, POSITIONS_AT_A_WALL)
 
 
 @helper
@@ -122,12 +124,12 @@ def _choose_building(world: World, planner: LargeBattlePlanner, unit: int, size:
     own = world.site.building_at[troops.target[unit]] if stands(world.site, troops.target[unit]) else NONE
     best = NONE
     most = (-1.0, 0.0)
-    rate = troops.dps[unit] * size / TICKS_PER_SECOND
+    rate = damage_per_tick(troops.dps[unit] * size)
     for building in range(len(survey.cost)):
         if survey.cost[building] < math.inf:
             arrival = world.tick - 1 + survey.cost[building] * TICKS_PER_SECOND / troops.speed[unit]
             worth = gain(world, assignments, building, rate, arrival)
-            worth *= 1 + world.site.buildings.dps[building] * survey.threat_map.seconds_per_hp  # silence it sooner
+            worth *= 1 + defence_dps(world.site, building) * survey.threat_map.seconds_per_hp  # silence it sooner
             merit = (worth * _LOYALTY, math.inf) if building == own else (worth, assignments.falls[building] - arrival)
             if merit > most:
                 best = building
@@ -176,12 +178,12 @@ def _send_band(
             damage = damage - troops.hp[unit]
             planner.arrival[unit] = math.inf if planner.doomed[unit] else arrival
             planner.due[unit] = world.tick + planner.rest[unit]
-            troops.group[unit] = building
+            set_group(world, unit, building)
             sent += not planner.doomed[unit]
         else:
             planner.due[unit] = world.tick + 1  # it is beyond a wall, and needs a turn of its own
     if sent > 0:
-        book(world, planner.assignments, building, sent, troops.dps[band[0]] * sent / TICKS_PER_SECOND, arrival)
+        book(world, planner.assignments, building, sent, damage_per_tick(troops.dps[band[0]] * sent), arrival)
 
 
 @helper
@@ -216,8 +218,8 @@ def dispatch(world: World, context: PlanningContext, planner: LargeBattlePlanner
     troops = world.troops
     cohort = planner.cohort[: _gather(world, planner, first)]
     origin = _origin(world, first)
-    size = max(_WALL_POSITIONS, troops.alive // (2 * world.site.buildings.standing))
-    size = min(size if world.stacking else min(size, _BAND_WITHOUT_STACKING), len(cohort))
+    size = max(POSITIONS_AT_A_WALL, planned_count(troops) // (2 * world.site.buildings.standing))
+    size = min(hitter_count(world.stacking, size, _BAND_WITHOUT_STACKING), len(cohort))
     horizon = tally(world, context, planner.assignments, planner.arrival)
     for unit in cohort:
         planner.arrival[unit] = math.inf

@@ -15,7 +15,9 @@ from engine.nav.search.dijkstra import Search, begin, expand, new_search, seed
 from engine.planners.army.threat_map import ThreatMap, threat_penalty, update_threat_map
 from engine.planners.budget import PlanningContext, spend
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.site import ring_cell, ring_size, stands
+from engine.sim.combat.damage import ticks_to_destroy
+from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.site import stands
 from engine.sim.world import World
 
 _CELLS_A_FIELD = 70_000
@@ -76,8 +78,8 @@ def _read_costs(world: World, survey: Survey, final_below: float) -> bool:
     for building in range(len(survey.cost)):
         target = site.buildings.cell[building]
         survey.cost[building] = math.inf
-        for index in range(ring_size(site, target) if stands(site, target) else 0):
-            cell = ring_cell(site, target, index)
+        for index in range(attack_cell_count(site, target) if stands(site, target) else 0):
+            cell = attack_cell(site, target, index)
             cost = survey.search.costs[cell] + toll(survey.graph, _as_priced(), cell)
             if survey.search.costs[cell] < final_below and cost < survey.cost[building]:
                 survey.cost[building] = cost
@@ -119,7 +121,7 @@ def trace_route(context: PlanningContext, survey: Survey, building: int) -> int:
 @helper
 def book_wall(world: World, survey: Survey, wall: int, arrival: float, dps: float) -> float:
     """When a crew that comes to a wall gets through it, by its own blows or by those of others."""
-    opens = arrival + world.site.graph.hp[wall] * TICKS_PER_SECOND / dps
+    opens = arrival + ticks_to_destroy(world.site.graph.hp[wall], dps)
     if survey.opens[wall] >= world.tick:
         opens = min(opens, survey.opens[wall])
     survey.opens[wall] = opens

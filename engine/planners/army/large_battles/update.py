@@ -7,7 +7,8 @@ from engine.planners.army.fallback import needs_fallback, send_to_nearest
 from engine.planners.army.large_battles.assignments import tally
 from engine.planners.army.large_battles.dispatch import LargeBattlePlanner, dispatch, is_movable
 from engine.planners.budget import PlanningContext, has_budget
-from engine.sim.unit_table import is_alive
+from engine.sim.orders import set_group
+from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
 _URGENT_TICKS = 1000
@@ -24,7 +25,7 @@ def _note_needs(world: World, planner: LargeBattlePlanner, newcomers: int, chang
             planner.due[unit] = urgent if unit >= newcomers else min(planner.due[unit], urgent)
             planner.arrival[unit] = math.inf
             planner.rest[unit] = 0
-            troops.group[unit] = NONE
+            set_group(world, unit, NONE)
             planner.doomed[unit] = False
             planner.fallback_due = True
 
@@ -64,5 +65,5 @@ def command_cohorts(
         planner.finish_tick = tally(world, context, planner.assignments, planner.arrival)
         planner.losses = 0
         for unit in range(world.troops.count):
-            planner.losses += planner.doomed[unit] or not is_alive(world.troops, unit)
+            planner.losses += planner.doomed[unit] or not follows_planner(world.troops, unit)
     return planner.fallback_due

@@ -24,6 +24,7 @@ from engine.planners.army.threat_map import ARMY_SECONDS, ThreatMap
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.site import stands
+from engine.sim.unit_table import planned_count
 from engine.sim.world import World
 
 _FINISH_SHARE = 0.8
@@ -120,7 +121,7 @@ def _cost(world: World, context: PlanningContext, annealer: Annealer, plan: Plan
     for unit in range(world.troops.count):
         visits += plan.length[unit]
     soft = math.sqrt(math.sqrt(forecast.fall_powers / standing))
-    effort = (_BUSY_SHARE * forecast.busy_ticks + _VISIT_TICKS * visits) / world.troops.alive
+    effort = (_BUSY_SHARE * forecast.busy_ticks + _VISIT_TICKS * visits) / planned_count(world.troops)
     return (
         _FINISH_SHARE * forecast.finish
         + (1 - _FINISH_SHARE) * soft
@@ -168,9 +169,9 @@ def _draw_first_guides(world: World, context: PlanningContext, annealer: Anneale
 def _try_new_guide(world: World, context: PlanningContext, annealer: Annealer) -> None:
     """Redraw one guide, and send everyone who goes to its building that way."""
     draft = annealer.draft
-    building = pick_building(world, 0)
+    building = pick_building(world, annealer.draft.random, 0)
     if building != NONE:
-        draft.variant = below(world.random, VARIANTS)
+        draft.variant = below(draft.random, VARIANTS)
         draft.crew_size = 0
         draw_guide(world, context, draft.guides, draft.plan, building, draft.variant, False)
         for unit in range(world.troops.count):
@@ -182,7 +183,7 @@ def _try_new_guide(world: World, context: PlanningContext, annealer: Annealer) -
 @helper
 def _next_cycle(world: World, annealer: Annealer) -> None:
     """Go back to the best plan and heat up again. Each cycle is longer, so that a fair plan comes early."""
-    size = world.troops.alive * (2 + world.site.buildings.standing)
+    size = planned_count(world.troops) * (2 + world.site.buildings.standing)
     horizon = annealer.best_cost % _LEFT_STANDING_TICKS
     barren = annealer.cycle > 0 and annealer.cycle_gain <= _WORTHWHILE_GAIN * horizon
     annealer.barren_cycles = annealer.barren_cycles + 1 if barren else 0
@@ -236,7 +237,7 @@ def think(world: World, context: PlanningContext, annealer: Annealer) -> None:
         if annealer.next_guide <= 0:
             _try_new_guide(world, context, annealer)
             annealer.next_guide = guide_work
-        elif uniform(world.random) < _SHORTCUT_SHARE:
+        elif uniform(annealer.draft.random) < _SHORTCUT_SHARE:
             take_shortcut(world, context, annealer.draft, annealer.forecast)
         else:
             make_move(world, annealer.draft, annealer.last_building)
@@ -246,7 +247,7 @@ def think(world: World, context: PlanningContext, annealer: Annealer) -> None:
             world,
             context,
             annealer,
-            -heat * horizon / math.sqrt(world.troops.alive) * math.log(1 - uniform(world.random)),
+            -heat * horizon / math.sqrt(planned_count(world.troops)) * math.log(1 - uniform(annealer.draft.random)),
         )
         annealer.step += 1
         annealer.next_guide -= context.search.work - before

@@ -15,15 +15,16 @@ from numpy.typing import NDArray
 from engine.grid.graph import Graph, set_cell
 from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
 from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined, ints
-from engine.kernels.random import below, uniform
+from engine.kernels.random import Random, below, uniform
 from engine.nav.pricing import Pricing, priced_in_seconds
 from engine.nav.search.descent import next_cell
 from engine.nav.search.dijkstra import begin, seed, settle_all
 from engine.planners.army.small_battles.plan import Plan, insert_visit
 from engine.planners.army.threat_map import ThreatMap, threat_penalty
-from engine.planners.budget import PlanningContext, spend
-from engine.sim.site import ring_cell, ring_size, size_of, stands, target_at
-from engine.sim.unit_table import is_armed
+from engine.planners.budget import PlanningContext, is_planned_attacker, spend
+from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.site import size_of, stands, target_at
 from engine.sim.world import World
 
 VARIANTS = 3
@@ -38,36 +39,42 @@ class Guides(Bundle):
     graph: Graph
     """The map with buildings breakable too, and each obstacle's price in place of its hit points."""
     threat_map: ThreatMap
+    random: Random
     trail: Ints
 
-    transient = ("graph", "threat_map", "trail")
+    transient = ("graph", "threat_map", "random", "trail")
 
 
-def new_guides(world: World, threat_map: ThreatMap) -> Guides:
+def new_guides(world: World, threat_map: ThreatMap, random: Random) -> Guides:
     real = world.site.graph
     count = VARIANTS * len(world.site.buildings.cell)
     graph = dataclasses.replace(
         real, access=real.access.copy(), cost=real.cost.copy(), hp=real.hp.copy(), moves=real.moves.copy()
     )
     return Guides(
-        np.zeros((count, len(real.hp)), np.int16), np.zeros(count, np.bool_), graph, threat_map, ints(len(real.hp))
+        np.zeros((count, len(real.hp)), np.int16),
+        np.zeros(count, np.bool_),
+        graph,
+        threat_map,
+        random,
+        ints(len(real.hp)),
     )
 
 
 @helper
-def _cells_per_hp(world: World, plain: bool) -> float:
+def _cells_per_hp(world: World, random: Random, plain: bool) -> float:
     """A price for walls: the whole army's, or one at random between that and a single unit's."""
     troops = world.troops
     total = 0.0
     speed = 0.0
     count = 0
     for unit in range(troops.count):
-        if is_armed(troops, unit):
+        if is_planned_attacker(troops, unit):
             total = total + troops.dps[unit]
             speed = speed + troops.speed[unit]
             count = count + 1
-    most = count if world.stacking else min(count, 4)
-    crew = max(1.0, most / 2) if plain else (2.0 * most) ** uniform(world.random) * 0.7
+    most = hitter_count(world.stacking, count, POSITIONS_AT_A_WALL + 1)
+    crew = max(1.0, most / 2) if plain else (2.0 * most) ** uniform(random) * 0.7
     return speed / total / crew
 
 
@@ -75,8 +82,8 @@ def _cells_per_hp(world: World, plain: bool) -> float:
 def _set_prices(world: World, guides: Guides, plan: Plan, plain: bool) -> None:
     site = world.site
     graph = guides.graph
-    random = world.random
-    rate = _cells_per_hp(world, plain)
+    random = guides.random
+    rate = _cells_per_hp(world, random, plain)
     noise = 0.0 if plain else uniform(random) ** 2
     fear = 1.0 if plain or guides.threat_map.guns == 0 else 3 * uniform(random) ** 2
     for cell in range(len(graph.access)):
@@ -129,9 +136,9 @@ def draw_guide(
     guide = site_guide(world, building, variant)
     _set_prices(world, guides, plan, plain)
     begin(context.search, site.cheapest_step)
-    for index in range(ring_size(site, building)):
-        if guides.graph.access[ring_cell(site, building, index)] != BLOCKED:
-            seed(context.search, ring_cell(site, building, index), 0.0)
+    for index in range(attack_cell_count(site, building)):
+        if guides.graph.access[attack_cell(site, building, index)] != BLOCKED:
+            seed(context.search, attack_cell(site, building, index), 0.0)
     settle_all(context.search, guides.graph, pricing)
     _note_obstacles(context, guides, guide, pricing, building)
     guides.drawn[guide] = True

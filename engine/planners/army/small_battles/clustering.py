@@ -9,7 +9,8 @@ import dataclasses
 
 from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints
 from engine.planners.army.small_battles.plan import MAX_UNITS
-from engine.sim.unit_table import DEAD, UnitTable, is_alive, is_armed, new_unit_table
+from engine.planners.budget import is_planned_attacker
+from engine.sim.unit_table import DEAD, UnitTable, follows_planner, new_unit_table, planned_count
 from engine.sim.world import World
 
 _BAND_CELLS = 110_000
@@ -60,7 +61,7 @@ def _try_bands(troops: UnitTable, clusters: UnitClusters, size: int, reach: floa
     clusters.band[: troops.count] = NONE
     clusters.count = 0
     for first in range(troops.count):
-        if clusters.band[first] != NONE or not is_armed(troops, first):
+        if clusters.band[first] != NONE or not is_planned_attacker(troops, first):
             continue
         if clusters.count == 2 * clusters.bands:
             return False
@@ -69,7 +70,7 @@ def _try_bands(troops: UnitTable, clusters: UnitClusters, size: int, reach: floa
         for unit in range(first, troops.count):
             near = max(abs(troops.x[unit] - troops.x[first]), abs(troops.y[unit] - troops.y[first])) <= reach
             alike = troops.type[unit] == troops.type[first] or reach > 256
-            if near and alike and members < size and clusters.band[unit] == NONE and is_armed(troops, unit):
+            if near and alike and members < size and clusters.band[unit] == NONE and is_planned_attacker(troops, unit):
                 clusters.next[last] = unit
                 clusters.next[unit] = NONE
                 clusters.band[unit] = clusters.count
@@ -86,7 +87,7 @@ def enrol(world: World, clusters: UnitClusters) -> None:
     troops = world.troops
     reach = 2.0
     if is_banded(world, clusters):
-        while not _try_bands(troops, clusters, 1 + troops.alive // clusters.bands, reach):
+        while not _try_bands(troops, clusters, 1 + planned_count(troops) // clusters.bands, reach):
             reach *= 2
     else:
         clusters.count = troops.count
@@ -106,7 +107,7 @@ def mirror(world: World, clusters: UnitClusters) -> None:
     seen.alive = 0
     for band in range(clusters.count):
         unit = clusters.first[band]
-        while unit != NONE and not is_alive(real, unit):
+        while unit != NONE and not follows_planner(real, unit):
             unit = clusters.first[band] = clusters.next[unit]
         if unit == NONE:
             seen.state[band] = DEAD
@@ -126,7 +127,7 @@ def mirror(world: World, clusters: UnitClusters) -> None:
         hp = real.hp[unit]
         unit = clusters.next[unit]
         while unit != NONE:
-            if is_alive(real, unit) and clusters.band[unit] == band:
+            if follows_planner(real, unit) and clusters.band[unit] == band:
                 seen.dps[band] += real.dps[unit] * world.stacking
                 members = members + 1
                 hp = hp + real.hp[unit]

@@ -5,14 +5,15 @@ just brought down. Rows are made when first needed, and kept until the map chang
 follows the cautious way to each cell, and gives its true length.
 """
 
+import dataclasses
 import math
 from typing import Annotated, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.grid.graph import can_move, set_cell, step_length
-from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
+from engine.grid.graph import Graph, step_length
+from engine.grid.kinds import BREAKABLE
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, helper, inlined, ints, unsigned
 from engine.nav.pricing import walls_blocked
@@ -20,7 +21,10 @@ from engine.nav.search.descent import next_cell
 from engine.nav.search.dijkstra import begin, seed, settle_all
 from engine.planners.army.threat_map import ThreatMap, price_cells
 from engine.planners.budget import PlanningContext, has_budget, spend
-from engine.sim.site import Site, ring_cell, ring_size, size_of, target_at
+from engine.planners.scratch_map import ScratchMap, new_scratch_map, refresh_scratch_map, set_removed
+from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.reach import attack_cell, attack_cell_count, walk_into_wall
+from engine.sim.site import Site, target_at
 
 _MEMORY_BYTES = 40_000_000
 _Rows: TypeAlias = Annotated[NDArray[np.float32], np.float32, 2]
@@ -36,6 +40,9 @@ class Distances(Bundle):
     back: _Choices
     """[row, cell]: the cell before, or NONE at the start. Kept only where defences stand."""
     threat_map: ThreatMap
+    map: ScratchMap
+    graph: Graph
+    """The scratch map, with the threat map's costs."""
     trail: Ints
     filled: Bools
     """Rows are too large for snapshots. After a restore they are filled again, at no charge to the budget."""
@@ -47,14 +54,17 @@ class Distances(Bundle):
     """The rows from each cell are a linked list, and so are the unused ones."""
     unused: int = NONE
 
-    transient = ("walk", "approach", "back", "threat_map", "trail", "filled")
+    transient = ("walk", "approach", "back", "threat_map", "map", "graph", "trail", "filled")
 
 
-def new_distances(threat_map: ThreatMap) -> Distances:
+def new_distances(site: Site, threat_map: ThreatMap) -> Distances:
     cells = len(threat_map.graph.cost)
     defended = len(threat_map.danger) > 0
     rows = min(4096, _MEMORY_BYTES // (6 * cells))
+    scratch = new_scratch_map(site)
     return Distances(
+        map=scratch,
+        graph=dataclasses.replace(scratch.site.graph, cost=threat_map.graph.cost),
         walk=np.empty((rows, cells), np.float32),
         approach=np.empty((rows, cells), np.int16),
         back=np.empty((rows * defended, cells), np.int16),
@@ -67,18 +77,6 @@ def new_distances(threat_map: ThreatMap) -> Distances:
         first=ints(cells, NONE),
         unused=rows - 1,
     )
-
-
-@helper
-def _set_open(site: Site, target: int, opened: bool) -> None:
-    """Take a target off the graph for one search, or put it back."""
-    if target != NONE:
-        graph = site.graph
-        size = size_of(site, target)
-        access = PASSABLE if opened else BREAKABLE if site.building_at[target] == NONE else BLOCKED
-        for index in range(size * size):
-            cell = target + index // size * graph.stride + index % size
-            set_cell(graph, cell, access, graph.cost[cell], graph.hp[cell])
 
 
 @inlined
@@ -106,7 +104,7 @@ def _measure_walks(site: Site, costs: Floats, distances: Distances, row: int) ->
         while cell != NONE and walk[cell] == math.inf and costs[cell] < math.inf:
             distances.trail[count], back[cell] = (
                 cell,
-                next_cell(distances.threat_map.graph, walls_blocked(), costs, cell),
+                next_cell(distances.graph, walls_blocked(), costs, cell),
             )
             cell = back[cell]
             count = count + 1
@@ -124,23 +122,24 @@ def _fill(site: Site, context: PlanningContext, distances: Distances, row: int) 
     costs = context.search.costs
     underfoot = target_at(site, source)
     gun = NONE if removed == NONE else site.building_at[removed]
-    silenced = gun != NONE and site.buildings.dps[gun] > 0
+    silenced = gun != NONE and is_shooting(site, gun)
     if silenced:
         price_cells(site, threat_map, removed)
-    _set_open(site, removed, True)
-    _set_open(site, underfoot, True)
+    refresh_scratch_map(distances.map, site)
+    set_removed(distances.map, removed, True)
+    set_removed(distances.map, underfoot, True)
     begin(context.search, site.cheapest_step)
     seed(context.search, source, 0.0)
-    settle_all(context.search, threat_map.graph, walls_blocked())
+    settle_all(context.search, distances.graph, walls_blocked())
     if threat_map.guns > 0:
-        _measure_walks(site, costs, distances, row)
+        _measure_walks(distances.map.site, costs, distances, row)
         spend(context, len(costs))
     else:
-        _read_walks(site, costs, distances, row)
+        _read_walks(distances.map.site, costs, distances, row)
     if silenced:
         price_cells(site, threat_map, NONE)
-    _set_open(site, underfoot, False)
-    _set_open(site, removed, False)
+    set_removed(distances.map, underfoot, False)
+    set_removed(distances.map, removed, False)
     distances.approach[row, :] = _UNKNOWN
     distances.filled[row] = True
     context.field_key = NONE
@@ -202,9 +201,9 @@ def _choose_approach(site: Site, distances: Distances, row: int, target: int) ->
     best = NONE
     least = math.inf
     is_wall = site.building_at[target] == NONE
-    for index in range(DIRECTIONS if is_wall else ring_size(site, target)):
-        cell = target + graph.neighbours.offset[index] if is_wall else ring_cell(site, target, index)
-        onward = 0.0 if not is_wall else graph.neighbours.length[index] if can_move(graph, target, index) else 2.001
+    for index in range(DIRECTIONS if is_wall else attack_cell_count(site, target)):
+        cell = target + graph.neighbours.offset[index] if is_wall else attack_cell(site, target, index)
+        onward = 0.0 if not is_wall else walk_into_wall(graph, target, index)
         if can_stand(walk[cell]) and walk[cell] + onward < least - 1e-4:
             best = cell
             least = walk[cell] + onward

@@ -14,10 +14,10 @@ from engine.grid.graph import xy_of
 from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, Longs, helper, inlined, ints, lowest_bit, unsigned
 from engine.planners.army.small_battles.distance_cache import Distances
 from engine.planners.army.small_battles.plan import MAX_UNITS
+from engine.planners.budget import is_planned_attacker
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.danger import is_shooting
+from engine.sim.combat.defences import defence_dps, is_in_range, is_shooting
 from engine.sim.site import centre_of
-from engine.sim.unit_table import is_armed
 from engine.sim.world import World
 
 _SAMPLE_TICKS = 8
@@ -64,9 +64,11 @@ def new_gunfire(world: World, members: Ints) -> Gunfire:
     x, y = xy_of(site.graph, np.arange(cells))
     centres = np.array([centre_of(site, cell) for cell in buildings.cell[:count]]).reshape(count, 2)
     squared = (x + 0.5 - centres[:, :1]) ** 2 + (y + 0.5 - centres[:, 1:]) ** 2
-    covers = (squared <= buildings.range[:count, None] ** 2) << np.arange(count, dtype=np.int64)[:, None]
+    covered_by = np.zeros(cells, np.int64)
+    for building in range(count):
+        covered_by[is_in_range(site, building, squared[building])] |= 1 << building
     return Gunfire(
-        covered_by=covers.sum(axis=0, dtype=np.int64),
+        covered_by=covered_by,
         squared_distance=squared,
         members=members,
         track=np.zeros((_SAMPLES if count else 0, MAX_UNITS), np.int16),
@@ -90,7 +92,7 @@ def open_fire(world: World, gunfire: Gunfire) -> None:
     for building in range(len(gunfire.aim)):
         gunfire.shooting |= int(is_shooting(world.site, building)) << building
     for unit in range(troops.count):
-        gunfire.lives[unit] = gunfire.members[unit] * is_armed(troops, unit)
+        gunfire.lives[unit] = gunfire.members[unit] * is_planned_attacker(troops, unit)
         gunfire.hp[unit] = troops.hp[unit]
         gunfire.until[unit] = 0.0
         gunfire.rests[unit] = troops.to[unit]
@@ -168,7 +170,7 @@ def fire_until(world: World, gunfire: Gunfire, time: float) -> bool:
         while firing:
             gun = lowest_bit(firing)
             unit = gunfire.aim[gun]
-            damage = world.site.buildings.dps[gun] * seconds
+            damage = defence_dps(world.site, gun) * seconds
             gunfire.damage += min(damage, max(gunfire.hp[unit], 0.0))
             gunfire.hp[unit] -= damage
             killed |= gunfire.hp[unit] <= 0

@@ -14,9 +14,8 @@ from engine.planners.army.small_battles.fire_forecast import bury, fire_until, n
 from engine.planners.army.small_battles.forecast_state import ROUNDING_TICKS, Forecast, pace
 from engine.planners.army.small_battles.plan import Plan, is_building
 from engine.planners.army.small_battles.time_to_destroy import enlist, fall_time, lose_member
-from engine.planners.budget import PlanningContext, spend
+from engine.planners.budget import PlanningContext, is_planned_attacker, spend
 from engine.sim.orders import start_count, start_option
-from engine.sim.unit_table import is_armed
 from engine.sim.world import World
 
 DONE, IMPOSSIBLE, UNFINISHED = range(3)
@@ -29,7 +28,7 @@ def take_positions(world: World, context: PlanningContext, forecast: Forecast) -
     for unit in range(world.troops.count):
         forecast.start_row[unit, 0] = forecast.start_row[unit, 1] = NONE
         found = 0
-        for option in range(start_count(world, unit) if is_armed(world.troops, unit) else 0):
+        for option in range(start_count(world, unit) if is_planned_attacker(world.troops, unit) else 0):
             cell, lead = start_option(world, unit, option)
             if lead < math.inf and found < 2:
                 row = row_from(world.site, context, forecast.distances, cell, NONE)

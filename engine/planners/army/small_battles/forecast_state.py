@@ -93,21 +93,16 @@ def new_forecast(world: World, threat_map: ThreatMap, members: Ints) -> Forecast
     cells = len(world.holder)
     units = MAX_UNITS
     table = (MAX_UNITS, MAX_VISITS)
-    columns: dict[str, Any] = {
-        name: ints(units)
-        for name in ("visit", "row", "cell", "post", "insists", "behind", "bound_for", "active", "stale")
-    }
-    columns |= {name: np.zeros(units) for name in ("dps", "left", "arrives", "begins", "adds", "due")}
-    columns |= {name: ints(cells) for name in ("first", "holder")}
+    columns: dict[str, Any] = {name: ints(cells) for name in ("first", "holder")}
     columns |= {name: np.zeros(cells) for name in ("falls", "hp", "since", "free_from")}
     columns |= {name: np.zeros(cells, np.int64) for name in ("seen", "fallen", "held", "used")}
-    record = Record(ints(table), np.zeros(table))
-    return Forecast(
-        new_distances(threat_map),
-        new_gunfire(world, members),
-        record,
-        ints((units, 2)),
-        np.zeros((units, 2)),
+    return Forecast.zeros(
+        units,
+        distances=new_distances(world.site, threat_map),
+        gunfire=new_gunfire(world, members),
+        record=Record(ints(table), np.zeros(table)),
+        start_row=ints((units, 2)),
+        start_lead=np.zeros((units, 2)),
         **columns,
     )
 

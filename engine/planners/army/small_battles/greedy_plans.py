@@ -2,15 +2,14 @@
 
 import math
 
-import numpy as np
-
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
 from engine.planners.army.small_battles.breach_hints import add_leg, site_guide
 from engine.planners.army.small_battles.plan import MAX_UNITS
 from engine.planners.army.small_battles.plan_editing import Draft, touch
 from engine.planners.army.small_battles.random_choices import apart
+from engine.planners.budget import is_planned_attacker
+from engine.sim.combat.defences import is_shooting
 from engine.sim.site import stands
-from engine.sim.unit_table import is_armed
 from engine.sim.world import World
 
 _CREW_REACH = 24
@@ -29,7 +28,7 @@ class Crews(Bundle):
 
 
 def new_crews(buildings: int) -> Crews:
-    return Crews(ints(MAX_UNITS), ints(MAX_UNITS), np.zeros(MAX_UNITS), np.zeros(MAX_UNITS), ints(buildings))
+    return Crews.zeros(MAX_UNITS, taken=ints(buildings))
 
 
 @helper
@@ -38,7 +37,7 @@ def _form(world: World, crews: Crews, size: int, by_type: bool) -> None:
     crews.leader[:] = NONE
     for leader in range(troops.count):
         crews.free_at[leader] = math.inf
-        if crews.leader[leader] == NONE and is_armed(troops, leader):
+        if crews.leader[leader] == NONE and is_planned_attacker(troops, leader):
             crews.place[leader] = troops.to[leader]
             crews.free_at[leader] = 0.0
             crews.dps[leader] = 0.0
@@ -46,7 +45,7 @@ def _form(world: World, crews: Crews, size: int, by_type: bool) -> None:
             for unit in range(leader, troops.count):
                 fits = apart(world, troops.to[unit], troops.to[leader]) <= _CREW_REACH and members < size
                 fits &= not by_type or troops.type[unit] == troops.type[leader]
-                if fits and crews.leader[unit] == NONE and is_armed(troops, unit):
+                if fits and crews.leader[unit] == NONE and is_planned_attacker(troops, unit):
                     crews.leader[unit], crews.dps[leader] = leader, crews.dps[leader] + troops.dps[unit]
                     members += 1
 
@@ -57,7 +56,7 @@ def _nearest(world: World, draft: Draft, crews: Crews, cell: int, at_most_taken:
     best = NONE
     least = 1 << 30
     for index in range(len(cells)):
-        wanted = crews.taken[index] <= at_most_taken and (not guns_only or world.site.buildings.dps[index] > 0)
+        wanted = crews.taken[index] <= at_most_taken and (not guns_only or is_shooting(world.site, index))
         if wanted and stands(world.site, cells[index]):
             reachable = draft.guides.obstacle[site_guide(world, cells[index], 0), cell] != NONE
             if reachable and apart(world, cell, cells[index]) < least:

@@ -21,7 +21,7 @@ from engine.planners.army.small_battles.random_choices import (
     pick_unit,
     pick_wall_near,
 )
-from engine.sim.site import ring_cell, ring_size
+from engine.sim.combat.reach import attack_cell, attack_cell_count
 from engine.sim.world import World
 
 _DROP, _BEFORE, _AFTER, _INSTEAD, _REVERSE, _CUT = range(6)
@@ -62,8 +62,8 @@ def _relieve_others(world: World, draft: Draft, building: int, instead: int) -> 
 @helper
 def _change_tours(world: World, draft: Draft, building: int, last_building: int) -> None:
     """The crew drops a building, takes on another, or changes the order."""
-    roll = uniform(world.random)
-    random = world.random
+    roll = uniform(draft.random)
+    random = draft.random
     edit = (
         _DROP
         if roll < 0.2
@@ -75,17 +75,17 @@ def _change_tours(world: World, draft: Draft, building: int, last_building: int)
         if roll < 0.88
         else _REVERSE
     )
-    other = last_building if chance(world, 0.15) else pick_building(world, building)
-    if edit == _REVERSE or (edit != _DROP and chance(world, 0.15)):
+    other = last_building if chance(draft.random, 0.15) else pick_building(world, draft.random, building)
+    if edit == _REVERSE or (edit != _DROP and chance(draft.random, 0.15)):
         read_tour(world, draft, draft.crew[0])
         other = draft.tour[below(random, draft.tour_length)]
     if edit != _DROP and (other == NONE or building == other):
-        edit = _CUT if chance(world, 0.2) else _DROP
+        edit = _CUT if chance(draft.random, 0.2) else _DROP
     for unit in draft.crew[: draft.crew_size]:
         read_tour(world, draft, unit)
         _edit_tour(draft, edit, building, other)
         write_tour(world, draft, unit, NONE, NONE)
-    if _BEFORE <= edit <= _INSTEAD and chance(world, 0.4):
+    if _BEFORE <= edit <= _INSTEAD and chance(draft.random, 0.4):
         _relieve_others(world, draft, other, building if edit == _INSTEAD else NONE)
 
 
@@ -107,12 +107,12 @@ def _splice(world: World, draft: Draft, unit: int, keep: int, model: int, skip: 
 def _follow_another(world: World, draft: Draft, building: int) -> None:
     """From a building on, the crew does as another unit does; sometimes the two change places."""
     leader = draft.crew[0]
-    model = pick_unit(world)
-    after = int(chance(world, 0.5))
+    model = pick_unit(world, draft.random)
+    after = int(chance(draft.random, 0.5))
     read_tour(world, draft, model)
     skip = place_in_tour(draft, building) + after
-    if skip < after or chance(world, 0.3):
-        skip = below(world.random, draft.tour_length + 1)
+    if skip < after or chance(draft.random, 0.3):
+        skip = below(draft.random, draft.tour_length + 1)
     leader_keeps = 0
     for unit in draft.crew[: draft.crew_size]:
         read_tour(world, draft, unit)
@@ -120,7 +120,7 @@ def _follow_another(world: World, draft: Draft, building: int) -> None:
         leader_keeps = keep if unit == leader else leader_keeps
         if unit != model:
             _splice(world, draft, unit, keep, model, skip)
-    if model != leader and chance(world, 0.4):
+    if model != leader and chance(draft.random, 0.4):
         _splice(world, draft, model, skip, leader, leader_keeps)
 
 
@@ -136,10 +136,14 @@ def reroute(world: World, draft: Draft, building: int) -> None:
 def _change_wall(world: World, draft: Draft, wall: int) -> None:
     """The crew breaks a wall beside this one, or one that others break, or does without."""
     plan = draft.plan
-    roll = uniform(world.random)
-    other = pick_planned_wall(world, draft, wall) if roll < 0.3 else pick_wall_near(world, wall, 1 if roll < 0.6 else 4)
+    roll = uniform(draft.random)
+    other = (
+        pick_planned_wall(world, draft, wall)
+        if roll < 0.3
+        else pick_wall_near(world, draft.random, wall, 1 if roll < 0.6 else 4)
+    )
     other = NONE if roll > 0.8 else other
-    for unit in range(world.troops.count) if roll >= 0.3 and chance(world, 0.6) else range(0):
+    for unit in range(world.troops.count) if roll >= 0.3 and chance(draft.random, 0.6) else range(0):
         draft.crew[unit] = unit
         draft.crew_size = unit + 1
     for unit in draft.crew[: draft.crew_size]:
@@ -159,10 +163,10 @@ def _add_wall(world: World, draft: Draft, target: int) -> None:
     """The crew breaks one more wall next to a visit: as a short cut, for more room, or to open it for others."""
     wall = (
         pick_planned_wall(world, draft, target)
-        if chance(world, 0.7)
-        else pick_wall_near(world, target, 1 + below(world.random, 6))
+        if chance(draft.random, 0.7)
+        else pick_wall_near(world, draft.random, target, 1 + below(draft.random, 6))
     )
-    after = int(chance(world, 0.3))
+    after = int(chance(draft.random, 0.3))
     for unit in draft.crew[: draft.crew_size if wall != NONE else 0]:
         at = find_visit(draft.plan, unit, target) + after
         known = find_visit(draft.plan, unit, wall)
@@ -173,8 +177,8 @@ def _add_wall(world: World, draft: Draft, target: int) -> None:
 
 @helper
 def _change_cell(world: World, draft: Draft, target: int) -> None:
-    index = below(world.random, ring_size(world.site, target) + 2)
-    cell = ring_cell(world.site, target, index) if index < ring_size(world.site, target) else NONE
+    index = below(draft.random, attack_cell_count(world.site, target) + 2)
+    cell = attack_cell(world.site, target, index) if index < attack_cell_count(world.site, target) else NONE
     for unit in draft.crew[: draft.crew_size]:
         touch(draft, unit)
         draft.plan.cell[unit, find_visit(draft.plan, unit, target)] = cell
@@ -184,11 +188,22 @@ def _change_cell(world: World, draft: Draft, target: int) -> None:
 def _employ(world: World, draft: Draft, unit: int, last_building: int) -> None:
     """A unit takes on more when it is done: a building, or the rest of another's tour."""
     read_tour(world, draft, unit)
-    if chance(world, 0.4):
-        _splice(world, draft, unit, draft.tour_length, pick_unit(world), below(world.random, draft.tour_length + 2))
+    if chance(draft.random, 0.4):
+        _splice(
+            world,
+            draft,
+            unit,
+            draft.tour_length,
+            pick_unit(world, draft.random),
+            below(draft.random, draft.tour_length + 2),
+        )
         return
     near = draft.tour[draft.tour_length - 1] if draft.tour_length else world.troops.to[unit]
-    building = last_building if last_building != NONE and chance(world, 0.3) else pick_building(world, near)
+    building = (
+        last_building
+        if last_building != NONE and chance(draft.random, 0.3)
+        else pick_building(world, draft.random, near)
+    )
     if building != NONE:
         put_in_tour(draft, draft.tour_length, building)
         write_tour(world, draft, unit, NONE, NONE)
@@ -198,13 +213,13 @@ def _employ(world: World, draft: Draft, unit: int, last_building: int) -> None:
 def make_move(world: World, draft: Draft, last_building: int) -> None:
     """Change the draft. `last_building` is the one that it now brings down last."""
     plan = draft.plan
-    unit = pick_unit(world)
-    roll = uniform(world.random)
-    draft.variant = below(world.random, VARIANTS)
+    unit = pick_unit(world, draft.random)
+    roll = uniform(draft.random)
+    draft.variant = below(draft.random, VARIANTS)
     if plan.length[unit] == 0 or roll < 0.08:
         _employ(world, draft, unit, last_building)
         return
-    visit = below(world.random, plan.length[unit])
+    visit = below(draft.random, plan.length[unit])
     target = plan.target[unit, visit]
     if roll < 0.18:
         pick_crew(world, draft, unit, visit)
@@ -219,7 +234,7 @@ def make_move(world: World, draft: Draft, last_building: int) -> None:
         while visit + 1 < plan.length[unit] and not is_building(world.site, plan.target[unit, visit]):
             visit += 1
         target = plan.target[unit, visit]
-        roll = uniform(world.random)
+        roll = uniform(draft.random)
         pick_crew(world, draft, unit, visit)
         if not is_building(world.site, target):
             _change_wall(world, draft, target)

@@ -6,6 +6,7 @@ A unit's *tour* is the buildings of its itinerary. A *leg* is the way to one fro
 import numpy as np
 
 from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined, ints
+from engine.kernels.random import Random
 from engine.planners.army.small_battles.breach_hints import Guides, add_leg, new_guides
 from engine.planners.army.small_battles.plan import (
     MAX_UNITS,
@@ -23,6 +24,8 @@ from engine.sim.world import World
 
 class Draft(Bundle):
     plan: Plan
+    random: Random
+    """The search's own random generator, which the guides share."""
     guides: Guides
     before: Plan
     touched: Bools
@@ -42,9 +45,18 @@ class Draft(Bundle):
 
 
 def new_draft(world: World, threat_map: ThreatMap) -> Draft:
+    random = Random()
     touched = np.zeros(MAX_UNITS, np.bool_)
     return Draft(
-        new_plan(), new_guides(world, threat_map), new_plan(), touched, ints(2 * MAX_VISITS + 2), 0, ints(MAX_UNITS), 0
+        new_plan(),
+        random,
+        new_guides(world, threat_map, random),
+        new_plan(),
+        touched,
+        ints(2 * MAX_VISITS + 2),
+        0,
+        ints(MAX_UNITS),
+        0,
     )
 
 

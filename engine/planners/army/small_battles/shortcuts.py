@@ -59,21 +59,24 @@ def _best_stretch(
 def _suggested_wall(world: World, draft: Draft, unit: int) -> int:
     """A wall that a guide names on one of a unit's legs, or one near it."""
     plan = draft.plan
-    visit = below(world.random, plan.length[unit])
+    visit = below(draft.random, plan.length[unit])
     target = plan.target[unit, visit]
     previous = building_before(world, plan, unit, visit)
     origin = world.troops.to[unit] if previous == NONE else previous
-    if is_building(world.site, target) and chance(world, 0.5):
-        guide = site_guide(world, target, below(world.random, VARIANTS))
+    if is_building(world.site, target) and chance(draft.random, 0.5):
+        guide = site_guide(world, target, below(draft.random, VARIANTS))
         while draft.guides.drawn[guide] and origin != NONE:
             origin = draft.guides.obstacle[guide, origin]
             found = NONE if origin == NONE else target_at(world.site, origin)
             if found == target or origin == NONE:
                 break
-            if found != NONE and not is_building(world.site, found) and chance(world, 0.6):
+            if found != NONE and not is_building(world.site, found) and chance(draft.random, 0.6):
                 return found
     return pick_wall_near(
-        world, origin if origin != NONE and chance(world, 0.5) else target, 2 + below(world.random, 8)
+        world,
+        draft.random,
+        origin if origin != NONE and chance(draft.random, 0.5) else target,
+        2 + below(draft.random, 8),
     )
 
 
@@ -81,15 +84,15 @@ def _suggested_wall(world: World, draft: Draft, unit: int) -> int:
 def take_shortcut(world: World, context: PlanningContext, draft: Draft, forecast: Forecast) -> None:
     """Pick a wall, and send through it all who would walk less, or one unit or one type of them."""
     plan = draft.plan
-    chosen = pick_unit(world)
-    roll = uniform(world.random)
+    chosen = pick_unit(world, draft.random)
+    roll = uniform(draft.random)
     if plan.length[chosen] == 0:
         return
-    planned = chance(world, 0.4)
+    planned = chance(draft.random, 0.4)
     wall = (
         pick_planned_wall(world, draft, world.troops.to[chosen]) if planned else _suggested_wall(world, draft, chosen)
     )
-    draft.wall_worth = 12 * uniform(world.random) ** 2
+    draft.wall_worth = 12 * uniform(draft.random) ** 2
     for unit in range(world.troops.count if wall != NONE else 0):
         left_out = (
             unit != chosen

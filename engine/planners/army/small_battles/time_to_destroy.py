@@ -5,8 +5,9 @@ import math
 from engine.kernels import NONE, helper, inlined, unsigned
 from engine.planners.army.small_battles.distance_cache import can_stand
 from engine.planners.army.small_battles.forecast_state import ROUNDING_TICKS, Forecast, pace
-from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.site import ring_cell, ring_size
+from engine.sim.combat.damage import damage_per_tick, destroyed_at
+from engine.sim.combat.positions import outranks
+from engine.sim.combat.reach import attack_cell, attack_cell_count
 from engine.sim.world import World
 
 
@@ -63,14 +64,14 @@ def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int
     least = math.inf
     weakest = NONE
     lowest = dps[unit]
-    for index in range(ring_size(world.site, target)):
-        cell = ring_cell(world.site, target, index)
+    for index in range(attack_cell_count(world.site, target)):
+        cell = attack_cell(world.site, target, index)
         if can_stand(walk[unsigned(cell)]):
             if not _is_taken(forecast, cell):
                 if walk[unsigned(cell)] < least:
                     nearest = cell
                     least = walk[unsigned(cell)]
-            elif dps[forecast.holder[unsigned(cell)]] < lowest:
+            elif outranks(lowest, dps[forecast.holder[unsigned(cell)]]):
                 weakest = cell
                 lowest = dps[forecast.holder[unsigned(cell)]]
     forecast.visits += 2
@@ -86,10 +87,10 @@ def _spread_band(world: World, forecast: Forecast, unit: int, target: int) -> No
     others = forecast.gunfire.lives[unit] - 1
     here = walk[forecast.post[unit]]
     detours = 0.0
-    for index in range(ring_size(world.site, target)):
-        cell = ring_cell(world.site, target, index)
-        if others > 0 and can_stand(walk[cell]) and walk[cell] - here <= ring_size(world.site, target) / 2:
-            adds = (dps[unit] - (dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0)) / TICKS_PER_SECOND
+    for index in range(attack_cell_count(world.site, target)):
+        cell = attack_cell(world.site, target, index)
+        if others > 0 and can_stand(walk[cell]) and walk[cell] - here <= attack_cell_count(world.site, target) / 2:
+            adds = damage_per_tick(dps[unit] - (dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0))
             if adds > 0:
                 rate = rate + adds
                 detours = detours + adds * (abs(walk[cell] - here) + 1)
@@ -106,7 +107,9 @@ def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None
     """With stacking off. The unit heads straight for the position that it will get."""
     cell = max(forecast.cell[unit], 0)
     dps = forecast.dps
-    gets_it = not _is_taken(forecast, cell) or (forecast.insists[unit] != 0 and dps[forecast.holder[cell]] < dps[unit])
+    gets_it = not _is_taken(forecast, cell) or (
+        forecast.insists[unit] != 0 and outranks(dps[unit], dps[forecast.holder[cell]])
+    )
     post = cell if gets_it else _other_post(world, forecast, unit, target)
     if post <= NONE:
         forecast.adds[unit] = 0.0
@@ -118,7 +121,7 @@ def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None
             forecast.left[unit] + walk * pace(world, unit) + ROUNDING_TICKS,
         )
     if _is_taken(forecast, post):
-        forecast.adds[unit] -= dps[forecast.holder[post]] / TICKS_PER_SECOND
+        forecast.adds[unit] -= damage_per_tick(dps[forecast.holder[post]])
     if forecast.used[post] == forecast.number:
         forecast.begins[unit] = max(forecast.begins[unit], forecast.free_from[post])
     forecast.held[post] = forecast.turn
@@ -141,7 +144,7 @@ def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float)
         rate = rate + forecast.adds[unit]
         head_start = head_start + forecast.adds[unit] * forecast.begins[unit]
         unit = forecast.behind[unit]
-    return (forecast.hp[target] + head_start) / rate if rate > 0 else falls
+    return destroyed_at(forecast.hp[target], rate, head_start) if rate > 0 else falls
 
 
 @inlined
@@ -157,14 +160,14 @@ def fall_time(world: World, forecast: Forecast, target: int) -> float:
     while unit > NONE and forecast.arrives[unit] < falls:
         forecast.post[unit] = forecast.cell[unit]
         forecast.begins[unit] = forecast.arrives[unit]
-        forecast.adds[unit] = forecast.dps[unit] / TICKS_PER_SECOND
+        forecast.adds[unit] = damage_per_tick(forecast.dps[unit])
         if not world.stacking:
             _take_post(world, forecast, unit, target)
         forecast.begins[unit] = max(forecast.begins[unit], forecast.since[target])
         if forecast.begins[unit] < falls:
             rate = rate + forecast.adds[unit]
             head_start = head_start + forecast.adds[unit] * forecast.begins[unit]
-            falls = (hp + head_start) / rate
+            falls = destroyed_at(hp, rate, head_start)
         latest = max(latest, forecast.begins[unit])
         unit = forecast.behind[unit]
     late = unit

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.grid.graph import Graph, can_move
+from engine.grid.graph import Graph
 from engine.grid.kinds import PASSABLE
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, Bundle, FloatTable, Ints, IntTable, helper, inlined, ints
@@ -32,10 +32,11 @@ from engine.planners.army.small_battles.plan import (
     new_plan,
 )
 from engine.planners.army.threat_map import ThreatMap, update_threat_map
-from engine.planners.budget import PlanningContext, best_start_on
+from engine.planners.budget import PlanningContext, best_start_on, is_planned_attacker
 from engine.planners.fields import begin_field, lay_route_on, seed_attack_cells
-from engine.sim.orders import cancel_order, give_order
-from engine.sim.unit_table import ASK_AT_WALLS, ROUTE_BLOCKED, is_armed
+from engine.sim.combat.reach import walk_into_wall
+from engine.sim.orders import cancel_order, give_order, set_group
+from engine.sim.unit_table import ASK_AT_WALLS, ROUTE_BLOCKED, planned_count
 from engine.sim.world import World
 
 _MISS_TICKS = 5
@@ -71,7 +72,9 @@ class SmallBattlePlanner(Bundle):
     to_reassess: bool = False
     holding: bool = False
     seen_edits: int = 0
+    seen_version: int = 0
     seen_dead: int = 0
+    seen_hand_backs: int = 0
 
     transient = ("threat_map",)
 
@@ -88,6 +91,14 @@ def new_small_battle_planner(world: World, threat_map: ThreatMap) -> SmallBattle
     )
 
 
+@inlined
+def _is_anyone_asking(world: World) -> bool:
+    asking = False
+    for unit in range(world.troops.count):
+        asking |= world.troops.asking[unit] and is_planned_attacker(world.troops, unit)
+    return asking
+
+
 @helper
 def _catch_up(
     world: World, context: PlanningContext, planner: SmallBattlePlanner, newcomers: int, changed: bool
@@ -97,16 +108,19 @@ def _catch_up(
     clusters = planner.clusters
     landed = newcomers < world.troops.count
     edited = planner.seen_edits != world.edits_applied
-    died = planner.seen_dead != world.troops.count - world.troops.alive
+    died = planner.seen_dead != world.troops.count - planned_count(world.troops)
     planner.seen_edits = world.edits_applied
-    planner.seen_dead = world.troops.count - world.troops.alive
+    planner.seen_dead = world.troops.count - planned_count(world.troops)
+    if planner.seen_hand_backs != world.troops.hand_backs:
+        planner.seen_hand_backs = world.troops.hand_backs
+        landed = True
     if landed:
         enrol(world, clusters)
     mirror(world, clusters)
     known = clusters.count if not landed else 0 if is_banded(world, planner.clusters) else newcomers
     for plan in (annealer.best, annealer.draft.plan, planner.script):
         for band in range(clusters.count if changed or died or landed else 0):
-            plan.length[band] *= band < known and is_armed(clusters.shadow.troops, band)
+            plan.length[band] *= band < known and is_planned_attacker(clusters.shadow.troops, band)
             drop_fallen(world.site, plan, band)
     planner.planned_bands = min(planner.planned_bands, known)
     planner.timetable.length[known:] = 0
@@ -119,6 +133,8 @@ def _catch_up(
     if edited or died or landed:
         start_thinking(annealer, edited or landed or planner.seen_dead > planner.losses)
     planner.to_reassess |= planner.threat_map.guns > 0 and world.tick % _UNDER_FIRE_TICKS == 0
+    if world.is_hosted:
+        planner.to_reassess |= world.tick % _UNDER_FIRE_TICKS == 0 or _is_anyone_asking(world)
 
 
 @inlined
@@ -234,7 +250,7 @@ def _seed_fronts(world: World, context: PlanningContext, wall: int) -> None:
     for k in range(DIRECTIONS):
         cell = wall + graph.neighbours.offset[k]
         if graph.access[cell] == PASSABLE:
-            seed(context.search, cell, graph.neighbours.length[k] if can_move(graph, wall, k) else 2.001)
+            seed(context.search, cell, walk_into_wall(graph, wall, k))
 
 
 @helper
@@ -277,8 +293,8 @@ def _order_band(world: World, context: PlanningContext, planner: SmallBattlePlan
     target = script.target[band, 0]
     cell = script.cell[band, 0]
     while unit != NONE:
-        if is_armed(troops, unit) and clusters.band[unit] == band:
-            troops.group[unit] = clusters.shadow.troops.group[band]
+        if is_planned_attacker(troops, unit) and clusters.band[unit] == band:
+            set_group(world, unit, clusters.shadow.troops.group[band])
             leads = unit == clusters.first[band]
             settled = not leads and troops.engaged[unit] == target == troops.target[unit]
             if script.length[band] == 0:

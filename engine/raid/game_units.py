@@ -1,0 +1,128 @@
+"""The game's units in the unit table: their ids, their types, and room for more."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.grid.graph import cell_at
+from engine.kernels import NONE, Floats, FloatTable, Ints, Longs, kernel
+from engine.raid.arguments import checked_ids
+from engine.scenario import limits
+from engine.sim.systems.damage import kill
+from engine.sim.unit_table import DEAD, UnitTable, add_unit, is_alive, repack
+from engine.sim.world import World
+
+FIRST_CAPACITY = 128
+_MOST_IDS = 2**31 - 1
+_DEAD_ROWS_KEPT = 16
+"""Dropping the rows of the dead makes the planner start again, so it waits until they are many."""
+_EXACT_TYPES = 16
+_TYPE_STEP = 1.1
+"""Units of one type share searches. Past `_EXACT_TYPES` types, speed and dps are rounded to powers of this."""
+_LEAST_HP = 1e-3
+"""A unit at 0 hit points is planned for as nearly dead, until the game removes it."""
+
+
+def _rounded(value: float) -> float:
+    return _TYPE_STEP ** round(math.log(value, _TYPE_STEP)) if value > 0 else 0.0
+
+
+class GameUnits:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._types: dict[tuple[float, float], int] = {}
+
+    def rows_of(self, units: ArrayLike) -> Ints:
+        """The rows of some ids, which must all be of units in the raid."""
+        ids = checked_ids(units)
+        rows = np.empty(len(ids), np.int32)
+        wrong = _find_rows(self._world.troops, ids, rows)
+        if wrong == NONE:
+            return rows
+        if 0 <= ids[wrong] < self._world.troops.next_id:
+            raise ValueError(f"unit {ids[wrong]} has been removed")
+        raise ValueError(f"{ids[wrong]} is not a unit: give ids that add_units returned")
+
+    def living_rows(self) -> Ints:
+        troops = self._world.troops
+        return np.flatnonzero(troops.state[: troops.count] > DEAD).astype(np.int32)
+
+    def make_room(self, count: int) -> bool:
+        """See that this many units can be added. Returns whether rows were renumbered for that."""
+        troops = self._world.troops
+        if troops.alive + count > limits.UNITS:
+            raise ValueError(f"a raid holds at most {limits.UNITS:,} units at once")
+        if troops.next_id + count > _MOST_IDS:
+            raise ValueError(f"a raid can give out at most {_MOST_IDS:,} ids")
+        drops_the_dead = troops.count - troops.alive > max(_DEAD_ROWS_KEPT, troops.alive)
+        if not drops_the_dead and troops.count + count <= len(troops.x):
+            return False
+        rows = self.living_rows() if drops_the_dead else np.arange(troops.count, dtype=np.int32)
+        repack(troops, rows, max(FIRST_CAPACITY, 2 * (len(rows) + count)))
+        if not self._world.stacking:
+            holders = np.flatnonzero(troops.post[: troops.count] != NONE)
+            self._world.holder[troops.post[holders]] = holders
+        return drops_the_dead
+
+    def add(self, positions: FloatTable, speed: Floats, dps: Floats, hp: Floats) -> Ints:
+        """Add units, for which there must be room, and return their ids."""
+        troops = self._world.troops
+        first = troops.count
+        types = np.empty(len(positions), np.int32)
+        for index, stats in enumerate(zip(speed.tolist(), dps.tolist(), strict=True)):
+            if stats not in self._types and len(self._types) >= _EXACT_TYPES:
+                stats = (_rounded(stats[0]), _rounded(stats[1]))
+                speed[index], dps[index] = stats
+            types[index] = self._types.setdefault(stats, len(self._types))
+        _add_units(self._world, positions, types, speed, dps, np.maximum(hp, _LEAST_HP))
+        return troops.id[first : troops.count].copy()
+
+    def move(self, rows: Ints, positions: FloatTable) -> None:
+        troops = self._world.troops
+        troops.x[rows] = positions[:, 0]
+        troops.y[rows] = positions[:, 1]
+
+    def set_hp(self, rows: Ints, hp: Floats) -> None:
+        self._world.troops.hp[rows] = np.maximum(hp, _LEAST_HP)
+
+    def remove(self, rows: Ints) -> None:
+        _remove_units(self._world, rows)
+
+
+@kernel
+def _find_rows(troops: UnitTable, ids: Longs, rows: Ints) -> int:
+    """Find each id by binary search. Returns the place of the first that is not a living unit's, or NONE."""
+    row = 0
+    for index in range(len(ids)):
+        if row >= troops.count or troops.id[row] != ids[index]:  # Games mostly list their units in order.
+            row = 0
+            end = troops.count
+            while row < end:
+                middle = (row + end) // 2
+                if troops.id[middle] < ids[index]:
+                    row = middle + 1
+                else:
+                    end = middle
+        if row >= troops.count or troops.id[row] != ids[index] or not is_alive(troops, row):
+            return index
+        rows[index] = row
+        row += 1
+    return NONE
+
+
+@kernel
+def _add_units(world: World, positions: FloatTable, types: Ints, speed: Floats, dps: Floats, hp: Floats) -> None:
+    troops = world.troops
+    for index in range(len(types)):
+        x, y = positions[index, 0], positions[index, 1]
+        cell = cell_at(world.site.graph, int(x), int(y))
+        unit = add_unit(troops, cell, x, y, types[index], (speed[index], dps[index], hp[index]))
+        troops.last_x[unit], troops.last_y[unit] = x, y
+
+
+@kernel
+def _remove_units(world: World, rows: Ints) -> None:
+    for unit in rows:
+        if is_alive(world.troops, unit):
+            kill(world, unit)

@@ -1,0 +1,11 @@
+"""The rules of combat, stated once. The battle, every forecast, Siege and `Raid` all call these.
+
+| module | rule |
+|---|---|
+| `reach` | What can be hit from where. |
+| `damage` | Who can do damage, at what rate, and when a target falls. |
+| `positions` | Who gets which attack position, and how many fit. |
+| `defences` | Whom a defence shoots, and how hard. |
+
+They only read. The systems in `engine.sim.systems` apply them to a world.
+"""

@@ -1,0 +1,38 @@
+"""What a defence does: while it stands, it shoots the nearest living attacker within range of its centre."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.kernels import inlined
+from engine.sim.site import Site, stands
+
+_STEPS_PER_SQUARE_CELL = 1e9
+
+
+@inlined
+def is_shooting(site: Site, building: int) -> bool:
+    """Whether a building, by its number, is a defence that stands."""
+    return site.buildings.dps[building] > 0 and stands(site, site.buildings.cell[building])
+
+
+@inlined
+def target_rank(squared_distance: Any) -> Any:
+    """A defence shoots the attacker of lowest rank. It is rounded, so that a tie goes to the lowest id and not to luck.
+
+    From Python it also takes an array.
+    """
+    return np.floor(squared_distance * _STEPS_PER_SQUARE_CELL + 0.5)
+
+
+@inlined
+def is_in_range(site: Site, building: int, squared_distance: Any) -> Any:
+    """Whether a defence can shoot at a point this far from its centre. From Python it also takes an array."""
+    range_cells = site.buildings.range[building]
+    return target_rank(squared_distance) <= target_rank(range_cells * range_cells)
+
+
+@inlined
+def defence_dps(site: Site, building: int) -> float:
+    """The damage a second that a defence deals to the one attacker at which it shoots."""
+    return site.buildings.dps[building]
