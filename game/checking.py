@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.scenario import ScenarioError, load
 from engine.scenario.errors import naming
@@ -16,7 +17,7 @@ from game.settings import Settings, read_settings
 _JSON_KEY = re.compile(r'"(\w+)"\s*:')
 _IDENTIFYING_KEYS = {
     "map": {"layers", "tilesets", "tiledversion"},
-    "siege-game": {"wave", "gold", "land", "fort"},
+    "siege-game": {"wave", "ruins", "land", "fort"},
     "siege-scores": {"best"},
     "settings": set(Settings.__struct_fields__),
 }
@@ -76,9 +77,15 @@ def _check_settings(file: str) -> dict[str, int]:
     return {}
 
 
+class _SiegeProgress(NamedTuple):
+    wave: int
+    gold: int
+    score: int
+
+
 def _check_siege_game(file: str) -> dict[str, int]:
     game = saves.load_game(Path(file))
-    return {"wave": game.wave, "gold": game.gold, "score": game.score}
+    return _SiegeProgress(game.wave, game.gold, game.score)._asdict()
 
 
 def _check_siege_scores(file: str) -> dict[str, int]:

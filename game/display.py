@@ -43,6 +43,8 @@ def _has_library(name: str) -> bool:
 @contextlib.contextmanager
 def starting_opengl(headless: bool = False) -> Iterator[None]:
     """Import arcade and open the window inside this. `headless` draws through EGL, with no screen."""
+    if headless and sys.platform != "linux":
+        raise NoOpenGL("--headless draws through EGL, which only Linux has. Leave it out to draw in a window.")
     if headless:
         os.environ["ARCADE_HEADLESS"] = "1"
     if sys.platform == "linux" and not _has_library("libopenal.so.1"):

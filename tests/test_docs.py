@@ -1,6 +1,5 @@
 """The manual's Python examples and `breachline` commands run, the commands on less work than they ask for."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -11,6 +10,7 @@ import pytest
 
 from engine.planners import registry
 from game.cli import main
+from tests.support.marks import needs_egl
 from tests.support.samples import SAMPLES
 
 ROOT = Path(__file__).parents[1]
@@ -75,7 +75,7 @@ def test_the_command_runs(folder, arguments):
         main(arguments)
 
 
-@pytest.mark.skipif(not (os.environ.get("DISPLAY") or os.environ.get("CI")), reason="needs OpenGL")
+@needs_egl
 def test_the_commands_that_draw_run(folder):
     """In a process of their own, since one draws either through EGL or on a screen."""
     drawing = [each for each in COMMANDS if "--headless" in each]

@@ -1,7 +1,6 @@
 """What users may rely on: the names in docs/public.txt, and the files that released versions have saved."""
 
 import builtins
-import os
 import re
 import shutil
 import subprocess
@@ -15,6 +14,7 @@ from game.sandbox.recovery import Recovery
 from game.settings import HOME_VARIABLE, load_settings
 from game.siege.saves import SiegeSaves
 from tests.support import surface
+from tests.support.marks import CAN_DRAW_HEADLESS
 from tests.support.samples import SAVED
 
 LISTED = surface.LISTING.read_text(encoding="utf-8").splitlines()
@@ -38,7 +38,7 @@ def test_the_flags_are_as_listed():
 
 @pytest.mark.parametrize("command", surface.json_commands())
 def test_the_json_keys_are_as_listed(command):
-    if command == "profile" and not (os.environ.get("DISPLAY") or os.environ.get("CI")):
+    if command == "profile" and not CAN_DRAW_HEADLESS:
         pytest.skip("needs OpenGL")
     listed = [line for line in LISTED if line.startswith(f"breachline {command} ") and " --json: " in line]
     assert list(surface.json_lines(command)) == listed, ADVICE

@@ -10,6 +10,7 @@ import pytest
 from engine.battle import Battle
 from engine.scenario import ready_maps, save
 from game.cli import main
+from tests.support.marks import linux_only
 from tests.support.referee import record
 from tests.support.scenes import scene
 
@@ -67,7 +68,9 @@ def test_a_trace_holds_the_battle(breachline, tmp_path):
         assert set(trace["hit"].flat) == {-1, 1 * 6 + 4} and empty["x"].shape == (1, 0)
 
 
-@pytest.mark.parametrize("stem", ["[bold]x", "two words", "belägring", "100%", ":smile:", "bell\a"])
+@pytest.mark.parametrize(
+    "stem", ["[bold]x", "two words", "belägring", "100%", ":smile:", pytest.param("bell\a", marks=linux_only)]
+)
 def test_an_odd_file_name_stays_text(breachline, tmp_path, stem):
     save(LANE, tmp_path / f"{stem}.toml")
     assert json.loads(breachline("run", f"{stem}.toml", "--json", "--trace", ".")[1])["scenario"] == stem
@@ -94,7 +97,7 @@ def test_bad_input_gets_status_2_and_a_message(breachline, arguments, cause):
     assert cause in errors and "Traceback" not in errors
 
 
-@pytest.mark.parametrize("linked", [False, True])
+@pytest.mark.parametrize("linked", [False, pytest.param(True, marks=linux_only)])
 def test_one_trace_may_not_replace_another(breachline, tmp_path, linked):
     (tmp_path / "old").mkdir()
     save(scene(".D"), tmp_path / "old/other.toml")

@@ -234,3 +234,11 @@ def test_the_debug_view_and_a_planner_wait_in_plain_sight_while_the_battle_goes_
     player.click("squad")
     player.wait(10)
     assert player.session.battles[1].planner_name == "squad" and player.tab.panels[0].tracker.explanation
+
+
+def test_headless_off_linux_says_that_it_needs_linux(monkeypatch):
+    from game.display import NoOpenGL, starting_opengl
+
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(NoOpenGL, match="only Linux"), starting_opengl(headless=True):
+        pass

@@ -7,6 +7,7 @@ import pytest
 from engine.scenario import ScenarioError, editing, load
 from game.sandbox.document import Document
 from game.sandbox.session import Session
+from tests.support.marks import linux_only
 
 
 def _played(scenario, ticks):
@@ -37,6 +38,7 @@ def test_a_drop_revives_a_stuck_battle():
     assert [battle.run().outcome for battle in session.battles] == ["won"] * 2
 
 
+@linux_only
 def test_with_no_display_it_says_so_and_compares_without_arcade():
     bare = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     code = "import sys; sys.platform = 'linux'; sys.modules['arcade'] = None; from game.cli import main; main(['maze'])"

@@ -1,7 +1,6 @@
 """Once something has prepared its kernels, it calls no other. Each case has a new process, with none loaded."""
 
 import ast
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,10 +11,10 @@ from engine.kernels.jit.catalogue import find_kernels
 from engine.kernels.jit.pool import Job, Pool
 from engine.kernels.jit.target import this_process
 from engine.planners.registry import planner_names
+from tests.support.marks import needs_egl
 
 ROOT = Path(__file__).parents[2]
 FORBID = "from tests.support.preparing import forbid_late_kernels; forbid_late_kernels()\n"
-needs_opengl = pytest.mark.skipif(not (os.environ.get("DISPLAY") or os.environ.get("CI")), reason="needs OpenGL")
 
 
 def run(program):
@@ -66,9 +65,9 @@ Battle(city(0, 500)).run(1)
         "oracle forecast --maps 1",
         "siege --script sensible --seeds 1",
         "bench --quick",
-        pytest.param("profile under-the-guns --frames 300 --size 700x560 --debug --headless", marks=needs_opengl),
-        pytest.param("profile --siege --frames 30 --size 700x560 --debug --headless", marks=needs_opengl),
-        pytest.param("record under-the-guns --max-seconds 3 --width 480 --headless", marks=needs_opengl),
+        pytest.param("profile under-the-guns --frames 300 --size 700x560 --debug --headless", marks=needs_egl),
+        pytest.param("profile --siege --frames 30 --size 700x560 --debug --headless", marks=needs_egl),
+        pytest.param("record under-the-guns --max-seconds 3 --width 480 --headless", marks=needs_egl),
     ],
 )
 def test_a_command_prepares_all_that_it_calls(command, tmp_path):

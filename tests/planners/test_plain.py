@@ -17,6 +17,7 @@ from engine.planners import registry
 from engine.planners.plain import Order, PlainPlanner, PlannerError, Unit
 from engine.scenario import load
 from game.cli import main
+from tests.support.marks import CAN_DRAW_HEADLESS
 from tests.support.referee import judge, record
 from tests.support.scenes import random_scene, scene
 
@@ -149,7 +150,10 @@ def breachline(tmp_path, monkeypatch, capsys):
             with pytest.raises(SystemExit) as ended:
                 main(arguments.split())
             return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
-        command, environment = [sys.executable, "-m", "game", *arguments.split()], {"PYTHONPATH": str(tmp_path)}
+        command, environment = (
+            [sys.executable, "-m", "game", *arguments.split()],
+            {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
         return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
 
     return run
@@ -176,10 +180,10 @@ def test_another_packages_planner_is_compared_and_broken_ones_are_left_out(breac
     ],
 )
 def test_a_faulty_planner_gets_a_message(breachline, tmp_path, arguments, cause):
+    if "--headless" in arguments and not CAN_DRAW_HEADLESS:
+        pytest.skip("needs OpenGL through EGL")
     points = {name.lower(): f"faulty:{name}" for name in ("Raises", "Dies", "Exits", "Clashes", "Late")}
     done = breachline(arguments, script="script:Planner", odd="os:sep", **points)
-    if "OpenGL 3.3" in done.stderr and not os.environ.get("CI"):
-        pytest.skip("needs OpenGL")
     assert done.returncode == 2 and re.search(cause, done.stderr) and "Traceback" not in done.stderr
     assert not done.stdout and not list(tmp_path.glob("*.gif"))
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from pathlib import Path
 
 
@@ -21,6 +22,6 @@ def _refusing(call):
 
 def impose(set_attribute=setattr):
     """Pass `monkeypatch.setattr` to have it undone."""
-    if Path("/proc/self/fd").is_dir():
+    if sys.platform == "linux":
         for name in ("replace", "rename", "unlink"):
             set_attribute(os, name, _refusing(getattr(os, name)))
