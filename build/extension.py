@@ -19,7 +19,7 @@ from engine.kernels.jit.catalogue import find_kernels
 from engine.kernels.jit.pool import Job, Pool
 from engine.kernels.jit.python_api import FASTCALL
 from engine.kernels.preparation import Preparation
-from game.cli.terminal import share_bar
+from game.cli.terminal import progress_bar
 
 _POINTER = ir.IntType(8).as_pointer()
 _INT = ir.IntType(32)
@@ -41,7 +41,7 @@ def compile_kernels(packages: Sequence[str], system: System) -> dict[str, bytes]
         else:
             jobs.append(Job(listed, system.target, functools.partial(objects.__setitem__, function.symbol)))
     Pool().submit(jobs)
-    with share_bar(f"Compiling for {system.name}") as show:
+    with progress_bar(f"Compiling for {system.name}") as show:
         Preparation(jobs).wait(show)
     return dict(sorted(objects.items()))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.scenario import ScenarioError, load
-from engine.scenario.errors import naming
+from engine.scenario.errors import errors_prefixed_with
 from engine.scenario.files import read_text
 from engine.scenario.importers import SUFFIXES, Options, read_map, read_problems
 from engine.siege import saves
@@ -69,7 +69,7 @@ def _check_problems(file: str) -> dict[str, int]:
 
 
 def _check_settings(file: str) -> dict[str, int]:
-    with naming(file):
+    with errors_prefixed_with(file):
         read_text(Path(file))  # The game accepts a missing settings file, but the check should report it.
         _, fault = read_settings(Path(file))
         if fault:
@@ -94,7 +94,7 @@ def _check_siege_scores(file: str) -> dict[str, int]:
 
 
 def _check_unknown(file: str) -> dict[str, int]:
-    with naming(file):
+    with errors_prefixed_with(file):
         read_text(Path(file))
         raise ScenarioError("it is not a Tiled map, the settings, or a game or the scores of Siege")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from engine.planners.registry import DEFAULT_PLANNER
 from engine.scenario import Scenario, load
 from game.display import starting_opengl
-from game.preparation import SandboxCode
+from game.preparation import SandboxKernels
 from game.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def open_window(
     settings: Settings,
     path: Path | None = None,
     planners: Sequence[str] = FIRST_PLANNERS,
-    attended: bool = True,
+    interactive: bool = True,
     headless: bool = False,
 ) -> "GameWindow":
     """Open a window that shows progress until the planners are ready, and then the scenario.
@@ -38,11 +38,13 @@ def open_window(
 
         return [Sandbox(host, scenario, path, planners), lab_tab(host), siege_tab(host)]
 
-    kernels = SandboxCode(planners, everything=attended)  # This comes first, so that any compiling starts at once.
+    kernels = SandboxKernels(
+        planners, everything=interactive
+    )  # This comes first, so that any compiling starts at once.
     with starting_opengl(headless):
         from game.window import GameWindow
 
-        window = GameWindow(settings, attended)
+        window = GameWindow(settings, interactive)
     window.start(kernels, make_tabs)
     return window
 

@@ -12,7 +12,7 @@ SIEGE_RULES = (*LAB, "engine.siege", "engine.raid", *kernel_packages("classic", 
 SIEGE = (*SIEGE_RULES, *RENDERING, "game.siege")
 
 
-class SandboxCode:
+class SandboxKernels:
     """The sandbox asks this what is ready, and offers the player nothing that would have to wait for the compiler."""
 
     def __init__(self, first_planners: Sequence[str], everything: bool) -> None:

@@ -119,7 +119,7 @@ class Shell:
     def _tab_buttons(self) -> None:
         for index, tab in enumerate(self.tabs):
             imgui.set_cursor_pos_y(8)
-            if widgets.button(tab.title, lit=index == self._open):
+            if widgets.button(tab.title, highlighted=index == self._open):
                 self._open = index
             imgui.same_line()
 
@@ -135,13 +135,13 @@ class Shell:
         settings = self._host.settings
         self._update_readout(wide)
         tip = "The time of a frame. Click for the profiler (F3)"
-        if widgets.button(f"{self._readout}###profiler", tip, lit=settings.profiler, width=140 if wide else 62):
+        if widgets.button(f"{self._readout}###profiler", tip, highlighted=settings.profiler, width=140 if wide else 62):
             self._toggle("profiler")
         imgui.same_line()
         if widgets.icon_button(icons.MUTED if settings.muted else icons.SOUND, "sound", "Sound"):
             imgui.open_popup("sound")
         imgui.same_line()
-        if widgets.icon_button(icons.FULL_SCREEN, "full screen", "Full screen (F11)", lit=settings.fullscreen):
+        if widgets.icon_button(icons.FULL_SCREEN, "full screen", "Full screen (F11)", highlighted=settings.fullscreen):
             self._toggle("fullscreen")
         imgui.same_line()
         if widgets.icon_button(icons.HELP, "help", "Help and keys (F1)"):
@@ -166,7 +166,7 @@ class Shell:
         try:
             self._profiler.save(stem, self._renderer)
         except OSError as error:
-            self._host.dialogs.tell("The capture was not saved", f"{stem.parent}: {error.strerror or error}")
+            self._host.dialogs.alert("The capture was not saved", f"{stem.parent}: {error.strerror or error}")
         else:
             self._host.dialogs.notify(f"Saved {stem}.csv and .json", seconds=8)
 
@@ -176,4 +176,4 @@ class Shell:
     def _help_body(self) -> bool:
         list_shortcuts((*self.tabs[self._open].shortcuts, *self._shortcuts))
         pressed_again = imgui.is_key_pressed(imgui.Key.f1, False) and not imgui.is_window_appearing()
-        return widgets.button("Close", lit=True, width=110) or pressed_again
+        return widgets.button("Close", highlighted=True, width=110) or pressed_again

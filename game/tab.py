@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Protocol
 
 from game.audio import Audio
-from game.preparation import SandboxCode
+from game.preparation import SandboxKernels
 from game.render.camera import Box
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 from game.settings import Settings
 from game.ui.dialogs import Dialogs
 from game.ui.shortcuts import Shortcut
@@ -18,12 +18,12 @@ from game.ui.shortcuts import Shortcut
 class Host:
     """The window's services that all tabs share."""
 
-    stage: Stage
+    stage: RenderContext
     settings: Settings
     audio: Audio
     dialogs: Dialogs
-    kernels: SandboxCode
-    attended: bool
+    kernels: SandboxKernels
+    interactive: bool
     """False when no player is there, as in profiling. Nothing may then be asked of the player or saved for them."""
 
 

@@ -20,11 +20,11 @@ from game import platforms
 from game.audio import Audio
 from game.frame_loop import FrameLoop
 from game.interrupts import deferring_interrupts
-from game.preparation import SandboxCode
+from game.preparation import SandboxKernels
 from game.profiling.gpu import GpuTimer
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 from game.settings import MIN_WINDOW_SIZE, Settings, save_settings
 from game.shell import Shell
 from game.tab import Host, Tab
@@ -51,13 +51,13 @@ def _system_units_per_point(pixels_per_point: float) -> float:
 class GameWindow(arcade.Window):
     """The one window. Call `start` to give it its tabs, and then `play` or `play_frames`."""
 
-    def __init__(self, settings: Settings, attended: bool) -> None:
+    def __init__(self, settings: Settings, interactive: bool) -> None:
         self.settings = settings
-        self._attended = attended
+        self._attended = interactive
         self._loop: FrameLoop | None = None
         width = max(settings.width, MIN_WINDOW_SIZE[0])
         height = max(settings.height, MIN_WINDOW_SIZE[1])
-        if attended:
+        if interactive:
             screen = pyglet.display.get_display().get_default_screen()
             scale = _system_units_per_point(screen.get_scale())
             width = min(width, int(screen.width / scale))
@@ -65,7 +65,7 @@ class GameWindow(arcade.Window):
         super().__init__(width, height, "Breachline", resizable=True, antialiasing=False, vsync=settings.vsync)
         # arcade's own timer would ask for extra frames between ours.
         pyglet.clock.unschedule(self._dispatch_frame)
-        self.stage = Stage(self.ctx)
+        self.stage = RenderContext(self.ctx)
         self.profiler = Profiler()
         self._gpu = GpuTimer()
         self.renderer_name: str = self.ctx.info.RENDERER
@@ -78,7 +78,7 @@ class GameWindow(arcade.Window):
         self._is_software_renderer = any(name in self.renderer_name for name in ("llvmpipe", "softpipe", "SwiftShader"))
         # Mesa's software renderer shows a frame by copying it, so the next need only redraw what has moved.
         self._keeps_pixels = sys.platform == "linux" and "llvmpipe" in self.renderer_name
-        if attended:
+        if interactive:
             self.set_minimum_size(*(round(side * _system_units_per_point(self.scale)) for side in MIN_WINDOW_SIZE))
             icons = (pyglet.image.ImageData(px, px, "RGBA", icon_image(px).tobytes(), -4 * px) for px in (32, 64))
             self.set_icon(*icons)
@@ -87,7 +87,7 @@ class GameWindow(arcade.Window):
         self._file_drops = True  # arcade's constructor does not pass this option on to pyglet.
         super()._create()
 
-    def start(self, kernels: SandboxCode, make_tabs: Callable[[Host], list[Tab]]) -> None:
+    def start(self, kernels: SandboxKernels, make_tabs: Callable[[Host], list[Tab]]) -> None:
         """Show the loading screen. `make_tabs` is called once the first screen's kernels are ready."""
         audio = Audio(self.settings, self._attended)
         self.host = Host(self.stage, self.settings, audio, Dialogs(), kernels, self._attended)

@@ -85,7 +85,7 @@ def test_settings_saved_by_1_0(home_of_1_0, caplog):
 
 
 def test_unsaved_work_left_by_1_0(home_of_1_0):
-    (scenario,) = map(load, Recovery().left_behind())
+    (scenario,) = map(load, Recovery().orphaned_copies())
     assert (scenario.rows[0], scenario.deployments) == ("...2..", (Deployment("heavy", 0, 1, time=1.5),))
 
 

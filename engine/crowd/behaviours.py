@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.crowd.bodies import ARRIVE, EVADE, FLEE, FLOW, FORMATION, PATH, PURSUE, SEEK, WANDER, Bodies
 from engine.crowd.formations import slot_position
 from engine.crowd.wall_collision import centre_of, in_sight, is_trivially_free, length_of, raycast
-from engine.crowd.waypoints import on_detour, upcoming
+from engine.crowd.waypoints import on_detour, waypoint_ahead
 from engine.grid.graph import Graph
 from engine.kernels import NONE, inlined
 from engine.kernels.random import uniform
@@ -89,7 +89,7 @@ def _evade(bodies: Bodies, body: int, limit: SpeedLimit) -> DesiredVelocity:
     if not is_active(bodies, hunter):
         return _idle()
     dx, dy = bodies.x[hunter] - x, bodies.y[hunter] - y
-    if length_of(dx, dy) > bodies.wary_cells[body]:
+    if length_of(dx, dy) > bodies.flee_radius_cells[body]:
         return _idle()
     future_x, future_y = predicted(bodies, body, hunter)
     # A prediction that lies past this body would send it toward the hunter, so it is not used.
@@ -100,11 +100,11 @@ def _evade(bodies: Bodies, body: int, limit: SpeedLimit) -> DesiredVelocity:
 
 @inlined
 def _follow_path(bodies: Bodies, graph: Graph, body: int, limit: SpeedLimit) -> DesiredVelocity:
-    cell = bodies.via[body] if bodies.via[body] != NONE else upcoming(bodies, body, 0)
+    cell = bodies.override_cell[body] if bodies.override_cell[body] != NONE else waypoint_ahead(bodies, body, 0)
     if cell == NONE or bodies.waiting[body]:
         return _idle()
     x, y = centre_of(graph, cell)
-    last = bodies.via[body] == NONE and upcoming(bodies, body, 1) == NONE
+    last = bodies.override_cell[body] == NONE and waypoint_ahead(bodies, body, 1) == NONE
     return _seek(x - bodies.x[body], y - bodies.y[body], limit.speed, limit.slowing_s if last else _NO_SLOWING_S)
 
 
@@ -118,7 +118,7 @@ def _keep_slot(bodies: Bodies, graph: Graph, body: int, limit: SpeedLimit) -> De
     if not in_sight(graph, x, y, slot_x, slot_y):
         to_x, to_y = bodies.x[leader], bodies.y[leader]
         if on_detour(bodies, body):
-            to_x, to_y = centre_of(graph, upcoming(bodies, body, 0))
+            to_x, to_y = centre_of(graph, waypoint_ahead(bodies, body, 0))
         return _seek(to_x - x, to_y - y, limit.speed, _NO_SLOWING_S)
     if bodies.weights[body, PATH] == 0:
         bodies.detour_at[body] = bodies.detour_end[body]
@@ -169,7 +169,9 @@ def desired_velocity(
         return _seek(bodies.target_x[body] - x, bodies.target_y[body] - y, limit.speed, slowing_s)
     if behaviour == FLEE:
         dx, dy = bodies.threat_x[body] - x, bodies.threat_y[body] - y
-        return _flee(bodies, body, dx, dy, limit.speed) if length_of(dx, dy) <= bodies.wary_cells[body] else _idle()
+        return (
+            _flee(bodies, body, dx, dy, limit.speed) if length_of(dx, dy) <= bodies.flee_radius_cells[body] else _idle()
+        )
     if behaviour == EVADE:
         return _evade(bodies, body, limit)
     if behaviour == PURSUE:

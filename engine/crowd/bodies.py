@@ -49,7 +49,7 @@ class Bodies(Bundle):
     quarry: Ints
     hunter: Ints
     """The body to PURSUE and the one to EVADE, or NONE."""
-    wary_cells: Floats
+    flee_radius_cells: Floats
     """FLEE and EVADE act within this distance."""
     flow_x: Floats
     flow_y: Floats
@@ -76,15 +76,15 @@ class Bodies(Bundle):
     wander_angle: Floats
 
     way: Ints
-    way_at: Ints
-    way_end: Ints
+    waypoint_at: Ints
+    waypoint_end: Ints
     """A body's waypoints for PATH are the cells `way[way_at:way_end]`. See `waypoints`."""
     detour: IntTable
     detour_at: Ints
     detour_end: Ints
     resume_at: Ints
     """Replanned waypoints, which come first, and the place in `way` that they lead to."""
-    via: Ints
+    override_cell: Ints
     waiting: Bools
     """Set by `chokepoints`: a cell that PATH heads for instead of its waypoints, and whether it is queueing."""
     arrived_at: Ints
@@ -103,7 +103,7 @@ class Bodies(Bundle):
     search: Search
     route: Ints
     nearby: Ints
-    way_room: int
+    waypoint_room: int
     """How many waypoints each body has room for in its own part of `way`."""
     count: int = 0
     """One more than the highest body ever placed."""
@@ -125,20 +125,20 @@ class Bodies(Bundle):
     transient = ("search", "route", "nearby", "move_x", "move_y")
 
 
-def new_bodies(capacity: int, cell_count: int, seed: int = 0, way_room: int = 32) -> Bodies:
+def new_bodies(capacity: int, cell_count: int, seed: int = 0, waypoint_room: int = 32) -> Bodies:
     """Room for this many bodies, none of them placed, on a graph with `cell_count = len(graph.access)`."""
     fields: dict[str, Any] = {
         "weights": np.zeros((capacity, BEHAVIOUR_COUNT)),
         "force_x": np.zeros((capacity, BEHAVIOUR_COUNT)),
         "force_y": np.zeros((capacity, BEHAVIOUR_COUNT)),
-        "way": ints(capacity * way_room),
+        "way": ints(capacity * waypoint_room),
         "detour": ints((capacity, MAX_DETOUR_WAYPOINTS)),
         "bins": new_spatial_hash(capacity),
         "random": Random(seed),
         "search": new_search(cell_count),
         "route": ints(cell_count),
         "nearby": ints(4 * MAX_CHECKS_PER_BIN),
-        "way_room": way_room,
+        "waypoint_room": waypoint_room,
     }
     return Bodies.zeros(capacity, **fields)
 
@@ -166,13 +166,13 @@ def place_body(bodies: Bodies, body: int, x: float, y: float, speed: float, radi
     bodies.quarry[body] = NONE
     bodies.hunter[body] = NONE
     bodies.leader[body] = NONE
-    bodies.via[body] = NONE
+    bodies.override_cell[body] = NONE
     bodies.arrived_at[body] = NONE
-    bodies.way_at[body] = bodies.way_end[body] = 0
+    bodies.waypoint_at[body] = bodies.waypoint_end[body] = 0
     bodies.detour_at[body] = bodies.detour_end[body] = 0
     bodies.progress_cells[body] = 0.0
     bodies.stalled_s[body] = 0.0
-    bodies.wary_cells[body] = np.inf
+    bodies.flee_radius_cells[body] = np.inf
     bodies.replanned_at_s[body] = -np.inf
     bodies.waiting[body] = False
     bodies.count = max(bodies.count, body + 1)

@@ -51,7 +51,7 @@ class Chokepoints(Bundle):
     crossed: Ints
     """For each body: the chokepoint that it reached in the last `guide_bodies`, or NONE."""
     guided_from: Ints
-    """For each body: the cell that it stood on when its `via` was last chosen."""
+    """For each body: the cell that it stood on when its `override_cell` was last chosen."""
     count: int = 0
 
 
@@ -73,7 +73,7 @@ def new_chokepoints(capacity: int, body_capacity: int, cell_count: int) -> Choke
 
 
 @helper
-def survey(table: Chokepoints, bodies: Bodies, graph: Graph, chokepoint: int) -> None:
+def compute_chokepoint_costs(table: Chokepoints, bodies: Bodies, graph: Graph, chokepoint: int) -> None:
     """Compute the cost from every cell to a chokepoint, with one whole search. Repeat it when the map changes."""
     x, y = xy_of(graph, table.first[chokepoint])
     other_x, other_y = xy_of(graph, table.last[chokepoint])
@@ -107,7 +107,7 @@ def add_chokepoint(
     table.queue[chokepoint] = 0
     table.count = chokepoint + 1
     table.booked[chokepoint, :] = NONE
-    survey(table, bodies, graph, chokepoint)
+    compute_chokepoint_costs(table, bodies, graph, chokepoint)
     return chokepoint
 
 
@@ -121,7 +121,7 @@ def release(table: Chokepoints, bodies: Bodies, body: int) -> None:
             table.booked[chokepoint, slot % SLOTS] = NONE
         table.queue[chokepoint] -= 1
     table.choice[body] = NONE
-    bodies.via[body] = NONE
+    bodies.override_cell[body] = NONE
     bodies.waiting[body] = False
 
 
@@ -200,18 +200,18 @@ def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: i
 @helper
 def _farthest_visible(graph: Graph, costs: Floats, here: int, x: float, y: float) -> int:
     """The farthest of the next few cells along a field that the body can walk to in a straight line."""
-    via = next_cell(graph, walls_blocked(), costs, here)
-    if via == NONE:
+    override_cell = next_cell(graph, walls_blocked(), costs, here)
+    if override_cell == NONE:
         return here
     for _ in range(_LOOK_AHEAD_CELLS):
-        following = next_cell(graph, walls_blocked(), costs, via)
+        following = next_cell(graph, walls_blocked(), costs, override_cell)
         if following == NONE:
             break
         to_x, to_y = centre_of(graph, following)
-        if raycast(graph, x, y, to_x - x, to_y - y, max(graph.cost[via], graph.cost[here]))[0] < math.inf:
+        if raycast(graph, x, y, to_x - x, to_y - y, max(graph.cost[override_cell], graph.cost[here]))[0] < math.inf:
             break
-        via = following
-    return via
+        override_cell = following
+    return override_cell
 
 
 @inlined
@@ -242,7 +242,7 @@ def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: floa
             table.crossed[body] = chokepoint
         else:
             if here != table.guided_from[body] or bodies.stalled_s[body] > _REAIM_AFTER_S:
-                bodies.via[body] = _farthest_visible(
+                bodies.override_cell[body] = _farthest_visible(
                     graph, table.costs[chokepoint], here, bodies.x[body], bodies.y[body]
                 )
                 table.guided_from[body] = here

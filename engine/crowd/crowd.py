@@ -217,7 +217,7 @@ class Crowd:
         points = checked_points("threat", threat, len(ids))
         self._apply_weight(ids, FLEE, weight)
         bodies.threat_x[ids], bodies.threat_y[ids] = points.T
-        bodies.wary_cells[ids] = within
+        bodies.flee_radius_cells[ids] = within
 
     def pursue(self, units: ArrayLike, quarry: int, *, weight: ArrayLike = 1.0) -> None:
         """Head for where another unit is going to be.
@@ -247,7 +247,7 @@ class Crowd:
         other = self._other_unit(hunter, "hunter", ids)
         self._apply_weight(ids, EVADE, weight)
         self._bodies.hunter[ids] = other
-        self._bodies.wary_cells[ids] = within
+        self._bodies.flee_radius_cells[ids] = within
 
     def wander(self, units: ArrayLike, *, weight: ArrayLike = 1.0) -> None:
         """Roam at random, in smooth curves.
@@ -274,8 +274,8 @@ class Crowd:
         self._apply_weight(ids, PATH, weight)
         self._field_following.cancel(bodies, ids)
         first = self._waypoint_pool.share(bodies, cells)
-        bodies.way_at[ids] = first
-        bodies.way_end[ids] = first + len(cells)
+        bodies.waypoint_at[ids] = first
+        bodies.waypoint_end[ids] = first + len(cells)
 
     def flow(self, units: ArrayLike, field: FlowField, *, weight: ArrayLike = 1.0) -> None:
         """Steer along a flow field. This is the cheapest way to move thousands of units to the same goals.
@@ -409,8 +409,8 @@ class Crowd:
         body = self._other_unit(unit, "unit", ints(0))
         bodies = self._bodies
         detour = bodies.detour[body, bodies.detour_at[body] : bodies.detour_end[body]]
-        first = bodies.resume_at[body] if len(detour) else bodies.way_at[body]
-        remaining = bodies.way[first : bodies.way_end[body]]
+        first = bodies.resume_at[body] if len(detour) else bodies.waypoint_at[body]
+        remaining = bodies.way[first : bodies.waypoint_end[body]]
         return np.stack(xy_of(self._map.graph, np.concatenate([detour, remaining])), axis=1)
 
     def __len__(self) -> int:
@@ -504,5 +504,5 @@ class Crowd:
             )
 
     def _refuse_step_factors(self) -> None:
-        if self._map.directed:
+        if self._map.has_step_factors:
             raise ValueError("a crowd moves at any angle, so it cannot keep to a grid's step factors")

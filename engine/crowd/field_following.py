@@ -9,11 +9,11 @@ from engine.crowd.chokepoints import (
     Chokepoints,
     add_chokepoint,
     barrier_ahead,
+    compute_chokepoint_costs,
     guide_bodies,
     new_chokepoints,
     release,
     reserve,
-    survey,
 )
 from engine.crowd.storage import copy_into
 from engine.crowd.wall_collision import cell_under
@@ -29,7 +29,7 @@ _STEPS_PER_VECTOR = 8
 """A unit that stays in one cell reads its flow vector again after this many steps."""
 
 _add = kernel(add_chokepoint)
-_survey = kernel(survey)
+_survey = kernel(compute_chokepoint_costs)
 _guide = kernel(guide_bodies)
 
 
@@ -47,7 +47,7 @@ def _needs_route(table: Chokepoints, bodies: Bodies, body: int, goal: int) -> bo
     left = waypoints_left(bodies, body)
     if table.choice[body] != NONE or bodies.arrived_at[body] == goal:
         return False
-    return left == 0 or (left == 1 and bodies.way[bodies.way_at[body]] != goal)
+    return left == 0 or (left == 1 and bodies.way[bodies.waypoint_at[body]] != goal)
 
 
 @kernel

@@ -12,7 +12,7 @@ from engine.crowd.waypoints import (
     arrive_at_end,
     plan_detour,
     replan,
-    upcoming,
+    waypoint_ahead,
     waypoints_left,
 )
 from engine.grid.graph import Graph
@@ -120,10 +120,10 @@ def _blend(bodies: Bodies, body: int) -> tuple[float, float, float]:
 def _plan_move(bodies: Bodies, graph: Graph, body: int, speed: float, seconds: float) -> None:
     """Work out the move that a body will try."""
     goal = NONE
-    if bodies.via[body] == NONE and upcoming(bodies, body, 0) != NONE:
+    if bodies.override_cell[body] == NONE and waypoint_ahead(bodies, body, 0) != NONE:
         advance_waypoint(bodies, graph, body)
         if bodies.arrive_on_contact and waypoints_left(bodies, body) == 1:
-            goal = bodies.way[bodies.way_at[body]]
+            goal = bodies.way[bodies.waypoint_at[body]]
     total_weight, farthest = _compute_goal_forces(bodies, graph, body, speed, seconds)
     x = y = 0.0
     shift_x = shift_y = 0.0
@@ -203,10 +203,12 @@ def _move(bodies: Bodies, graph: Graph, body: int, seconds: float) -> None:
 def _unstick(bodies: Bodies, graph: Graph, body: int) -> None:
     _reset_stuck_timer(bodies, body)
     leader = bodies.leader[body]
-    if bodies.weights[body, PATH] > 0 and bodies.via[body] == NONE and waypoints_left(bodies, body):
+    if bodies.weights[body, PATH] > 0 and bodies.override_cell[body] == NONE and waypoints_left(bodies, body):
         replan(bodies, graph, body)
     elif bodies.weights[body, FORMATION] > 0 and is_active(bodies, leader):
-        plan_detour(bodies, graph, body, cell_under(graph, bodies.x[leader], bodies.y[leader]), bodies.way_at[body])
+        plan_detour(
+            bodies, graph, body, cell_under(graph, bodies.x[leader], bodies.y[leader]), bodies.waypoint_at[body]
+        )
     else:
         return
     bodies.replanned_at_s[body] = bodies.time_s

@@ -29,7 +29,7 @@ class WaypointPool:
         self._used = 0
 
     def grown(self, bodies: Bodies, capacity: int) -> Bodies:
-        larger = new_bodies(capacity, len(bodies.route), way_room=bodies.way_room)
+        larger = new_bodies(capacity, len(bodies.route), waypoint_room=bodies.waypoint_room)
         copy_into(bodies, larger, skip=("way", "bins"))
         self._repack(bodies, larger, 0)
         larger.hash_is_stale = True
@@ -46,18 +46,18 @@ class WaypointPool:
 
     def _repack(self, old: Bodies, new: Bodies, extra: int) -> None:
         """Keep only the shared waypoints that some body has yet to reach."""
-        old_shared_start = len(old.x) * old.way_room
-        shared_start = len(new.x) * new.way_room
-        sharers = np.flatnonzero(old.way_end > old_shared_start)
-        starts = np.bincount(old.way_at[sharers], minlength=len(old.way) + 1)
-        ends = np.bincount(old.way_end[sharers], minlength=len(old.way) + 1)
+        old_shared_start = len(old.x) * old.waypoint_room
+        shared_start = len(new.x) * new.waypoint_room
+        sharers = np.flatnonzero(old.waypoint_end > old_shared_start)
+        starts = np.bincount(old.waypoint_at[sharers], minlength=len(old.way) + 1)
+        ends = np.bincount(old.waypoint_end[sharers], minlength=len(old.way) + 1)
         live = np.cumsum(starts - ends)[:-1] > 0
         moved_to = shared_start + np.concatenate([[0], np.cumsum(live)])
         kept = old.way[live]
         way = ints(2 * (shared_start + len(kept) + extra))
         way[:old_shared_start] = old.way[:old_shared_start]
         way[shared_start : shared_start + len(kept)] = kept
-        for indices in (new.way_at, new.way_end, new.resume_at):
+        for indices in (new.waypoint_at, new.waypoint_end, new.resume_at):
             indices[sharers] = moved_to[indices[sharers].clip(0, len(live))]
         new.way = way
         self._used = shared_start + len(kept)

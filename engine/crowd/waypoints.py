@@ -26,7 +26,7 @@ CHEAPEST_STEP = 0.25
 
 @inlined
 def clear_waypoints(bodies: Bodies, body: int) -> None:
-    bodies.way_at[body] = bodies.way_end[body] = body * bodies.way_room
+    bodies.waypoint_at[body] = bodies.waypoint_end[body] = body * bodies.waypoint_room
     bodies.detour_at[body] = bodies.detour_end[body] = 0
     bodies.arrived_at[body] = NONE
 
@@ -34,19 +34,19 @@ def clear_waypoints(bodies: Bodies, body: int) -> None:
 @helper
 def add_waypoint(bodies: Bodies, body: int, cell: int) -> bool:
     """Add one after those given since `clear_waypoints`. Returns False if the body has no room for it."""
-    if bodies.way_at[body] == bodies.way_end[body]:
+    if bodies.waypoint_at[body] == bodies.waypoint_end[body]:
         clear_waypoints(bodies, body)
-    if not 0 <= bodies.way_end[body] - body * bodies.way_room < bodies.way_room:
+    if not 0 <= bodies.waypoint_end[body] - body * bodies.waypoint_room < bodies.waypoint_room:
         return False
-    bodies.way[bodies.way_end[body]] = cell
-    bodies.way_end[body] += 1
+    bodies.way[bodies.waypoint_end[body]] = cell
+    bodies.waypoint_end[body] += 1
     return True
 
 
 @inlined
 def waypoints_left(bodies: Bodies, body: int) -> int:
     """How many waypoints a body has left, not counting a detour. It is 0 once the body has arrived."""
-    return bodies.way_end[body] - bodies.way_at[body]
+    return bodies.waypoint_end[body] - bodies.waypoint_at[body]
 
 
 @helper
@@ -93,20 +93,20 @@ def on_detour(bodies: Bodies, body: int) -> bool:
 
 
 @inlined
-def upcoming(bodies: Bodies, body: int, ahead: int) -> int:
+def waypoint_ahead(bodies: Bodies, body: int, ahead: int) -> int:
     """The waypoint that a body heads for (0) or a later one, detour included. NONE past the last."""
-    at = bodies.way_at[body]
+    at = bodies.waypoint_at[body]
     left = bodies.detour_end[body] - bodies.detour_at[body]
     if ahead < left:
         return bodies.detour[body, bodies.detour_at[body] + ahead]
     at = (bodies.resume_at[body] if left else at) + ahead - left
-    return bodies.way[at] if at < bodies.way_end[body] else NONE
+    return bodies.way[at] if at < bodies.waypoint_end[body] else NONE
 
 
 @inlined
 def arrive_at_end(bodies: Bodies, body: int) -> None:
-    bodies.arrived_at[body] = bodies.way[bodies.way_end[body] - 1]
-    bodies.way_at[body] = bodies.way_end[body]
+    bodies.arrived_at[body] = bodies.way[bodies.waypoint_end[body] - 1]
+    bodies.waypoint_at[body] = bodies.waypoint_end[body]
     bodies.detour_at[body] = bodies.detour_end[body]
 
 
@@ -114,8 +114,8 @@ def arrive_at_end(bodies: Bodies, body: int) -> None:
 def advance_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
     """Go on to the next waypoint if this one is reached, or is near or behind and the next is in sight."""
     x, y = bodies.x[body], bodies.y[body]
-    following = upcoming(bodies, body, 1)
-    here_x, here_y = centre_of(graph, upcoming(bodies, body, 0))
+    following = waypoint_ahead(bodies, body, 1)
+    here_x, here_y = centre_of(graph, waypoint_ahead(bodies, body, 0))
     gap = length_of(here_x - x, here_y - y)
     if gap > ARRIVED_CELLS:
         if following == NONE:
@@ -127,11 +127,11 @@ def advance_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
     if on_detour(bodies, body):
         bodies.detour_at[body] += 1
         if not on_detour(bodies, body):
-            bodies.way_at[body] = bodies.resume_at[body]
+            bodies.waypoint_at[body] = bodies.resume_at[body]
     elif following == NONE:
         arrive_at_end(bodies, body)
     else:
-        bodies.way_at[body] += 1
+        bodies.waypoint_at[body] += 1
 
 
 @helper
@@ -168,9 +168,9 @@ def plan_detour(bodies: Bodies, graph: Graph, body: int, goal: int, resume_at: i
 @helper
 def replan(bodies: Bodies, graph: Graph, body: int) -> None:
     """Replace the next two waypoints by a fresh route to the second, or failing that to the first."""
-    for at in range(min(bodies.way_at[body] + 1, bodies.way_end[body] - 1), bodies.way_at[body] - 1, -1):
+    for at in range(min(bodies.waypoint_at[body] + 1, bodies.waypoint_end[body] - 1), bodies.waypoint_at[body] - 1, -1):
         if plan_detour(bodies, graph, body, bodies.way[at], at):
             return
-    if not is_open(graph, bodies.way[bodies.way_at[body]]) and waypoints_left(bodies, body) > 1:
-        bodies.way_at[body] += 1  # The waypoint was built over, so the next try looks one farther.
+    if not is_open(graph, bodies.way[bodies.waypoint_at[body]]) and waypoints_left(bodies, body) > 1:
+        bodies.waypoint_at[body] += 1  # The waypoint was built over, so the next try looks one farther.
         bodies.detour_at[body] = bodies.detour_end[body]

@@ -57,7 +57,7 @@ def checked_point(point: Sequence[int], role: str) -> Cell:
         raise ValueError(f"{role} must be a pair of whole numbers (x, y), not {point!r}") from None
 
 
-def checked_pace(speed: float, dps: float) -> tuple[float, float]:
+def checked_speed_and_dps(speed: float, dps: float) -> tuple[float, float]:
     if not _MIN_VALUE <= speed <= _MAX_VALUE:
         raise ValueError(f"speed must be finite and above 0 ({_RANGE}), not {speed}")
     if dps != 0 and not _MIN_VALUE <= dps <= _MAX_VALUE:

@@ -15,7 +15,7 @@ from engine.kernels import NONE, FloatTable, IntTable
 from engine.nav.any_angle.corner_graph import CornerGraph
 from engine.nav.any_angle.line_of_sight import line_cost_kernel
 from engine.nav.any_angle.smoothing import Rule, smooth
-from engine.nav.arguments import checked_amount, checked_array, checked_count, checked_pace, checked_value
+from engine.nav.arguments import checked_amount, checked_array, checked_count, checked_speed_and_dps, checked_value
 from engine.nav.flow_fields.flow_field import FlowField
 from engine.nav.hpa.hierarchy import Hierarchy
 from engine.nav.many_paths.batch_search import MAX_THREADS, search_batch
@@ -71,7 +71,7 @@ class NavGrid:
         self._attach(MapState(layout, costs, hp, factors), derived=False)
 
     def _attach(self, map_state: MapState, derived: bool) -> None:
-        self._ground = map_state
+        self._map = map_state
         self._derived = derived
         self._walking_regions = Regions(map_state, through_walls=False)
         self._breaching_regions = Regions(map_state, through_walls=True)
@@ -96,27 +96,27 @@ class NavGrid:
     @property
     def width(self) -> int:
         """The number of columns."""
-        return self._ground.width
+        return self._map.width
 
     @property
     def height(self) -> int:
         """The number of rows."""
-        return self._ground.height
+        return self._map.height
 
     @property
     def layout(self) -> Layout:
         """The shape of the cells, which also converts between cell and world coordinates."""
-        return self._ground.layout
+        return self._map.layout
 
     @property
     def cost(self) -> FloatTable:
         """A copy of the current costs, as an array [y, x]."""
-        return self._ground.on_map(self._ground.graph.cost).copy()
+        return self._map.on_map(self._map.graph.cost).copy()
 
     @property
     def wall_hp(self) -> FloatTable:
         """A copy of the walls' current hit points, as an array [y, x]."""
-        return self._ground.on_map(self._ground.graph.hp).copy()
+        return self._map.on_map(self._map.graph.hp).copy()
 
     def flow_field(
         self, goals: Iterable[Point], *, speed: float = 1.0, dps: float = 0.0, limit: float = math.inf
@@ -132,7 +132,7 @@ class NavGrid:
         >>> NavGrid([[1, 3, 1]]).flow_field([(0, 0)]).costs
         array([[0., 1., 4.]])
         """
-        return FlowField(self._ground, goals, speed, dps, limit)
+        return FlowField(self._map, goals, speed, dps, limit)
 
     def find_path(
         self,
@@ -161,8 +161,8 @@ class NavGrid:
         >>> NavGrid([[1, 1, math.inf, 1]]).find_path((0, 0), (3, 0), nearest=True).cells
         [(0, 0), (1, 0)]
         """
-        map_state = self._ground
-        speed, dps = checked_pace(speed, dps)
+        map_state = self._map
+        speed, dps = checked_speed_and_dps(speed, dps)
         start_index = map_state.cell(start, "start")
         goal_index = map_state.cell(goal, "goal")
         use_hpa = method != "astar" and self._uses_clusters(method, dps)
@@ -199,8 +199,8 @@ class NavGrid:
         >>> [path.cost for path in NavGrid([[1, 1, 1]]).find_paths([((0, 0), (2, 0)), ((1, 0), (0, 0))])]
         [2.0, 1.0]
         """
-        map_state = self._ground
-        pace = checked_pace(speed, dps)
+        map_state = self._map
+        pace = checked_speed_and_dps(speed, dps)
         regions = self._regions(dps)
         threads = min(os.cpu_count() or 1, MAX_THREADS) if threads is None else threads
         threads = checked_count("threads", threads, 1, MAX_THREADS)
@@ -218,8 +218,8 @@ class NavGrid:
             speed: Cells per second, as in `find_path`.
             dps: Damage per second to walls, as in `find_path`.
         """
-        ends = self._ground.cell(start, "start"), self._ground.cell(goal, "goal")
-        return SlicedSearch(self._ground, self._regions(dps), ends, checked_pace(speed, dps))
+        ends = self._map.cell(start, "start"), self._map.cell(goal, "goal")
+        return SlicedSearch(self._map, self._regions(dps), ends, checked_speed_and_dps(speed, dps))
 
     def path_group(self, penalty: float = 0.1, spread: int = 3, *, speed: float = 1.0, dps: float = 0.0) -> PathGroup:
         """Make a group whose paths spread out instead of sharing one line.
@@ -231,7 +231,7 @@ class NavGrid:
             speed: Cells per second, as in `find_path`.
             dps: Damage per second to walls, as in `find_path`.
         """
-        return PathGroup(self._ground, self._regions(dps), penalty, spread, checked_pace(speed, dps))
+        return PathGroup(self._map, self._regions(dps), penalty, spread, checked_speed_and_dps(speed, dps))
 
     def smooth(self, path: Path, rule: Rule = "sight") -> Waypoints:
         """Reduce a path to straight lines that clip no corner and cost no more.
@@ -245,7 +245,7 @@ class NavGrid:
         >>> grid.smooth(grid.find_path((0, 0), (4, 2))).cells
         [(0, 0), (4, 2)]
         """
-        return smooth(self._ground, path, rule)
+        return smooth(self._map, path, rule)
 
     def line_of_sight(self, start: Point, end: Point) -> bool:
         """Whether the line between two cells' centres touches no wall, blocked cell or cell with step factors.
@@ -256,9 +256,12 @@ class NavGrid:
             start: The cell (x, y) at one end.
             end: The cell (x, y) at the other.
         """
-        map_state = self._ground
+        map_state = self._map
         map_state.require_squares("line of sight")
-        return line_cost_kernel(map_state.board, map_state.cell(start, "start"), map_state.cell(end, "end")) < math.inf
+        return (
+            line_cost_kernel(map_state.search_graph, map_state.cell(start, "start"), map_state.cell(end, "end"))
+            < math.inf
+        )
 
     def regions(self, *, through_walls: bool = False) -> IntTable:
         """An array [y, x] in which connected cells share a number, with -1 where blocked. Step factors are ignored.
@@ -266,17 +269,17 @@ class NavGrid:
         Args:
             through_walls: Count breakable walls as passable.
         """
-        return self._ground.on_map(self._regions(through_walls).exact()).copy()
+        return self._map.on_map(self._regions(through_walls).exact()).copy()
 
     @functools.cached_property
     def hierarchy(self) -> Hierarchy:
         """The clusters and entrances of HPA*, built on first use. It needs square cells."""
-        return Hierarchy(self._ground, self._walking_regions, self.find_path)
+        return Hierarchy(self._map, self._walking_regions, self.find_path)
 
     @functools.cached_property
     def corners(self) -> CornerGraph:
         """The corner graph for paths at any angle, built on first use. It needs square cells."""
-        return CornerGraph(self._ground, self._walking_regions)
+        return CornerGraph(self._map, self._walking_regions)
 
     def for_size(self, size: int) -> "NavGrid":
         """This map as a wider unit sees it. The result follows this grid's edits and cannot be edited itself.
@@ -295,7 +298,7 @@ class NavGrid:
             return self
         self._refuse_if_derived()
         if size not in self._sized_grids:
-            clearance = Clearance(self._ground, size)
+            clearance = Clearance(self._map, size)
             grid = object.__new__(NavGrid)
             grid._attach(clearance.wide, derived=True)
             self._sized_grids[size] = clearance, grid
@@ -310,7 +313,7 @@ class NavGrid:
         >>> NavGrid([[1, 1]], wall_hp=[[0, 100]]).wall_hp_at((1, 0))
         100.0
         """
-        return self._ground.graph.hp.item(self._ground.cell(cell, "cell"))
+        return self._map.graph.hp.item(self._map.cell(cell, "cell"))
 
     def set_cell(self, cell: Point, cost: float = 1.0, wall_hp: float = 0.0) -> None:
         """Change one cell. Fields, regions, clusters and corners catch up when next used.
@@ -327,7 +330,7 @@ class NavGrid:
         array([[0., 1., 3.]])
         """
         index = self._index_for_edit(cell)
-        self._ground.set_cell(index, checked_value("cost", cost, cell), checked_value("wall_hp", wall_hp, cell))
+        self._map.set_cell(index, checked_value("cost", cost, cell), checked_value("wall_hp", wall_hp, cell))
         self._update_sized_grids(index)
 
     def damage_wall(self, cell: Point, damage: float) -> float:
@@ -344,9 +347,9 @@ class NavGrid:
         70.0
         """
         index = self._index_for_edit(cell)
-        graph = self._ground.graph
+        graph = self._map.graph
         left: float = max(graph.hp.item(index) - checked_amount("damage", damage), 0.0)
-        self._ground.set_cell(index, graph.cost.item(index), left)
+        self._map.set_cell(index, graph.cost.item(index), left)
         if not left:
             self._update_sized_grids(index)
         return left
@@ -364,7 +367,7 @@ class NavGrid:
         >>> ford.find_path((0, 0), (1, 0)).cost, ford.find_path((1, 0), (0, 0))
         (1.0, None)
         """
-        map_state = self._ground
+        map_state = self._map
         index = self._index_for_edit(cell)
         factor = checked_value("step factor", factor, cell)
         other = map_state.cell(neighbour, "neighbour")
@@ -382,7 +385,7 @@ class NavGrid:
 
     def _index_for_edit(self, cell: Point) -> int:
         self._refuse_if_derived()
-        return self._ground.cell(cell, "cell")
+        return self._map.cell(cell, "cell")
 
     def _update_sized_grids(self, edited: int) -> None:
         for clearance, _ in self._sized_grids.values():
@@ -394,15 +397,17 @@ class NavGrid:
     def _uses_clusters(self, method: Method, dps: float) -> bool:
         if method not in ("astar", "hpa"):
             raise ValueError(f"method must be 'astar' or 'hpa', not {method!r}")
-        map_state = self._ground
-        return method == "hpa" and not (map_state.is_hex or map_state.directed or (dps and map_state.max_wall_hp))
+        map_state = self._map
+        return method == "hpa" and not (
+            map_state.is_hex or map_state.has_step_factors or (dps and map_state.max_wall_hp)
+        )
 
     def _search(self, start: int, goal: int, use_hpa: bool, speed: float, dps: float) -> Path | None:
         if use_hpa:
             return self.hierarchy._path(start, goal, speed)
-        map_state = self._ground
+        map_state = self._map
         scratch = map_state.workspace.take()
-        count, cost, expanded = astar(scratch, map_state.board, start, goal, speed, dps, UNLIMITED)
+        count, cost, expanded = astar(scratch, map_state.search_graph, start, goal, speed, dps, UNLIMITED)
         path = map_state.path(scratch.points[:count], cost, speed, dps, expanded) if count else None
         map_state.workspace.append(scratch)
         return path
@@ -410,4 +415,4 @@ class NavGrid:
 
 def map_state_of(grid: NavGrid) -> MapState:
     """A grid's state, for the engine's own packages. It is not public."""
-    return grid._ground
+    return grid._map

@@ -55,7 +55,7 @@ def attackers_on_best_side(graph: Graph, wall: int) -> int:
 
 
 @inlined
-def toll(graph: Graph, pricing: Pricing, cell: int) -> float:
+def wall_cost(graph: Graph, pricing: Pricing, cell: int) -> float:
     """What entering a cell costs beyond the step itself; inf if it cannot be entered."""
     access = graph.access[unsigned(cell)]
     if access == PASSABLE:
@@ -76,4 +76,4 @@ def toll(graph: Graph, pricing: Pricing, cell: int) -> float:
 @inlined
 def entry_cost(graph: Graph, pricing: Pricing, cell: int, length: float) -> float:
     """The whole cost of a step of this length into a cell."""
-    return toll(graph, pricing, cell) + length * graph.cost[cell]
+    return wall_cost(graph, pricing, cell) + length * graph.cost[cell]

@@ -5,7 +5,7 @@ import math
 from engine.grid.graph import Graph, step_length
 from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.kernels import NONE, helper, inlined
-from engine.nav.pricing import Pricing, toll
+from engine.nav.pricing import Pricing, wall_cost
 from engine.nav.search.dijkstra import begin, seed
 from engine.planners.budget import PlanningContext, is_free_for, spend
 from engine.sim.combat.damage import can_attack
@@ -126,7 +126,7 @@ def route_costs(world: World, context: PlanningContext, pricing: Pricing, node: 
         cell = routes.cell[node]
         ahead = routes.cell[routes.next[node]]
         walk += step_length(graph, cell, ahead) * graph.cost[ahead]
-        tolls += toll(graph, pricing, ahead) if graph.access[ahead] != PASSABLE else 0.0
+        tolls += wall_cost(graph, pricing, ahead) if graph.access[ahead] != PASSABLE else 0.0
         node = routes.next[node]
         steps = steps + 1
     spend(context, steps // 2)
@@ -148,4 +148,4 @@ def order_costs(world: World, context: PlanningContext, pricing: Pricing, unit: 
     x, y = ahead % graph.stride - 0.5, ahead // graph.stride - 0.5
     lead = math.hypot(x - troops.x[unit], y - troops.y[unit]) * graph.cost[ahead]
     hemmed_in = graph.access[troops.to[unit]] != PASSABLE and graph.access[ahead] != PASSABLE
-    return lead + walk, math.inf if hemmed_in else tolls + toll(graph, pricing, ahead)
+    return lead + walk, math.inf if hemmed_in else tolls + wall_cost(graph, pricing, ahead)

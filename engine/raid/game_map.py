@@ -26,7 +26,7 @@ _REBUILT_FACTOR = 1.25
 def check_grid(state: MapState) -> None:
     if state.layout.name != "square-8":
         raise ValueError(f"a raid needs a grid with the layout square-8, not {state.layout.name}")
-    if state.directed:
+    if state.has_step_factors:
         raise ValueError("a raid cannot use a grid that has step factors")
     if max(state.width, state.height) > limits.MAP_SIDE:
         raise ValueError(

@@ -15,7 +15,7 @@ class ScenarioError(ValueError):
 
 
 @contextmanager
-def naming(source: str) -> Iterator[None]:
+def errors_prefixed_with(source: str) -> Iterator[None]:
     """Put the file's name in front of any `ScenarioError` from inside."""
     try:
         yield

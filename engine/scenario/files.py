@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.scenario import limits, values
 from engine.scenario.atomic_write import replacing
-from engine.scenario.errors import ScenarioError, cause_of, naming, suggest
+from engine.scenario.errors import ScenarioError, cause_of, errors_prefixed_with, suggest
 from engine.scenario.model import Scenario
 from engine.scenario.reading import loads
 from engine.scenario.writing import dumps
@@ -49,7 +49,7 @@ def load(name_or_path: str | os.PathLike[str]) -> Scenario:
     if source.lower() in _READY_MAPS and not os.path.isfile(source):  # noqa: PTH113
         ready = resources.files("engine.scenario") / "maps" / f"{source.lower()}.toml"
         return loads(ready.read_text(encoding="utf-8"), source)
-    with naming(source):
+    with errors_prefixed_with(source):
         text = read_text(Path(source))
     return loads(text, source)
 
@@ -92,7 +92,7 @@ def save(scenario: Scenario, path: str | os.PathLike[str]) -> None:
     Raises:
         ScenarioError: It was not saved. Whatever was at `path` is unchanged.
     """
-    with naming(f"{os.fspath(path)}: not saved"):
+    with errors_prefixed_with(f"{os.fspath(path)}: not saved"):
         data = dumps(scenario).encode()
         values.check_count("size", len(data), limits.FILE_BYTES, "bytes")
         try:

@@ -11,7 +11,7 @@ import msgspec
 
 from engine.grid.kinds import registered_kinds
 from engine.scenario import limits, values
-from engine.scenario.errors import ScenarioError, entry_path, format_value, key_path, naming, suggest
+from engine.scenario.errors import ScenarioError, entry_path, errors_prefixed_with, format_value, key_path, suggest
 from engine.scenario.model import (
     BUILDING_TYPES,
     FORMAT,
@@ -51,7 +51,7 @@ def loads(text: str, source: str = "<text>") -> Scenario:
     Traceback (most recent call last):
     engine.scenario.errors.ScenarioError: <text>: the key 'map' is missing
     """
-    with naming(source):
+    with errors_prefixed_with(source):
         values.check_count("size", len(text), limits.FILE_BYTES, "characters")
         text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()  # This normalises line ends.
         check_text_size(text)

@@ -8,8 +8,8 @@ from engine.grid.kinds import BLOCKED, DEFAULT, PASSABLE
 from engine.nav.navgrid import NavGrid
 from engine.planners.army.planner import SMALL_BUILDINGS
 from engine.scenario import ScenarioError, editing, validate
-from engine.scenario.generators.landscape import BOULDERS, PLANKS, PUDDLES, TREES, WAVES, relief, scatter
-from engine.scenario.generators.map_builder import Plot, grown
+from engine.scenario.generators.landscape import BOULDERS, PLANKS, PUDDLES, TREES, WAVES, scatter, value_noise
+from engine.scenario.generators.map_builder import MapBuilder, inflated
 from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenario, Settings, Spawn
 from engine.siege.rules import CANNON, ENEMIES
 from engine.sim.site import Site, new_site
@@ -32,54 +32,54 @@ Cell = tuple[int, int]
 
 def river_map() -> Scenario:
     """The map that a first game is played on."""
-    plot = Plot(_WIDTH, _HEIGHT, "siege river")
-    ys, xs = np.indices(plot.letters.shape)
-    ragged = relief(plot, 2.5)
+    builder = MapBuilder(_WIDTH, _HEIGHT, "siege river")
+    ys, xs = np.indices(builder.letters.shape)
+    ragged = value_noise(builder, 2.5)
     woods = ((13, 10, 5, 3), (14, 23, 5, 3), (22, 0, 5, 2), (20, 32, 6, 2), (39, 10, 3, 2.5), (40, 23, 3, 2.5))
     for x, y, across, down in (*woods, (62, 1, 7, 4), (62, 32, 8, 4)):
-        plot.letters[np.hypot((xs - x) / across, (ys - y) / down) < 0.7 + 0.6 * ragged] = TREES
+        builder.letters[np.hypot((xs - x) / across, (ys - y) / down) < 0.7 + 0.6 * ragged] = TREES
     for x, y in ((48, 1), (49, 1), (49, 2), (47, 31), (48, 31), (7, 0), (8, 0), (23, 21), (23, 20)):
-        plot.letters[y, x] = BOULDERS
-    _dig_river(plot, 29 + 2.2 * np.sin(np.arange(_HEIGHT) / 4.4 + 0.9), (5, 16, 26))
-    return _settle(plot, "River", (52, 15), (5, 16, 27))
+        builder.letters[y, x] = BOULDERS
+    _dig_river(builder, 29 + 2.2 * np.sin(np.arange(_HEIGHT) / 4.4 + 0.9), (5, 16, 26))
+    return _settle(builder, "River", (52, 15), (5, 16, 27))
 
 
 def seeded_map(seed: int) -> Scenario:
     """Another country with a river and three bridges. The same seed gives the same map."""
-    plot = Plot(_WIDTH, _HEIGHT, f"siege {seed}")
-    between = plot.random.randint
+    builder = MapBuilder(_WIDTH, _HEIGHT, f"siege {seed}")
+    between = builder.random.randint
     for letter, share in ((TREES, 0.17), (PUDDLES, 0.03), (BOULDERS, 0.025)):
-        scatter(plot, letter, share, 6)
+        scatter(builder, letter, share, 6)
     bridges = (between(3, 7), between(13, 18), between(24, 28))
     base = (between(49, 54), between(10, 20))
     for y in bridges:  # a way from each camp over its bridge and on to the base, whatever the rocks do
-        for strip in (plot.letters[y : y + 2, : base[0]], plot.letters[:, base[0] - 1 : base[0] + 1]):
+        for strip in (builder.letters[y : y + 2, : base[0]], builder.letters[:, base[0] - 1 : base[0] + 1]):
             strip[strip == BOULDERS] = DEFAULT.letter
-    _dig_river(plot, between(22, 26) + 9 * relief(plot, 11)[:, 0], bridges)
-    return _settle(plot, f"Country {seed}", base, bridges)
+    _dig_river(builder, between(22, 26) + 9 * value_noise(builder, 11)[:, 0], bridges)
+    return _settle(builder, f"Country {seed}", base, bridges)
 
 
-def _dig_river(plot: Plot, middles: np.ndarray, bridges: tuple[int, ...]) -> None:
+def _dig_river(builder: MapBuilder, middles: np.ndarray, bridges: tuple[int, ...]) -> None:
     lefts = np.rint(middles - _RIVER_CELLS / 2).astype(int)
     for y in bridges:  # Banks run straight beside a bridge, so that it is a plain corridor.
         lefts[y - 1 : y + 3] = lefts[y]
     lefts = lefts[:, None]
-    columns = np.arange(plot.width)
-    plot.letters[(columns >= lefts) & (columns < lefts + _RIVER_CELLS)] = WAVES
+    columns = np.arange(builder.width)
+    builder.letters[(columns >= lefts) & (columns < lefts + _RIVER_CELLS)] = WAVES
     for y in bridges:
         left = int(lefts[y, 0])
-        plot.fill((left, y, left + _RIVER_CELLS - 1, y + 1), PLANKS)
+        builder.fill((left, y, left + _RIVER_CELLS - 1, y + 1), PLANKS)
         for bank in (left - 4, left + _RIVER_CELLS):
-            plot.fill((bank, y - 1, bank + 3, y + 2), DEFAULT.letter)
+            builder.fill((bank, y - 1, bank + 3, y + 2), DEFAULT.letter)
 
 
-def _settle(plot: Plot, name: str, base: Cell, camp_rows: tuple[int, ...]) -> Scenario:
-    plot.fill(grown((*base, base[0] + 2, base[1] + 2), 7), DEFAULT.letter)
-    plot.buildings.append(Building(_BASE, *base))
+def _settle(builder: MapBuilder, name: str, base: Cell, camp_rows: tuple[int, ...]) -> Scenario:
+    builder.fill(inflated((*base, base[0] + 2, base[1] + 2), 7), DEFAULT.letter)
+    builder.buildings.append(Building(_BASE, *base))
     for y in camp_rows:
-        plot.fill((0, y - 2, 4, y + 2), DEFAULT.letter)
-        plot.spawns.append(Spawn(2, y))
-    return adopt(replace(plot.scenario(name), building_types={**BUILDING_TYPES, _BASE: _BASE_TYPE}))
+        builder.fill((0, y - 2, 4, y + 2), DEFAULT.letter)
+        builder.spawns.append(Spawn(2, y))
+    return adopt(replace(builder.scenario(name), building_types={**BUILDING_TYPES, _BASE: _BASE_TYPE}))
 
 
 def adopt(scenario: Scenario) -> Scenario:

@@ -8,7 +8,7 @@ import msgspec
 from engine.grid.kinds import BREAKABLE, DEFAULT
 from engine.scenario import Scenario, ScenarioError, dumps, loads
 from engine.scenario.atomic_write import replacing
-from engine.scenario.errors import cause_of, naming
+from engine.scenario.errors import cause_of, errors_prefixed_with
 from engine.scenario.files import read_text
 from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin, level_name
@@ -57,7 +57,7 @@ def _read(path: Path, shape: type[_File]) -> _File:
 
 
 def _write(path: Path, contents: _Header) -> None:
-    with naming(f"{path}: not saved"):
+    with errors_prefixed_with(f"{path}: not saved"):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as draft:
@@ -75,7 +75,7 @@ def save_game(game: Campaign, path: Path) -> None:
 
 def load_game(path: Path) -> Campaign:
     """Raises `ScenarioError`, naming the file and the cause. The file is left as it is."""
-    with naming(str(path)):
+    with errors_prefixed_with(str(path)):
         saved = _read(path, _Game)
         fields: dict[str, Any] = {name: getattr(saved, name) for name in _Game.__struct_fields__[1:]}
         land = adopt(loads(saved.land, "land"))
@@ -108,7 +108,7 @@ def save_scores(best: dict[str, int], path: Path) -> None:
 
 def load_scores(path: Path) -> dict[str, int]:
     """The best score by level."""
-    with naming(str(path)):
+    with errors_prefixed_with(str(path)):
         return _read(path, _Scores).best
 
 

@@ -5,7 +5,7 @@ from engine.kernels.preparation import prepare
 from engine.planners.plain.errors import blamed_on
 from engine.planners.registry import UnknownPlanner, is_built_in
 from engine.scenario import editing
-from game.cli.terminal import planner_output_to_stderr, print_note, share_bar
+from game.cli.terminal import planner_output_to_stderr, print_note, progress_bar
 
 _TRIAL_SECONDS = 0.2
 
@@ -16,7 +16,7 @@ def compile_first(*packages: str) -> None:
     if preparation.done:
         return
     print_note(f"Compiling the engine for this machine, {_how_often()}.")
-    with share_bar("Compiling") as show:
+    with progress_bar("Compiling") as show:
         preparation.wait(show)
 
 

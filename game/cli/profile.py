@@ -87,7 +87,7 @@ def profile(
     compile_first(*RENDERING, *DEBUG_VIEW, *kernel_packages(*planners), *(SIEGE if siege else ()))
     check_planners(*planners)
     settings = Settings(width, height, vsync=False, debug=debug)
-    window = open_window(scenario, settings, planners=planners, attended=False, headless=headless)
+    window = open_window(scenario, settings, planners=planners, interactive=False, headless=headless)
     with planner_output_to_stderr():
         report = _measure_siege(window, frames, level, debug) if siege else _measure(window, frames)
     try:

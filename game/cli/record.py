@@ -11,7 +11,7 @@ from game.cli.compiling import check_planners, compile_first
 from game.cli.drawing import Headless, Left, Right, ScenarioFile
 from game.cli.errors import BadInput
 from game.cli.options import MaxSeconds, Stacking, load_with_stacking
-from game.cli.terminal import print_note, reporting_save_errors, share_bar
+from game.cli.terminal import print_note, progress_bar, reporting_save_errors
 from game.display import has_display, starting_opengl
 from game.launch import FIRST_MAP, FIRST_PLANNERS
 from game.preparation import RENDERING
@@ -46,13 +46,13 @@ def record(
     with starting_opengl(headless or not has_display()):
         import arcade
 
-        from game.render.render_context import Stage
+        from game.render.render_context import RenderContext
         from game.sandbox.recording import Recording
 
         window = arcade.Window(64, 64, visible=False, antialiasing=False)
     try:
-        recording = Recording(Stage(window.ctx), scenario, planners, width, speed, max_seconds)
-        with reporting_save_errors(path), share_bar("Recording") as show:
+        recording = Recording(RenderContext(window.ctx), scenario, planners, width, speed, max_seconds)
+        with reporting_save_errors(path), progress_bar("Recording") as show:
             for progress in recording.write(path):
                 show(progress)
     finally:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from engine.scenario import load
-from engine.scenario.errors import naming, suggest
+from engine.scenario.errors import errors_prefixed_with, suggest
 from game.cli.compiling import compile_first
 from game.cli.errors import BadInput
 from game.cli.options import AsJson
@@ -40,7 +40,7 @@ def siege(
     given = None if land.lower() in ("river", "seeded") else load(land)
     compile_first(*SIEGE_RULES)
     fixed = maps.river_map() if land.lower() == "river" else given
-    with naming(land):
+    with errors_prefixed_with(land):
         fixed = fixed and maps.adopt(fixed)
     games: dict[tuple[str, str], list[dict[str, Any]]] = {pair: [] for pair in itertools.product(scripts, levels)}
     for (name, wits), seed in tracked(itertools.product(games, range(seeds)), len(games) * seeds, "Games"):

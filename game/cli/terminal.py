@@ -113,7 +113,7 @@ def tracked(items: Iterable[_Item], total: int, label: str) -> Iterator[_Item]:
 
 
 @contextlib.contextmanager
-def share_bar(label: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     """Yield a function that shows progress from 0 to 1 on a bar or, with no terminal, in an occasional line."""
     with _progress(BarColumn(), TaskProgressColumn()) as progress:
         task = progress.add_task(label, total=1)

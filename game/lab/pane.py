@@ -12,7 +12,7 @@ from game.render.backdrop import Backdrop
 from game.render.camera import Box, Camera
 from game.render.ground import Ground
 from game.render.heat import HeatMap
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 from game.render.sprites import SpriteBatch
 from game.ui import theme, widgets
 from game.ui.map_area import Pointer, map_area
@@ -32,7 +32,7 @@ class _GroundOverlay(HeatMap):
 class Pane:
     """Draws one of a tool's views, and turns the pointer's input there into drags and brush strokes."""
 
-    def __init__(self, stage: Stage, tool: Tool, index: int, camera: Camera) -> None:
+    def __init__(self, stage: RenderContext, tool: Tool, index: int, camera: Camera) -> None:
         self._stage = stage
         self._tool = tool
         self._index = index

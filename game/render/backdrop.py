@@ -7,7 +7,7 @@ from arcade.gl import Framebuffer, Texture2D
 from pyglet import gl
 
 from assets_code import palette
-from game.render.render_context import GROUND_UNIT, Stage
+from game.render.render_context import GROUND_UNIT, RenderContext
 
 _CLEAR_COLOUR = (*palette.mix(palette.BACKGROUND, palette.PANEL, 0.6), 255)
 
@@ -19,7 +19,7 @@ class Backdrop:
     walls.
     """
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RenderContext) -> None:
         self._stage = stage
         self._framebuffer: Framebuffer | None = None
         self._cached_state: Hashable = None

@@ -11,7 +11,7 @@ from assets_code.tiles import Style
 from assets_code.walls import WALL_PATTERNS
 from game.render.camera import Camera, CellRect
 from game.render.heat import HeatMap
-from game.render.render_context import GROUND_UNIT, HEAT_UNIT, Stage
+from game.render.render_context import GROUND_UNIT, HEAT_UNIT, RenderContext
 
 _DETAILS_PX = (8, 16, 32, 64)
 """The levels of detail, in pixels per cell."""
@@ -36,7 +36,7 @@ def _detail_for(zoom_px: float) -> int:
 class Ground:
     """The terrain texture of one panel. Only the cells that change are painted again."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RenderContext) -> None:
         self._stage = stage
         self._texture: Texture2D | None = None
         self._styles: Sequence[Style] = ()

@@ -10,7 +10,7 @@ from assets_code.palette import heat_ramp
 from engine.grid.graph import unpad
 from engine.sim.danger import danger_map
 from engine.sim.world import World
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 
 _STEPS = 255
 _OPACITY = 185
@@ -24,7 +24,7 @@ _COLOURS[:_STEPS, 3] = _OPACITY
 class HeatMap:
     """A field of values, coloured along a ramp and kept on the GPU."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RenderContext) -> None:
         self._ctx = stage.ctx
         self.texture: Texture2D | None = None
         self.version = 0
@@ -67,7 +67,7 @@ class HeatMap:
 class DangerMap:
     """A heat map of the damage per second at each cell. Safe cells are clear, and the scale holds as defences fall."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RenderContext) -> None:
         self.heat = HeatMap(stage)
         self._world: World | None = None
         self._standing = -1

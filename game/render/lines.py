@@ -20,7 +20,7 @@ def segments(atlas: Atlas, starts: NDArray[Any], ends: NDArray[Any], width: floa
     return sprites(atlas.frame(stroke_image), x, y, length, width * STROKE_WIDTH_SCALE, colour, np.arctan2(dy, dx))
 
 
-def inked_path(atlas: Atlas, points: NDArray[Any], width: float, colour: ArrayLike) -> list[Sprites]:
+def outlined_path(atlas: Atlas, points: NDArray[Any], width: float, colour: ArrayLike) -> list[Sprites]:
     """Return a line through the points, with a dark outline so that it shows on any ground.
 
     `colour` is one tint, or an array with a tint for each segment.

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from game.render.kernels.particles import MAX_PARTICLES, burst, new_particle_pool, put_particles
-from game.render.kernels.sprite_buffer import Rows, new_sheet
+from game.render.kernels.sprite_buffer import Rows, new_sprite_buffer
 
 
 class Particles:
@@ -12,7 +12,7 @@ class Particles:
 
     def __init__(self, random: np.random.Generator) -> None:
         self.pool = new_particle_pool(int(random.integers(2**62)))
-        self._sheet = new_sheet(MAX_PARTICLES)
+        self._sheet = new_sprite_buffer(MAX_PARTICLES)
 
     def clear(self) -> None:
         self.pool.left_seconds[:] = 0
@@ -24,4 +24,4 @@ class Particles:
 
     def advance(self, seconds: float) -> Rows:
         """Move the particles on by `seconds`, and return their sprites."""
-        return self._sheet.written(put_particles, self.pool, float(seconds))
+        return self._sheet.collect(put_particles, self.pool, float(seconds))

@@ -66,7 +66,7 @@ void main() {
 """
 
 
-class Stage:
+class RenderContext:
     """Owns the shader programs and the atlas, and directs drawing to one panel at a time."""
 
     def __init__(self, ctx: ArcadeContext) -> None:

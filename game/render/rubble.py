@@ -12,7 +12,7 @@ import pymunk.batch
 
 from engine.kernels import ints
 from game.render.kernels.particles import RUBBLE_SECONDS, RubblePieces, put_rubble
-from game.render.kernels.sprite_buffer import Rows, new_sheet
+from game.render.kernels.sprite_buffer import Rows, new_sprite_buffer
 
 MAX_RUBBLE_PIECES = 64
 _SETTLING_SECONDS = 1.3
@@ -32,7 +32,7 @@ class Rubble:
         self._space.damping = 0.03
         self._space.collision_slop = 0.02
         self._buffer = pymunk.batch.Buffer()
-        self._sheet = new_sheet(MAX_RUBBLE_PIECES)
+        self._sheet = new_sprite_buffer(MAX_RUBBLE_PIECES)
         self._bodies = sorted((pymunk.Body(1, 0.02) for _ in range(MAX_RUBBLE_PIECES)), key=lambda body: body.id)
         for slot, body in enumerate(self._bodies):
             self._park(slot)
@@ -96,4 +96,4 @@ class Rubble:
             pymunk.batch.get_space_bodies(self._space, _FIELDS, self._buffer)
             by_id = np.frombuffer(self._buffer.int_buf(), np.uintp).argsort()  # pymunk promises no order.
             self._pieces.pose[:] = np.frombuffer(self._buffer.float_buf(), float).reshape(-1, 3)[by_id].ravel()
-        return self._sheet.written(put_rubble, self._pieces, self._seconds)
+        return self._sheet.collect(put_rubble, self._pieces, self._seconds)

@@ -14,27 +14,27 @@ from game.render.heat import HeatMap
 from game.render.kernels.figures import Figures
 from game.render.kernels.marks import Marks, put_marks
 from game.render.kernels.site import put_ranges, put_shots, put_site, turn_barrels
-from game.render.kernels.sprite_buffer import View, new_sheet
-from game.render.render_context import Stage
+from game.render.kernels.sprite_buffer import View, new_sprite_buffer
+from game.render.render_context import RenderContext
 from game.render.sprite_set import SpriteSet
 from game.render.sprites import NO_SPRITES, SpriteBatch, Sprites, sprites
 
 
 class Scene:
-    """Draws one world in one panel. In each frame call `update`, then `fill`, and then `draw` inside `Stage.panel`."""
+    """Draws one world in one panel. In each frame call `update`, then `fill`, and then `draw` inside `RenderContext.panel`."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RenderContext) -> None:
         self._stage = stage
         self._ground = Ground(stage)
         self._backdrop = Backdrop(stage)
         self._walls = SpriteBatch(stage)
         self._ranges = SpriteBatch(stage)
         self._dynamic = SpriteBatch(stage)
-        self._site_sheet = new_sheet()
-        self._shot_sheet = new_sheet()
-        self._mark_sheet = new_sheet()
-        self.decoration = Effects()
-        self.cast = units.Cast()
+        self._site_sheet = new_sprite_buffer()
+        self._shot_sheet = new_sprite_buffer()
+        self._mark_sheet = new_sprite_buffer()
+        self.effects = Effects()
+        self.units = units.UnitRenderer()
         self.view = View()
         self._sprite_set: SpriteSet | None = None
         self._world: World | None = None
@@ -65,7 +65,7 @@ class Scene:
         jumped = jumps != self._jumps
         tick = world.tick
         view = self.view
-        cast = self.cast
+        cast = self.units
         changed = jumped or world is not self._world or world.site.version != self._site_version
         sprite_set = self._sprite_set
         if sprite_set is None or sprite_set.scenario is not scenario:
@@ -74,7 +74,7 @@ class Scene:
         self._sprite_set = sprite_set
         self._jumps = jumps
         if jumped:
-            self.decoration.skip(world)
+            self.effects.skip(world)
         if changed or camera.view != self._camera_view:
             self._update_static(world, sprite_set, camera, changed)
         if changed or tick != self._tick or self.others or cast.figures.count != len(world.troops.x):
@@ -90,14 +90,14 @@ class Scene:
         shots = NO_SPRITES
         if sprite_set.has_defences:
             turn_barrels(view, world, building_sprites, cast.figures, 1.0 if jumped else float(seconds))
-            shots = self._shot_sheet.written(put_shots, art, view, world, building_sprites, cast.figures)
+            shots = self._shot_sheet.collect(put_shots, art, view, world, building_sprites, cast.figures)
         self._below = [
-            self._site_sheet.written(put_site, art, view, world, building_sprites, zoomed_in),
+            self._site_sheet.collect(put_site, art, view, world, building_sprites, zoomed_in),
             cast.ground_sprites(art, view),
         ]
         if self.marks:
-            self._below.append(self._mark_sheet.written(put_marks, art, view, world, cast.figures, self.marks))
-        effect_sprites = self.decoration.advance(world, sprite_set, battle_seconds, seconds, zoomed_in)
+            self._below.append(self._mark_sheet.collect(put_marks, art, view, world, cast.figures, self.marks))
+        effect_sprites = self.effects.advance(world, sprite_set, battle_seconds, seconds, zoomed_in)
         self._above = [cast.body_sprites(art, view), shots, *effect_sprites]
 
     def _update_clock(self, world: World, battle_seconds: float, frame_seconds: float) -> None:
@@ -125,7 +125,7 @@ class Scene:
             walls = structures.wall_sprites(world, sprite_set, ground.cells) if ground.detailed else []
             flags = sprites(sprite_set.flag, *sprite_set.spawns.T)
             self._walls.fill([structures.ruin_sprites(world, sprite_set), *walls, flags])
-        self._ranges.fill([self._shot_sheet.written(put_ranges, sprite_set.art, self.view, site)])
+        self._ranges.fill([self._shot_sheet.collect(put_ranges, sprite_set.art, self.view, site)])
 
     def fill(self, under_units: Sequence[Sprites] = (), on_top: Sequence[Sprites] = ()) -> None:
         """Upload this frame's moving sprites, with any extra ones to go under the units or on top of everything."""

@@ -10,7 +10,7 @@ from pyglet import gl
 
 from assets_code.palette import Colour
 from game.render.kernels.sprite_buffer import COLUMNS, UNTINTED
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 
 Sprites: TypeAlias = NDArray[np.float32]
 """Each row is a sprite: x, y, width and height in cells, angle in radians, atlas frame, and the bits of its tint."""
@@ -55,7 +55,7 @@ def sprites(
 class SpriteBatch:
     """A sprite list on the GPU. It keeps what it was last filled with, and draws it in that order."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RenderContext) -> None:
         self._stage = stage
         self.count = 0
         self._buffer = stage.ctx.buffer(reserve=64 * 4 * COLUMNS, usage="stream")

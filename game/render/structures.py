@@ -14,7 +14,7 @@ from game.render.art import art_of
 from game.render.atlas import Atlas
 from game.render.camera import CellRect
 from game.render.kernels.site import put_range
-from game.render.kernels.sprite_buffer import View, new_sheet
+from game.render.kernels.sprite_buffer import View, new_sprite_buffer
 from game.render.sprite_set import RUINED, SpriteSet
 from game.render.sprites import Sprites, sprites, tint
 
@@ -54,4 +54,4 @@ def range_sprites(atlas: Atlas, x: float, y: float, range_cells: float, zoom: fl
     range_cells = min(range_cells, _MAX_RANGE_CELLS)
     disc = sprites(atlas.frame(effects.ring_image, 256, 1.0), x, y, 2 * range_cells, colour=tint(palette.BAD, 0.25))
     view = View(0, 0, math.ceil(x + range_cells), math.ceil(y + range_cells), zoom)
-    return [disc, new_sheet().written(put_range, art_of(atlas), view, float(x), float(y), float(range_cells))]
+    return [disc, new_sprite_buffer().collect(put_range, art_of(atlas), view, float(x), float(y), float(range_cells))]

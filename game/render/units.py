@@ -15,12 +15,12 @@ from game.render.kernels.figures import (
     STACK_OFFSET_Y,
     Figures,
     append_figures,
-    new_depths,
+    new_depth_sorter,
     new_figures,
     put_figures,
     put_ground_marks,
 )
-from game.render.kernels.sprite_buffer import Art, Rows, View, new_sheet
+from game.render.kernels.sprite_buffer import Art, Rows, View, new_sprite_buffer
 from game.render.kernels.troops import fill_attacker_figures, find_stacks
 
 _MAX_STACK_LABELS = 24
@@ -52,7 +52,7 @@ def copy_camera_to_view(view: View, camera: Camera) -> None:
     view.zoom = camera.zoom
 
 
-class Cast:
+class UnitRenderer:
     """The figures of one panel.
 
     Fill it once per tick, and ask for its sprites in each frame. Units that are not a world's attackers come from
@@ -60,10 +60,10 @@ class Cast:
     """
 
     def __init__(self) -> None:
-        self._ground_sheet = new_sheet()
-        self._body_sheet = new_sheet()
+        self._ground_sheet = new_sprite_buffer()
+        self._body_sheet = new_sprite_buffer()
         self.figures = new_figures(0, (), ())
-        self._depths = new_depths(0)
+        self._sorter = new_depth_sorter(0)
         self.grouped = False
         """Whether any attacker shares a plan."""
 
@@ -73,7 +73,7 @@ class Cast:
         if needed > len(self.figures.x):
             capacity = needed + _SPARE_ROWS
             self.figures = new_figures(0, np.zeros(capacity), 0)
-            self._depths = new_depths(capacity)
+            self._sorter = new_depth_sorter(capacity)
         if world:
             self.grouped = fill_attacker_figures(self.figures, world, frames)
         else:
@@ -84,11 +84,11 @@ class Cast:
 
     def ground_sprites(self, art: Art, view: View) -> Rows:
         """Return the graves and group rings, which go beneath any debug marks."""
-        return self._ground_sheet.written(put_ground_marks, art, view, self.figures)
+        return self._ground_sheet.collect(put_ground_marks, art, view, self.figures)
 
     def body_sprites(self, art: Art, view: View) -> Rows:
         """Return the units with their shadows and health bars."""
-        return self._body_sheet.written(put_figures, art, view, self.figures, self._depths)
+        return self._body_sheet.collect(put_figures, art, view, self.figures, self._sorter)
 
 
 class StackFinder:

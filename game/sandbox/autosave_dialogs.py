@@ -17,13 +17,13 @@ class AutosaveDialogs:
     """The part of autosaving that the player sees. `Recovery` does the writing."""
 
     def __init__(self, host: Host, session: Session) -> None:
-        self._attended = host.attended
+        self._attended = host.interactive
         self._dialogs = host.dialogs
         self._session = session
         self._recovery = Recovery()
         self._warned = False
         self._discarded: Scenario | None = None
-        self._to_offer = self._recovery.left_behind() if host.attended else []
+        self._to_offer = self._recovery.orphaned_copies() if host.interactive else []
 
     @property
     def _unsaved(self) -> Scenario | None:

@@ -31,7 +31,7 @@ class Dock:
         imgui.set_cursor_screen_pos(box[:2])
         for name in self._pages:
             lit = settings.dock_open and name == self.page
-            if widgets.button(f"{name}###page {name}", lit=lit, width=86):
+            if widgets.button(f"{name}###page {name}", highlighted=lit, width=86):
                 self.page = name
                 settings.dock_open = True
             imgui.same_line(0, 4)

@@ -147,7 +147,7 @@ class FileCommands:
     def open(self, path: Path) -> None:
         """Open or import a file, and tell the player if it cannot be read."""
         if error_message := self._read(path):
-            self._dialogs.tell("That file cannot be opened", error_message)
+            self._dialogs.alert("That file cannot be opened", error_message)
 
     def _read(self, path: Path) -> str | None:
         """Open or import a file. Returns an error message if that fails."""
@@ -217,10 +217,10 @@ class FileCommands:
             try:
                 progress = next(steps, None)
             except OSError as error:
-                self._dialogs.tell("The GIF was not saved", f"{path}: {error.strerror or error}")
+                self._dialogs.alert("The GIF was not saved", f"{path}: {error.strerror or error}")
                 return True
             except PlannerFailed as error:
-                self._dialogs.tell("The GIF was not saved", str(error))
+                self._dialogs.alert("The GIF was not saved", str(error))
                 return True
             if progress is None:
                 self._dialogs.notify(f"Saved {path}", seconds=6)

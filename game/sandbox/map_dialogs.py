@@ -27,7 +27,7 @@ def _form(
         if error_message:
             widgets.paragraph(widgets.literal(error_message), palette.BAD)
         imgui.dummy((0, 4))
-        confirmed = widgets.button(confirm_label, lit=True, width=110) or entered()
+        confirmed = widgets.button(confirm_label, highlighted=True, width=110) or entered()
         imgui.same_line()
         if widgets.button("Cancel", width=110):
             return True
@@ -74,7 +74,7 @@ def ask_layers(dialogs: Dialogs, file_name: str, layers: Sequence[str], accept: 
             widgets.label(widgets.shortened(widgets.literal(layer), 170), palette.TEXT)
             for column, role in enumerate(("Open", "Wall", "Solid")):
                 imgui.same_line(200 + 80 * column)
-                if widgets.button(f"{role}###{role} {index}", lit=roles[layer] == role, width=76):
+                if widgets.button(f"{role}###{role} {index}", highlighted=roles[layer] == role, width=76):
                     roles[layer] = role
         widgets.paragraph("Units can break a wall, but not what is solid.", palette.TEXT_DIM)
 

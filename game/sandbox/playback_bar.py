@@ -81,7 +81,7 @@ class PlaybackBar:
             (icons.STEP, "step", "One tick on (Right)", lambda: session.step(1)),
             (icons.NEXT_EVENT, "next event", "Next event (Shift+Right)", lambda: session.jump_to_event(1)),
         ):
-            if widgets.icon_button(icon, name, tip, lit=name == "play"):
+            if widgets.icon_button(icon, name, tip, highlighted=name == "play"):
                 action()
             imgui.same_line(0, 4)
 

@@ -12,7 +12,7 @@ from engine.battle import Match
 from engine.scenario.atomic_write import replacing
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from game.render.camera import Box, Camera
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 from game.render.scene import Scene
 from game.sandbox import messages
 from game.ui.theme import BOLD_FONT
@@ -36,7 +36,7 @@ class Recording:
 
     def __init__(
         self,
-        stage: Stage,
+        stage: RenderContext,
         scenario: Scenario,
         planners: Sequence[str],
         width_px: int = 1000,

@@ -65,7 +65,7 @@ class Recovery:
         self.failure = ""
         """Why the last copy could not be written, or empty if it was."""
 
-    def left_behind(self) -> list[Path]:
+    def orphaned_copies(self) -> list[Path]:
         """Return the copies that other runs have left, newest first."""
         times = {}
         with contextlib.suppress(OSError):

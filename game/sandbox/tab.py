@@ -269,7 +269,7 @@ class Sandbox:
             )
         if not session.playing and session.timeline.tick == 0:
             return "Paused. Press Space to start the battle."
-        if not self._host.settings.hint_seen and self._host.attended:
+        if not self._host.settings.hint_seen and self._host.interactive:
             return "Two planners, one map. Click the grass to drop a unit into both, or press D to see them think."
         return ""
 
@@ -295,7 +295,7 @@ class Sandbox:
             session.advance(seconds)
         planning_seconds = session.timeline.planning_seconds - before
         if session.failure:
-            host.dialogs.tell("A planner failed", session.failure)
+            host.dialogs.alert("A planner failed", session.failure)
             session.failure = ""
         self._autosave.update()
         return planning_seconds
@@ -316,7 +316,7 @@ class Sandbox:
         blend = session.blend
         for panel in self.panels:
             panel.fill(min(seconds, _MAX_EFFECT_STEP_SECONDS), blend, preview)
-            if sounds := panel.scene.decoration.sounds:
+            if sounds := panel.scene.effects.sounds:
                 host.audio.play(sounds)
 
     def _update_trackers(self, seconds: float) -> None:

@@ -75,7 +75,7 @@ def _options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
         imgui.dummy((8, 0))
         for shape, icon in toolbox.SHAPES.items():
             imgui.same_line(0, 4)
-            if widgets.icon_button(icon, shape, shape, lit=shape == tools.shape):
+            if widgets.icon_button(icon, shape, shape, highlighted=shape == tools.shape):
                 tools.shape = shape
         imgui.same_line()
 

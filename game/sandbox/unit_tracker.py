@@ -13,7 +13,7 @@ from engine.sim.events import Event
 from engine.sim.unit_table import DEAD, WALKING
 from game.render.heat import HeatMap
 from game.render.kernels.marks import Marks, new_marks
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 from game.sandbox import messages
 from game.sandbox.schedule import Schedule
 
@@ -27,7 +27,7 @@ _CELLS_EXPLAINED_PER_SECOND = 50_000
 class UnitTracker:
     """Holds the latest explanation of the followed unit, in the forms that the panel and the cards show."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RenderContext) -> None:
         self.heat = HeatMap(stage)
         self.hovered: Candidate | None = None
         self._waited_seconds = 0.0

@@ -5,12 +5,21 @@ import math
 from engine.crowd.bodies import BEHAVIOUR_COUNT
 from engine.crowd.chokepoints import SLOTS
 from engine.crowd.wall_collision import centre_of, length_of
-from engine.crowd.waypoints import upcoming
+from engine.crowd.waypoints import waypoint_ahead
 from engine.grid.spatial_hash import bin_at
 from engine.kernels import NONE, Bundle, Ints, Longs, helper, inlined, kernel
 from engine.siege.state import BRIDGES, COMMANDER, TICK_S, SiegeState
-from game.render.kernels.figures import ABSENT, FALLEN, FEET_BELOW_CELLS, HOPPING, STANDING, STRIKING, Figures, place_of
-from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, put, put_line, with_alpha
+from game.render.kernels.figures import (
+    ABSENT,
+    FALLEN,
+    FEET_BELOW_CELLS,
+    HOPPING,
+    STANDING,
+    STRIKING,
+    Figures,
+    interpolated_position,
+)
+from game.render.kernels.sprite_buffer import UNTINTED, Art, SpriteBuffer, View, put, put_line, with_alpha
 
 PATHS, FORCES, STATES, RESERVATIONS, HASH = (1 << bit for bit in (0, 2, 3, 4, 6))
 """The bits of the overlays that are drawn here; overlay 1 has the lowest."""
@@ -82,7 +91,7 @@ def dress(figures: Figures, siege: SiegeState, kit: Kit, frames: Ints) -> None:
 
 
 @inlined
-def _put_ring(sheet: Sheet, art: Art, x: float, y: float, size: float, tint: int) -> None:
+def _put_ring(sheet: SpriteBuffer, art: Art, x: float, y: float, size: float, tint: int) -> None:
     put(sheet, art.ring, x, y + FEET_BELOW_CELLS, size, 0.64 * size, tint, 0.0)
 
 
@@ -96,19 +105,21 @@ def _is_sampled(siege: SiegeState, body: int, most: int) -> bool:
 
 
 @helper
-def _put_path(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, body: int, start: tuple[float, float]) -> None:
+def _put_path(
+    sheet: SpriteBuffer, art: Art, kit: Kit, siege: SiegeState, body: int, start: tuple[float, float]
+) -> None:
     bodies = siege.bodies
     graph = siege.world.site.graph
     x, y = start
     leads = body == COMMANDER
-    if upcoming(bodies, body, 0) == NONE:
+    if waypoint_ahead(bodies, body, 0) == NONE:
         return
     for cell in siege.path_requests.raw[body, : siege.path_requests.raw_count[body]]:
         at_x, at_y = centre_of(graph, cell)
         size = 0.8 if leads else 0.3
         put(sheet, art.solid, at_x, at_y, size, size, with_alpha(kit.raw, 0.55 if leads else 0.8), 0.0)
-    for ahead in range(1 if bodies.via[body] != NONE else bodies.way_room):
-        cell = bodies.via[body] if bodies.via[body] != NONE else upcoming(bodies, body, ahead)
+    for ahead in range(1 if bodies.override_cell[body] != NONE else bodies.waypoint_room):
+        cell = bodies.override_cell[body] if bodies.override_cell[body] != NONE else waypoint_ahead(bodies, body, ahead)
         if cell == NONE:
             break
         to_x, to_y = centre_of(graph, cell)
@@ -118,7 +129,7 @@ def _put_path(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, body: int, st
 
 
 @helper
-def _put_bins(sheet: Sheet, art: Art, siege: SiegeState) -> None:
+def _put_bins(sheet: SpriteBuffer, art: Art, siege: SiegeState) -> None:
     bins = siege.bodies.bins
     graph = siege.world.site.graph
     side = bins.side
@@ -149,7 +160,7 @@ def _gate_box(siege: SiegeState, gate: int) -> tuple[float, float, float, float]
 
 
 @helper
-def _put_slots(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, gate: int) -> None:
+def _put_slots(sheet: SpriteBuffer, art: Art, kit: Kit, siege: SiegeState, gate: int) -> None:
     """The next few seconds of a chokepoint's table, with now on the left."""
     gates = siege.gates
     x, y, _, height = _gate_box(siege, gate)
@@ -163,7 +174,9 @@ def _put_slots(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, gate: int) -
 
 
 @kernel
-def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, siege: SiegeState, kit: Kit, shown: int) -> None:
+def put_under(
+    sheet: SpriteBuffer, art: Art, view: View, figures: Figures, siege: SiegeState, kit: Kit, shown: int
+) -> None:
     """What lies on the ground: the Commander's ring and flag, and most of the overlays."""
     bodies = siege.bodies
     gates = siege.gates
@@ -174,7 +187,7 @@ def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, siege: Siege
         x, y, width, height = _gate_box(siege, gate)
         put(sheet, art.solid, x, y, width, height, with_alpha(kit.booked, 0.75), 0.0)
     for body in range(bodies.count if shown & (PATHS | RESERVATIONS) else 0):
-        x, y = place_of(figures, view, body)
+        x, y = interpolated_position(figures, view, body)
         if shown & PATHS and _is_sampled(siege, body, _MOST_PATHS):
             _put_path(sheet, art, kit, siege, body, (x, y))
         if shown & PATHS and bodies.active[body] and bodies.time_s - bodies.replanned_at_s[body] < 1.2:
@@ -187,15 +200,15 @@ def put_under(sheet: Sheet, art: Art, view: View, figures: Figures, siege: Siege
                 put_line(sheet, art, x, y, to_x, to_y, 0.06, with_alpha(kit.booked, 0.6))
     leader = COMMANDER
     if bodies.active[leader]:
-        x, y = place_of(figures, view, leader)
+        x, y = interpolated_position(figures, view, leader)
         _put_ring(sheet, art, x, y, 1.9, kit.royal)
-        if siege.path_requests.goal[leader] != NONE and bodies.way_end[leader] > bodies.way_at[leader]:
-            x, y = centre_of(graph, bodies.way[bodies.way_end[leader] - 1])
+        if siege.path_requests.goal[leader] != NONE and bodies.waypoint_end[leader] > bodies.waypoint_at[leader]:
+            x, y = centre_of(graph, bodies.way[bodies.waypoint_end[leader] - 1])
             put(sheet, kit.flag, x + 0.05, y - 0.35, 1.4, 1.4, UNTINTED, 0.0)
 
 
 @helper
-def _put_forces(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, body: int, x: float, y: float) -> None:
+def _put_forces(sheet: SpriteBuffer, art: Art, kit: Kit, siege: SiegeState, body: int, x: float, y: float) -> None:
     bodies = siege.bodies
     for behaviour in range(BEHAVIOUR_COUNT):
         dx, dy = bodies.force_x[body, behaviour], bodies.force_y[body, behaviour]
@@ -208,21 +221,23 @@ def _put_forces(sheet: Sheet, art: Art, kit: Kit, siege: SiegeState, body: int, 
 
 
 @kernel
-def put_over(sheet: Sheet, art: Art, view: View, figures: Figures, siege: SiegeState, kit: Kit, shown: int) -> None:
+def put_over(
+    sheet: SpriteBuffer, art: Art, view: View, figures: Figures, siege: SiegeState, kit: Kit, shown: int
+) -> None:
     """What is in the air: arrows, forces, states and the tables of slots."""
     bodies = siege.bodies
     fighters = siege.fighters
     for ally in range(COMMANDER + 1, siege.first_attacker if siege.world.outcome == 0 else 0):
         if bodies.active[ally] and fighters.striking[ally] and fighters.foe[ally] != NONE:
-            x, y = place_of(figures, view, ally)
-            to_x, to_y = place_of(figures, view, fighters.foe[ally])
+            x, y = interpolated_position(figures, view, ally)
+            to_x, to_y = interpolated_position(figures, view, fighters.foe[ally])
             along = (view.seconds * _ARROWS_PER_SECOND + ally * 0.381) % 1
             dx, dy = to_x - x, to_y - y
             lift = 0.3 + 2.4 * along * (1 - along)
             climb = 2.4 * (1 - 2 * along)
             put(sheet, kit.arrow, x + dx * along, y + dy * along - lift, 0.9, 0.9, UNTINTED, math.atan2(dy - climb, dx))
     for body in range(bodies.count if shown & (FORCES | STATES) else 0):
-        x, y = place_of(figures, view, body)
+        x, y = interpolated_position(figures, view, body)
         if shown & FORCES and _is_sampled(siege, body, _MOST_FORCES):
             _put_forces(sheet, art, kit, siege, body, x, y)
         if shown & STATES and bodies.active[body] and body != COMMANDER:

@@ -92,7 +92,7 @@ class Hud:
             width = 190 if roomy else 124
             imgui.set_cursor_screen_pos((box.right - width, top))
             words = f"{icons.PLAY}  Start wave{' (Space)' * roomy}###start wave"
-            if widgets.button(words, f"{messages.coming(game)} (Space)", lit=True, width=width):
+            if widgets.button(words, f"{messages.coming(game)} (Space)", highlighted=True, width=width):
                 session.start_wave()
             coming = f"Next: {messages.coming(game)}"
             if box.width >= _ONE_ROW - 130:

@@ -14,7 +14,7 @@ from engine.siege.fight import Fight
 from engine.siege.state import COMMANDER
 from engine.siege.transitions import Ally, Enemy
 from game.render.atlas import Atlas
-from game.render.lines import inked_path, segments
+from game.render.lines import outlined_path, segments
 from game.render.sprites import Sprites, sprites, tint
 from game.siege.drawing import Kit
 
@@ -193,6 +193,6 @@ def route_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
         stops = (
             np.array([(siege.bodies.x[body] - 0.5, siege.bodies.y[body] - 0.5), *fight.path_service.ahead[body]]) + 0.5
         )
-        parts += inked_path(atlas, stops[:2], 0.12, tint(_SMOOTH))
+        parts += outlined_path(atlas, stops[:2], 0.12, tint(_SMOOTH))
         parts.append(segments(atlas, stops[1:-1], stops[2:], 0.12, tint(_RAW)))
     return parts

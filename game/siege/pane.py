@@ -13,13 +13,13 @@ from engine.sim.world import World
 from game.render.art import art_of
 from game.render.camera import Box, Camera
 from game.render.heat import DangerMap
-from game.render.kernels.figures import Figures, new_depths, new_figures
-from game.render.kernels.sprite_buffer import new_sheet
+from game.render.kernels.figures import Figures, new_depth_sorter, new_figures
+from game.render.kernels.sprite_buffer import new_sprite_buffer
 from game.render.lines import dashed_circle, segments
-from game.render.render_context import Stage
+from game.render.render_context import RenderContext
 from game.render.scene import Scene
 from game.render.sprites import Sprites, sprites, tint
-from game.render.units import Cast
+from game.render.units import UnitRenderer
 from game.siege import overlays
 from game.siege.builder import Builder
 from game.siege.drawing import Kit, dress, put_over, put_under
@@ -30,7 +30,7 @@ _STEER_AGAIN_CELLS = 1.5
 """While the button is held, the Commander is sent again when the pointer has moved this far."""
 
 
-class _FieldCast(Cast):
+class _SiegeUnitRenderer(UnitRenderer):
     """Takes every figure from the field, where units stand exactly where they are drawn."""
 
     def __init__(self, session: Session, kit: Kit) -> None:
@@ -43,14 +43,14 @@ class _FieldCast(Cast):
         siege = self._session.fight.siege
         if (bodies := len(siege.bodies.x)) > len(self.figures.x):
             self.figures = new_figures(0, np.zeros(bodies), 0)
-            self._depths = new_depths(bodies)
+            self._sorter = new_depth_sorter(bodies)
         if self._dressed != (moment := (self._session.jumps, siege.world.tick)):
             self._dressed = moment
             dress(self.figures, siege, self._kit, frames)
 
 
 class Pane:
-    def __init__(self, stage: Stage, session: Session, builder: Builder) -> None:
+    def __init__(self, stage: RenderContext, session: Session, builder: Builder) -> None:
         self._stage = stage
         self._session = session
         self._builder = builder
@@ -59,10 +59,10 @@ class Pane:
         self.box = Box(0, 0, 1, 1)
         self._kit = overlays.new_kit(stage.atlas.frame)
         self._art = art_of(stage.atlas)
-        self.scene.cast = _FieldCast(session, self._kit)
+        self.scene.units = _SiegeUnitRenderer(session, self._kit)
         self._danger = DangerMap(stage)
-        self._under = new_sheet()
-        self._over = new_sheet()
+        self._under = new_sprite_buffer()
+        self._over = new_sprite_buffer()
         self.shown = 0
         """A bit for each overlay that is on."""
         self._fight: Fight | None = None
@@ -121,9 +121,9 @@ class Pane:
         scene.update(fight.world, self._scenario, self.camera, blend, seconds, session.jumps)
         if self._still_of != (still_of := (fight, fight.world.site.version, building, self.shown & overlays.CLUSTERS)):
             self._still_of, self._still = still_of, self._still_sprites(building)
-        moment = (self._art, scene.view, scene.cast.figures, fight.siege, self._kit, self.shown)
-        under = [*self._still, self._under.written(put_under, *moment)]
-        over = [self._over.written(put_over, *moment)]
+        moment = (self._art, scene.view, scene.units.figures, fight.siege, self._kit, self.shown)
+        under = [*self._still, self._under.collect(put_under, *moment)]
+        over = [self._over.collect(put_over, *moment)]
         if self.shown & overlays.CLUSTERS:
             under += overlays.route_sprites(atlas, fight)
         if building:

@@ -31,7 +31,7 @@ class Play:
         self._host = host
         pictures = Pictures(host.stage.ctx)
         notify = host.dialogs.notify
-        keeping = SiegeSaves(data_folder() if host.attended else None)
+        keeping = SiegeSaves(data_folder() if host.interactive else None)
         self.session = session = Session(keeping, new_campaign(river_map(), "easy", fresh_seed()), notify)
         self.builder = Builder(session, lambda: host.audio.play(["hit"]))
         self.pane = Pane(host.stage, session, self.builder)
@@ -94,7 +94,7 @@ class Play:
         session = self.session
         below = ROW_HEIGHT * rows_below(box.width)
         if session.keeping.troubles:
-            self._host.dialogs.tell("Siege's saved files", "\n\n".join(session.keeping.troubles))
+            self._host.dialogs.alert("Siege's saved files", "\n\n".join(session.keeping.troubles))
             session.keeping.troubles.clear()
         if session.phase is Phase.START:
             self.pane.interface(box, live=False)
@@ -118,7 +118,7 @@ class Play:
     def fill(self, seconds: float) -> None:
         session = self.session
         self.pane.fill(0.0 if session.paused else min(seconds, 0.05))
-        sounds = self.pane.scene.decoration.sounds - {"victory"}  # That is the attacker's cheer.
+        sounds = self.pane.scene.effects.sounds - {"victory"}  # That is the attacker's cheer.
         if session.fight.verdict == "held" and self._cheered != session.jumps:
             self._cheered = session.jumps
             sounds = {"victory"}
@@ -133,7 +133,7 @@ class Play:
         if self._playing:
             self._host.dialogs.notify("Leave this game first (Esc), and drop the map on the start screen.")
         elif complaint := self.screens.open_map(path):
-            self._host.dialogs.tell("This map will not do", complaint)
+            self._host.dialogs.alert("This map will not do", complaint)
 
     def before_quitting(self, go_on: Callable[[], None]) -> None:
         go_on()

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from assets_code import defenders, palette, units
 from engine.scenario import Scenario, ScenarioError, load
-from engine.scenario.errors import naming
+from engine.scenario.errors import errors_prefixed_with
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege import rules
 from engine.siege.campaign import Campaign, new_campaign
@@ -83,7 +83,7 @@ class Screens:
         """Returns what is wrong with the file, if anything."""
         try:
             scenario = load(path)
-            with naming(str(path)):
+            with errors_prefixed_with(str(path)):
                 self._own = adopt(scenario)
         except ScenarioError as error:
             return str(error)
@@ -131,7 +131,7 @@ class Screens:
         _row("Level")
         for level in rules.LEVELS:
             self.level = (
-                level if widgets.button(level.capitalize(), lit=level == self.level, width=each) else self.level
+                level if widgets.button(level.capitalize(), highlighted=level == self.level, width=each) else self.level
             )
             imgui.same_line()
         imgui.new_line()
@@ -171,7 +171,7 @@ class Screens:
             if widgets.button(words, widgets.literal(f"{saved.land.name}, seed {saved.seed}"), True, width) or pressed:
                 session.begin(saved)
                 return
-        if widgets.button("New game", lit=not saved, width=width * 0.65) or pressed:
+        if widgets.button("New game", highlighted=not saved, width=width * 0.65) or pressed:
             self._begin(session.game)
         imgui.same_line()
         if widgets.button("How to play", "H", width=width * 0.35 - 6):
@@ -220,7 +220,7 @@ class Screens:
                 imgui.same_line(width + 22 - imgui.calc_text_size(value).x)
                 widgets.text(value)
             imgui.separator()
-            if widgets.button("Play this seed again", lit=True, width=width / 2 - 3):
+            if widgets.button("Play this seed again", highlighted=True, width=width / 2 - 3):
                 session.begin(self._again())
             imgui.same_line()
             if widgets.button("Another game", width=width / 2 - 3):
@@ -236,4 +236,4 @@ class Screens:
         imgui.separator()
         list_shortcuts(self.shortcuts)
         again = imgui.is_key_pressed(imgui.Key.h, False) and not imgui.is_window_appearing()
-        return widgets.button("Close", lit=True, width=110) or again
+        return widgets.button("Close", highlighted=True, width=110) or again

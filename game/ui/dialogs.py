@@ -54,7 +54,7 @@ class Dialogs:
             widgets.paragraph(widgets.literal(message))
             imgui.dummy((0, 4))
             for index, (answer, action) in enumerate(answers.items()):
-                if widgets.button(answer, lit=index == 0, width=110) or (index == 0 and entered()):
+                if widgets.button(answer, highlighted=index == 0, width=110) or (index == 0 and entered()):
                     if action:
                         action()
                     return True
@@ -63,7 +63,7 @@ class Dialogs:
 
         self.open(title, body, escapable=escapable)
 
-    def tell(self, title: str, message: str) -> None:
+    def alert(self, title: str, message: str) -> None:
         """Show a message with an OK button."""
         self.ask(title, message, {"OK": None})
 

@@ -80,7 +80,7 @@ class FilePicker:
         if self._error_message:
             widgets.paragraph(widgets.literal(self._error_message), palette.BAD)
         has_name = bool(self._name.strip())
-        if widgets.button(self._confirm_label(), lit=True, width=110, enabled=has_name) or entered():
+        if widgets.button(self._confirm_label(), highlighted=True, width=110, enabled=has_name) or entered():
             confirmed = True
         imgui.same_line()
         if widgets.button("Cancel", width=110):

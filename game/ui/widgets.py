@@ -141,9 +141,9 @@ def _button_size(width: float) -> imgui.ImVec2:
     return imgui.ImVec2(width, CONTROL_HEIGHT)
 
 
-def button(caption: str, tip: str = "", lit: bool = False, width: float = 0, enabled: bool = True) -> bool:
-    """Show a button and return whether it was pressed. `lit` highlights a chosen option or a dialog's main answer."""
-    if lit:
+def button(caption: str, tip: str = "", highlighted: bool = False, width: float = 0, enabled: bool = True) -> bool:
+    """Show a button and return whether it was pressed. `highlighted` highlights a chosen option or a dialog's main answer."""
+    if highlighted:
         for part, colour in _HIGHLIGHT_COLOURS:
             imgui.push_style_color(part, colour)
     if not enabled:
@@ -151,29 +151,29 @@ def button(caption: str, tip: str = "", lit: bool = False, width: float = 0, ena
     pressed = imgui.button(caption, _button_size(width))
     if not enabled:
         imgui.end_disabled()
-    if lit:
+    if highlighted:
         imgui.pop_style_color(len(_HIGHLIGHT_COLOURS))
     if imgui.is_item_hovered(_HOVERED_FOR_TOOLTIP):
         tooltip(tip)
     return pressed
 
 
-def icon_button(icon: str, name: str, tip: str, lit: bool = False, enabled: bool = True) -> bool:
+def icon_button(icon: str, name: str, tip: str, highlighted: bool = False, enabled: bool = True) -> bool:
     """Show a small button with only an icon. `name` is its ImGui id."""
     imgui.push_style_var_x(_FRAME_PADDING, 0.0)
-    pressed = button(f"{icon}###{name}", tip, lit, ICON_WIDTH, enabled)
+    pressed = button(f"{icon}###{name}", tip, highlighted, ICON_WIDTH, enabled)
     imgui.pop_style_var()
     return pressed
 
 
-def picture_button(picture: imgui.ImTextureRef, name: str, tip: str, lit: bool, caption: str = "") -> bool:
+def picture_button(picture: imgui.ImTextureRef, name: str, tip: str, highlighted: bool, caption: str = "") -> bool:
     """Show a button with a picture, and with a caption after it if one is given."""
     x, y = cursor()
     if caption:
         room_for_picture = " " * 8
-        pressed = button(f"{room_for_picture}{caption}###{name}", tip, lit)
+        pressed = button(f"{room_for_picture}{caption}###{name}", tip, highlighted)
     else:
-        pressed = button(f"###{name}", tip, lit, ICON_WIDTH + 2)
+        pressed = button(f"###{name}", tip, highlighted, ICON_WIDTH + 2)
     imgui.get_window_draw_list().add_image(picture, (x + 5, y + 2), (x + 31, y + 28))
     return pressed
 

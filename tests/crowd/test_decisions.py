@@ -3,7 +3,7 @@ import enum
 import numpy as np
 import pytest
 
-from engine.crowd.decisions.state_machine import new_state_machine, stepper
+from engine.crowd.decisions.state_machine import make_step_function, new_state_machine
 from engine.crowd.decisions.weighted_choice import (
     ATTACK,
     FLANK,
@@ -28,7 +28,7 @@ def test_a_unit_leaves_and_enters_only_by_the_table():
         new_state_machine(TABLE, 2),
         iter([Touch.KICK, NONE, Touch.PRESS, Touch.KICK, Touch.PRESS]),
     )
-    step = stepper(
+    step = make_step_function(
         lambda _game, _unit, state: calls.append(f"enter {Lamp(state).name}"),
         lambda _game, _unit, _state: next(signals),
         lambda _game, _unit, state: calls.append(f"leave {Lamp(state).name}"),

@@ -131,7 +131,7 @@ def test_a_running_copy_keeps_its_work_to_itself(start, home):
     player.tab.close()
     other.close(load("maze"))
     assert sorted(copy.name for copy in _copies(home)) == sorted([load("maze").name, load("l-corner").name])
-    assert len(Recovery().left_behind()) == 2
+    assert len(Recovery().orphaned_copies()) == 2
 
 
 def test_a_damaged_copy_does_not_hide_an_older_one(start, home):

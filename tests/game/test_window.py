@@ -21,7 +21,7 @@ def test_it_plays_to_a_banner_and_decoration_and_debug_change_no_hash(start):
         while alone.tick < battle.tick:
             alone.step()
         assert battle.result() == alone.result()
-    assert len(player.tab.panels[0].scene.decoration.rubble) > 0
+    assert len(player.tab.panels[0].scene.effects.rubble) > 0
     assert " wins by " in messages.result_banner(player.session.battles)
     player.drag(player.cell(8, 12))
     assert [(wave.x, wave.y, wave.time) for wave in player.session.scenario.deployments[3:]] == [(8, 12, 0)]

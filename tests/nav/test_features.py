@@ -11,12 +11,12 @@ from tests.nav.truth import INF, LAYOUTS, around, check_walk, costs_to, edges, l
 
 @pytest.mark.parametrize("name", LAYOUTS)
 @pytest.mark.parametrize("directed", [False, True])
-def test_every_layout_matches_scipy_through_edits(name, directed):
+def test_every_layout_matches_scipy_through_edits(name, has_step_factors):
     (rng, cost, hp), layout = random_map(len(name), walls=0.1), Layout(name)
-    factors = rng.choice([1, 1, 0.5, 4, INF], (*cost.shape, len(layout.directions))) if directed else None
+    factors = rng.choice([1, 1, 0.5, 4, INF], (*cost.shape, len(layout.directions))) if has_step_factors else None
 
     def factor(a, b):
-        return factors[a[1], a[0], layout.neighbours(a).tolist().index(list(b))] if directed else 1
+        return factors[a[1], a[0], layout.neighbours(a).tolist().index(list(b))] if has_step_factors else 1
 
     grid, goals = NavGrid(cost, hp, layout=name, step_factors=factors), some_cells(rng, (cost < INF) & (hp == 0), 2)
     field = grid.flow_field(goals, dps=50)

@@ -14,10 +14,10 @@ from engine.scenario import editing
 from game.render.kernels.figures import FALLEN, new_figures
 from game.render.kernels.marks import new_marks, put_marks
 from game.render.kernels.site import BuildingSprites, put_ranges, put_shots, turn_barrels
-from game.render.kernels.sprite_buffer import Art, View, damage_stage, new_sheet
+from game.render.kernels.sprite_buffer import Art, View, damage_stage, new_sprite_buffer
 from game.render.particles import Particles
 from game.render.rubble import MAX_RUBBLE_PIECES, Rubble
-from game.render.units import Cast, StackFinder
+from game.render.units import StackFinder, UnitRenderer
 
 X, Y, WIDTH, HEIGHT, ANGLE, FRAME = range(6)
 SOLID, STROKE, SHADOW, SKULL, GRAVE, FLASH, CROSS, RING, UNIT = range(1, 10)
@@ -40,7 +40,7 @@ def under_fire(seconds):
     """A fast unit has 60 hit points, and dies after two seconds in range of the cannon centred on (21, 11)."""
     scenario = editing.place_building(editing.blank(40, 30), "cannon", 20, 10)
     battle = Battle(editing.deploy(scenario, "fast", 20, 15), "classic")
-    cast = Cast()
+    cast = UnitRenderer()
     for _ in range(round(30 * seconds)):
         battle.step()
     cast.fill(battle.world, ints(3, UNIT))
@@ -49,7 +49,7 @@ def under_fire(seconds):
 
 def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
     x, y = np.random.default_rng(1).uniform(0, 60, (2, 900))
-    cast = Cast()
+    cast = UnitRenderer()
     cast.fill(None, ints(0), new_figures(UNIT, x, y, last_x=x - 2))
     rows = cast.body_sprites(ART, view(blend=0.25))
     seen = (x >= 1.5) & (x <= 41.5) & (y <= 30)
@@ -59,7 +59,7 @@ def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
 
 
 def test_from_afar_a_stack_is_a_small_crowd_and_loners_stand_where_they_are():
-    cast = Cast()
+    cast = UnitRenderer()
     loners = np.arange(10) * 3.0
     cast.fill(None, ints(0), new_figures(UNIT, [*loners, *[20] * 5000], [2] * 10 + [20] * 5000))
     rows = cast.body_sprites(ART, view(zoom=2.0))
@@ -96,15 +96,15 @@ def test_a_barrel_swings_to_its_unit_and_flashes_at_the_muzzle():
     turn_barrels(view(), world, building_sprites, cast.figures, 1.0)
     bearing = math.atan2(world.troops.y[0] - 11, world.troops.x[0] - 21)
     assert building_sprites.bearing[0] == pytest.approx(bearing)
-    [flash] = of(new_sheet().written(put_shots, ART, view(seconds=0.82), world, building_sprites, cast.figures), FLASH)[
-        -1:
-    ]
+    [flash] = of(
+        new_sprite_buffer().written(put_shots, ART, view(seconds=0.82), world, building_sprites, cast.figures), FLASH
+    )[-1:]
     assert math.hypot(flash[X] - 21, flash[Y] - 11) > 0.9
     assert math.atan2(flash[Y] - 11, flash[X] - 21) == pytest.approx(bearing, abs=1e-4)
 
 
 def test_a_range_ring_lies_at_the_range():
-    rows = new_sheet(1).written(put_ranges, ART, view(), under_fire(0)[0].world.site)
+    rows = new_sprite_buffer(1).written(put_ranges, ART, view(), under_fire(0)[0].world.site)
     assert len(rows) == 70
     assert np.hypot(rows[:, X] - 21, rows[:, Y] - 11) == pytest.approx(7, abs=1e-4)
 
@@ -112,7 +112,7 @@ def test_a_range_ring_lies_at_the_range():
 def test_a_route_crosses_only_the_walls_that_stand():
     world = Battle(editing.paint(editing.blank(8, 3), [(2, 1)], "2")).world
     marks = new_marks([(x, 1) for x in range(6)], [(2, 1), (4, 1)])
-    rows = new_sheet().written(put_marks, ART, view(), world, Cast().figures, marks)
+    rows = new_sprite_buffer().written(put_marks, ART, view(), world, UnitRenderer().figures, marks)
     assert of(rows, CROSS)[:, :2].tolist() == [[2.5, 1.5]]
     assert {1, 2, 3, 4, 5} <= set(of(rows, STROKE)[:, X].tolist())
 

@@ -64,7 +64,7 @@ def has_transition(machine: StateMachine, unit: int, signal: int) -> bool:
     return signal != NONE and machine.table[machine.state[unit], signal] != NONE
 
 
-def stepper(
+def make_step_function(
     enter: Callable[[_Game, int, int], None],
     update: Callable[[_Game, int, int], int],
     leave: Callable[[_Game, int, int], None],

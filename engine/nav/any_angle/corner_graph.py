@@ -112,7 +112,7 @@ class CornerGraph:
         ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
         if not self._regions.may_connect(*ends):
             return None
-        count = _search(map_state.board, visibility, *ends)
+        count = _search(map_state.search_graph, visibility, *ends)
         if not count:
             return None
         points = np.stack(xy_of(map_state.graph, visibility.nodes.chain[:count]), axis=-1)
@@ -121,7 +121,7 @@ class CornerGraph:
     def _synced(self) -> _VisibilityGraph:
         map_state = self._map
         log = self._map.walking_edits
-        if map_state.directed:
+        if map_state.has_step_factors:
             raise ValueError("the corner graph cannot honour step factors; use find_path and smooth")
         if self._version != log.version:
             edited = log.since(self._version)
@@ -212,9 +212,9 @@ def _relax(graph: Graph, nodes: NodeSearch, node: int, other: int, goal: int) ->
 
 
 @kernel
-def _search(board: SearchGraph, visibility: _VisibilityGraph, start: int, goal: int) -> int:
+def _search(search_graph: SearchGraph, visibility: _VisibilityGraph, start: int, goal: int) -> int:
     """Write the path into `visibility.nodes.chain`, and return how many cells it has."""
-    graph = board.graph
+    graph = search_graph.graph
     nodes = visibility.nodes
     view = visibility.view
     restart(nodes)
@@ -225,7 +225,7 @@ def _search(board: SearchGraph, visibility: _VisibilityGraph, start: int, goal: 
             return 0
         if node == goal:
             return chain_to(nodes, goal)
-        if line_cost(board, node, goal) < math.inf:
+        if line_cost(search_graph, node, goal) < math.inf:
             _relax(graph, nodes, node, goal, goal)
         elif node == start:
             find_visible_corners(graph, view, start)

@@ -9,23 +9,23 @@ from engine.nav.maps.search_graph import SearchGraph, step_factor
 
 
 @inlined
-def is_clear(board: SearchGraph, cell: int) -> bool:
+def is_clear(search_graph: SearchGraph, cell: int) -> bool:
     """Whether a line may cross a cell. Step factors apply only to grid steps, so a cell that has any blocks lines."""
-    if len(board.factors):
-        for k in range(board.lattice.directions):
-            if step_factor(board, cell, k) != 1:
+    if len(search_graph.factors):
+        for k in range(search_graph.lattice.directions):
+            if step_factor(search_graph, cell, k) != 1:
                 return False
-    return board.graph.access[cell] == PASSABLE
+    return search_graph.graph.access[cell] == PASSABLE
 
 
 @helper
-def line_cost(board: SearchGraph, start: int, end: int) -> float:
+def line_cost(search_graph: SearchGraph, start: int, end: int) -> float:
     """The cost of walking straight between two cells' centres, or inf if the line is blocked.
 
     Each cell is charged for the length of line inside it. A grid step pays for the cell that it enters, so the part
     in the first cell is charged at the last cell's cost. A line along the grid then costs the same as its steps.
     """
-    graph = board.graph
+    graph = search_graph.graph
     x, y = xy_of(graph, start)
     end_x, end_y = xy_of(graph, end)
     span_x = abs(end_x - x)
@@ -40,12 +40,14 @@ def line_cost(board: SearchGraph, start: int, end: int) -> float:
     cell = start
     tick = 0
     cost = 0.0
-    while is_clear(board, cell):
+    while is_clear(search_graph, cell):
         if cell == end:
             return (cost + (total_ticks - tick) * graph.cost[end]) / total_ticks * math.hypot(span_x, span_y)
         exit_tick = min(next_column, next_row)
         cost += (exit_tick - tick) * graph.cost[end if cell == start else cell]
-        if next_column == next_row and not (is_clear(board, cell + step_x) and is_clear(board, cell + step_y)):
+        if next_column == next_row and not (
+            is_clear(search_graph, cell + step_x) and is_clear(search_graph, cell + step_y)
+        ):
             break
         if next_column == exit_tick:
             cell += step_x
@@ -58,12 +60,12 @@ def line_cost(board: SearchGraph, start: int, end: int) -> float:
 
 
 @helper
-def box_is_clear(board: SearchGraph, corner: int, opposite: int) -> bool:
-    x, y = xy_of(board.graph, corner)
-    other_x, other_y = xy_of(board.graph, opposite)
+def box_is_clear(search_graph: SearchGraph, corner: int, opposite: int) -> bool:
+    x, y = xy_of(search_graph.graph, corner)
+    other_x, other_y = xy_of(search_graph.graph, opposite)
     for row in range(min(y, other_y), max(y, other_y) + 1):
         for column in range(min(x, other_x), max(x, other_x) + 1):
-            if not is_clear(board, cell_at(board.graph, column, row)):
+            if not is_clear(search_graph, cell_at(search_graph.graph, column, row)):
                 return False
     return True
 

@@ -25,13 +25,13 @@ def smooth(map_state: MapState, path: Path, rule: Rule) -> Waypoints:
         raise ValueError("the path has no cells")
     cumulative = np.zeros(len(route))
     kept = np.arange(len(route), dtype=np.int32)
-    if (stuck := _accumulate_costs(map_state.board, route, cumulative)) != NONE:
+    if (stuck := _accumulate_costs(map_state.search_graph, route, cumulative)) != NONE:
         raise ValueError(f"the path cannot be walked from {path.cells[stuck]} on, as this grid now stands")
     points = np.asarray(path.cells)
     saved = 0.0
     if rule != "collinear":
         map_state.require_squares(f"the {rule} rule")
-        count, saved = _pull_string(map_state.board, route, cumulative, rule == "box", kept)
+        count, saved = _pull_string(map_state.search_graph, route, cumulative, rule == "box", kept)
         kept = kept[:count]
     lines = np.diff(map_state.layout.to_axial(points[kept]), axis=0)
     before = lines[:-1]
@@ -44,30 +44,32 @@ def smooth(map_state: MapState, path: Path, rule: Rule) -> Waypoints:
 
 
 @kernel
-def _accumulate_costs(board: SearchGraph, route: Ints, cumulative: Floats) -> int:
+def _accumulate_costs(search_graph: SearchGraph, route: Ints, cumulative: Floats) -> int:
     """Write the cost of walking to each cell. Returns the index of the first cell that cannot be left, or NONE."""
-    graph = board.graph
+    graph = search_graph.graph
     for i in range(len(route) - 1):
         k = direction_to(graph, route[i], route[i + 1])
-        if k == NONE or not can_move(graph, route[i], k) or step_factor(board, route[i], k) == math.inf:
+        if k == NONE or not can_move(graph, route[i], k) or step_factor(search_graph, route[i], k) == math.inf:
             return i
-        step = graph.neighbours.length[k] * step_factor(board, route[i], k) * graph.cost[route[i + 1]]
+        step = graph.neighbours.length[k] * step_factor(search_graph, route[i], k) * graph.cost[route[i + 1]]
         cumulative[i + 1] = cumulative[i] + step
     return NONE
 
 
 @helper
-def _saving(board: SearchGraph, route: Ints, cumulative: Floats, by_box: bool, first: int, last: int) -> float:
+def _saving(search_graph: SearchGraph, route: Ints, cumulative: Floats, by_box: bool, first: int, last: int) -> float:
     """The cost saved by replacing a stretch of the route with a straight line, or below 0 if that is not allowed."""
     walked = cumulative[last] - cumulative[first]
-    straight = line_cost(board, route[first], route[last])
-    if straight > walked * TIE or (by_box and not box_is_clear(board, route[first], route[last])):
+    straight = line_cost(search_graph, route[first], route[last])
+    if straight > walked * TIE or (by_box and not box_is_clear(search_graph, route[first], route[last])):
         return -1.0
     return max(walked - straight, 0.0)
 
 
 @kernel
-def _pull_string(board: SearchGraph, route: Ints, cumulative: Floats, by_box: bool, kept: Ints) -> tuple[int, float]:
+def _pull_string(
+    search_graph: SearchGraph, route: Ints, cumulative: Floats, by_box: bool, kept: Ints
+) -> tuple[int, float]:
     """Write the indices of the cells to keep into `kept`. Returns how many there are, and the cost saved.
 
     Each line's end is found by doubling and then halving, so a long straight is not walked again for each cell.
@@ -81,7 +83,7 @@ def _pull_string(board: SearchGraph, route: Ints, cumulative: Floats, by_box: bo
         best = 0.0
         while bad - good > 1:
             trial = min(2 * good - first, bad - 1) if bad == len(route) else (good + bad) // 2
-            saving = _saving(board, route, cumulative, by_box, first, trial)
+            saving = _saving(search_graph, route, cumulative, by_box, first, trial)
             if saving >= 0:
                 good = trial
                 best = saving

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine.grid.lattice import index_at, point_of
 from engine.grid.layouts import checked_spacing
 from engine.kernels import NONE, Floats, FloatTable, Ints, IntTable, ints
-from engine.nav.arguments import checked_pace, checked_point
+from engine.nav.arguments import checked_point, checked_speed_and_dps
 from engine.nav.flow_fields.kernels import (
     compute_field,
     convert_to_seconds,
@@ -55,7 +55,7 @@ class FlowField:
         self, map_state: MapState, goals: Iterable[Sequence[int]], speed: float, dps: float, limit: float
     ) -> None:
         self._map = map_state
-        self._pace = checked_pace(speed, dps)
+        self._pace = checked_speed_and_dps(speed, dps)
         self._log = map_state.edits if dps else map_state.walking_edits
         self._costs_in_cells = np.empty(map_state.cell_count)
         if speed != 1 or map_state.is_hex:
@@ -175,7 +175,7 @@ class FlowField:
         if (cost := self._step(cell)[1]) == math.inf:
             return None
         scratch = map_state.workspace.take()
-        count, last = trace_path(map_state.board, self._costs_in_cells, cell, *self._pace, scratch.points)
+        count, last = trace_path(map_state.search_graph, self._costs_in_cells, cell, *self._pace, scratch.points)
         path = map_state.path(scratch.points[:count], cost, *self._pace)
         map_state.workspace.append(scratch)
         if self._costs_in_cells[last] != 0:
@@ -224,13 +224,13 @@ class FlowField:
         return out
 
     def _step(self, cell: int) -> tuple[int, float]:
-        return step_from(self._map.board, self._current(), cell, *self._pace)
+        return step_from(self._map.search_graph, self._current(), cell, *self._pace)
 
     def _current(self) -> Floats:
         if self._version != self._log.version:
             map_state = self._map
             edited = self._log.since(self._version)
-            simple = self._limit == math.inf and not map_state.directed
+            simple = self._limit == math.inf and not map_state.has_step_factors
             repairable = simple and map_state.step_cost_ratio(*self._pace) < _MAX_REPAIR_COST_RATIO
             can_repair = edited and repairable and set(edited).isdisjoint(self._goals.tolist())
             self._update(edited if can_repair else None)
@@ -241,7 +241,7 @@ class FlowField:
         if self._directions is None:
             self._directions = ints(len(costs))
         if not self._has_directions:
-            find_directions(self._map.board, costs, *self._pace, self._directions)
+            find_directions(self._map.search_graph, costs, *self._pace, self._directions)
             self._has_directions = True
         return self._directions
 
@@ -250,7 +250,9 @@ class FlowField:
         if self._nearest_goals is None:
             self._nearest_goals = np.empty_like(directions)
         if not self._has_nearest_goals:
-            find_nearest_goals(self._map.board, self._costs_in_cells, directions, self._goals, self._nearest_goals)
+            find_nearest_goals(
+                self._map.search_graph, self._costs_in_cells, directions, self._goals, self._nearest_goals
+            )
             self._has_nearest_goals = True
         return self._nearest_goals
 
@@ -259,7 +261,9 @@ class FlowField:
         nearest_goals = self._current_nearest_goals() if len(self._goals) > 1 else ints(0)
         if self._vector_field is None or self._vector_field.goals is not self._goals:
             cache = self._vector_field.cache if self._vector_field else np.zeros((len(costs), CACHE_COLUMNS))
-            self._vector_field = VectorField(self._map.board, costs, self._goals, nearest_goals, cache, *self._pace)
+            self._vector_field = VectorField(
+                self._map.search_graph, costs, self._goals, nearest_goals, cache, *self._pace
+            )
         self._vector_field.update = self._updates
         return self._vector_field
 
@@ -273,12 +277,14 @@ class FlowField:
             search = scratch.field_search
             search.costs = self._costs_in_cells
         if edited:
-            repair_field(search, map_state.board, np.array(edited, np.int32), speed, dps, scratch.route)
+            repair_field(search, map_state.search_graph, np.array(edited, np.int32), speed, dps, scratch.route)
         else:
-            compute_field(search, map_state.board, self._costs_in_cells, self._goals, speed, dps, self._limit * speed)
+            compute_field(
+                search, map_state.search_graph, self._costs_in_cells, self._goals, speed, dps, self._limit * speed
+            )
         map_state.workspace.append(scratch)
         if self._costs_in_seconds is not None:
-            convert_to_seconds(map_state.board, self._costs_in_cells, speed, self._costs_in_seconds)
+            convert_to_seconds(map_state.search_graph, self._costs_in_cells, speed, self._costs_in_seconds)
         self._version: int = self._log.version
         self._updates += 1
         self._has_directions = False

@@ -19,7 +19,7 @@ _X, _Y, _BEST, _UPDATE = range(CACHE_COLUMNS)
 class VectorField(Bundle):
     """A field as the vectors read it."""
 
-    board: SearchGraph
+    search_graph: SearchGraph
     costs: Floats
     goals: Ints
     nearest_goals: Ints
@@ -39,8 +39,10 @@ def _normalised(x: float, y: float) -> tuple[float, float]:
 
 
 @inlined
-def _step_vector(board: SearchGraph, direction: int) -> tuple[float, float]:
-    return world_offset(board.lattice, board.lattice.step_q[direction], board.lattice.step_r[direction])
+def _step_vector(search_graph: SearchGraph, direction: int) -> tuple[float, float]:
+    return world_offset(
+        search_graph.lattice, search_graph.lattice.step_q[direction], search_graph.lattice.step_r[direction]
+    )
 
 
 @helper
@@ -48,21 +50,23 @@ def _heading(field: VectorField, pricing: Pricing, cell: int) -> tuple[float, fl
     """Point straight at the goal if nothing delays the walk there. Otherwise blend the downhill steps by what they
     save.
     """
-    board = field.board
-    lattice = field.board.lattice
+    search_graph = field.search_graph
+    lattice = field.search_graph.lattice
     here = field.costs[cell]
     goal = field.goals[field.nearest_goals[cell] if len(field.nearest_goals) else 0]
     q, r = axial_of(lattice, cell)
     goal_q, goal_r = axial_of(lattice, goal)
-    if abs(here - grid_distance(lattice, goal_q - q, goal_r - r) * board.graph.cost[cell]) <= here * _EPSILON:
+    if abs(here - grid_distance(lattice, goal_q - q, goal_r - r) * search_graph.graph.cost[cell]) <= here * _EPSILON:
         x, y = world_offset(lattice, goal_q - q, goal_r - r)
         return _normalised(x, y)
     x = y = 0.0
     for k in range(lattice.directions):
-        saving = here - field.costs[cell + board.graph.neighbours.offset[k]]
+        saving = here - field.costs[cell + search_graph.graph.neighbours.offset[k]]
         if saving > 0:
-            weight = (saving / step_cost_or_inf(board, pricing, cell, k)) ** 2 / board.graph.neighbours.length[k]
-            dx, dy = _step_vector(board, k)
+            weight = (
+                saving / step_cost_or_inf(search_graph, pricing, cell, k)
+            ) ** 2 / search_graph.graph.neighbours.length[k]
+            dx, dy = _step_vector(search_graph, k)
             x, y = x + weight * dx, y + weight * dy
     return _normalised(x, y)
 
@@ -70,18 +74,18 @@ def _heading(field: VectorField, pricing: Pricing, cell: int) -> tuple[float, fl
 @helper
 def _is_safe(field: VectorField, pricing: Pricing, cell: int, best: int, x: float, y: float) -> bool:
     """Whether every cell that a heading can lead into is open, no farther from the goal, and no more expensive."""
-    board = field.board
-    graph = field.board.graph
+    search_graph = field.search_graph
+    graph = field.search_graph.graph
     max_cost = max(graph.cost[cell], graph.cost[cell + graph.neighbours.offset[best]])
-    for k in range(board.lattice.directions):
-        dx, dy = _step_vector(board, k)
+    for k in range(search_graph.lattice.directions):
+        dx, dy = _step_vector(search_graph, k)
         neighbour = cell + graph.neighbours.offset[k]
         ahead = min(x * dx, y * dy) if graph.neighbours.flank[k] else x * dx + y * dy
         if ahead > _EPSILON and not (
             graph.access[neighbour] == PASSABLE
             and graph.cost[neighbour] <= max_cost
             and field.costs[neighbour] <= field.costs[cell] * (1 + _EPSILON)
-            and step_cost_or_inf(board, pricing, cell, k) < math.inf
+            and step_cost_or_inf(search_graph, pricing, cell, k) < math.inf
         ):
             return False
     return True
@@ -90,8 +94,8 @@ def _is_safe(field: VectorField, pricing: Pricing, cell: int, best: int, x: floa
 @helper
 def _cache_cell(field: VectorField, pricing: Pricing, cell: int) -> None:
     """Cache a cell's best step and its heading. The heading is (0, 0) unless it is safe from anywhere in the cell."""
-    board = field.board
-    k, _ = best_step(field.board, pricing, field.costs, cell)
+    search_graph = field.search_graph
+    k, _ = best_step(field.search_graph, pricing, field.costs, cell)
     x = y = 0.0
     if (
         k != NONE
@@ -99,8 +103,8 @@ def _cache_cell(field: VectorField, pricing: Pricing, cell: int) -> None:
         and (len(field.nearest_goals) == 0 or field.nearest_goals[cell] != NONE)
     ):
         x, y = _heading(field, pricing, cell)
-        step_x, step_y = _step_vector(board, k)
-        agreement = (x * step_x + y * step_y) / board.graph.neighbours.length[k]
+        step_x, step_y = _step_vector(search_graph, k)
+        agreement = (x * step_x + y * step_y) / search_graph.graph.neighbours.length[k]
         if not (agreement >= _MIN_AGREEMENT and _is_safe(field, pricing, cell, k, x, y)):
             x = y = 0.0
     field.cache[cell, _X] = x
@@ -114,21 +118,21 @@ def _vector(field: VectorField, pricing: Pricing, cell: int, off_x: float, off_y
     """The vector for a unit this far from a cell's centre."""
     if field.cache[cell, _UPDATE] != field.update:
         _cache_cell(field, pricing, cell)
-    board = field.board
+    search_graph = field.search_graph
     x, y = field.cache[cell, _X], field.cache[cell, _Y]
     k = int(field.cache[cell, _BEST])
     if x or y or k == NONE:
         return x, y
-    step_x, step_y = _step_vector(board, k)
+    step_x, step_y = _step_vector(search_graph, k)
     # A diagonal is taken through the very corner, so that the unit strays into neither flank.
-    share = 0.5 if board.graph.neighbours.flank[k] else 1.0
+    share = 0.5 if search_graph.graph.neighbours.flank[k] else 1.0
     x, y = _normalised(share * step_x - off_x, share * step_y - off_y)
     return (x, y) if x or y else _normalised(step_x, step_y)
 
 
 @kernel
 def find_vectors(field: VectorField, positions: FloatTable, spacing: float, vectors: FloatTable) -> None:
-    lattice = field.board.lattice
+    lattice = field.search_graph.lattice
     pricing = priced_in_seconds(field.speed, field.dps)
     for i in range(len(positions)):
         x, y = positions[i, 0] / spacing, positions[i, 1] / spacing

@@ -66,7 +66,7 @@ class Clusters(Bundle):
 class ClusterScratch(Bundle):
     """The buffers in which one cluster is built."""
 
-    board: SearchGraph
+    search_graph: SearchGraph
     search: Search
     entrance_costs: FloatTable
     """[from entrance, to entrance]: the cost of the path inside the cluster."""
@@ -182,14 +182,18 @@ def _add_side_entrances(clusters: Clusters, cluster: int, local: Graph, corner: 
 @helper
 def _store_directions(clusters: Clusters, cluster: int, scratch: ClusterScratch, entrance: int) -> None:
     search = scratch.search
-    local = scratch.board.graph
+    local = scratch.search_graph.graph
     directions = clusters.directions[cluster * MAX_ENTRANCES + entrance]
     entrance_cell, _ = _locate_entrance(clusters, cluster, entrance)
-    begin(search, scratch.board.cheapest_step)
+    begin(search, scratch.search_graph.cheapest_step)
     seed(search, entrance_cell, 0.0)
     settle_all(search, local, walls_blocked())
     for cell in range(len(directions)):
-        k = best_step(scratch.board, walls_blocked(), search.costs, cell)[0] if search.costs[cell] < math.inf else NONE
+        k = (
+            best_step(scratch.search_graph, walls_blocked(), search.costs, cell)[0]
+            if search.costs[cell] < math.inf
+            else NONE
+        )
         directions[cell] = UNREACHABLE if k == NONE else k
     directions[entrance_cell] = ARRIVED
     for other in range(clusters.count[cluster]):
@@ -234,7 +238,7 @@ def _build(clusters: Clusters, graph: Graph, scratch: ClusterScratch, cluster: i
         span[column + 1] = NONE
     clusters.count[cluster] = 0
     left, top = origin_of(clusters, cluster)
-    local = scratch.board.graph
+    local = scratch.search_graph.graph
     _copy_cluster(graph, local, left, top)
     for line in (0, SIDE):  # a side on the map's edge leads nowhere
         if 0 < top + line < clusters.down * SIDE:

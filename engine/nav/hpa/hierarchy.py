@@ -76,7 +76,7 @@ class Hierarchy:
         self._clusters = _new_clusters(map_state.width, map_state.height)
         blank = MapState(map_state.layout, np.ones((SIDE + 1, SIDE + 1)), np.zeros((SIDE + 1, SIDE + 1)), None)
         self._cluster_scratch = ClusterScratch(
-            blank.board, new_search(blank.cell_count), np.empty((MAX_ENTRANCES, MAX_ENTRANCES))
+            blank.search_graph, new_search(blank.cell_count), np.empty((MAX_ENTRANCES, MAX_ENTRANCES))
         )
         self._query = new_hpa_query(self._clusters)
         self._lock = threading.RLock()
@@ -127,11 +127,11 @@ class Hierarchy:
             return None
         first = point_of(map_state.lattice, ends[0])
         last = point_of(map_state.lattice, ends[1])
-        if math.dist(first, last) > SIDE and not map_state.directed:
+        if math.dist(first, last) > SIDE and not map_state.has_step_factors:
             with self._lock:
                 self._sync()
                 leg_cells = ints((LOCAL_STRIDE**2, 2))
-                if count := find_entrances(map_state.board, self._clusters, query, *ends, leg_cells):
+                if count := find_entrances(map_state.search_graph, self._clusters, query, *ends, leg_cells):
                     stops = dict.fromkeys([first, *Cells(self._points(query.nodes.chain[:count])), last])
                     cost = float(cost_of(query.nodes, len(self._clusters.spans)))
                     return Route(Cells(np.array(list(stops), np.int32)), cost, query.nodes.expanded, self._find_path)
@@ -151,7 +151,9 @@ class Hierarchy:
                 self.cache_hits += 1
                 return Path(cached[0], cached[1] / speed, [], speed)
             scratch = map_state.workspace.take()
-            count, cost, expanded = find_hpa_path(scratch, map_state.board, self._clusters, self._query, start, goal)
+            count, cost, expanded = find_hpa_path(
+                scratch, map_state.search_graph, self._clusters, self._query, start, goal
+            )
             cells = Cells(scratch.points[:count].copy())
             map_state.workspace.append(scratch)
             self._work_until_landmarks -= expanded
@@ -180,7 +182,7 @@ class Hierarchy:
             if self._version != log.version:
                 edited = log.since(self._version)
                 chosen = np.array(sorted(self._clusters_touched_by(edited)), np.int32)
-                self._cluster_scratch.board.cheapest_step = map_state.board.cheapest_step
+                self._cluster_scratch.search_graph.cheapest_step = map_state.search_graph.cheapest_step
                 build(clusters, map_state.graph, self._cluster_scratch, chosen)
                 self.clusters_built += len(chosen)
                 self._routes.clear()
@@ -221,7 +223,7 @@ class Hierarchy:
             table[:, i] = np.nan_to_num(distances[nodes], posinf=0)
             to_nearest_landmark = np.minimum(to_nearest_landmark, table[:, i]) if i else table[:, i]
         clusters.landmarks[:] = 0
-        clusters.landmark_unit = max(table.max(), self._map.board.cheapest_step) / np.iinfo(np.int16).max
+        clusters.landmark_unit = max(table.max(), self._map.search_graph.cheapest_step) / np.iinfo(np.int16).max
         clusters.landmarks[nodes] = np.rint(table / clusters.landmark_unit)
 
     def _nodes(self) -> Ints:

@@ -66,20 +66,20 @@ def new_hpa_query(clusters: Clusters) -> HpaQuery:
 
 @helper
 def _walk(
-    board: SearchGraph, clusters: Clusters, row: int, x: int, y: int, points: IntTable, at: int
+    search_graph: SearchGraph, clusters: Clusters, row: int, x: int, y: int, points: IntTable, at: int
 ) -> tuple[int, float, float]:
     """Follow a row of stored directions from a cell, writing the cells after it to `points` from `at` on.
 
     Returns the index after the last one written, the cost to the entrance and the cost back. Both are inf with no path.
     """
     steps = clusters.directions[unsigned(row)]
-    lattice = board.lattice
-    graph = board.graph
+    lattice = search_graph.lattice
+    graph = search_graph.graph
     left, top = origin_of(clusters, row // MAX_ENTRANCES)
     local = local_cell(x - left, y - top)
     cost_there = 0.0
     cost_back = 0.0
-    cell_cost = board.cheapest_step if board.uniform else graph.cost[cell_at(graph, x, y)]
+    cell_cost = search_graph.cheapest_step if search_graph.uniform else graph.cost[cell_at(graph, x, y)]
     while True:
         k = steps[unsigned(local)]
         if k >= ARRIVED:
@@ -91,31 +91,35 @@ def _walk(
         points[unsigned(at), 0] = x
         points[unsigned(at), 1] = y
         cost_back += length * cell_cost
-        cell_cost = cell_cost if board.uniform else graph.cost[unsigned(cell_at(graph, x, y))]
+        cell_cost = cell_cost if search_graph.uniform else graph.cost[unsigned(cell_at(graph, x, y))]
         at += 1
         cost_there += length * cell_cost
     return (at, cost_there, cost_back) if k == ARRIVED else (at, math.inf, math.inf)
 
 
 @inlined
-def _heuristic(board: SearchGraph, clusters: Clusters, query: HpaQuery, node: int) -> float:
+def _heuristic(search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, node: int) -> float:
     """The better of two bounds: the distance over open ground, and the difference in distance from any landmark."""
     landmarks = clusters.landmarks[unsigned(node)]
     gap = np.int32(0)
     for i in range(LANDMARKS):
         gap = max(gap, np.int32(abs(np.int32(landmarks[i] - query.goal_landmarks[i]))))
     x, y = node_xy(clusters, node)
-    over_open_ground = grid_distance(board.lattice, x - query.goal_x, y - query.goal_y) * board.cheapest_step
+    over_open_ground = (
+        grid_distance(search_graph.lattice, x - query.goal_x, y - query.goal_y) * search_graph.cheapest_step
+    )
     return _HEURISTIC_WEIGHT * max(over_open_ground, float(gap) * clusters.landmark_unit)
 
 
 @helper
-def _connect_goal(board: SearchGraph, clusters: Clusters, query: HpaQuery, cluster: int, leg_cells: IntTable) -> None:
+def _connect_goal(
+    search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, cluster: int, leg_cells: IntTable
+) -> None:
     query.goal_landmarks[:] = _UNKNOWN_DISTANCE
     per_unit = 1 / clusters.landmark_unit if clusters.landmark_unit else 0.0
     for entrance in range(clusters.count[cluster]):
         _, _, cost = _walk(
-            board, clusters, cluster * MAX_ENTRANCES + entrance, query.goal_x, query.goal_y, leg_cells, 0
+            search_graph, clusters, cluster * MAX_ENTRANCES + entrance, query.goal_x, query.goal_y, leg_cells, 0
         )
         query.to_goal[entrance] = cost
         if cost < math.inf:
@@ -126,7 +130,7 @@ def _connect_goal(board: SearchGraph, clusters: Clusters, query: HpaQuery, clust
 
 
 @inlined
-def _expand(board: SearchGraph, clusters: Clusters, query: HpaQuery, node: int, goal_cluster: int) -> None:
+def _expand(search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, node: int, goal_cluster: int) -> None:
     nodes = query.nodes
     span = clusters.spans[unsigned(node)]
     here = cost_of(query.nodes, node)
@@ -137,7 +141,7 @@ def _expand(board: SearchGraph, clusters: Clusters, query: HpaQuery, node: int, 
             other = edge["node"]
             cost = here + edge["cost"]
             if improves(nodes, other, cost):
-                offer(nodes, other, cost, _heuristic(board, clusters, query, other), node, cluster)
+                offer(nodes, other, cost, _heuristic(search_graph, clusters, query, other), node, cluster)
         if cluster == goal_cluster and span[2 * quarter] != NONE:
             cost = here + query.to_goal[entrance_index(clusters, cluster, node)]
             if cost < math.inf and improves(nodes, len(clusters.spans), cost):
@@ -146,28 +150,28 @@ def _expand(board: SearchGraph, clusters: Clusters, query: HpaQuery, node: int, 
 
 @helper
 def plan_entrances(
-    board: SearchGraph, clusters: Clusters, query: HpaQuery, start: int, goal: int, leg_cells: IntTable
+    search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, start: int, goal: int, leg_cells: IntTable
 ) -> int:
     """Write a route's entrances into `query.nodes.chain`, and return how many there are; 0 if it finds none."""
     nodes = query.nodes
-    x, y = point_of(board.lattice, start)
-    query.goal_x, query.goal_y = point_of(board.lattice, goal)
+    x, y = point_of(search_graph.lattice, start)
+    query.goal_x, query.goal_y = point_of(search_graph.lattice, goal)
     start_cluster = cluster_at(clusters, x, y)
     goal_cluster = cluster_at(clusters, query.goal_x, query.goal_y)
-    _connect_goal(board, clusters, query, goal_cluster, leg_cells)
+    _connect_goal(search_graph, clusters, query, goal_cluster, leg_cells)
     restart(nodes)
     for entrance in range(clusters.count[start_cluster]):
         node = clusters.entrance_nodes[start_cluster, entrance]
-        _, cost, _ = _walk(board, clusters, start_cluster * MAX_ENTRANCES + entrance, x, y, leg_cells, 0)
+        _, cost, _ = _walk(search_graph, clusters, start_cluster * MAX_ENTRANCES + entrance, x, y, leg_cells, 0)
         if cost < math.inf:
-            offer(nodes, node, cost, _heuristic(board, clusters, query, node), NONE, start_cluster)
+            offer(nodes, node, cost, _heuristic(search_graph, clusters, query, node), NONE, start_cluster)
     while True:
         node = close_next(nodes)
         if node == NONE:
             return 0
         if node == len(clusters.spans):
             return chain_to(nodes, node) - 1
-        _expand(board, clusters, query, node, goal_cluster)
+        _expand(search_graph, clusters, query, node, goal_cluster)
 
 
 @helper
@@ -179,10 +183,10 @@ def _reverse(points: IntTable, first: int, last: int) -> None:
 
 @helper
 def _refine(
-    board: SearchGraph, clusters: Clusters, query: HpaQuery, start: int, entrances: int, points: IntTable
+    search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, start: int, entrances: int, points: IntTable
 ) -> tuple[int, float]:
     """Write a planned route's cells into `points`. Returns how many there are, and their cost."""
-    points[0, 0], points[0, 1] = point_of(board.lattice, start)
+    points[0, 0], points[0, 1] = point_of(search_graph.lattice, start)
     count = 1
     total = 0.0
     for i in range(entrances + 1):
@@ -191,12 +195,14 @@ def _refine(
         cluster = query.nodes.visits[query.nodes.chain[i]]["via"]
         row = cluster * MAX_ENTRANCES + entrance_index(clusters, cluster, query.nodes.chain[min(i, entrances - 1)])
         if i < entrances:
-            count, cost, _ = _walk(board, clusters, row, points[count - 1, 0], points[count - 1, 1], points, count)
+            count, cost, _ = _walk(
+                search_graph, clusters, row, points[count - 1, 0], points[count - 1, 1], points, count
+            )
         else:  # Directions lead to entrances, so the last leg is walked from the goal and reversed.
             first = count - 1
             points[first, 0] = query.goal_x
             points[first, 1] = query.goal_y
-            count, _, cost = _walk(board, clusters, row, query.goal_x, query.goal_y, points, count)
+            count, _, cost = _walk(search_graph, clusters, row, query.goal_x, query.goal_y, points, count)
             _reverse(points, first, count - 1)
         total += cost
         if total == math.inf:
@@ -206,22 +212,22 @@ def _refine(
 
 @helper
 def hpa_path(
-    scratch: Scratch, board: SearchGraph, clusters: Clusters, query: HpaQuery, start: int, goal: int
+    scratch: Scratch, search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, start: int, goal: int
 ) -> SearchResult:
     """Like `shortest_path`, for two passable cells. If the clusters give no path, it falls back to A*."""
-    x, y = point_of(board.lattice, start)
-    goal_x, goal_y = point_of(board.lattice, goal)
+    x, y = point_of(search_graph.lattice, start)
+    goal_x, goal_y = point_of(search_graph.lattice, goal)
     expanded = 0
-    if grid_distance(board.lattice, x - goal_x, y - goal_y) <= _NEAR_CELLS:
-        count, cost, expanded = shortest_path(scratch, board, walls_blocked(), start, goal, _NEAR_BUDGET)
+    if grid_distance(search_graph.lattice, x - goal_x, y - goal_y) <= _NEAR_CELLS:
+        count, cost, expanded = shortest_path(scratch, search_graph, walls_blocked(), start, goal, _NEAR_BUDGET)
         if expanded < _NEAR_BUDGET:
             return count, cost, expanded
-    entrances = plan_entrances(board, clusters, query, start, goal, scratch.points)
+    entrances = plan_entrances(search_graph, clusters, query, start, goal, scratch.points)
     if entrances:
-        count, cost = _refine(board, clusters, query, start, entrances, scratch.points)
+        count, cost = _refine(search_graph, clusters, query, start, entrances, scratch.points)
         if count:
             return count, cost, expanded + query.nodes.expanded
-    count, cost, more = shortest_path(scratch, board, walls_blocked(), start, goal, UNLIMITED)
+    count, cost, more = shortest_path(scratch, search_graph, walls_blocked(), start, goal, UNLIMITED)
     return count, cost, expanded + query.nodes.expanded + more
 
 

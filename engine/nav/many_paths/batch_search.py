@@ -42,7 +42,7 @@ def _store_result(scratch: Scratch, result: SearchResult, points: IntTable, resu
 @kernel
 def _search_astar(
     scratch: Scratch,
-    board: SearchGraph,
+    search_graph: SearchGraph,
     pace: tuple[float, float],
     ends: IntTable,
     points: IntTable,
@@ -54,7 +54,7 @@ def _search_astar(
     for i in range(len(ends)):
         start = ends[i, 0]
         goal = ends[i, 1]
-        result = _NO_PATH if start == NONE else shortest_path(scratch, board, pricing, start, goal, UNLIMITED)
+        result = _NO_PATH if start == NONE else shortest_path(scratch, search_graph, pricing, start, goal, UNLIMITED)
         if not _store_result(scratch, result, points[used:], results[i]):
             return i
         used += result[0]
@@ -63,7 +63,7 @@ def _search_astar(
 
 @kernel
 def _search_hpa(
-    scratch: Scratch, board: SearchGraph, hpa: Hpa, ends: IntTable, points: IntTable, results: FloatTable
+    scratch: Scratch, search_graph: SearchGraph, hpa: Hpa, ends: IntTable, points: IntTable, results: FloatTable
 ) -> int:
     """As `_search_astar`, with HPA*."""
     clusters, query = hpa
@@ -71,7 +71,7 @@ def _search_hpa(
     for i in range(len(ends)):
         start = ends[i, 0]
         goal = ends[i, 1]
-        result = _NO_PATH if start == NONE else hpa_path(scratch, board, clusters, query, start, goal)
+        result = _NO_PATH if start == NONE else hpa_path(scratch, search_graph, clusters, query, start, goal)
         if not _store_result(scratch, result, points[used:], results[i]):
             return i
         used += result[0]
@@ -89,9 +89,9 @@ def search_chunk(
     while len(paths) < len(ends):
         remaining = ends[len(paths) :]
         if hpa is None:
-            done = _search_astar(scratch, map_state.board, pace, remaining, points, results)
+            done = _search_astar(scratch, map_state.search_graph, pace, remaining, points, results)
         else:
-            done = _search_hpa(scratch, map_state.board, hpa, remaining, points, results)
+            done = _search_hpa(scratch, map_state.search_graph, hpa, remaining, points, results)
         used = 0
         for count, cost, expanded in results[:done].tolist():
             paths.append(

@@ -64,7 +64,7 @@ class PathGroup:
         if not self._regions.may_connect(*ends):
             return None
         if self._version != map_state.edits.version:
-            self._board = dataclasses.replace(map_state.board, crowding=self._crowding, uniform=False)
+            self._board = dataclasses.replace(map_state.search_graph, crowding=self._crowding, uniform=False)
             self._version = map_state.edits.version
         scratch = map_state.workspace.take()
         count, cost, expanded = astar(scratch, self._board, *ends, *self._pace, UNLIMITED)
@@ -78,17 +78,19 @@ class PathGroup:
 
 
 @kernel
-def _add_crowding(board: SearchGraph, points: IntTable, reach: int, penalty: float, last_path: Ints, path: int) -> None:
+def _add_crowding(
+    search_graph: SearchGraph, points: IntTable, reach: int, penalty: float, last_path: Ints, path: int
+) -> None:
     """Add the penalty to a path's cells, and a third of it to those beside. An even band would leave lanes unused."""
-    lattice = board.lattice
+    lattice = search_graph.lattice
     for i in range(len(points)):
         cell = index_at(lattice, points[i, 0], points[i, 1])
-        board.crowding[cell] += penalty
+        search_graph.crowding[cell] += penalty
         last_path[cell] = path
     for i in range(len(points)):
         for y in range(max(points[i, 1] - reach, 0), min(points[i, 1] + reach + 1, lattice.height)):
             for x in range(max(points[i, 0] - reach, 0), min(points[i, 0] + reach + 1, lattice.width)):
                 cell = index_at(lattice, x, y)
                 if last_path[cell] != path:
-                    board.crowding[cell] += penalty / 3
+                    search_graph.crowding[cell] += penalty / 3
                     last_path[cell] = path

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.nav.arguments import checked_count, checked_pace
+from engine.nav.arguments import checked_count, checked_speed_and_dps
 from engine.nav.many_paths.batch_search import CHUNK_SIZE, MAX_THREADS, search_chunk
 from engine.nav.maps.map_state import MapState
 from engine.nav.navgrid import NavGrid, map_state_of
@@ -65,7 +65,7 @@ class RequestQueue:
         if self._closed:
             raise RuntimeError("this queue has been closed")
         map_state = map_state_of(self._grid)
-        pace = checked_pace(speed, dps)
+        pace = checked_speed_and_dps(speed, dps)
         ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
         future: Future[Path | None] = Future()
         if not self._grid._regions(dps).may_connect(*ends):
@@ -131,5 +131,7 @@ def _snapshot_of(map_state: MapState) -> MapState:
     """A copy to search on, which later edits do not reach."""
     snapshot = copy.copy(map_state)
     snapshot.graph = copy.deepcopy(map_state.graph)
-    snapshot.board = dataclasses.replace(map_state.board, graph=snapshot.graph, factors=map_state.board.factors.copy())
+    snapshot.search_graph = dataclasses.replace(
+        map_state.search_graph, graph=snapshot.graph, factors=map_state.search_graph.factors.copy()
+    )
     return snapshot

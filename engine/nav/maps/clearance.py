@@ -23,7 +23,7 @@ class Clearance:
         self._dilation = np.unique(offsets) if narrow.is_hex else np.array([0, 1, narrow.stride, narrow.stride + 1])
         self._footprint = np.array([0])
         cost = np.where(narrow.graph.access == PASSABLE, narrow.graph.cost, math.inf)
-        factors = narrow.factor_table() if narrow.directed else None
+        factors = narrow.factor_table() if narrow.has_step_factors else None
         for _ in range(size - 1):
             self._footprint = np.unique(self._footprint[:, None] + self._dilation)
             cost = self._dilated(cost)
@@ -49,7 +49,7 @@ class Clearance:
         changed = costs != self.wide.graph.cost[anchors]
         for anchor, cost in zip(anchors[changed].tolist(), costs[changed].tolist(), strict=True):
             self.wide.set_cell(anchor, cost, 0.0)
-        if narrow.directed:
+        if narrow.has_step_factors:
             factors = narrow.factor_table()[covered].max(axis=1)
             for i in np.flatnonzero((factors != self.wide.factor_table()[anchors]).any(axis=1)):
                 self.wide.set_factors(int(anchors[i]), factors[i])

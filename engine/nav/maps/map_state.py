@@ -66,8 +66,8 @@ class MapState:
             stride=self.stride,
         )
         refresh_moves(self.graph, self.lattice, (0, 0, self.width, self.height))
-        self.board = SearchGraph(self.graph, self.lattice, np.empty(0), np.empty(0), successor_table())
-        self.directed = False
+        self.search_graph = SearchGraph(self.graph, self.lattice, np.empty(0), np.empty(0), successor_table())
+        self.has_step_factors = False
         """Whether the map has step factors."""
         self.max_wall_hp = float(hp.max())
         self._min_factor = 1.0
@@ -85,7 +85,7 @@ class MapState:
     def share_graph(self, graph: Graph) -> None:
         """Search another owner's graph of the same map from now on. The owner reports its changes with `note_edit`."""
         self.graph = graph
-        self.board.graph = graph
+        self.search_graph.graph = graph
 
     @functools.cached_property
     def cell_table(self) -> NDArray[np.intp]:
@@ -125,11 +125,11 @@ class MapState:
         return Path(cells, cost_in_cells / speed, breaks, speed, expanded)
 
     def factor_table(self) -> Floats:
-        """The step factors as a view [cell, direction]. The first call creates them and makes the map `directed`."""
-        if not self.directed:
-            self.board.factors = np.ones(self.cell_count * DIRECTIONS)
-            self.directed = True
-        return self.board.factors.reshape(-1, DIRECTIONS)
+        """The step factors as a view [cell, direction]. The first call creates them and makes the map `has_step_factors`."""
+        if not self.has_step_factors:
+            self.search_graph.factors = np.ones(self.cell_count * DIRECTIONS)
+            self.has_step_factors = True
+        return self.search_graph.factors.reshape(-1, DIRECTIONS)
 
     def set_cell(self, cell: int, cost: float, hp: float) -> None:
         graph = self.graph
@@ -172,14 +172,14 @@ class MapState:
         self.walking_edits.add(cell)
 
     def _update_bounds(self) -> None:
-        self.board.cheapest_step = self._min_cost * self._min_factor if self._min_cost < math.inf else 1.0
-        self.board.has_walls = self.max_wall_hp > 0
-        one_cost = self._min_cost == self._max_cost and not self.max_wall_hp and not self.directed
-        self.board.uniform = one_cost and len(self.layout.directions) == DIRECTIONS
+        self.search_graph.cheapest_step = self._min_cost * self._min_factor if self._min_cost < math.inf else 1.0
+        self.search_graph.has_walls = self.max_wall_hp > 0
+        one_cost = self._min_cost == self._max_cost and not self.max_wall_hp and not self.has_step_factors
+        self.search_graph.uniform = one_cost and len(self.layout.directions) == DIRECTIONS
 
     def step_cost_ratio(self, speed: float, dps: float) -> float:
         """About how many times the cheapest step the most expensive one costs."""
-        return (self._max_cost + (self.max_wall_hp * speed / dps if dps else 0.0)) / self.board.cheapest_step
+        return (self._max_cost + (self.max_wall_hp * speed / dps if dps else 0.0)) / self.search_graph.cheapest_step
 
     def cells_of(self, points: Sequence[Sequence[int]], role: str) -> Ints:
         """The indices of a caller's cells, which must all be on the map."""

@@ -75,18 +75,18 @@ class Regions:
 
     def nearest(self, start: int, goal: int, dps: float) -> int:
         """Of the cells that can be reached from `start`, the nearest to `goal` as the crow flies; or NONE."""
-        board = self._map.board
+        search_graph = self._map.search_graph
         labels = self.exact()
         if labels[start] == NONE:
             return NONE
-        if self._map.directed:
+        if self._map.has_step_factors:
             labels = np.zeros_like(labels)
-            _flood_fill(board, start, dps, labels, np.empty_like(labels))
-        return _nearest_in_region(board, labels, start, goal)
+            _flood_fill(search_graph, start, dps, labels, np.empty_like(labels))
+        return _nearest_in_region(search_graph, labels, start, goal)
 
 
 @kernel
-def _flood_fill(board: SearchGraph, start: int, dps: float, reached: Ints, stack: Ints) -> None:
+def _flood_fill(search_graph: SearchGraph, start: int, dps: float, reached: Ints, stack: Ints) -> None:
     pricing = priced_in_seconds(1.0, dps)
     size = 1
     reached[start] = 1
@@ -95,16 +95,16 @@ def _flood_fill(board: SearchGraph, start: int, dps: float, reached: Ints, stack
         size -= 1
         cell = stack[size]
         for k in range(DIRECTIONS):
-            neighbour = cell + board.graph.neighbours.offset[k]
-            if not reached[neighbour] and step_cost_or_inf(board, pricing, cell, k) < math.inf:
+            neighbour = cell + search_graph.graph.neighbours.offset[k]
+            if not reached[neighbour] and step_cost_or_inf(search_graph, pricing, cell, k) < math.inf:
                 reached[neighbour] = 1
                 stack[size] = neighbour
                 size += 1
 
 
 @kernel
-def _nearest_in_region(board: SearchGraph, labels: Ints, start: int, goal: int) -> int:
-    lattice = board.lattice
+def _nearest_in_region(search_graph: SearchGraph, labels: Ints, start: int, goal: int) -> int:
+    lattice = search_graph.lattice
     best = start
     best_squared = math.inf
     goal_q, goal_r = axial_of(lattice, goal)

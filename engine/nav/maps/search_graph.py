@@ -25,22 +25,24 @@ class SearchGraph(Bundle):
 
 
 @inlined
-def step_factor(board: SearchGraph, cell: int, direction: int) -> float:
-    return board.factors[unsigned(cell * DIRECTIONS + direction)] if len(board.factors) else 1.0
+def step_factor(search_graph: SearchGraph, cell: int, direction: int) -> float:
+    return search_graph.factors[unsigned(cell * DIRECTIONS + direction)] if len(search_graph.factors) else 1.0
 
 
 @inlined
-def step_cost(board: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
+def step_cost(search_graph: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
     """The whole cost of a step that `can_move` allows."""
-    table = board.graph.neighbours
-    length = table.length[unsigned(direction)] * step_factor(board, cell, direction)
-    return entry_cost(board.graph, pricing, cell + table.offset[unsigned(direction)], length)
+    table = search_graph.graph.neighbours
+    length = table.length[unsigned(direction)] * step_factor(search_graph, cell, direction)
+    return entry_cost(search_graph.graph, pricing, cell + table.offset[unsigned(direction)], length)
 
 
 @inlined
-def step_cost_or_inf(board: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
+def step_cost_or_inf(search_graph: SearchGraph, pricing: Pricing, cell: int, direction: int) -> float:
     """The whole cost of any step; inf if it is not allowed."""
-    return step_cost(board, pricing, cell, direction) if can_move(board.graph, cell, direction) else math.inf
+    return (
+        step_cost(search_graph, pricing, cell, direction) if can_move(search_graph.graph, cell, direction) else math.inf
+    )
 
 
 @kernel

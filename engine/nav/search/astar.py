@@ -8,7 +8,7 @@ from engine.grid.neighbours import DIRECTIONS, GROUP_SIZE
 from engine.kernels import NONE, helper, inlined, kernel, lowest_bit, unsigned
 from engine.kernels.primitives import undercuts
 from engine.nav.maps.search_graph import SearchGraph, step_cost
-from engine.nav.pricing import Pricing, priced_in_seconds, toll
+from engine.nav.pricing import Pricing, priced_in_seconds, wall_cost
 from engine.nav.search.bucket_queue import Window, get, lowest_key, next_bucket, open_window, push, push_heap
 from engine.nav.search.buffers import Scratch
 from engine.nav.search.canonical_ordering import MASKS
@@ -27,36 +27,40 @@ then again. With more, the largest rise in one step on plain ground (two diagona
 
 
 @inlined
-def estimate_between(board: SearchGraph, cell: int, other: int) -> float:
-    q, r = axial_of(board.lattice, cell)
-    other_q, other_r = axial_of(board.lattice, other)
-    return grid_distance(board.lattice, q - other_q, r - other_r) * board.cheapest_step
+def estimate_between(search_graph: SearchGraph, cell: int, other: int) -> float:
+    q, r = axial_of(search_graph.lattice, cell)
+    other_q, other_r = axial_of(search_graph.lattice, other)
+    return grid_distance(search_graph.lattice, q - other_q, r - other_r) * search_graph.cheapest_step
 
 
 @inlined
-def _promising_moves(scratch: Scratch, board: SearchGraph, cell: int, cost_here: float) -> int:
+def _promising_moves(scratch: Scratch, search_graph: SearchGraph, cell: int, cost_here: float) -> int:
     """The legal moves that could improve a neighbour, if that neighbour were as cheap as any cell on the map."""
-    offset = board.graph.neighbours.offset
-    length = board.graph.neighbours.length
+    offset = search_graph.graph.neighbours.offset
+    length = search_graph.graph.neighbours.length
     moves = 0
     for group in (0, GROUP_SIZE):
         offsets = (offset[group], offset[group + 1], offset[group + 2], offset[group + 3])
-        offer = (cost_here + length[group] * board.cheapest_step) * TIE
+        offer = (cost_here + length[group] * search_graph.cheapest_step) * TIE
         moves |= undercuts(scratch.search.costs, cell, offsets, offer) << group
-    return moves & board.graph.moves[unsigned(cell)]
+    return moves & search_graph.graph.moves[unsigned(cell)]
 
 
 @inlined
-def _crowding_cost(board: SearchGraph, neighbour: int, direction: int) -> float:
-    if len(board.crowding) == 0:
+def _crowding_cost(search_graph: SearchGraph, neighbour: int, direction: int) -> float:
+    if len(search_graph.crowding) == 0:
         return 0.0
-    return board.crowding[neighbour] * board.graph.cost[neighbour] * board.graph.neighbours.length[direction]
+    return (
+        search_graph.crowding[neighbour]
+        * search_graph.graph.cost[neighbour]
+        * search_graph.graph.neighbours.length[direction]
+    )
 
 
 @inlined
 def _expand(
     scratch: Scratch,
-    board: SearchGraph,
+    search_graph: SearchGraph,
     pricing: Pricing,
     window: Window,
     cell: int,
@@ -64,17 +68,17 @@ def _expand(
     uniform: bool,
 ) -> None:
     costs = scratch.search.costs
-    lattice = board.lattice
-    table = board.graph.neighbours
-    cheapest = board.cheapest_step
+    lattice = search_graph.lattice
+    table = search_graph.graph.neighbours
+    cheapest = search_graph.cheapest_step
     cost_here = costs[unsigned(cell)]
     arrival = scratch.entered_by[unsigned(cell)]
     scratch.entered_by[unsigned(cell)] = arrival | CLOSED
     if uniform:
         # `0 |` widens the byte to the signed integer that the other branch gives.
-        moves = 0 | board.successors[unsigned(arrival * MASKS + board.graph.moves[unsigned(cell)])]
+        moves = 0 | search_graph.successors[unsigned(arrival * MASKS + search_graph.graph.moves[unsigned(cell)])]
     else:
-        moves = _promising_moves(scratch, board, cell, cost_here)
+        moves = _promising_moves(scratch, search_graph, cell, cost_here)
     q, r = axial_of(lattice, cell)
     while moves:
         k = lowest_bit(moves)
@@ -83,7 +87,7 @@ def _expand(
         if uniform:
             cost = cost_here + table.length[unsigned(k)] * cheapest
         else:
-            cost = cost_here + step_cost(board, pricing, cell, k) + _crowding_cost(board, neighbour, k)
+            cost = cost_here + step_cost(search_graph, pricing, cell, k) + _crowding_cost(search_graph, neighbour, k)
         if cost * TIE < costs[unsigned(neighbour)]:
             costs[unsigned(neighbour)] = cost
             scratch.entered_by[unsigned(neighbour)] = k
@@ -93,22 +97,27 @@ def _expand(
 
 
 @helper
-def start_search(scratch: Scratch, board: SearchGraph, pricing: Pricing, start: int, goal: int) -> None:
+def start_search(scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, start: int, goal: int) -> None:
     """Begin a search, which `resume_search` then runs."""
     search = scratch.search
-    begin(search, board.cheapest_step / _BUCKETS_PER_STEP)
-    if toll(board.graph, pricing, start) < math.inf and toll(board.graph, pricing, goal) < math.inf:
+    begin(search, search_graph.cheapest_step / _BUCKETS_PER_STEP)
+    if (
+        wall_cost(search_graph.graph, pricing, start) < math.inf
+        and wall_cost(search_graph.graph, pricing, goal) < math.inf
+    ):
         search.costs[start] = 0.0
         scratch.entered_by[start] = DIRECTIONS
         mark_dirty(search, start, start + 1)
-        push_heap(search.frontier, estimate_between(board, start, goal), start)
+        push_heap(search.frontier, estimate_between(search_graph, start, goal), start)
 
 
 @inlined
-def _advance(scratch: Scratch, board: SearchGraph, pricing: Pricing, goal: int, budget: int, uniform: bool) -> int:
+def _advance(
+    scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, goal: int, budget: int, uniform: bool
+) -> int:
     search = scratch.search
     frontier = scratch.search.frontier
-    goal_axial = axial_of(board.lattice, goal)
+    goal_axial = axial_of(search_graph.lattice, goal)
     expanded = 0
     first = goal
     last = goal
@@ -123,20 +132,20 @@ def _advance(scratch: Scratch, board: SearchGraph, pricing: Pricing, goal: int, 
             frontier.fill[unsigned(slot)] = top
             key, cell = get(frontier.ring, slot * window[3] + top)
             if scratch.entered_by[unsigned(cell)] < CLOSED and key * TIE < search.costs[unsigned(goal)]:
-                _expand(scratch, board, pricing, window, cell, goal_axial, uniform)
+                _expand(scratch, search_graph, pricing, window, cell, goal_axial, uniform)
                 expanded += 1
                 first = min(first, cell)
                 last = max(last, cell)
-    mark_dirty(search, first - board.graph.stride - 1, last + board.graph.stride + 2)
+    mark_dirty(search, first - search_graph.graph.stride - 1, last + search_graph.graph.stride + 2)
     return expanded
 
 
 @helper
-def _trace_path(scratch: Scratch, board: SearchGraph, pricing: Pricing, end: int) -> tuple[int, float]:
+def _trace_path(scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, end: int) -> tuple[int, float]:
     """Write the path to a cell into `scratch.points`. Returns its number of cells, and its cost without crowding."""
     if scratch.search.costs[end] == math.inf:
         return 0, math.inf
-    table = board.graph.neighbours
+    table = search_graph.graph.neighbours
     cell = end
     count = 1
     cost = 0.0
@@ -146,39 +155,47 @@ def _trace_path(scratch: Scratch, board: SearchGraph, pricing: Pricing, end: int
         if k == DIRECTIONS:
             break
         cell -= table.offset[unsigned(k)]
-        cost += table.length[unsigned(k)] * board.cheapest_step if board.uniform else step_cost(board, pricing, cell, k)
+        cost += (
+            table.length[unsigned(k)] * search_graph.cheapest_step
+            if search_graph.uniform
+            else step_cost(search_graph, pricing, cell, k)
+        )
         scratch.route[unsigned(count)] = cell
         count += 1
     for i in range(count):
-        scratch.points[i, 0], scratch.points[i, 1] = point_of(board.lattice, scratch.route[unsigned(count - 1 - i)])
+        scratch.points[i, 0], scratch.points[i, 1] = point_of(
+            search_graph.lattice, scratch.route[unsigned(count - 1 - i)]
+        )
     return count, cost
 
 
 @helper
-def resume_search(scratch: Scratch, board: SearchGraph, pricing: Pricing, goal: int, budget: int) -> SearchResult:
+def resume_search(
+    scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, goal: int, budget: int
+) -> SearchResult:
     """Expand up to `budget` cells. If fewer were needed, the search is over and has the cheapest path, if any."""
-    if board.uniform:  # a constant in each call, so that each loop is compiled without the other's tests
-        expanded = _advance(scratch, board, pricing, goal, budget, True)
+    if search_graph.uniform:  # a constant in each call, so that each loop is compiled without the other's tests
+        expanded = _advance(scratch, search_graph, pricing, goal, budget, True)
     else:
-        expanded = _advance(scratch, board, pricing, goal, budget, False)
-    count, cost = _trace_path(scratch, board, pricing, goal) if expanded < budget else (0, math.inf)
+        expanded = _advance(scratch, search_graph, pricing, goal, budget, False)
+    count, cost = _trace_path(scratch, search_graph, pricing, goal) if expanded < budget else (0, math.inf)
     return count, cost, expanded
 
 
 @inlined
 def shortest_path(
-    scratch: Scratch, board: SearchGraph, pricing: Pricing, start: int, goal: int, budget: int
+    scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, start: int, goal: int, budget: int
 ) -> SearchResult:
-    start_search(scratch, board, pricing, start, goal)
-    return resume_search(scratch, board, pricing, goal, budget)
+    start_search(scratch, search_graph, pricing, start, goal)
+    return resume_search(scratch, search_graph, pricing, goal, budget)
 
 
 @kernel
 def astar(
-    scratch: Scratch, board: SearchGraph, start: int, goal: int, speed: float, dps: float, budget: int
+    scratch: Scratch, search_graph: SearchGraph, start: int, goal: int, speed: float, dps: float, budget: int
 ) -> SearchResult:
     """Expand up to `budget` cells. If `start` is NONE, it resumes the last search."""
     pricing = priced_in_seconds(speed, dps)
     if start != NONE:
-        start_search(scratch, board, pricing, start, goal)
-    return resume_search(scratch, board, pricing, goal, budget)
+        start_search(scratch, search_graph, pricing, start, goal)
+    return resume_search(scratch, search_graph, pricing, goal, budget)

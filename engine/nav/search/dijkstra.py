@@ -14,7 +14,7 @@ from engine.grid.kinds import PASSABLE
 from engine.grid.neighbours import DIRECTIONS, GROUP_SIZE
 from engine.kernels import NONE, Bundle, Bytes, Floats, helper, inlined, lowest_bit, unsigned
 from engine.kernels.primitives import undercuts
-from engine.nav.pricing import Pricing, toll
+from engine.nav.pricing import Pricing, wall_cost
 from engine.nav.search.bucket_queue import (
     ENTRY,
     BucketQueue,
@@ -112,7 +112,7 @@ def add_wall_costs(search: Search, graph: Graph, pricing: Pricing, count: int) -
     for i in range(count):
         key, cell = get(search.batch, i)
         if graph.access[unsigned(cell)] != PASSABLE:
-            put(search.batch, i, key + toll(graph, pricing, cell), cell)
+            put(search.batch, i, key + wall_cost(graph, pricing, cell), cell)
         first = min(first, cell)
         last = max(last, cell)
     mark_dirty(search, first - graph.stride - 1, last + graph.stride + 2)

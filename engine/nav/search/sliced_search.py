@@ -62,7 +62,7 @@ class SlicedSearch:
         restore_queue(search.frontier, queue)
 
     def _start(self) -> None:
-        astar(self._scratch, self._map.board, *self._ends, *self._pace, 0)
+        astar(self._scratch, self._map.search_graph, *self._ends, *self._pace, 0)
         self._version = self._log.version
         self.done = not self._regions.may_connect(*self._ends)
         """Whether the search has ended, with a path or without."""
@@ -77,7 +77,9 @@ class SlicedSearch:
         if not self.done and self._version != self._log.version:
             self._start()
         if not self.done:
-            count, cost, expanded = astar(self._scratch, self._map.board, NONE, self._ends[1], *self._pace, budget)
+            count, cost, expanded = astar(
+                self._scratch, self._map.search_graph, NONE, self._ends[1], *self._pace, budget
+            )
             self.expanded += expanded
             self.done = expanded < budget
             if count:

@@ -7,7 +7,7 @@ from engine.grid.kinds import DEFAULT
 from engine.scenario import limits
 from engine.scenario.errors import ScenarioError
 from engine.scenario.generators import landscape
-from engine.scenario.generators.map_builder import Box, Plot, grown
+from engine.scenario.generators.map_builder import Box, MapBuilder, inflated
 from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
 
 CITY_UNITS = 600
@@ -38,76 +38,76 @@ def city(seed: int, units: int = CITY_UNITS) -> Scenario:
     if not 1 <= units <= limits.UNITS:
         raise ScenarioError(f"a city takes from 1 to {limits.UNITS:,} units, not {units:,}")
     side = min(max(round(_SIDE_PER_ROOT_UNIT * math.sqrt(units)), _MIN_SIDE_CELLS), _MAX_SIDE_CELLS)
-    plot = Plot(side, side, f"city {seed}")
-    landscape.countryside(plot, 5 + side / 24)
-    town = grown(plot.whole, -_OUTSKIRTS_CELLS)
-    plot.fill(grown(town, 1), DEFAULT.letter)
-    plot.outline(grown(town, 1), plot.random.choice(plot.walls[1:3]))
-    if plot.random.random() < _RIVER_CHANCE:
-        landscape.river(plot, 2 + side / 64)
-    xs, ys = _streets(plot, town[0], town[2]), _streets(plot, town[1], town[3])
+    builder = MapBuilder(side, side, f"city {seed}")
+    landscape.countryside(builder, 5 + side / 24)
+    town = inflated(builder.whole, -_OUTSKIRTS_CELLS)
+    builder.fill(inflated(town, 1), DEFAULT.letter)
+    builder.outline(inflated(town, 1), builder.random.choice(builder.walls[1:3]))
+    if builder.random.random() < _RIVER_CHANCE:
+        landscape.river(builder, 2 + side / 64)
+    xs, ys = _streets(builder, town[0], town[2]), _streets(builder, town[1], town[3])
     for at in xs:
-        landscape.lay_road(plot, (at, 0, at + _STREET_CELLS - 1, side - 1))
+        landscape.lay_road(builder, (at, 0, at + _STREET_CELLS - 1, side - 1))
     for at in ys:
-        landscape.lay_road(plot, (0, at, side - 1, at + _STREET_CELLS - 1))
+        landscape.lay_road(builder, (0, at, side - 1, at + _STREET_CELLS - 1))
     for (left, right), (top, bottom) in itertools.product(itertools.pairwise(xs), itertools.pairwise(ys)):
-        _build_block(plot, (left + _STREET_CELLS, top + _STREET_CELLS, right - 1, bottom - 1))
-    if not plot.buildings:
-        plot.build("depot", town)
-    _deploy_army(plot, xs, ys, units)
-    return plot.scenario(f"city-{seed}", "Streets of walled yards, stronger towards the middle.")
+        _build_block(builder, (left + _STREET_CELLS, top + _STREET_CELLS, right - 1, bottom - 1))
+    if not builder.buildings:
+        builder.build("depot", town)
+    _deploy_army(builder, xs, ys, units)
+    return builder.scenario(f"city-{seed}", "Streets of walled yards, stronger towards the middle.")
 
 
-def _streets(plot: Plot, first: int, last: int) -> list[int]:
+def _streets(builder: MapBuilder, first: int, last: int) -> list[int]:
     """Where each street begins, unevenly spaced, with one along each edge of the town."""
     span = last + 1 - _STREET_CELLS - first
     blocks = round(span / _BLOCK_CELLS)
     streets = []
     for index in range(blocks + 1):
-        jitter = plot.random.randint(-1, 1)  # The two edge streets draw one too, and ignore it.
+        jitter = builder.random.randint(-1, 1)  # The two edge streets draw one too, and ignore it.
         streets.append(first + span * index // blocks + (jitter if 0 < index < blocks else 0))
     return streets
 
 
-def _build_block(plot: Plot, block: Box) -> None:
+def _build_block(builder: MapBuilder, block: Box) -> None:
     """Build a park, a market, a citadel or a yard. A block that the river runs through stays empty."""
     left, top, right, bottom = block
-    if (plot.letters[top : bottom + 1, left : right + 1] != DEFAULT.letter).any():
+    if (builder.letters[top : bottom + 1, left : right + 1] != DEFAULT.letter).any():
         return
-    random = plot.random
-    inside = grown(block, -1)
-    centrality = 1 - max(abs(left + right - plot.width), abs(top + bottom - plot.height)) / plot.width
+    random = builder.random
+    inside = inflated(block, -1)
+    centrality = 1 - max(abs(left + right - builder.width), abs(top + bottom - builder.height)) / builder.width
     roll = random.random()
     if roll < _PARK_BELOW:
-        plot.fill((left + 1, top, right - 1, bottom), landscape.TREES)
-        plot.fill((left, top + 1, right, bottom - 1), landscape.TREES)
-        plot.fill(grown(block, -3), random.choice((landscape.WAVES, landscape.TREES, DEFAULT.letter)))
+        builder.fill((left + 1, top, right - 1, bottom), landscape.TREES)
+        builder.fill((left, top + 1, right, bottom - 1), landscape.TREES)
+        builder.fill(inflated(block, -3), random.choice((landscape.WAVES, landscape.TREES, DEFAULT.letter)))
     elif roll < _MARKET_BELOW:
         for _ in range(3):
-            plot.build("depot", inside)
+            builder.build("depot", inside)
     elif roll > 1 - 0.5 * centrality**2:
-        plot.outline(block, random.choice(plot.walls[3:]))
-        plot.put_gate(block, plot.walls[1])
-        plot.build("hq", grown(inside, -1))
+        builder.outline(block, random.choice(builder.walls[3:]))
+        builder.put_gate(block, builder.walls[1])
+        builder.build("hq", inflated(inside, -1))
     else:
-        plot.outline(block, plot.walls[min(int(3 * centrality + 1.5 * random.random()), 3)])
+        builder.outline(block, builder.walls[min(int(3 * centrality + 1.5 * random.random()), 3)])
         if random.random() < _YARD_GATE_CHANCE:
-            plot.put_gate(block, random.choice((DEFAULT.letter, plot.walls[0])))
+            builder.put_gate(block, random.choice((DEFAULT.letter, builder.walls[0])))
         for building_type in random.choice((("tower",), ("tower", "depot"), ("depot", "depot"), ("hq",))):
-            plot.build(building_type, inside)
+            builder.build(building_type, inside)
 
 
-def _deploy_army(plot: Plot, xs: list[int], ys: list[int], units: int) -> None:
+def _deploy_army(builder: MapBuilder, xs: list[int], ys: list[int], units: int) -> None:
     """Deploy the army in camps at the ends of streets. In some cities, every fourth camp lands later."""
-    random = plot.random
-    last = plot.width - 2
+    random = builder.random
+    last = builder.width - 2
     ends = [(x, y) for x in xs for y in (1, last)] + [(x, y) for y in ys for x in (1, last)]
     camps = random.sample(ends, min(max(round(math.sqrt(units) / 3), 2), _MAX_CAMPS, len(ends)))
     delay = random.choice((0, 0, 4, 8))
     companies = list(itertools.product(enumerate(camps), UNIT_TYPES))
     for index, ((camp_index, (x, y)), unit_type) in enumerate(companies):
         if count := len(range(index, units, len(companies))):
-            camp = grown((x, y, x, y), 1)
-            plot.fill(camp, DEFAULT.letter)
-            plot.land(unit_type, camp, count, time=delay if camp_index % 4 == 3 else 0)
-    plot.spawns += [Spawn(*camp) for camp in camps[:_MAX_SPAWNS]]
+            camp = inflated((x, y, x, y), 1)
+            builder.fill(camp, DEFAULT.letter)
+            builder.land(unit_type, camp, count, time=delay if camp_index % 4 == 3 else 0)
+    builder.spawns += [Spawn(*camp) for camp in camps[:_MAX_SPAWNS]]

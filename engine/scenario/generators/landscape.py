@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.grid.kinds import BLOCKED, DEFAULT, PASSABLE, registered_kinds
 from engine.kernels import FloatTable
-from engine.scenario.generators.map_builder import Box, Plot
+from engine.scenario.generators.map_builder import Box, MapBuilder
 
 
 def _letter(access: int, pattern: str) -> str:
@@ -25,11 +25,11 @@ _DETAIL_FREQUENCY = 2.5
 """A second, finer octave of noise roughens the edges of patches."""
 
 
-def relief(plot: Plot, scale_cells: float) -> FloatTable:
+def value_noise(builder: MapBuilder, scale_cells: float) -> FloatTable:
     """Value noise: smooth random heights [y, x] from 0 to 1, with features about `scale_cells` wide."""
-    ys = np.arange(plot.height) / scale_cells
-    xs = np.arange(plot.width) / scale_cells
-    heights = np.array([[plot.random.random() for _ in range(int(xs[-1]) + 2)] for _ in range(int(ys[-1]) + 2)])
+    ys = np.arange(builder.height) / scale_cells
+    xs = np.arange(builder.width) / scale_cells
+    heights = np.array([[builder.random.random() for _ in range(int(xs[-1]) + 2)] for _ in range(int(ys[-1]) + 2)])
     for along in (ys, xs):
         before = along.astype(int)
         fraction = (along % 1)[:, None]
@@ -38,43 +38,45 @@ def relief(plot: Plot, scale_cells: float) -> FloatTable:
     return heights
 
 
-def scatter(plot: Plot, letter: str, share: float, scale_cells: float) -> None:
+def scatter(builder: MapBuilder, letter: str, share: float, scale_cells: float) -> None:
     """Cover about this share of the map with patches."""
-    heights = relief(plot, scale_cells) + _DETAIL_STRENGTH * relief(plot, scale_cells / _DETAIL_FREQUENCY)
-    plot.letters[heights > np.quantile(heights, 1 - share)] = letter
+    heights = value_noise(builder, scale_cells) + _DETAIL_STRENGTH * value_noise(
+        builder, scale_cells / _DETAIL_FREQUENCY
+    )
+    builder.letters[heights > np.quantile(heights, 1 - share)] = letter
 
 
-def countryside(plot: Plot, scale_cells: float = 6) -> None:
+def countryside(builder: MapBuilder, scale_cells: float = 6) -> None:
     """Scatter slow terrain on most maps, and impassable terrain on some."""
     for letter, chance, max_share in _PATCHES:
-        if plot.random.random() < chance:
-            scatter(plot, letter, max_share * plot.random.uniform(0.5, 1), scale_cells)
+        if builder.random.random() < chance:
+            scatter(builder, letter, max_share * builder.random.uniform(0.5, 1), scale_cells)
 
 
-def river(plot: Plot, width_cells: float) -> None:
+def river(builder: MapBuilder, width_cells: float) -> None:
     """A winding stream from one edge to the opposite one."""
-    letters = plot.letters if plot.random.random() < 0.5 else plot.letters.T
-    heights = relief(plot, min(plot.width, plot.height) / 3)
-    bends = (heights if letters is plot.letters else heights.T)[:, :1]
+    letters = builder.letters if builder.random.random() < 0.5 else builder.letters.T
+    heights = value_noise(builder, min(builder.width, builder.height) / 3)
+    bends = (heights if letters is builder.letters else heights.T)[:, :1]
     middle = letters.shape[1] * (0.3 + 0.4 * bends)
     letters[np.abs(np.arange(letters.shape[1]) - middle) <= width_cells / 2] = WAVES
 
 
-def lay_road(plot: Plot, box: Box) -> None:
+def lay_road(builder: MapBuilder, box: Box) -> None:
     """Make a strip quick to walk wherever no wall stands on it."""
     left, top, right, bottom = box
-    strip = plot.letters[max(top, 0) : bottom + 1, max(left, 0) : right + 1]
+    strip = builder.letters[max(top, 0) : bottom + 1, max(left, 0) : right + 1]
     strip[strip == WAVES] = PLANKS
     strip[np.isin(strip, (TREES, PUDDLES, BOULDERS))] = DEFAULT.letter
 
 
-def connect(plot: Plot, start: tuple[int, int], end: tuple[int, int]) -> None:
+def connect(builder: MapBuilder, start: tuple[int, int], end: tuple[int, int]) -> None:
     """Lay a road with one bend, so that no terrain can cut one place off from the other."""
     left, right = sorted((start[0], end[0]))
     top, bottom = sorted((start[1], end[1]))
     if right - left > bottom - top:
-        lay_road(plot, (left, start[1], right, start[1] + 1))
-        lay_road(plot, (end[0], top, end[0] + 1, bottom))
+        lay_road(builder, (left, start[1], right, start[1] + 1))
+        lay_road(builder, (end[0], top, end[0] + 1, bottom))
     else:
-        lay_road(plot, (start[0], top, start[0] + 1, bottom))
-        lay_road(plot, (left, end[1], right, end[1] + 1))
+        lay_road(builder, (start[0], top, start[0] + 1, bottom))
+        lay_road(builder, (left, end[1], right, end[1] + 1))

@@ -11,7 +11,7 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, all included."""
 
 
-def grown(box: Box, cells: int) -> Box:
+def inflated(box: Box, cells: int) -> Box:
     """A box made wider on every side, or narrower if `cells` is negative."""
     return box[0] - cells, box[1] - cells, box[2] + cells, box[3] + cells
 
@@ -19,7 +19,7 @@ def grown(box: Box, cells: int) -> Box:
 _PLACEMENT_TRIES = 60
 
 
-class Plot:
+class MapBuilder:
     def __init__(self, width: int, height: int, seed: str) -> None:
         self.random = random.Random(seed)
         self.width, self.height = width, height

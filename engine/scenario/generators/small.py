@@ -2,7 +2,7 @@
 
 from engine.grid.kinds import DEFAULT
 from engine.scenario.generators import landscape
-from engine.scenario.generators.map_builder import Plot
+from engine.scenario.generators.map_builder import MapBuilder
 from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario, Spawn
 
 _UNARMED = [name for name, building_type in BUILDING_TYPES.items() if not building_type.dps]
@@ -10,52 +10,52 @@ _UNARMED = [name for name, building_type in BUILDING_TYPES.items() if not buildi
 
 def skirmish(seed: int) -> Scenario:
     """15 by 15 cells: a few stretches of wall, one to three buildings, and one mixed group of one to nine units."""
-    plot = Plot(15, 15, f"skirmish {seed}")
-    random = plot.random
+    builder = MapBuilder(15, 15, f"skirmish {seed}")
+    random = builder.random
     for _ in range(random.randint(2, 6)):
         x, y = random.randint(4, 12), random.randint(1, 13)
         half = random.randint(2, 7)
         stretch = (x, y - half, x, y + half) if random.random() < 0.7 else (x - half // 2, y, x + half, y)
-        plot.fill(stretch, random.choice(plot.walls))
+        builder.fill(stretch, random.choice(builder.walls))
     row = random.randint(1, 13)
     camp = (0, row - 1, 2, row + 1)
-    plot.fill(camp, DEFAULT.letter)
-    plot.spawns.append(Spawn(1, row))
+    builder.fill(camp, DEFAULT.letter)
+    builder.spawns.append(Spawn(1, row))
     wanted = random.randint(1, 3)
-    while len(plot.buildings) < wanted:
-        plot.build(random.choice(_UNARMED), (5, 0, 14, 14))
+    while len(builder.buildings) < wanted:
+        builder.build(random.choice(_UNARMED), (5, 0, 14, 14))
     for _ in range(random.randint(1, 9)):
-        plot.land(random.choice(list(UNIT_TYPES)), camp)
-    return plot.scenario(f"skirmish-{seed}")
+        builder.land(random.choice(list(UNIT_TYPES)), camp)
+    return builder.scenario(f"skirmish-{seed}")
 
 
 def scattered_squads(seed: int) -> Scenario:
     """40 by 28 cells: ten squads of five, too far apart to merge, among loose walls and six buildings."""
-    plot = Plot(40, 28, f"squads {seed}")
+    builder = MapBuilder(40, 28, f"squads {seed}")
     for _ in range(180):
-        x, y = plot.random.randrange(40), plot.random.randrange(28)
-        plot.fill((x, y, x, y), plot.random.choice(plot.walls))
+        x, y = builder.random.randrange(40), builder.random.randrange(28)
+        builder.fill((x, y, x, y), builder.random.choice(builder.walls))
     for index in range(10):
         x, y = 3 + index % 5 * 8, 2 + index // 5 * 23
-        plot.fill((x, y, x, y), DEFAULT.letter)
-        plot.land(list(UNIT_TYPES)[index % 3], (x, y, x, y), count=5)
-    while len(plot.buildings) < 6:
-        plot.build(_UNARMED[len(plot.buildings) % 3], (4, 9, 35, 18))
-    return plot.scenario(f"squads-{seed}")
+        builder.fill((x, y, x, y), DEFAULT.letter)
+        builder.land(list(UNIT_TYPES)[index % 3], (x, y, x, y), count=5)
+    while len(builder.buildings) < 6:
+        builder.build(_UNARMED[len(builder.buildings) % 3], (4, 9, 35, 18))
+    return builder.scenario(f"squads-{seed}")
 
 
 def puzzle(seed: int, units: int) -> Scenario:
     """11 by 7 cells, few enough to search: depots on both sides of a ridge that has some walls in it."""
-    plot = Plot(11, 7, f"puzzle {seed} {units}")
-    random = plot.random
-    ridge = plot.random.randint(4, 6)
-    landscape.scatter(plot, landscape.TREES, 0.15, 3)
-    plot.fill((ridge, random.randint(0, 1), ridge, 6), landscape.BOULDERS)
+    builder = MapBuilder(11, 7, f"puzzle {seed} {units}")
+    random = builder.random
+    ridge = builder.random.randint(4, 6)
+    landscape.scatter(builder, landscape.TREES, 0.15, 3)
+    builder.fill((ridge, random.randint(0, 1), ridge, 6), landscape.BOULDERS)
     for y in random.sample(range(1, 7), 5 if units == 1 else 2):
-        plot.fill((ridge, y, ridge, y), random.choice(plot.walls[:3]))
-    plot.build("depot", (ridge + 1, 0, 10, 6))
-    while len(plot.buildings) < (4 if units == 1 else 2):
-        plot.build("depot", plot.whole)
-    while len(plot.deployments) < units:
-        plot.land(random.choice(list(UNIT_TYPES)), (0, 0, ridge - 1, 6))
-    return plot.scenario(f"puzzle-{seed}")
+        builder.fill((ridge, y, ridge, y), random.choice(builder.walls[:3]))
+    builder.build("depot", (ridge + 1, 0, 10, 6))
+    while len(builder.buildings) < (4 if units == 1 else 2):
+        builder.build("depot", builder.whole)
+    while len(builder.deployments) < units:
+        builder.land(random.choice(list(UNIT_TYPES)), (0, 0, ridge - 1, 6))
+    return builder.scenario(f"puzzle-{seed}")

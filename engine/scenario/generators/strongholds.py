@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.grid.kinds import DEFAULT
 from engine.scenario.generators import landscape
-from engine.scenario.generators.map_builder import Box, Plot, grown
+from engine.scenario.generators.map_builder import Box, MapBuilder, inflated
 from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
 
 _MIN_ROOM_CELLS = 5
@@ -22,32 +22,32 @@ _SECOND_WAVE_CHANCE = 0.35
 
 def base(seed: int) -> Scenario:
     """About 38 by 28 cells: walled compartments round a headquarters, outlying depots, and 6 to 40 units."""
-    plot = Plot(38, 28, f"base {seed}")
-    random = plot.random
-    landscape.countryside(plot)
+    builder = MapBuilder(38, 28, f"base {seed}")
+    random = builder.random
+    landscape.countryside(builder)
     compound = (random.randint(7, 10), random.randint(5, 7), random.randint(27, 30), random.randint(20, 22))
-    plot.fill(grown(compound, 2), DEFAULT.letter)
+    builder.fill(inflated(compound, 2), DEFAULT.letter)
 
     def distance_from_centre(room: Box) -> int:
         left, top, right, bottom = room
-        return abs(left + right - (plot.width - 1)) + abs(top + bottom - (plot.height - 1))
+        return abs(left + right - (builder.width - 1)) + abs(top + bottom - (builder.height - 1))
 
-    rooms = sorted(_rooms(plot, compound), key=distance_from_centre)
+    rooms = sorted(_rooms(builder, compound), key=distance_from_centre)
     core, *others = rooms
     others = [room for index, room in enumerate(others) if index < 3 or random.random() < _ROOM_CHANCE]
     weakest = random.randint(0, 1)
     for room in others:
-        plot.outline(room, random.choice(plot.walls[weakest : weakest + 3]))
-    plot.outline(core, random.choice(plot.walls[2:]))
-    plot.build("hq", grown(core, -1))
+        builder.outline(room, random.choice(builder.walls[weakest : weakest + 3]))
+    builder.outline(core, random.choice(builder.walls[2:]))
+    builder.build("hq", inflated(core, -1))
     for room in others:
-        plot.build(random.choice(("depot", "tower", "tower")), grown(room, -1))
+        builder.build(random.choice(("depot", "tower", "tower")), inflated(room, -1))
         if random.random() < _ROOM_GATE_CHANCE:
-            plot.put_gate(room, plot.walls[0])
+            builder.put_gate(room, builder.walls[0])
     for _ in range(random.randint(1, 3)):
-        plot.build("depot", grown(compound, 2))
-    _deploy_camps(plot, camps=random.randint(1, 3), max_per_type=4)
-    return plot.scenario(f"base-{seed}", "Walled compartments round a headquarters.")
+        builder.build("depot", inflated(compound, 2))
+    _deploy_camps(builder, camps=random.randint(1, 3), max_per_type=4)
+    return builder.scenario(f"base-{seed}", "Walled compartments round a headquarters.")
 
 
 def battery(seed: int) -> Scenario:
@@ -64,64 +64,68 @@ def battery(seed: int) -> Scenario:
     )
 
 
-def _rooms(plot: Plot, box: Box) -> list[Box]:
+def _rooms(builder: MapBuilder, box: Box) -> list[Box]:
     """Split a box into rooms, by cutting across its longer side recursively. Neighbouring rooms share a wall."""
     left, top, right, bottom = box
     if max(right - left, bottom - top) < 2 * _MIN_ROOM_CELLS:
         return [box]
     if right - left >= bottom - top:
-        cut = plot.random.randint(left + _MIN_ROOM_CELLS, right - _MIN_ROOM_CELLS)
-        return _rooms(plot, (left, top, cut, bottom)) + _rooms(plot, (cut, top, right, bottom))
-    cut = plot.random.randint(top + _MIN_ROOM_CELLS, bottom - _MIN_ROOM_CELLS)
-    return _rooms(plot, (left, top, right, cut)) + _rooms(plot, (left, cut, right, bottom))
+        cut = builder.random.randint(left + _MIN_ROOM_CELLS, right - _MIN_ROOM_CELLS)
+        return _rooms(builder, (left, top, cut, bottom)) + _rooms(builder, (cut, top, right, bottom))
+    cut = builder.random.randint(top + _MIN_ROOM_CELLS, bottom - _MIN_ROOM_CELLS)
+    return _rooms(builder, (left, top, right, cut)) + _rooms(builder, (left, cut, right, bottom))
 
 
 def fort(seed: int) -> Scenario:
     """53 by 41 cells: three rings with weak gates, often a moat, and 12 to 90 units."""
-    plot = Plot(53, 41, f"fort {seed}")
-    random = plot.random
-    x, y = plot.width // 2, plot.height // 2
-    landscape.countryside(plot, 8)
+    builder = MapBuilder(53, 41, f"fort {seed}")
+    random = builder.random
+    x, y = builder.width // 2, builder.height // 2
+    landscape.countryside(builder, 8)
     stretch = random.randint(0, 5)
     bevel = random.choice((0.5, 0.7, 0.7, 0.8))
-    across = np.maximum(np.abs(np.arange(plot.width) - x) - stretch, 0)
-    down = np.abs(np.arange(plot.height) - y)
+    across = np.maximum(np.abs(np.arange(builder.width) - x) - stretch, 0)
+    down = np.abs(np.arange(builder.height) - y)
     # Whole steps from the keep. The bevel cuts the corners, from a square to nearly a diamond.
     steps = np.maximum(np.maximum(across, down[:, None]), np.rint(bevel * (across + down[:, None])))
     inner_ring = 4
     middle_ring = random.randint(8, 9)
     outer_ring = random.randint(13, 14)
-    plot.letters[steps <= outer_ring + 3] = DEFAULT.letter
+    builder.letters[steps <= outer_ring + 3] = DEFAULT.letter
     if random.random() < _MOAT_CHANCE:
-        plot.letters[(steps > outer_ring + 1) & (steps <= outer_ring + 3)] = landscape.WAVES
-    for ring, walls in ((outer_ring, plot.walls[1:3]), (middle_ring, plot.walls[1:4]), (inner_ring, plot.walls[2:])):
-        plot.letters[steps == ring] = random.choice(walls)
+        builder.letters[(steps > outer_ring + 1) & (steps <= outer_ring + 3)] = landscape.WAVES
+    for ring, walls in (
+        (outer_ring, builder.walls[1:3]),
+        (middle_ring, builder.walls[1:4]),
+        (inner_ring, builder.walls[2:]),
+    ):
+        builder.letters[steps == ring] = random.choice(walls)
         for dx, dy in random.sample(((1, 0), (-1, 0), (0, 1), (0, -1)), random.randint(1, 2)):
             gate_x, gate_y = x + dx * (ring + stretch), y + dy * ring
-            plot.fill((gate_x - abs(dy), gate_y - abs(dx), gate_x + abs(dy), gate_y + abs(dx)), plot.walls[0])
-    plot.build("hq", (x - 1, y - 1, x + 1, y + 1))
+            builder.fill((gate_x - abs(dy), gate_y - abs(dx), gate_x + abs(dy), gate_y + abs(dx)), builder.walls[0])
+    builder.build("hq", (x - 1, y - 1, x + 1, y + 1))
     for inner, outer, types in (
         (inner_ring, middle_ring, ("tower",)),
         (middle_ring, outer_ring, ("depot", "depot", "tower")),
     ):
         sites = np.argwhere(steps == (inner + outer) // 2).tolist()
         for top, left in random.sample(sites, random.randint(3, 6)):
-            plot.build(random.choice(types), (left - 1, top - 1, left + 1, top + 1))
-    _deploy_camps(plot, camps=random.randint(2, 4), max_per_type=7)
-    return plot.scenario(f"fort-{seed}", "Three rings of wall, each with a weak gate somewhere.")
+            builder.build(random.choice(types), (left - 1, top - 1, left + 1, top + 1))
+    _deploy_camps(builder, camps=random.randint(2, 4), max_per_type=7)
+    return builder.scenario(f"fort-{seed}", "Three rings of wall, each with a weak gate somewhere.")
 
 
-def _deploy_camps(plot: Plot, camps: int, max_per_type: int) -> None:
+def _deploy_camps(builder: MapBuilder, camps: int, max_per_type: int) -> None:
     """Pitch camps on different edges, each with a road to the middle. On some maps a second wave follows."""
-    random = plot.random
-    right, bottom = plot.width - 2, plot.height - 2
+    random = builder.random
+    right, bottom = builder.width - 2, builder.height - 2
     xs, ys = (random.sample(range(2, last), 2) for last in (right, bottom))
     for x, y in random.sample(((1, ys[0]), (right, ys[1]), (xs[0], 1), (xs[1], bottom)), camps):
-        camp = grown((x, y, x, y), 1)
-        plot.fill(camp, DEFAULT.letter)
-        landscape.connect(plot, (x, y), (plot.width // 2, plot.height // 2))
-        plot.spawns.append(Spawn(x, y))
+        camp = inflated((x, y, x, y), 1)
+        builder.fill(camp, DEFAULT.letter)
+        landscape.connect(builder, (x, y), (builder.width // 2, builder.height // 2))
+        builder.spawns.append(Spawn(x, y))
         for unit_type in random.sample(list(UNIT_TYPES), 3 if camps == 1 else random.randint(2, 3)):
-            plot.land(unit_type, camp, random.randint(max_per_type // 2, max_per_type))
+            builder.land(unit_type, camp, random.randint(max_per_type // 2, max_per_type))
     if random.random() < _SECOND_WAVE_CHANCE:
-        plot.land(random.choice(list(UNIT_TYPES)), camp, random.randint(2, 4), time=random.randint(3, 10))
+        builder.land(random.choice(list(UNIT_TYPES)), camp, random.randint(2, 4), time=random.randint(3, 10))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.scenario import limits
-from engine.scenario.errors import ScenarioError, format_value, naming
+from engine.scenario.errors import ScenarioError, errors_prefixed_with, format_value
 from engine.scenario.importers.model import ImportedMap, check_size, plain_kinds, read_text
 
 _OPEN = ".GS"
@@ -74,7 +74,7 @@ def read_problems(path: str | os.PathLike[str]) -> list[Problem]:
     Raises:
         ScenarioError: The file cannot be read. This is a `ValueError`.
     """
-    with naming(os.fspath(path)):
+    with errors_prefixed_with(os.fspath(path)):
         lines = _lines(Path(path))
         if not next(lines, (0, ""))[1].lower().startswith("version"):
             raise ScenarioError("a Moving AI problem file begins with the line 'version 1'")

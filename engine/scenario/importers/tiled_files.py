@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels import IntTable
-from engine.scenario.errors import ScenarioError, format_value, naming
+from engine.scenario.errors import ScenarioError, errors_prefixed_with, format_value
 from engine.scenario.importers.model import check_size
 from engine.scenario.importers.tiled_trees import Node, TreeReader
 
@@ -86,7 +86,7 @@ class Tilesets:
         source = tileset.get("source")
         if (key := source or index) not in self._tiles:
             if source:
-                with naming(f"its tileset {format_value(source)}"):
+                with errors_prefixed_with(f"its tileset {format_value(source)}"):
                     tileset = self._reader.read(self._folder / source)
             self._tiles[key] = {int(tile["id"]): properties_of(tile) for tile in tileset.get("tiles", [])}
         return self._tiles[key]

@@ -1,7 +1,7 @@
 """The Commander, and what an ally does on entering, in and on leaving each state."""
 
 from engine.crowd.bodies import EVADE, PATH, PURSUE, only_behaviour
-from engine.crowd.decisions.state_machine import stepper
+from engine.crowd.decisions.state_machine import make_step_function
 from engine.crowd.formations import join_formation
 from engine.crowd.neighbours import nearest_body
 from engine.crowd.wall_collision import length_of
@@ -112,7 +112,7 @@ def _update(siege: SiegeState, ally: int, state: int) -> int:
 
 @helper
 def _enter(siege: SiegeState, ally: int, state: int) -> None:
-    siege.bodies.wary_cells[ally] = _SHY_CELLS
+    siege.bodies.flee_radius_cells[ally] = _SHY_CELLS
     only_behaviour(siege.bodies, ally, PATH if state == Ally.GUARD.value else NONE)
     if state == Ally.GUARD.value:
         request_path(siege, ally, siege.fighters.home[ally])
@@ -125,4 +125,4 @@ def _leave(siege: SiegeState, ally: int, state: int) -> None:
         siege.fighters.foe[ally] = NONE
 
 
-step_ally = stepper(_enter, _update, _leave)
+step_ally = make_step_function(_enter, _update, _leave)

@@ -4,7 +4,7 @@ import math
 
 from engine.crowd.bodies import ARRIVE, FLEE, PATH, PURSUE, SEEK, WANDER, only_behaviour
 from engine.crowd.chokepoints import release
-from engine.crowd.decisions.state_machine import stepper
+from engine.crowd.decisions.state_machine import make_step_function
 from engine.crowd.decisions.weighted_choice import LEFT, RIGHT, choose
 from engine.crowd.wall_collision import centre_of, length_of
 from engine.kernels import NONE, helper, inlined
@@ -289,7 +289,7 @@ def _enter(siege: SiegeState, unit: int, state: int) -> None:
         siege.flankers += 1
     elif state == Enemy.RETREAT.value:
         bodies.weights[unit, PATH] = 1.0
-        bodies.wary_cells[unit] = 3.0
+        bodies.flee_radius_cells[unit] = 3.0
         siege.marches.behind[unit] = NONE
         fighters.rallied[unit] |= health(siege, unit) < siege.terms.retreat_below
         request_path(siege, unit, fighters.home[unit])
@@ -313,4 +313,4 @@ def _leave(siege: SiegeState, unit: int, state: int) -> None:
     halt(siege, unit)
 
 
-step_enemy = stepper(_enter, _update, _leave)
+step_enemy = make_step_function(_enter, _update, _leave)

@@ -1,6 +1,6 @@
 """When something falls: a hole in a wall is a new chokepoint, and distances, danger and routes have changed."""
 
-from engine.crowd.chokepoints import add_chokepoint, survey
+from engine.crowd.chokepoints import add_chokepoint, compute_chokepoint_costs
 from engine.grid.graph import cell_at
 from engine.kernels import NONE, helper
 from engine.siege.state import BREACHES, SiegeState
@@ -32,7 +32,7 @@ def follow_map(siege: SiegeState) -> None:
     if siege.seen_version == site.version:
         return
     for gate in range(siege.gates.count):
-        survey(siege.gates, siege.bodies, site.graph, gate)
+        compute_chokepoint_costs(siege.gates, siege.bodies, site.graph, gate)
     for index in range(siege.seen_events, world.log.count):
         entry = world.log.entries[index]
         if entry["event"] == Event.WALL_FELL.value:

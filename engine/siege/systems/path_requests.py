@@ -1,7 +1,7 @@
 """Turning cells into waypoints, and asking for the legs of an errand."""
 
 from engine.crowd.wall_collision import centre_of, length_of
-from engine.crowd.waypoints import clear_waypoints, follow_cells, upcoming, waypoints_left
+from engine.crowd.waypoints import clear_waypoints, follow_cells, waypoint_ahead, waypoints_left
 from engine.kernels import NONE, Ints, helper, inlined, kernel
 from engine.siege.state import SiegeState
 
@@ -60,7 +60,7 @@ def follow_requested_path(siege: SiegeState, body: int) -> bool:
     elif left == 0:
         _ask_for_leg(siege, body)
     elif left == 1:
-        x, y = centre_of(siege.world.site.graph, upcoming(bodies, body, 0))
+        x, y = centre_of(siege.world.site.graph, waypoint_ahead(bodies, body, 0))
         if length_of(x - bodies.x[body], y - bodies.y[body]) < _NEXT_LEG_CELLS:
             _ask_for_leg(siege, body)
     return path_requests.goal[body] != NONE

@@ -13,7 +13,7 @@ from game.lab import art, scenes
 from game.lab.terrain import Terrain
 from game.lab.tool import NO_PATH_NOTICE, Brush, MapTool, Table, format_duration, radio_buttons, timed
 from game.render.atlas import Atlas
-from game.render.lines import inked_path
+from game.render.lines import outlined_path
 from game.render.sprites import Sprites, tint
 from game.ui import icons, widgets
 
@@ -128,7 +128,7 @@ class AStarTool(MapTool):
 
     def controls(self) -> None:
         icon = icons.PAUSE if self.playing else icons.PLAY
-        if widgets.icon_button(icon, "lab play", "Watch the search (Space)", lit=True):
+        if widgets.icon_button(icon, "lab play", "Watch the search (Space)", highlighted=True):
             self.play_or_pause()
         imgui.same_line()
         if widgets.icon_button(icons.STEP, "lab step", "Expand one cell"):
@@ -159,7 +159,7 @@ class AStarTool(MapTool):
             return []
         width = max(0.15, 2.2 / zoom)
         return [
-            *inked_path(atlas, path_centres(self.path), width, tint(palette.ROUTE_WALK)),
-            *inked_path(atlas, path_centres(self.smoothed), width, tint(palette.ROUTE_BREAK)),
+            *outlined_path(atlas, path_centres(self.path), width, tint(palette.ROUTE_WALK)),
+            *outlined_path(atlas, path_centres(self.smoothed), width, tint(palette.ROUTE_BREAK)),
             *art.dots(atlas, path_centres(self.smoothed), 2.4 * width, palette.ROUTE_BREAK),
         ]

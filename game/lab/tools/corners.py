@@ -9,7 +9,7 @@ from game.lab.terrain import HIT_POINTS, OPEN, STYLES, WALL, Terrain
 from game.lab.tool import Brush, MapTool, Point, Table, format_duration, radio_buttons, timed
 from game.lab.tools.astar import format_length, path_centres
 from game.render.atlas import Atlas
-from game.render.lines import inked_path, segments
+from game.render.lines import outlined_path, segments
 from game.render.sprites import Sprites, sprites, tint
 
 _BLAST_RADIUS = 1.1
@@ -96,8 +96,8 @@ class CornerTool(MapTool):
             parts.append(segments(atlas, lines[:, 0], lines[:, 1], 1.3 / zoom, tint(palette.CREAM, 0.65)))
         parts += art.dots(atlas, self.nodes, 1.7 * width, palette.CREAM)
         if self.by_cells and self.by_corners:
-            parts += inked_path(atlas, path_centres(self.by_cells), 0.7 * width, tint(palette.ROUTE_WALK))
-            parts += inked_path(atlas, path_centres(self.by_corners), width, tint(palette.ROUTE_BREAK))
+            parts += outlined_path(atlas, path_centres(self.by_cells), 0.7 * width, tint(palette.ROUTE_WALK))
+            parts += outlined_path(atlas, path_centres(self.by_corners), width, tint(palette.ROUTE_BREAK))
             parts += art.dots(atlas, path_centres(self.by_corners), 2.2 * width, palette.ROUTE_BREAK)
         return parts
 

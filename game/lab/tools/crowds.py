@@ -7,12 +7,13 @@ from assets_code import palette
 from assets_code.palette import FORCE_COLOURS
 from engine.crowd import SHAPES
 from engine.crowd.formations import slot_position
+from engine.nav.navgrid import map_state_of
 from game.lab import art, scenes
 from game.lab.crowd_tool import CrowdTool, force_legend, rings
 from game.lab.terrain import Cell, Kinds
 from game.lab.tool import NO_PATH_NOTICE, Table, radio_buttons
 from game.render.atlas import SOLID, Atlas
-from game.render.lines import dashed_circle, inked_path, segments
+from game.render.lines import dashed_circle, outlined_path, segments
 from game.render.sprites import Sprites, faded, sprites, tint
 from game.ui import widgets
 from game.ui.words import counted
@@ -111,7 +112,7 @@ class FollowTool(CrowdTool):
 
     def static_sprites(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:
         points = np.asarray(self.path.cells) + 0.5
-        line = inked_path(atlas, points, max(0.07, 1.5 / zoom), tint(palette.CREAM))
+        line = outlined_path(atlas, points, max(0.07, 1.5 / zoom), tint(palette.CREAM))
         return [*line, *art.dots(atlas, points, 0.34, palette.CREAM)]
 
     def guide_sprites(self, atlas: Atlas, width: float) -> list[Sprites]:
@@ -121,7 +122,7 @@ class FollowTool(CrowdTool):
         for unit in replanned:
             corners = crowd.bodies.detour_end[unit] - crowd.bodies.detour_at[unit]
             points = np.vstack([crowd.positions[unit], crowd.waypoints(unit)[:corners] + 0.5])
-            parts += inked_path(atlas, points, width, tint(_REPLANNED_COLOUR))
+            parts += outlined_path(atlas, points, width, tint(_REPLANNED_COLOUR))
         return [*parts, rings(atlas, crowd.positions[replanned], 0.8, _REPLANNED_COLOUR)]
 
 
@@ -163,7 +164,7 @@ class FormationTool(CrowdTool):
 
     def _slots(self) -> NDArray[np.float64]:
         bodies = self.crowd.bodies
-        graph = self.terrain.grid._ground.graph
+        graph = map_state_of(self.terrain.grid).graph
         followers = self._squad[bodies.leader[self._squad] == self._leader]
         return np.array([slot_position(bodies, graph, unit) for unit in followers]).reshape(-1, 2)
 

@@ -13,7 +13,7 @@ from game.lab.terrain import COSTS, OPEN, STYLES, Terrain, walkable
 from game.lab.tool import Brush, MapTool, Table, format_duration, radio_buttons, timed
 from game.lab.tools.astar import format_cost
 from game.render.atlas import Atlas
-from game.render.lines import inked_path
+from game.render.lines import outlined_path
 from game.render.sprites import Sprites, tint
 from game.ui import widgets
 from game.ui.words import counted
@@ -155,7 +155,7 @@ class FlowTool(MapTool):
         parts = [art.sprites_at(atlas.frame(art.arrow_image), points, 0.55, tint(palette.INK, 0.5), np.arctan2(dy, dx))]
         if self.path:
             route = self.terrain.layout.to_world(np.asarray(self.path.cells))
-            parts += inked_path(atlas, route, max(0.14, 2 / zoom), tint(palette.ROUTE_WALK))
+            parts += outlined_path(atlas, route, max(0.14, 2 / zoom), tint(palette.ROUTE_WALK))
         return parts
 
     def dynamic_sprites(self, atlas: Atlas, pane: int, zoom: float) -> list[Sprites]:

@@ -10,7 +10,7 @@ from game.lab.terrain import Terrain
 from game.lab.tool import NO_PATH_NOTICE, Brush, MapTool, Table, format_duration, timed
 from game.lab.tools.astar import EXPANDED_COLOUR, format_cost, format_length, path_centres
 from game.render.atlas import Atlas
-from game.render.lines import inked_path, segments
+from game.render.lines import outlined_path, segments
 from game.render.sprites import Sprites, tint
 
 
@@ -99,7 +99,7 @@ class HpaTool(MapTool):
             parts.append(segments(atlas, links[:, :2], links[:, 2:], 1 / zoom, tint(palette.WHITE, 0.3)))
         parts += art.dots(atlas, self._entrances, 1.8 * width, palette.CREAM)
         if self.astar_path and self.hpa_path and self._route:
-            parts += inked_path(atlas, path_centres(self.astar_path), 2.1 * width, tint(palette.ROUTE_WALK))
-            parts += inked_path(atlas, path_centres(self.hpa_path), 0.8 * width, tint(palette.ROUTE_BREAK))
+            parts += outlined_path(atlas, path_centres(self.astar_path), 2.1 * width, tint(palette.ROUTE_WALK))
+            parts += outlined_path(atlas, path_centres(self.hpa_path), 0.8 * width, tint(palette.ROUTE_BREAK))
             parts += art.dots(atlas, np.asarray(self._route.waypoints) + 0.5, 2.6 * width, palette.ROUTE_BREAK)
         return parts

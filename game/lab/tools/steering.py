@@ -7,6 +7,7 @@ from assets_code import palette
 from assets_code.palette import FORCE_COLOURS
 from engine.crowd import behaviours
 from engine.crowd.wall_collision import free_share
+from engine.nav.navgrid import map_state_of
 from game.lab import art, scenes
 from game.lab.crowd_tool import VELOCITY, CrowdTool, force_legend, range_circle, rings
 from game.lab.terrain import Cell, Kinds
@@ -280,7 +281,7 @@ class FeelerTool(CrowdTool):
 
     def guide_sprites(self, atlas: Atlas, width: float) -> list[Sprites]:
         bodies = self.crowd.bodies
-        graph = self.terrain.grid._ground.graph
+        graph = map_state_of(self.terrain.grid).graph
         rays = []
         for unit, (x, y) in enumerate(self.crowd.positions.tolist()):
             ahead_x, ahead_y = (self.crowd.facings[unit] * behaviours.feeler_cells(bodies, unit)).tolist()

@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.kernels import NONE, Bundle, Bytes, Floats, Ints, Longs, helper, inlined, ints, kernel
-from game.render.kernels.sprite_buffer import UNTINTED, Art, Sheet, View, in_view, put, put_health_bar, with_alpha
+from game.render.kernels.sprite_buffer import (
+    UNTINTED,
+    Art,
+    SpriteBuffer,
+    View,
+    in_view,
+    put,
+    put_health_bar,
+    with_alpha,
+)
 
 ABSENT, FALLEN, STANDING, HOPPING, STRIKING = range(5)
 
@@ -108,7 +117,7 @@ class DepthSorter(Bundle):
     """A hash table of the screen bins that already show a unit."""
 
 
-def new_depths(capacity: int) -> DepthSorter:
+def new_depth_sorter(capacity: int) -> DepthSorter:
     return DepthSorter(ints(_DEPTH_BUCKETS), ints(capacity), ints(capacity), ints(_BIN_SLOTS))
 
 
@@ -138,7 +147,7 @@ def blow_phase(row: int, seconds: float) -> float:
 
 
 @inlined
-def place_of(figures: Figures, view: View, row: int) -> tuple[float, float]:
+def interpolated_position(figures: Figures, view: View, row: int) -> tuple[float, float]:
     """Return a figure's position, interpolated between the last two ticks."""
     x, y = figures.last_x[row], figures.last_y[row]
     return x + (figures.x[row] - x) * view.blend, y + (figures.y[row] - y) * view.blend
@@ -170,7 +179,7 @@ def _claim_bin(view: View, sorter: DepthSorter, x: float, y: float) -> bool:
 
 
 @helper
-def _put_zoomed_out(sheet: Sheet, art: Art, view: View, figures: Figures, sorter: DepthSorter) -> None:
+def _put_zoomed_out(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, sorter: DepthSorter) -> None:
     """Draw figures without animation.
 
     One that would be hidden moves a few pixels aside, so that a stack looks like a crowd. If it is hidden there too, it
@@ -179,7 +188,7 @@ def _put_zoomed_out(sheet: Sheet, art: Art, view: View, figures: Figures, sorter
     min_size = _MIN_SIZE_POINTS / view.zoom
     sorter.occupied_bins[:] = NONE
     for row in range(figures.count):
-        x, y = place_of(figures, view, row)
+        x, y = interpolated_position(figures, view, row)
         if figures.pose[row] <= FALLEN or not in_view(view, x, y):
             continue
         if not _claim_bin(view, sorter, x, y):
@@ -202,7 +211,7 @@ def _sort_by_depth(view: View, figures: Figures, sorter: DepthSorter) -> int:
     scale = (_DEPTH_BUCKETS - 1) / max(view.bottom - view.top, 1)
     count = 0
     for row in range(figures.count):
-        x, y = place_of(figures, view, row)
+        x, y = interpolated_position(figures, view, row)
         if figures.pose[row] > FALLEN and in_view(view, x, y):
             depth = int((y - view.top) * scale)
             sorter.next_in_bucket[row] = sorter.bucket_head[depth]
@@ -217,9 +226,9 @@ def _sort_by_depth(view: View, figures: Figures, sorter: DepthSorter) -> int:
 
 
 @helper
-def _put_animated(sheet: Sheet, art: Art, view: View, figures: Figures, row: int) -> None:
+def _put_animated(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, row: int) -> None:
     """Draw a living figure. It hops while it walks, lunges while it attacks, and is squashed as it lands."""
-    x, y = place_of(figures, view, row)
+    x, y = interpolated_position(figures, view, row)
     size_cells = art.unit_size_cells * figures.size[row]
     squash = 0.4 * min(max(1 - 4 * (view.seconds - figures.since[row]), 0.0), 1.0)
     hop = 0.0
@@ -247,7 +256,7 @@ def _put_animated(sheet: Sheet, art: Art, view: View, figures: Figures, row: int
 
 
 @helper
-def _put_dying(sheet: Sheet, art: Art, figures: Figures, row: int, progress: float) -> None:
+def _put_dying(sheet: SpriteBuffer, art: Art, figures: Figures, row: int, progress: float) -> None:
     """Draw a figure that falls backwards and fades while a skull rises. `progress` runs from 0 to 1."""
     x = figures.x[row]
     feet = figures.y[row] + FEET_BELOW_CELLS
@@ -272,13 +281,13 @@ def _put_dying(sheet: Sheet, art: Art, figures: Figures, row: int, progress: flo
 
 
 @kernel
-def put_ground_marks(sheet: Sheet, art: Art, view: View, figures: Figures) -> None:
+def put_ground_marks(sheet: SpriteBuffer, art: Art, view: View, figures: Figures) -> None:
     """Draw what lies under the units: graves and, if groups are shown, a ring under each unit in a group."""
     if _is_zoomed_out(view):
         return
     ring_stride = 1 + figures.count // _MAX_RINGS
     for row in range(figures.count):
-        x, y = place_of(figures, view, row)
+        x, y = interpolated_position(figures, view, row)
         age = view.seconds - figures.since[row]
         if figures.pose[row] == ABSENT or not in_view(view, x, y):
             continue
@@ -293,7 +302,7 @@ def put_ground_marks(sheet: Sheet, art: Art, view: View, figures: Figures) -> No
 
 
 @kernel
-def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, sorter: DepthSorter) -> None:
+def put_figures(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, sorter: DepthSorter) -> None:
     """Draw the shadows, the living from back to front, the dying, and the health bars of the wounded."""
     if _is_zoomed_out(view):
         _put_zoomed_out(sheet, art, view, figures, sorter)
@@ -301,7 +310,7 @@ def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, sorter: De
     count = _sort_by_depth(view, figures, sorter)
     if count <= _MAX_SHADOWS:
         for row in sorter.order[:count]:
-            x, y = place_of(figures, view, row)
+            x, y = interpolated_position(figures, view, row)
             size = figures.size[row]
             if size >= 1 or count <= _MAX_SMALL_SHADOWS:
                 width = art.shadow_width * size
@@ -316,6 +325,6 @@ def put_figures(sheet: Sheet, art: Art, view: View, figures: Figures, sorter: De
             _put_dying(sheet, art, figures, row, max(age, 0.0) / _DYING_SECONDS)
     for row in sorter.order[:count]:
         if figures.health[row] < 1:
-            x, y = place_of(figures, view, row)
+            x, y = interpolated_position(figures, view, row)
             size = figures.size[row]
             put_health_bar(sheet, art, x, y + FEET_BELOW_CELLS - 1.2 * size, 0.8 * size, max(figures.health[row], 0.0))

@@ -9,11 +9,11 @@ from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE, Bools, Bundle, IntTable, helper, inlined, kernel
 from engine.sim.site import Site
 from engine.sim.world import World
-from game.render.kernels.figures import FEET_BELOW_CELLS, Figures, place_of
+from game.render.kernels.figures import FEET_BELOW_CELLS, Figures, interpolated_position
 from game.render.kernels.sprite_buffer import (
     UNTINTED,
     Art,
-    Sheet,
+    SpriteBuffer,
     View,
     put,
     put_dashed_circle,
@@ -63,7 +63,7 @@ def _is_wall(site: Site, x: int, y: int) -> bool:
 
 
 @helper
-def _put_wall_bar(sheet: Sheet, art: Art, site: Site, x: int, y: int) -> None:
+def _put_wall_bar(sheet: SpriteBuffer, art: Art, site: Site, x: int, y: int) -> None:
     """Draw the health bar of an undamaged wall. A damaged wall gets its bar from `put_site`."""
     cell = cell_at(site.graph, x, y)
     if _is_wall(site, x, y) and not site.damaged[cell]:
@@ -71,7 +71,9 @@ def _put_wall_bar(sheet: Sheet, art: Art, site: Site, x: int, y: int) -> None:
 
 
 @helper
-def _put_route(sheet: Sheet, art: Art, view: View, site: Site, marks: Marks, first: int, x: float, y: float) -> None:
+def _put_route(
+    sheet: SpriteBuffer, art: Art, view: View, site: Site, marks: Marks, first: int, x: float, y: float
+) -> None:
     """Draw the route from (x, y) through its cells from index `first` on.
 
     It is blue where the unit walks and orange where it breaks a wall. The dark outline is drawn in a first pass.
@@ -96,9 +98,9 @@ def _put_route(sheet: Sheet, art: Art, view: View, site: Site, marks: Marks, fir
 
 
 @helper
-def _put_followed(sheet: Sheet, art: Art, view: View, world: World, figures: Figures, marks: Marks) -> None:
+def _put_followed(sheet: SpriteBuffer, art: Art, view: View, world: World, figures: Figures, marks: Marks) -> None:
     """Draw the rest of the followed unit's route, its ring, and its squad's radius."""
-    x, y = place_of(figures, view, marks.unit)
+    x, y = interpolated_position(figures, view, marks.unit)
     first = 0
     ahead_x, ahead_y = xy_of(world.site.graph, world.troops.to[marks.unit])
     for step in range(len(marks.route)):
@@ -114,7 +116,7 @@ def _put_followed(sheet: Sheet, art: Art, view: View, world: World, figures: Fig
 
 
 @kernel
-def put_marks(sheet: Sheet, art: Art, view: View, world: World, figures: Figures, marks: Marks) -> None:
+def put_marks(sheet: SpriteBuffer, art: Art, view: View, world: World, figures: Figures, marks: Marks) -> None:
     """Draw all of the debug view's marks."""
     site = world.site
     walls = marks.walls

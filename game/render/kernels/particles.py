@@ -12,7 +12,7 @@ from engine.sim.site import size_of
 from engine.sim.world import World
 from game.render.kernels.figures import blow_phase
 from game.render.kernels.site import is_firing, shot_phase
-from game.render.kernels.sprite_buffer import Art, Sheet, damage_stage, put, with_alpha
+from game.render.kernels.sprite_buffer import Art, SpriteBuffer, damage_stage, put, with_alpha
 
 MAX_PARTICLES = 400
 RUBBLE_SECONDS = 3.0
@@ -92,7 +92,7 @@ def burst(
 
 
 @kernel
-def put_particles(sheet: Sheet, pool: ParticlePool, seconds: float) -> None:
+def put_particles(sheet: SpriteBuffer, pool: ParticlePool, seconds: float) -> None:
     """Move the particles on by `seconds`, and draw them. The sheet must have room for the whole pool."""
     drag = math.exp(-_DRAG_PER_SECOND * seconds)
     for slot in range(MAX_PARTICLES):
@@ -128,7 +128,7 @@ class RubblePieces(Bundle):
 
 
 @kernel
-def put_rubble(sheet: Sheet, pieces: RubblePieces, now: float) -> None:
+def put_rubble(sheet: SpriteBuffer, pieces: RubblePieces, now: float) -> None:
     """Draw the rubble, which bounces lower and lower and then fades."""
     for slot in range(len(pieces.thrown_at_seconds)):
         age = now - pieces.thrown_at_seconds[slot]

@@ -6,11 +6,11 @@ from engine.grid.graph import cell_at, xy_of
 from engine.kernels import NONE, Bools, Bundle, Floats, IntTable, helper, inlined, kernel
 from engine.sim.site import Site, stands
 from engine.sim.world import World
-from game.render.kernels.figures import Figures, place_of
+from game.render.kernels.figures import Figures, interpolated_position
 from game.render.kernels.sprite_buffer import (
     UNTINTED,
     Art,
-    Sheet,
+    SpriteBuffer,
     View,
     damage_stage,
     in_view,
@@ -66,7 +66,7 @@ def is_firing(world: World, building: int) -> bool:
 
 @helper
 def _put_barrel(
-    sheet: Sheet, art: Art, view: View, world: World, building_sprites: BuildingSprites, building: int
+    sheet: SpriteBuffer, art: Art, view: View, world: World, building_sprites: BuildingSprites, building: int
 ) -> None:
     x, y = _centre(world.site, building)
     size = world.site.buildings.size[building]
@@ -80,7 +80,7 @@ def _put_barrel(
 
 
 @helper
-def _put_wall_damage(sheet: Sheet, art: Art, view: View, site: Site) -> None:
+def _put_wall_damage(sheet: SpriteBuffer, art: Art, view: View, site: Site) -> None:
     for y in range(view.top, min(view.bottom, site.graph.height)):
         for x in range(view.left, min(view.right, site.graph.width)):
             cell = cell_at(site.graph, x, y)
@@ -94,7 +94,7 @@ def _put_wall_damage(sheet: Sheet, art: Art, view: View, site: Site) -> None:
 
 @kernel
 def put_site(
-    sheet: Sheet, art: Art, view: View, world: World, building_sprites: BuildingSprites, with_walls: bool
+    sheet: SpriteBuffer, art: Art, view: View, world: World, building_sprites: BuildingSprites, with_walls: bool
 ) -> None:
     """Draw the standing buildings and their health bars. If `with_walls`, draw the walls' cracks and bars too."""
     site = world.site
@@ -128,7 +128,7 @@ def turn_barrels(view: View, world: World, building_sprites: BuildingSprites, fi
         unit = world.site.buildings.aim[building]
         if 0 <= unit < figures.count:
             x, y = _centre(world.site, building)
-            to_x, to_y = place_of(figures, view, unit)
+            to_x, to_y = interpolated_position(figures, view, unit)
             turn = (math.atan2(to_y - y, to_x - x) - building_sprites.bearing[building] + math.pi) % (
                 2 * math.pi
             ) - math.pi
@@ -138,7 +138,7 @@ def turn_barrels(view: View, world: World, building_sprites: BuildingSprites, fi
 
 @kernel
 def put_shots(
-    sheet: Sheet, art: Art, view: View, world: World, building_sprites: BuildingSprites, figures: Figures
+    sheet: SpriteBuffer, art: Art, view: View, world: World, building_sprites: BuildingSprites, figures: Figures
 ) -> None:
     """Draw a faint line to each unit that is being shot, and on it a muzzle flash, a cannonball and a burst in turn."""
     for building in range(len(building_sprites.bearing)):
@@ -146,7 +146,7 @@ def put_shots(
         if not (is_firing(world, building) and unit < figures.count):
             continue
         x, y = _centre(world.site, building)
-        to_x, to_y = place_of(figures, view, unit)
+        to_x, to_y = interpolated_position(figures, view, unit)
         size = world.site.buildings.size[building]
         angle = building_sprites.bearing[building]
         ahead_x, ahead_y = math.cos(angle), math.sin(angle)
@@ -188,7 +188,7 @@ def put_shots(
 
 
 @kernel
-def put_range(sheet: Sheet, art: Art, view: View, x: float, y: float, range_cells: float) -> None:
+def put_range(sheet: SpriteBuffer, art: Art, view: View, x: float, y: float, range_cells: float) -> None:
     """Draw a defence's range as a dashed ring, with an outline so that it shows on any ground."""
     width = max(0.09, 1.5 / view.zoom)
     put_dashed_circle(sheet, art, view, x, y, range_cells, 2 * width, with_alpha(art.ink, 0.45))
@@ -196,7 +196,7 @@ def put_range(sheet: Sheet, art: Art, view: View, x: float, y: float, range_cell
 
 
 @kernel
-def put_ranges(sheet: Sheet, art: Art, view: View, site: Site) -> None:
+def put_ranges(sheet: SpriteBuffer, art: Art, view: View, site: Site) -> None:
     """Draw the range of every standing defence."""
     for building in range(len(site.buildings.cell)):
         if site.buildings.dps[building] > 0 and _is_standing(site, building):

@@ -22,7 +22,7 @@ Rows: TypeAlias = Annotated[NDArray[np.float32], np.float32, 2]
 _Bits: TypeAlias = Annotated[NDArray[np.uint32], np.uint32, 2]
 
 
-class Sheet(Bundle):
+class SpriteBuffer(Bundle):
     """A growable buffer of sprites, one per row."""
 
     rows: Rows
@@ -31,7 +31,7 @@ class Sheet(Bundle):
     count: int = 0
     """The number of sprites written. It goes on counting when the buffer is full, to show how much room is needed."""
 
-    def written(self, write: Callable[..., None], *arguments: Any) -> Rows:
+    def collect(self, write: Callable[..., None], *arguments: Any) -> Rows:
         """Run the kernel `write(sheet, *arguments)` and return its sprites, which are valid until the next call.
 
         If they do not fit, the buffer grows and the kernel runs again.
@@ -42,13 +42,13 @@ class Sheet(Bundle):
         if count > len(self.rows):
             self.rows = np.empty((2 * count, COLUMNS), np.float32)
             self.bits = self.rows.view(np.uint32)
-            return self.written(write, *arguments)
+            return self.collect(write, *arguments)
         return self.rows[:count]
 
 
-def new_sheet(capacity: int = 256) -> Sheet:
+def new_sprite_buffer(capacity: int = 256) -> SpriteBuffer:
     rows = np.empty((capacity, COLUMNS), np.float32)
-    return Sheet(rows, rows.view(np.uint32))
+    return SpriteBuffer(rows, rows.view(np.uint32))
 
 
 class Art(Bundle):
@@ -130,7 +130,9 @@ def damage_stage(art: Art, health: float) -> int:
 
 
 @helper
-def put(sheet: Sheet, frame: int, x: float, y: float, width: float, height: float, tint: int, angle: float) -> None:
+def put(
+    sheet: SpriteBuffer, frame: int, x: float, y: float, width: float, height: float, tint: int, angle: float
+) -> None:
     """Append a sprite centred on (x, y). Sizes are in cells, and the angle is in radians."""
     row = sheet.count
     rows = sheet.rows
@@ -146,7 +148,9 @@ def put(sheet: Sheet, frame: int, x: float, y: float, width: float, height: floa
 
 
 @helper
-def put_line(sheet: Sheet, art: Art, x: float, y: float, to_x: float, to_y: float, width: float, tint: int) -> None:
+def put_line(
+    sheet: SpriteBuffer, art: Art, x: float, y: float, to_x: float, to_y: float, width: float, tint: int
+) -> None:
     """Append a line. This is the kernels' version of `lines.segments`."""
     length = math.hypot(to_x - x, to_y - y) + width * LINE_OVERLAP
     angle = math.atan2(to_y - y, to_x - x)
@@ -155,7 +159,7 @@ def put_line(sheet: Sheet, art: Art, x: float, y: float, to_x: float, to_y: floa
 
 @helper
 def put_dashed_circle(
-    sheet: Sheet, art: Art, view: View, x: float, y: float, radius: float, width: float, tint: int
+    sheet: SpriteBuffer, art: Art, view: View, x: float, y: float, radius: float, width: float, tint: int
 ) -> None:
     """Append those dashes of a circle that are in view."""
     dashes = min(max(int(5 * radius), 24), 240)
@@ -168,7 +172,7 @@ def put_dashed_circle(
 
 
 @helper
-def put_health_bar(sheet: Sheet, art: Art, x: float, y: float, width: float, health: float) -> None:
+def put_health_bar(sheet: SpriteBuffer, art: Art, x: float, y: float, width: float, health: float) -> None:
     """Append a health bar centred on (x, y). `health` is a fraction of full hit points."""
     if health > 0.5:
         tint = art.good

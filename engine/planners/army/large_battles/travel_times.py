@@ -8,7 +8,7 @@ import numpy as np
 from engine.grid.graph import Graph, step_length, xy_of
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
-from engine.nav.pricing import Pricing, priced_in_seconds, toll
+from engine.nav.pricing import Pricing, priced_in_seconds, wall_cost
 from engine.nav.search.bucket_queue import lowest_key
 from engine.nav.search.descent import descend
 from engine.nav.search.dijkstra import Search, begin, expand, new_search, seed
@@ -80,7 +80,7 @@ def _read_costs(world: World, survey: Survey, final_below: float) -> bool:
         survey.cost[building] = math.inf
         for index in range(attack_cell_count(site, target) if stands(site, target) else 0):
             cell = attack_cell(site, target, index)
-            cost = survey.search.costs[cell] + toll(survey.graph, _as_priced(), cell)
+            cost = survey.search.costs[cell] + wall_cost(survey.graph, _as_priced(), cell)
             if survey.search.costs[cell] < final_below and cost < survey.cost[building]:
                 survey.cost[building] = cost
                 survey.end[building] = cell
