@@ -21,7 +21,7 @@ from game.render.sprites import NO_SPRITES, SpriteBatch, Sprites, sprites
 
 
 class Scene:
-    """Draws one world in one panel. In each frame call `update`, then `fill`, and then `draw` inside `RenderContext.panel`."""
+    """Draws one world in one panel. Each frame, call `update` and `fill`, then `draw` inside `RenderContext.panel`."""
 
     def __init__(self, stage: RenderContext) -> None:
         self._stage = stage

@@ -142,7 +142,7 @@ def _button_size(width: float) -> imgui.ImVec2:
 
 
 def button(caption: str, tip: str = "", highlighted: bool = False, width: float = 0, enabled: bool = True) -> bool:
-    """Show a button and return whether it was pressed. `highlighted` highlights a chosen option or a dialog's main answer."""
+    """Show a button and return whether it was pressed. `highlighted` marks a chosen option or a main answer."""
     if highlighted:
         for part, colour in _HIGHLIGHT_COLOURS:
             imgui.push_style_color(part, colour)

@@ -125,7 +125,7 @@ class MapState:
         return Path(cells, cost_in_cells / speed, breaks, speed, expanded)
 
     def factor_table(self) -> Floats:
-        """The step factors as a view [cell, direction]. The first call creates them and makes the map `has_step_factors`."""
+        """The step factors as a view [cell, direction]. The first call creates them."""
         if not self.has_step_factors:
             self.search_graph.factors = np.ones(self.cell_count * DIRECTIONS)
             self.has_step_factors = True
