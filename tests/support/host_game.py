@@ -1,0 +1,162 @@
+"""A game of the tests' own, which moves units and deals damage, and takes its orders from a `Raid`."""
+
+import math
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import NavGrid
+from engine.grid.kinds import BLOCKED
+from engine.raid import Action, Raid
+
+
+@dataclass
+class Raider:
+    x: float
+    y: float
+    speed: float
+    dps: float
+    hp: float
+    pace: float = 1.0
+    """Its true speed over the one that the raid was told."""
+
+    @property
+    def cell(self):
+        return int(self.x), int(self.y)
+
+
+@dataclass
+class Building:
+    x: int
+    y: int
+    size: int
+    hp: float
+    range: float = 0.0
+    dps: float = 0.0
+
+    def distance_in_cells(self, cell):
+        last = self.size - 1
+        return max(self.x - cell[0], cell[0] - self.x - last, self.y - cell[1], cell[1] - self.y - last, 0)
+
+
+class HostGame:
+    """It asserts that every order is one that can be carried out."""
+
+    def __init__(self, scenario, planner="army", frame_seconds=1 / 60):
+        kinds = list(scenario.kinds().values())
+        ids = scenario.kind_ids()
+        self.cost = np.array([math.inf if kind.access == BLOCKED else kind.cost for kind in kinds])[ids]
+        wall_hp = np.array([kind.hp for kind in kinds], float)[ids]
+        for wall in scenario.wall_hp:
+            wall_hp[wall.y, wall.x] = wall.hp
+        self.grid = NavGrid(self.cost, wall_hp * scenario.settings.wall_hp_multiplier)
+        self.raid = Raid(self.grid, planner, stacking=scenario.stacking)
+        self.frame_seconds = frame_seconds
+        self.seconds = 0.0
+        self.raiders = {}
+        self.buildings = {}
+        self.deaths = 0
+        self.random = random.Random(0)
+        for building in scenario.buildings:
+            kind = scenario.building_types[building.type]
+            self.build(Building(building.x, building.y, kind.size, building.hp or kind.hp, kind.range, kind.dps))
+        for deployment in scenario.deployments:
+            kind = scenario.unit_types[deployment.type]
+            for _ in range(deployment.count):
+                self.spawn(Raider(deployment.x + 0.5, deployment.y + 0.5, kind.speed, kind.dps, kind.hp))
+
+    def build(self, building):
+        stats = {"size": building.size, "hp": building.hp, "range": building.range, "dps": building.dps}
+        target = self.raid.add_target((building.x, building.y), **stats)
+        self.buildings[target] = building
+        return target
+
+    def spawn(self, raider):
+        (unit,) = self.raid.add_units([(raider.x, raider.y)], speed=raider.speed, dps=raider.dps, hp=raider.hp)
+        self.raiders[int(unit)] = raider
+        return int(unit)
+
+    def remove(self, units):
+        self.raid.remove_units(units)
+        for unit in units:
+            del self.raiders[unit]
+
+    def target_on(self, cell):
+        return next((key for key, building in self.buildings.items() if not building.distance_in_cells(cell)), None)
+
+    def is_open(self, cell):
+        on_map = 0 <= cell[0] < self.grid.width and 0 <= cell[1] < self.grid.height
+        passable = on_map and self.cost[cell[::-1]] < math.inf and not self.grid.wall_hp_at(cell)
+        return passable and self.target_on(cell) is None
+
+    def push(self, raider, dx, dy):
+        """Move a raider a short way, unless something is in it. Returns whether it moved."""
+        x, y = raider.x + dx, raider.y + dy
+        cell = (math.floor(x), math.floor(y))
+        if cell != raider.cell:
+            beside = [(cell[0], raider.cell[1]), (raider.cell[0], cell[1])]
+            if not (self.is_open(cell) and any(map(self.is_open, beside))):
+                return False
+        raider.x, raider.y = x, y
+        return True
+
+    def shove(self, raider, cells):
+        angle = self.random.uniform(0, math.tau)
+        for _ in range(math.ceil(cells / 0.1)):
+            self.push(raider, min(cells, 0.1) * math.cos(angle), min(cells, 0.1) * math.sin(angle))
+
+    def step(self):
+        units = list(self.raiders)
+        raiders = list(self.raiders.values())
+        self.raid.update_units(units, [(each.x, each.y) for each in raiders], hp=[each.hp for each in raiders])
+        self.raid.think(self.frame_seconds)
+        self.orders = orders = self.raid.orders(units)
+        rows = list(zip(raiders, orders.action.tolist(), orders.waypoint.tolist(), orders.cell.tolist(), strict=True))
+        for raider, action, waypoint, cell in rows:
+            if action == Action.MOVE:
+                self._walk(raider, waypoint)
+            elif action == Action.ATTACK:
+                assert not self.is_open(tuple(cell)), "there is nothing to hit"
+                assert max(abs(cell[0] - raider.cell[0]), abs(cell[1] - raider.cell[1])) == 1, "it is out of reach"
+        for raider, action, _, cell in rows:
+            if action == Action.ATTACK:
+                self._hit(tuple(cell), raider.dps * self.frame_seconds)
+        self._shoot()
+        self.seconds += self.frame_seconds
+
+    def run(self, max_seconds=200, each_frame=None):
+        """Play until no building stands, and return when that was; inf if not in time."""
+        while self.buildings and self.seconds < max_seconds:
+            if each_frame:
+                each_frame(self)
+            self.step()
+        return math.inf if self.buildings else self.seconds
+
+    def _walk(self, raider, waypoint):
+        dx, dy = waypoint[0] - raider.x, waypoint[1] - raider.y
+        ground = self.cost[raider.cell[::-1]] if self.is_open(raider.cell) else 1.0
+        share = min(1, raider.speed * raider.pace * self.frame_seconds / ground / math.hypot(dx, dy))
+        was_stuck_inside = not self.is_open(raider.cell)
+        assert self.push(raider, dx * share, dy * share) or was_stuck_inside, "the waypoint is behind something"
+
+    def _hit(self, cell, damage):
+        target = self.target_on(cell)
+        if target is None:
+            self.grid.damage_wall(cell, damage)
+            return
+        self.buildings[target].hp -= damage
+        self.raid.set_target_hp(target, self.buildings[target].hp)
+        if self.buildings[target].hp <= 0:
+            del self.buildings[target]
+
+    def _shoot(self):
+        for gun in self.buildings.values():
+            if gun.dps and self.raiders:
+                centre = (gun.x + gun.size / 2, gun.y + gun.size / 2)
+                distance, unit = min((math.dist(centre, (it.x, it.y)), unit) for unit, it in self.raiders.items())
+                if distance <= gun.range:
+                    self.raiders[unit].hp -= gun.dps * self.frame_seconds
+                    if self.raiders[unit].hp <= 0:
+                        self.remove([unit])
+                        self.deaths += 1
