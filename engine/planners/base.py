@@ -33,7 +33,7 @@ class KernelPlanner:
         """Set this tick's budget, and make room for the routes that it can pay for."""
         self.context.budget = int(WORK_PER_TICK * self.world.planning_share)
         # A node costs two units of work, and the last decision of a tick lays no cell more than twice.
-        nodes = self.context.budget // 2 + 3 * len(self.context.heading)
+        nodes = self.context.budget // 2 + 3 * len(self.context.inbound)
         make_room(self.world.routes, self.world.troops.node, self.world.troops.count, nodes)
 
     def snapshot(self) -> Any:

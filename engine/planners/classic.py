@@ -14,8 +14,8 @@ from engine.planners.budget import (
     PlanningContext,
     begin_planning,
     best_start,
-    count_all_heading,
-    count_heading,
+    count_all_inbound,
+    count_inbound,
     end_planning,
     has_budget,
     is_free_for,
@@ -185,13 +185,13 @@ def _decide(world: World, context: PlanningContext, lay: _Lay, hysteresis: Hyste
         label_regions(world.site.graph, lay.region, lay.stack)
         lay.version = world.site.version
         spend(context, len(lay.region) // 2)
-    count_heading(world, context, unit, -1)
+    count_inbound(world, context, unit, -1)
     target, start = _choose(world, context, lay, unit)
     if start == NONE:
         cancel_order(world, unit)
     elif world.troops.state[unit] != ROUTE_BLOCKED or should_switch(world, hysteresis, unit, math.inf, 0.0, 0.0):
         give_order(world, unit, lay_route(world, context, walls_blocked(), start), target, ASK_AT_WALLS)
-    count_heading(world, context, unit, 1)
+    count_inbound(world, context, unit, 1)
     mark_served(context, unit, before)
 
 
@@ -225,15 +225,15 @@ def _serve(world: World, context: PlanningContext, lay: _Lay, hysteresis: Hyster
             cell = world.troops.cell[unit]
             _decide(world, context, lay, hysteresis, unit)
             if overtime == 0 and not has_budget(context):
-                overtime = context.search.work + min(context.requests.work[unit], len(context.heading))
+                overtime = context.search.work + min(context.requests.work[unit], len(context.inbound))
 
 
 @kernel
 def _plan(world: World, context: PlanningContext, lay: _Lay, hysteresis: Hysteresis) -> bool:
     holding = _collect_requests(world, context, hysteresis)
-    count_all_heading(world, context, 1)
+    count_all_inbound(world, context, 1)
     _serve(world, context, lay, hysteresis)
-    count_all_heading(world, context, -1)
+    count_all_inbound(world, context, -1)
     return end_planning(world, context) or holding
 
 

@@ -1,4 +1,8 @@
-"""Fields that lead to targets: seeding them, and turning them into orders."""
+"""Distance fields that lead to targets: seeding them, reading routes off them, and costing those routes.
+
+A field is a Dijkstra search that runs backward from its seeds, so one field serves every unit that goes the same way.
+Costs are in cells: the time that the unit takes to walk one cell of plain ground.
+"""
 
 import math
 
@@ -17,9 +21,12 @@ from engine.sim.world import World
 
 @helper
 def begin_field(world: World, context: PlanningContext, key: int) -> None:
+    """Start an empty field. Until the next one, `context.field_key` is `key`, by which callers can recognise it."""
     search = context.search
-    # Clearing what an earlier tick or an explanation left is free: no snapshot holds that scratch.
-    spend(context, 8 + max(0, search.end - search.first) // 64 * (context.field_tick == world.tick))
+    spend(context, 8)
+    # Clearing a field from an earlier tick is free. Snapshots leave it out, so it must not affect the counted work.
+    if context.field_tick == world.tick:
+        spend(context, max(0, search.end - search.first) // 64)
     begin(search, world.site.cheapest_step)
     begin_batch(world.routes)
     context.field_key = key
@@ -28,19 +35,19 @@ def begin_field(world: World, context: PlanningContext, key: int) -> None:
 
 @helper
 def seed_attack_cells(world: World, context: PlanningContext, target: int, cost: float, free_for: int) -> None:
-    """Seed the cells that touch a target, walls among them; with `free_for`, only those free for that unit."""
+    """Seed the cells that touch a target, walls included. If `free_for` is a unit, skip those taken by others."""
     for index in range(attack_cell_count(world.site, target)):
         cell = attack_cell(world.site, target, index)
-        if world.site.graph.access[cell] != BLOCKED and (
-            free_for == NONE or is_free_for(world, context, cell, free_for)
-        ):
+        if world.site.graph.access[cell] == BLOCKED:
+            continue
+        if free_for == NONE or is_free_for(world, context, cell, free_for):
             seed(context.search, cell, cost)
             spend(context, 2)
 
 
 @helper
 def seed_buildings(world: World, context: PlanningContext, free_for: int) -> None:
-    """Seed round each building at its cost in `context.building_cost`."""
+    """Seed the cells round each building, at its cost in `context.building_cost`."""
     buildings = world.site.buildings
     for building in range(len(buildings.cell)):
         if context.building_cost[building] < math.inf:
@@ -50,25 +57,29 @@ def seed_buildings(world: World, context: PlanningContext, free_for: int) -> Non
 
 @inlined
 def attack_cost(world: World, unit: int, target: int) -> float:
-    """The time that a unit needs to bring a target down, in cells. NONE, or a harmless one, only wants to get there."""
+    """The time, in cells, that a unit needs to destroy a target, or inf if the target is gone.
+
+    It is 0 if `unit` is NONE or does no damage, since then only the walk matters.
+    """
     troops = world.troops
     if not stands(world.site, target):
         return math.inf
-    counted = unit != NONE and can_attack(troops, unit)
-    return world.site.graph.hp[target] * troops.speed[unit] / troops.dps[unit] if counted else 0.0
+    if unit == NONE or not can_attack(troops, unit):
+        return 0.0
+    return world.site.graph.hp[target] * troops.speed[unit] / troops.dps[unit]
 
 
 @helper
-def seed_standing(world: World, context: PlanningContext, hitter: int, free_for: int) -> None:
-    """Seed round every standing building, at the `attack_cost` of a unit or of NONE."""
+def seed_standing_buildings(world: World, context: PlanningContext, attacker: int, free_for: int) -> None:
+    """Seed the cells round every standing building, at its `attack_cost` for `attacker`, which may be NONE."""
     for building in range(len(context.building_cost)):
-        context.building_cost[building] = attack_cost(world, hitter, world.site.buildings.cell[building])
+        context.building_cost[building] = attack_cost(world, attacker, world.site.buildings.cell[building])
     seed_buildings(world, context, free_for)
 
 
 @helper
 def building_for(world: World, context: PlanningContext, cell: int) -> int:
-    """The target of a route that ends in this cell: of the buildings that it touches, the cheapest, then the first."""
+    """The target of a route that ends in a cell: the cheapest building that the cell touches, the first on a tie."""
     site = world.site
     best = (math.inf, NONE)
     for index in range(CELLS_IN_REACH):
@@ -81,16 +92,16 @@ def building_for(world: World, context: PlanningContext, cell: int) -> int:
 
 @inlined
 def lay_route(world: World, context: PlanningContext, pricing: Pricing, start: int) -> int:
-    """`lay_route_on` the real map."""
+    """Call `lay_route_on` with the real map."""
     return lay_route_on(world.site.graph, world, context, pricing, start)
 
 
 @helper
 def lay_route_on(graph: Graph, world: World, context: PlanningContext, pricing: Pricing, start: int) -> int:
-    """Lay the route down the current field, and return its first node."""
-    before = world.routes.used
+    """Follow the current field downhill from a cell, store that route in the pool, and return its first node."""
+    nodes_before = world.routes.used
     node = lay_descent(world.routes, graph, pricing, context.search.costs, start)
-    spend(context, 2 * (world.routes.used - before))
+    spend(context, 2 * (world.routes.used - nodes_before))
     return node
 
 
@@ -101,14 +112,17 @@ def squared_distance(world: World, unit: int, target: int) -> float:
 
 
 @helper
-def nearest_building(world: World, context: PlanningContext, unit: int, beyond: tuple[float, int]) -> tuple[float, int]:
-    """The standing building nearest a unit in a straight line, as (squared distance, index), after `beyond`."""
+def nearest_building(world: World, context: PlanningContext, unit: int, after: tuple[float, int]) -> tuple[float, int]:
+    """The standing building nearest a unit in a straight line, as (squared distance, index), or (inf, NONE).
+
+    Only results greater than `after` count, so passing the last result gives the next nearest building.
+    """
     buildings = world.site.buildings
     best = (math.inf, NONE)
     for building in range(len(buildings.cell)):
         if stands(world.site, buildings.cell[building]):
             found = (squared_distance(world, unit, buildings.cell[building]), building)
-            if beyond < found < best:
+            if after < found < best:
                 best = found
     spend(context, 1 + len(buildings.cell) // 4)
     return best
@@ -116,36 +130,41 @@ def nearest_building(world: World, context: PlanningContext, unit: int, beyond: 
 
 @helper
 def route_costs(world: World, context: PlanningContext, pricing: Pricing, node: int) -> tuple[float, float]:
-    """The walk from a node to the end of its route, and the tolls on the way, both in cells."""
+    """The cost of walking from a node to the end of its route, and the cost of breaking the walls on the way."""
     graph = world.site.graph
     routes = world.routes
     walk = 0.0
-    tolls = 0.0
+    breaking = 0.0
     steps = 0
     while node != NONE and routes.next[node] != NONE:
         cell = routes.cell[node]
         ahead = routes.cell[routes.next[node]]
         walk += step_length(graph, cell, ahead) * graph.cost[ahead]
-        tolls += wall_cost(graph, pricing, ahead) if graph.access[ahead] != PASSABLE else 0.0
+        if graph.access[ahead] != PASSABLE:
+            breaking += wall_cost(graph, pricing, ahead)
         node = routes.next[node]
-        steps = steps + 1
+        steps += 1
     spend(context, steps // 2)
-    return walk, tolls
+    return walk, breaking
 
 
 @helper
 def order_costs(world: World, context: PlanningContext, pricing: Pricing, unit: int) -> tuple[float, float]:
-    """The same for what is left of a unit's order. The tolls are inf if it has no target or cannot get there."""
+    """`route_costs` for what is left of a unit's order. The second is inf if its target is gone or out of reach."""
     troops = world.troops
     graph = world.site.graph
-    node = world.troops.node[unit]
+    node = troops.node[unit]
     if not stands(world.site, troops.target[unit]):
         return 0.0, math.inf
+    inside_obstacle = graph.access[troops.to[unit]] != PASSABLE
     if node == NONE:
-        return 0.0, 0.0 if graph.access[troops.to[unit]] == PASSABLE else math.inf
+        return 0.0, math.inf if inside_obstacle else 0.0
     ahead = world.routes.cell[node]
-    walk, tolls = route_costs(world, context, pricing, node)
-    x, y = ahead % graph.stride - 0.5, ahead // graph.stride - 0.5
-    lead = math.hypot(x - troops.x[unit], y - troops.y[unit]) * graph.cost[ahead]
-    hemmed_in = graph.access[troops.to[unit]] != PASSABLE and graph.access[ahead] != PASSABLE
-    return lead + walk, math.inf if hemmed_in else tolls + wall_cost(graph, pricing, ahead)
+    walk, breaking = route_costs(world, context, pricing, node)
+    # The map has a border of one cell, so a cell's centre is half a cell before its padded coordinates.
+    ahead_x = ahead % graph.stride - 0.5
+    ahead_y = ahead // graph.stride - 0.5
+    first_step = math.hypot(ahead_x - troops.x[unit], ahead_y - troops.y[unit]) * graph.cost[ahead]
+    if inside_obstacle and graph.access[ahead] != PASSABLE:
+        return first_step + walk, math.inf
+    return first_step + walk, breaking + wall_cost(graph, pricing, ahead)

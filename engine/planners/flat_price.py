@@ -11,7 +11,7 @@ from engine.nav.search.dijkstra import settle_all
 from engine.planners.base import KernelPlanner
 from engine.planners.budget import (
     PlanningContext,
-    count_all_heading,
+    count_all_inbound,
     end_planning,
     has_budget,
     needs_decision,
@@ -59,11 +59,11 @@ def _terms(world: World, pricing: Pricing, unit: int) -> Terms:
 @kernel
 def _plan(world: World, context: PlanningContext, hysteresis: Hysteresis, pricing: Pricing) -> bool:
     holding = collect_requests(world, context, hysteresis)
-    count_all_heading(world, context, 1)
+    count_all_inbound(world, context, 1)
     for unit in context.requests.queue[: context.requests.count]:
         if has_budget(context) and needs_decision(world, context, unit):
             decide_on(_terms(world, pricing, unit), world, context, hysteresis, unit)
-    count_all_heading(world, context, -1)
+    count_all_inbound(world, context, -1)
     return end_planning(world, context) or holding
 
 

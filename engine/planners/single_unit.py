@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.kernels import NONE, helper, inlined
 from engine.nav.pricing import Pricing, priced_in_seconds
-from engine.planners.budget import PlanningContext, best_start, count_heading, mark_served
+from engine.planners.budget import PlanningContext, best_start, count_inbound, mark_served
 from engine.planners.fields import (
     attack_cost,
     begin_field,
@@ -14,7 +14,7 @@ from engine.planners.fields import (
     lay_route,
     order_costs,
     route_costs,
-    seed_standing,
+    seed_standing_buildings,
 )
 from engine.planners.hysteresis import SWITCH_BELOW, Hysteresis, should_switch
 from engine.sim.combat.damage import can_attack
@@ -49,7 +49,7 @@ def own_terms(world: World, unit: int) -> Terms:
 @helper
 def begin_lone_field(world: World, context: PlanningContext, terms: Terms, free_for: int) -> None:
     begin_field(world, context, terms.key if free_for == NONE else NONE)
-    seed_standing(world, context, terms.hitter, free_for)
+    seed_standing_buildings(world, context, terms.hitter, free_for)
 
 
 @helper
@@ -69,7 +69,7 @@ def decide_on(terms: Terms, world: World, context: PlanningContext, hysteresis: 
     troops = world.troops
     pricing = terms.pricing
     before = context.search.work
-    count_heading(world, context, unit, -1)
+    count_inbound(world, context, unit, -1)
     old_walk, tolls = order_costs(world, context, pricing, unit)
     old = old_walk + tolls + attack_cost(world, terms.hitter, troops.target[unit])
     old = math.inf if troops.state[unit] == ROUTE_BLOCKED else old
@@ -83,7 +83,7 @@ def decide_on(terms: Terms, world: World, context: PlanningContext, hysteresis: 
         give_order(world, unit, node, building_for(world, context, world.routes.last[node]), BREAK_WALLS)
     elif old == new == math.inf:
         cancel_order(world, unit)
-    count_heading(world, context, unit, 1)
+    count_inbound(world, context, unit, 1)
     mark_served(context, unit, before)
 
 

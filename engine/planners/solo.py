@@ -5,7 +5,7 @@ from engine.planners.base import KernelPlanner
 from engine.planners.budget import (
     PlanningContext,
     begin_planning,
-    count_all_heading,
+    count_all_inbound,
     end_planning,
     has_budget,
     needs_decision,
@@ -54,7 +54,7 @@ def _serve(world: World, context: PlanningContext, hysteresis: Hysteresis) -> No
                 if types[unit] == types[queue[place]] and needs_decision(world, context, unit):
                     decide_alone(world, context, hysteresis, unit)
                     if overtime == 0 and not has_budget(context):
-                        overtime = context.search.work + min(context.requests.work[unit], len(context.heading))
+                        overtime = context.search.work + min(context.requests.work[unit], len(context.inbound))
 
 
 @helper
@@ -75,7 +75,7 @@ def collect_requests(world: World, context: PlanningContext, hysteresis: Hystere
 @kernel
 def _plan(world: World, context: PlanningContext, hysteresis: Hysteresis) -> bool:
     holding = collect_requests(world, context, hysteresis)
-    count_all_heading(world, context, 1)
+    count_all_inbound(world, context, 1)
     _serve(world, context, hysteresis)
-    count_all_heading(world, context, -1)
+    count_all_inbound(world, context, -1)
     return end_planning(world, context) or holding

@@ -27,7 +27,7 @@ def test_the_danger_map_equals_brute_force():
 
 
 def widened(scenario, cells):
-    """With enough rock to the south, the same battle is the marshal's."""
+    """With enough rock to the south, the same battle is the dispatcher's."""
     return msgspec.structs.replace(scenario, rows=scenario.rows + ("#" * scenario.width,) * (cells // scenario.width))
 
 
@@ -39,7 +39,7 @@ def test_it_breaks_a_thick_wall_to_keep_off_a_road_under_fire(stacking):
     assert Battle(scenario, "solo").run().outcome == "lost"
 
 
-def test_the_marshal_keeps_off_that_road_too():
+def test_the_dispatcher_keeps_off_that_road_too():
     battle = Battle(widened(load("under-the-guns"), army.SMALL_CELLS), "army")
     assert battle.run().outcome == "won" and battle.events["event"][6] == Event.WALL_STRUCK
 

@@ -1,7 +1,8 @@
-"""Walls that keep changing must not lead the army back and forth for ever.
+"""Stops walls that keep opening and closing from leading the army back and forth for ever.
 
-A setback is a cell that an edit shuts again while the forecast slips. After a few, with nothing brought down in
-between, each unit plans alone, under rules that always settle (`engine.planners.hysteresis`), until something falls.
+A setback is counted when an edit closes a cell that was edited before, and the forecast finish has slipped since the
+last such edit. After a few setbacks with nothing destroyed in between, each unit plans alone until something falls.
+The rules for that (`engine.planners.hysteresis`) always settle on one route.
 """
 
 import math
@@ -13,16 +14,20 @@ from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
 from engine.sim.world import World
 
-_SETBACKS = 3
+_MAX_SETBACKS = 3
+_CHECK_INTERVAL_TICKS = TICKS_PER_SECOND
+"""Edits this close together are one event, such as a wall drawn cell by cell."""
+_TOLERATED_SLIP_TICKS = TICKS_PER_SECOND / 4
 
 
 class OscillationGuard(Bundle):
-    edited: Ints
+    edit_count: Ints
     """By cell: how many edits it has had."""
     seen_events: int = 0
     setbacks: int = 0
-    promised_tick: float = math.inf
-    setback_tick: int = 0
+    last_check_tick: int = 0
+    last_finish_tick: float = math.inf
+    """The forecast finish at that check."""
 
 
 def new_oscillation_guard(world: World) -> OscillationGuard:
@@ -31,20 +36,25 @@ def new_oscillation_guard(world: World) -> OscillationGuard:
 
 @helper
 def is_oscillating(world: World, guard: OscillationGuard, finish_tick: float) -> bool:
-    """Read the new events, given the forecast before them. Returns whether the units should plan alone."""
+    """Read the new events, and return whether the units should plan alone. `finish_tick` is the forecast so far."""
     graph = world.site.graph
-    shut_again = False
-    for at in range(max(guard.seen_events, world.log.count - len(world.log.entries)), world.log.count):
-        entry = world.log.entries[at % len(world.log.entries)]
-        if entry["event"] == Event.EDITED.value:
+    log = world.log
+    closed_again = False
+    oldest_kept = log.count - len(log.entries)
+    for index in range(max(guard.seen_events, oldest_kept), log.count):
+        entry = log.entries[index % len(log.entries)]
+        event = entry["event"]
+        if event == Event.EDITED.value:
             cell = cell_at(graph, entry["x"], entry["y"])
-            shut_again |= guard.edited[cell] > 0 and graph.access[cell] != PASSABLE
-            guard.edited[cell] += 1
-        elif entry["event"] == Event.WALL_FELL.value or Event.BUILDING_FELL.value == entry["event"]:
+            if guard.edit_count[cell] > 0 and graph.access[cell] != PASSABLE:
+                closed_again = True
+            guard.edit_count[cell] += 1
+        elif event == Event.WALL_FELL.value or Event.BUILDING_FELL.value == event:
             guard.setbacks = 0
-    guard.seen_events = world.log.count
-    if shut_again and world.tick >= guard.setback_tick + TICKS_PER_SECOND:
-        guard.setbacks += finish_tick == math.inf or finish_tick > guard.promised_tick + TICKS_PER_SECOND / 4
-        guard.promised_tick = finish_tick
-        guard.setback_tick = world.tick
-    return guard.setbacks >= _SETBACKS
+    guard.seen_events = log.count
+    if closed_again and world.tick >= guard.last_check_tick + _CHECK_INTERVAL_TICKS:
+        if finish_tick == math.inf or finish_tick > guard.last_finish_tick + _TOLERATED_SLIP_TICKS:
+            guard.setbacks += 1
+        guard.last_finish_tick = finish_tick
+        guard.last_check_tick = world.tick
+    return guard.setbacks >= _MAX_SETBACKS

@@ -1,7 +1,7 @@
-"""The price of being shot at, and the map with that price on it.
+"""The threat map: the map with higher move costs wherever the defences can shoot.
 
-Losses are turned into time: the whole army is worth `ARMY_SECONDS`. A second under fire therefore counts for more
-than a second, and the more so the smaller the army.
+Damage is converted into time, so that a search can weigh it against a detour. Losing the whole army counts as
+`ARMY_SECONDS` of delay. The same damage therefore costs a small army more than a large one.
 """
 
 import dataclasses
@@ -23,15 +23,15 @@ class ThreatMap(Bundle):
     """On a map with no defences the arrays are empty, and `graph` is the real one."""
 
     graph: Graph
-    """The map with `cost` in place of its own."""
+    """The real map, with `cost` as its move costs."""
     cost: Floats
     danger: Floats
-    """By cell: damage a second."""
+    """By cell: the damage a second of all the defences that can shoot there."""
     seconds_per_hp: float = 0.0
-    guns: int = 0
-    """The defences that stand."""
+    active_defences: int = 0
     map_version: int = NONE
-    landed: int = 0
+    unit_count: int = 0
+    """The map and the number of units for which the costs were worked out."""
 
     transient = ("graph",)
 
@@ -46,34 +46,39 @@ def new_threat_map(world: World) -> ThreatMap:
 
 @inlined
 def threat_penalty(threat_map: ThreatMap, cell: int) -> float:
-    """The seconds that a second in a cell costs beyond itself."""
-    return threat_map.danger[cell] * threat_map.seconds_per_hp if threat_map.guns > 0 else 0.0
+    """The extra seconds that each second spent in a cell costs, for the damage taken there."""
+    if threat_map.active_defences == 0:
+        return 0.0
+    return threat_map.danger[cell] * threat_map.seconds_per_hp
 
 
 @helper
-def price_cells(site: Site, threat_map: ThreatMap, silenced: int) -> None:
-    """Price the fire of all the defences that stand, but for one target or NONE."""
-    fill_danger(site, threat_map.danger, silenced)
+def price_cells(site: Site, threat_map: ThreatMap, ignored_target: int) -> None:
+    """Work out every cell's cost from the standing defences, leaving out `ignored_target` unless it is NONE."""
+    fill_danger(site, threat_map.danger, ignored_target)
     for cell in range(len(threat_map.cost)):
         threat_map.cost[cell] = site.graph.cost[cell] * (1 + threat_penalty(threat_map, cell))
 
 
 @helper
 def update_threat_map(world: World, context: PlanningContext, threat_map: ThreatMap) -> bool:
-    """Bring the prices up to date with the map and the landings. Returns whether they were worked out anew."""
+    """Work the costs out again if the map has changed or units have landed. Returns whether it did."""
     site = world.site
     troops = world.troops
-    if site.buildings.defences == 0 or (threat_map.map_version == site.version and threat_map.landed == troops.count):
+    up_to_date = threat_map.map_version == site.version and threat_map.unit_count == troops.count
+    if site.buildings.defences == 0 or up_to_date:
         return False
     threat_map.map_version = site.version
-    threat_map.landed = troops.count
-    threat_map.guns = 0
-    hp = 0.0
+    threat_map.unit_count = troops.count
+    threat_map.active_defences = 0
     for building in range(len(site.buildings.cell)):
-        threat_map.guns += is_shooting(site, building)
+        if is_shooting(site, building):
+            threat_map.active_defences += 1
+    army_hp = 0.0
     for unit in range(troops.count):
-        hp += troops.hp[unit] if is_planned_attacker(troops, unit) else 0.0
-    threat_map.seconds_per_hp = ARMY_SECONDS / max(hp, 1.0)
+        if is_planned_attacker(troops, unit):
+            army_hp += troops.hp[unit]
+    threat_map.seconds_per_hp = ARMY_SECONDS / max(army_hp, 1.0)
     price_cells(site, threat_map, NONE)
-    spend(context, len(threat_map.cost) // 24 + 8 * threat_map.guns)
+    spend(context, len(threat_map.cost) // 24 + 8 * threat_map.active_defences)
     return True

@@ -2,7 +2,7 @@
 
 from engine.kernels import NONE, helper
 from engine.nav.pricing import walls_blocked
-from engine.planners.budget import PlanningContext, count_heading, spend
+from engine.planners.budget import PlanningContext, count_inbound, spend
 from engine.planners.evaluation.candidates import span_of
 from engine.planners.evaluation.rollout import EvaluationScratch
 from engine.planners.evaluation.route_joining import ENGAGED, WITH_LEADER, find_joins
@@ -32,10 +32,10 @@ def adopt(world: World, context: PlanningContext, scratch: EvaluationScratch, ca
         start = joining.start[member]
         if stage == NONE:
             continue
-        count_heading(world, context, unit, -1)
+        count_inbound(world, context, unit, -1)
         if start == ENGAGED:  # it goes on hitting from where it is
             extend_order(world, unit, first + joining.place[stage], target)
         else:
             node = first if start == WITH_LEADER else lay_route(world, context, walls_blocked(), start)
             give_order(world, unit, node, target, BREAK_WALLS)
-        count_heading(world, context, unit, 1)
+        count_inbound(world, context, unit, 1)

@@ -9,7 +9,7 @@ from engine.planners.base import KernelPlanner
 from engine.planners.budget import (
     PlanningContext,
     begin_planning,
-    count_all_heading,
+    count_all_inbound,
     end_planning,
     has_budget,
     mark_served,
@@ -157,7 +157,7 @@ def _collect_requests(world: World, context: PlanningContext, mind: _Mind) -> bo
 def _plan(world: World, context: PlanningContext, mind: _Mind) -> bool:
     holding = _collect_requests(world, context, mind)
     place = 0
-    count_all_heading(world, context, 1)
+    count_all_inbound(world, context, 1)
     while place < context.requests.count and has_budget(context):
         unit = context.requests.queue[place]
         if not needs_decision(world, context, unit):
@@ -166,5 +166,5 @@ def _plan(world: World, context: PlanningContext, mind: _Mind) -> bool:
             decide_alone(world, context, mind.hysteresis, unit)
         else:
             _decide(world, context, mind, mind.squads.leader[unit])
-    count_all_heading(world, context, -1)
+    count_all_inbound(world, context, -1)
     return end_planning(world, context) or holding

@@ -139,6 +139,6 @@ def book_route(world: World, survey: Survey, route: Ints, speed: float, dps: flo
         if graph.access[route[at]] != PASSABLE:
             time = book_wall(world, survey, route[at], time, dps)
         time += step_length(graph, route[at - 1], route[at]) * graph.cost[route[at]] * TICKS_PER_SECOND / speed
-        if survey.threat_map.guns > 0:
+        if survey.threat_map.active_defences > 0:
             damage += survey.threat_map.danger[route[at - 1]] * (time - before) / TICKS_PER_SECOND
     return time, damage

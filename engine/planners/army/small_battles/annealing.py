@@ -1,25 +1,24 @@
-"""The search: simulated annealing over plans, a tick's budget at a time, while the units follow the best so far."""
+"""Simulated annealing over plans. It runs for one tick's budget at a time, while the units follow the best plan so far.
+
+The search first tries a few greedy plans. Then it runs in cycles: each starts hot from the best plan, and cools. It has
+converged when several cycles in a row gain next to nothing.
+"""
 
 import math
 
 from engine.kernels import NONE, Bundle, Ints, helper, inlined
 from engine.kernels.random import below, uniform
-from engine.planners.army.small_battles.breach_hints import VARIANTS, draw_guide, site_guide
-from engine.planners.army.small_battles.distance_cache import forget_rows
-from engine.planners.army.small_battles.fire_forecast import peril
-from engine.planners.army.small_battles.forecast import (
-    DONE,
-    IMPOSSIBLE,
-    play_out,
-    take_positions,
-)
+from engine.planners.army.small_battles.breach_hints import VARIANTS, build_hint, hint_index
+from engine.planners.army.small_battles.distance_cache import clear_cache, is_cache_full
+from engine.planners.army.small_battles.fire_forecast import near_deaths
+from engine.planners.army.small_battles.forecast import DONE, IMPOSSIBLE, run_forecast, set_start_positions
 from engine.planners.army.small_battles.forecast_state import Forecast, new_forecast
-from engine.planners.army.small_battles.greedy_plans import Crews, draft_opening, new_crews
+from engine.planners.army.small_battles.greedy_plans import GreedySquads, draft_greedy_plan, new_greedy_squads
 from engine.planners.army.small_battles.moves import make_move, reroute
 from engine.planners.army.small_battles.plan import MAX_UNITS, Plan, copy_plan, find_visit, new_plan
-from engine.planners.army.small_battles.plan_editing import Draft, is_unchanged, new_draft, settle
-from engine.planners.army.small_battles.random_choices import pick_building
-from engine.planners.army.small_battles.shortcuts import take_shortcut
+from engine.planners.army.small_battles.plan_editing import Draft, end_move, is_unchanged, new_draft
+from engine.planners.army.small_battles.random_choices import chance, pick_building
+from engine.planners.army.small_battles.shortcuts import make_shortcut_move
 from engine.planners.army.threat_map import ARMY_SECONDS, ThreatMap
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.scenario.model import TICKS_PER_SECOND
@@ -27,24 +26,33 @@ from engine.sim.site import stands
 from engine.sim.unit_table import planned_count
 from engine.sim.world import World
 
-_FINISH_SHARE = 0.8
-_BUSY_SHARE = 0.01
+# The cost of a plan, in ticks.
+_FINISH_WEIGHT = 0.8
+"""The rest goes to a soft maximum of all the fall times. The finish alone would ignore help at earlier buildings."""
+_BUSY_WEIGHT = 0.01
 _VISIT_TICKS = 5.0
-"""The cost's weights: the finish against the soft maximum, the mean unit's time at work, and each of its visits."""
-_LEFT_STANDING_TICKS = 1e10
-_HOT = 0.012
-_COLD = 0.002
-"""The temperature at a cycle's start and end, as shares of the cost. In a larger army one move changes it less."""
-_BARREN_CYCLES = 8
-_WORTHWHILE_GAIN = 0.003
-"""The search has converged after this many cycles in a row that each gained less than this share."""
-_SHORTCUT_SHARE = 0.1
-_GUIDE_INTERVAL = 30
-"""Work between new guides, for each cell of the map. A guide costs about 3."""
-_WOUND_SHARE = 0.05
-_PERIL_SHARE = 0.6
-"""What any wound costs, and what a narrow escape does, as shares of the price of a loss. Forecasts are not exact."""
-_OPENINGS = (
+"""Small charges for the mean unit's time at work and for each of its visits, so that needless visits are dropped."""
+_BUILDING_LEFT_TICKS = 1e10
+"""The charge for a building left standing. It outweighs all else, so `cost % _BUILDING_LEFT_TICKS` is the rest."""
+_WOUND_WEIGHT = 0.05
+_NEAR_DEATH_WEIGHT = 0.6
+"""What wounds and narrow escapes cost, compared with a death. They count because the forecast is not exact."""
+_MIN_IMPROVEMENT_TICKS = 0.01
+
+# The schedule.
+_START_TEMPERATURE = 0.012
+_END_TEMPERATURE = 0.002
+"""As shares of the cost. They are divided by the square root of the unit count, as one move then changes it less."""
+_CYCLE_GROWTH = 1.5
+_MAX_STALLED_CYCLES = 8
+_STALL_GAIN = 0.003
+"""A cycle has stalled if it lowers the cost by no more than this share."""
+_SHORTCUT_CHANCE = 0.1
+_HINT_INTERVAL_WORK_PER_CELL = 30
+"""The work between new hints. A hint costs about 3 a cell, so hints take about a tenth of the budget."""
+
+_GREEDY_PLANS = (
+    # The most units in a squad, whether a squad is of one type, and whether the defences come first.
     (MAX_UNITS, False, True),
     (6, False, True),
     (MAX_UNITS, False, False),
@@ -57,197 +65,224 @@ _OPENINGS = (
 
 class Annealer(Bundle):
     best: Plan
-    """The plan that the units follow."""
     draft: Draft
     forecast: Forecast
-    crews: Crews
+    greedy_squads: GreedySquads
     best_cost: float = math.inf
     draft_cost: float = math.inf
     last_building: int = NONE
-    openings_left: int = 0
-    step: int = 0
-    cycle: int = 0
-    """The moves tried in this cycle of cooling, and how many it has."""
+    """The building that the draft destroys last."""
+    greedy_plans_left: int = 0
+    cycle_step: int = 0
+    cycle_length: int = 0
+    """How many moves this cycle has tried, and how many it will."""
     cycle_gain: float = 0.0
-    barren_cycles: int = 0
-    next_guide: int = 0
+    stalled_cycles: int = 0
+    work_until_hint: int = 0
 
-    transient = ("crews",)
+    transient = ("greedy_squads",)
 
 
-def new_annealer(world: World, threat_map: ThreatMap, members: Ints) -> Annealer:
-    forecast = new_forecast(world, threat_map, members)
-    return Annealer(new_plan(), new_draft(world, threat_map), forecast, new_crews(len(world.site.buildings.cell)))
+def new_annealer(world: World, threat_map: ThreatMap, member_count: Ints) -> Annealer:
+    return Annealer(
+        best=new_plan(),
+        draft=new_draft(world, threat_map),
+        forecast=new_forecast(world, threat_map, member_count),
+        greedy_squads=new_greedy_squads(len(world.site.buildings.cell)),
+    )
 
 
 @helper
-def start_thinking(annealer: Annealer, from_scratch: bool) -> None:
-    """Wake the search. `from_scratch` also tries the greedy openings."""
-    annealer.step = annealer.cycle = annealer.barren_cycles = 0
-    annealer.openings_left = max(annealer.openings_left, len(_OPENINGS) * from_scratch)
+def restart_search(annealer: Annealer, try_greedy_plans: bool) -> None:
+    """Start the cycles again from the shortest. The best plan is kept."""
+    annealer.cycle_step = 0
+    annealer.cycle_length = 0
+    annealer.stalled_cycles = 0
+    if try_greedy_plans:
+        annealer.greedy_plans_left = len(_GREEDY_PLANS)
 
 
 @inlined
 def has_converged(annealer: Annealer) -> bool:
-    return annealer.barren_cycles >= _BARREN_CYCLES
+    return annealer.stalled_cycles >= _MAX_STALLED_CYCLES
 
 
 @inlined
-def _cost_of_fire(world: World, forecast: Forecast, left_standing: int) -> float:
-    """A winning plan pays for its losses. One that does not win is judged by how near it comes, whoever dies."""
-    gunfire = forecast.gunfire
+def _cost_of_fire(world: World, forecast: Forecast, buildings_left: int) -> float:
+    """A plan that wins pays for its losses. One that does not pays for the hit points that it leaves standing."""
+    fire = forecast.fire
     threat_map = forecast.distances.threat_map
-    if threat_map.guns == 0:
+    if threat_map.active_defences == 0:
         return 0.0
-    if left_standing > 0:
-        return ARMY_SECONDS * TICKS_PER_SECOND * (1 - forecast.dents / left_standing)
-    wounds = _WOUND_SHARE * gunfire.damage * threat_map.seconds_per_hp
-    losses = gunfire.losses + _PERIL_SHARE * peril(world, gunfire)
-    return (ARMY_SECONDS * losses / gunfire.army + wounds) * TICKS_PER_SECOND
+    if buildings_left > 0:
+        return ARMY_SECONDS * TICKS_PER_SECOND * (1 - forecast.partial_damage / buildings_left)
+    wound_seconds = _WOUND_WEIGHT * fire.damage_taken * threat_map.seconds_per_hp
+    losses = fire.losses + _NEAR_DEATH_WEIGHT * near_deaths(world, fire)
+    return (ARMY_SECONDS * losses / fire.army_size + wound_seconds) * TICKS_PER_SECOND
 
 
 @helper
-def _cost(world: World, context: PlanningContext, annealer: Annealer, plan: Plan, limit: float) -> float:
-    """What the search minimises, in ticks; inf if impossible or over the limit, and NaN if the forecast is unfinished.
+def _plan_cost(world: World, context: PlanningContext, annealer: Annealer, plan: Plan, limit: float) -> float:
+    """The cost that the search minimises, in ticks.
 
-    The finish is blind to help at any but the last building, so a soft maximum of all the falls is mixed in.
+    It is inf if the plan is impossible or is sure to cost more than `limit`, and NaN if the budget ran out.
     """
     forecast = annealer.forecast
-    standing = world.site.buildings.standing
-    status = play_out(world, context, forecast, plan, limit / _FINISH_SHARE)
+    status = run_forecast(world, context, forecast, plan, limit / _FINISH_WEIGHT)
     if status != DONE:
         return math.inf if status == IMPOSSIBLE else math.nan
+    standing = world.site.buildings.standing
+    buildings_left = standing - forecast.buildings_destroyed
     visits = 0
     for unit in range(world.troops.count):
         visits += plan.length[unit]
-    soft = math.sqrt(math.sqrt(forecast.fall_powers / standing))
-    effort = (_BUSY_SHARE * forecast.busy_ticks + _VISIT_TICKS * visits) / planned_count(world.troops)
+    soft_maximum = math.sqrt(math.sqrt(forecast.fall_powers / standing))
+    effort = (_BUSY_WEIGHT * forecast.busy_ticks + _VISIT_TICKS * visits) / planned_count(world.troops)
     return (
-        _FINISH_SHARE * forecast.finish
-        + (1 - _FINISH_SHARE) * soft
+        _FINISH_WEIGHT * forecast.finish_ticks
+        + (1 - _FINISH_WEIGHT) * soft_maximum
         + effort
-        + _cost_of_fire(world, forecast, standing - forecast.buildings_down)
-        + _LEFT_STANDING_TICKS * (standing - forecast.buildings_down)
+        + _cost_of_fire(world, forecast, buildings_left)
+        + _BUILDING_LEFT_TICKS * buildings_left
     )
 
 
 @helper
-def _judge(world: World, context: PlanningContext, annealer: Annealer, allowance: float) -> None:
-    """Keep the move in hand if it costs at most `allowance` more than the draft did."""
+def _accept_or_undo(world: World, context: PlanningContext, annealer: Annealer, allowed_rise: float) -> None:
+    """Keep the current move if it raises the draft's cost by at most `allowed_rise`, and else undo it."""
     draft = annealer.draft
-    units = world.troops.count
-    limit = annealer.draft_cost + allowance
-    cost = (
-        math.inf if draft.failed or is_unchanged(draft, units) else _cost(world, context, annealer, draft.plan, limit)
-    )
+    unit_count = world.troops.count
+    limit = annealer.draft_cost + allowed_rise
+    cost = math.inf
+    if not draft.failed and not is_unchanged(draft, unit_count):
+        cost = _plan_cost(world, context, annealer, draft.plan, limit)
     spend(context, 8 + draft.work)
     draft.work = 0
     keep = cost <= limit and cost < math.inf
-    settle(draft, units, keep)
-    if keep:
-        annealer.draft_cost = cost
-        annealer.last_building = annealer.forecast.last_building
-        if cost < annealer.best_cost - 0.01:
-            annealer.cycle_gain += annealer.best_cost - cost
-            annealer.best_cost = cost
-            copy_plan(draft.plan, annealer.best, units)
-            spend(context, units)
+    end_move(draft, unit_count, keep)
+    if not keep:
+        return
+    annealer.draft_cost = cost
+    annealer.last_building = annealer.forecast.last_building
+    if cost < annealer.best_cost - _MIN_IMPROVEMENT_TICKS:
+        annealer.cycle_gain += annealer.best_cost - cost
+        annealer.best_cost = cost
+        copy_plan(draft.plan, annealer.best, unit_count)
+        spend(context, unit_count)
 
 
 @helper
-def _draw_first_guides(world: World, context: PlanningContext, annealer: Annealer) -> bool:
-    guides = annealer.draft.guides
+def _build_first_hints(world: World, context: PlanningContext, annealer: Annealer) -> bool:
+    """Give every standing building a hint. Returns False if the budget ran out first."""
+    hints = annealer.draft.hints
     for building in world.site.buildings.cell:
-        if stands(world.site, building) and not guides.drawn[site_guide(world, building, 0)]:
+        if stands(world.site, building) and not hints.is_built[hint_index(world, building, 0)]:
             if not has_budget(context):
                 return False
-            draw_guide(world, context, guides, annealer.best, building, 0, True)
+            build_hint(world, context, hints, annealer.best, building, 0, False)
     return True
 
 
 @helper
-def _try_new_guide(world: World, context: PlanningContext, annealer: Annealer) -> None:
-    """Redraw one guide, and send everyone who goes to its building that way."""
-    draft = annealer.draft
-    building = pick_building(world, annealer.draft.random, 0)
-    if building != NONE:
-        draft.variant = below(draft.random, VARIANTS)
-        draft.crew_size = 0
-        draw_guide(world, context, draft.guides, draft.plan, building, draft.variant, False)
-        for unit in range(world.troops.count):
-            draft.crew[draft.crew_size] = unit
-            draft.crew_size += find_visit(draft.plan, unit, building) != NONE
-        reroute(world, draft, building)
+def _make_new_hint_move(world: World, context: PlanningContext, draft: Draft) -> None:
+    """Rebuild one hint with random prices, and reroute by it all the units that attack its building."""
+    building = pick_building(world, draft.random, 0)
+    if building == NONE:
+        return
+    draft.hint_variant = below(draft.random, VARIANTS)
+    build_hint(world, context, draft.hints, draft.plan, building, draft.hint_variant, True)
+    draft.selected_count = 0
+    for unit in range(world.troops.count):
+        if find_visit(draft.plan, unit, building) != NONE:
+            draft.selected[draft.selected_count] = unit
+            draft.selected_count += 1
+    reroute(world, draft, building)
 
 
-@helper
-def _next_cycle(world: World, annealer: Annealer) -> None:
-    """Go back to the best plan and heat up again. Each cycle is longer, so that a fair plan comes early."""
-    size = planned_count(world.troops) * (2 + world.site.buildings.standing)
-    horizon = annealer.best_cost % _LEFT_STANDING_TICKS
-    barren = annealer.cycle > 0 and annealer.cycle_gain <= _WORTHWHILE_GAIN * horizon
-    annealer.barren_cycles = annealer.barren_cycles + 1 if barren else 0
-    annealer.cycle = int(min(max(annealer.cycle * 1.5, 200 + 5 * size), 2000 + 100 * size))
-    annealer.step = 0
-    annealer.cycle_gain = 0.0
+@inlined
+def _reset_draft_to_best(world: World, annealer: Annealer) -> None:
     annealer.draft_cost = annealer.best_cost
     copy_plan(annealer.best, annealer.draft.plan, world.troops.count)
 
 
 @helper
-def reassess(world: World, context: PlanningContext, annealer: Annealer) -> bool:
-    """Cost the best plan from where things stand now. Returns False if the budget ran out first."""
-    if annealer.forecast.distances.unused == NONE:
-        forget_rows(annealer.forecast.distances)
-    if not take_positions(world, context, annealer.forecast):
+def _start_cycle(world: World, annealer: Annealer) -> None:
+    """Go back to the best plan and heat up again. The first cycles are short, so that a fair plan comes early."""
+    worthwhile_gain = _STALL_GAIN * (annealer.best_cost % _BUILDING_LEFT_TICKS)
+    if annealer.cycle_length > 0 and annealer.cycle_gain <= worthwhile_gain:
+        annealer.stalled_cycles += 1
+    else:
+        annealer.stalled_cycles = 0
+    problem_size = planned_count(world.troops) * (2 + world.site.buildings.standing)
+    min_length = 200 + 5 * problem_size
+    max_length = 2000 + 100 * problem_size
+    annealer.cycle_length = int(min(max(annealer.cycle_length * _CYCLE_GROWTH, min_length), max_length))
+    annealer.cycle_step = 0
+    annealer.cycle_gain = 0.0
+    _reset_draft_to_best(world, annealer)
+
+
+@helper
+def evaluate_best_plan(world: World, context: PlanningContext, annealer: Annealer) -> bool:
+    """Work out the best plan's cost from where the units are now. Returns False if the budget ran out first."""
+    if is_cache_full(annealer.forecast.distances):
+        clear_cache(annealer.forecast.distances)
+    if not set_start_positions(world, context, annealer.forecast):
         return False
-    annealer.best_cost = _cost(world, context, annealer, annealer.best, math.inf)
+    annealer.best_cost = _plan_cost(world, context, annealer, annealer.best, math.inf)
     return not math.isnan(annealer.best_cost)
 
 
 @helper
-def _try_openings(world: World, context: PlanningContext, annealer: Annealer) -> bool:
+def _try_greedy_plans(world: World, context: PlanningContext, annealer: Annealer) -> bool:
+    """Try the greedy plans that are left. Returns False if the budget ran out first."""
     draft = annealer.draft
-    while annealer.openings_left > 0:
-        opening = _OPENINGS[len(_OPENINGS) - annealer.openings_left]
-        if draft.guides.threat_map.guns > 0 or not opening[2]:
+    has_defences = draft.hints.threat_map.active_defences > 0
+    while annealer.greedy_plans_left > 0:
+        max_members, same_type, defences_first = _GREEDY_PLANS[len(_GREEDY_PLANS) - annealer.greedy_plans_left]
+        if has_defences or not defences_first:
             annealer.draft_cost = annealer.best_cost
-            draft_opening(world, draft, annealer.crews, opening)
-            _judge(world, context, annealer, 0.0)
+            draft_greedy_plan(world, draft, annealer.greedy_squads, max_members, same_type, defences_first)
+            _accept_or_undo(world, context, annealer, 0.0)
             if not has_budget(context):
-                return False
-        annealer.openings_left -= 1
+                return False  # Its forecast may have been cut short, so this plan is tried again in the next tick.
+        annealer.greedy_plans_left -= 1
     return True
 
 
+@inlined
+def _draw_allowed_rise(world: World, annealer: Annealer) -> float:
+    """How much worse a move may be and still be kept.
+
+    This is the Metropolis rule with the random number drawn first, so that a forecast can give up early on a bad plan.
+    """
+    progress = annealer.cycle_step / annealer.cycle_length
+    share = _START_TEMPERATURE * (_END_TEMPERATURE / _START_TEMPERATURE) ** progress
+    cost = annealer.best_cost % _BUILDING_LEFT_TICKS if annealer.best_cost < math.inf else 0.0
+    temperature = share * cost / math.sqrt(planned_count(world.troops))
+    return -temperature * math.log(1 - uniform(annealer.draft.random))
+
+
 @helper
-def think(world: World, context: PlanningContext, annealer: Annealer) -> None:
-    """Search until the tick's budget is spent or the search has converged. Call `reassess` first."""
-    if not (_draw_first_guides(world, context, annealer) and _try_openings(world, context, annealer)):
+def anneal(world: World, context: PlanningContext, annealer: Annealer) -> None:
+    """Search until the tick's budget is spent or the search has converged. Call `evaluate_best_plan` first."""
+    draft = annealer.draft
+    if not _build_first_hints(world, context, annealer) or not _try_greedy_plans(world, context, annealer):
         return
-    annealer.draft_cost = _cost(world, context, annealer, annealer.draft.plan, math.inf)
-    if not annealer.draft_cost < math.inf:
-        annealer.draft_cost = annealer.best_cost
-        copy_plan(annealer.best, annealer.draft.plan, world.troops.count)
-    guide_work = _GUIDE_INTERVAL * len(world.holder)
-    while has_budget(context) and not has_converged(annealer) and annealer.forecast.distances.unused != NONE:
-        if annealer.step >= annealer.cycle:
-            _next_cycle(world, annealer)
-        before = context.search.work
-        if annealer.next_guide <= 0:
-            _try_new_guide(world, context, annealer)
-            annealer.next_guide = guide_work
-        elif uniform(annealer.draft.random) < _SHORTCUT_SHARE:
-            take_shortcut(world, context, annealer.draft, annealer.forecast)
+    annealer.draft_cost = _plan_cost(world, context, annealer, draft.plan, math.inf)
+    if not annealer.draft_cost < math.inf:  # It may be NaN too.
+        _reset_draft_to_best(world, annealer)
+    while has_budget(context) and not has_converged(annealer) and not is_cache_full(annealer.forecast.distances):
+        if annealer.cycle_step >= annealer.cycle_length:
+            _start_cycle(world, annealer)
+        work_before = context.search.work
+        if annealer.work_until_hint <= 0:
+            _make_new_hint_move(world, context, draft)
+            annealer.work_until_hint = _HINT_INTERVAL_WORK_PER_CELL * len(world.holder)
+        elif chance(draft.random, _SHORTCUT_CHANCE):
+            make_shortcut_move(world, context, draft, annealer.forecast)
         else:
-            make_move(world, annealer.draft, annealer.last_building)
-        heat = _HOT * (_COLD / _HOT) ** (annealer.step / annealer.cycle)
-        horizon = annealer.best_cost % _LEFT_STANDING_TICKS if annealer.best_cost < math.inf else 0.0
-        _judge(
-            world,
-            context,
-            annealer,
-            -heat * horizon / math.sqrt(planned_count(world.troops)) * math.log(1 - uniform(annealer.draft.random)),
-        )
-        annealer.step += 1
-        annealer.next_guide -= context.search.work - before
+            make_move(world, draft, annealer.last_building)
+        _accept_or_undo(world, context, annealer, _draw_allowed_rise(world, annealer))
+        annealer.cycle_step += 1
+        annealer.work_until_hint -= context.search.work - work_before

@@ -1,16 +1,14 @@
-"""Guides: suggestions of which walls to break on the way to a building.
+"""Breach hints, which suggest the walls to break on the way to a building.
 
-A guide is one field to a building under random prices, kept as the first obstacle that each cell's route meets. Walls
-that the plan breaks anyway are cheap in it, and ground under fire is dear. Guides only suggest;
-the forecast judges.
+A hint is a search toward one building, stored as the first obstacle that the route from each cell meets. Its prices are
+partly random, so that the plan search gets to try different routes. Walls that the plan breaks anyway are cheap, and
+ground under fire is dear. A hint need not be right, since the forecast judges every plan that comes of it.
 """
 
 import dataclasses
 import math
-from typing import Annotated, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.grid.graph import Graph, set_cell
 from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
@@ -19,7 +17,8 @@ from engine.kernels.random import Random, below, uniform
 from engine.nav.pricing import Pricing, priced_in_seconds
 from engine.nav.search.descent import next_cell
 from engine.nav.search.dijkstra import begin, seed, settle_all
-from engine.planners.army.small_battles.plan import Plan, insert_visit
+from engine.planners.army.small_battles.distance_cache import CellTable
+from engine.planners.army.small_battles.plan import Plan, insert_visit, is_building
 from engine.planners.army.threat_map import ThreatMap, threat_penalty
 from engine.planners.budget import PlanningContext, is_planned_attacker, spend
 from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
@@ -28,143 +27,178 @@ from engine.sim.site import size_of, stands, target_at
 from engine.sim.world import World
 
 VARIANTS = 3
-_Obstacles: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
+"""How many hints each building has. Variant 0 is built first, and stands in for any that is not built yet."""
 _UNKNOWN = -2
+_MIN_PRICE_CELLS = 0.01
+"""Keeps an obstacle from being free, so that a route never breaks one for nothing."""
+_AVOID_CHANCE = 0.3
+_AVOID_PRICE_CELLS = 30
+"""Some hints make one of the plan's targets this much dearer, to look for a way that does without it."""
 
 
-class Guides(Bundle):
-    obstacle: _Obstacles
-    """[building * VARIANTS + variant, cell]: the next solid cell on the way, the building's own at the end, or NONE."""
-    drawn: Bools
+class BreachHints(Bundle):
+    next_obstacle: CellTable
+    """By [`hint_index`, cell]: the next solid cell on the route (the last is the building), or NONE for no route."""
+    is_built: Bools
+    """By `hint_index`."""
     graph: Graph
-    """The map with buildings breakable too, and each obstacle's price in place of its hit points."""
+    """A copy of the map in which buildings can be broken through too, and `hp` is each obstacle's price in cells."""
     threat_map: ThreatMap
     random: Random
-    trail: Ints
+    cell_stack: Ints
 
-    transient = ("graph", "threat_map", "random", "trail")
+    transient = ("graph", "threat_map", "random", "cell_stack")
 
 
-def new_guides(world: World, threat_map: ThreatMap, random: Random) -> Guides:
+def new_breach_hints(world: World, threat_map: ThreatMap, random: Random) -> BreachHints:
     real = world.site.graph
+    cells = len(real.hp)
     count = VARIANTS * len(world.site.buildings.cell)
     graph = dataclasses.replace(
         real, access=real.access.copy(), cost=real.cost.copy(), hp=real.hp.copy(), moves=real.moves.copy()
     )
-    return Guides(
-        np.zeros((count, len(real.hp)), np.int16),
-        np.zeros(count, np.bool_),
-        graph,
-        threat_map,
-        random,
-        ints(len(real.hp)),
+    return BreachHints(
+        next_obstacle=np.zeros((count, cells), np.int16),
+        is_built=np.zeros(count, np.bool_),
+        graph=graph,
+        threat_map=threat_map,
+        random=random,
+        cell_stack=ints(cells),
     )
 
 
-@helper
-def _cells_per_hp(world: World, random: Random, plain: bool) -> float:
-    """A price for walls: the whole army's, or one at random between that and a single unit's."""
-    troops = world.troops
-    total = 0.0
-    speed = 0.0
-    count = 0
-    for unit in range(troops.count):
-        if is_planned_attacker(troops, unit):
-            total = total + troops.dps[unit]
-            speed = speed + troops.speed[unit]
-            count = count + 1
-    most = hitter_count(world.stacking, count, POSITIONS_AT_A_WALL + 1)
-    crew = max(1.0, most / 2) if plain else (2.0 * most) ** uniform(random) * 0.7
-    return speed / total / crew
-
-
-@helper
-def _set_prices(world: World, guides: Guides, plan: Plan, plain: bool) -> None:
-    site = world.site
-    graph = guides.graph
-    random = guides.random
-    rate = _cells_per_hp(world, random, plain)
-    noise = 0.0 if plain else uniform(random) ** 2
-    fear = 1.0 if plain or guides.threat_map.guns == 0 else 3 * uniform(random) ** 2
-    for cell in range(len(graph.access)):
-        target = target_at(site, cell)
-        weight = 1 + fear * threat_penalty(guides.threat_map, cell)
-        graph.cost[cell] = site.graph.cost[cell] * weight
-        access = site.graph.access[cell] if target == NONE else BREAKABLE
-        if graph.access[cell] != access:
-            set_cell(graph, cell, access, graph.cost[cell], 0.0)
-        if target != NONE:
-            hp = site.graph.hp[target] / size_of(site, target)
-            graph.hp[cell] = hp * rate * weight * (1 + noise * (2 * uniform(random) - 1)) + 0.01
-    discount = 0.0 if plain else uniform(random) ** 2
-    for unit in range(world.troops.count):
-        for target in plan.target[unit, : plan.length[unit]]:
-            if site.building_at[target] == NONE:
-                graph.hp[target] = site.graph.hp[target] * rate * discount + 0.01
-    unit = below(random, world.troops.count)
-    if not plain and plan.length[unit] > 0 and uniform(random) < 0.3:
-        graph.hp[plan.target[unit, below(random, plan.length[unit])]] += 30  # look for a way without this one
-
-
-@helper
-def _note_obstacles(context: PlanningContext, guides: Guides, guide: int, pricing: Pricing, building: int) -> None:
-    graph = guides.graph
-    costs = context.search.costs
-    obstacle = guides.obstacle[guide]
-    obstacle[:] = _UNKNOWN
-    for start in range(len(costs)):
-        cell = start
-        count = 0
-        found = obstacle[cell] if costs[cell] < math.inf else NONE
-        while found == _UNKNOWN:
-            guides.trail[count], ahead = cell, next_cell(graph, pricing, costs, cell)
-            count += 1
-            found = building if ahead == NONE else ahead if graph.access[ahead] != PASSABLE else obstacle[ahead]
-            cell = ahead
-        obstacle[start] = found
-        for passed in guides.trail[:count]:
-            obstacle[passed] = found
-
-
-@helper
-def draw_guide(
-    world: World, context: PlanningContext, guides: Guides, plan: Plan, building: int, variant: int, plain: bool
-) -> None:
-    """Make a building's guide anew. A `plain` one has no randomness in it."""
-    site = world.site
-    pricing = priced_in_seconds(1.0, 1.0)
-    guide = site_guide(world, building, variant)
-    _set_prices(world, guides, plan, plain)
-    begin(context.search, site.cheapest_step)
-    for index in range(attack_cell_count(site, building)):
-        if guides.graph.access[attack_cell(site, building, index)] != BLOCKED:
-            seed(context.search, attack_cell(site, building, index), 0.0)
-    settle_all(context.search, guides.graph, pricing)
-    _note_obstacles(context, guides, guide, pricing, building)
-    guides.drawn[guide] = True
-    context.field_key = NONE
-    spend(context, 2 * len(guides.trail))
-
-
 @inlined
-def site_guide(world: World, building: int, variant: int) -> int:
+def hint_index(world: World, building: int, variant: int) -> int:
     return world.site.building_at[building] * VARIANTS + variant
 
 
 @helper
-def add_leg(world: World, guides: Guides, plan: Plan, unit: int, origin: int, building: int, variant: int) -> bool:
-    """Extend an itinerary from a cell to a building, by the obstacles that a guide names. False if there is no way."""
-    guide = site_guide(world, building, variant)
-    obstacle = guides.obstacle[guide if guides.drawn[guide] else guide - variant]
+def _cells_per_hp(world: World, random: Random, randomised: bool) -> float:
+    """The price of a wall's hit point, if half of the units that can attack it at once do so.
+
+    A randomised price takes anything from about one of those units to all of them, evenly on a logarithmic scale.
+    """
+    troops = world.troops
+    total_dps = 0.0
+    total_speed = 0.0
+    count = 0
+    for unit in range(troops.count):
+        if is_planned_attacker(troops, unit):
+            total_dps += troops.dps[unit]
+            total_speed += troops.speed[unit]
+            count += 1
+    max_attackers = hitter_count(world.stacking, count, POSITIONS_AT_A_WALL + 1)
+    attackers = (2.0 * max_attackers) ** uniform(random) * 0.7 if randomised else max(1.0, max_attackers / 2)
+    return total_speed / total_dps / attackers
+
+
+@helper
+def _set_prices(world: World, hints: BreachHints, plan: Plan, randomised: bool) -> None:
+    site = world.site
+    graph = hints.graph
+    random = hints.random
+    cells_per_hp = _cells_per_hp(world, random, randomised)
+    # Squaring a random number makes small values the usual case. The threat weight then averages 1.
+    noise = uniform(random) ** 2 if randomised else 0.0
+    threat_weight = 3 * uniform(random) ** 2 if randomised and hints.threat_map.active_defences > 0 else 1.0
+    for cell in range(len(graph.access)):
+        target = target_at(site, cell)
+        threat_factor = 1 + threat_weight * threat_penalty(hints.threat_map, cell)
+        graph.cost[cell] = site.graph.cost[cell] * threat_factor
+        access = site.graph.access[cell] if target == NONE else BREAKABLE
+        if graph.access[cell] != access:
+            set_cell(graph, cell, access, graph.cost[cell], 0.0)
+        if target != NONE:
+            hp = site.graph.hp[target] / size_of(site, target)  # A route across a building pays for it cell by cell.
+            noise_factor = 1 + noise * (2 * uniform(random) - 1)
+            graph.hp[cell] = hp * cells_per_hp * threat_factor * noise_factor + _MIN_PRICE_CELLS
+
+    planned_wall_factor = uniform(random) ** 2 if randomised else 0.0
+    for unit in range(world.troops.count):
+        for target in plan.target[unit, : plan.length[unit]]:
+            if not is_building(site, target):
+                graph.hp[target] = site.graph.hp[target] * cells_per_hp * planned_wall_factor + _MIN_PRICE_CELLS
+
+    unit = below(random, world.troops.count)
+    if randomised and plan.length[unit] > 0 and uniform(random) < _AVOID_CHANCE:
+        avoided = plan.target[unit, below(random, plan.length[unit])]
+        graph.hp[avoided] += _AVOID_PRICE_CELLS
+
+
+@helper
+def _store_obstacles(context: PlanningContext, hints: BreachHints, hint: int, pricing: Pricing, building: int) -> None:
+    """Follow the finished search from every cell to the first obstacle. All the cells on the way share the answer."""
+    graph = hints.graph
+    costs = context.search.costs
+    next_obstacle = hints.next_obstacle[hint]
+    next_obstacle[:] = _UNKNOWN
+    for start in range(len(costs)):
+        cell = start
+        count = 0
+        obstacle = next_obstacle[cell] if costs[cell] < math.inf else NONE
+        while obstacle == _UNKNOWN:
+            hints.cell_stack[count] = cell
+            count += 1
+            cell = next_cell(graph, pricing, costs, cell)
+            if cell == NONE:
+                obstacle = building
+            elif graph.access[cell] != PASSABLE:
+                obstacle = cell
+            else:
+                obstacle = next_obstacle[cell]
+        next_obstacle[start] = obstacle
+        for passed in hints.cell_stack[:count]:
+            next_obstacle[passed] = obstacle
+
+
+@helper
+def build_hint(
+    world: World,
+    context: PlanningContext,
+    hints: BreachHints,
+    plan: Plan,
+    building: int,
+    variant: int,
+    randomised: bool,
+) -> None:
+    """Build one of a building's hints, or replace it."""
+    site = world.site
+    pricing = priced_in_seconds(1.0, 1.0)  # The graph's hit points are prices already.
+    hint = hint_index(world, building, variant)
+    _set_prices(world, hints, plan, randomised)
+    begin(context.search, site.cheapest_step)
+    for index in range(attack_cell_count(site, building)):
+        cell = attack_cell(site, building, index)
+        if hints.graph.access[cell] != BLOCKED:
+            seed(context.search, cell, 0.0)
+    settle_all(context.search, hints.graph, pricing)
+    _store_obstacles(context, hints, hint, pricing, building)
+    hints.is_built[hint] = True
+    context.field_key = NONE
+    spend(context, 2 * len(hints.cell_stack))
+
+
+@helper
+def append_leg(
+    world: World, hints: BreachHints, plan: Plan, unit: int, origin: int, building: int, variant: int
+) -> bool:
+    """Add to an itinerary the obstacles that a hint names from `origin` to a building, and then the building.
+
+    Returns False if there is no route or the itinerary is full.
+    """
+    hint = hint_index(world, building, variant)
+    if not hints.is_built[hint]:
+        hint = hint_index(world, building, 0)
+    next_obstacle = hints.next_obstacle[hint]
     cell = origin
-    last = target_at(world.site, origin)
-    while last != building:
-        cell = obstacle[cell]
+    last_target = target_at(world.site, origin)
+    while last_target != building:
+        cell = next_obstacle[cell]
         if cell == NONE:
             return False
         target = target_at(world.site, cell)
-        if target != last and stands(world.site, target):
+        if target != last_target and stands(world.site, target):
             if not insert_visit(plan, unit, plan.length[unit], target, NONE):
                 return False
-            last = target
+            last_target = target
     return True

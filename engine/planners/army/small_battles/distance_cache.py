@@ -1,8 +1,8 @@
-"""Walking distances for the forecast, as look-ups.
+"""A cache of walking distances, so that the forecast looks them up instead of searching.
 
-A *row* is the walk from one cell to every other, with all walls and buildings shut except the one that the walker has
-just brought down. Rows are made when first needed, and kept until the map changes. Where defences stand, a row
-follows the cautious way to each cell, and gives its true length.
+A *row* holds the distance from one cell to every other. All walls and buildings block the way, except the one that the
+walker has just destroyed. Rows are computed when first needed and kept until the map changes. If there are defences, a
+row follows the safest route by the threat map, but holds that route's true length.
 """
 
 import dataclasses
@@ -26,194 +26,219 @@ from engine.sim.combat.defences import is_shooting
 from engine.sim.combat.reach import attack_cell, attack_cell_count, walk_into_wall
 from engine.sim.site import Site, target_at
 
+CellTable: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
+"""A table of cells. They fit in 16 bits because a small battle has at most `SMALL_CELLS` of them."""
+_DistanceTable: TypeAlias = Annotated[NDArray[np.float32], np.float32, 2]
+
+_MAX_ROWS = 4096
 _MEMORY_BYTES = 40_000_000
-_Rows: TypeAlias = Annotated[NDArray[np.float32], np.float32, 2]
-_Choices: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
+_BYTES_PER_ENTRY = 6
+"""A float32 in `distance` and an int16 in `approach`."""
 _UNKNOWN = -2
+_TIE_CELLS = 1e-4
+"""Distances closer than this are equal. It is above the rounding error of a float32."""
 
 
-class Distances(Bundle):
-    walk: _Rows
-    """[row, cell], in cells. A wall that stands has minus the cost of stepping into it."""
-    approach: _Choices
-    """[row, target]: the cell from which to attack, once worked out."""
-    back: _Choices
-    """[row, cell]: the cell before, or NONE at the start. Kept only where defences stand."""
+class DistanceCache(Bundle):
+    distance: _DistanceTable
+    """By [row, cell], in cells. A standing wall has the distance to step into it, negated to show that it is solid."""
+    approach: CellTable
+    """By [row, target]: the cell from which to attack it, or `_UNKNOWN` until `approach_cell` is asked."""
+    previous: CellTable
+    """By [row, cell]: the cell before it on the route, or NONE at the start. Kept only if there are defences."""
     threat_map: ThreatMap
-    map: ScratchMap
+    scratch_map: ScratchMap
     graph: Graph
     """The scratch map, with the threat map's costs."""
-    trail: Ints
+    cell_stack: Ints
     filled: Bools
-    """Rows are too large for snapshots. After a restore they are filled again, at no charge to the budget."""
+    """By row. Rows are too large for snapshots, so after a restore they are filled again, free of charge."""
     source: Ints
-    removed: Ints
-    """By row: the cell that it starts from, or NONE if unused, and the target that is gone."""
-    next: Ints
-    first: Ints
-    """The rows from each cell are a linked list, and so are the unused ones."""
-    unused: int = NONE
+    removed_target: Ints
+    """By row: the cell that it starts from (NONE if the row is free), and the target that it treats as destroyed."""
+    next_row: Ints
+    """By row. The rows from each cell form a linked list, and so do the free rows."""
+    first_row: Ints
+    """By cell."""
+    first_free_row: int = NONE
 
-    transient = ("walk", "approach", "back", "threat_map", "map", "graph", "trail", "filled")
+    transient = ("distance", "approach", "previous", "threat_map", "scratch_map", "graph", "cell_stack", "filled")
 
 
-def new_distances(site: Site, threat_map: ThreatMap) -> Distances:
+def new_distance_cache(site: Site, threat_map: ThreatMap) -> DistanceCache:
     cells = len(threat_map.graph.cost)
-    defended = len(threat_map.danger) > 0
-    rows = min(4096, _MEMORY_BYTES // (6 * cells))
-    scratch = new_scratch_map(site)
-    return Distances(
-        map=scratch,
-        graph=dataclasses.replace(scratch.site.graph, cost=threat_map.graph.cost),
-        walk=np.empty((rows, cells), np.float32),
+    has_defences = len(threat_map.danger) > 0
+    rows = min(_MAX_ROWS, _MEMORY_BYTES // (_BYTES_PER_ENTRY * cells))
+    scratch_map = new_scratch_map(site)
+    return DistanceCache(
+        distance=np.empty((rows, cells), np.float32),
         approach=np.empty((rows, cells), np.int16),
-        back=np.empty((rows * defended, cells), np.int16),
+        previous=np.empty((rows if has_defences else 0, cells), np.int16),
         threat_map=threat_map,
-        trail=ints(cells),
+        scratch_map=scratch_map,
+        graph=dataclasses.replace(scratch_map.site.graph, cost=threat_map.graph.cost),
+        cell_stack=ints(cells),
         filled=np.zeros(rows, np.bool_),
         source=ints(rows, NONE),
-        removed=ints(rows),
-        next=np.arange(-1, rows - 1, dtype=np.int32),
-        first=ints(cells, NONE),
-        unused=rows - 1,
+        removed_target=ints(rows),
+        next_row=np.arange(-1, rows - 1, dtype=np.int32),
+        first_row=ints(cells, NONE),
+        first_free_row=rows - 1,
     )
 
 
 @inlined
-def _read_walks(site: Site, costs: Floats, distances: Distances, row: int) -> None:
+def _copy_distances(site: Site, costs: Floats, cache: DistanceCache, row: int) -> None:
+    """Fill a row from a search's costs, which are plain distances when no defence stands."""
     graph = site.graph
-    walk = distances.walk[row]
-    here = site.graph.cost[distances.source[row]]
+    distance = cache.distance[row]
+    source_cost = graph.cost[cache.source[row]]
     for cell in range(len(costs)):
-        cost = costs[cell] + graph.cost[cell] - here  # the search priced the way back, which enters the other end
-        walk[cell] = -cost if graph.access[cell] == BREAKABLE else cost
+        # The search priced the way toward the source. The way out enters this cell instead of the source.
+        length = costs[cell] + graph.cost[cell] - source_cost
+        distance[cell] = -length if graph.access[cell] == BREAKABLE else length
 
 
 @helper
-def _measure_walks(site: Site, costs: Floats, distances: Distances, row: int) -> None:
-    """The costs include the price of fire, so each way is followed back to one whose length is known."""
+def _measure_distances(site: Site, costs: Floats, cache: DistanceCache, row: int) -> None:
+    """Fill a row from costs that include the threat penalty, by measuring the length of each cell's route."""
     graph = site.graph
-    walk = distances.walk[row]
-    back = distances.back[row]
-    walk[:] = math.inf
-    back[:] = NONE
-    walk[distances.source[row]] = 0.0
+    distance = cache.distance[row]
+    previous = cache.previous[row]
+    distance[:] = math.inf
+    previous[:] = NONE
+    distance[cache.source[row]] = 0.0
     for end in range(len(costs)):
+        # Follow the route back to a cell that is already measured, and then add up the steps from there.
         cell = end
         count = 0
-        while cell != NONE and walk[cell] == math.inf and costs[cell] < math.inf:
-            distances.trail[count], back[cell] = (
-                cell,
-                next_cell(distances.graph, walls_blocked(), costs, cell),
-            )
-            cell = back[cell]
-            count = count + 1
-        for at in range(count - 1 if cell != NONE else -1, -1, -1):
-            cell = distances.trail[at]
-            length = walk[back[cell]] + step_length(graph, back[cell], cell) * graph.cost[cell]
-            walk[cell] = -length if graph.access[cell] == BREAKABLE else length
+        while cell != NONE and distance[cell] == math.inf and costs[cell] < math.inf:
+            cache.cell_stack[count] = cell
+            count += 1
+            previous[cell] = next_cell(cache.graph, walls_blocked(), costs, cell)
+            cell = previous[cell]
+        if cell == NONE:
+            continue
+        for index in range(count - 1, -1, -1):
+            cell = cache.cell_stack[index]
+            length = distance[previous[cell]] + step_length(graph, previous[cell], cell) * graph.cost[cell]
+            distance[cell] = -length if graph.access[cell] == BREAKABLE else length
 
 
 @helper
-def _fill(site: Site, context: PlanningContext, distances: Distances, row: int) -> None:
-    threat_map = distances.threat_map
-    source = distances.source[row]
-    removed = distances.removed[row]
-    costs = context.search.costs
-    underfoot = target_at(site, source)
-    gun = NONE if removed == NONE else site.building_at[removed]
-    silenced = gun != NONE and is_shooting(site, gun)
-    if silenced:
-        price_cells(site, threat_map, removed)
-    refresh_scratch_map(distances.map, site)
-    set_removed(distances.map, removed, True)
-    set_removed(distances.map, underfoot, True)
+def _fill_row(site: Site, context: PlanningContext, cache: DistanceCache, row: int) -> None:
+    threat_map = cache.threat_map
+    scratch_map = cache.scratch_map
+    source = cache.source[row]
+    removed_target = cache.removed_target[row]
+    target_underfoot = target_at(site, source)
+    removed_building = NONE if removed_target == NONE else site.building_at[removed_target]
+    removes_defence = removed_building != NONE and is_shooting(site, removed_building)
+    if removes_defence:
+        price_cells(site, threat_map, removed_target)
+    refresh_scratch_map(scratch_map, site)
+    set_removed(scratch_map, removed_target, True)
+    set_removed(scratch_map, target_underfoot, True)
+
     begin(context.search, site.cheapest_step)
     seed(context.search, source, 0.0)
-    settle_all(context.search, distances.graph, walls_blocked())
-    if threat_map.guns > 0:
-        _measure_walks(distances.map.site, costs, distances, row)
+    settle_all(context.search, cache.graph, walls_blocked())
+    costs = context.search.costs
+    if threat_map.active_defences > 0:
+        _measure_distances(scratch_map.site, costs, cache, row)
         spend(context, len(costs))
     else:
-        _read_walks(distances.map.site, costs, distances, row)
-    if silenced:
+        _copy_distances(scratch_map.site, costs, cache, row)
+
+    if removes_defence:
         price_cells(site, threat_map, NONE)
-    set_removed(distances.map, underfoot, False)
-    set_removed(distances.map, removed, False)
-    distances.approach[row, :] = _UNKNOWN
-    distances.filled[row] = True
+    set_removed(scratch_map, target_underfoot, False)
+    set_removed(scratch_map, removed_target, False)
+    cache.approach[row, :] = _UNKNOWN
+    cache.filled[row] = True
     context.field_key = NONE
     spend(context, 100 + len(costs) // 12)
 
 
 @helper
-def _add_row(site: Site, context: PlanningContext, distances: Distances, source: int, removed: int) -> int:
-    row = distances.unused
+def _add_row(site: Site, context: PlanningContext, cache: DistanceCache, source: int, removed_target: int) -> int:
+    row = cache.first_free_row
     if row == NONE or not has_budget(context):
         return NONE
-    distances.unused = distances.next[row]
-    distances.next[row] = distances.first[source]
-    distances.first[source] = row
-    distances.source[row] = source
-    distances.removed[row] = removed
-    _fill(site, context, distances, row)
+    cache.first_free_row = cache.next_row[row]
+    cache.next_row[row] = cache.first_row[source]
+    cache.first_row[source] = row
+    cache.source[row] = source
+    cache.removed_target[row] = removed_target
+    _fill_row(site, context, cache, row)
     return row
 
 
 @helper
-def _refill(site: Site, context: PlanningContext, distances: Distances, row: int) -> None:
-    work = context.search.work
-    _fill(site, context, distances, row)
-    context.search.work = work
+def _refill_row(site: Site, context: PlanningContext, cache: DistanceCache, row: int) -> None:
+    """Fill a row after a restore. It was paid for before, and a second charge would change the battle."""
+    work_before = context.search.work
+    _fill_row(site, context, cache, row)
+    context.search.work = work_before
 
 
 @inlined
-def row_from(site: Site, context: PlanningContext, distances: Distances, source: int, removed: int) -> int:
-    """The row from a cell with one target gone. NONE if it must be made and there is no room or budget for it."""
-    row = distances.first[unsigned(source)]
-    while row != NONE and distances.removed[unsigned(row)] != removed:
-        row = distances.next[unsigned(row)]
+def row_from(site: Site, context: PlanningContext, cache: DistanceCache, source: int, removed_target: int) -> int:
+    """The row from a cell with one target destroyed. It is NONE if it is not cached and room or budget has run out."""
+    row = cache.first_row[unsigned(source)]
+    while row != NONE and cache.removed_target[unsigned(row)] != removed_target:
+        row = cache.next_row[unsigned(row)]
     if row == NONE:
-        return _add_row(site, context, distances, source, removed)
-    if not distances.filled[unsigned(row)]:
-        _refill(site, context, distances, row)
+        return _add_row(site, context, cache, source, removed_target)
+    if not cache.filled[unsigned(row)]:
+        _refill_row(site, context, cache, row)
     return row
 
 
+@inlined
+def is_cache_full(cache: DistanceCache) -> bool:
+    return cache.first_free_row == NONE
+
+
 @helper
-def forget_rows(distances: Distances) -> None:
-    distances.first[:] = NONE
-    distances.source[:] = NONE
-    for row in range(len(distances.next)):
-        distances.next[row] = row - 1
-    distances.unused = len(distances.next) - 1
+def clear_cache(cache: DistanceCache) -> None:
+    cache.first_row[:] = NONE
+    cache.source[:] = NONE
+    for row in range(len(cache.next_row)):
+        cache.next_row[row] = row - 1
+    cache.first_free_row = len(cache.next_row) - 1
 
 
 @inlined
-def can_stand(walk: float) -> bool:
-    return 0 <= walk < math.inf
+def can_stand(distance: float) -> bool:
+    """Whether an entry of a row is for a cell that is reachable and is not a wall."""
+    return 0 <= distance < math.inf
 
 
 @helper
-def _choose_approach(site: Site, distances: Distances, row: int, target: int) -> int:
+def _choose_approach(site: Site, cache: DistanceCache, row: int, target: int) -> int:
     graph = site.graph
-    walk = distances.walk[row]
-    best = NONE
-    least = math.inf
+    distance = cache.distance[row]
+    best_cell = NONE
+    best_distance = math.inf
     is_wall = site.building_at[target] == NONE
     for index in range(DIRECTIONS if is_wall else attack_cell_count(site, target)):
         cell = target + graph.neighbours.offset[index] if is_wall else attack_cell(site, target, index)
-        onward = 0.0 if not is_wall else walk_into_wall(graph, target, index)
-        if can_stand(walk[cell]) and walk[cell] + onward < least - 1e-4:
-            best = cell
-            least = walk[cell] + onward
-    return best
+        last_step = walk_into_wall(graph, target, index) if is_wall else 0.0
+        if can_stand(distance[cell]) and distance[cell] + last_step < best_distance - _TIE_CELLS:
+            best_cell = cell
+            best_distance = distance[cell] + last_step
+    return best_cell
 
 
 @inlined
-def approach(site: Site, distances: Distances, row: int, target: int) -> int:
-    """Where to attack from, coming by a row: a building's nearest cell, or the one on the way through a wall."""
-    cell = distances.approach[unsigned(row), unsigned(target)]
+def approach_cell(site: Site, cache: DistanceCache, row: int, target: int) -> int:
+    """The cell from which a unit that starts at a row's source attacks a target, or NONE if it cannot reach one.
+
+    For a building it is the nearest attack cell. For a wall it is the last cell on the shortest way into the wall.
+    """
+    cell = cache.approach[unsigned(row), unsigned(target)]
     if cell == _UNKNOWN:
-        cell = distances.approach[row, target] = _choose_approach(site, distances, row, target)
+        cell = _choose_approach(site, cache, row, target)
+        cache.approach[row, target] = cell
     return cell

@@ -1,18 +1,17 @@
-"""The defences' part in a forecast: who is shot, and when they die.
+"""The defences' part of a forecast: which units are shot, and when they die. Times are in ticks from now.
 
-Fire is sampled every few ticks. As in the battle, each defence takes the nearest unit, so a unit in front shields
-those behind it. Times are in ticks from now.
+Fire is sampled every few ticks. As in the battle, each defence shoots the nearest unit, so a unit in front shields
+those behind it. Sets of defences are bit masks by building, which fit in 64 bits because a small battle has at most
+`SMALL_BUILDINGS` buildings.
 """
 
 import math
-from typing import Annotated, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.grid.graph import xy_of
 from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, Longs, helper, inlined, ints, lowest_bit, unsigned
-from engine.planners.army.small_battles.distance_cache import Distances
+from engine.planners.army.small_battles.distance_cache import CellTable, DistanceCache
 from engine.planners.army.small_battles.plan import MAX_UNITS
 from engine.planners.budget import is_planned_attacker
 from engine.scenario.model import TICKS_PER_SECOND
@@ -21,180 +20,198 @@ from engine.sim.site import centre_of
 from engine.sim.world import World
 
 _SAMPLE_TICKS = 8
-_SAMPLES = 1024
-"""Later samples lie ever farther apart, and take each unit to be at the end of its walk."""
-_Tracks: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
+_TRACKED_SAMPLES = 1024
+"""Walks are tracked for this many samples. After that, each unit is taken to be at the end of its walk."""
+_LATE_SAMPLE_GROWTH = 1.01
+"""Each later sample comes at this multiple of the last one's time, so that a very long plan stays cheap to forecast."""
 
 
-class Gunfire(Bundle):
+class FireForecast(Bundle):
     covered_by: Longs
-    """By cell: a bit for each building that can shoot there."""
+    """By cell: the mask of the defences that can shoot there."""
     squared_distance: FloatTable
-    """[building, cell]"""
-    members: Ints
-    """By unit: how many it stands for. The roster keeps this."""
+    """By [building, cell]."""
+    member_count: Ints
+    """By unit: the size of its cluster. This is the same array as `UnitClusters.member_count`."""
 
-    track: _Tracks
-    """[sample, unit]: the cell that it is in."""
-    until: Floats
-    rests: Ints
-    """By unit: when its track ends, and where it is from then on."""
-    lives: Ints
+    track: CellTable
+    """By [sample, unit]: the cell that the unit is in."""
+    walk_ends_at: Floats
+    destination: Ints
+    """By unit: when its track ends, and where it stands from then on."""
+    members_alive: Ints
     hp: Floats
-    """By unit: its members that live, and the hit points of the one in front."""
-    aim: Ints
-    nearest: Floats
-    """By building."""
+    """By unit: the hit points of the member that is being shot. A cluster's members die one at a time."""
+    victim: Ints
+    victim_squared_distance: Floats
+    """By building: the unit that it shoots in the current sample, and how far away that is."""
 
-    shooting: int = 0
-    """A bit for each defence that stands at this point of the forecast."""
-    first_sample: float = 0.0
+    standing_defences: int = 0
+    """The mask of the defences that still stand at this point of the forecast."""
+    first_sample_at: float = 0.0
     sample: int = 0
+    """The next sample to take."""
     now: float = 0.0
-    army: int = 0
+    army_size: int = 0
     losses: int = 0
-    damage: float = 0.0
+    damage_taken: float = 0.0
     steps: int = 0
+    """A count of the work done, for the budget."""
 
 
-def new_gunfire(world: World, members: Ints) -> Gunfire:
+def new_fire_forecast(world: World, member_count: Ints) -> FireForecast:
+    """On a map with no defences, the tables are empty."""
     site = world.site
-    buildings = world.site.buildings
-    count, cells = (len(buildings.cell), len(world.holder)) if buildings.defences else (0, 0)
+    has_defences = site.buildings.defences > 0
+    buildings = len(site.buildings.cell) if has_defences else 0
+    cells = len(world.holder) if has_defences else 0
     x, y = xy_of(site.graph, np.arange(cells))
-    centres = np.array([centre_of(site, cell) for cell in buildings.cell[:count]]).reshape(count, 2)
-    squared = (x + 0.5 - centres[:, :1]) ** 2 + (y + 0.5 - centres[:, 1:]) ** 2
+    centres = np.array([centre_of(site, cell) for cell in site.buildings.cell[:buildings]]).reshape(buildings, 2)
+    squared_distance = (x + 0.5 - centres[:, :1]) ** 2 + (y + 0.5 - centres[:, 1:]) ** 2
     covered_by = np.zeros(cells, np.int64)
-    for building in range(count):
-        covered_by[is_in_range(site, building, squared[building])] |= 1 << building
-    return Gunfire(
+    for building in range(buildings):
+        covered_by[is_in_range(site, building, squared_distance[building])] |= 1 << building
+    return FireForecast(
         covered_by=covered_by,
-        squared_distance=squared,
-        members=members,
-        track=np.zeros((_SAMPLES if count else 0, MAX_UNITS), np.int16),
-        until=np.zeros(MAX_UNITS),
-        rests=ints(MAX_UNITS),
-        lives=ints(MAX_UNITS),
+        squared_distance=squared_distance,
+        member_count=member_count,
+        track=np.zeros((_TRACKED_SAMPLES if buildings else 0, MAX_UNITS), np.int16),
+        walk_ends_at=np.zeros(MAX_UNITS),
+        destination=ints(MAX_UNITS),
+        members_alive=ints(MAX_UNITS),
         hp=np.zeros(MAX_UNITS),
-        aim=ints(count),
-        nearest=np.zeros(count),
+        victim=ints(buildings),
+        victim_squared_distance=np.zeros(buildings),
     )
 
 
 @helper
-def open_fire(world: World, gunfire: Gunfire) -> None:
-    """Start a forecast."""
+def reset_fire(world: World, fire: FireForecast) -> None:
+    """Start a forecast from the battle as it is now."""
     troops = world.troops
-    gunfire.shooting = gunfire.sample = gunfire.army = gunfire.losses = gunfire.steps = 0
-    gunfire.now = gunfire.damage = 0.0
+    fire.sample = 0
+    fire.now = 0.0
+    fire.losses = 0
+    fire.damage_taken = 0.0
+    fire.steps = 0
     # Samples keep to the same ticks of the battle, so that a plan's cost does not flicker as time passes.
-    gunfire.first_sample = _SAMPLE_TICKS - (world.tick - 1) % _SAMPLE_TICKS
-    for building in range(len(gunfire.aim)):
-        gunfire.shooting |= int(is_shooting(world.site, building)) << building
+    fire.first_sample_at = _SAMPLE_TICKS - (world.tick - 1) % _SAMPLE_TICKS
+    fire.standing_defences = 0
+    for building in range(len(fire.victim)):
+        if is_shooting(world.site, building):
+            fire.standing_defences |= 1 << building
+    fire.army_size = 0
     for unit in range(troops.count):
-        gunfire.lives[unit] = gunfire.members[unit] * is_planned_attacker(troops, unit)
-        gunfire.hp[unit] = troops.hp[unit]
-        gunfire.until[unit] = 0.0
-        gunfire.rests[unit] = troops.to[unit]
-        gunfire.army += gunfire.lives[unit]
+        fire.members_alive[unit] = fire.member_count[unit] if is_planned_attacker(troops, unit) else 0
+        fire.hp[unit] = troops.hp[unit]
+        fire.walk_ends_at[unit] = 0.0
+        fire.destination[unit] = troops.to[unit]
+        fire.army_size += fire.members_alive[unit]
 
 
 @inlined
-def silence(gunfire: Gunfire, building: int) -> None:
-    gunfire.shooting &= ~(1 << building)
+def remove_defence(fire: FireForecast, building: int) -> None:
+    fire.standing_defences &= ~(1 << building)
 
 
 @inlined
-def _last_sample_by(gunfire: Gunfire, time: float) -> int:
-    return math.floor(min((time - gunfire.first_sample) / _SAMPLE_TICKS, _SAMPLES - 1.0))
+def _sample_time(fire: FireForecast, sample: int) -> float:
+    return fire.first_sample_at + sample * _SAMPLE_TICKS
+
+
+@inlined
+def _last_sample_by(fire: FireForecast, time: float) -> int:
+    return math.floor(min((time - fire.first_sample_at) / _SAMPLE_TICKS, _TRACKED_SAMPLES - 1.0))
 
 
 @helper
-def note_walk(
-    gunfire: Gunfire, distances: Distances, unit: int, way: tuple[int, int], left: float, pace: float
+def track_walk(
+    fire: FireForecast, cache: DistanceCache, unit: int, row: int, cell: int, departs_at: float, ticks_per_cell: float
 ) -> None:
-    """A unit sets out by a row to a cell, which is its `way`, at a pace in ticks a cell."""
-    row, cell = way
-    walk = distances.walk[row]
-    back = distances.back[row]
-    gunfire.until[unit] = left + abs(walk[cell]) * pace
-    gunfire.rests[unit] = cell
-    for sample in range(_last_sample_by(gunfire, gunfire.until[unit]), gunfire.sample - 1, -1):
-        walked = (gunfire.first_sample + sample * _SAMPLE_TICKS - left) / pace
-        if walked < 0 and gunfire.sample > 0:
-            break  # it is still on its last walk
-        behind = back[unsigned(cell)]
-        while behind != NONE and abs(walk[unsigned(cell)]) + abs(walk[unsigned(behind)]) > 2 * walked:
+    """Note where a unit is at each sample while it walks from a row's source to a cell."""
+    distance = cache.distance[row]
+    previous = cache.previous[row]
+    fire.walk_ends_at[unit] = departs_at + abs(distance[cell]) * ticks_per_cell
+    fire.destination[unit] = cell
+    # A row links each cell to the one before it, so the track is written from its end to its start.
+    for sample in range(_last_sample_by(fire, fire.walk_ends_at[unit]), fire.sample - 1, -1):
+        walked = (_sample_time(fire, sample) - departs_at) / ticks_per_cell
+        if walked < 0 and fire.sample > 0:
+            break  # The earlier samples belong to the unit's previous walk.
+        # Step back while the unit has not passed the midpoint between the two cells.
+        behind = previous[unsigned(cell)]
+        while behind != NONE and abs(distance[unsigned(cell)]) + abs(distance[unsigned(behind)]) > 2 * walked:
             cell = behind
-            behind = back[unsigned(behind)]
-        gunfire.track[unsigned(sample), unsigned(unit)] = cell
-        gunfire.steps += 3
+            behind = previous[unsigned(behind)]
+        fire.track[unsigned(sample), unsigned(unit)] = cell
+        fire.steps += 3
 
 
 @inlined
-def _take_aim(gunfire: Gunfire, units: int) -> int:
-    """Returns a bit for each defence that has someone in range."""
+def _choose_victims(fire: FireForecast, unit_count: int) -> int:
+    """Aim each defence at the nearest unit in its range. Returns the mask of the defences that have one."""
     firing = 0
-    tracked = gunfire.sample < _SAMPLES
-    for unit in range(units):
-        if gunfire.lives[unsigned(unit)] > 0:
-            walking = tracked and gunfire.now <= gunfire.until[unsigned(unit)]
-            cell = gunfire.track[unsigned(gunfire.sample), unsigned(unit)] if walking else gunfire.rests[unsigned(unit)]
-            guns = gunfire.covered_by[unsigned(cell)] & gunfire.shooting
-            while guns:
-                gun = unsigned(lowest_bit(guns))
-                bit = guns & -guns
-                squared = gunfire.squared_distance[gun, unsigned(cell)]
-                if not firing & bit or squared < gunfire.nearest[gun]:
-                    gunfire.aim[gun] = unit
-                    gunfire.nearest[gun] = squared
-                firing = firing | bit
-                guns = guns ^ bit
-                gunfire.steps += 1
-    gunfire.steps += units
+    is_tracked = fire.sample < _TRACKED_SAMPLES
+    for unit in range(unit_count):
+        if fire.members_alive[unsigned(unit)] <= 0:
+            continue
+        is_walking = is_tracked and fire.now <= fire.walk_ends_at[unsigned(unit)]
+        cell = fire.track[unsigned(fire.sample), unsigned(unit)] if is_walking else fire.destination[unsigned(unit)]
+        defences = fire.covered_by[unsigned(cell)] & fire.standing_defences
+        while defences:
+            defence = unsigned(lowest_bit(defences))
+            bit = defences & -defences
+            squared_distance = fire.squared_distance[defence, unsigned(cell)]
+            if not firing & bit or squared_distance < fire.victim_squared_distance[defence]:
+                fire.victim[defence] = unit
+                fire.victim_squared_distance[defence] = squared_distance
+            firing |= bit
+            defences ^= bit
+            fire.steps += 1
+    fire.steps += unit_count
     return firing
 
 
 @helper
-def fire_until(world: World, gunfire: Gunfire, time: float) -> bool:
-    """Let the defences shoot up to a time. Returns True, with `gunfire.now` set, as soon as one has killed."""
+def fire_until(world: World, fire: FireForecast, time: float) -> bool:
+    """Let the defences shoot until a time. If a unit is killed first, stop there (`fire.now`) and return True."""
     killed = False
-    while gunfire.shooting and not killed:
-        on_track = gunfire.first_sample + gunfire.sample * _SAMPLE_TICKS
-        due = on_track if gunfire.sample < _SAMPLES else gunfire.now * 1.01
-        if not due < time:
+    while fire.standing_defences and not killed:
+        is_tracked = fire.sample < _TRACKED_SAMPLES
+        sample_at = _sample_time(fire, fire.sample) if is_tracked else fire.now * _LATE_SAMPLE_GROWTH
+        if not sample_at < time:
             break
-        seconds = (due - gunfire.now) / TICKS_PER_SECOND
-        gunfire.now = due
-        firing = _take_aim(gunfire, world.troops.count)
+        seconds = (sample_at - fire.now) / TICKS_PER_SECOND
+        fire.now = sample_at
+        firing = _choose_victims(fire, world.troops.count)
         while firing:
-            gun = lowest_bit(firing)
-            unit = gunfire.aim[gun]
-            damage = defence_dps(world.site, gun) * seconds
-            gunfire.damage += min(damage, max(gunfire.hp[unit], 0.0))
-            gunfire.hp[unit] -= damage
-            killed |= gunfire.hp[unit] <= 0
+            defence = lowest_bit(firing)
+            unit = fire.victim[defence]
+            damage = defence_dps(world.site, defence) * seconds
+            fire.damage_taken += min(damage, max(fire.hp[unit], 0.0))
+            fire.hp[unit] -= damage
+            killed |= fire.hp[unit] <= 0
             firing &= firing - 1
-        gunfire.sample += 1
+        fire.sample += 1
     return killed
 
 
 @helper
-def peril(world: World, gunfire: Gunfire) -> float:
-    """The units that the forecast leaves alive, each counted by how near it comes to death."""
+def near_deaths(world: World, fire: FireForecast) -> float:
+    """Count the survivors by how near they come to death: the cube of the share of its hit points that each loses."""
     total = 0.0
     for unit in range(world.troops.count):
-        if gunfire.lives[unit] > 0:
-            total += (1 - gunfire.hp[unit] / world.troops.hp[unit]) ** 3
+        if fire.members_alive[unit] > 0:
+            total += (1 - fire.hp[unit] / world.troops.hp[unit]) ** 3
     return total
 
 
 @inlined
-def bury(world: World, gunfire: Gunfire, unit: int) -> bool:
-    """Take a member from a unit whose front one has been killed, and return whether it had."""
-    if gunfire.lives[unit] == 0 or gunfire.hp[unit] > 0:
+def count_death(world: World, fire: FireForecast, unit: int) -> bool:
+    """If the member that was being shot is dead, count it and put the next in its place. Returns whether it was."""
+    if fire.members_alive[unit] == 0 or fire.hp[unit] > 0:
         return False
-    gunfire.lives[unit] -= 1
-    gunfire.hp[unit] = world.troops.hp[unit]
-    gunfire.losses += 1
+    fire.members_alive[unit] -= 1
+    fire.hp[unit] = world.troops.hp[unit]
+    fire.losses += 1
     return True

@@ -1,7 +1,7 @@
-"""A plan: for each unit, the walls and buildings that it will hit, in order.
+"""A plan gives each unit an itinerary: the walls and buildings that it will attack, in order. Each is a *visit*.
 
-Every wall that a unit must pass is a visit too. If the wall is gone when the unit comes, it walks through; if not, it
-helps to break it. So no plan can deadlock, and squads appear wherever itineraries agree.
+Every wall that a unit must pass is a visit too. If the wall is gone when the unit arrives, it walks through, and if
+not, it helps to break it. No unit ever waits for another, so no plan can deadlock.
 """
 
 from engine.kernels import NONE, Bundle, Ints, IntTable, helper, inlined, ints
@@ -13,10 +13,11 @@ MAX_VISITS = 128
 
 class Plan(Bundle):
     target: IntTable
-    """[unit, visit]"""
+    """By [unit, visit]: the wall, or the building's own cell."""
     cell: IntTable
-    """The cell to attack from; NONE leaves the choice to the forecast."""
+    """By [unit, visit]: the cell to attack from, or NONE to let the forecast choose."""
     length: Ints
+    """By unit: how many visits it has."""
 
 
 def new_plan() -> Plan:
@@ -32,29 +33,29 @@ def copy_itinerary(source: Plan, plan: Plan, unit: int) -> None:
 
 
 @helper
-def copy_plan(source: Plan, plan: Plan, units: int) -> None:
-    for unit in range(units):
+def copy_plan(source: Plan, plan: Plan, unit_count: int) -> None:
+    for unit in range(unit_count):
         copy_itinerary(source, plan, unit)
 
 
 @helper
-def insert_visit(plan: Plan, unit: int, at: int, target: int, cell: int) -> bool:
+def insert_visit(plan: Plan, unit: int, index: int, target: int, cell: int) -> bool:
     """Returns False if the itinerary is full."""
     if plan.length[unit] == MAX_VISITS:
         return False
-    for visit in range(plan.length[unit], at, -1):
+    for visit in range(plan.length[unit], index, -1):
         plan.target[unit, visit] = plan.target[unit, visit - 1]
         plan.cell[unit, visit] = plan.cell[unit, visit - 1]
-    plan.target[unit, at] = target
-    plan.cell[unit, at] = cell
+    plan.target[unit, index] = target
+    plan.cell[unit, index] = cell
     plan.length[unit] += 1
     return True
 
 
 @helper
-def remove_visit(plan: Plan, unit: int, at: int) -> None:
+def remove_visit(plan: Plan, unit: int, index: int) -> None:
     plan.length[unit] -= 1
-    for visit in range(at, plan.length[unit]):
+    for visit in range(index, plan.length[unit]):
         plan.target[unit, visit] = plan.target[unit, visit + 1]
         plan.cell[unit, visit] = plan.cell[unit, visit + 1]
 
@@ -69,7 +70,7 @@ def find_visit(plan: Plan, unit: int, target: int) -> int:
 
 
 @helper
-def drop_fallen(site: Site, plan: Plan, unit: int) -> None:
+def remove_fallen_targets(site: Site, plan: Plan, unit: int) -> None:
     for visit in range(plan.length[unit] - 1, -1, -1):
         if not stands(site, plan.target[unit, visit]):
             remove_visit(plan, unit, visit)

@@ -1,13 +1,14 @@
-"""The plan under trial: changing itineraries in a way that can be taken back.
+"""The draft: the plan that the search is changing, with what it takes to undo a move.
 
-A unit's *tour* is the buildings of its itinerary. A *leg* is the way to one from the one before, walls included.
+A unit's *tour* is its itinerary without the walls. A *leg* is the part of an itinerary that leads to one building from
+the one before: the walls on the way, and then the building. Most moves read a tour, edit it, and write it back.
 """
 
 import numpy as np
 
 from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined, ints
 from engine.kernels.random import Random
-from engine.planners.army.small_battles.breach_hints import Guides, add_leg, new_guides
+from engine.planners.army.small_battles.breach_hints import BreachHints, append_leg, new_breach_hints
 from engine.planners.army.small_battles.plan import (
     MAX_UNITS,
     MAX_VISITS,
@@ -21,113 +22,128 @@ from engine.planners.army.small_battles.plan import (
 from engine.planners.army.threat_map import ThreatMap
 from engine.sim.world import World
 
+_MAX_TOUR = 2 * MAX_VISITS + 2
+"""A move can join two whole tours before the duplicates are dropped."""
+
 
 class Draft(Bundle):
     plan: Plan
     random: Random
-    """The search's own random generator, which the guides share."""
-    guides: Guides
-    before: Plan
-    touched: Bools
-    """The itineraries that the move in hand has changed, as they were."""
+    """The search's own random generator, which the hints share."""
+    hints: BreachHints
+    edited: Bools
+    backup: Plan
+    """By unit: whether the current move has changed its itinerary, and if so, the itinerary as it was."""
     tour: Ints
-    tour_length: int
-    crew: Ints
-    crew_size: int
-    """The units that the move applies to."""
-    variant: int = 0
-    """The guide for new legs."""
-    wall_worth: float = 0.0
+    """The tour that is being edited."""
+    selected: Ints
+    """The units that the current move applies to."""
+    tour_length: int = 0
+    selected_count: int = 0
+    hint_variant: int = 0
+    """Which of a building's hints the current move uses for new legs."""
     failed: bool = False
+    """Whether the current move needed a leg for which there is no route."""
     work: int = 0
+    """What the current move has cost, for the budget."""
 
-    transient = ("before", "touched", "tour", "crew")
+    transient = ("edited", "backup", "tour", "selected")
 
 
 def new_draft(world: World, threat_map: ThreatMap) -> Draft:
     random = Random()
-    touched = np.zeros(MAX_UNITS, np.bool_)
     return Draft(
-        new_plan(),
-        random,
-        new_guides(world, threat_map, random),
-        new_plan(),
-        touched,
-        ints(2 * MAX_VISITS + 2),
-        0,
-        ints(MAX_UNITS),
-        0,
+        plan=new_plan(),
+        random=random,
+        hints=new_breach_hints(world, threat_map, random),
+        edited=np.zeros(MAX_UNITS, np.bool_),
+        backup=new_plan(),
+        tour=ints(_MAX_TOUR),
+        selected=ints(MAX_UNITS),
     )
 
 
 @inlined
-def touch(draft: Draft, unit: int) -> None:
-    """Call before changing an itinerary."""
-    if not draft.touched[unit]:
-        draft.touched[unit] = True
-        copy_itinerary(draft.plan, draft.before, unit)
+def begin_edit(draft: Draft, unit: int) -> None:
+    """Back up a unit's itinerary, so that the move can be undone. Call this before any change to it."""
+    if not draft.edited[unit]:
+        draft.edited[unit] = True
+        copy_itinerary(draft.plan, draft.backup, unit)
         draft.work += 2 + draft.plan.length[unit] // 2
 
 
+@inlined
+def plan_before_move(draft: Draft, unit: int) -> Plan:
+    """The plan that holds a unit's itinerary as it was before the current move."""
+    return draft.backup if draft.edited[unit] else draft.plan
+
+
 @helper
-def is_unchanged(draft: Draft, units: int) -> bool:
+def is_unchanged(draft: Draft, unit_count: int) -> bool:
+    """Whether the current move has left every itinerary as it was."""
     plan = draft.plan
-    before = draft.before
-    for unit in range(units):
-        if draft.touched[unit]:
-            if plan.length[unit] != before.length[unit]:
+    backup = draft.backup
+    for unit in range(unit_count):
+        if not draft.edited[unit]:
+            continue
+        if plan.length[unit] != backup.length[unit]:
+            return False
+        for visit in range(plan.length[unit]):
+            if plan.target[unit, visit] != backup.target[unit, visit]:
                 return False
-            for at in range(plan.length[unit]):
-                if plan.target[unit, at] != before.target[unit, at] or plan.cell[unit, at] != before.cell[unit, at]:
-                    return False
+            if plan.cell[unit, visit] != backup.cell[unit, visit]:
+                return False
     return True
 
 
 @helper
-def settle(draft: Draft, units: int, keep: bool) -> None:
-    """Keep the move in hand, or take it back."""
-    for unit in range(units):
-        if draft.touched[unit] and not keep:
-            copy_itinerary(draft.before, draft.plan, unit)
-        draft.touched[unit] = False
+def end_move(draft: Draft, unit_count: int, keep: bool) -> None:
+    """Keep the current move, or undo it."""
+    for unit in range(unit_count):
+        if draft.edited[unit] and not keep:
+            copy_itinerary(draft.backup, draft.plan, unit)
+        draft.edited[unit] = False
     draft.failed = False
 
 
 @helper
 def read_tour(world: World, draft: Draft, unit: int) -> None:
+    """Put a unit's tour in `draft.tour`."""
     draft.tour_length = 0
     for target in draft.plan.target[unit, : draft.plan.length[unit]]:
-        draft.tour[draft.tour_length] = target
-        draft.tour_length += is_building(world.site, target)
+        if is_building(world.site, target):
+            draft.tour[draft.tour_length] = target
+            draft.tour_length += 1
 
 
 @inlined
-def place_in_tour(draft: Draft, building: int) -> int:
-    for place in range(draft.tour_length):
-        if draft.tour[place] == building:
-            return place
+def index_in_tour(draft: Draft, building: int) -> int:
+    for index in range(draft.tour_length):
+        if draft.tour[index] == building:
+            return index
     return NONE
 
 
 @helper
-def take_from_tour(draft: Draft, building: int) -> None:
+def remove_from_tour(draft: Draft, building: int) -> None:
     kept = 0
-    for place in range(draft.tour_length):
-        draft.tour[kept] = draft.tour[place]
-        kept += draft.tour[place] != building
+    for index in range(draft.tour_length):
+        if draft.tour[index] != building:
+            draft.tour[kept] = draft.tour[index]
+            kept += 1
     draft.tour_length = kept
 
 
 @helper
-def put_in_tour(draft: Draft, place: int, building: int) -> None:
-    for later in range(draft.tour_length, place, -1):
+def insert_in_tour(draft: Draft, index: int, building: int) -> None:
+    for later in range(draft.tour_length, index, -1):
         draft.tour[later] = draft.tour[later - 1]
-    draft.tour[place] = building
+    draft.tour[index] = building
     draft.tour_length += 1
 
 
 @inlined
-def leg_start(world: World, plan: Plan, unit: int, visit: int) -> int:
+def _leg_start(world: World, plan: Plan, unit: int, visit: int) -> int:
     """The first visit of the leg that a visit belongs to."""
     while visit > 0 and not is_building(world.site, plan.target[unit, visit - 1]):
         visit -= 1
@@ -136,39 +152,47 @@ def leg_start(world: World, plan: Plan, unit: int, visit: int) -> int:
 
 @inlined
 def building_before(world: World, plan: Plan, unit: int, visit: int) -> int:
-    start = leg_start(world, plan, unit, visit)
+    """The last building that a unit attacks before a visit, or NONE."""
+    start = _leg_start(world, plan, unit, visit)
     return NONE if start == 0 else plan.target[unit, start - 1]
 
 
 @helper
-def _copy_leg(world: World, source: Plan, owner: int, plan: Plan, unit: int, leg: tuple[int, int]) -> bool:
-    """Extend an itinerary by the leg between two buildings, if the owner has that leg."""
-    end = find_visit(source, owner, leg[1])
-    if end == NONE or building_before(world, source, owner, end) != leg[0]:
+def _copy_leg(world: World, draft: Draft, owner: int, unit: int, origin: int, building: int) -> bool:
+    """Give a unit the leg from `origin` to a building that `owner` had before this move. False if it had none."""
+    source = plan_before_move(draft, owner)
+    plan = draft.plan
+    end = find_visit(source, owner, building)
+    if end == NONE or building_before(world, source, owner, end) != origin:
         return False
-    for visit in range(leg_start(world, source, owner, end), end + 1):
+    for visit in range(_leg_start(world, source, owner, end), end + 1):
         insert_visit(plan, unit, plan.length[unit], source.target[owner, visit], source.cell[owner, visit])
     return True
 
 
 @helper
-def write_tour(world: World, draft: Draft, unit: int, model: int, anew: int) -> None:
-    """Make `draft.tour` a unit's itinerary. Legs that a `model` unit or it had are kept, but for the one to `anew`."""
+def write_tour(world: World, draft: Draft, unit: int, model_unit: int, rerouted_building: int) -> None:
+    """Make `draft.tour` a unit's itinerary, by adding the walls of each leg.
+
+    A leg is copied from `model_unit` or from the unit's old itinerary if either has it, and else comes from a hint. The
+    leg to `rerouted_building` always comes from a hint. Both arguments may be NONE.
+    """
     plan = draft.plan
     previous = NONE
-    touch(draft, unit)
+    begin_edit(draft, unit)
     plan.length[unit] = 0
     for building in draft.tour[: draft.tour_length]:
         if find_visit(plan, unit, building) != NONE:
-            continue  # it lay on an earlier leg
-        leg = (previous, building + 0)
+            continue  # An earlier leg already goes through this building.
+        may_copy = building != rerouted_building
         copied = False
-        if building != anew and model != NONE:
-            copied = _copy_leg(world, draft.before if draft.touched[model] else plan, model, plan, unit, leg)
-        if building != anew and not copied:
-            copied = _copy_leg(world, draft.before, unit, plan, unit, leg)
+        if may_copy and model_unit != NONE:
+            copied = _copy_leg(world, draft, model_unit, unit, previous, building)
+        if may_copy and not copied:
+            copied = _copy_leg(world, draft, unit, unit, previous, building)
         if not copied:
             origin = world.troops.to[unit] if previous == NONE else previous
-            draft.failed |= not add_leg(world, draft.guides, plan, unit, origin, building, draft.variant)
+            if not append_leg(world, draft.hints, plan, unit, origin, building, draft.hint_variant):
+                draft.failed = True
         previous = building
     draft.work += 2 + 2 * draft.tour_length

@@ -1,4 +1,4 @@
-"""Random choices for the moves: which units, and which other building or wall."""
+"""The random choices that moves make: which units to change, and which other building or wall to send them to."""
 
 from engine.grid.graph import cell_at, on_map, xy_of
 from engine.grid.kinds import BREAKABLE
@@ -10,6 +10,9 @@ from engine.planners.budget import is_planned_attacker
 from engine.sim.site import stands
 from engine.sim.world import World
 
+_NEARBY_WALL_TRIES = 12
+_PLANNED_WALL_TRIES = 6
+
 
 @inlined
 def chance(random: Random, probability: float) -> bool:
@@ -18,7 +21,7 @@ def chance(random: Random, probability: float) -> bool:
 
 @helper
 def pick_unit(world: World, random: Random) -> int:
-    """An armed unit; there must be one."""
+    """A random attacker. There must be one."""
     while True:
         unit = below(random, world.troops.count)
         if is_planned_attacker(world.troops, unit):
@@ -26,75 +29,102 @@ def pick_unit(world: World, random: Random) -> int:
 
 
 @helper
-def pick_crew(world: World, draft: Draft, unit: int, visit: int) -> None:
-    """The unit alone, or with others who make the same visit: all, those on the same leg, its like, or some."""
+def select_units(world: World, draft: Draft, unit: int, visit: int) -> None:
+    """Choose the units that a move changes: this one, and perhaps others that visit the same target.
+
+    | chance | the others |
+    | 45% | none |
+    | 15% | all of them |
+    | 15% | those that come from the same building |
+    | 10% | those of the same type that come from the same building |
+    | 15% | a random share of those that come from the same building |
+    """
     random = draft.random
     plan = draft.plan
     troops = world.troops
     roll = uniform(random)
-    draft.crew[0] = unit
-    draft.crew_size = 1
+    draft.selected[0] = unit
+    draft.selected_count = 1
     if roll < 0.45:
         return
-    target = plan.target[unit, visit]
-    previous = building_before(world, plan, unit, visit)
+    same_origin_only = roll >= 0.6
+    same_type_only = 0.75 <= roll < 0.85
     share = 1.0 if roll < 0.85 else uniform(random)
+    target = plan.target[unit, visit]
+    origin = building_before(world, plan, unit, visit)
     for other in range(troops.count):
-        its_visit = NONE if other == unit else find_visit(plan, other, target)
-        if its_visit == NONE or (roll >= 0.6 and building_before(world, plan, other, its_visit) != previous):
+        other_visit = NONE if other == unit else find_visit(plan, other, target)
+        if other_visit == NONE:
             continue
-        if (not 0.75 <= roll < 0.85 or troops.type[other] == troops.type[unit]) and (
-            share == 1 or chance(random, share)
-        ):
-            draft.crew[draft.crew_size] = other
-            draft.crew_size += 1
+        if same_origin_only and building_before(world, plan, other, other_visit) != origin:
+            continue
+        if same_type_only and troops.type[other] != troops.type[unit]:
+            continue
+        if share == 1 or chance(random, share):
+            draft.selected[draft.selected_count] = other
+            draft.selected_count += 1
     draft.work += troops.count // 2
 
 
 @inlined
-def apart(world: World, cell: int, other: int) -> int:
+def half_cells_between(world: World, cell: int, other: int) -> int:
+    """The octile distance as a whole number: a straight step counts 2 and a diagonal step 3."""
     x, y = xy_of(world.site.graph, cell)
     other_x, other_y = xy_of(world.site.graph, other)
-    return 2 * max(abs(x - other_x), abs(y - other_y)) + min(abs(x - other_x), abs(y - other_y))
+    dx = abs(x - other_x)
+    dy = abs(y - other_y)
+    return 2 * max(dx, dy) + min(dx, dy)
+
+
+@inlined
+def _nearer(world: World, origin: int, best: int, candidate: int) -> int:
+    """Whichever of two cells is nearer to `origin`. `best` wins a tie, and may be NONE."""
+    if best == NONE or half_cells_between(world, candidate, origin) < half_cells_between(world, best, origin):
+        return candidate
+    return best
 
 
 @helper
 def pick_building(world: World, random: Random, near: int) -> int:
-    """A standing building other than `near`, more often a close one; NONE if a few tries find none."""
-    cells = world.site.buildings.cell
+    """The nearest of a few random standing buildings other than `near`, or NONE if the tries find none."""
+    buildings = world.site.buildings.cell
     best = NONE
-    tries = 1 + below(random, 1 + world.site.buildings.standing // 2)
-    for _ in range(4 * len(cells)):
-        building = cells[below(random, len(cells))]
+    samples_left = 1 + below(random, 1 + world.site.buildings.standing // 2)
+    for _ in range(4 * len(buildings)):
+        building = buildings[below(random, len(buildings))]
         if building != near and stands(world.site, building):
-            best = building if best == NONE or apart(world, building, near) < apart(world, best, near) else best
-            tries -= 1
-            if tries == 0:
+            best = _nearer(world, near, best, building)
+            samples_left -= 1
+            if samples_left == 0:
                 break
     return best
 
 
 @helper
-def pick_wall_near(world: World, random: Random, centre: int, reach: int) -> int:
+def pick_wall_near(world: World, random: Random, centre: int, radius_cells: int) -> int:
+    """A random wall in the square round `centre`, other than that cell itself, or NONE if the tries find none."""
     graph = world.site.graph
     centre_x, centre_y = xy_of(graph, centre)
-    for _ in range(12):
-        x = centre_x - reach + below(random, 2 * reach + 1)
-        y = centre_y - reach + below(random, 2 * reach + 1)
-        if on_map(graph, x, y) and graph.access[cell_at(graph, x, y)] == BREAKABLE and cell_at(graph, x, y) != centre:
-            return cell_at(graph, x, y)
+    for _ in range(_NEARBY_WALL_TRIES):
+        x = centre_x - radius_cells + below(random, 2 * radius_cells + 1)
+        y = centre_y - radius_cells + below(random, 2 * radius_cells + 1)
+        if on_map(graph, x, y):
+            cell = cell_at(graph, x, y)
+            if graph.access[cell] == BREAKABLE and cell != centre:
+                return cell
     return NONE
 
 
 @helper
 def pick_planned_wall(world: World, draft: Draft, near: int) -> int:
-    """A wall that some itinerary breaks, more often a close one; NONE if a few tries find none."""
+    """The nearest of a few random walls that the draft breaks, other than `near`, or NONE if the tries find none."""
     random = draft.random
     plan = draft.plan
     best = NONE
-    for _ in range(6):
+    for _ in range(_PLANNED_WALL_TRIES):
         unit = below(random, world.troops.count)
-        wall = plan.target[unit, below(random, plan.length[unit])] if plan.length[unit] else near
-        if wall != near and not is_building(world.site, wall):
-            best = wall if best == NONE or apart(world, wall, near) < apart(world, best, near) else best
+        if plan.length[unit] > 0:
+            target = plan.target[unit, below(random, plan.length[unit])]
+            if target != near and not is_building(world.site, target):
+                best = _nearer(world, near, best, target)
     return best

@@ -1,109 +1,121 @@
 """The move that sends many units through one wall at once.
 
-A new breach pays only if all who gain by it take it, whatever building each is going to. Changing them one at a time
-would pass through plans too bad to be accepted.
+A new breach often pays only if all the units that gain by it use it, whichever building each is going to. Changing them
+one at a time would lead through plans that are too bad for the annealing to accept.
 """
 
 import math
 
 from engine.kernels import NONE, helper, inlined
 from engine.kernels.random import below, uniform
-from engine.planners.army.small_battles.breach_hints import VARIANTS, site_guide
-from engine.planners.army.small_battles.distance_cache import approach, row_from
+from engine.planners.army.small_battles.breach_hints import VARIANTS, hint_index
+from engine.planners.army.small_battles.distance_cache import approach_cell, row_from
 from engine.planners.army.small_battles.forecast_state import Forecast
 from engine.planners.army.small_battles.plan import find_visit, insert_visit, is_building, remove_visit
-from engine.planners.army.small_battles.plan_editing import Draft, building_before, touch
+from engine.planners.army.small_battles.plan_editing import Draft, begin_edit, building_before
 from engine.planners.army.small_battles.random_choices import chance, pick_planned_wall, pick_unit, pick_wall_near
 from engine.planners.budget import PlanningContext
 from engine.sim.site import target_at
 from engine.sim.world import World
 
+_MIN_SAVING_CELLS = 1e-3
+_MAX_WALL_WORTH_CELLS = 12
+"""A wall that a shortcut avoids counts as a saving too. Each move values it at random, at up to this many cells."""
+
 
 @helper
-def _best_stretch(
-    world: World, context: PlanningContext, draft: Draft, forecast: Forecast, unit: int, wall: int
+def _visits_to_replace(
+    world: World, context: PlanningContext, draft: Draft, forecast: Forecast, unit: int, wall: int, wall_worth: float
 ) -> tuple[int, int]:
-    """The visits, from one up to another, whose place the wall would best take; NONE if it shortens nothing.
+    """Where in a unit's itinerary going through a wall saves most, as the range of visits that the wall replaces.
 
-    They are walls, and may be none. Each one that is dropped counts as `draft.wall_worth` cells saved.
+    The range holds only walls, each worth `wall_worth` cells, and may be empty. It is (NONE, NONE) if nothing is saved.
     """
     site = world.site
     plan = draft.plan
-    distances = forecast.distances
+    cache = forecast.distances
     row = forecast.start_row[unit, 0]
-    beyond = row_from(site, context, distances, wall, wall)
-    best = (NONE, NONE)
-    most = 1e-3
+    row_from_wall = row_from(site, context, cache, wall, wall)
+    best_range = (NONE, NONE)
+    best_saving = _MIN_SAVING_CELLS
+    # By leaving its itinerary before visit `first`, the unit would stand in the wall `lead` cells sooner than it
+    # now reaches the current visit.
     first = NONE
     lead = -math.inf
-    for visit in range(plan.length[unit] if beyond != NONE else 0):
+    for visit in range(plan.length[unit] if row_from_wall != NONE else 0):
         target = plan.target[unit, visit]
-        cell = NONE if row == NONE else approach(site, distances, row, target)
+        cell = NONE if row == NONE else approach_cell(site, cache, row, target)
         if cell == NONE:
             break
-        if -abs(distances.walk[row, wall]) > lead:  # `lead` is how far ahead the unit would be, standing in the wall
+        lead_if_leaving_here = -abs(cache.distance[row, wall])
+        if lead_if_leaving_here > lead:
             first = visit
-            lead = -abs(distances.walk[row, wall])
-        lead += distances.walk[row, cell]
-        entry = approach(site, distances, beyond, target)
-        if entry != NONE and lead - distances.walk[beyond, entry] > most:
-            best = (first, visit)
-            most = lead - distances.walk[beyond, entry]
-        lead = -math.inf if is_building(site, target) else lead + draft.wall_worth
-        row = row_from(site, context, distances, cell, target) if visit + 1 < plan.length[unit] else NONE
+            lead = lead_if_leaving_here
+        lead += cache.distance[row, cell]
+        cell_from_wall = approach_cell(site, cache, row_from_wall, target)
+        if cell_from_wall != NONE:
+            saving = lead - cache.distance[row_from_wall, cell_from_wall]
+            if saving > best_saving:
+                best_range = (first, visit)
+                best_saving = saving
+        lead = -math.inf if is_building(site, target) else lead + wall_worth  # A building cannot be skipped.
+        row = row_from(site, context, cache, cell, target) if visit + 1 < plan.length[unit] else NONE
     draft.work += 2 * plan.length[unit]
-    return best
+    return best_range
 
 
 @inlined
-def _suggested_wall(world: World, draft: Draft, unit: int) -> int:
-    """A wall that a guide names on one of a unit's legs, or one near it."""
+def _pick_wall_on_leg(world: World, draft: Draft, unit: int) -> int:
+    """A wall that a hint names for a random leg of a unit, or else one near that leg, or NONE."""
     plan = draft.plan
-    visit = below(draft.random, plan.length[unit])
+    random = draft.random
+    visit = below(random, plan.length[unit])
     target = plan.target[unit, visit]
     previous = building_before(world, plan, unit, visit)
-    origin = world.troops.to[unit] if previous == NONE else previous
-    if is_building(world.site, target) and chance(draft.random, 0.5):
-        guide = site_guide(world, target, below(draft.random, VARIANTS))
-        while draft.guides.drawn[guide] and origin != NONE:
-            origin = draft.guides.obstacle[guide, origin]
-            found = NONE if origin == NONE else target_at(world.site, origin)
-            if found == target or origin == NONE:
+    cell = world.troops.to[unit] if previous == NONE else previous
+    if is_building(world.site, target) and chance(random, 0.5):
+        hint = hint_index(world, target, below(random, VARIANTS))
+        while draft.hints.is_built[hint] and cell != NONE:
+            cell = draft.hints.next_obstacle[hint, cell]
+            obstacle = NONE if cell == NONE else target_at(world.site, cell)
+            if obstacle == target or cell == NONE:
                 break
-            if found != NONE and not is_building(world.site, found) and chance(draft.random, 0.6):
-                return found
-    return pick_wall_near(
-        world,
-        draft.random,
-        origin if origin != NONE and chance(draft.random, 0.5) else target,
-        2 + below(draft.random, 8),
-    )
+            if obstacle != NONE and not is_building(world.site, obstacle) and chance(random, 0.6):
+                return obstacle
+    centre = cell if cell != NONE and chance(random, 0.5) else target
+    return pick_wall_near(world, random, centre, 2 + below(random, 8))
 
 
 @helper
-def take_shortcut(world: World, context: PlanningContext, draft: Draft, forecast: Forecast) -> None:
-    """Pick a wall, and send through it all who would walk less, or one unit or one type of them."""
+def make_shortcut_move(world: World, context: PlanningContext, draft: Draft, forecast: Forecast) -> None:
+    """Pick a wall, and send through it every unit that would then walk less.
+
+    If the plan breaks that wall anyway, a few units can gain by it too, so the move may take only one unit or one type.
+    """
     plan = draft.plan
+    troops = world.troops
     chosen = pick_unit(world, draft.random)
     roll = uniform(draft.random)
     if plan.length[chosen] == 0:
         return
-    planned = chance(draft.random, 0.4)
-    wall = (
-        pick_planned_wall(world, draft, world.troops.to[chosen]) if planned else _suggested_wall(world, draft, chosen)
-    )
-    draft.wall_worth = 12 * uniform(draft.random) ** 2
-    for unit in range(world.troops.count if wall != NONE else 0):
-        left_out = (
-            unit != chosen
-            and planned
-            and (roll < 0.4 or (roll < 0.6 and world.troops.type[unit] != world.troops.type[chosen]))
-        )
-        if plan.length[unit] == 0 or left_out or find_visit(plan, unit, wall) != NONE:
+    use_planned_wall = chance(draft.random, 0.4)
+    if use_planned_wall:
+        wall = pick_planned_wall(world, draft, troops.to[chosen])
+    else:
+        wall = _pick_wall_on_leg(world, draft, chosen)
+    wall_worth = _MAX_WALL_WORTH_CELLS * uniform(draft.random) ** 2
+    if wall == NONE:
+        return
+    chosen_unit_only = use_planned_wall and roll < 0.4
+    chosen_type_only = use_planned_wall and roll < 0.6
+    for unit in range(troops.count):
+        if (chosen_unit_only and unit != chosen) or (chosen_type_only and troops.type[unit] != troops.type[chosen]):
             continue
-        first, end = _best_stretch(world, context, draft, forecast, unit, wall)
+        if plan.length[unit] == 0 or find_visit(plan, unit, wall) != NONE:
+            continue
+        first, end = _visits_to_replace(world, context, draft, forecast, unit, wall, wall_worth)
         if first != NONE:
-            touch(draft, unit)
+            begin_edit(draft, unit)
             for _ in range(first, end):
                 remove_visit(plan, unit, first)
             insert_visit(plan, unit, first, wall, NONE)

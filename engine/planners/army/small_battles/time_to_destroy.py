@@ -1,10 +1,14 @@
-"""When one target falls, given the list of units that come to it, the positions that they get, and who dies."""
+"""The forecast of one target: which of its attackers get a position, and when it falls.
+
+With a total damage a tick of `rate`, and `weighted_starts` the sum of each attacker's damage times its start, the
+damage dealt by time t is `rate * t - weighted_starts`. The target falls when that reaches its hit points.
+"""
 
 import math
 
 from engine.kernels import NONE, helper, inlined, unsigned
 from engine.planners.army.small_battles.distance_cache import can_stand
-from engine.planners.army.small_battles.forecast_state import ROUNDING_TICKS, Forecast, pace
+from engine.planners.army.small_battles.forecast_state import ROUNDING_TICKS, Forecast, ticks_per_cell
 from engine.sim.combat.damage import damage_per_tick, destroyed_at
 from engine.sim.combat.positions import outranks
 from engine.sim.combat.reach import attack_cell, attack_cell_count
@@ -12,209 +16,224 @@ from engine.sim.world import World
 
 
 @inlined
-def _place_of(forecast: Forecast, target: int) -> int:
-    at = 0
-    while forecast.active[unsigned(at)] != target:
-        at += 1
-    return at
+def _active_index(forecast: Forecast, target: int) -> int:
+    index = 0
+    while forecast.active_target[unsigned(index)] != target:
+        index += 1
+    return index
 
 
 @inlined
-def enlist(world: World, forecast: Forecast, unit: int, target: int, arrives: float) -> None:
-    """Put a unit in a target's list, which is kept in order of arrival."""
-    if forecast.seen[target] != forecast.number:
-        at = forecast.active_count
-        forecast.seen[target] = forecast.number
-        forecast.first[target] = NONE
-        forecast.active[at] = target
-        forecast.due[at] = math.inf
+def add_attacker(world: World, forecast: Forecast, unit: int, target: int, arrives_at: float) -> None:
+    """Put a unit in a target's list of attackers, which is kept in order of arrival."""
+    if forecast.attacked_stamp[target] != forecast.run:
+        forecast.attacked_stamp[target] = forecast.run
+        forecast.first_unit[target] = NONE
         forecast.hp[target] = world.site.graph.hp[target]
-        forecast.since[target] = -math.inf
+        forecast.hp_counted_at[target] = -math.inf
+        index = forecast.active_count
+        forecast.active_target[index] = target
+        forecast.active_falls_at[index] = math.inf
         forecast.active_count += 1
     else:
-        at = _place_of(forecast, target)
-    if arrives < forecast.due[at]:
-        forecast.due[at] = arrives
-        forecast.stale[at] = True
+        index = _active_index(forecast, target)
+    if arrives_at < forecast.active_falls_at[index]:
+        forecast.active_falls_at[index] = arrives_at
+        forecast.active_is_stale[index] = True
     ahead = NONE
-    behind = forecast.first[target]
-    while behind != NONE and forecast.arrives[unsigned(behind)] <= arrives:
+    behind = forecast.first_unit[target]
+    while behind != NONE and forecast.arrives_at[unsigned(behind)] <= arrives_at:
         ahead = behind
-        behind = forecast.behind[unsigned(behind)]
-    forecast.behind[unit] = behind
-    forecast.arrives[unit] = arrives
-    forecast.bound_for[unit] = target
+        behind = forecast.next_unit[unsigned(behind)]
+    forecast.next_unit[unit] = behind
+    forecast.arrives_at[unit] = arrives_at
+    forecast.current_target[unit] = target
     if ahead == NONE:
-        forecast.first[target] = unit
+        forecast.first_unit[target] = unit
     else:
-        forecast.behind[ahead] = unit
+        forecast.next_unit[ahead] = unit
 
 
 @inlined
 def _is_taken(forecast: Forecast, cell: int) -> bool:
-    return forecast.held[unsigned(cell)] == forecast.turn
+    return forecast.held_stamp[unsigned(cell)] == forecast.position_round
 
 
 @inlined
-def _other_post(world: World, forecast: Forecast, unit: int, target: int) -> int:
-    """With its first choice taken: the nearest free position, else the weakest of the weaker hitters', else NONE."""
-    walk = forecast.distances.walk[forecast.row[unit]]
+def _take_cell(forecast: Forecast, unit: int, cell: int) -> None:
+    forecast.held_stamp[cell] = forecast.position_round
+    forecast.holder[cell] = unit
+
+
+@inlined
+def _other_position(world: World, forecast: Forecast, unit: int, target: int) -> int:
+    """The nearest free position at a target, or else that of the weakest unit that this one outranks, or else NONE."""
+    distance = forecast.distances.distance[forecast.row[unit]]
     dps = forecast.dps
-    nearest = NONE
-    least = math.inf
-    weakest = NONE
-    lowest = dps[unit]
+    nearest_cell = NONE
+    nearest_distance = math.inf
+    weakest_cell = NONE
+    weakest_dps = dps[unit]
     for index in range(attack_cell_count(world.site, target)):
         cell = attack_cell(world.site, target, index)
-        if can_stand(walk[unsigned(cell)]):
-            if not _is_taken(forecast, cell):
-                if walk[unsigned(cell)] < least:
-                    nearest = cell
-                    least = walk[unsigned(cell)]
-            elif outranks(lowest, dps[forecast.holder[unsigned(cell)]]):
-                weakest = cell
-                lowest = dps[forecast.holder[unsigned(cell)]]
-    forecast.visits += 2
-    return nearest if nearest != NONE else weakest
+        if not can_stand(distance[unsigned(cell)]):
+            continue
+        if not _is_taken(forecast, cell):
+            if distance[unsigned(cell)] < nearest_distance:
+                nearest_cell = cell
+                nearest_distance = distance[unsigned(cell)]
+        elif outranks(weakest_dps, dps[forecast.holder[unsigned(cell)]]):
+            weakest_cell = cell
+            weakest_dps = dps[forecast.holder[unsigned(cell)]]
+    forecast.steps += 2
+    return nearest_cell if nearest_cell != NONE else weakest_cell
 
 
 @helper
-def _spread_band(world: World, forecast: Forecast, unit: int, target: int) -> None:
-    """A band's other members take the positions that are free or weaker, on their side of the target."""
-    walk = forecast.distances.walk[forecast.row[unit]]
+def _position_other_members(world: World, forecast: Forecast, unit: int, target: int) -> None:
+    """Give the rest of a cluster the positions that are free or held by weaker units.
+
+    The cluster still counts as one attacker. It starts later by its members' mean detour, weighted by their damage.
+    """
+    distance = forecast.distances.distance[forecast.row[unit]]
     dps = forecast.dps
-    rate = forecast.adds[unit]
-    others = forecast.gunfire.lives[unit] - 1
-    here = walk[forecast.post[unit]]
-    detours = 0.0
-    for index in range(attack_cell_count(world.site, target)):
+    cell_count = attack_cell_count(world.site, target)
+    max_detour = cell_count / 2  # A cell that is more than halfway round the target lies behind a wall.
+    first_distance = distance[forecast.position[unit]]
+    members_left = forecast.fire.members_alive[unit] - 1
+    rate = forecast.added_damage[unit]
+    weighted_detours = 0.0
+    for index in range(cell_count):
         cell = attack_cell(world.site, target, index)
-        if others > 0 and can_stand(walk[cell]) and walk[cell] - here <= attack_cell_count(world.site, target) / 2:
-            adds = damage_per_tick(dps[unit] - (dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0))
-            if adds > 0:
-                rate = rate + adds
-                detours = detours + adds * (abs(walk[cell] - here) + 1)
-                others = others - 1
-                forecast.held[cell] = forecast.turn
-                forecast.holder[cell] = unit
-    forecast.adds[unit] = rate
-    forecast.begins[unit] += detours / rate * pace(world, unit)
-    forecast.visits += 2
+        detour = distance[cell] - first_distance
+        if members_left > 0 and can_stand(distance[cell]) and detour <= max_detour:
+            displaced_dps = dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0
+            added_damage = damage_per_tick(dps[unit] - displaced_dps)
+            if added_damage > 0:
+                rate += added_damage
+                weighted_detours += added_damage * (abs(detour) + 1)
+                members_left -= 1
+                _take_cell(forecast, unit, cell)
+    forecast.added_damage[unit] = rate
+    forecast.starts_at[unit] += weighted_detours / rate * ticks_per_cell(world, unit)
+    forecast.steps += 2
 
 
 @inlined
-def _take_post(world: World, forecast: Forecast, unit: int, target: int) -> None:
-    """With stacking off. The unit heads straight for the position that it will get."""
-    cell = max(forecast.cell[unit], 0)
+def _assign_position(world: World, forecast: Forecast, unit: int, target: int) -> None:
+    """Find a unit a position of its own, as it needs with stacking off. It is taken to walk straight there."""
+    preferred = max(forecast.preferred_cell[unit], 0)
     dps = forecast.dps
-    gets_it = not _is_taken(forecast, cell) or (
-        forecast.insists[unit] != 0 and outranks(dps[unit], dps[forecast.holder[cell]])
+    gets_preferred = not _is_taken(forecast, preferred) or (
+        forecast.cell_is_planned[unit] and outranks(dps[unit], dps[forecast.holder[preferred]])
     )
-    post = cell if gets_it else _other_post(world, forecast, unit, target)
-    if post <= NONE:
-        forecast.adds[unit] = 0.0
+    position = preferred if gets_preferred else _other_position(world, forecast, unit, target)
+    if position <= NONE:
+        forecast.added_damage[unit] = 0.0
         return
-    if post != cell:
-        walk = forecast.distances.walk[forecast.row[unit], post]
-        forecast.post[unit], forecast.begins[unit] = (
-            post,
-            forecast.left[unit] + walk * pace(world, unit) + ROUNDING_TICKS,
-        )
-    if _is_taken(forecast, post):
-        forecast.adds[unit] -= damage_per_tick(dps[forecast.holder[post]])
-    if forecast.used[post] == forecast.number:
-        forecast.begins[unit] = max(forecast.begins[unit], forecast.free_from[post])
-    forecast.held[post] = forecast.turn
-    forecast.holder[post] = unit
-    if forecast.gunfire.lives[unit] > 1:
-        _spread_band(world, forecast, unit, target)
+    if position != preferred:
+        distance = forecast.distances.distance[forecast.row[unit], position]
+        forecast.position[unit] = position
+        forecast.starts_at[unit] = forecast.departs_at[unit] + distance * ticks_per_cell(world, unit) + ROUNDING_TICKS
+    if _is_taken(forecast, position):
+        forecast.added_damage[unit] -= damage_per_tick(dps[forecast.holder[position]])
+    if forecast.freed_stamp[position] == forecast.run:
+        forecast.starts_at[unit] = max(forecast.starts_at[unit], forecast.free_from[position])
+    _take_cell(forecast, unit, position)
+    if forecast.fire.members_alive[unit] > 1:
+        _position_other_members(world, forecast, unit, target)
 
 
 @helper
-def _without_latecomers(forecast: Forecast, target: int, end: int, falls: float) -> float:
-    """The fall again, when some would reach their far positions too late. They wait at their first choice instead."""
+def _fall_time_without_latecomers(forecast: Forecast, target: int, end_unit: int, falls_at: float) -> float:
+    """Work a fall out again without the units, before `end_unit` in the list, that reach their positions after it.
+
+    Those units wait at their preferred cells instead.
+    """
     rate = 0.0
-    head_start = 0.0
-    unit = forecast.first[target]
-    while unit > NONE and unit != end:
-        if forecast.begins[unit] >= falls:
-            forecast.post[unit] = forecast.cell[unit]
-            forecast.begins[unit] = forecast.arrives[unit]
-            forecast.adds[unit] = 0.0
-        rate = rate + forecast.adds[unit]
-        head_start = head_start + forecast.adds[unit] * forecast.begins[unit]
-        unit = forecast.behind[unit]
-    return destroyed_at(forecast.hp[target], rate, head_start) if rate > 0 else falls
+    weighted_starts = 0.0
+    unit = forecast.first_unit[target]
+    while unit > NONE and unit != end_unit:
+        if forecast.starts_at[unit] >= falls_at:
+            forecast.position[unit] = forecast.preferred_cell[unit]
+            forecast.starts_at[unit] = forecast.arrives_at[unit]
+            forecast.added_damage[unit] = 0.0
+        rate += forecast.added_damage[unit]
+        weighted_starts += forecast.added_damage[unit] * forecast.starts_at[unit]
+        unit = forecast.next_unit[unit]
+    return destroyed_at(forecast.hp[target], rate, weighted_starts) if rate > 0 else falls_at
 
 
 @inlined
 def fall_time(world: World, forecast: Forecast, target: int) -> float:
-    """When a target falls to the units in its list; inf if there are none."""
+    """Hand out a target's attack positions in order of arrival, and return when it falls, or inf with no attackers."""
     hp = forecast.hp[target]
     rate = 0.0
-    head_start = 0.0
-    falls = math.inf
-    latest = 0.0
-    unit = forecast.first[target]
-    forecast.turn += 1
-    while unit > NONE and forecast.arrives[unit] < falls:
-        forecast.post[unit] = forecast.cell[unit]
-        forecast.begins[unit] = forecast.arrives[unit]
-        forecast.adds[unit] = damage_per_tick(forecast.dps[unit])
+    weighted_starts = 0.0
+    falls_at = math.inf
+    latest_start = 0.0
+    forecast.position_round += 1
+    unit = forecast.first_unit[target]
+    while unit > NONE and forecast.arrives_at[unit] < falls_at:
+        forecast.position[unit] = forecast.preferred_cell[unit]
+        forecast.starts_at[unit] = forecast.arrives_at[unit]
+        forecast.added_damage[unit] = damage_per_tick(forecast.dps[unit])
         if not world.stacking:
-            _take_post(world, forecast, unit, target)
-        forecast.begins[unit] = max(forecast.begins[unit], forecast.since[target])
-        if forecast.begins[unit] < falls:
-            rate = rate + forecast.adds[unit]
-            head_start = head_start + forecast.adds[unit] * forecast.begins[unit]
-            falls = destroyed_at(hp, rate, head_start)
-        latest = max(latest, forecast.begins[unit])
-        unit = forecast.behind[unit]
-    late = unit
+            _assign_position(world, forecast, unit, target)
+        forecast.starts_at[unit] = max(forecast.starts_at[unit], forecast.hp_counted_at[target])
+        if forecast.starts_at[unit] < falls_at:
+            rate += forecast.added_damage[unit]
+            weighted_starts += forecast.added_damage[unit] * forecast.starts_at[unit]
+            falls_at = destroyed_at(hp, rate, weighted_starts)
+        latest_start = max(latest_start, forecast.starts_at[unit])
+        unit = forecast.next_unit[unit]
+    first_late_unit = unit
     while unit > NONE:
-        forecast.post[unit] = NONE
-        unit = forecast.behind[unit]
-    return (_without_latecomers(forecast, target, late, falls) if latest > falls else falls) + ROUNDING_TICKS
+        forecast.position[unit] = NONE
+        unit = forecast.next_unit[unit]
+    if latest_start > falls_at:
+        falls_at = _fall_time_without_latecomers(forecast, target, first_late_unit, falls_at)
+    return falls_at + ROUNDING_TICKS
 
 
 @inlined
-def _count_blows(forecast: Forecast, target: int, time: float) -> None:
-    """Take what has been dealt so far off a target. Its hitters keep their positions."""
-    unit = forecast.first[target]
+def _apply_damage_until(forecast: Forecast, target: int, time: float) -> None:
+    """Take the damage dealt up to a time off a target's hit points. Its attackers keep their positions."""
+    unit = forecast.first_unit[target]
     while unit != NONE:
-        if forecast.post[unit] != NONE and forecast.begins[unit] < time:
-            forecast.hp[target] -= forecast.adds[unit] * (time - forecast.begins[unit])
-            forecast.cell[unit] = forecast.post[unit]
-            forecast.begins[unit] = time
-        unit = forecast.behind[unit]
+        if forecast.position[unit] != NONE and forecast.starts_at[unit] < time:
+            forecast.hp[target] -= forecast.added_damage[unit] * (time - forecast.starts_at[unit])
+            forecast.preferred_cell[unit] = forecast.position[unit]
+            forecast.starts_at[unit] = time
+        unit = forecast.next_unit[unit]
     forecast.hp[target] = max(forecast.hp[target], 0.0)
-    forecast.since[target] = time
+    forecast.hp_counted_at[target] = time
 
 
 @inlined
-def _strike_off(forecast: Forecast, unit: int, target: int) -> None:
-    if forecast.first[target] == unit:
-        forecast.first[target] = forecast.behind[unit]
+def _remove_attacker(forecast: Forecast, unit: int, target: int) -> None:
+    if forecast.first_unit[target] == unit:
+        forecast.first_unit[target] = forecast.next_unit[unit]
     else:
-        ahead = forecast.first[target]
-        while forecast.behind[ahead] != unit:
-            ahead = forecast.behind[ahead]
-        forecast.behind[ahead] = forecast.behind[unit]
-    forecast.bound_for[unit] = NONE
+        ahead = forecast.first_unit[target]
+        while forecast.next_unit[ahead] != unit:
+            ahead = forecast.next_unit[ahead]
+        forecast.next_unit[ahead] = forecast.next_unit[unit]
+    forecast.current_target[unit] = NONE
 
 
 @helper
-def lose_member(world: World, forecast: Forecast, unit: int) -> None:
-    """One of those that a unit stands for has just died, and deals no more damage."""
-    target = forecast.bound_for[unit]
-    lives = forecast.gunfire.lives[unit]
-    time = forecast.gunfire.now
+def remove_dead_member(world: World, forecast: Forecast, unit: int) -> None:
+    """Remove one dead member's damage from its cluster, and mark the fall of its target to be worked out again."""
+    target = forecast.current_target[unit]
+    members_alive = forecast.fire.members_alive[unit]
+    now = forecast.fire.now
     if world.stacking:
-        forecast.dps[unit] *= lives / (lives + 1)
+        forecast.dps[unit] *= members_alive / (members_alive + 1)
     if target != NONE:
-        _count_blows(forecast, target, time)
-        at = _place_of(forecast, target)
-        forecast.due[at] = time
-        forecast.stale[at] = True
-        if lives == 0:
-            _strike_off(forecast, unit, target)
+        _apply_damage_until(forecast, target, now)
+        index = _active_index(forecast, target)
+        forecast.active_falls_at[index] = now
+        forecast.active_is_stale[index] = True
+        if members_alive == 0:
+            _remove_attacker(forecast, unit, target)
