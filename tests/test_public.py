@@ -90,9 +90,10 @@ def test_unsaved_work_left_by_1_0(home_of_1_0):
 
 
 def test_a_siege_saved_by_1_0():
-    keeping = SiegeSaves(SAVED / "1.0")
-    game = keeping.game
-    assert (keeping.troubles, keeping.best) == ([], {"easy": 8120, "hard": 2450})
-    assert (game.level, game.seed, game.wave, game.gold, game.score, game.post) == ("normal", 7, 2, 124, 650, (51, 16))
+    files = SiegeSaves(SAVED / "1.0")
+    game = files.campaign
+    assert (files.warnings, files.best_scores) == ([], {"easy": 8120, "hard": 2450})
+    assert (game.level, game.seed, game.wave, game.gold, game.score) == ("normal", 7, 2, 124, 650)
+    assert game.commander_cell == (51, 16)
     assert [(ruin.x, ruin.y, ruin.letter) for ruin in game.ruins] == [(47, 14, "2")]
-    assert (game.fort.rows[13][47], game.land.rows[13][47], game.fort.buildings[1].type) == ("2", ".", "cannon")
+    assert (game.map.rows[13][47], game.original_map.rows[13][47], game.map.buildings[1].type) == ("2", ".", "cannon")

@@ -1,1 +1,1 @@
-"""Siege, without a window: a campaign of waves, and the fight that each of them is."""
+"""The rules of Siege, without a window. A `Campaign` is the game between waves, and a `Fight` plays one wave."""

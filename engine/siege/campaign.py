@@ -1,4 +1,4 @@
-"""A game as it stands between two waves. It never changes: a purchase or a wave makes a new one."""
+"""The state of a game between two waves."""
 
 from typing import Literal, TypeAlias
 
@@ -8,14 +8,18 @@ import numpy as np
 from engine.scenario import Scenario, ScenarioError
 from engine.scenario.errors import suggest
 from engine.siege import rules
-from engine.siege.maps import Cell, adopt, open_cells
-from engine.sim.site import new_site
+from engine.siege.map_import import to_siege_map
+from engine.siege.map_queries import Cell, base_centre, nearest_open_cell
+from engine.siege.state import BASE
 
 Ending: TypeAlias = Literal["won", "base fell", "commander fell"]
 
+_COMMANDER_START_CELLS = 3
+"""In a new game, the Commander stands this far from the centre of the base, towards the middle camp."""
+
 
 class Ruin(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A wall that has fallen, and that a repair would raise again."""
+    """A wall that has fallen. A repair rebuilds it."""
 
     x: int
     y: int
@@ -23,53 +27,57 @@ class Ruin(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Campaign(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A game between two waves. It is immutable: each purchase and each wave makes a new one."""
+
     seed: int
     level: str
-    land: Scenario
-    """The map as the game began."""
-    fort: Scenario
-    """The map now. Its first building is the base."""
-    post: Cell
+    original_map: Scenario
+    """The map as it was when the game began."""
+    map: Scenario
+    """The map with all that has been built and destroyed since. Its first building is the base."""
+    commander_cell: Cell
     """Where the Commander stands when a wave begins."""
     wave: int = 0
-    """How many waves have been held."""
-    gold: int = rules.FIRST_GOLD
-    allies: int = rules.ALLIES
+    """The number of waves held, which is also the index of the next wave."""
+    gold: int = rules.STARTING_GOLD
+    allies: int = rules.MAX_ALLIES
     score: int = 0
     kills: int = 0
     ticks: int = 0
+    """The total length of the waves so far."""
     ruins: tuple[Ruin, ...] = ()
     ending: Ending | None = None
 
     @property
     def base_health(self) -> float:
-        base = self.fort.buildings[0]
-        full = self.fort.building_types[base.type].hp
-        return 0.0 if self.ending == "base fell" else 1.0 if base.hp is None else min(base.hp / full, 1.0)
+        """The share of its hit points that the base has left."""
+        if self.ending == "base fell":
+            return 0.0
+        base = self.map.buildings[BASE]
+        if base.hp is None:
+            return 1.0
+        return min(base.hp / self.map.building_types[base.type].hp, 1.0)
 
 
 def level_name(typed: str) -> str:
+    """The key in `rules.LEVELS` for a level that the user typed. Raises `ScenarioError` if there is none."""
     name = typed.strip().lower()
     if name not in rules.LEVELS:
         raise ScenarioError(f"there is no level {typed!r}; {suggest(name, rules.LEVELS)}")
     return name
 
 
-def new_campaign(land: Scenario, level: str, seed: int) -> Campaign:
-    """Raises `ScenarioError` if the map, the level or the seed will not do."""
-    if not 0 <= seed <= rules.LARGEST_SEED:
-        raise ScenarioError(f"a seed is a whole number from 0 to {rules.LARGEST_SEED:,}")
-    land = adopt(land)
-    base = land.buildings[0]
-    camp = land.spawns[len(land.spawns) // 2]
-    centre = np.array([base.x, base.y]) + (land.building_types[base.type].size - 1) / 2
-    way = np.array([camp.x, camp.y]) - centre
-    x, y = centre + 3 * way / np.hypot(*way)
-    return Campaign(seed, level_name(level), land, land, nearest_open(land, (round(x), round(y))))
+def new_campaign(scenario: Scenario, level: str, seed: int) -> Campaign:
+    """Begin a game on a map. Raises `ScenarioError` if the map, the level or the seed cannot be used."""
+    if not 0 <= seed <= rules.MAX_SEED:
+        raise ScenarioError(f"a seed is a whole number from 0 to {rules.MAX_SEED:,}")
+    siege_map = to_siege_map(scenario)
+    return Campaign(seed, level_name(level), siege_map, siege_map, _first_commander_cell(siege_map))
 
 
-def nearest_open(fort: Scenario, cell: Cell) -> Cell:
-    """The nearest cell on which a unit can stand."""
-    ys, xs = np.nonzero(open_cells(new_site(fort)))
-    nearest = np.argmin((xs - cell[0]) ** 2 + (ys - cell[1]) ** 2)
-    return int(xs[nearest]), int(ys[nearest])
+def _first_commander_cell(scenario: Scenario) -> Cell:
+    camp = scenario.spawns[len(scenario.spawns) // 2]
+    centre = np.array(base_centre(scenario))
+    to_camp = np.array([camp.x, camp.y]) - centre
+    x, y = centre + _COMMANDER_START_CELLS * to_camp / np.hypot(*to_camp)
+    return nearest_open_cell(scenario, (round(x), round(y)))

@@ -1,4 +1,4 @@
-"""One wave: a field, the planner that commands its attackers, and the player's orders."""
+"""Plays one wave, tick by tick, and takes the player's orders."""
 
 import functools
 import hashlib
@@ -16,28 +16,33 @@ from engine.kernels import NONE
 from engine.nav.navgrid import NavGrid
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege import rules, tick
-from engine.siege.attack import Attack
+from engine.siege.attack import RaidClient
 from engine.siege.campaign import Campaign
 from engine.siege.path_service import PathService
-from engine.siege.state import COMMANDER
+from engine.siege.state import BASE, COMMANDER, FIRST_ALLY
 from engine.siege.wave_setup import new_siege_state
 from engine.siege.waves import wave_scenario
 from engine.sim.site_grid import note_damage, share_as_nav_grid
 from engine.sim.world import LOST, WON, state_hash
 
-Verdict: TypeAlias = Literal["held", "base fell", "commander fell"]
-_HORDE_CELLS = 6
-_HORDE_A_TICK = 30
+Outcome: TypeAlias = Literal["held", "base fell", "commander fell"]
+
+_HORDE_SPREAD_CELLS = 6
+"""A horde lands within this walking distance of the camps."""
+_HORDE_LANDINGS_PER_TICK = 30
 
 
 @dataclass(frozen=True)
-class Stance:
-    """The player's standing orders and switches. They carry over from wave to wave."""
+class FightOptions:
+    """The switches that the player can change during a wave. They carry over to the next one."""
 
     formation: int = V
     guarding: bool = False
+    """The allies guard the base, and do not follow the Commander."""
     kinematic: bool = False
+    """Units have their velocity set directly, and are not steered by forces."""
     predictable: bool = False
+    """Enemies decide by fixed rules, and not at random."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.formation < len(SHAPES):
@@ -45,28 +50,33 @@ class Stance:
 
 
 class Fight:
-    """The campaign's next wave. The same campaign and the same orders at the same ticks give the same fight."""
+    """A campaign's next wave. The same campaign, with the same orders at the same ticks, gives the same fight.
 
-    def __init__(self, game: Campaign, stance: Stance, defended: bool = True) -> None:
-        self.game = game
-        self._defended = defended
-        self.hordes_left = rules.HORDES_A_WAVE * defended
-        self.scenario = wave_scenario(game, self.hordes_left)
-        self.siege = new_siege_state(game, self.scenario, stance.formation, defended)
+    Without `with_defenders` there is no Commander and there are no allies, as in the preview.
+    """
+
+    def __init__(self, campaign: Campaign, options: FightOptions, with_defenders: bool = True) -> None:
+        self.campaign = campaign
+        self._with_defenders = with_defenders
+        self.hordes_left = rules.MAX_HORDES_PER_WAVE if with_defenders else 0
+        self.scenario = wave_scenario(campaign, self.hordes_left)
+        self.siege = new_siege_state(campaign, self.scenario, options.formation, with_defenders)
         self.world = self.siege.world
-        self.verdict: Verdict | None = None
+        self.outcome: Outcome | None = None
         self.planning_seconds = 0.0
-        """The real time that the planner took in the last tick."""
-        self.take_stance(stance)
+        """The wall-clock time that planning took in the last tick."""
+        self.set_options(options)
+
+    # The next three are made on first use, because the window makes a new fight to show each purchase.
 
     @functools.cached_property
     def grid(self) -> NavGrid:
-        """The world's map, as the raid and the path service search it."""
+        """The world's map, for the raid and the path service to search."""
         return share_as_nav_grid(self.world.site)
 
     @functools.cached_property
-    def _attack(self) -> Attack:
-        return Attack(self.siege, self.grid, rules.LEVELS[self.game.level].planner)
+    def _raid_client(self) -> RaidClient:
+        return RaidClient(self.siege, self.grid, rules.LEVELS[self.campaign.level].planner)
 
     @functools.cached_property
     def path_service(self) -> PathService:
@@ -74,105 +84,115 @@ class Fight:
 
     @property
     def seconds(self) -> float:
+        """The game time since the wave began."""
         return self.world.tick / TICKS_PER_SECOND
 
     @property
+    def _scheduled_enemies(self) -> int:
+        """The number of enemies in this wave. The schedule's rows after theirs are hordes that nobody has called."""
+        return len(self.world.schedule.unit_tick) - self.hordes_left * rules.HORDE_SIZE
+
+    @property
     def enemies_left(self) -> int:
-        """On the field, and still to land."""
-        to_land = len(self.world.schedule.unit_tick) - self.hordes_left * rules.HORDE - self.world.landed
-        return to_land + int(np.count_nonzero(self.siege.bodies.active[self.siege.first_attacker :]))
+        """The number of enemies that are alive or have yet to land."""
+        alive = int(np.count_nonzero(self.siege.bodies.active[self.siege.first_attacker :]))
+        return alive + self._scheduled_enemies - self.world.landed
 
     @property
     def allies_left(self) -> int:
-        return int(self.siege.bodies.active[COMMANDER + 1 : self.siege.first_attacker].sum())
+        return int(self.siege.bodies.active[FIRST_ALLY : self.siege.first_attacker].sum())
 
     @property
     def base_health(self) -> float:
-        base = self.scenario.buildings[0]
-        left = self.world.site.graph.hp[self.world.site.buildings.cell[0]]
-        return min(float(left) / self.scenario.building_types[base.type].hp, 1.0)
+        """The share of its hit points that the base has left."""
+        site = self.world.site
+        hp = float(site.graph.hp[site.buildings.cell[BASE]])
+        full_hp = self.scenario.building_types[self.scenario.buildings[BASE].type].hp
+        return min(hp / full_hp, 1.0)
 
     @property
     def commander_health(self) -> float:
-        return float(self.world.troops.hp[COMMANDER]) / rules.COMMANDER.hp
+        """The share of his hit points that the Commander has left."""
+        return float(self.world.troops.hp[COMMANDER]) / rules.COMMANDER_TYPE.hp
 
-    def take_stance(self, stance: Stance) -> None:
+    def set_options(self, options: FightOptions) -> None:
         siege = self.siege
-        siege.formation = stance.formation
-        siege.guarding = stance.guarding
-        siege.bodies.kinematic = stance.kinematic
-        siege.decisions.predictable = stance.predictable
+        siege.formation = options.formation
+        siege.guarding = options.guarding
+        siege.bodies.kinematic = options.kinematic
+        siege.decisions.predictable = options.predictable
 
     def send_commander(self, x: float, y: float) -> None:
-        """To a point of the map, or as near to it as he can get. His search does not wait in the queue."""
+        """Send the Commander to a point, or as near to it as he can get. His search skips the queue."""
+        if self.outcome or not self._with_defenders:
+            return
         graph = self.world.site.graph
-        path_requests = self.siege.path_requests
-        body = COMMANDER
-        if self.verdict is None and self._defended:
-            cell = cell_at(graph, int(min(max(x, 0), graph.width - 1)), int(min(max(y, 0), graph.height - 1)))
-            path_requests.goal[body] = cell
-            path_requests.fresh[body] = True
-            self.path_service.answer(body)
+        column = int(min(max(x, 0), graph.width - 1))
+        row = int(min(max(y, 0), graph.height - 1))
+        self.siege.path_requests.goal[COMMANDER] = cell_at(graph, column, row)
+        self.siege.path_requests.is_new[COMMANDER] = True
+        self.path_service.give_next_leg(COMMANDER)
 
     def call_horde(self) -> bool:
-        """Land the stress test's rabble round the camps. Returns False if the wave has had all that it may."""
-        if not self.hordes_left or self.verdict:
+        """Land a horde of weak enemies round the camps. Returns False if the wave is over or has no hordes left."""
+        if self.outcome or not self.hordes_left:
             return False
         schedule = self.world.schedule
-        first = len(schedule.unit_tick) - self.hordes_left * rules.HORDE
-        horde = np.s_[first : first + rules.HORDE]
-        pending = np.s_[self.world.landed :]
-        schedule.unit_tick[horde] = self.world.tick + 1 + np.arange(rules.HORDE) // _HORDE_A_TICK
-        dice = random.Random(f"horde {self.game.seed} {self.game.wave} {self.hordes_left}")
-        schedule.unit_cell[horde] = dice.choices(self._camp_ground(), k=rules.HORDE)
+        horde = slice(self._scheduled_enemies, self._scheduled_enemies + rules.HORDE_SIZE)
+        delay_ticks = np.arange(rules.HORDE_SIZE) // _HORDE_LANDINGS_PER_TICK
+        schedule.unit_tick[horde] = self.world.tick + 1 + delay_ticks
+        rng = random.Random(f"horde {self.campaign.seed} {self.campaign.wave} {self.hordes_left}")
+        schedule.unit_cell[horde] = rng.choices(self._cells_near_camps(), k=rules.HORDE_SIZE)
+        # The schedule must stay in order of time, and some of the wave may land after the horde.
+        pending = slice(self.world.landed, None)
         order = np.argsort(schedule.unit_tick[pending], kind="stable")
         for column in (schedule.unit_tick, schedule.unit_cell, schedule.unit_type):
             column[pending] = column[pending][order]
         self.hordes_left -= 1
         return True
 
-    def _camp_ground(self) -> list[int]:
+    def _cells_near_camps(self) -> list[int]:
         camps = [(camp.x, camp.y) for camp in self.scenario.spawns]
-        ys, xs = np.nonzero(self.grid.flow_field(camps, limit=_HORDE_CELLS).costs < math.inf)
+        costs = self.grid.flow_field(camps, limit=_HORDE_SPREAD_CELLS).costs
+        ys, xs = np.nonzero(costs < math.inf)
         return cell_at(self.world.site.graph, xs, ys).tolist()
 
     def step(self) -> None:
-        """Play one tick, unless the wave is decided."""
+        """Play one tick, unless the wave is over."""
         self.planning_seconds = 0.0
-        if self.verdict:
+        if self.outcome:
             return
         tick.begin_tick(self.siege)
         started = time.perf_counter()
-        self._attack.think()
+        self._raid_client.plan()
         self.planning_seconds = time.perf_counter() - started
-        tick.think(self.siege)
+        tick.update_units(self.siege)
         self._report_damage()
-        self.path_service.serve()
-        tick.move(self.siege)
-        self._judge()
+        self.path_service.serve_queue()
+        tick.finish_tick(self.siege)
+        self._check_outcome()
 
     def _report_damage(self) -> None:
         hit = self.world.troops.hit
-        struck = sorted(set(hit[hit != NONE].tolist()))
-        note_damage(self.grid, self.world.site, struck)
-        self._attack.report_damage(struck)
+        struck_cells = sorted(set(hit[hit != NONE].tolist()))
+        note_damage(self.grid, self.world.site, struck_cells)
+        self._raid_client.report_damage(struck_cells)
 
-    def _judge(self) -> None:
-        world = self.world
+    def _check_outcome(self) -> None:
         if self.base_health <= 0:
-            self.verdict = "base fell"
-        elif self._defended and not self.siege.bodies.active[COMMANDER]:
-            self.verdict = "commander fell"
+            self.outcome = "base fell"
+        elif self._with_defenders and not self.siege.bodies.active[COMMANDER]:
+            self.outcome = "commander fell"
         elif self.enemies_left == 0 or self.seconds >= rules.WAVE_SECONDS:
-            self.verdict = "held"
-        if self.verdict:
-            world.outcome = LOST if self.verdict == "held" else WON
-            world.ended = world.tick
+            self.outcome = "held"
+        if self.outcome:
+            # The world states its outcome from the attackers' side.
+            self.world.outcome = LOST if self.outcome == "held" else WON
+            self.world.ended = self.world.tick
 
     def state_hash(self) -> str:
-        """The world's hash, with the defenders and the minds."""
-        siege = self.siege
+        """A hash of the world and of every unit's state in its state machine."""
         digest = hashlib.blake2b(state_hash(self.world).encode(), digest_size=16)
-        for column in (siege.enemies.state, siege.allies.state):
-            digest.update(column.tobytes())
+        digest.update(self.siege.enemy_machine.state.tobytes())
+        digest.update(self.siege.ally_machine.state.tobytes())
         return digest.hexdigest()

@@ -1,159 +1,100 @@
-"""Maps to defend: the river, seeded ones like it, and the player's own scenarios."""
+"""The built-in maps: River, and random ones like it. Each has camps in the west, a river, and a base in the east."""
 
 import numpy as np
 from msgspec.structs import replace
 
-from engine.grid.graph import unpad
-from engine.grid.kinds import BLOCKED, DEFAULT, PASSABLE
-from engine.nav.navgrid import NavGrid
-from engine.planners.army.planner import SMALL_BUILDINGS
-from engine.scenario import ScenarioError, editing, validate
+from engine.grid.kinds import DEFAULT
 from engine.scenario.generators.landscape import BOULDERS, PLANKS, PUDDLES, TREES, WAVES, scatter, value_noise
 from engine.scenario.generators.map_builder import MapBuilder, inflated
-from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenario, Settings, Spawn
-from engine.siege.rules import CANNON, ENEMIES
-from engine.sim.site import Site, new_site
-from engine.sim.site_grid import copy_as_nav_grid
+from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenario, Spawn
+from engine.siege.map_import import to_siege_map
+from engine.siege.map_queries import Cell
 
-MOST_CELLS = 10_000
-MOST_SIDE = 160
-MOST_BUILDINGS = SMALL_BUILDINGS
-MOST_CAMPS = 8
 _WIDTH = 65
 _HEIGHT = 33
-"""Four by two of HPA*'s clusters."""
-_BASE = "hq"
-_BASE_TYPE = BuildingType(3, 3000)
-_RIVER_CELLS = 4
-_MOST_BRIDGES = 8
+"""This size holds exactly four by two of HPA*'s clusters."""
+_BASE_NAME = "hq"
+_BASE_TYPE = BuildingType(size=3, hp=3000)
+_BASE_CLEARING_CELLS = 7
+"""The open ground on each side of the base, on which the player builds."""
+_CAMP_COLUMN = 2
+_CAMP_CLEARING_CELLS = 2
+_RIVER_WIDTH_CELLS = 4
+_BRIDGE_APPROACH_CELLS = 4
+"""The open ground at each end of a bridge, on which units queue."""
 
-Cell = tuple[int, int]
+_RIVER_WOODS = (
+    (13, 10, 5, 3),
+    (14, 23, 5, 3),
+    (22, 0, 5, 2),
+    (20, 32, 6, 2),
+    (39, 10, 3, 2.5),
+    (40, 23, 3, 2.5),
+    (62, 1, 7, 4),
+    (62, 32, 8, 4),
+)
+"""Each is an ellipse: its centre and its two radii."""
+_RIVER_BOULDERS = ((48, 1), (49, 1), (49, 2), (47, 31), (48, 31), (7, 0), (8, 0), (23, 21), (23, 20))
 
 
 def river_map() -> Scenario:
-    """The map that a first game is played on."""
+    """The default map."""
     builder = MapBuilder(_WIDTH, _HEIGHT, "siege river")
     ys, xs = np.indices(builder.letters.shape)
-    ragged = value_noise(builder, 2.5)
-    woods = ((13, 10, 5, 3), (14, 23, 5, 3), (22, 0, 5, 2), (20, 32, 6, 2), (39, 10, 3, 2.5), (40, 23, 3, 2.5))
-    for x, y, across, down in (*woods, (62, 1, 7, 4), (62, 32, 8, 4)):
-        builder.letters[np.hypot((xs - x) / across, (ys - y) / down) < 0.7 + 0.6 * ragged] = TREES
-    for x, y in ((48, 1), (49, 1), (49, 2), (47, 31), (48, 31), (7, 0), (8, 0), (23, 21), (23, 20)):
+    ragged_edge = 0.7 + 0.6 * value_noise(builder, scale_cells=2.5)
+    for x, y, radius_x, radius_y in _RIVER_WOODS:
+        in_wood = np.hypot((xs - x) / radius_x, (ys - y) / radius_y) < ragged_edge
+        builder.letters[in_wood] = TREES
+    for x, y in _RIVER_BOULDERS:
         builder.letters[y, x] = BOULDERS
-    _dig_river(builder, 29 + 2.2 * np.sin(np.arange(_HEIGHT) / 4.4 + 0.9), (5, 16, 26))
-    return _settle(builder, "River", (52, 15), (5, 16, 27))
+    meander = 2.2 * np.sin(np.arange(_HEIGHT) / 4.4 + 0.9)
+    _add_river(builder, centre_x_by_row=29 + meander, bridge_rows=(5, 16, 26))
+    return _finish(builder, "River", base=(52, 15), camp_rows=(5, 16, 27))
 
 
 def seeded_map(seed: int) -> Scenario:
-    """Another country with a river and three bridges. The same seed gives the same map."""
+    """A random map with a river and three bridges. The same seed gives the same map."""
     builder = MapBuilder(_WIDTH, _HEIGHT, f"siege {seed}")
-    between = builder.random.randint
+    randint = builder.random.randint
     for letter, share in ((TREES, 0.17), (PUDDLES, 0.03), (BOULDERS, 0.025)):
-        scatter(builder, letter, share, 6)
-    bridges = (between(3, 7), between(13, 18), between(24, 28))
-    base = (between(49, 54), between(10, 20))
-    for y in bridges:  # a way from each camp over its bridge and on to the base, whatever the rocks do
-        for strip in (builder.letters[y : y + 2, : base[0]], builder.letters[:, base[0] - 1 : base[0] + 1]):
-            strip[strip == BOULDERS] = DEFAULT.letter
-    _dig_river(builder, between(22, 26) + 9 * value_noise(builder, 11)[:, 0], bridges)
-    return _settle(builder, f"Country {seed}", base, bridges)
+        scatter(builder, letter, share, scale_cells=6)
+    bridge_rows = (randint(3, 7), randint(13, 18), randint(24, 28))
+    base_x = randint(49, 54)
+    base_y = randint(10, 20)
+    # Boulders must not cut a camp off, so clear a lane over each bridge, and one that joins the lanes at the base.
+    lanes = [builder.letters[y : y + 2, :base_x] for y in bridge_rows]
+    lanes.append(builder.letters[:, base_x - 1 : base_x + 1])
+    for lane in lanes:
+        lane[lane == BOULDERS] = DEFAULT.letter
+    river_x = randint(22, 26)
+    meander = 9 * value_noise(builder, scale_cells=11)[:, 0]
+    _add_river(builder, river_x + meander, bridge_rows)
+    return _finish(builder, f"Country {seed}", (base_x, base_y), camp_rows=bridge_rows)
 
 
-def _dig_river(builder: MapBuilder, middles: np.ndarray, bridges: tuple[int, ...]) -> None:
-    lefts = np.rint(middles - _RIVER_CELLS / 2).astype(int)
-    for y in bridges:  # Banks run straight beside a bridge, so that it is a plain corridor.
-        lefts[y - 1 : y + 3] = lefts[y]
-    lefts = lefts[:, None]
-    columns = np.arange(builder.width)
-    builder.letters[(columns >= lefts) & (columns < lefts + _RIVER_CELLS)] = WAVES
-    for y in bridges:
-        left = int(lefts[y, 0])
-        builder.fill((left, y, left + _RIVER_CELLS - 1, y + 1), PLANKS)
-        for bank in (left - 4, left + _RIVER_CELLS):
-            builder.fill((bank, y - 1, bank + 3, y + 2), DEFAULT.letter)
+def _add_river(builder: MapBuilder, centre_x_by_row: np.ndarray, bridge_rows: tuple[int, ...]) -> None:
+    """Draw a river from north to south. Each bridge covers its row and the one below."""
+    left_by_row = np.rint(centre_x_by_row - _RIVER_WIDTH_CELLS / 2).astype(int)
+    for y in bridge_rows:  # The banks run straight beside a bridge, so that it is a plain corridor.
+        left_by_row[y - 1 : y + 3] = left_by_row[y]
+    cells_from_left = np.arange(builder.width) - left_by_row[:, None]
+    builder.letters[(cells_from_left >= 0) & (cells_from_left < _RIVER_WIDTH_CELLS)] = WAVES
+    for y in bridge_rows:
+        left = int(left_by_row[y])
+        right = left + _RIVER_WIDTH_CELLS - 1
+        builder.fill((left, y, right, y + 1), PLANKS)
+        builder.fill((left - _BRIDGE_APPROACH_CELLS, y - 1, left - 1, y + 2), DEFAULT.letter)
+        builder.fill((right + 1, y - 1, right + _BRIDGE_APPROACH_CELLS, y + 2), DEFAULT.letter)
 
 
-def _settle(builder: MapBuilder, name: str, base: Cell, camp_rows: tuple[int, ...]) -> Scenario:
-    builder.fill(inflated((*base, base[0] + 2, base[1] + 2), 7), DEFAULT.letter)
-    builder.buildings.append(Building(_BASE, *base))
-    for y in camp_rows:
-        builder.fill((0, y - 2, 4, y + 2), DEFAULT.letter)
-        builder.spawns.append(Spawn(2, y))
-    return adopt(replace(builder.scenario(name), building_types={**BUILDING_TYPES, _BASE: _BASE_TYPE}))
-
-
-def adopt(scenario: Scenario) -> Scenario:
-    """Any scenario as a map for Siege, with the base as its first building. Raises `ScenarioError` if it will not do.
-
-    The base is the strongest building that does not shoot. The camps are the spawn points, or else where units land.
-    """
-    validate(scenario)
-    if scenario.width * scenario.height > MOST_CELLS or max(scenario.width, scenario.height) > MOST_SIDE:
-        raise ScenarioError(
-            f"the map is {scenario.width} by {scenario.height}, and Siege takes at most {MOST_CELLS:,} cells "
-            f"and {MOST_SIDE} a side"
-        )
-    if len(scenario.buildings) > MOST_BUILDINGS:
-        raise ScenarioError(f"the map has {len(scenario.buildings)} buildings; Siege takes at most {MOST_BUILDINGS}")
-    types = scenario.building_types
-    homes = [
-        building for building in scenario.buildings if not (types[building.type].range and types[building.type].dps)
-    ]
-    if not homes:
-        raise ScenarioError("the map has no base to defend: place a building that does not shoot, such as an hq")
-    base = max(homes, key=lambda building: types[building.type].hp)
-    adopted = replace(
-        scenario,
-        buildings=(base, *(building for building in scenario.buildings if building is not base)),
-        building_types={**types, CANNON: types.get(CANNON, BUILDING_TYPES[CANNON])},
-        unit_types={**scenario.unit_types, **ENEMIES},
-        settings=Settings(wall_hp_multiplier=scenario.settings.wall_hp_multiplier),
-        stacking=True,
-        deployments=(),
-        edits=(),
-    )
-    return replace(adopted, spawns=_camps(scenario, adopted))
-
-
-def _camps(original: Scenario, adopted: Scenario) -> tuple[Spawn, ...]:
-    marked = dict.fromkeys((place.x, place.y) for place in original.spawns or original.deployments)
-    if not marked:
-        raise ScenarioError("the attackers have nowhere to come from: add a spawn point, or drop a unit")
-    site = new_site(adopted)
-    regions = copy_as_nav_grid(site).regions(through_walls=True)
-    ring = base_ring(adopted)
-    joined = {int(regions[y, x]) for x, y in ring} - {-1}
-    standable = open_cells(site)
-    camps = [Spawn(x, y) for x, y in marked if standable[y, x] and regions[y, x] in joined]
-    if not camps:
-        raise ScenarioError("no attacker could reach the base, even through walls: open a way from a spawn point")
-    return tuple(camps[:: -(-len(camps) // MOST_CAMPS)])
-
-
-def base_ring(scenario: Scenario) -> list[Cell]:
-    """The cells of the map that touch the base."""
-    base = scenario.buildings[0]
-    span = range(-1, scenario.building_types[base.type].size + 1)
-    around = [(base.x + dx, base.y + dy) for dy in span for dx in span]
-    on_map = [(x, y) for x, y in around if 0 <= x < scenario.width and 0 <= y < scenario.height]
-    return [cell for cell in on_map if editing.building_at(scenario, *cell) != 0]
-
-
-def open_cells(site: Site) -> np.ndarray:
-    """[y, x]: where a unit can stand."""
-    return unpad(site.graph, site.graph.access) == PASSABLE
-
-
-def bridges_of(scenario: Scenario) -> list[tuple[Cell, Cell]]:
-    """For each patch of planks, the first and the last cell of a line across its middle."""
-    planks = scenario.kind_ids() == list(scenario.kinds()).index(PLANKS)
-    shut = np.pad(np.array([kind.access for kind in scenario.kinds().values()])[scenario.kind_ids()] == BLOCKED, 1)
-    patches = NavGrid.from_walkable(planks).regions()
-    found = []
-    for patch in np.unique(patches[planks])[:_MOST_BRIDGES]:
-        ys, xs = np.nonzero(patches == patch)
-        leads_east = (shut[ys, xs + 1] | shut[ys + 2, xs + 1]).sum() >= (shut[ys + 1, xs] | shut[ys + 1, xs + 2]).sum()
-        along = xs if leads_east else ys
-        across = np.flatnonzero(along == np.sort(along)[len(along) // 2])
-        found.append(((int(xs[across[0]]), int(ys[across[0]])), (int(xs[across[-1]]), int(ys[across[-1]]))))
-    return found
+def _finish(builder: MapBuilder, name: str, base: Cell, camp_rows: tuple[int, ...]) -> Scenario:
+    """Add the base and the camps, each in a clearing."""
+    x, y = base
+    footprint = (x, y, x + _BASE_TYPE.size - 1, y + _BASE_TYPE.size - 1)
+    builder.fill(inflated(footprint, _BASE_CLEARING_CELLS), DEFAULT.letter)
+    builder.buildings.append(Building(_BASE_NAME, x, y))
+    for row in camp_rows:
+        builder.fill(inflated((_CAMP_COLUMN, row, _CAMP_COLUMN, row), _CAMP_CLEARING_CELLS), DEFAULT.letter)
+        builder.spawns.append(Spawn(_CAMP_COLUMN, row))
+    building_types = {**BUILDING_TYPES, _BASE_NAME: _BASE_TYPE}
+    return to_siege_map(replace(builder.scenario(name), building_types=building_types))

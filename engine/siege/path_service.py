@@ -1,4 +1,8 @@
-"""Answers the requests for errands, a few each tick: A* for the Commander, and HPA* leg by leg for all others."""
+"""Answers the units' own path requests, a few in each tick.
+
+The Commander gets his whole path from A*. Any other unit gets a coarse route from HPA*, which is refined one leg at a
+time as the unit walks it.
+"""
 
 import math
 
@@ -9,64 +13,77 @@ from engine.kernels import NONE, ints
 from engine.nav.navgrid import NavGrid
 from engine.nav.path import Cell
 from engine.siege.state import COMMANDER, SiegeState
-from engine.siege.systems.path_requests import take_leg
+from engine.siege.systems.path_requests import start_leg
 
-LEGS_A_TICK = 3
-_SHARED_CELLS = 4
-"""Bodies that set out from one square of this side for the same goal share a route."""
-_SHORTEST_LEG_CELLS = 5
+_LEGS_PER_TICK = 3
+_ROUTE_SHARING_CELLS = 4
+"""The map is divided into squares of this side. Units that go from one square to the same goal share a route."""
+_MIN_LEG_CELLS = 5
+"""An entrance that is nearer than this is skipped, so that a unit does not turn aside just to touch it."""
 
 
 class PathService:
     def __init__(self, siege: SiegeState, grid: NavGrid) -> None:
         self._siege = siege
         self._site = siege.world.site
-        self.grid = grid
-        self._version = self._site.version
-        self._routes: dict[tuple[int, int, Cell], list[Cell]] = {}
-        self.ahead: dict[int, list[Cell]] = {}
-        """By body on an errand: the entrances that it has yet to pass, and then its goal."""
-        self.planned = self.cache_hits = self.legs = self.expanded = 0
-        """Routes planned and shared, legs refined, and the cells that the Commander's last search expanded."""
+        self._grid = grid
+        self._route_cache: dict[tuple[int, int, Cell], list[Cell]] = {}
+        self._cached_map_version = self._site.version
+        self.stops_ahead: dict[int, list[Cell]] = {}
+        """For each unit with a request, the cluster entrances that it has yet to pass, and then its goal."""
 
-    def serve(self) -> None:
-        path_requests = self._siege.path_requests
+        # The overlays show these figures.
+        self.routes_planned = 0
+        self.cache_hits = 0
+        self.legs_refined = 0
+        self.commander_cells_expanded = 0
+
+    def serve_queue(self) -> None:
+        """Answer the oldest requests, as many as one tick allows."""
+        requests = self._siege.path_requests
         answered = 0
-        while path_requests.served < path_requests.asked and answered < LEGS_A_TICK:
-            body = int(path_requests.queue[path_requests.served % len(path_requests.queue)])
-            path_requests.served += 1
-            path_requests.listed[body] = False
-            if path_requests.goal[body] != NONE:
-                self.answer(body)
+        while requests.queue_head < requests.queue_tail and answered < _LEGS_PER_TICK:
+            unit = int(requests.queue[requests.queue_head % len(requests.queue)])
+            requests.queue_head += 1
+            requests.is_queued[unit] = False
+            if requests.goal[unit] != NONE:
+                self.give_next_leg(unit)
                 answered += 1
 
-    def answer(self, body: int) -> None:
-        """Give a body the next leg of its errand."""
+    def give_next_leg(self, unit: int) -> None:
+        """Set a unit walking to the next stop on the way to its goal."""
         siege = self._siege
         graph = self._site.graph
-        here = (int(siege.bodies.x[body]), int(siege.bodies.y[body]))
-        goal = xy_of(graph, int(siege.path_requests.goal[body]))
-        if siege.path_requests.fresh[body]:
-            self.ahead[body] = [goal] if body == COMMANDER else list(self._route(here, goal))
-        stops = self.ahead[body]
-        while len(stops) > 1 and math.dist(here, stops[0]) < _SHORTEST_LEG_CELLS:
+        here = (int(siege.bodies.x[unit]), int(siege.bodies.y[unit]))
+        goal = xy_of(graph, int(siege.path_requests.goal[unit]))
+        if siege.path_requests.is_new[unit]:
+            self.stops_ahead[unit] = [goal] if unit == COMMANDER else list(self._coarse_route(here, goal))
+        stops = self.stops_ahead[unit]
+        while len(stops) > 1 and math.dist(here, stops[0]) < _MIN_LEG_CELLS:
             del stops[0]
-        path = self.grid.find_path(here, stops[0], nearest=True)
-        cells = cell_at(graph, *np.asarray(path.cells).T).astype(np.int32) if path else ints(0)
-        take_leg(siege, body, cells, not path or len(stops) == 1 or path.cells[-1] != stops[0])
-        self.legs += body != COMMANDER
-        if path and body == COMMANDER:
-            self.expanded = path.expanded
+        path = self._grid.find_path(here, stops[0], nearest=True)
+        if path:
+            xs, ys = np.asarray(path.cells).T
+            is_cut_short = path.cells[-1] != stops[0]
+            start_leg(siege, unit, cell_at(graph, xs, ys).astype(np.int32), len(stops) == 1 or is_cut_short)
+        else:
+            start_leg(siege, unit, ints(0), True)
+        if unit != COMMANDER:
+            self.legs_refined += 1
+        elif path:
+            self.commander_cells_expanded = path.expanded
 
-    def _route(self, start: Cell, goal: Cell) -> list[Cell]:
-        if self._version != self._site.version:
-            self._version = self._site.version
-            self._routes.clear()
-        key = (start[0] // _SHARED_CELLS, start[1] // _SHARED_CELLS, goal)
-        if key in self._routes:
+    def _coarse_route(self, start: Cell, goal: Cell) -> list[Cell]:
+        """The stops of HPA*'s route after the start, or only the goal if there is no route."""
+        if self._cached_map_version != self._site.version:
+            self._cached_map_version = self._site.version
+            self._route_cache.clear()
+        key = (start[0] // _ROUTE_SHARING_CELLS, start[1] // _ROUTE_SHARING_CELLS, goal)
+        if key in self._route_cache:
             self.cache_hits += 1
         else:
-            route = self.grid.hierarchy.route(start, goal)
-            self._routes[key] = (list(route.waypoints[1:]) if route else []) or [goal]
-            self.planned = self.planned + 1
-        return self._routes[key]
+            route = self._grid.hierarchy.route(start, goal)
+            stops = list(route.waypoints[1:]) if route else []
+            self._route_cache[key] = stops or [goal]
+            self.routes_planned += 1
+        return self._route_cache[key]

@@ -1,6 +1,7 @@
-"""Scripted players. They show that Siege is a game, and use only what a person at the window could."""
+"""Scripted players, for measuring the game's balance. They do only what a person at the window could do."""
 
 import contextlib
+import functools
 import hashlib
 import math
 from collections.abc import Callable, Iterable
@@ -13,28 +14,39 @@ from engine.scenario import Scenario, shapes
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege import construction, rules
 from engine.siege.campaign import Campaign, Ending, new_campaign
-from engine.siege.fight import Fight, Stance
-from engine.siege.maps import Cell
-from engine.siege.state import COMMANDER
+from engine.siege.fight import Fight, FightOptions
+from engine.siege.map_queries import Cell
+from engine.siege.repairs import repair
+from engine.siege.state import BASE, COMMANDER, MIN_DISTANCE_CELLS
 from engine.siege.wave_result import campaign_after
 from engine.sim.unit_table import ATTACKERS
 
-_RING_CELLS = 5
-"""From the base to its wall."""
-_GLANCE_TICKS = 30
-_KEEP_OFF_CELLS = 4.5
-_SHY_BELOW = 0.6
+_STONE = 1
+_IRON = 2
+"""Indexes into `rules.walls_on_sale()`."""
+_WALL_RING_CELLS = 5
+_CANNON_RING_CELLS = 3
+"""How far from the base the walls and the cannons are built."""
+_STAND_OFF_CELLS = 4.5
+"""The Commander keeps this far from the enemy, which is within his archers' range."""
+_MIN_ADVANCE_CELLS = 2.2
+"""He stands at least this far from the centre of the base, so as to be outside it."""
+_HIDE_BELOW_HEALTH = 0.6
+_MIN_MOVE_CELLS = 3
+"""A shorter move is not worth making, because archers do not shoot while they walk."""
 
 
 class Script(NamedTuple):
-    about: str
     build: Callable[[Campaign], Campaign]
+    """Spends gold before each wave."""
     command: Callable[[Fight], None]
-    """Called once a second."""
+    """Gives orders once a second during a wave."""
 
 
 @dataclass(frozen=True)
 class Record:
+    """The result of one game."""
+
     seed: int
     level: str
     ending: Ending
@@ -42,102 +54,132 @@ class Record:
     score: int
     base_health: float
     seconds: float
-    """Of fighting."""
+    """The total length of the waves."""
     state_hash: str
 
 
-def _box(game: Campaign, cells: int) -> tuple[Cell, Cell]:
-    base = game.fort.buildings[0]
-    far = game.fort.building_types[base.type].size - 1 + cells
-    return (base.x - cells, base.y - cells), (base.x + far, base.y + far)
+def _box_around_base(campaign: Campaign, margin_cells: int) -> tuple[Cell, Cell]:
+    """The top-left and bottom-right cells of the base with a margin on every side."""
+    base = campaign.map.buildings[BASE]
+    far_offset = campaign.map.building_types[base.type].size - 1 + margin_cells
+    return (base.x - margin_cells, base.y - margin_cells), (base.x + far_offset, base.y + far_offset)
 
 
-def _nearest_camp_first(game: Campaign, cells: Iterable[Cell]) -> list[Cell]:
-    return sorted(cells, key=lambda cell: min(math.dist(cell, (camp.x, camp.y)) for camp in game.fort.spawns))
+def _nearest_to_camps_first(campaign: Campaign, cells: Iterable[Cell]) -> list[Cell]:
+    camps = [(camp.x, camp.y) for camp in campaign.map.spawns]
+    return sorted(cells, key=lambda cell: min(math.dist(cell, camp) for camp in camps))
 
 
-def _try(game: Campaign, *changes: Callable[[Campaign], Campaign]) -> Campaign:
-    for change in changes:
+def _ring_around_base(campaign: Campaign, margin_cells: int) -> list[Cell]:
+    return _nearest_to_camps_first(campaign, shapes.rectangle(*_box_around_base(campaign, margin_cells)))
+
+
+def _try_each(campaign: Campaign, *actions: Callable[[Campaign], Campaign]) -> Campaign:
+    """Apply the actions in order, and skip those that are refused."""
+    for action in actions:
         with contextlib.suppress(construction.Refused):
-            game = change(game)
-    return game
+            campaign = action(campaign)
+    return campaign
 
 
-def _ring(strength: int) -> Callable[[Campaign], Campaign]:
-    def build(game: Campaign) -> Campaign:
-        cells = _nearest_camp_first(game, shapes.rectangle(*_box(game, _RING_CELLS)))
-        return construction.build_walls(game, cells, rules.walls_on_sale()[strength].letter)
-
-    return build
+def _build_wall_ring(campaign: Campaign, material: int) -> Campaign:
+    letter = rules.walls_on_sale()[material].letter
+    return construction.build_walls(campaign, _ring_around_base(campaign, _WALL_RING_CELLS), letter)
 
 
-def _cannons(game: Campaign) -> Campaign:
-    """Round the base, a step away from it: first at the corners, then along the sides."""
-    (left, top), (right, bottom) = _box(game, 3)
-    right, bottom, middle_x, middle_y = right - 1, bottom - 1, (left + right - 1) // 2, (top + bottom - 1) // 2
+_build_stone_ring = functools.partial(_build_wall_ring, material=_STONE)
+_build_iron_ring = functools.partial(_build_wall_ring, material=_IRON)
+
+
+def _build_cannons(campaign: Campaign) -> Campaign:
+    """Build cannons round the base with a gap of one cell, first at the corners and then along the sides."""
+    (left, top), (right, bottom) = _box_around_base(campaign, _CANNON_RING_CELLS)
+    # A cannon is two cells wide, and is placed by its top-left cell.
+    right -= 1
+    bottom -= 1
+    middle_x = (left + right) // 2
+    middle_y = (top + bottom) // 2
     corners = [(x, y) for x in (left, right) for y in (top, bottom)]
     sides = [(left, middle_y), (middle_x, top), (middle_x, bottom), (right, middle_y)]
-    for corner in (*_nearest_camp_first(game, corners), *_nearest_camp_first(game, sides)):
-        if game.gold >= rules.CANNON_PRICE and not construction.why_cannot_build_cannon(game, corner):
-            game = construction.build_cannon(game, corner)
-    return game
+    for cell in _nearest_to_camps_first(campaign, corners) + _nearest_to_camps_first(campaign, sides):
+        if campaign.gold >= rules.CANNON_PRICE and not construction.why_cannot_build_cannon(campaign, cell):
+            campaign = construction.build_cannon(campaign, cell)
+    return campaign
 
 
-def _sensible(game: Campaign) -> Campaign:
-    """Mend, close a ring of stone, and add cannons."""
-    beside = _nearest_camp_first(game, shapes.rectangle(*_box(game, 1)))[0]
-    return _try(game, lambda game: construction.post_commander(game, beside), construction.repair, _ring(1), _cannons)
+def _place_commander_by_base(campaign: Campaign) -> Campaign:
+    return construction.place_commander(campaign, _ring_around_base(campaign, 1)[0])
 
 
-def _walls_only(game: Campaign) -> Campaign:
-    return _try(game, construction.repair, _ring(1), _ring(2))
+def _buy_nothing(campaign: Campaign) -> Campaign:
+    return campaign
 
 
-def _stand(_fight: Fight) -> None:
+def _buy_walls(campaign: Campaign) -> Campaign:
+    return _try_each(campaign, repair, _build_stone_ring, _build_iron_ring)
+
+
+def _buy_cannons(campaign: Campaign) -> Campaign:
+    return _try_each(campaign, repair, _build_cannons)
+
+
+def _buy_walls_and_cannons(campaign: Campaign) -> Campaign:
+    return _try_each(campaign, _place_commander_by_base, repair, _build_stone_ring, _build_cannons)
+
+
+def _give_no_orders(_fight: Fight) -> None:
     pass
 
 
-def _meet_them(fight: Fight) -> None:
-    """Keep within the ring, at bow's length from the enemy nearest the base. When hurt, go behind the base."""
+def _meet_nearest_enemy(fight: Fight) -> None:
+    """Move the Commander, inside the walls, towards the enemy nearest the base. When he is hurt, hide him behind it."""
     bodies = fight.siege.bodies
-    (left, top), (right, bottom) = _box(fight.game, _RING_CELLS - 1)
     enemies = np.flatnonzero(bodies.active & (bodies.team == ATTACKERS))
-    if not len(enemies):
+    if len(enemies) == 0:
         return
-    middle = np.array([left + right + 1, top + bottom + 1]) / 2
-    ways = np.stack([bodies.x[enemies], bodies.y[enemies]], axis=1) - middle
-    way = ways[np.argmin(np.hypot(*ways.T))]
-    distance = max(float(np.hypot(*way)), 1e-9)
-    out = (
-        min(max(distance - _KEEP_OFF_CELLS, 2.2), _RING_CELLS) if fight.commander_health > _SHY_BELOW else -_RING_CELLS
-    )
-    x, y = (middle + way / distance * out).clip((left, top), (right, bottom))
-    if math.dist((x, y), (bodies.x[COMMANDER], bodies.y[COMMANDER])) > 3:
+    (left, top), (right, bottom) = _box_around_base(fight.campaign, _WALL_RING_CELLS - 1)
+    centre = np.array([left + right + 1, top + bottom + 1]) / 2
+    offsets = np.stack([bodies.x[enemies], bodies.y[enemies]], axis=1) - centre
+    to_enemy = offsets[np.argmin(np.hypot(*offsets.T))]
+    enemy_distance = max(float(np.hypot(*to_enemy)), MIN_DISTANCE_CELLS)
+    if fight.commander_health > _HIDE_BELOW_HEALTH:
+        advance_cells = min(max(enemy_distance - _STAND_OFF_CELLS, _MIN_ADVANCE_CELLS), _WALL_RING_CELLS)
+    else:
+        advance_cells = -_WALL_RING_CELLS
+    destination = centre + to_enemy / enemy_distance * advance_cells
+    x, y = destination.clip((left, top), (right, bottom))
+    if math.dist((x, y), (bodies.x[COMMANDER], bodies.y[COMMANDER])) > _MIN_MOVE_CELLS:
         fight.send_commander(x, y)
 
 
 SCRIPTS = {
-    "idle": Script("Builds nothing and gives no orders", lambda game: game, _stand),
-    "walls": Script("A ring of walls, no cannons and no orders", _walls_only, _stand),
-    "cannons": Script(
-        "Cannons, no walls and no orders", lambda game: _try(game, construction.repair, _cannons), _stand
-    ),
-    "builder": Script("A ring of stone with cannons inside, and no orders", _sensible, _stand),
-    "sensible": Script("The same, and the squad goes to where the enemy is nearest", _sensible, _meet_them),
+    "idle": Script(_buy_nothing, _give_no_orders),
+    "walls": Script(_buy_walls, _give_no_orders),
+    "cannons": Script(_buy_cannons, _give_no_orders),
+    "builder": Script(_buy_walls_and_cannons, _give_no_orders),
+    "sensible": Script(_buy_walls_and_cannons, _meet_nearest_enemy),
 }
 
 
-def play(script: Script, land: Scenario, level: str, seed: int) -> Record:
-    """A whole game."""
-    game = new_campaign(land, level, seed)
+def play(script: Script, scenario: Scenario, level: str, seed: int) -> Record:
+    """Let a script play a whole game."""
+    campaign = new_campaign(scenario, level, seed)
     digest = hashlib.blake2b(digest_size=16)
-    while game.ending is None:
-        fight = Fight(script.build(game), Stance())
-        while fight.verdict is None:
-            if fight.world.tick % _GLANCE_TICKS == 0:
+    while campaign.ending is None:
+        fight = Fight(script.build(campaign), FightOptions())
+        while fight.outcome is None:
+            if fight.world.tick % TICKS_PER_SECOND == 0:
                 script.command(fight)
             fight.step()
-        game = campaign_after(fight)
+        campaign = campaign_after(fight)
         digest.update(fight.state_hash().encode())
-    seconds = game.ticks / TICKS_PER_SECOND
-    return Record(seed, game.level, game.ending, game.wave, game.score, fight.base_health, seconds, digest.hexdigest())
+    return Record(
+        seed=seed,
+        level=campaign.level,
+        ending=campaign.ending,
+        waves_held=campaign.wave,
+        score=campaign.score,
+        base_health=fight.base_health,
+        seconds=campaign.ticks / TICKS_PER_SECOND,
+        state_hash=digest.hexdigest(),
+    )

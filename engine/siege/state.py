@@ -1,6 +1,7 @@
-"""Siege's components. A unit has the same row in the world's unit table, among the bodies and in every array here.
+"""The components of a wave, and small queries on them.
 
-The Commander has the first row, and the allies the next. Attackers are added as they land.
+A unit has the same row in the world's unit table, in the crowd's bodies and in every array here. The Commander has the
+first row and the allies have the next ones. Attackers are added as they land.
 """
 
 import math
@@ -9,7 +10,7 @@ from engine.crowd.bodies import Bodies
 from engine.crowd.chokepoints import Chokepoints
 from engine.crowd.decisions.state_machine import StateMachine
 from engine.crowd.decisions.weighted_choice import DecisionWeights
-from engine.crowd.wall_collision import cell_under, in_sight, length_of
+from engine.crowd.wall_collision import cell_under, centre_of, in_sight, length_of
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, IntTable, inlined
 from engine.kernels.random import Random
@@ -17,152 +18,189 @@ from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.unit_table import is_alive
 from engine.sim.world import World
 
+BASE = 0
+"""The index of the base among a map's buildings."""
 COMMANDER = 0
-BRIDGES = 0
-BREACHES = 1
-"""The barriers: a unit chooses among the chokepoints of one."""
-TICK_S = 1 / TICKS_PER_SECOND
+FIRST_ALLY = 1
+RIVER_BARRIER = 0
+WALL_BARRIER = 1
+"""Chokepoints of one barrier are alternatives. Bridges cross the river, and breaches cross the walls."""
+SECONDS_PER_TICK = 1 / TICKS_PER_SECOND
+MIN_DISTANCE_CELLS = 1e-9
+"""A distance is raised to this before anything is divided by it."""
 
 
-class Terms(Bundle):
-    """The rules' numbers and the level's wits."""
+class WaveSettings(Bundle):
+    """The numbers that kernels need from `rules`. They are passed in, so that changing one recompiles nothing."""
 
-    bow_cells: float
-    sword_cells: float
-    backstab: float
-    retreat_below: float
-    commander_worth: float
+    bow_range_cells: float
+    melee_range_cells: float
+    backstab_multiplier: float
+    retreat_below_health: float
+    commander_priority: float
     sight_cells: float
     shares_targets: bool
-    pincers: bool
-    wary: bool
-    """The planner avoids fire, so no short cut may lead into it."""
+    uses_pincers: bool
+    avoids_fire: bool
+    """The planner routes round cannon fire, so neither smoothing nor the choice of a chokepoint may lead into it."""
 
 
-class Fighters(Bundle):
-    """By body."""
+class CombatState(Bundle):
+    """How each unit is fighting."""
 
-    foe: Ints
-    striking: Bools
+    opponent: Ints
+    """The unit that it is fighting, or NONE."""
+    is_striking: Bools
     look_x: Floats
     look_y: Floats
-    """Towards what it hits, or else the way that it goes."""
-    since_tick: Ints
-    """When it landed or fell."""
-    contact_tick: Ints
-    """When it last saw its foe, or struck."""
-    calm_until: Ints
-    """It takes no notice of defenders before this tick."""
-    rallied: Bools
-    """It has retreated for its wounds once already."""
-    swept: Floats
-    """The angle about its foe at which it set out to flank."""
-    home: Ints
-    """The cell of an attacker's camp, or of an ally's post when it guards."""
+    """A unit vector towards what it is striking, or else along its way."""
+    spawn_or_death_tick: Ints
+    last_action_tick: Ints
+    """When it last struck or, if it is an enemy, changed its state."""
+    last_spotted_tick: Ints
+    """For a defender, when an enemy last saw it."""
+    ignores_defenders_until_tick: Ints
+    has_retreated_hurt: Bools
+    """An enemy retreats because of its wounds only once."""
+    flank_start_radians: Floats
+    """Its bearing from its opponent when it began to flank."""
+    home_cell: Ints
+    """The cell on which an attacker landed, or the cell that an ally guards."""
 
 
-class Marches(Bundle):
-    """By attacker: the route that the raid last gave it."""
+class MarchState(Bundle):
+    """How each attacker is following the route that the raid last gave it."""
 
     order_number: Ints
-    wants_route: Bools
-    """It should be given its route again, even if that is not new."""
+    """The number of the order that its route came from."""
+    needs_route: Bools
+    """It should be given its route again, even if the order is not new."""
     has_order: Bools
-    objective: Ints
-    stand: Ints
-    """The first wall or building on the route, and the cell before it."""
-    gate: Ints
+    target: Ints
+    """The cell of the first wall or building on the route, or NONE."""
+    attack_cell: Ints
+    """The cell of the route just before the target."""
+    next_chokepoint: Ints
     """The first chokepoint on the route, or NONE."""
-    behind: Ints
+    last_barrier: Ints
     """The barrier that it crossed last, or NONE."""
-    besieged: Ints
-    """The wall or building at which it has set to work."""
-    busy_tick: Ints
-    """When it last had somewhere to go."""
-    sapping: Bools
-    """It has left the queue at a breach to make another, and its order rests."""
+    besieged_target: Ints
+    """Its target when it entered the BESIEGE state."""
+    idle_timer_tick: Ints
+    """When it last began to march, or looked for something to do."""
+    is_making_breach: Bools
+    """It has left the queue at a breach to break another wall, and ignores its orders until it is done."""
 
 
 class PathRequests(Bundle):
-    """By body: a trip of its own, whose legs come from the navigation library."""
+    """Each unit's request for a path of its own, apart from the raid's routes. `PathService` answers them."""
 
     goal: Ints
-    fresh: Bools
-    """No leg of it has been walked."""
-    last_leg: Bools
-    listed: Bools
+    """The cell that it is going to, or NONE if it has no request."""
+    is_new: Bools
+    """It has not yet been given the first leg."""
+    is_on_last_leg: Bools
+    is_queued: Bools
     queue: Ints
-    """A ring of the bodies that wait for a leg, from `served` to `asked`."""
-    raw: IntTable
-    raw_count: Ints
-    """The cells that its present waypoints were smoothed from, errand or not."""
-    asked: int = 0
-    served: int = 0
+    """A ring buffer of the units that are waiting for a leg."""
+    raw_path: IntTable
+    raw_path_length: Ints
+    """The cells that its waypoints were smoothed from, whether or not it requested them. The overlay draws these."""
+    queue_head: int = 0
+    queue_tail: int = 0
+    """These only grow, and are taken modulo the length of `queue`."""
 
 
 class SiegeState(Bundle):
+    """Everything that the kernels know about a wave."""
+
     world: World
     bodies: Bodies
-    gates: Chokepoints
-    enemies: StateMachine
-    allies: StateMachine
+    chokepoints: Chokepoints
+    enemy_machine: StateMachine
+    ally_machine: StateMachine
     decisions: DecisionWeights
-    terms: Terms
-    fighters: Fighters
-    marches: Marches
+    settings: WaveSettings
+    combat: CombatState
+    march: MarchState
     path_requests: PathRequests
-    wary_graph: Graph
-    """The map with fire added to its costs, if the attacker is wary."""
+    attacker_graph: Graph
+    """The map on which attackers smooth their paths. With `avoids_fire`, its costs include the danger."""
     danger: Floats
-    gate_at: Ints
-    """By cell."""
-    spotted: Ints
-    """By body: when an attacker last saw it."""
-    found: Ints
-    cells: Ints
-    """Scratch."""
+    """For each cell, the damage a second that cannons can deal there."""
+    chokepoint_at: Ints
+    """For each cell, the chokepoint that covers it, or NONE."""
+    scratch_units: Ints
+    scratch_cells: Ints
     random: Random
     first_attacker: int
+    """The row of the first attacker, which is also the number of rows for defenders."""
     formation: int = 0
     guarding: bool = False
-    seen_events: int = 0
-    seen_version: int = NONE
-    flankers: int = 0
-    diverted: int = 0
-    """How many have reserved another chokepoint than their route's."""
+    events_seen: int = 0
+    map_version_seen: int = NONE
+    """How far `sync_with_map` has got."""
+    flanks_started: int = 0
+    diversions: int = 0
+    """How many times a unit has reserved another chokepoint than the one on its route."""
 
 
 @inlined
-def gap(siege: SiegeState, body: int, other: int) -> float:
-    """The distance between two bodies; inf if the other is NONE or has fallen."""
+def distance_to_unit(siege: SiegeState, unit: int, other: int) -> float:
+    """The distance between two units, or infinity if the other is NONE or dead."""
     bodies = siege.bodies
     if other == NONE or not is_alive(siege.world.troops, other):
         return math.inf
-    return length_of(bodies.x[other] - bodies.x[body], bodies.y[other] - bodies.y[body])
+    return length_of(bodies.x[other] - bodies.x[unit], bodies.y[other] - bodies.y[unit])
 
 
 @inlined
-def can_walk_to(siege: SiegeState, body: int, x: float, y: float) -> bool:
-    """In a straight line."""
-    return in_sight(siege.world.site.graph, siege.bodies.x[body], siege.bodies.y[body], x, y)
+def distance_to_cell(siege: SiegeState, unit: int, cell: int) -> float:
+    x, y = centre_of(siege.world.site.graph, cell)
+    return length_of(x - siege.bodies.x[unit], y - siege.bodies.y[unit])
 
 
 @inlined
-def sees(siege: SiegeState, body: int, other: int, cells: float) -> bool:
-    """Whether another body is within so many cells, with nothing in the way."""
-    return gap(siege, body, other) <= cells and can_walk_to(siege, body, siege.bodies.x[other], siege.bodies.y[other])
+def has_clear_line(siege: SiegeState, unit: int, x: float, y: float) -> bool:
+    """Whether a unit could walk straight to a point."""
+    return in_sight(siege.world.site.graph, siege.bodies.x[unit], siege.bodies.y[unit], x, y)
 
 
 @inlined
-def cell_of(siege: SiegeState, body: int) -> int:
-    return cell_under(siege.world.site.graph, siege.bodies.x[body], siege.bodies.y[body])
+def can_see(siege: SiegeState, unit: int, other: int, range_cells: float) -> bool:
+    """Whether another unit is alive and within range, with nothing in the way."""
+    is_in_range = distance_to_unit(siege, unit, other) <= range_cells
+    return is_in_range and has_clear_line(siege, unit, siege.bodies.x[other], siege.bodies.y[other])
 
 
 @inlined
-def health(siege: SiegeState, body: int) -> float:
-    return siege.world.troops.hp[body] / siege.world.troops.full_hp[body]
+def cell_of(siege: SiegeState, unit: int) -> int:
+    return cell_under(siege.world.site.graph, siege.bodies.x[unit], siege.bodies.y[unit])
+
+
+@inlined
+def current_speed(siege: SiegeState, unit: int) -> float:
+    """How fast a unit is moving, in cells a second."""
+    return length_of(siege.bodies.vx[unit], siege.bodies.vy[unit])
+
+
+@inlined
+def health(siege: SiegeState, unit: int) -> float:
+    """The share of its hit points that a unit has left."""
+    return siege.world.troops.hp[unit] / siege.world.troops.full_hp[unit]
 
 
 @inlined
 def seconds_since(siege: SiegeState, tick: int) -> float:
-    return (siege.world.tick - tick) * TICK_S
+    return (siege.world.tick - tick) * SECONDS_PER_TICK
+
+
+@inlined
+def seconds_in_state(siege: SiegeState, enemy: int) -> float:
+    return siege.enemy_machine.ticks[enemy] * SECONDS_PER_TICK
+
+
+@inlined
+def is_due(siege: SiegeState, unit: int, period_ticks: int) -> bool:
+    """True once in each period. Units are staggered, so that they do not all do costly work in the same tick."""
+    return (siege.world.tick + unit) % period_ticks == 0

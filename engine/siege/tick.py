@@ -1,66 +1,73 @@
-"""Siege's schedule of systems. As in a battle, the planner runs between the two halves of a tick."""
+"""The order in which Siege's systems run. `Fight.step` calls these kernels, and plans paths between them."""
 
 from engine.crowd.chokepoints import guide_bodies
-from engine.crowd.wall_collision import length_of
-from engine.kernels import NONE, IntTable, kernel
-from engine.siege.state import BRIDGES, COMMANDER, TICK_S, SiegeState
-from engine.siege.systems.attacks import remove_fallen
+from engine.kernels import NONE, IntTable, helper, kernel
+from engine.siege.state import COMMANDER, FIRST_ALLY, RIVER_BARRIER, SECONDS_PER_TICK, SiegeState, current_speed
+from engine.siege.systems.attacks import remove_dead_bodies
 from engine.siege.systems.defenders import step_ally, step_commander
 from engine.siege.systems.enemies import step_enemy
-from engine.siege.systems.map_changes import follow_map, open_gate
+from engine.siege.systems.map_changes import register_chokepoint, sync_with_map
 from engine.siege.systems.placement import land_attackers, place_defenders
 from engine.sim.movement.steered import steer_units
 from engine.sim.systems.defences import fire_defences
 from engine.sim.unit_table import is_alive
 
-_TURNING_SHARE = 0.2
-"""A unit looks the way that it goes once it moves at this share of its speed."""
+_MIN_TURNING_SPEED_SHARE = 0.2
+"""A unit that moves at less than this share of its top speed does not turn, so that jostling does not spin it."""
 
 
 @kernel
-def set_up(siege: SiegeState, bridges: IntTable, post: int, facing: tuple[float, float]) -> None:
-    """`bridges` has a row for each: the first and the last cell across it."""
-    follow_map(siege)
+def set_up(siege: SiegeState, bridges: IntTable, commander_cell: int, facing: tuple[float, float]) -> None:
+    """Prepare a new wave. Each row of `bridges` holds the first and the last cell of a line across a bridge."""
+    sync_with_map(siege)
     for bridge in range(len(bridges)):
-        open_gate(siege, bridges[bridge, 0], bridges[bridge, 1], BRIDGES)
-    place_defenders(siege, post, facing)
+        register_chokepoint(siege, bridges[bridge, 0], bridges[bridge, 1], RIVER_BARRIER)
+    place_defenders(siege, commander_cell, facing)
 
 
 @kernel
 def begin_tick(siege: SiegeState) -> None:
+    """Advance the clock, and land the attackers that are due."""
     siege.world.tick += 1
     land_attackers(siege)
 
 
 @kernel
-def think(siege: SiegeState) -> None:
-    """Every unit's state machine takes its step, and blows are struck."""
+def update_units(siege: SiegeState) -> None:
+    """Let every unit decide what to do and strike its blows, the enemies first."""
     troops = siege.world.troops
-    siege.fighters.striking[:] = False
-    for unit in range(siege.first_attacker, troops.count):
-        troops.hit[unit] = NONE
-        if is_alive(troops, unit):
-            step_enemy(siege, siege.enemies, unit)
-    remove_fallen(siege)
+    siege.combat.is_striking[:] = False
+    for enemy in range(siege.first_attacker, troops.count):
+        troops.hit[enemy] = NONE
+        if is_alive(troops, enemy):
+            step_enemy(siege, siege.enemy_machine, enemy)
+    remove_dead_bodies(siege)
     if is_alive(troops, COMMANDER):
         step_commander(siege)
-    for ally in range(COMMANDER + 1, siege.first_attacker):
+    for ally in range(FIRST_ALLY, siege.first_attacker):
         if is_alive(troops, ally):
-            step_ally(siege, siege.allies, ally)
-    remove_fallen(siege)
+            step_ally(siege, siege.ally_machine, ally)
+    remove_dead_bodies(siege)
+
+
+@helper
+def _face_direction_of_travel(siege: SiegeState) -> None:
+    bodies = siege.bodies
+    combat = siege.combat
+    for unit in range(bodies.count):
+        is_moving = current_speed(siege, unit) > _MIN_TURNING_SPEED_SHARE * bodies.speed[unit]
+        if bodies.active[unit] and is_moving and not combat.is_striking[unit]:
+            combat.look_x[unit] = bodies.facing_x[unit]
+            combat.look_y[unit] = bodies.facing_y[unit]
 
 
 @kernel
-def move(siege: SiegeState) -> None:
-    """Bodies queue and walk, and then the cannons fire."""
+def finish_tick(siege: SiegeState) -> None:
+    """Move the units, and then fire the cannons."""
     world = siege.world
-    bodies = siege.bodies
-    follow_map(siege)
-    guide_bodies(siege.gates, bodies, world.site.graph, TICK_S)
-    steer_units(world, bodies)
-    for body in range(bodies.count):
-        is_moving = length_of(bodies.vx[body], bodies.vy[body]) > _TURNING_SHARE * bodies.speed[body]
-        if bodies.active[body] and is_moving and not siege.fighters.striking[body]:
-            siege.fighters.look_x[body], siege.fighters.look_y[body] = bodies.facing_x[body], bodies.facing_y[body]
+    sync_with_map(siege)
+    guide_bodies(siege.chokepoints, siege.bodies, world.site.graph, SECONDS_PER_TICK)
+    steer_units(world, siege.bodies)
+    _face_direction_of_travel(siege)
     fire_defences(world)
-    remove_fallen(siege)
+    remove_dead_bodies(siege)

@@ -1,68 +1,79 @@
-"""The preview: the next wave played out against the walls and cannons alone, as far as its first blow on the base."""
+"""Plays the next wave against only the walls and cannons, up to the first blow on the base, and records its trails."""
 
 import numpy as np
 
 from engine.kernels import Bools, FloatTable
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.siege.campaign import Campaign
-from engine.siege.fight import Fight, Stance
-from engine.siege.maps import Cell
+from engine.siege.fight import Fight, FightOptions
+from engine.siege.map_queries import Cell
+from engine.siege.state import BASE
 from engine.siege.transitions import Enemy
 from engine.sim.events import Event
 
-_SAMPLE_TICKS = 12
-_LEAST_STRIDE_CELLS = 0.2
-_SCOUTS = 6
-"""How many of the attackers leave a trail, beside those who strike the first blow on the base."""
+_SAMPLE_PERIOD_TICKS = 12
+_MIN_SEGMENT_CELLS = 0.2
+"""A unit that has moved less than this between two samples adds nothing to its trail."""
+_SAMPLED_TRAILS = 6
+"""This many attackers leave a trail, as well as those who strike the first blow on the base."""
 
 
 class WavePreview:
-    def __init__(self, game: Campaign, stance: Stance) -> None:
-        self.fight = Fight(game, stance, defended=False)
-        first = self.fight.siege.first_attacker
-        units = len(self.fight.world.troops.x)
-        self._scouts = np.isin(np.arange(units), np.linspace(first, units - 1, _SCOUTS).astype(int))
-        self._last = np.full((units, 2), np.nan)
-        self._strides: list[tuple[Bools, FloatTable]] = []
+    def __init__(self, campaign: Campaign, options: FightOptions) -> None:
+        self.fight = Fight(campaign, options, with_defenders=False)
+        rows = len(self.fight.world.troops.x)
+        self._leaves_trail = np.zeros(rows, bool)
+        self._leaves_trail[np.linspace(self.fight.siege.first_attacker, rows - 1, _SAMPLED_TRAILS).astype(int)] = True
+        self._last_positions = np.full((rows, 2), np.nan)
+        self._samples: list[tuple[Bools, FloatTable]] = []
+        """For each sample, which units advanced, and every unit's segment since the sample before."""
 
     @property
     def reaches_base(self) -> bool:
         site = self.fight.world.site
-        return bool(site.damaged[site.buildings.cell[0]])
+        return bool(site.damaged[site.buildings.cell[BASE]])
 
     @property
     def finished(self) -> bool:
-        return self.reaches_base or self.fight.verdict is not None
+        return self.reaches_base or self.fight.outcome is not None
 
     @property
-    def samples(self) -> int:
-        return len(self._strides)
+    def sample_count(self) -> int:
+        return len(self._samples)
 
     def step(self) -> None:
+        """Play one tick."""
         self.fight.step()
-        if self.fight.world.tick % _SAMPLE_TICKS == 1 or self.finished:
-            siege = self.fight.siege
-            attackers = np.s_[: len(self._last)]
-            places = np.stack([siege.bodies.x[attackers], siege.bodies.y[attackers]], axis=1)
-            places[~siege.bodies.active[attackers]] = np.nan
-            advancing = np.isin(siege.enemies.state[attackers], (Enemy.MARCH, Enemy.BESIEGE))
-            onward = advancing & (np.hypot(*(places - self._last).T) > _LEAST_STRIDE_CELLS)
-            self._strides.append((onward, np.hstack([self._last, places])))
-            self._last = places
+        if self.fight.world.tick % _SAMPLE_PERIOD_TICKS == 1 or self.finished:
+            self._take_sample()
+
+    def _take_sample(self) -> None:
+        siege = self.fight.siege
+        positions = np.stack([siege.bodies.x, siege.bodies.y], axis=1)
+        positions[~siege.bodies.active] = np.nan
+        has_moved = np.hypot(*(positions - self._last_positions).T) > _MIN_SEGMENT_CELLS
+        is_advancing = np.isin(siege.enemy_machine.state, (Enemy.MARCH, Enemy.BESIEGE))
+        segments = np.hstack([self._last_positions, positions])
+        self._samples.append((has_moved & is_advancing, segments))
+        self._last_positions = positions
 
     def run(self) -> "WavePreview":
+        """Play to the end, and return the preview itself."""
         while not self.finished:
             self.step()
         return self
 
     def trails(self) -> FloatTable:
-        """Rows of (x, y, to x, to y): the ways that some of the attackers took."""
+        """The paths that some of the attackers took, as rows of (from x, from y, to x, to y)."""
         world = self.fight.world
-        shown = self._scouts | (world.troops.hit[: len(self._last)] == world.site.buildings.cell[0])
-        return np.concatenate([np.zeros((0, 4)), *(strides[onward & shown] for onward, strides in self._strides)])
+        is_striking_base = world.troops.hit == world.site.buildings.cell[BASE]
+        shown = self._leaves_trail | is_striking_base
+        parts = [segments[advanced & shown] for advanced, segments in self._samples]
+        return np.concatenate([np.zeros((0, 4)), *parts])
 
-    def fallen(self, event: Event) -> list[tuple[float, Cell]]:
-        """When and where each wall (WALL_FELL) or building (BUILDING_FELL) came down, in order."""
+    def destroyed(self, event: Event) -> list[tuple[float, Cell]]:
+        """The second and the cell at which each wall (WALL_FELL) or building (BUILDING_FELL) fell, in order."""
         log = self.fight.world.log
-        events = log.entries[: log.count]
-        return [(tick / TICKS_PER_SECOND, (x, y)) for tick, _, _, x, y in events[events["event"] == event].tolist()]
+        entries = log.entries[: log.count]
+        falls = entries[entries["event"] == event][["tick", "x", "y"]].tolist()
+        return [(tick / TICKS_PER_SECOND, (x, y)) for tick, x, y in falls]

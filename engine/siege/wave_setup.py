@@ -1,4 +1,4 @@
-"""Lays out the field for a wave."""
+"""Builds the `SiegeState` with which a wave begins."""
 
 import dataclasses
 import math
@@ -15,95 +15,110 @@ from engine.kernels.random import Random
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from engine.siege import rules
 from engine.siege.campaign import Campaign
-from engine.siege.construction import can_stand
-from engine.siege.maps import base_ring, bridges_of
-from engine.siege.state import COMMANDER, Fighters, Marches, PathRequests, SiegeState, Terms
+from engine.siege.map_queries import base_centre, can_stand, cells_around_base, find_bridges
+from engine.siege.state import FIRST_ALLY, CombatState, MarchState, PathRequests, SiegeState, WaveSettings
 from engine.siege.tick import set_up
 from engine.siege.transitions import ALLY_TRANSITIONS, ENEMY_TRANSITIONS
 from engine.sim.movement.steered import bodies_for
 from engine.sim.unit_table import DEFENDERS, PENDING, add_unit
 from engine.sim.world import new_world
 
-_MOST_GATES = 20
-_RAW_CELLS = 160
-_Columns = TypeVar("_Columns", bound=Bundle)
+_MAX_CHOKEPOINTS = 20
+"""Bridges and breaches together. Units walk through any later breach without reserving a slot."""
+_MAX_RAW_PATH_CELLS = 160
+"""The overlay shows no more of a path than this."""
+_LONG_AGO_TICK = -TICKS_PER_SECOND
+
+_Component = TypeVar("_Component", bound=Bundle)
 
 
-def _columns(shape: type[_Columns], rows: int, **given: Any) -> _Columns:
-    """A bundle of arrays this long. Those of ints begin as NONE, and the others as 0."""
-    columns = shape.zeros(rows, **given)
-    for name, column in columns.fields():
+def _new_component(component_type: type[_Component], rows: int, **given: Any) -> _Component:
+    """A bundle in which each array that is not given has this many rows, of NONE for integers and 0 otherwise."""
+    component = component_type.zeros(rows, **given)
+    for name, column in component.fields():
         if name not in given and getattr(column, "dtype", None) == np.int32:
             column[:] = NONE
-    return columns
+    return component
 
 
-def _terms(level: rules.Level) -> Terms:
-    return Terms(
-        bow_cells=rules.BOW_CELLS,
-        sword_cells=rules.SWORD_CELLS,
-        backstab=rules.BACKSTAB,
-        retreat_below=rules.RETREAT_BELOW,
-        commander_worth=rules.COMMANDER_WORTH,
+def _settings_for(level: rules.Level) -> WaveSettings:
+    return WaveSettings(
+        bow_range_cells=rules.BOW_RANGE_CELLS,
+        melee_range_cells=rules.MELEE_RANGE_CELLS,
+        backstab_multiplier=rules.BACKSTAB_MULTIPLIER,
+        retreat_below_health=rules.RETREAT_BELOW_HEALTH,
+        commander_priority=rules.COMMANDER_PRIORITY,
         sight_cells=level.sight_cells,
         shares_targets=level.shares_targets,
-        pincers=level.pincers,
-        wary=level.planner == "army",
+        uses_pincers=level.uses_pincers,
+        avoids_fire=level.planner == "army",
     )
 
 
-def new_siege_state(game: Campaign, scenario: Scenario, formation: int, defended: bool) -> SiegeState:
-    level = rules.LEVELS[game.level]
-    defenders = 1 + rules.ALLIES
-    world = new_world(scenario, extra_units=defenders)
+def new_siege_state(campaign: Campaign, scenario: Scenario, formation: int, with_defenders: bool) -> SiegeState:
+    """The state before the first tick of a wave. `scenario` comes from `wave_scenario`."""
+    level = rules.LEVELS[campaign.level]
+    defender_rows = FIRST_ALLY + rules.MAX_ALLIES
+    world = new_world(scenario, extra_units=defender_rows)
     graph = world.site.graph
-    bodies = len(world.troops.x)
-    cells = len(graph.access)
-    seed = game.seed * len(rules.WAVES) + game.wave
+    rows = len(world.troops.x)
+    cell_count = len(graph.access)
+    seed = campaign.seed * len(rules.WAVES) + campaign.wave
+    reaction_ticks = math.ceil(level.reaction_seconds * TICKS_PER_SECOND)
+    raw_path = ints((rows, _MAX_RAW_PATH_CELLS))
     siege = SiegeState(
         world=world,
-        bodies=bodies_for(world, ~seed),
-        gates=new_chokepoints(_MOST_GATES, bodies, cells),
-        enemies=new_state_machine(ENEMY_TRANSITIONS, bodies),
-        allies=new_state_machine(ALLY_TRANSITIONS, bodies),
-        decisions=new_decision_weights(bodies, level.weights, math.ceil(level.reaction_seconds * TICKS_PER_SECOND)),
-        terms=_terms(level),
-        fighters=_columns(Fighters, bodies),
-        marches=_columns(Marches, bodies),
-        path_requests=_columns(PathRequests, bodies, raw=ints((bodies, _RAW_CELLS)), raw_count=ints(bodies)),
-        wary_graph=dataclasses.replace(graph, cost=graph.cost.copy()),
-        danger=np.zeros(cells),
-        gate_at=ints(cells, NONE),
-        spotted=ints(bodies, -TICKS_PER_SECOND),
-        found=ints(bodies),
-        cells=ints(cells),
+        bodies=bodies_for(world, ~seed),  # The crowd's random numbers must differ from those of the decisions.
+        chokepoints=new_chokepoints(_MAX_CHOKEPOINTS, rows, cell_count),
+        enemy_machine=new_state_machine(ENEMY_TRANSITIONS, rows),
+        ally_machine=new_state_machine(ALLY_TRANSITIONS, rows),
+        decisions=new_decision_weights(rows, level.decision_weights, reaction_ticks),
+        settings=_settings_for(level),
+        combat=_new_component(CombatState, rows, last_spotted_tick=ints(rows, _LONG_AGO_TICK)),
+        march=_new_component(MarchState, rows),
+        path_requests=_new_component(PathRequests, rows, raw_path=raw_path, raw_path_length=ints(rows)),
+        attacker_graph=dataclasses.replace(graph, cost=graph.cost.copy()),
+        danger=np.zeros(cell_count),
+        chokepoint_at=ints(cell_count, NONE),
+        scratch_units=ints(rows),
+        scratch_cells=ints(cell_count),
         random=Random(seed),
-        first_attacker=defenders,
+        first_attacker=defender_rows,
         formation=formation,
     )
-    _add_defenders(siege, game, 1 + game.allies if defended else 0)
-    first = scenario.deployments[0]
-    bearing = math.atan2(first.y - game.post[1], first.x - game.post[0])
-    bridges = np.array([[cell_at(graph, *end) for end in ends] for ends in bridges_of(game.land)], np.int32)
-    facing = math.cos(bearing), math.sin(bearing)
-    set_up(siege, bridges.reshape(-1, 2), cell_at(graph, *game.post), facing)
+    commander_cell = cell_at(graph, *campaign.commander_cell)
+    living_defenders = FIRST_ALLY + campaign.allies if with_defenders else 0
+    _add_defenders(siege, commander_cell, living_defenders)
+    _assign_guard_cells(siege, campaign)
+    bridges = [(cell_at(graph, *first), cell_at(graph, *last)) for first, last in find_bridges(campaign.original_map)]
+    set_up(siege, np.array(bridges, np.int32).reshape(-1, 2), commander_cell, _facing_the_wave(campaign, scenario))
     return siege
 
 
-def _add_defenders(siege: SiegeState, game: Campaign, present: int) -> None:
-    """Give the defenders their rows, and the allies their posts round the base. Only the first are `present`."""
+def _add_defenders(siege: SiegeState, cell: int, living: int) -> None:
+    """Add a row for every defender. The rows after the first `living` stay out of play."""
     troops = siege.world.troops
-    post = cell_at(siege.world.site.graph, *game.post)
-    for stats in (rules.COMMANDER, *[rules.ALLY] * rules.ALLIES):
-        unit = add_unit(troops, post, 0.0, 0.0, 0, (stats.speed, stats.dps, stats.hp))
+    for stats in [rules.COMMANDER_TYPE] + [rules.ALLY_TYPE] * rules.MAX_ALLIES:
+        unit = add_unit(troops, cell, x=0.0, y=0.0, unit_type=0, stats=(stats.speed, stats.dps, stats.hp))
         troops.team[unit] = DEFENDERS
-    troops.state[present : troops.count] = PENDING
-    troops.alive = present
-    base = game.fort.buildings[0]
-    middle = (game.fort.building_types[base.type].size - 1) / 2
-    ring = [cell for cell in base_ring(game.fort) if can_stand(game.fort, cell)] or [game.post]
-    ring.sort(key=lambda cell: math.atan2(cell[1] - base.y - middle, cell[0] - base.x - middle))
-    posts = [ring[place * len(ring) // rules.ALLIES] for place in range(rules.ALLIES)]
-    siege.fighters.home[COMMANDER + 1 : siege.first_attacker] = [
-        cell_at(siege.world.site.graph, *post) for post in posts
-    ]
+    troops.state[living : troops.count] = PENDING
+    troops.alive = living
+
+
+def _assign_guard_cells(siege: SiegeState, campaign: Campaign) -> None:
+    """Choose the cells that the allies guard, evenly spaced round the base."""
+    ring = [cell for cell in cells_around_base(campaign.map) if can_stand(campaign.map, cell)]
+    ring = ring or [campaign.commander_cell]
+    centre_x, centre_y = base_centre(campaign.map)
+    ring.sort(key=lambda cell: math.atan2(cell[1] - centre_y, cell[0] - centre_x))
+    for index in range(rules.MAX_ALLIES):
+        x, y = ring[index * len(ring) // rules.MAX_ALLIES]
+        siege.combat.home_cell[FIRST_ALLY + index] = cell_at(siege.world.site.graph, x, y)
+
+
+def _facing_the_wave(campaign: Campaign, scenario: Scenario) -> tuple[float, float]:
+    """A unit vector from the Commander towards the first enemy to land."""
+    x, y = campaign.commander_cell
+    first_enemy = scenario.deployments[0]
+    bearing = math.atan2(first_enemy.y - y, first_enemy.x - x)
+    return math.cos(bearing), math.sin(bearing)

@@ -1,4 +1,4 @@
-"""Who comes in a wave, and from where. The level has no say in it."""
+"""Chooses when and from which camps a wave's enemies come. This is the same on every level."""
 
 import random
 
@@ -8,47 +8,60 @@ from engine.scenario import Scenario, limits
 from engine.scenario.model import Deployment, Spawn
 from engine.siege import rules
 from engine.siege.campaign import Campaign
-from engine.siege.maps import base_ring
+from engine.siege.map_queries import cells_around_base
 from engine.sim.danger import danger_map
 from engine.sim.site import new_site
 from engine.sim.site_grid import copy_as_nav_grid
 
-NEVER_SECONDS = limits.SECONDS
-"""When the hordes would land if nobody called them."""
-_CREW = 4
-"""A weak point is judged for this many ordinary attackers."""
-_CELLS_A_DPS = 0.03
-"""How much longer a step seems for each point of damage a second that falls on it."""
-_FEINT_FROM_WAVE = 3
-_FEINT_EVERY = 3
-_RANK = 3
-_RANK_SECONDS = 0.45
+_NEVER_SECONDS = limits.SECONDS
+"""Hordes are scheduled for this time, so that they have rows in the unit table but do not land until called."""
+_TYPICAL_GROUP_SIZE = 4
+"""The way from a camp is priced for this many balanced enemies, who break walls together."""
+_STEP_COST_PER_DPS = 0.03
+"""The extra cost of a cell, in cells of plain ground, for each point of damage a second that cannons deal there."""
+_CAMP_COST_JITTER = (0.985, 1.015)
+"""Each camp's cost is multiplied by a random number in this range, so that nearly equal camps all get used."""
+_SPEED_JITTER_CELLS_PER_S = 0.9
+"""Up to this much is added to each speed before the enemies are sorted by it, so that the types mix a little."""
+_FIRST_SPLIT_WAVE = 3
+_SECOND_CAMP_ONE_IN = 3
+"""From the wave with the first index on, one enemy in this many comes from the second cheapest camp."""
+_ENEMIES_PER_LANDING = 3
+_SECONDS_BETWEEN_LANDINGS = 0.45
 
 
-def camps_by_weakness(game: Campaign, dice: random.Random) -> list[Spawn]:
-    """First the camp with the cheapest way to the base, counting the walk, the walls and the fire on the way."""
-    site = new_site(game.fort)
-    ordinary = rules.ENEMIES["balanced"]
-    grid = copy_as_nav_grid(site, _CELLS_A_DPS * danger_map(site))
-    costs = grid.flow_field(base_ring(game.fort), speed=ordinary.speed, dps=_CREW * ordinary.dps).costs
-    guesses = {camp: costs[camp.y, camp.x] * dice.uniform(0.985, 1.015) for camp in game.fort.spawns}
-    return sorted(guesses, key=guesses.__getitem__)
+def _camps_cheapest_first(campaign: Campaign, rng: random.Random) -> list[Spawn]:
+    """The camps, sorted by the cost of reaching the base. It counts the walk, the walls and the cannon fire."""
+    site = new_site(campaign.map)
+    typical = rules.ENEMY_TYPES["balanced"]
+    grid = copy_as_nav_grid(site, extra_cost=_STEP_COST_PER_DPS * danger_map(site))
+    goals = cells_around_base(campaign.map)
+    costs = grid.flow_field(goals, speed=typical.speed, dps=_TYPICAL_GROUP_SIZE * typical.dps).costs
+    cost_by_camp = {camp: costs[camp.y, camp.x] * rng.uniform(*_CAMP_COST_JITTER) for camp in campaign.map.spawns}
+    return sorted(cost_by_camp, key=lambda camp: cost_by_camp[camp])
 
 
-def wave_scenario(game: Campaign, hordes: int = 0) -> Scenario:
-    """The next wave as a battle. The slow set out first, so that all arrive at about the same time."""
-    dice = random.Random(f"wave {game.seed} {game.wave}")
-    camps = camps_by_weakness(game, dice)
-    roll = [name for name, count in zip(rules.ENEMIES, rules.WAVES[game.wave], strict=False) for _ in range(count)]
-    roll.sort(key=lambda name: rules.ENEMIES[name].speed + dice.uniform(0, 0.9))
-    columns = [roll]
-    if game.wave >= _FEINT_FROM_WAVE and len(camps) > 1:
-        columns = [[name for place, name in enumerate(roll) if place % _FEINT_EVERY], roll[::_FEINT_EVERY]]
-    landings = [
-        Deployment(name, camp.x, camp.y, time=place // _RANK * _RANK_SECONDS)
-        for camp, column in zip(camps, columns, strict=False)
-        for place, name in enumerate(column)
+def _deployments_from(camp: Spawn, enemies: list[str]) -> list[Deployment]:
+    return [
+        Deployment(name, camp.x, camp.y, time=index // _ENEMIES_PER_LANDING * _SECONDS_BETWEEN_LANDINGS)
+        for index, name in enumerate(enemies)
     ]
+
+
+def wave_scenario(campaign: Campaign, hordes: int = 0) -> Scenario:
+    """The campaign's map with the next wave's deployments, and with room for this many hordes."""
+    rng = random.Random(f"wave {campaign.seed} {campaign.wave}")
+    camps = _camps_cheapest_first(campaign, rng)
+    enemies = [name for name, count in rules.WAVES[campaign.wave].items() for _ in range(count)]
+    # The slowest set out first, so that all arrive at about the same time.
+    enemies.sort(key=lambda name: rules.ENEMY_TYPES[name].speed + rng.uniform(0, _SPEED_JITTER_CELLS_PER_S))
+    if campaign.wave >= _FIRST_SPLIT_WAVE and len(camps) > 1:
+        main_group = [name for index, name in enumerate(enemies) if index % _SECOND_CAMP_ONE_IN != 0]
+        second_group = enemies[::_SECOND_CAMP_ONE_IN]
+        deployments = _deployments_from(camps[0], main_group) + _deployments_from(camps[1], second_group)
+    else:
+        deployments = _deployments_from(camps[0], enemies)
     if hordes:
-        landings.append(Deployment(rules.RABBLE, camps[0].x, camps[0].y, hordes * rules.HORDE, NEVER_SECONDS))
-    return replace(game.fort, deployments=tuple(landings))
+        count = hordes * rules.HORDE_SIZE
+        deployments.append(Deployment(rules.HORDE_TYPE, camps[0].x, camps[0].y, count, _NEVER_SECONDS))
+    return replace(campaign.map, deployments=tuple(deployments))

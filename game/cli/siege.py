@@ -15,7 +15,8 @@ from game.cli.options import AsJson
 from game.cli.terminal import console, new_table, print_json, tracked
 from game.preparation import SIEGE_RULES
 
-_MOST_SEEDS = 10_000
+_MAX_SEEDS = 10_000
+_DEFAULT_SCRIPTS = ("idle", "sensible")
 
 
 def siege(
@@ -23,31 +24,41 @@ def siege(
         list[str] | None, typer.Option(help="idle, walls, cannons, builder or sensible. Default: the first and last.")
     ] = None,
     level: Annotated[list[str] | None, typer.Option(help="easy, normal or hard. Default: all three.")] = None,
-    seeds: Annotated[int, typer.Option(help="Play seeds 0 to N - 1.", min=1, max=_MOST_SEEDS, metavar="N")] = 5,
-    land: Annotated[str, typer.Option("--map", help="river, seeded (a map for each seed), or a scenario.")] = "river",
+    seeds: Annotated[int, typer.Option(help="Play seeds 0 to N - 1.", min=1, max=_MAX_SEEDS, metavar="N")] = 5,
+    map_name: Annotated[
+        str, typer.Option("--map", help="river, seeded (a map for each seed), or a scenario.")
+    ] = "river",
     as_json: AsJson = False,
 ) -> None:
     """Let scripted players play Siege. To play it yourself, open the window and click Siege."""
-    from engine.siege import maps, rules  # Here, so that other commands do not wait for the imports.
+    from engine.siege import maps, rules  # Imported here, so that other commands do not wait for Siege's modules.
     from engine.siege.campaign import level_name
+    from engine.siege.map_import import to_siege_map
     from engine.siege.scripts import SCRIPTS, play
 
-    scripts = list(dict.fromkeys(name.strip().lower() for name in script or ("idle", "sensible")))
+    script_names = list(dict.fromkeys(name.strip().lower() for name in script or _DEFAULT_SCRIPTS))
     levels = list(dict.fromkeys(map(level_name, level or rules.LEVELS)))
-    for name in scripts:
+    for name in script_names:
         if name not in SCRIPTS:
             raise BadInput(f"there is no script {name!r}; {suggest(name, SCRIPTS)}")
-    given = None if land.lower() in ("river", "seeded") else load(land)
+    # The file is read before the kernels compile, so that a wrong name is reported at once.
+    scenario = None if map_name.lower() in ("river", "seeded") else load(map_name)
     compile_first(*SIEGE_RULES)
-    fixed = maps.river_map() if land.lower() == "river" else given
-    with errors_prefixed_with(land):
-        fixed = fixed and maps.adopt(fixed)
-    games: dict[tuple[str, str], list[dict[str, Any]]] = {pair: [] for pair in itertools.product(scripts, levels)}
-    for (name, wits), seed in tracked(itertools.product(games, range(seeds)), len(games) * seeds, "Games"):
-        record = play(SCRIPTS[name], fixed or maps.seeded_map(seed), wits, seed)
-        games[name, wits].append(dataclasses.asdict(record))
-    rows = [_summary(name, wits, records) for (name, wits), records in games.items()]
-    print_json({"map": land, "seeds": seeds, "results": rows}) if as_json else _print_table(rows)
+    if scenario is not None:
+        with errors_prefixed_with(map_name):
+            scenario = to_siege_map(scenario)
+    elif map_name.lower() == "river":
+        scenario = maps.river_map()
+
+    games: dict[tuple[str, str], list[dict[str, Any]]] = {pair: [] for pair in itertools.product(script_names, levels)}
+    for (name, difficulty), seed in tracked(itertools.product(games, range(seeds)), len(games) * seeds, "Games"):
+        record = play(SCRIPTS[name], scenario or maps.seeded_map(seed), difficulty, seed)
+        games[name, difficulty].append(dataclasses.asdict(record))
+    rows = [_summary(name, difficulty, records) for (name, difficulty), records in games.items()]
+    if as_json:
+        print_json({"map": map_name, "seeds": seeds, "results": rows})
+    else:
+        _print_table(rows)
 
 
 def _summary(script: str, level: str, games: list[dict[str, Any]]) -> dict[str, Any]:

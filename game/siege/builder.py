@@ -1,4 +1,4 @@
-"""The tools of the time between waves, and what the pointer does with them."""
+"""The tools that the player uses between waves, and the ghost that shows what each would do."""
 
 import functools
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from engine.grid.kinds import CellKind
 from engine.scenario import shapes
 from engine.siege import construction, rules
 from engine.siege.campaign import Campaign
-from engine.siege.maps import Cell
+from engine.siege.map_queries import Cell, can_stand
 from game.render.atlas import SOLID, Atlas
 from game.render.lines import dashed_circle
 from game.render.sprite_set import building_frame
@@ -22,127 +22,150 @@ from game.siege.session import Session
 class Tool(NamedTuple):
     name: str
     key: str
-    tip: str
+    description: str
+    """What the list of keys says about it."""
+    tooltip: str
     price: int = 0
     wall: CellKind | None = None
 
-    @property
-    def deed(self) -> str:
-        """For the list of keys."""
-        if self.price:
-            return f"Build {self.name.lower()}{' walls' if self.wall else 's'}"
-        return "Place the Commander" if self is POST else "Sell walls and cannons"
+
+def _wall_tool(kind: CellKind, key: str) -> Tool:
+    tooltip = f"A wall of {kind.hp:g} hit points. Drag for a line or a ring, also over weaker walls"
+    return Tool(kind.name.capitalize(), key, f"Build {kind.name.lower()} walls", tooltip, rules.wall_price(kind), kind)
 
 
-_WALL_TIP = "hit points. Drag for a line or a ring, also over weaker walls"
-WALLS = [
-    Tool(kind.name.capitalize(), key, f"A wall of {kind.hp:g} {_WALL_TIP}", rules.wall_price(kind), kind)
-    for kind, key in zip(rules.walls_on_sale(), "QWE", strict=True)
-]
-CANNON = Tool("Cannon", "C", "It shoots the nearest attacker in its ring, also over walls", rules.CANNON_PRICE)
-POST = Tool("Commander", "V", "Choose where the Commander and his squad begin the wave")
-SELL = Tool("Sell", "X", "Drag over walls and cannons to get back half of what they are worth")
-TOOLS = [*WALLS, CANNON, POST, SELL]
-_REFUSED = tint(palette.BAD, 0.6)
+WALL_TOOLS = [_wall_tool(kind, key) for kind, key in zip(rules.walls_on_sale(), "QWE", strict=True)]
+CANNON_TOOL = Tool(
+    "Cannon", "C", "Build cannons", "It shoots the nearest attacker in its ring, also over walls", rules.CANNON_PRICE
+)
+COMMANDER_TOOL = Tool(
+    "Commander", "V", "Place the Commander", "Choose where the Commander and his squad begin the wave"
+)
+SELL_TOOL = Tool(
+    "Sell", "X", "Sell walls and cannons", "Drag over walls and cannons to get back half of what they are worth"
+)
+TOOLS = [*WALL_TOOLS, CANNON_TOOL, COMMANDER_TOOL, SELL_TOOL]
+_DEFAULT_TOOL = WALL_TOOLS[1]
+_ALLOWED_TINT = tint(palette.WHITE, 0.8)
+_REFUSED_TINT = tint(palette.BAD, 0.6)
 
 
 class Builder:
-    def __init__(self, session: Session, built: Callable[[], None]) -> None:
+    """Turns the pointer's presses and drags into purchases. `on_purchase` is called after each that succeeds."""
+
+    def __init__(self, session: Session, on_purchase: Callable[[], None]) -> None:
         self._session = session
-        self._built = built
-        self.tool = WALLS[1]
-        self.point: tuple[float, float] | None = None
+        self._on_purchase = on_purchase
+        self.tool = _DEFAULT_TOOL
+        self.pointer: tuple[float, float] | None = None
         """Where the pointer is on the map."""
-        self.anchor: Cell | None = None
-        self._ghost_of: tuple[object, ...] = ()
+        self.drag_start: Cell | None = None
+        self.pointer_label = ""
+        """The price of what the pointer would build, or the reason that it cannot be built."""
         self._ghost: list[Sprites] = []
-        self.quote = ""
-        """The price of what the pointer would build."""
+        self._ghost_key: tuple[object, ...] = ()
 
-    def choose(self, tool: Tool) -> None:
+    def select(self, tool: Tool) -> None:
         self.tool = tool
-        self.anchor = None
+        self.drag_start = None
 
-    def _cell(self) -> Cell:
-        """The pointer's cell; for a cannon, the top-left one of the footprint round it."""
-        fort = self._session.game.fort
-        x, y = self.point or (0, 0)
-        back = (fort.building_types[rules.CANNON].size - 1) / 2 * (self.tool is CANNON)
-        return int(min(max(x - back, 0), fort.width - 1)), int(min(max(y - back, 0), fort.height - 1))
+    def _pointed_cell(self) -> Cell:
+        """The cell under the pointer. For a cannon, it is the top-left cell of a footprint centred there."""
+        scenario = self._session.campaign.map
+        x, y = self.pointer or (0, 0)
+        if self.tool is CANNON_TOOL:
+            offset = (scenario.building_types[rules.CANNON].size - 1) / 2
+            x -= offset
+            y -= offset
+        return int(min(max(x, 0), scenario.width - 1)), int(min(max(y, 0), scenario.height - 1))
 
-    def _stroke(self) -> list[Cell]:
-        end = self._cell()
-        (x, y), (to_x, to_y) = start = self.anchor or end, end
-        if self.tool is SELL:
-            return list(shapes.rectangle(*start, filled=True))
-        # A hand that strays by one cell meant a straight line.
-        if abs(to_y - y) == 1 <= abs(to_x - x):
-            to_y = y
-        elif abs(to_x - x) == 1:
-            to_x = x
-        return list(shapes.rectangle((x, y), (to_x, to_y)))
+    def _dragged_cells(self) -> list[Cell]:
+        """The rectangle that the player is dragging. It is filled for selling, and an outline for walls."""
+        end_x, end_y = self._pointed_cell()
+        start_x, start_y = self.drag_start or (end_x, end_y)
+        if self.tool is SELL_TOOL:
+            return list(shapes.rectangle((start_x, start_y), (end_x, end_y), filled=True))
+        # A drag that strays sideways by one cell was meant as a straight line.
+        if abs(end_y - start_y) == 1 and end_x != start_x:
+            end_y = start_y
+        elif abs(end_x - start_x) == 1:
+            end_x = start_x
+        return list(shapes.rectangle((start_x, start_y), (end_x, end_y)))
 
     def press(self) -> None:
-        self.anchor = self._cell()
+        self.drag_start = self._pointed_cell()
 
     def release(self) -> None:
-        if self.anchor is None:
+        if self.drag_start is None:
             return
-        change: Callable[[Campaign], Campaign]
+        action = self._action()
+        self.drag_start = None
+        if self._session.purchase(action):
+            self._on_purchase()
+
+    def _action(self) -> Callable[[Campaign], Campaign]:
         if self.tool.wall:
-            change = functools.partial(construction.build_walls, cells=self._stroke(), letter=self.tool.wall.letter)
-        elif self.tool is SELL:
-            change = functools.partial(construction.sell, cells=self._stroke())
-        elif self.tool is CANNON:
-            change = functools.partial(construction.build_cannon, corner=self._cell())
-        else:
-            change = functools.partial(construction.post_commander, cell=self._cell())
-        self.anchor = None
-        if self._session.spend(change):
-            self._built()
+            return functools.partial(
+                construction.build_walls, cells=self._dragged_cells(), letter=self.tool.wall.letter
+            )
+        if self.tool is SELL_TOOL:
+            return functools.partial(construction.sell, cells=self._dragged_cells())
+        if self.tool is CANNON_TOOL:
+            return functools.partial(construction.build_cannon, corner=self._pointed_cell())
+        return functools.partial(construction.place_commander, cell=self._pointed_cell())
 
     def ghost(self, atlas: Atlas) -> list[Sprites]:
-        """What a click, or letting go, would do."""
-        of = (self.point and self._cell(), self.anchor, self.tool, self._session.jumps)
-        if of != self._ghost_of:
-            self._ghost_of = of
-            self.quote = ""
-            self._ghost = self._draw_ghost(atlas) if self.point else []
+        """Sprites that show what a click, or the end of the drag, would do. This also updates `pointer_label`."""
+        cell = self._pointed_cell() if self.pointer else None
+        key = (cell, self.drag_start, self.tool, self._session.revision)
+        if key != self._ghost_key:
+            self._ghost_key = key
+            self.pointer_label = ""
+            self._ghost = self._new_ghost(atlas, cell) if cell else []
         return self._ghost
 
-    def _draw_ghost(self, atlas: Atlas) -> list[Sprites]:
-        game = self._session.game
-        x, y = self._cell()
+    def _new_ghost(self, atlas: Atlas, cell: Cell) -> list[Sprites]:
         if self.tool.wall:
             return self._wall_ghost(atlas, self.tool.wall)
-        if self.tool is SELL:
-            return [_on_cells(atlas.frame(effects.cross_image), self._stroke(), tint(palette.BAD, 0.8))]
-        if self.tool is POST:
-            colour = tint(palette.WHITE, 0.8) if construction.can_stand(game.fort, (x, y)) else _REFUSED
-            return [sprites(atlas.frame(defenders.commander_image), x + 0.5, y + 0.1, 1.9, colour=colour)]
-        its = game.fort.building_types[rules.CANNON]
-        why = construction.why_cannot_build_cannon(game, (x, y))
-        self.quote = why or ("" if game.gold >= self.tool.price else f"{self.tool.price} gold")
-        middle = (x + its.size / 2, y + its.size / 2)
-        colour = _REFUSED if self.quote else tint(palette.WHITE, 0.8)
+        if self.tool is CANNON_TOOL:
+            return self._cannon_ghost(atlas, cell)
+        if self.tool is SELL_TOOL:
+            return [_sprites_on_cells(atlas.frame(effects.cross_image), self._dragged_cells(), tint(palette.BAD, 0.8))]
+        x, y = cell
+        colour = _ALLOWED_TINT if can_stand(self._session.campaign.map, cell) else _REFUSED_TINT
+        return [sprites(atlas.frame(defenders.commander_image), x + 0.5, y + 0.1, 1.9, colour=colour)]
+
+    def _cannon_ghost(self, atlas: Atlas, corner: Cell) -> list[Sprites]:
+        campaign = self._session.campaign
+        cannon = campaign.map.building_types[rules.CANNON]
+        self.pointer_label = construction.why_cannot_build_cannon(campaign, corner)
+        if not self.pointer_label and campaign.gold < self.tool.price:
+            self.pointer_label = f"{self.tool.price} gold"
+        x = corner[0] + cannon.size / 2
+        y = corner[1] + cannon.size / 2
+        colour = _REFUSED_TINT if self.pointer_label else _ALLOWED_TINT
         return [
-            dashed_circle(atlas, *middle, its.range, 0.12, colour),
-            sprites(building_frame(atlas, game.fort, rules.CANNON), *middle, its.size, colour=colour),
+            dashed_circle(atlas, x, y, cannon.range, 0.12, colour),
+            sprites(building_frame(atlas, campaign.map, rules.CANNON), x, y, cannon.size, colour=colour),
         ]
 
     def _wall_ghost(self, atlas: Atlas, kind: CellKind) -> list[Sprites]:
-        game = self._session.game
-        stroke = self._stroke()
-        sites = construction.wall_sites(game, stroke, kind.letter)
-        paid = sites[: game.gold // self.tool.price]
-        if self.anchor and sites:
-            short = f", and you have {game.gold}" * (len(paid) < len(sites))
-            self.quote = f"{len(sites) * self.tool.price} gold{short}"
-        post = atlas.frame(walls.wall_image, kind.pattern, kind.colour, 0)
-        left_out = set(stroke) - set(paid)
-        return [_on_cells(SOLID, list(left_out), _REFUSED), _on_cells(post, paid, tint(palette.WHITE, 0.85))]
+        campaign = self._session.campaign
+        dragged = self._dragged_cells()
+        buildable = construction.buildable_wall_cells(campaign, dragged, kind.letter)
+        affordable = buildable[: campaign.gold // self.tool.price]
+        if self.drag_start and buildable:
+            self.pointer_label = f"{len(buildable) * self.tool.price} gold"
+            if len(affordable) < len(buildable):
+                self.pointer_label += f", and you have {campaign.gold}"
+        wall_frame = atlas.frame(walls.wall_image, kind.pattern, kind.colour, 0)
+        refused = list(set(dragged) - set(affordable))
+        return [
+            _sprites_on_cells(SOLID, refused, _REFUSED_TINT),
+            _sprites_on_cells(wall_frame, affordable, tint(palette.WHITE, 0.85)),
+        ]
 
 
-def _on_cells(frame: int, cells: list[Cell], colour: int) -> Sprites:
+def _sprites_on_cells(frame: int, cells: list[Cell], colour: int) -> Sprites:
     x, y = np.array(cells).reshape(-1, 2).T + 0.5
     return sprites(frame, x, y, colour=colour)

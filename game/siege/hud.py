@@ -1,265 +1,214 @@
-"""The rows above and below the map, and the words on it."""
-
-from collections.abc import Callable
-from dataclasses import replace
+"""The status bar above the map, and the buttons below it. Sizes are in points."""
 
 from imgui_bundle import imgui
 
 from assets_code import buildings, defenders, palette, walls
 from engine.crowd.formations import SHAPES
-from engine.siege import construction, rules
+from engine.siege import rules
+from engine.siege.repairs import repair, repair_price
 from game.platforms import key_names
 from game.render.camera import Box
-from game.siege import builder as tools
-from game.siege import messages, overlays
-from game.siege.builder import Builder
-from game.siege.drawing import STATES
+from game.siege import messages
+from game.siege.builder import CANNON_TOOL, COMMANDER_TOOL, SELL_TOOL, TOOLS, Builder, Tool
+from game.siege.map_labels import draw_text
+from game.siege.overlays import OVERLAYS
 from game.siege.pane import Pane
 from game.siege.session import Phase, Session
 from game.ui import icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.theme import CONTROL_HEIGHT, packed
 
-ROW_HEIGHT = CONTROL_HEIGHT + 6
-_ROOMY = 1000
-_ONE_ROW = 1330
-_REPAIR = "\uf0ad"
-_SHIELD = "\uf3ed"
-_FASTER = "\uf04e"
-_LINE_HEIGHT = 21
+ROW_GAP = 6
+ROW_HEIGHT = CONTROL_HEIGHT + ROW_GAP
+_MIN_WIDTH_FOR_FULL_LABELS = 1000
+_MIN_WIDTH_FOR_NEXT_WAVE = 1200
+_MIN_WIDTH_FOR_ONE_ROW = 1330
+"""In a narrower window, the buttons of the overlays get a row of their own."""
+_TEXT_TOP = 7
+"""This centres a line of text in a row."""
+_OVERLAY_BUTTON_WIDTH = 30
+_OVERLAY_BUTTON_GAP = 6
+_GOOD_ABOVE_HEALTH = 0.5
+_WARNING_ABOVE_HEALTH = 0.25
+_REPAIR_ICON = "\uf0ad"
+_FASTER_ICON = "\uf04e"
+_OPTION_BUTTONS = (
+    ("guarding", "G", "Following", "Guarding", "The archers follow the Commander, or guard the base"),
+    ("kinematic", "K", "Steering", "Kinematic", "Units are steered by forces, or have their velocity set"),
+    ("predictable", "P", "Uncertain", "Predictable", "Enemies roll dice, or keep to three fixed rules"),
+)
+"""Each is a field of `FightOptions`, its key, its captions when off and when on, and its tooltip."""
 
 
-def rows_below(width: float) -> int:
-    return 1 if width >= _ONE_ROW else 2
+def button_rows(window_width: float) -> int:
+    """The number of rows of buttons below the map."""
+    return 1 if window_width >= _MIN_WIDTH_FOR_ONE_ROW else 2
 
 
 class Hud:
-    def __init__(
-        self, session: Session, builder: Builder, pane: Pane, pictures: Pictures, notify: Callable[[str], None]
-    ) -> None:
+    def __init__(self, session: Session, builder: Builder, pane: Pane, pictures: Pictures) -> None:
         self._session = session
         self._builder = builder
         self._pane = pane
         self._pictures = pictures
-        self._notify = notify
-        self._repairs = (-1, 0)
-        """The repairs' price, and the session's `jumps` when it was worked out."""
+        self._repair_price = 0
+        self._repair_price_revision: int | None = None
 
-    def next_formation(self) -> None:
-        stance = self._session.stance
-        self._session.take_stance(replace(stance, formation=(stance.formation + 1) % len(SHAPES)))
-
-    def switch(self, name: str) -> None:
-        stance = self._session.stance
-        self._session.take_stance(replace(stance, **{name: not getattr(stance, name)}))
-
-    def call_horde(self) -> None:
-        if not self._session.running:
-            self._notify(f"T adds {rules.HORDE} enemies while a wave is under way.")
-        elif not self._session.fight.call_horde() and not self._session.fight.verdict:
-            self._notify(f"A wave takes at most {rules.HORDES_A_WAVE * rules.HORDE} more enemies.")
-
-    def change_speed(self) -> None:
-        clock = self._session.clock
-        clock.speed = 1.0 if clock.speed > 1 else 2.5
-
-    def status(self, box: Box) -> None:
-        session = self._session
-        draw = imgui.get_window_draw_list()
-        roomy = box.width >= _ROOMY
-        game = session.game
-        fight = session.fight
-        top = box.top
-        gap = 22 if roomy else 10
-        with theme.bold(19):
-            wave = min(game.wave + 1, len(rules.WAVES))
-            x = (
-                _write(
-                    f"Wave {wave} of {len(rules.WAVES)}" if roomy else f"{wave}/{len(rules.WAVES)}",
-                    box.left + 2,
-                    top + 5,
-                )
-                + gap
-            )
-            draw.add_image(self._pictures.of(defenders.coin_image), (x, top + 4), (x + 22, top + 26))
-            x = max(_write(f"{game.gold:,}", x + 26, top + 5, palette.ACCENT), x + 60) + gap
-        for name, share in (("Base", fight.base_health), ("Commander", fight.commander_health)):
-            x = _meter(name, share, x, top, 170 if roomy else 104) + gap / 2
-        draw.add_image(self._pictures.of(defenders.archer_image), (x, top - 3), (x + 32, top + 29))
-        x = _write(f"{fight.allies_left}/{rules.ALLIES}", x + 33, top + 7) + gap
-        _write(f"{icons.TROPHY} {game.score:,}", x, top + 7, palette.TEXT_DIM)
-        if session.phase is Phase.BUILD:
-            width = 190 if roomy else 124
-            imgui.set_cursor_screen_pos((box.right - width, top))
-            words = f"{icons.PLAY}  Start wave{' (Space)' * roomy}###start wave"
-            if widgets.button(words, f"{messages.coming(game)} (Space)", highlighted=True, width=width):
-                session.start_wave()
-            coming = f"Next: {messages.coming(game)}"
-            if box.width >= _ONE_ROW - 130:
-                _write(coming, box.right - width - 14 - imgui.calc_text_size(coming).x, top + 7, palette.TEXT_DIM)
+    def status_bar(self, box: Box) -> None:
+        """Build the row above the map."""
+        is_wide = box.width >= _MIN_WIDTH_FOR_FULL_LABELS
+        self._status_figures(box, is_wide)
+        if self._session.phase is Phase.BUILD:
+            self._start_wave_button(box, is_wide)
         else:
-            clock = messages.clock(rules.WAVE_SECONDS - fight.seconds)
-            left = f"{fight.enemies_left}{' enemies' if roomy else ' left'}  ·  {icons.CLOCK} {clock}"
-            with theme.bold():
-                _write(left, box.right - imgui.calc_text_size(left).x - 2, top + 7)
+            self._wave_progress(box, is_wide)
 
-    def controls(self, box: Box) -> None:
-        imgui.set_cursor_screen_pos(box[:2])
-        named = box.width >= _ROOMY
-        self._building(named) if self._session.phase is Phase.BUILD else self._commanding(named)
-        alone = rows_below(box.width) > 1
-        for index, overlay in enumerate(overlays.OVERLAYS):
-            if index == 0:
-                imgui.set_cursor_screen_pos(
-                    (box.left, box.top + ROW_HEIGHT) if alone else (box.right - 7 * 36 + 6, box.top)
-                )
-            words = f"{index + 1} {overlay.name}" if alone else str(index + 1)
-            lit = self._pane.shown >> index & 1
-            if widgets.button(
-                f"{words}###overlay {index + 1}", f"{overlay.tip} ({index + 1})", bool(lit), 30 * (not alone)
-            ):
-                self._pane.toggle(index)
+    def _status_figures(self, box: Box, is_wide: bool) -> None:
+        campaign = self._session.campaign
+        fight = self._session.fight
+        draw_list = imgui.get_window_draw_list()
+        top = box.top
+        gap = 22 if is_wide else 10
+        wave_count = len(rules.WAVES)
+        wave_number = min(campaign.wave + 1, wave_count)
+        wave_text = f"Wave {wave_number} of {wave_count}" if is_wide else f"{wave_number}/{wave_count}"
+        with theme.bold(19):
+            x = draw_text(wave_text, box.left + 2, top + 5) + gap
+            draw_list.add_image(self._pictures.of(defenders.coin_image), (x, top + 4), (x + 22, top + 26))
+            gold_right = draw_text(f"{campaign.gold:,}", x + 26, top + 5, palette.ACCENT)
+            x = max(gold_right, x + 60) + gap  # The minimum keeps the health bars still as the gold changes.
+        for name, health in (("Base", fight.base_health), ("Commander", fight.commander_health)):
+            x = _health_bar(name, health, x, top, is_wide) + gap / 2
+        draw_list.add_image(self._pictures.of(defenders.archer_image), (x, top - 3), (x + 32, top + 29))
+        x = draw_text(f"{fight.allies_left}/{rules.MAX_ALLIES}", x + 33, top + _TEXT_TOP) + gap
+        draw_text(f"{icons.TROPHY} {campaign.score:,}", x, top + _TEXT_TOP, palette.TEXT_DIM)
+
+    def _start_wave_button(self, box: Box, is_wide: bool) -> None:
+        enemies = messages.next_wave(self._session.campaign)
+        width = 190 if is_wide else 124
+        caption = "Start wave (Space)" if is_wide else "Start wave"
+        left = box.right - width
+        imgui.set_cursor_screen_pos((left, box.top))
+        if widgets.button(f"{icons.PLAY}  {caption}###start wave", f"{enemies} (Space)", highlighted=True, width=width):
+            self._session.start_wave()
+        if box.width >= _MIN_WIDTH_FOR_NEXT_WAVE:
+            _draw_text_ending_at(f"Next: {enemies}", left - 14, box.top + _TEXT_TOP, palette.TEXT_DIM)
+
+    def _wave_progress(self, box: Box, is_wide: bool) -> None:
+        fight = self._session.fight
+        time_left = messages.minutes_and_seconds(rules.WAVE_SECONDS - fight.seconds)
+        noun = "enemies" if is_wide else "left"
+        text = f"{fight.enemies_left} {noun}  ·  {icons.CLOCK} {time_left}"
+        with theme.bold():
+            _draw_text_ending_at(text, box.right - 2, box.top + _TEXT_TOP, palette.TEXT)
+
+    def buttons(self, box: Box) -> None:
+        """Build the rows below the map."""
+        imgui.set_cursor_screen_pos((box.left, box.top))
+        is_wide = box.width >= _MIN_WIDTH_FOR_FULL_LABELS
+        if self._session.phase is Phase.BUILD:
+            self._tool_buttons(is_wide)
+            self._repair_and_undo_buttons()
+        else:
+            self._wave_buttons(is_wide)
+        self._overlay_buttons(box)
+
+    def _overlay_buttons(self, box: Box) -> None:
+        has_own_row = button_rows(box.width) > 1
+        if has_own_row:
+            imgui.set_cursor_screen_pos((box.left, box.top + ROW_HEIGHT))
+        else:
+            left = box.right - len(OVERLAYS) * (_OVERLAY_BUTTON_WIDTH + _OVERLAY_BUTTON_GAP) + _OVERLAY_BUTTON_GAP
+            draw_text("Overlays", left - 68, box.top + _TEXT_TOP, palette.TEXT_DIM)
+            imgui.set_cursor_screen_pos((left, box.top))
+        width = 0 if has_own_row else _OVERLAY_BUTTON_WIDTH
+        for index, overlay in enumerate(OVERLAYS):
+            key = index + 1
+            caption = f"{key} {overlay.name}" if has_own_row else str(key)
+            is_on = self._pane.is_overlay_on(index)
+            if widgets.button(f"{caption}###overlay {key}", f"{overlay.tooltip} ({key})", is_on, width):
+                self._pane.toggle_overlay(index)
             imgui.same_line()
-        if not alone:
-            _write("Overlays", box.right - 7 * 36 - 62, box.top + 7, palette.TEXT_DIM)
         imgui.new_line()
 
-    def _picture(self, tool: tools.Tool) -> imgui.ImTextureRef:
+    def _tool_picture(self, tool: Tool) -> imgui.ImTextureRef:
         if tool.wall:
             return self._pictures.of(walls.wall_image, tool.wall.pattern, tool.wall.colour, 0)
-        if tool is tools.CANNON:
+        if tool is CANNON_TOOL:
             return self._pictures.of(buildings.building_image, rules.CANNON, 2, 0, 32, True)
-        return self._pictures.of(defenders.commander_image if tool is tools.POST else defenders.coin_image)
+        return self._pictures.of(defenders.commander_image if tool is COMMANDER_TOOL else defenders.coin_image)
 
-    def _building(self, named: bool) -> None:
-        session = self._session
-        builder = self._builder
-        for tool in tools.TOOLS:
-            words = f"{tool.name * (named or tool is tools.SELL)} {tool.price or ''}".strip()
-            tip = f"{tool.tip}{f'. {tool.price} gold' * bool(tool.price)} ({tool.key})"
-            if widgets.picture_button(self._picture(tool), tool.name, tip, builder.tool is tool, words):
-                builder.choose(tool)
+    def _tool_buttons(self, is_wide: bool) -> None:
+        for tool in TOOLS:
+            caption = tool.name if is_wide or tool is SELL_TOOL else ""
+            tooltip = tool.tooltip
+            if tool.price:
+                caption = f"{caption} {tool.price}".strip()
+                tooltip += f". {tool.price} gold"
+            is_selected = self._builder.tool is tool
+            picture = self._tool_picture(tool)
+            if widgets.picture_button(picture, tool.name, f"{tooltip} ({tool.key})", is_selected, caption):
+                self._builder.select(tool)
             imgui.same_line()
-        if self._repairs[0] != session.jumps:
-            self._repairs = session.jumps, construction.repair_price(session.game)
-        price = self._repairs[1]
-        tip = "Mend buildings and walls, raise fallen walls and replace archers (R)"
+
+    def _repair_and_undo_buttons(self) -> None:
+        session = self._session
+        if self._repair_price_revision != session.revision:
+            self._repair_price_revision = session.revision
+            self._repair_price = repair_price(session.campaign)
+        price = self._repair_price
+        caption = f"{_REPAIR_ICON}  Repair {price or ''}###repair"
+        tooltip = "Mend buildings and walls, raise fallen walls and replace archers (R)"
         imgui.same_line(0, 18)
-        if widgets.button(
-            f"{_REPAIR}  Repair {price or ''}###repair", tip, 0 < price <= session.game.gold, enabled=price > 0
-        ):
-            session.spend(construction.repair)
+        if widgets.button(caption, tooltip, highlighted=0 < price <= session.campaign.gold, enabled=price > 0):
+            session.purchase(repair)
         imgui.same_line()
-        if widgets.icon_button(
-            icons.UNDO, "undo purchase", key_names("Undo, for the whole price (Ctrl+Z)"), enabled=session.can_undo
-        ):
+        tooltip = key_names("Undo, for the whole price (Ctrl+Z)")
+        if widgets.icon_button(icons.UNDO, "undo purchase", tooltip, enabled=session.can_undo):
             session.undo()
 
-    def _commanding(self, named: bool) -> None:
-        stance = self._session.stance
-        wide = 1.25 if named else 1
-        formation = f"F  {'Formation:' if named else icons.UNITS} {SHAPES[stance.formation].capitalize()}###formation"
-        if widgets.button(formation, "Line, V or box (F)", width=150 if named else 92):
-            self.next_formation()
-        for name, key, off, on, tip in (
-            ("guarding", "G", "Following", "Guarding", "The archers follow the Commander, or guard the base"),
-            ("kinematic", "K", "Steering", "Kinematic", "Units are steered by forces, or have their velocity set"),
-            ("predictable", "P", "Uncertain", "Predictable", "Enemies roll dice, or keep to three fixed rules"),
-        ):
+    def _wave_buttons(self, is_wide: bool) -> None:
+        session = self._session
+        options = session.options
+        label = "Formation:" if is_wide else icons.UNITS
+        caption = f"F  {label} {SHAPES[options.formation].capitalize()}###formation"
+        if widgets.button(caption, "Line, V or box (F)", width=150 if is_wide else 92):
+            session.next_formation()
+        option_width = 142.5 if is_wide else 114
+        for name, key, caption_off, caption_on, tooltip in _OPTION_BUTTONS:
             imgui.same_line()
-            lit = getattr(stance, name)
-            if widgets.button(f"{key}  {on if lit else off}###{name}", f"{tip} ({key})", lit, 114 * wide):
-                self.switch(name)
+            is_on = getattr(options, name)
+            caption = f"{key}  {caption_on if is_on else caption_off}###{name}"
+            if widgets.button(caption, f"{tooltip} ({key})", is_on, option_width):
+                session.toggle_option(name)
         imgui.same_line()
-        if widgets.button(f"T  +{rules.HORDE}{' enemies' * named}###horde", "A stress test, worth no points (T)"):
-            self.call_horde()
+        caption = f"T  +{rules.HORDE_SIZE} enemies" if is_wide else f"T  +{rules.HORDE_SIZE}"
+        if widgets.button(f"{caption}###horde", "A stress test, worth no points (T)"):
+            session.call_horde()
         imgui.same_line()
-        if widgets.button(
-            f"{_FASTER}{'  Faster' * named}###faster", "Speed the wave up (S)", self._session.clock.speed > 1
-        ):
-            self.change_speed()
-
-    def on_the_map(self) -> None:
-        session = self._session
-        pane = self._pane
-        draw = imgui.get_window_draw_list()
-        box = pane.box
-        fight = session.fight
-        draw.push_clip_rect(box[:2], (box.right, box.bottom), True)
-        for x, y, words in overlays.rolls(fight) if pane.shown & STATES else ():
-            widgets.pill(words, *pane.camera.to_screen(box, x, y - 2.1), 200, padding=2)
-        top = box.top + 6
-        for index, overlay in enumerate(overlays.OVERLAYS):
-            if pane.shown >> index & 1:
-                top = _legend(
-                    f"{index + 1} {overlay.name}", overlay.legend(fight), Box(box.left + 6, top, box.width - 12, 0)
-                )
-        self._banners(box, top)
-        draw.pop_clip_rect()
-
-    def _banners(self, box: Box, top: float) -> None:
-        session = self._session
-        middle = box.left + box.width / 2
-        room = box.width - 20
-        if session.phase is Phase.BUILD:
-            widgets.pill(messages.forecast(session.preview), middle, box.bottom - 8, room)
-            untouched = session.game.wave == 0 and session.game.gold == rules.FIRST_GOLD
-            if news := messages.FIRST_HINT if untouched else session.report * (not session.can_undo):
-                with theme.bold():
-                    widgets.pill(news, middle, top + 34, room, palette.ACCENT, palette.INK)
-            if self._builder.quote and self._builder.point:
-                x, y = imgui.get_mouse_pos()
-                half = imgui.calc_text_size(self._builder.quote).x / 2 + 14
-                widgets.pill(
-                    self._builder.quote, min(max(x, box.left + half), box.right - half), y - 22, room, padding=4
-                )
-        elif session.phase is Phase.WAVE and session.fight.verdict == "held":
-            with theme.bold(28):
-                widgets.pill("Wave held", middle, box.top + box.height / 3, room, palette.ACCENT, palette.INK, 10)
-        elif session.running and session.game.wave == 0 and session.fight.seconds < 8:
-            widgets.pill(
-                "Click to move the Commander. His archers shoot while they stand still.", middle, box.bottom - 8, room
-            )
-        elif session.running and 0 < session.fight.commander_health < 0.35:
-            widgets.pill(
-                "The Commander is badly hurt. Get him away!", middle, box.bottom - 8, room, palette.BAD, palette.INK
-            )
+        caption = f"{_FASTER_ICON}  Faster" if is_wide else _FASTER_ICON
+        if widgets.button(f"{caption}###faster", "Speed the wave up (S)", session.is_fast):
+            session.toggle_speed()
 
 
-def _write(words: str, x: float, y: float, colour: palette.Colour = palette.TEXT) -> float:
-    """Returns where the words end."""
-    imgui.get_window_draw_list().add_text((round(x), y), packed(colour), words)
-    return x + imgui.calc_text_size(words).x
+def _draw_text_ending_at(text: str, right: float, top: float, colour: palette.Colour) -> None:
+    draw_text(text, right - imgui.calc_text_size(text).x, top, colour)
 
 
-def _meter(name: str, share: float, x: float, top: float, width: float) -> float:
-    draw = imgui.get_window_draw_list()
-    colour = palette.GOOD if share > 0.5 else palette.WARNING if share > 0.25 else palette.BAD
-    draw.add_rect_filled((x, top + 21), (x + width, top + 29), packed(palette.PANEL_LIGHT))
-    draw.add_rect_filled((x, top + 21), (x + width * max(share, 0), top + 29), packed(colour))
-    _write(name, x, top + 2)
-    if width > 140:
-        percent = f"{max(share, 0):.0%}"
-        _write(percent, x + width - imgui.calc_text_size(percent).x, top + 2, palette.TEXT_DIM)
-    return x + width
-
-
-def _legend(title: str, legend: overlays.Legend, room: Box) -> float:
-    """A plate of colours and words that wraps. Returns where the next may begin."""
-    places: list[tuple[palette.Colour | None, str, float, float]] = []
-    draw = imgui.get_window_draw_list()
-    x, y = room.left + 8, room.top + 4
-    right = 0.0
-    for colour, words in ((None, title), *(entry for entry in legend if entry[1])):
-        width = imgui.calc_text_size(words).x + 15 * (colour is not None)
-        if x + width > room.right - 8 and places:
-            x, y = room.left + 8, y + _LINE_HEIGHT
-        places.append((colour, words, x, y))
-        right = max(right, x + width)
-        x = x + width + 12
-    draw.add_rect_filled(room[:2], (right + 8, y + _LINE_HEIGHT), packed(palette.PANEL, 0.9))
-    for colour, words, x, top in places:
-        if colour:
-            draw.add_rect_filled((x, top + 3), (x + 11, top + 14), packed(colour))
-        _write(words, x + 15 * (colour is not None), top, palette.ACCENT if words is title else palette.TEXT)
-    return y + _LINE_HEIGHT + 3
+def _health_bar(name: str, health: float, left: float, top: float, is_wide: bool) -> float:
+    """Draw a bar with its name above it, and return the x of its right edge."""
+    draw_list = imgui.get_window_draw_list()
+    width = 170 if is_wide else 104
+    health = max(health, 0)
+    if health > _GOOD_ABOVE_HEALTH:
+        colour = palette.GOOD
+    elif health > _WARNING_ABOVE_HEALTH:
+        colour = palette.WARNING
+    else:
+        colour = palette.BAD
+    draw_list.add_rect_filled((left, top + 21), (left + width, top + 29), packed(palette.PANEL_LIGHT))
+    draw_list.add_rect_filled((left, top + 21), (left + width * health, top + 29), packed(colour))
+    draw_text(name, left, top + 2)
+    if is_wide:
+        _draw_text_ending_at(f"{health:.0%}", left + width, top + 2, palette.TEXT_DIM)
+    return left + width

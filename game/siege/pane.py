@@ -1,4 +1,4 @@
-"""The map: the scene with Siege's figures in it, the overlays, the preview, and the pointer."""
+"""The map panel. It draws the scene, the overlays and the preview, and handles the pointer."""
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from engine.siege.wave_preview import WavePreview
 from engine.sim.events import Event
 from engine.sim.world import World
 from game.render.art import art_of
+from game.render.atlas import Atlas
 from game.render.camera import Box, Camera
 from game.render.heat import DangerMap
 from game.render.kernels.figures import Figures, new_depth_sorter, new_figures
@@ -21,151 +22,204 @@ from game.render.scene import Scene
 from game.render.sprites import Sprites, sprites, tint
 from game.render.units import UnitRenderer
 from game.siege import overlays
+from game.siege.art import SHOW_CLUSTERS, SHOW_DANGER, SiegeArt
 from game.siege.builder import Builder
-from game.siege.drawing import Kit, dress, put_over, put_under
+from game.siege.drawing import fill_figures, put_over_units, put_under_units
 from game.siege.session import Phase, Session
 from game.ui.map_area import Pointer, map_area
 
-_STEER_AGAIN_CELLS = 1.5
-"""While the button is held, the Commander is sent again when the pointer has moved this far."""
+_RESEND_COMMANDER_CELLS = 1.5
+"""While the button is held, the Commander is sent again each time that the pointer has moved this far."""
+_TENT_SIZE_CELLS = 3.0
+_TENT_OFFSET_CELLS = 0.8
+_TENT_MIN_X_CELLS = 1.3
+"""A tent stands above and to the left of its camp, so that it hides no enemy, but it stays on the map."""
+_TRAIL_DASH_SHARE = 0.6
+"""Only this share of each segment of a trail is drawn, which makes the trail dashed."""
 
 
 class _SiegeUnitRenderer(UnitRenderer):
-    """Takes every figure from the field, where units stand exactly where they are drawn."""
+    """Takes the figures from the `SiegeState`, in which units have exact positions and are not spread over a cell."""
 
-    def __init__(self, session: Session, kit: Kit) -> None:
+    def __init__(self, session: Session, siege_art: SiegeArt) -> None:
         super().__init__()
         self._session = session
-        self._kit = kit
-        self._dressed: tuple[int, ...] = ()
+        self._siege_art = siege_art
+        self._figures_key: tuple[int, ...] = ()
 
     def fill(self, world: World | None, frames: Ints, others: Figures | None = None) -> None:
         siege = self._session.fight.siege
-        if (bodies := len(siege.bodies.x)) > len(self.figures.x):
-            self.figures = new_figures(0, np.zeros(bodies), 0)
-            self._sorter = new_depth_sorter(bodies)
-        if self._dressed != (moment := (self._session.jumps, siege.world.tick)):
-            self._dressed = moment
-            dress(self.figures, siege, self._kit, frames)
+        rows = len(siege.bodies.x)
+        if rows > len(self.figures.x):
+            self.figures = new_figures(0, np.zeros(rows), 0)
+            self._sorter = new_depth_sorter(rows)
+        key = (self._session.revision, siege.world.tick)
+        if key != self._figures_key:
+            self._figures_key = key
+            fill_figures(self.figures, siege, self._siege_art, frames)
 
 
 class Pane:
-    def __init__(self, stage: RenderContext, session: Session, builder: Builder) -> None:
-        self._stage = stage
+    def __init__(self, context: RenderContext, session: Session, builder: Builder) -> None:
+        self._context = context
         self._session = session
         self._builder = builder
-        self.scene = Scene(stage)
+        self.scene = Scene(context)
         self.camera = Camera()
         self.box = Box(0, 0, 1, 1)
-        self._kit = overlays.new_kit(stage.atlas.frame)
-        self._art = art_of(stage.atlas)
-        self.scene.units = _SiegeUnitRenderer(session, self._kit)
-        self._danger = DangerMap(stage)
-        self._under = new_sprite_buffer()
-        self._over = new_sprite_buffer()
-        self.shown = 0
-        """A bit for each overlay that is on."""
-        self._fight: Fight | None = None
-        self._still_of: tuple[object, ...] = ()
-        self._preview_of: tuple[object, ...] = ()
-        self._still: list[Sprites] = []
-        self._preview: list[Sprites] = []
-        self._sent = (0.0, 0.0)
+        self.overlay_mask = 0
+        """This has a bit for each overlay that is on."""
+        self._siege_art = overlays.new_siege_art(context.atlas)
+        self._art = art_of(context.atlas)
+        self.scene.units = _SiegeUnitRenderer(session, self._siege_art)
+        self._danger_map = DangerMap(context)
+        self._under_units = new_sprite_buffer()
+        self._over_units = new_sprite_buffer()
+        self._last_commander_goal = (0.0, 0.0)
 
-    def toggle(self, overlay: int) -> None:
-        self.shown ^= 1 << overlay
+        # Each of these is rebuilt only when what it was built from changes.
+        self._shown_fight: Fight | None = None
+        self._static_sprites: list[Sprites] = []
+        self._static_key: tuple[object, ...] = ()
+        self._preview_sprites: list[Sprites] = []
+        self._preview_key: tuple[object, ...] = ()
 
-    def interface(self, box: Box, live: bool) -> None:
-        """The pointer does nothing unless the map is `live`."""
-        fort = self._session.game.fort
-        builder = self._builder
+    def is_overlay_on(self, index: int) -> bool:
+        return bool(self.overlay_mask & (1 << index))
+
+    def toggle_overlay(self, index: int) -> None:
+        self.overlay_mask ^= 1 << index
+
+    def interface(self, box: Box, accepts_input: bool) -> None:
+        """Put the map in this part of the window, and act on the pointer."""
+        scenario = self._session.campaign.map
         self.box = box
-        builder.point = None
-        self.camera.frame(fort.width, fort.height, box)
-        if not live:
-            builder.anchor = None
-        elif pointer := map_area("siege map", box, self.camera):
-            self._point(pointer)
-
-    def _point(self, pointer: Pointer) -> None:
-        builder = self._builder
-        session = self._session
-        x, y = pointer.place
+        self._builder.pointer = None
+        self.camera.frame(scenario.width, scenario.height, box)
+        if not accepts_input:
+            self._builder.drag_start = None
+            return
+        pointer = map_area("siege map", box, self.camera)
+        if pointer is None:
+            return
         if pointer.panning:
-            builder.anchor = None
-        elif session.phase is Phase.BUILD:
-            on_map = 0 <= x < session.game.fort.width and 0 <= y < session.game.fort.height
-            builder.point = pointer.place if on_map or builder.anchor else None
-            if pointer.pressed and on_map:
-                builder.press()
-            elif pointer.released:
-                builder.release()
+            self._builder.drag_start = None
+        elif self._session.phase is Phase.BUILD:
+            self._use_tool(pointer)
         elif pointer.held:
-            moved = max(abs(x - self._sent[0]), abs(y - self._sent[1]))
-            if pointer.pressed or moved >= _STEER_AGAIN_CELLS:
-                self._sent = pointer.place
-                session.fight.send_commander(x, y)
+            self._send_commander(pointer)
+
+    def _use_tool(self, pointer: Pointer) -> None:
+        builder = self._builder
+        scenario = self._session.campaign.map
+        x, y = pointer.place
+        is_on_map = 0 <= x < scenario.width and 0 <= y < scenario.height
+        if is_on_map or builder.drag_start:
+            builder.pointer = pointer.place
+        if pointer.pressed and is_on_map:
+            builder.press()
+        elif pointer.released:
+            builder.release()
+
+    def _send_commander(self, pointer: Pointer) -> None:
+        x, y = pointer.place
+        last_x, last_y = self._last_commander_goal
+        moved_cells = max(abs(x - last_x), abs(y - last_y))
+        if pointer.pressed or moved_cells >= _RESEND_COMMANDER_CELLS:
+            self._last_commander_goal = pointer.place
+            self._session.fight.send_commander(x, y)
 
     def fill(self, seconds: float) -> None:
+        """Bring the scene's sprites up to date."""
         session = self._session
         scene = self.scene
-        atlas = self._stage.atlas
+        atlas = self._context.atlas
         fight = session.fight
-        building = session.phase is Phase.BUILD
-        if fight is not self._fight:
-            # Tents take the flags' place.
-            self._fight = fight
-            self._scenario = replace(fight.scenario, spawns=())
+        if fight is not self._shown_fight:
+            self._shown_fight = fight
+            # The scene would draw a flag on each spawn point, where Siege draws a tent.
+            self._shown_scenario = replace(fight.scenario, spawns=())
         self.camera.frame(fight.scenario.width, fight.scenario.height, self.box)
-        blend = session.clock.blend if session.phase is Phase.WAVE and not fight.verdict else 1.0
-        scene.update(fight.world, self._scenario, self.camera, blend, seconds, session.jumps)
-        if self._still_of != (still_of := (fight, fight.world.site.version, building, self.shown & overlays.CLUSTERS)):
-            self._still_of, self._still = still_of, self._still_sprites(building)
-        moment = (self._art, scene.view, scene.units.figures, fight.siege, self._kit, self.shown)
-        under = [*self._still, self._under.collect(put_under, *moment)]
-        over = [self._over.collect(put_over, *moment)]
-        if self.shown & overlays.CLUSTERS:
-            under += overlays.route_sprites(atlas, fight)
-        if building:
-            under += self._preview_sprites(session.preview)
+        blend = session.clock.blend if session.phase is Phase.WAVE and not fight.outcome else 1.0
+        scene.update(fight.world, self._shown_scenario, self.camera, blend, seconds, session.revision)
+
+        self._update_static_sprites()
+        arguments = (self._art, scene.view, scene.units.figures, fight.siege, self._siege_art, self.overlay_mask)
+        under = [*self._static_sprites, self._under_units.collect(put_under_units, *arguments)]
+        over = [self._over_units.collect(put_over_units, *arguments)]
+        if self.overlay_mask & SHOW_CLUSTERS:
+            under += overlays.coarse_route_sprites(atlas, fight)
+        if session.preview is not None:
+            self._update_preview_sprites(session.preview)
+            under += self._preview_sprites
+        if session.phase is Phase.BUILD:
             over += self._builder.ghost(atlas)
         scene.fill(under, over)
 
-    def _still_sprites(self, building: bool) -> list[Sprites]:
+    def _update_static_sprites(self) -> None:
         fight = self._session.fight
-        atlas = self._stage.atlas
-        x, y = np.array([(camp.x, camp.y) for camp in fight.scenario.spawns]).T + 0.5
-        parts = [sprites(atlas.frame(defenders.camp_image), np.maximum(x - 0.8, 1.3), y - 0.8, 3.0)]
-        kinds = fight.scenario.kinds()
-        if ruins := fight.game.ruins:
-            frames = [atlas.frame(damage.debris_image, kinds[ruin.letter].colour) for ruin in ruins]
-            parts.append(sprites(frames, *np.array([(ruin.x, ruin.y) for ruin in ruins]).T + 0.5))
-        if building:
-            for camp in zip(x, y, strict=True):
-                ring = dashed_circle(atlas, *camp, rules.KEEP_CLEAR_CELLS - 0.5, 0.08, tint(palette.ROOF_RED, 0.55))
-                inside = (ring[:, :2] > 0) & (ring[:, :2] < (fight.scenario.width, fight.scenario.height))
-                parts.append(ring[inside.all(axis=1)])
-        return parts + (overlays.cluster_sprites(atlas, fight) if self.shown & overlays.CLUSTERS else [])
+        atlas = self._context.atlas
+        is_building = self._session.phase is Phase.BUILD
+        shows_clusters = self.overlay_mask & SHOW_CLUSTERS
+        key = (fight, fight.world.site.version, is_building, shows_clusters)
+        if key == self._static_key:
+            return
+        self._static_key = key
+        self._static_sprites = [_tents(atlas, fight), *_ruins(atlas, fight)]
+        if is_building:
+            self._static_sprites += _camp_clearance_rings(atlas, fight)
+        if shows_clusters:
+            self._static_sprites += overlays.cluster_sprites(atlas, fight)
 
-    def _preview_sprites(self, preview: WavePreview | None) -> list[Sprites]:
-        """The attackers' trails, and a cross on all that they bring down."""
-        if preview is None:
-            return []
-        if self._preview_of != (preview_of := (preview, preview.samples)):
-            atlas = self._stage.atlas
-            trails = preview.trails()
-            starts = trails[:, :2]
-            ends = trails[:, :2] + 0.6 * (trails[:, 2:] - trails[:, :2])
-            self._preview_of = preview_of
-            self._preview = [segments(atlas, starts, ends, 0.16, tint(palette.ROOF_RED, 0.8))]
-            half = preview.fight.scenario.building_types[rules.CANNON].size / 2
-            for event, middle in ((Event.WALL_FELL, 0.5), (Event.BUILDING_FELL, half)):
-                x, y = np.array([cell for _, cell in preview.fallen(event)]).reshape(-1, 2).T + middle
-                cross = sprites(atlas.frame(effects.cross_image), x, y, 0.7 + middle, colour=tint(palette.ROUTE_BREAK))
-                self._preview.append(cross)
-        return self._preview
+    def _update_preview_sprites(self, preview: WavePreview) -> None:
+        key = (preview, preview.sample_count)
+        if key != self._preview_key:
+            self._preview_key = key
+            self._preview_sprites = _trails_and_crosses(self._context.atlas, preview)
 
     def draw(self) -> None:
-        heat = self._danger.of(self._session.fight.world) if self.shown & overlays.DANGER else None
-        with self._stage.panel(self.box, self.camera):
+        heat = self._danger_map.of(self._session.fight.world) if self.overlay_mask & SHOW_DANGER else None
+        with self._context.panel(self.box, self.camera):
             self.scene.draw(heat)
+
+
+def _tents(atlas: Atlas, fight: Fight) -> Sprites:
+    x, y = np.array([(camp.x, camp.y) for camp in fight.scenario.spawns]).T + 0.5 - _TENT_OFFSET_CELLS
+    return sprites(atlas.frame(defenders.camp_image), np.maximum(x, _TENT_MIN_X_CELLS), y, _TENT_SIZE_CELLS)
+
+
+def _ruins(atlas: Atlas, fight: Fight) -> list[Sprites]:
+    ruins = fight.campaign.ruins
+    if not ruins:
+        return []
+    kinds = fight.scenario.kinds()
+    frames = [atlas.frame(damage.debris_image, kinds[ruin.letter].colour) for ruin in ruins]
+    x, y = np.array([(ruin.x, ruin.y) for ruin in ruins]).T + 0.5
+    return [sprites(frames, x, y)]
+
+
+def _camp_clearance_rings(atlas: Atlas, fight: Fight) -> list[Sprites]:
+    """A dashed ring round each camp, inside which nothing can be built. Dashes off the map are left out."""
+    scenario = fight.scenario
+    radius = rules.CAMP_CLEARANCE_CELLS - 0.5
+    rings = []
+    for camp in scenario.spawns:
+        dashes = dashed_circle(atlas, camp.x + 0.5, camp.y + 0.5, radius, 0.08, tint(palette.ROOF_RED, 0.55))
+        centres = dashes[:, :2]
+        is_on_map = ((centres > 0) & (centres < (scenario.width, scenario.height))).all(axis=1)
+        rings.append(dashes[is_on_map])
+    return rings
+
+
+def _trails_and_crosses(atlas: Atlas, preview: WavePreview) -> list[Sprites]:
+    """The attackers' trails, and a cross on each wall and building that they destroy."""
+    trails = preview.trails()
+    starts = trails[:, :2]
+    ends = starts + _TRAIL_DASH_SHARE * (trails[:, 2:] - starts)
+    parts = [segments(atlas, starts, ends, 0.16, tint(palette.ROOF_RED, 0.8))]
+    cannon_size = preview.fight.scenario.building_types[rules.CANNON].size
+    for event, size in ((Event.WALL_FELL, 1), (Event.BUILDING_FELL, cannon_size)):
+        corners = np.array([cell for _, cell in preview.destroyed(event)]).reshape(-1, 2)
+        x, y = corners.T + size / 2
+        parts.append(sprites(atlas.frame(effects.cross_image), x, y, 0.7 + size / 2, colour=tint(palette.ROUTE_BREAK)))
+    return parts

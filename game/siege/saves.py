@@ -1,4 +1,4 @@
-"""What Siege keeps on disk. It never writes over a file that it cannot read, or that another window has saved."""
+"""Siege's files in the player's data folder. A file that is damaged, or that another window saved, is never lost."""
 
 import contextlib
 from collections.abc import Iterator
@@ -10,62 +10,68 @@ from engine.siege.campaign import Campaign
 
 
 class SiegeSaves:
+    """The saved game and the best scores. With no folder, nothing is read or written."""
+
     def __init__(self, folder: Path | None) -> None:
-        """With no folder nothing is read or written."""
-        self._game_file, self._score_file = (folder and folder / f"siege-{name}.json" for name in ("game", "scores"))
-        self.troubles: list[str] = []
-        """What the player has yet to be told."""
-        self.game: Campaign | None = None
-        self.best: dict[str, int] = {}
-        with self._reporting("The saved game cannot be read. {}. The file will be kept."):
+        self._game_file = folder / "siege-game.json" if folder else None
+        self._scores_file = folder / "siege-scores.json" if folder else None
+        self.warnings: list[str] = []
+        """Messages that have yet to be shown to the player."""
+        self.campaign: Campaign | None = None
+        """The game that the player can continue."""
+        self.best_scores: dict[str, int] = {}
+        with self._warn_on_error("The saved game cannot be read. {}. The file will be kept."):
             if self._game_file and self._game_file.exists():
-                self.game = saves.load_game(self._game_file)
-        with self._reporting("The best scores cannot be read. {}. The file will be kept."):
-            if self._score_file and self._score_file.exists():
-                self.best = saves.load_scores(self._score_file)
-        self._ours = self.game
+                self.campaign = saves.load_game(self._game_file)
+        with self._warn_on_error("The best scores cannot be read. {}. The file will be kept."):
+            if self._scores_file and self._scores_file.exists():
+                self.best_scores = saves.load_scores(self._scores_file)
+        self._last_synced = self.campaign
         """The game that this window last read from the file, or wrote to it."""
 
+    def save(self, campaign: Campaign) -> None:
+        """Save a game in progress. For one that has ended, delete the save and record the score."""
+        self.campaign = None if campaign.ending else campaign
+        if self._game_file and self.campaign != self._last_synced:
+            with self._warn_on_error():
+                self._write_game(self._game_file)
+        if campaign.ending and campaign.score > self.best_scores.get(campaign.level, 0):
+            self.best_scores[campaign.level] = campaign.score
+            if self._scores_file:
+                with self._warn_on_error():
+                    self._write_scores(self._scores_file)
+
+    def _write_game(self, path: Path) -> None:
+        is_from_other_window = False
+        if path.exists():
+            with self._set_aside_if_damaged(path):
+                is_from_other_window = saves.load_game(path) != self._last_synced
+        if self.campaign is not None:
+            if is_from_other_window:
+                self.warnings.append(f"The game that another window saved is now {saves.set_aside(path, 'other')}")
+            saves.save_game(self.campaign, path)
+        elif not is_from_other_window:
+            path.unlink(missing_ok=True)
+        self._last_synced = self.campaign
+
+    def _write_scores(self, path: Path) -> None:
+        """Merge the scores with those in the file, which another window may have raised, and write them."""
+        if path.exists():
+            with self._set_aside_if_damaged(path):
+                for level, score in saves.load_scores(path).items():
+                    self.best_scores[level] = max(score, self.best_scores.get(level, 0))
+        saves.save_scores(self.best_scores, path)
+
     @contextlib.contextmanager
-    def _reporting(self, words: str = "{}") -> Iterator[None]:
+    def _warn_on_error(self, template: str = "{}") -> Iterator[None]:
         try:
             yield
         except (ScenarioError, OSError) as error:
-            self.troubles.append(words.format(error))
-
-    def keep(self, game: Campaign) -> None:
-        """Save a game that goes on, or note the score of one that has ended."""
-        self.game = None if game.ending else game
-        if self._game_file and self.game != self._ours:
-            with self._reporting():
-                self._write_game(self._game_file)
-        if game.ending and game.score > self.best.get(game.level, 0):
-            self.best[game.level] = game.score
-            if self._score_file:
-                with self._reporting():
-                    self._write_scores(self._score_file)
-
-    def _write_game(self, path: Path) -> None:
-        found = self._ours
-        with self._sparing(path):
-            found = saves.load_game(path) if path.exists() else found
-        if self.game is not None:
-            if found != self._ours:
-                self.troubles.append(f"The game that another window saved is now {saves.set_aside(path, 'other')}")
-            saves.save_game(self.game, path)
-        elif found == self._ours:
-            path.unlink(missing_ok=True)
-        self._ours = self.game
-
-    def _write_scores(self, path: Path) -> None:
-        with self._sparing(path):
-            for level, score in (saves.load_scores(path) if path.exists() else {}).items():
-                self.best[level] = max(score, self.best.get(level, 0))
-        saves.save_scores(self.best, path)
+            self.warnings.append(template.format(error))
 
     @contextlib.contextmanager
-    def _sparing(self, path: Path) -> Iterator[None]:
+    def _set_aside_if_damaged(self, path: Path) -> Iterator[None]:
         try:
             yield
         except ScenarioError:
-            self.troubles.append(f"The file that could not be read is now {saves.set_aside(path, 'damaged')}")
+            self.warnings.append(f"The file that could not be read is now {saves.set_aside(path, 'damaged')}")

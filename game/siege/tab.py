@@ -1,4 +1,4 @@
-"""Siege's place in the window. The imports wait for the first visit."""
+"""Adds Siege to the window. Its modules are imported only when the tab is first opened."""
 
 from game.lazy_tab import LazyTab
 from game.preparation import SIEGE
@@ -7,8 +7,8 @@ from game.tab import Host, Tab
 
 def siege_tab(host: Host) -> LazyTab:
     def make() -> Tab:
-        from game.siege.play import Play
+        from game.siege.play import SiegeTab
 
-        return Play(host)
+        return SiegeTab(host)
 
     return LazyTab(host, "Siege", SIEGE, make)

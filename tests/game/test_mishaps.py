@@ -276,21 +276,21 @@ def test_two_games_of_siege_keep_both_saves_and_both_scores(tmp_path):
     one = SiegeSaves(tmp_path)
     two = SiegeSaves(tmp_path)
     easy, hard = (new_campaign(river_map(), level, 1) for level in ("easy", "hard"))
-    one.keep(easy)
-    two.keep(hard)
+    one.save(easy)
+    two.save(hard)
     assert sorted(saves.load_game(path).level for path in tmp_path.glob("siege-game*")) == ["easy", "hard"]
-    assert "siege-game-other-1.json" in two.troubles[0]
-    one.keep(replace(easy, ending="won", score=5))
-    assert SiegeSaves(tmp_path).game == hard
-    two.keep(replace(hard, ending="won", score=7))
-    assert (SiegeSaves(tmp_path).game, SiegeSaves(tmp_path).best) == (None, {"easy": 5, "hard": 7})
+    assert "siege-game-other-1.json" in two.warnings[0]
+    one.save(replace(easy, ending="won", score=5))
+    assert SiegeSaves(tmp_path).campaign == hard
+    two.save(replace(hard, ending="won", score=7))
+    assert (SiegeSaves(tmp_path).campaign, SiegeSaves(tmp_path).best_scores) == (None, {"easy": 5, "hard": 7})
 
 
 def test_siege_is_saved_once_the_disk_has_room_again(tmp_path):
-    keeping = SiegeSaves(tmp_path)
+    files = SiegeSaves(tmp_path)
     game = new_campaign(river_map(), "easy", 1)
     with _full_disk():
-        keeping.keep(game)
-    assert "not saved" in keeping.troubles.pop()
-    keeping.keep(game)
-    assert (SiegeSaves(tmp_path).game, keeping.troubles) == (game, [])
+        files.save(game)
+    assert "not saved" in files.warnings.pop()
+    files.save(game)
+    assert (SiegeSaves(tmp_path).campaign, files.warnings) == (game, [])

@@ -20,56 +20,54 @@ def open_siege(start, **options):
     return player, player.window.shell.tab.inner
 
 
-def spot(play, x, y):
-    return play.pane.camera.to_screen(play.pane.box, x + 0.5, y + 0.5)
+def screen_point(tab, x, y):
+    return tab.pane.camera.to_screen(tab.pane.box, x + 0.5, y + 0.5)
 
 
 def finish_wave(player, session):
-    while not session.fight.verdict:
+    while not session.fight.outcome:
         session.fight.step()
     player.wait(10, 0.25)
 
 
 @pytest.mark.parametrize("size", [(1400, 800), (700, 560)])
 def test_building_a_wave_and_coming_back(start, size):
-    player, play = open_siege(start, size=size)
-    session = play.session
+    player, tab = open_siege(start, size=size)
+    session = tab.session
     player.click("New game", "Stone")
-    player.drag(spot(play, 47, 10), spot(play, 59, 22))
+    player.drag(screen_point(tab, 47, 10), screen_point(tab, 59, 22))
     player.press("c")
-    player.drag(spot(play, 49.5, 12.5))
-    player.drag(spot(play, 49.5, 19.5))
+    player.drag(screen_point(tab, 49.5, 12.5))
+    player.drag(screen_point(tab, 49.5, 19.5))
     player.press("ctrl+z")
-    assert session.game.gold == rules.FIRST_GOLD - 48 * 3 - rules.CANNON_PRICE
-    assert [(building.x, building.y) for building in session.game.fort.buildings[1:]] == [(49, 12)]
-    player.drag(spot(play, 27, 14))
+    assert session.campaign.gold == rules.STARTING_GOLD - 48 * 3 - rules.CANNON_PRICE
+    assert [(building.x, building.y) for building in session.campaign.map.buildings[1:]] == [(49, 12)]
+    player.drag(screen_point(tab, 27, 14))
     assert "cannot build" in player.dialogs.notice
     player.click("start wave")
     for name in ("formation", "horde", "faster", "overlay 7"):
         assert player.places[name][2] <= size[0]
     finish_wave(player, session)
-    assert (session.phase, session.game.wave) == (Phase.BUILD, 1)
-    player, again = open_siege(start)
+    assert (session.phase, session.campaign.wave) == (Phase.BUILD, 1)
+    player, reopened = open_siege(start)
     player.click("continue")
-    assert again.session.game == session.game
+    assert reopened.session.campaign == session.campaign
 
 
 def test_every_key_of_a_wave(start):
-    player, play = open_siege(start)
-    session = play.session
+    player, tab = open_siege(start)
+    session = tab.session
     player.click("New game")
     player.press("space")
     siege = session.fight.siege
-    player.drag(spot(play, 36, 16))
+    player.drag(screen_point(tab, 36, 16))
     for key in "fgkpt":
         player.press(key)
     player.wait(16, 0.25)
-    assert (siege.formation, siege.guarding, siege.bodies.kinematic, siege.decisions.predictable) == (
-        2,
-        True,
-        True,
-        True,
-    )
+    assert siege.formation == 2
+    assert siege.guarding
+    assert siege.bodies.kinematic
+    assert siege.decisions.predictable
     assert siege.world.troops.count > 300
     assert siege.bodies.x[COMMANDER] < 40
     player.press("escape")
@@ -89,20 +87,20 @@ def test_every_key_of_a_wave(start):
 
 
 def test_a_loss_keeps_the_score_and_offers_the_seed_again(start, home):
-    player, play = open_siege(start)
-    session = play.session
+    player, tab = open_siege(start)
+    session = tab.session
     session.begin(replace(new_campaign(river_map(), "easy", 5), wave=6, score=40))
     player.press("space")
     finish_wave(player, session)
-    assert (session.phase, session.is_best) == (Phase.END, True)
-    assert saves.load_scores(home / "siege-scores.json") == {"easy": session.game.score}
+    assert (session.phase, session.is_best_score) == (Phase.END, True)
+    assert saves.load_scores(home / "siege-scores.json") == {"easy": session.campaign.score}
     assert not (home / "siege-game.json").exists()
     player.click("Play this seed again")
-    assert session.game == new_campaign(river_map(), "easy", 5)
+    assert session.campaign == new_campaign(river_map(), "easy", 5)
 
 
 def test_the_players_own_map(start, tmp_path):
-    player, play = open_siege(start)
+    player, tab = open_siege(start)
     own = editing.place_building(editing.blank(30, 12), "hq", 24, 4)
     save(own, tmp_path / "own.toml")
     player.window.shell.open_file(tmp_path / "own.toml")
@@ -113,14 +111,15 @@ def test_the_players_own_map(start, tmp_path):
     player.click("Your own…")
     player.enter(str(tmp_path / "own.toml"))
     player.click("New game")
-    assert (play.session.phase, play.session.game.fort.width) == (Phase.BUILD, 30)
+    assert (tab.session.phase, tab.session.campaign.map.width) == (Phase.BUILD, 30)
 
 
 def test_a_damaged_save_is_reported_and_kept(tmp_path):
     (tmp_path / "siege-game.json").write_text('{"format": 1, "se')
-    keeping = SiegeSaves(tmp_path)
-    assert keeping.game is None
-    assert "siege-game.json: it is damaged" in keeping.troubles[0]
-    keeping.keep(game := new_campaign(river_map(), "easy", 0))
+    files = SiegeSaves(tmp_path)
+    assert files.campaign is None
+    assert "siege-game.json: it is damaged" in files.warnings[0]
+    campaign = new_campaign(river_map(), "easy", 0)
+    files.save(campaign)
     assert (tmp_path / "siege-game-damaged-1.json").read_text() == '{"format": 1, "se'
-    assert SiegeSaves(tmp_path).game == game
+    assert SiegeSaves(tmp_path).campaign == campaign

@@ -1,1 +1,1 @@
-"""The compiled systems of a fight. `engine.siege.tick` runs them in order. Their numbers come in through `Terms`."""
+"""The compiled systems of a wave. `engine.siege.tick` runs them in order."""

@@ -1,4 +1,4 @@
-"""Units hit units, walls and buildings."""
+"""Striking units, walls and buildings, and finding a wall or a building to strike."""
 
 import math
 
@@ -7,95 +7,118 @@ from engine.crowd.wall_collision import length_of
 from engine.grid.graph import cell_at, on_map, xy_of
 from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE, helper, inlined
-from engine.siege.state import SiegeState, can_walk_to, cell_of
+from engine.siege.state import MIN_DISTANCE_CELLS, SiegeState, cell_of, has_clear_line
 from engine.sim.combat.damage import damage_per_tick
 from engine.sim.combat.reach import CELLS_IN_REACH, can_hit_from, target_in_reach
 from engine.sim.site import size_of
 from engine.sim.systems.damage import strike, wound
 from engine.sim.unit_table import is_alive
 
-_BEHIND = -0.25
-"""A blow is from behind if the cosine of its angle to the victim's gaze is below this."""
+_BACKSTAB_COSINE = -0.25
+"""A blow is from behind if the cosine of the angle between the victim's gaze and the attacker is below this."""
+_SHORT_OF_WALL_SHARE = 0.9
+"""A line to a wall is tested over this share of its length, or the wall itself would block it."""
 
 
 @inlined
-def _face(siege: SiegeState, body: int, dx: float, dy: float) -> None:
-    fighters = siege.fighters
-    distance = max(length_of(dx, dy), 1e-9)
-    fighters.look_x[body], fighters.look_y[body] = dx / distance, dy / distance
-    fighters.striking[body] = True
-    fighters.contact_tick[body] = siege.world.tick
+def _begin_blow(siege: SiegeState, unit: int, dx: float, dy: float) -> None:
+    """Turn a unit in the direction of its blow, and record that it is striking."""
+    combat = siege.combat
+    distance = max(length_of(dx, dy), MIN_DISTANCE_CELLS)
+    combat.look_x[unit] = dx / distance
+    combat.look_y[unit] = dy / distance
+    combat.is_striking[unit] = True
+    combat.last_action_tick[unit] = siege.world.tick
 
 
 @helper
-def hit_fighter(siege: SiegeState, body: int, victim: int, by_hand: bool) -> None:
-    """Deal one tick's damage to a living unit."""
+def shoot_unit(siege: SiegeState, unit: int, victim: int) -> None:
+    """Deal one tick of damage to a living unit from a distance."""
     bodies = siege.bodies
-    fighters = siege.fighters
-    _face(siege, body, bodies.x[victim] - bodies.x[body], bodies.y[victim] - bodies.y[body])
-    facing = -fighters.look_x[body] * fighters.look_x[victim] - fighters.look_y[body] * fighters.look_y[victim]
-    factor = siege.terms.backstab if by_hand and facing < _BEHIND else 1.0
-    wound(siege.world, victim, damage_per_tick(siege.world.troops.dps[body]) * factor)
+    _begin_blow(siege, unit, bodies.x[victim] - bodies.x[unit], bodies.y[victim] - bodies.y[unit])
+    wound(siege.world, victim, damage_per_tick(siege.world.troops.dps[unit]))
 
 
 @helper
-def remove_fallen(siege: SiegeState) -> None:
-    """Take the bodies of those who have just died out of the crowd."""
+def strike_unit(siege: SiegeState, unit: int, victim: int) -> None:
+    """Deal one tick of melee damage to a living unit. A blow from behind does more."""
+    bodies = siege.bodies
+    combat = siege.combat
+    _begin_blow(siege, unit, bodies.x[victim] - bodies.x[unit], bodies.y[victim] - bodies.y[unit])
+    damage = damage_per_tick(siege.world.troops.dps[unit])
+    cosine = -combat.look_x[unit] * combat.look_x[victim] - combat.look_y[unit] * combat.look_y[victim]
+    if cosine < _BACKSTAB_COSINE:
+        damage *= siege.settings.backstab_multiplier
+    wound(siege.world, victim, damage)
+
+
+@helper
+def remove_dead_bodies(siege: SiegeState) -> None:
+    """Take the units that have just died out of the crowd."""
     for unit in range(siege.world.troops.count):
         if siege.bodies.active[unit] and not is_alive(siege.world.troops, unit):
             remove_body(siege.bodies, unit)
-            siege.fighters.since_tick[unit] = siege.world.tick
+            siege.combat.spawn_or_death_tick[unit] = siege.world.tick
             siege.path_requests.goal[unit] = NONE
 
 
 @helper
-def way_to_target(siege: SiegeState, unit: int, target: int) -> tuple[float, float]:
-    """From a unit to the nearest point of a wall or building."""
+def offset_to_target(siege: SiegeState, unit: int, target: int) -> tuple[float, float]:
+    """The vector from a unit to the nearest point of a wall or a building."""
     site = siege.world.site
     x, y = siege.bodies.x[unit], siege.bodies.y[unit]
     left, top = xy_of(site.graph, target)
     size = size_of(site, target)
-    return min(max(x, float(left)), float(left + size)) - x, min(max(y, float(top)), float(top + size)) - y
+    nearest_x = min(max(x, float(left)), float(left + size))
+    nearest_y = min(max(y, float(top)), float(top + size))
+    return nearest_x - x, nearest_y - y
 
 
 @helper
-def hit_target(siege: SiegeState, unit: int, target: int) -> bool:
-    """Strike a wall or building if it is in reach."""
+def try_strike_target(siege: SiegeState, unit: int, target: int) -> bool:
+    """Strike a wall or a building if it is in reach, and return whether it was."""
     if not can_hit_from(siege.world.site, cell_of(siege, unit), target):
         return False
-    dx, dy = way_to_target(siege, unit, target)
-    _face(siege, unit, dx, dy)
+    dx, dy = offset_to_target(siege, unit, target)
+    _begin_blow(siege, unit, dx, dy)
     strike(siege.world, unit, target)
     return True
 
 
 @helper
 def nearest_target_in_reach(siege: SiegeState, unit: int) -> int:
-    """The nearest wall or building that a unit could hit, or NONE."""
+    """The nearest wall or building that a unit could strike from where it stands, or NONE."""
     nearest = NONE
-    least = math.inf
+    nearest_distance = math.inf
     for index in range(CELLS_IN_REACH):
         target = target_in_reach(siege.world.site, cell_of(siege, unit), index)
-        if target != NONE:
-            dx, dy = way_to_target(siege, unit, target)
-            if length_of(dx, dy) < least:
-                nearest = target
-                least = length_of(dx, dy)
+        if target == NONE:
+            continue
+        dx, dy = offset_to_target(siege, unit, target)
+        distance = length_of(dx, dy)
+        if distance < nearest_distance:
+            nearest = target
+            nearest_distance = distance
     return nearest
 
 
 @helper
-def wall_nearby(siege: SiegeState, unit: int, cells: int) -> int:
-    """The nearest wall within so many cells that a unit can walk straight up to, or NONE."""
+def nearest_visible_wall(siege: SiegeState, unit: int, range_cells: int) -> int:
+    """The nearest wall in range that a unit can walk straight up to, or NONE."""
     graph = siege.world.site.graph
     x, y = siege.bodies.x[unit], siege.bodies.y[unit]
     nearest = NONE
-    least = float(cells)
-    for row in range(int(y) - cells, int(y) + cells + 1):
-        for column in range(int(x) - cells, int(x) + cells + 1):
-            if on_map(graph, column, row) and graph.access[cell_at(graph, column, row)] == BREAKABLE:
-                dx, dy = way_to_target(siege, unit, cell_at(graph, column, row))
-                if length_of(dx, dy) < least and can_walk_to(siege, unit, x + 0.9 * dx, y + 0.9 * dy):
-                    nearest = cell_at(graph, column, row)
-                    least = length_of(dx, dy)
+    nearest_distance = float(range_cells)
+    for row in range(int(y) - range_cells, int(y) + range_cells + 1):
+        for column in range(int(x) - range_cells, int(x) + range_cells + 1):
+            cell = cell_at(graph, column, row)
+            if not on_map(graph, column, row) or graph.access[cell] != BREAKABLE:
+                continue
+            dx, dy = offset_to_target(siege, unit, cell)
+            distance = length_of(dx, dy)
+            front_x = x + _SHORT_OF_WALL_SHARE * dx
+            front_y = y + _SHORT_OF_WALL_SHARE * dy
+            if distance < nearest_distance and has_clear_line(siege, unit, front_x, front_y):
+                nearest = cell
+                nearest_distance = distance
     return nearest

@@ -1,128 +1,180 @@
-"""The Commander, and what an ally does on entering, in and on leaving each state."""
+"""The Commander's behaviour, and the allies' state machine. `engine.siege.transitions` has its transitions."""
 
 from engine.crowd.bodies import EVADE, PATH, PURSUE, only_behaviour
 from engine.crowd.decisions.state_machine import make_step_function
 from engine.crowd.formations import join_formation
 from engine.crowd.neighbours import nearest_body
-from engine.crowd.wall_collision import length_of
 from engine.kernels import NONE, helper, inlined
-from engine.siege.state import COMMANDER, SiegeState, cell_of, gap, health, sees
-from engine.siege.systems.attacks import hit_fighter
-from engine.siege.systems.marching import cells_away
-from engine.siege.systems.path_requests import follow_requested_path, halt, request_path
+from engine.siege.state import (
+    COMMANDER,
+    FIRST_ALLY,
+    SiegeState,
+    can_see,
+    cell_of,
+    current_speed,
+    distance_to_cell,
+    distance_to_unit,
+    health,
+    is_due,
+)
+from engine.siege.systems.attacks import shoot_unit, strike_unit
+from engine.siege.systems.path_requests import follow_requested_path, has_path_request, request_path, stop_walking
 from engine.siege.transitions import Ally, Signal
 from engine.sim.unit_table import ATTACKERS
 
-SPACING_CELLS = 1.05
-_AT_POST_CELLS = 4.2
+_COMMANDER_EXTRA_REACH_CELLS = 0.2
+"""With this, he can strike any enemy that can strike him."""
+
+# Following and guarding. An ally's post is the Commander, or its own cell beside the base when the allies guard.
+_FORMATION_SPACING_CELLS = 1.05
+_FORMATION_SIGHT_CELLS = 12.0
+_FORMATION_BLIND_CELLS = 5.0
+"""An ally keeps its slot within the first distance if it sees the Commander, and within the second even if not."""
+_FOLLOW_REPATH_TICKS = 15
+_GUARD_REPATH_TICKS = 30
+_GUARD_TOLERANCE_CELLS = 1.5
+
+# Fighting
+_ENGAGE_RADIUS_CELLS = 4.2
 _LEASH_CELLS = 5.5
-"""An ally takes up a fight within the first of its post, and breaks it off beyond the second."""
-_STEP_UP_CELLS = 1.5
-"""How far beyond its bow's range it will go to meet a foe."""
-_SHIES_BELOW = 0.4
-_SHY_CELLS = 2.0
-_STEADY_CELLS_PER_S = 1.5
-"""It cannot shoot while it moves faster than this."""
+"""An ally starts a fight only within the first distance of its post, and breaks it off beyond the second."""
+_APPROACH_CELLS = 1.5
+"""An ally walks towards an enemy that is at most this far out of range."""
+_EVADE_BELOW_HEALTH = 0.4
+_EVADE_RADIUS_CELLS = 2.0
+_MAX_SHOOTING_SPEED_CELLS_PER_S = 1.5
 
 
 @inlined
-def _nearest_enemy(siege: SiegeState, body: int, cells: float) -> int:
-    return nearest_body(siege.bodies, siege.bodies.x[body], siege.bodies.y[body], cells, ATTACKERS, siege.found)
+def _nearest_enemy(siege: SiegeState, unit: int, range_cells: float) -> int:
+    bodies = siege.bodies
+    return nearest_body(bodies, bodies.x[unit], bodies.y[unit], range_cells, ATTACKERS, siege.scratch_units)
 
 
 @helper
 def step_commander(siege: SiegeState) -> None:
-    """He goes where he is sent, and strikes whoever comes within reach."""
-    body = COMMANDER
-    reach = siege.terms.sword_cells + 0.2
-    siege.bodies.anchored[body] = not follow_requested_path(siege, body)
-    if not sees(siege, body, siege.fighters.foe[body], reach):
-        siege.fighters.foe[body] = _nearest_enemy(siege, body, reach)
-    if sees(siege, body, siege.fighters.foe[body], reach):
-        hit_fighter(siege, body, siege.fighters.foe[body], True)
+    """Walk where the player has said, and strike an enemy in reach. While he stands, nobody can push him."""
+    opponent = siege.combat.opponent
+    reach_cells = siege.settings.melee_range_cells + _COMMANDER_EXTRA_REACH_CELLS
+    is_walking = follow_requested_path(siege, COMMANDER)
+    siege.bodies.anchored[COMMANDER] = not is_walking
+    if not can_see(siege, COMMANDER, opponent[COMMANDER], reach_cells):
+        opponent[COMMANDER] = _nearest_enemy(siege, COMMANDER, reach_cells)
+    if can_see(siege, COMMANDER, opponent[COMMANDER], reach_cells):
+        strike_unit(siege, COMMANDER, opponent[COMMANDER])
 
 
 @helper
-def _from_post(siege: SiegeState, ally: int) -> float:
-    return cells_away(siege, ally, siege.fighters.home[ally]) if siege.guarding else gap(siege, ally, COMMANDER)
+def _distance_from_post(siege: SiegeState, ally: int) -> float:
+    if siege.guarding:
+        return distance_to_cell(siege, ally, siege.combat.home_cell[ally])
+    return distance_to_unit(siege, ally, COMMANDER)
 
 
 @helper
-def _finds_foe(siege: SiegeState, ally: int) -> bool:
-    """Arrows fly over walls, but it steps up only to a foe whom it can walk to."""
-    bow = siege.terms.bow_cells
-    foe = siege.fighters.foe[ally] = _nearest_enemy(siege, ally, bow + _STEP_UP_CELLS)
-    return gap(siege, ally, foe) <= bow or sees(siege, ally, foe, bow + _STEP_UP_CELLS)
+def _acquire_opponent(siege: SiegeState, ally: int) -> bool:
+    """Make the nearest enemy the ally's opponent, and return whether the ally can fight it.
+
+    Arrows fly over walls, but an ally approaches only an enemy that it can walk straight to.
+    """
+    range_cells = siege.settings.bow_range_cells
+    opponent = _nearest_enemy(siege, ally, range_cells + _APPROACH_CELLS)
+    siege.combat.opponent[ally] = opponent
+    is_in_range = distance_to_unit(siege, ally, opponent) <= range_cells
+    return is_in_range or can_see(siege, ally, opponent, range_cells + _APPROACH_CELLS)
 
 
 @helper
-def take_slot(siege: SiegeState, ally: int) -> None:
-    """The living close ranks."""
-    place = count = 0
-    for other in range(COMMANDER + 1, siege.first_attacker):
-        place = place + (siege.bodies.active[other] and other < ally)
-        count = count + siege.bodies.active[other]
-    join_formation(siege.bodies, ally, COMMANDER, siege.formation, place, count, SPACING_CELLS)
+def take_formation_slot(siege: SiegeState, ally: int) -> None:
+    """Put an ally in the formation. Only the living are counted, so the dead leave no gaps."""
+    slot = 0
+    living = 0
+    for other in range(FIRST_ALLY, siege.first_attacker):
+        if siege.bodies.active[other]:
+            living += 1
+            if other < ally:
+                slot += 1
+    join_formation(siege.bodies, ally, COMMANDER, siege.formation, slot, living, _FORMATION_SPACING_CELLS)
 
 
 @helper
 def _follow(siege: SiegeState, ally: int) -> None:
-    """Keep the slot; from far off, find the way to the Commander first."""
-    if sees(siege, ally, COMMANDER, 12.0) or (siege.path_requests.goal[ally] == NONE and _from_post(siege, ally) < 5):
-        if siege.path_requests.goal[ally] != NONE:
-            halt(siege, ally)
-        take_slot(siege, ally)
-    elif not follow_requested_path(siege, ally) and (siege.world.tick + ally) % 15 == 0:
+    """Keep a slot in the formation. An ally that has lost the Commander finds a path to him first."""
+    has_request = has_path_request(siege, ally)
+    is_close = not has_request and _distance_from_post(siege, ally) < _FORMATION_BLIND_CELLS
+    if is_close or can_see(siege, ally, COMMANDER, _FORMATION_SIGHT_CELLS):
+        if has_request:
+            stop_walking(siege, ally)
+        take_formation_slot(siege, ally)
+        return
+    is_walking = follow_requested_path(siege, ally)
+    if not is_walking and is_due(siege, ally, _FOLLOW_REPATH_TICKS):
         only_behaviour(siege.bodies, ally, PATH)
         request_path(siege, ally, cell_of(siege, COMMANDER))
 
 
 @helper
+def _guard(siege: SiegeState, ally: int) -> None:
+    """Walk to the guard cell, and go back to it if pushed away."""
+    is_walking = follow_requested_path(siege, ally)
+    is_away = _distance_from_post(siege, ally) > _GUARD_TOLERANCE_CELLS
+    if not is_walking and is_away and is_due(siege, ally, _GUARD_REPATH_TICKS):
+        request_path(siege, ally, siege.combat.home_cell[ally])
+
+
+@helper
 def _engage(siege: SiegeState, ally: int) -> None:
+    """Get in range of the opponent and shoot. A badly hurt ally also backs away from it."""
     bodies = siege.bodies
-    foe = siege.fighters.foe[ally]
-    in_range = gap(siege, ally, foe) <= siege.terms.bow_cells
-    only_behaviour(bodies, ally, NONE if in_range or _from_post(siege, ally) > _AT_POST_CELLS else PURSUE)
-    bodies.quarry[ally] = bodies.hunter[ally] = foe
-    bodies.weights[ally, EVADE] = 1.0 if health(siege, ally) < _SHIES_BELOW else 0.0
-    if in_range and length_of(bodies.vx[ally], bodies.vy[ally]) <= _STEADY_CELLS_PER_S:
-        hit_fighter(siege, ally, foe, False)
+    opponent = siege.combat.opponent[ally]
+    is_in_range = distance_to_unit(siege, ally, opponent) <= siege.settings.bow_range_cells
+    should_approach = not is_in_range and _distance_from_post(siege, ally) <= _ENGAGE_RADIUS_CELLS
+    only_behaviour(bodies, ally, PURSUE if should_approach else NONE)
+    bodies.quarry[ally] = opponent
+    bodies.hunter[ally] = opponent
+    bodies.weights[ally, EVADE] = 1.0 if health(siege, ally) < _EVADE_BELOW_HEALTH else 0.0
+    if is_in_range and current_speed(siege, ally) <= _MAX_SHOOTING_SPEED_CELLS_PER_S:
+        shoot_unit(siege, ally, opponent)
 
 
 @helper
 def _update(siege: SiegeState, ally: int, state: int) -> int:
-    duty = Signal.TO_GUARD.value if siege.guarding else Signal.TO_FOLLOW.value
-    on_the_move = not siege.guarding and siege.path_requests.goal[COMMANDER] != NONE
+    order_signal = Signal.ORDERED_TO_GUARD.value if siege.guarding else Signal.ORDERED_TO_FOLLOW.value
+    is_post_moving = not siege.guarding and has_path_request(siege, COMMANDER)
     if state == Ally.ENGAGE.value:
-        if on_the_move or _from_post(siege, ally) > _LEASH_CELLS or not _finds_foe(siege, ally):
-            return duty
+        must_return = is_post_moving or _distance_from_post(siege, ally) > _LEASH_CELLS
+        if must_return or not _acquire_opponent(siege, ally):
+            return order_signal
         _engage(siege, ally)
         return NONE
-    if (state == Ally.GUARD.value) != siege.guarding:
-        return duty
-    if state == Ally.FOLLOW.value:
+    ordered_state = Ally.GUARD.value if siege.guarding else Ally.FOLLOW.value
+    if state != ordered_state:
+        return order_signal
+    if siege.guarding:
+        _guard(siege, ally)
+    else:
         _follow(siege, ally)
-    elif (
-        not follow_requested_path(siege, ally) and _from_post(siege, ally) > 1.5 and (siege.world.tick + ally) % 30 == 0
-    ):
-        request_path(siege, ally, siege.fighters.home[ally])
-    ready = not on_the_move and _from_post(siege, ally) <= _AT_POST_CELLS
-    return Signal.SEES_FOE.value if ready and _finds_foe(siege, ally) else NONE
+    may_engage = not is_post_moving and _distance_from_post(siege, ally) <= _ENGAGE_RADIUS_CELLS
+    if may_engage and _acquire_opponent(siege, ally):
+        return Signal.SEES_OPPONENT.value
+    return NONE
 
 
 @helper
 def _enter(siege: SiegeState, ally: int, state: int) -> None:
-    siege.bodies.flee_radius_cells[ally] = _SHY_CELLS
-    only_behaviour(siege.bodies, ally, PATH if state == Ally.GUARD.value else NONE)
+    siege.bodies.flee_radius_cells[ally] = _EVADE_RADIUS_CELLS
     if state == Ally.GUARD.value:
-        request_path(siege, ally, siege.fighters.home[ally])
+        only_behaviour(siege.bodies, ally, PATH)
+        request_path(siege, ally, siege.combat.home_cell[ally])
+    else:
+        only_behaviour(siege.bodies, ally, NONE)
 
 
 @helper
 def _leave(siege: SiegeState, ally: int, state: int) -> None:
-    halt(siege, ally)
+    stop_walking(siege, ally)
     if state == Ally.ENGAGE.value:
-        siege.fighters.foe[ally] = NONE
+        siege.combat.opponent[ally] = NONE
 
 
 step_ally = make_step_function(_enter, _update, _leave)

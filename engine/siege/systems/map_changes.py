@@ -1,46 +1,62 @@
-"""When something falls: a hole in a wall is a new chokepoint, and distances, danger and routes have changed."""
+"""Keeps the chokepoints, the danger map and the routes up to date when a wall or a building falls."""
 
 from engine.crowd.chokepoints import add_chokepoint, compute_chokepoint_costs
 from engine.grid.graph import cell_at
 from engine.kernels import NONE, helper
-from engine.siege.state import BREACHES, SiegeState
+from engine.siege.state import WALL_BARRIER, SiegeState
 from engine.sim.danger import fill_danger
 from engine.sim.events import Event
 
-BRIDGE_RATE = 2.0
-BREACH_RATE = 3.5
-"""Bodies a second for each cell of width. A breach is short, and nobody lingers under fire."""
-_COST_A_DPS = 0.02
+_BRIDGE_UNITS_PER_SECOND = 2.0
+_BREACH_UNITS_PER_SECOND = 3.5
+"""Both are for each cell of width. A breach lets more through, because it is only one cell long."""
+_STEP_COST_PER_DPS = 0.02
+"""The extra cost of a cell, in cells of plain ground, for each point of damage a second that cannons deal there."""
 
 
 @helper
-def open_gate(siege: SiegeState, first: int, last: int, barrier: int) -> None:
+def register_chokepoint(siege: SiegeState, first_cell: int, last_cell: int, barrier: int) -> None:
     """Add a chokepoint that spans a row or a column of cells."""
     graph = siege.world.site.graph
-    step = graph.stride if last - first >= graph.stride else 1
-    rate = (BREACH_RATE if barrier == BREACHES else BRIDGE_RATE) * ((last - first) // step + 1)
-    gate = add_chokepoint(siege.gates, siege.bodies, graph, first, last, rate, barrier)
-    for cell in range(first, last + 1, step):
-        siege.gate_at[cell] = gate
+    is_column = last_cell - first_cell >= graph.stride
+    step = graph.stride if is_column else 1
+    width_cells = (last_cell - first_cell) // step + 1
+    rate_per_cell = _BREACH_UNITS_PER_SECOND if barrier == WALL_BARRIER else _BRIDGE_UNITS_PER_SECOND
+    rate = rate_per_cell * width_cells
+    chokepoint = add_chokepoint(siege.chokepoints, siege.bodies, graph, first_cell, last_cell, rate, barrier)
+    for cell in range(first_cell, last_cell + 1, step):
+        siege.chokepoint_at[cell] = chokepoint
 
 
 @helper
-def follow_map(siege: SiegeState) -> None:
-    """Catch up with the map, if it has changed."""
-    world = siege.world
-    site = siege.world.site
-    if siege.seen_version == site.version:
-        return
-    for gate in range(siege.gates.count):
-        compute_chokepoint_costs(siege.gates, siege.bodies, site.graph, gate)
-    for index in range(siege.seen_events, world.log.count):
-        entry = world.log.entries[index]
+def _register_new_breaches(siege: SiegeState) -> None:
+    log = siege.world.log
+    for index in range(siege.events_seen, log.count):
+        entry = log.entries[index]
         if entry["event"] == Event.WALL_FELL.value:
-            cell = cell_at(site.graph, entry["x"], entry["y"])
-            open_gate(siege, cell, cell, BREACHES)
-    siege.seen_version = site.version
-    siege.seen_events = world.log.count
-    siege.marches.wants_route[:] = True
+            cell = cell_at(siege.world.site.graph, entry["x"], entry["y"])
+            register_chokepoint(siege, cell, cell, WALL_BARRIER)
+    siege.events_seen = log.count
+
+
+@helper
+def _update_danger(siege: SiegeState) -> None:
+    site = siege.world.site
     fill_danger(site, siege.danger, NONE)
+    cost_per_dps = _STEP_COST_PER_DPS if siege.settings.avoids_fire else 0.0
     for cell in range(len(siege.danger)):
-        siege.wary_graph.cost[cell] = site.graph.cost[cell] + _COST_A_DPS * siege.danger[cell] * siege.terms.wary
+        siege.attacker_graph.cost[cell] = site.graph.cost[cell] + cost_per_dps * siege.danger[cell]
+
+
+@helper
+def sync_with_map(siege: SiegeState) -> None:
+    """If the map has changed, recompute all that depends on it, and have every attacker read its route again."""
+    site = siege.world.site
+    if siege.map_version_seen == site.version:
+        return
+    siege.map_version_seen = site.version
+    for chokepoint in range(siege.chokepoints.count):
+        compute_chokepoint_costs(siege.chokepoints, siege.bodies, site.graph, chokepoint)
+    _register_new_breaches(siege)
+    _update_danger(siege)
+    siege.march.needs_route[:] = True

@@ -1,72 +1,81 @@
-"""Turning cells into waypoints, and asking for the legs of an errand."""
+"""The kernels' side of path requests: asking `PathService` for a path leg by leg, and turning cells into waypoints."""
 
-from engine.crowd.wall_collision import centre_of, length_of
 from engine.crowd.waypoints import clear_waypoints, follow_cells, waypoint_ahead, waypoints_left
 from engine.kernels import NONE, Ints, helper, inlined, kernel
-from engine.siege.state import SiegeState
+from engine.siege.state import SiegeState, distance_to_cell
 
-_NEXT_LEG_CELLS = 2.5
-"""The next leg is asked for this near the end of the last, so that a body need not stop."""
+_REQUEST_AHEAD_CELLS = 2.5
+"""A unit asks for the next leg when it is this near the end of the present one, so that it need not stop."""
 
 
 @helper
-def walk_cells(siege: SiegeState, body: int, cells: Ints) -> bool:
-    """Returns whether the waypoints reach the last of the cells."""
-    path_requests = siege.path_requests
-    graph = siege.wary_graph if body >= siege.first_attacker else siege.world.site.graph
-    covered = follow_cells(siege.bodies, graph, body, cells)
-    path_requests.raw_count[body] = min(covered, path_requests.raw.shape[1])
-    for index in range(path_requests.raw_count[body]):
-        path_requests.raw[body, index] = cells[index]
+def walk_cells(siege: SiegeState, unit: int, cells: Ints) -> bool:
+    """Smooth a path into a unit's waypoints. Returns whether there was room for all of it."""
+    requests = siege.path_requests
+    graph = siege.attacker_graph if unit >= siege.first_attacker else siege.world.site.graph
+    covered = follow_cells(siege.bodies, graph, unit, cells)
+    requests.raw_path_length[unit] = min(covered, requests.raw_path.shape[1])
+    for index in range(requests.raw_path_length[unit]):
+        requests.raw_path[unit, index] = cells[index]
     return covered == len(cells)
 
 
 @inlined
-def _ask_for_leg(siege: SiegeState, body: int) -> None:
-    path_requests = siege.path_requests
-    if not path_requests.listed[body]:
-        path_requests.listed[body] = True
-        path_requests.queue[path_requests.asked % len(path_requests.queue)] = body
-        path_requests.asked += 1
+def has_path_request(siege: SiegeState, unit: int) -> bool:
+    return siege.path_requests.goal[unit] != NONE
+
+
+@inlined
+def _enqueue(siege: SiegeState, unit: int) -> None:
+    requests = siege.path_requests
+    if not requests.is_queued[unit]:
+        requests.is_queued[unit] = True
+        requests.queue[requests.queue_tail % len(requests.queue)] = unit
+        requests.queue_tail += 1
 
 
 @helper
-def request_path(siege: SiegeState, body: int, goal: int) -> None:
-    path_requests = siege.path_requests
-    path_requests.goal[body] = goal
-    path_requests.fresh[body] = True
-    path_requests.last_leg[body] = False
-    _ask_for_leg(siege, body)
+def request_path(siege: SiegeState, unit: int, goal: int) -> None:
+    """Ask for a path to a cell. The unit must then call `follow_requested_path` in every tick."""
+    requests = siege.path_requests
+    requests.goal[unit] = goal
+    requests.is_new[unit] = True
+    requests.is_on_last_leg[unit] = False
+    _enqueue(siege, unit)
 
 
 @helper
-def halt(siege: SiegeState, body: int) -> None:
-    """Drop a body's errand and waypoints."""
-    siege.path_requests.goal[body] = NONE
-    siege.path_requests.raw_count[body] = 0
-    clear_waypoints(siege.bodies, body)
+def stop_walking(siege: SiegeState, unit: int) -> None:
+    """Drop a unit's path request and its waypoints."""
+    siege.path_requests.goal[unit] = NONE
+    siege.path_requests.raw_path_length[unit] = 0
+    clear_waypoints(siege.bodies, unit)
 
 
 @helper
-def follow_requested_path(siege: SiegeState, body: int) -> bool:
-    """Returns whether the body is still on an errand."""
-    bodies = siege.bodies
-    path_requests = siege.path_requests
-    if path_requests.goal[body] == NONE or path_requests.listed[body]:
-        return path_requests.goal[body] != NONE
-    left = waypoints_left(bodies, body)
-    if path_requests.last_leg[body]:
-        path_requests.goal[body] = path_requests.goal[body] if left else NONE
-    elif left == 0:
-        _ask_for_leg(siege, body)
-    elif left == 1:
-        x, y = centre_of(siege.world.site.graph, waypoint_ahead(bodies, body, 0))
-        if length_of(x - bodies.x[body], y - bodies.y[body]) < _NEXT_LEG_CELLS:
-            _ask_for_leg(siege, body)
-    return path_requests.goal[body] != NONE
+def follow_requested_path(siege: SiegeState, unit: int) -> bool:
+    """Ask for the next leg when it is needed, or end the request on arrival. Returns whether the request goes on."""
+    requests = siege.path_requests
+    if not has_path_request(siege, unit):
+        return False
+    if requests.is_queued[unit]:
+        return True
+    remaining = waypoints_left(siege.bodies, unit)
+    if requests.is_on_last_leg[unit]:
+        if remaining == 0:
+            requests.goal[unit] = NONE
+    elif remaining == 0:
+        _enqueue(siege, unit)
+    elif remaining == 1:
+        last_waypoint = waypoint_ahead(siege.bodies, unit, 0)
+        if distance_to_cell(siege, unit, last_waypoint) < _REQUEST_AHEAD_CELLS:
+            _enqueue(siege, unit)
+    return has_path_request(siege, unit)
 
 
 @kernel
-def take_leg(siege: SiegeState, body: int, cells: Ints, is_last: bool) -> None:
-    siege.path_requests.last_leg[body] = walk_cells(siege, body, cells) and is_last
-    siege.path_requests.fresh[body] = False
+def start_leg(siege: SiegeState, unit: int, cells: Ints, is_last: bool) -> None:
+    """Set a unit walking along a leg that `PathService` has found."""
+    fits_whole = walk_cells(siege, unit, cells)
+    siege.path_requests.is_on_last_leg[unit] = is_last and fits_whole
+    siege.path_requests.is_new[unit] = False
