@@ -55,6 +55,11 @@ class Agenda:
     thinking: bool
     losses: int = 0
     """The units that are dead by the finish, as forecast."""
+    cannot_win: bool = False
+    """The planner sees no way to bring every building down, and the tasks are the most harm that it can do."""
+    damaged: dict[Cell, float] = field(default_factory=dict)
+    """If it cannot win: the buildings that it will hit but not bring down, with the share of its hit points that each
+    should lose."""
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,27 @@ from engine.sim.site import Site, centre_of
 
 
 @helper
-def _add_danger(site: Site, building: int, danger: Floats) -> None:
+def add_danger_to_row(site: Site, building: int, y: int, danger: Floats) -> int:
+    """Add one defence's fire to one row of a danger map. Returns how many cells it looked at."""
     graph = site.graph
     range_cells = site.buildings.range[building]
     centre_x, centre_y = centre_of(site, site.buildings.cell[building])
-    for y in range(max(0, int(centre_y - range_cells)), min(graph.height, int(centre_y + range_cells) + 1)):
-        for x in range(max(0, int(centre_x - range_cells)), min(graph.width, int(centre_x + range_cells) + 1)):
-            if is_in_range(site, building, (x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2):
-                danger[cell_at(graph, x, y)] += defence_dps(site, building)
+    if abs(y + 0.5 - centre_y) > range_cells + 1:
+        return 0
+    left = max(0, int(centre_x - range_cells))
+    end = min(graph.width, int(centre_x + range_cells) + 1)
+    for x in range(left, end):
+        if is_in_range(site, building, (x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2):
+            danger[cell_at(graph, x, y)] += defence_dps(site, building)
+    return end - left
+
+
+@helper
+def _add_danger(site: Site, building: int, danger: Floats) -> None:
+    range_cells = site.buildings.range[building]
+    centre_y = centre_of(site, site.buildings.cell[building])[1]
+    for y in range(max(0, int(centre_y - range_cells)), min(site.graph.height, int(centre_y + range_cells) + 1)):
+        add_danger_to_row(site, building, y, danger)
 
 
 @helper

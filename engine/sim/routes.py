@@ -9,6 +9,9 @@ from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints, ke
 from engine.nav.pricing import Pricing
 from engine.nav.search.descent import next_cell
 
+MAX_ROUTE_NODES = 16_384
+"""A longer route is laid a part at a time, so that laying it does not hold up a tick."""
+
 
 class Routes(Bundle):
     cell: Ints
@@ -117,13 +120,16 @@ def offer_as_tail(routes: Routes, node: int) -> None:
 
 @helper
 def lay_descent(routes: Routes, graph: Graph, pricing: Pricing, costs: Floats, start: int) -> int:
-    """Lay the route down a field, as far as a seed or a route of this batch, and return its first node."""
+    """Lay the route down a field, as far as a seed or a route of this batch, and return its first node.
+
+    It is cut short after `MAX_ROUTE_NODES`. An order to follow such a route has no target, so the unit asks again.
+    """
     first = routes.used
     cell = start
     tail = node_in_batch(routes, start)
     if tail != NONE:
         return tail
-    while cell != NONE and tail == NONE:
+    while cell != NONE and tail == NONE and routes.used - first < MAX_ROUTE_NODES:
         node = _add(routes, cell, cell)
         routes.next[node] = node + 1
         offer_as_tail(routes, node)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from engine.kernels import NONE, Bundle
+from engine.nav.search.dijkstra import Search, restore_search, save_search
 from engine.sim.routes import compact, make_room
 from engine.sim.unit_table import clear_pending
 from engine.sim.world import World
@@ -19,6 +20,8 @@ def save_bundle(bundle: Bundle, skip: tuple[str, ...] = ()) -> Saved:
 
 
 def _copy(value: Any) -> Any:
+    if isinstance(value, Search):
+        return save_search(value)
     if isinstance(value, Bundle):
         return save_bundle(value)
     return np.copy(value) if isinstance(value, np.ndarray) else value
@@ -28,7 +31,9 @@ def load_bundle(bundle: Bundle, saved: Saved) -> None:
     """Put a copy back. An array with room for more or fewer units takes the part that both have."""
     for name, value in saved.items():
         own = getattr(bundle, name)
-        if isinstance(own, Bundle):
+        if isinstance(own, Search):
+            restore_search(own, value)
+        elif isinstance(own, Bundle):
             load_bundle(own, value)
         elif isinstance(own, np.ndarray):
             own[: len(value)] = value[: len(own)]

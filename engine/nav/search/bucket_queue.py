@@ -155,6 +155,14 @@ def lowest_key(frontier: BucketQueue) -> float:
 
 
 @inlined
+def is_empty(frontier: BucketQueue) -> bool:
+    entries = frontier.heap_size
+    for slot in range(RING):
+        entries += frontier.fill[slot]
+    return entries == 0
+
+
+@inlined
 def open_window(frontier: BucketQueue) -> Window:
     """What `push` needs to know about the ring. It is valid until `next_bucket` is called."""
     return lowest_key(frontier), 1 / frontier.width, frontier.cursor, frontier.bucket_capacity

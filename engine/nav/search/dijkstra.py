@@ -6,6 +6,7 @@ bucket does not matter and the result is exact. A search can stop early and be t
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,8 @@ from engine.nav.search.bucket_queue import (
     push_heap,
     put,
     reset,
+    restore_queue,
+    save_queue,
 )
 
 UNLIMITED = 1 << 62
@@ -58,6 +61,26 @@ def new_search(cell_count: int) -> Search:
         batch=np.empty(frontier.bucket_capacity, ENTRY),
         improves=np.empty((frontier.bucket_capacity // 8 + 2) * 8, np.uint8),
     )
+
+
+def save_search(search: Search) -> dict[str, Any]:
+    """A copy of a search as far as it has got, without its unused space."""
+    queue = save_queue(search.frontier)
+    return {
+        "costs": search.costs[search.first : search.end].copy(),
+        "first": search.first,
+        "end": search.end,
+        "frontier": queue | {"fill": queue["fill"].copy(), "heap": queue["heap"].copy()},
+    }
+
+
+def restore_search(search: Search, saved: dict[str, Any]) -> None:
+    """Make a search on a map of the same size go on from what `save_search` returned."""
+    search.costs[search.first : search.end] = math.inf
+    search.first = saved["first"]
+    search.end = saved["end"]
+    search.costs[search.first : search.end] = saved["costs"]
+    restore_queue(search.frontier, saved["frontier"])
 
 
 @helper
