@@ -2,7 +2,7 @@
 
 from engine.grid.graph import Graph
 from engine.grid.kinds import BLOCKED
-from engine.kernels import NONE, helper, inlined
+from engine.kernels import NONE, helper
 from engine.nav.pricing import Pricing
 from engine.nav.search.bucket_queue import is_empty, lowest_key
 from engine.nav.search.dijkstra import Search, begin, expand, seed

@@ -41,9 +41,10 @@ def put_ring(sheet: SpriteBuffer, art: Art, x: float, y: float, size: float, tin
 def _is_sampled(siege: SiegeState, unit: int, sample_size: int) -> bool:
     """Whether to draw a unit in detail. The sample changes only when the crowd doubles, so that nothing flickers."""
     step = 1
-    while step * sample_size < siege.world.troops.count:
+    while step * sample_size < siege.world.landed:
         step = 2 * step + 1
-    return siege.bodies.active[unit] and (unit < siege.first_attacker or unit % step == 0)
+    attacker_index = unit - siege.first_attacker
+    return siege.bodies.active[unit] and (attacker_index < 0 or attacker_index % step == 0)
 
 
 @helper

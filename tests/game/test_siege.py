@@ -7,8 +7,10 @@ from msgspec.structs import replace
 from engine.scenario import editing, save
 from engine.siege import rules, saves
 from engine.siege.campaign import new_campaign
+from engine.siege.fight import Fight, FightOptions
 from engine.siege.maps import river_map
 from engine.siege.state import COMMANDER
+from game.siege.overlay_drawing import _MAX_PATHS, _is_sampled
 from game.siege.saves import SiegeSaves
 from game.siege.session import Phase
 
@@ -84,6 +86,14 @@ def test_every_key_of_a_wave(start):
     player.click("Resume")
     player.wait(4)
     assert siege.world.tick > tick
+
+
+def test_the_paths_overlay_shows_all_eight_enemies_of_the_first_wave():
+    fight = Fight(new_campaign(river_map(), "easy", 0), FightOptions())
+    while fight.seconds < 2:
+        fight.step()
+    enemies = range(fight.siege.first_attacker, fight.world.troops.count)
+    assert sum(_is_sampled(fight.siege, enemy, _MAX_PATHS) for enemy in enemies) == 8
 
 
 def test_a_loss_keeps_the_score_and_offers_the_seed_again(start, home):
