@@ -93,10 +93,13 @@ class Fight:
         return len(self.world.schedule.unit_tick) - self.hordes_left * rules.HORDE_SIZE
 
     @property
+    def enemies_alive(self) -> int:
+        return int(np.count_nonzero(self.siege.bodies.active[self.siege.first_attacker :]))
+
+    @property
     def enemies_left(self) -> int:
         """The number of enemies that are alive or have yet to land."""
-        alive = int(np.count_nonzero(self.siege.bodies.active[self.siege.first_attacker :]))
-        return alive + self._scheduled_enemies - self.world.landed
+        return self.enemies_alive + self._scheduled_enemies - self.world.landed
 
     @property
     def allies_left(self) -> int:

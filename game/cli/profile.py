@@ -127,7 +127,7 @@ def _measure_siege(window: "GameWindow", frames: int, level: str, overlays: bool
 
     session = stage_horde(window, level, overlays).session
     window.play_frames([0] * _WARM_UP_FRAMES)
-    return _time_frames(window, frames, lambda: session.fight.world.troops.alive)
+    return _time_frames(window, frames, lambda: session.fight.enemies_alive)
 
 
 def _time_frames(window: "GameWindow", frames: int, count_units: Callable[[], int]) -> dict[str, Any]:
