@@ -52,7 +52,7 @@ def _play_siege(player):
     player.wait()
     player.click("New game", "start wave")
     player.wait(_WATCHED_FRAMES, _FRAME_SECONDS)
-    assert play.session.fight.field.world.tick > 0
+    assert play.session.fight.world.tick > 0
 
 
 class _Heap(ctypes.Structure):

@@ -10,7 +10,7 @@ from tests.nav.truth import INF, LAYOUTS, around, check_walk, costs_to, edges, l
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
-@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("has_step_factors", [False, True])
 def test_every_layout_matches_scipy_through_edits(name, has_step_factors):
     (rng, cost, hp), layout = random_map(len(name), walls=0.1), Layout(name)
     factors = rng.choice([1, 1, 0.5, 4, INF], (*cost.shape, len(layout.directions))) if has_step_factors else None

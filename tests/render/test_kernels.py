@@ -97,14 +97,14 @@ def test_a_barrel_swings_to_its_unit_and_flashes_at_the_muzzle():
     bearing = math.atan2(world.troops.y[0] - 11, world.troops.x[0] - 21)
     assert building_sprites.bearing[0] == pytest.approx(bearing)
     [flash] = of(
-        new_sprite_buffer().written(put_shots, ART, view(seconds=0.82), world, building_sprites, cast.figures), FLASH
+        new_sprite_buffer().collect(put_shots, ART, view(seconds=0.82), world, building_sprites, cast.figures), FLASH
     )[-1:]
     assert math.hypot(flash[X] - 21, flash[Y] - 11) > 0.9
     assert math.atan2(flash[Y] - 11, flash[X] - 21) == pytest.approx(bearing, abs=1e-4)
 
 
 def test_a_range_ring_lies_at_the_range():
-    rows = new_sprite_buffer(1).written(put_ranges, ART, view(), under_fire(0)[0].world.site)
+    rows = new_sprite_buffer(1).collect(put_ranges, ART, view(), under_fire(0)[0].world.site)
     assert len(rows) == 70
     assert np.hypot(rows[:, X] - 21, rows[:, Y] - 11) == pytest.approx(7, abs=1e-4)
 
@@ -112,7 +112,7 @@ def test_a_range_ring_lies_at_the_range():
 def test_a_route_crosses_only_the_walls_that_stand():
     world = Battle(editing.paint(editing.blank(8, 3), [(2, 1)], "2")).world
     marks = new_marks([(x, 1) for x in range(6)], [(2, 1), (4, 1)])
-    rows = new_sprite_buffer().written(put_marks, ART, view(), world, UnitRenderer().figures, marks)
+    rows = new_sprite_buffer().collect(put_marks, ART, view(), world, UnitRenderer().figures, marks)
     assert of(rows, CROSS)[:, :2].tolist() == [[2.5, 1.5]]
     assert {1, 2, 3, 4, 5} <= set(of(rows, STROKE)[:, X].tolist())
 
