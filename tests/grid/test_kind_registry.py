@@ -22,9 +22,16 @@ def words_in(node):
     return {word for name in names if isinstance(name, str) for word in (name.lower(), *name.lower().split("_"))}
 
 
+def holds_other_letters(node):
+    """Whether a node is a message, or compares numpy's one-letter code for a type."""
+    if isinstance(node, ast.Compare):
+        return ast.unparse(node.left).endswith("dtype.kind")
+    return isinstance(node, ast.JoinedStr)
+
+
 def kinds_named(source):
     tree, found = ast.parse(source), set()
-    in_messages = {part for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for part in ast.walk(node)}
+    exempt = {part for node in ast.walk(tree) if holds_other_letters(node) for part in ast.walk(node)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and str(node.value).lower() in NAMES:
             found.add(node.value)
@@ -32,7 +39,7 @@ def kinds_named(source):
             name = node.id if isinstance(node, ast.Name) else node.attr
             found |= {name} if name.isupper() and name.lower() in NAMES else set()
         elif isinstance(node, ast.Compare | ast.Call | ast.Subscript | ast.Assign) and words_in(node) & ABOUT_CELLS:
-            constants = (part for part in ast.walk(node) if isinstance(part, ast.Constant) and part not in in_messages)
+            constants = (part for part in ast.walk(node) if isinstance(part, ast.Constant) and part not in exempt)
             found |= {part.value for part in constants} & LETTERS
     return found
 
@@ -51,12 +58,17 @@ def test_no_module_but_the_registry_names_a_kind():
         ("COLOURS = {'Water': 1}", "Water"),
         ("if tile == Tiles.MUD: pass", "MUD"),
         ("if scenario.rows[y][x] == '~': pass", "~"),
+        ("if kind.letter == 'f': pass", "f"),
         ("editing.paint(scenario, cells, '1')", "1"),
         ("hp = registered_kinds()['5'].hp", "5"),
     ],
 )
 def test_the_scan_catches_a_planted_case(planted, named):
     assert kinds_named(planted) == {named}
+
+
+def test_the_scan_passes_over_numpys_type_codes():
+    assert kinds_named("is_float = array.dtype.kind == 'f'") == set()
 
 
 @pytest.fixture
