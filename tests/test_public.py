@@ -21,7 +21,7 @@ LISTED = surface.LISTING.read_text(encoding="utf-8").splitlines()
 ADVICE = "If the change is meant, run: uv run python -m tests.support.surface"
 NEEDS_NO_IMPORT = {
     *("Callable", "Future", "IntEnum", "Iterable", "Iterator", "Literal", "Mapping", "PathLike", "Self", "Sequence"),
-    *("ArrayLike", "NDArray", "Bools", "Bytes", "Floats", "FloatTable", "Ints", "IntTable"),  # numpy's arrays
+    *("ArrayLike", "NDArray", "Bools", "Bytes", "Floats", "FloatTable", "Ints", "IntTable", "Longs"),  # numpy's arrays
     *("Method", "Point", "Rule"),  # aliases of plain values
     *dir(builtins),
 }

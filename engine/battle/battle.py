@@ -24,6 +24,9 @@ from engine.sim.unit_table import is_alive
 from engine.sim.world import LOST, RUNNING, STUCK, WON, new_world, state_hash
 
 Outcome: TypeAlias = Literal["won", "stuck", "lost", "timeout"]
+"""How a battle ended: every building fell ("won"), the attackers that live can do nothing more ("stuck"), none is left
+alive ("lost"), or the time limit came first ("timeout")."""
+
 _ROUNDING_TICKS = 1e-6
 _OUTCOMES: dict[int, Outcome] = {WON: "won", STUCK: "stuck", LOST: "lost"}
 

@@ -15,8 +15,8 @@ _HEADING = """# API reference
 This page describes everything in the library that is [public](library.md#what-is-public). It is generated from the
 docstrings by `uv run python -m tests.support.reference`, so edit those and not this file.
 
-`Floats`, `Ints` and `Bools` are one-dimensional numpy arrays of float64, int32 and bool. `FloatTable` and `IntTable`
-have two dimensions. A `Point` is any pair of whole numbers (x, y)."""
+`Floats`, `Ints`, `Longs` and `Bools` are one-dimensional numpy arrays of float64, int32, int64 and bool. `FloatTable`
+and `IntTable` have two dimensions. A `Point` is any pair of whole numbers (x, y)."""
 _SECTION = re.compile(r"(Args|Returns|Yields|Raises):\n")
 _LINE_LENGTH = 100
 """A longer signature is shown with one argument on each line."""
@@ -185,12 +185,17 @@ def _signature(name, function):
     return "\n".join([f"{name}(", *(f"    {parameter}," for parameter in parameters), f"){returns}"])
 
 
+def _with_double_quotes(code):
+    """`ast.unparse` writes single quotes, which `ruff format` would change in the page's code blocks."""
+    return re.sub(r"'([^'\"]*)'", r'"\1"', code)
+
+
 def _as_markdown(entry):
     owner, _, member = entry.name.partition(".")
     blocks = [_block_as_markdown(block) for block in entry.docstring.split("\n\n") if block]
     if member and not entry.functions:
         # A dataclass's `field(default=0, compare=False)` is shown as its default alone.
-        listed_as = re.sub(r"field\(default=([^,)]+).*", r"\1", entry.listed_as)
+        listed_as = re.sub(r"field\(default=([^,)]+).*", r"\1", _with_double_quotes(entry.listed_as))
         return "\n\n".join([f"**`{entry.name}{listed_as}`** — {''.join(blocks[:1])}".rstrip(), *blocks[1:]])
     parts = [f"{'####' if member else '###'} `{entry.name}`"]
     declarations = [_signature(member or owner, function) for function in entry.functions]
@@ -200,7 +205,7 @@ def _as_markdown(entry):
         declarations = [owner + entry.listed_as]
     if declarations:
         # The manual's tests run every block that is tagged `python`.
-        parts.append("\n".join(["```py", *declarations, "```"]))
+        parts.append("\n".join(["```py", *map(_with_double_quotes, declarations), "```"]))
     return "\n\n".join(parts + blocks)
 
 
