@@ -1,6 +1,7 @@
-"""Exhaustive searches on tiny battles, to hold `army` against. They share no search or forecast with any planner.
+"""Exhaustive searches of tiny battles, which show how far `army` is from the optimum.
 
-They are for maps with one landing at time 0, and no edits, defences or walls with hit points of their own.
+They share no search or forecast with any planner. A map must have one landing at time 0, and no edits, defences or
+walls with hit points of their own.
 """
 
 import functools
@@ -27,13 +28,17 @@ from engine.sim.world import RUNNING, WON, new_world
 Fallen: TypeAlias = frozenset[Cell]
 """The top-left cells of the walls and buildings that are down."""
 
-_TICKS_BETWEEN_BOUNDS = 10
-_AROUND = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
+_TICKS_BETWEEN_BOUND_CHECKS = 10
+_ROUNDING = 1e-6
+_NEIGHBOUR_OFFSETS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
 
 
 @dataclass(frozen=True)
 class Gap:
-    """Army's time over the search's, less 1. With several units it is below 0 where army finds a finer plan."""
+    """How much longer `army` takes than the search, as a share: 0.01 is 1% longer.
+
+    With several units it can be negative, because `army` also chooses attack positions, and the search does not.
+    """
 
     units: int
     maps: int
@@ -50,16 +55,21 @@ def gap_to_optimum(seeds: Iterable[int], units: int, stacking: bool = True) -> G
     for seed in seeds:
         scenario = editing.set_stacking(puzzle(seed, units), stacking)
         result = Battle(scenario, "army").run()
-        best = (ticks_alone if units == 1 else ticks_together)(scenario)
-        gaps[seed] = result.ticks / best - 1 if result.outcome == "won" else math.inf
-    worst = max(gaps, key=gaps.__getitem__)
+        best_ticks = ticks_alone(scenario) if units == 1 else ticks_together(scenario)
+        gaps[seed] = result.ticks / best_ticks - 1 if result.outcome == "won" else math.inf
+    worst_seed = max(gaps, key=gaps.__getitem__)
     return Gap(
-        units, len(gaps), sum(gap <= 0 for gap in gaps.values()), statistics.fmean(gaps.values()), gaps[worst], worst
+        units=units,
+        maps=len(gaps),
+        matched=sum(gap <= 0 for gap in gaps.values()),
+        mean=statistics.fmean(gaps.values()),
+        worst=gaps[worst_seed],
+        worst_seed=worst_seed,
     )
 
 
 class _Board:
-    """The rules of walking and hitting, written out again."""
+    """The rules of walking and attacking, written out again so that the searches do not rest on the engine's code."""
 
     def __init__(self, scenario: Scenario) -> None:
         kinds = scenario.kinds()
@@ -71,10 +81,11 @@ class _Board:
         self._rubble_cost = kinds[DEFAULT.letter].cost
         self.buildings = frozenset((building.x, building.y) for building in scenario.buildings)
         for building in scenario.buildings:
-            its = scenario.building_types[building.type]
-            x, y = (building.x, building.y)
-            self.hp[x, y] = building.hp or its.hp
-            self._covered_by |= dict.fromkeys(itertools.product(range(x, x + its.size), range(y, y + its.size)), (x, y))
+            building_type = scenario.building_types[building.type]
+            x, y = building.x, building.y
+            self.hp[x, y] = building.hp or building_type.hp
+            footprint = itertools.product(range(x, x + building_type.size), range(y, y + building_type.size))
+            self._covered_by |= dict.fromkeys(footprint, (x, y))
 
     def _entry_cost(self, cell: Cell, fallen: Fallen) -> float:
         if cell in self._covered_by:
@@ -82,14 +93,16 @@ class _Board:
         return self._cost.get(cell, math.inf)
 
     def steps(self, cell: Cell, fallen: Fallen) -> Iterator[tuple[Cell, float]]:
+        """The cells that a unit can step to, with the cost of each step. A diagonal needs both side cells open."""
         x, y = cell
-        for dx, dy in _AROUND:
+        for dx, dy in _NEIGHBOUR_OFFSETS:
             costs = [self._entry_cost(near, fallen) for near in ((x + dx, y + dy), (x + dx, y), (x, y + dy))]
             if max(costs) < math.inf:
                 yield (x + dx, y + dy), math.hypot(dx, dy) * costs[0]
 
     def targets(self, cell: Cell, fallen: Fallen) -> list[Cell]:
-        touched = ((cell[0] + dx, cell[1] + dy) for dx, dy in _AROUND)
+        """The standing targets that can be hit from a cell."""
+        touched = ((cell[0] + dx, cell[1] + dy) for dx, dy in _NEIGHBOUR_OFFSETS)
         return sorted({self._covered_by[near] for near in touched if near in self._covered_by} - fallen)
 
     def orders(self, start: Cell, fallen: Fallen) -> list[Order]:
@@ -105,7 +118,8 @@ class _Board:
                     orders.setdefault(target, Order(route, target))
                 for cell, step in self.steps(route[-1], fallen):
                     heapq.heappush(queue, (cost + step, [*route, cell]))
-        return sorted(orders.values(), key=lambda order: order.target not in self.buildings)  # a good bound early
+        # Trying buildings before walls finds a good time early, which then prunes more of the search.
+        return sorted(orders.values(), key=lambda order: order.target not in self.buildings)
 
 
 def ticks_alone(scenario: Scenario) -> float:
@@ -123,9 +137,9 @@ def ticks_alone(scenario: Scenario) -> float:
             seen.add((cell, fallen))
             for near, cost in board.steps(cell, fallen):
                 heapq.heappush(queue, (ticks + cost / unit.speed * TICKS_PER_SECOND, near, fallen))
-            for target in board.targets(cell, fallen):  # arriving uses up the tick, and so does the last blow
-                blows = math.ceil(board.hp[target] / unit.dps * TICKS_PER_SECOND - 1e-6)
-                heapq.heappush(queue, (math.ceil(ticks - 1e-6) + blows, cell, fallen | {target}))
+            for target in board.targets(cell, fallen):  # Arriving uses up a tick, and so does the last blow.
+                blows = math.ceil(board.hp[target] / unit.dps * TICKS_PER_SECOND - _ROUNDING)
+                heapq.heappush(queue, (math.ceil(ticks - _ROUNDING) + blows, cell, fallen | {target}))
     return math.inf
 
 
@@ -138,12 +152,14 @@ def ticks_together(scenario: Scenario) -> float:
 
 
 class _Itineraries:
+    """Branch and bound. Whenever something falls, it tries every order for the units that this frees."""
+
     def __init__(self, scenario: Scenario) -> None:
         self._world = new_world(scenario)
         self._board = _Board(scenario)
         self._orders = functools.cache(self._board.orders)
         self._index = {cell: cell_at(self._world.site.graph, *cell) for cell in self._board.hp}
-        self._widest = max(scenario.building_types[building.type].size for building in scenario.buildings)
+        self._largest_size = max(scenario.building_types[building.type].size for building in scenario.buildings)
         self.best_ticks = math.inf
         begin_tick(self._world)
         self._branch()
@@ -154,7 +170,7 @@ class _Itineraries:
         hp = self._world.site.graph.hp
         fallen = frozenset(cell for cell, index in self._index.items() if hp[index] <= 0)
         free = [unit for unit in range(troops.count) if world.tick == 1 or hp[troops.target[unit]] <= 0]
-        choices = [[order for at in starts_of(world, unit) for order in self._orders(at, fallen)] for unit in free]
+        choices = [[order for cell in starts_of(world, unit) for order in self._orders(cell, fallen)] for unit in free]
         saved = save_world(world)
         for orders in itertools.product(*choices):
             load_world(world, saved)
@@ -164,23 +180,26 @@ class _Itineraries:
                 self._branch()
 
     def _is_hopeless(self) -> bool:
-        """Whether the best so far would stand if every unit flew to the nearest building and wasted no blow."""
+        """Whether the best time would hold even if every unit flew to the nearest building and wasted no damage."""
         world = self._world
-        troops = self._world.troops
-        left = [(hp, *cell) for cell in self._board.buildings if (hp := world.site.graph.hp[self._index[cell]]) > 0]
-        seconds = (self.best_ticks - world.tick + 1) / TICKS_PER_SECOND
-        damage = 0.0
-        for x, y, speed, dps in zip(*(c.tolist() for c in (troops.x, troops.y, troops.speed, troops.dps)), strict=True):
-            cells = min(max(abs(x - at_x - 0.5), abs(y - at_y - 0.5)) for _, at_x, at_y in left) - self._widest
-            damage += dps * max(seconds - max(cells, 0) * world.site.cheapest_step / speed, 0)
-        return damage < sum(hp for hp, _, _ in left) - 1e-6
+        troops = world.troops
+        hp = world.site.graph.hp
+        standing = [cell for cell in self._board.buildings if hp[self._index[cell]] > 0]
+        seconds_left = (self.best_ticks - world.tick + 1) / TICKS_PER_SECOND
+        columns = (troops.x.tolist(), troops.y.tolist(), troops.speed.tolist(), troops.dps.tolist())
+        max_damage = 0.0
+        for x, y, speed, dps in zip(*columns, strict=True):
+            to_corner = min(max(abs(x - left - 0.5), abs(y - top - 0.5)) for left, top in standing)
+            walk_seconds = max(to_corner - self._largest_size, 0) * world.site.cheapest_step / speed
+            max_damage += dps * max(seconds_left - walk_seconds, 0)
+        return max_damage < sum(hp[self._index[cell]] for cell in standing) - _ROUNDING
 
     def _play_until_a_fall(self) -> bool:
         """Returns whether the battle goes on, with a chance to beat the best."""
         world = self._world
         version = self._world.site.version
         while world.site.version == version:
-            if world.tick % _TICKS_BETWEEN_BOUNDS == 0 and self._is_hopeless():
+            if world.tick % _TICKS_BETWEEN_BOUND_CHECKS == 0 and self._is_hopeless():
                 return False
             finish_tick(world, False)
             if world.outcome == WON:

@@ -1,4 +1,4 @@
-"""The oracle: does `squad` pick the candidate that really is quickest, and are its estimates right?"""
+"""Checks `squad`'s estimates and its choice, by playing every candidate in the real simulation."""
 
 import math
 import statistics
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from engine.kernels import kernel
 from engine.planners.budget import PlanningContext, new_context
-from engine.planners.evaluation.candidates import propose_candidates
-from engine.planners.evaluation.orders import adopt
-from engine.planners.evaluation.party import assess
+from engine.planners.evaluation.candidates import find_candidates
+from engine.planners.evaluation.orders import order_party
+from engine.planners.evaluation.party import update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
 from engine.scenario import editing
 from engine.scenario.generators import skirmish
@@ -33,35 +33,43 @@ class Verdict:
 
 
 def try_candidates(scenario: Scenario) -> list[tuple[float, float]]:
-    """Each candidate's estimate before any unit moves, and its real seconds when forced with no replanning."""
+    """For each candidate: its estimate before any unit moves, and the seconds it really takes with no replanning."""
     world = new_world(scenario)
     context = new_context(world)
     scratch = new_evaluation_scratch(world, scenario.settings.max_candidates)
     begin_tick(world)
-    _score(world, context, scratch)
+    _estimate_candidates(world, context, scratch)
     estimates = scratch.candidates.seconds[: scratch.candidates.count].tolist()
     start = save_world(world)
     times = []
     for candidate, estimate in enumerate(estimates):
         load_world(world, start)
         make_room(world.routes, world.troops.node, world.troops.count, 2 * len(world.holder))
-        _adopt(world, context, scratch, candidate)
+        _order_party(world, context, scratch, candidate)
         times.append((estimate, _seconds_to_fall(world, int(scratch.candidates.target[candidate]))))
     return times
 
 
 def consult(seeds: Iterable[int], stacking: bool) -> Verdict:
     """Try every candidate on the skirmish of each seed."""
-    picks = []
+    pick_ratios = []
     errors = []
     for seed in seeds:
         times = try_candidates(editing.set_stacking(skirmish(seed), stacking))
-        picks.append(min(times, key=lambda pair: pair[0])[1] / min(real for _, real in times))
+        _, picked_seconds = min(times, key=lambda pair: pair[0])
+        best_seconds = min(real for _, real in times)
+        pick_ratios.append(picked_seconds / best_seconds)
         errors += [abs(estimate / real - 1) for estimate, real in times]
-    return Verdict(len(picks), sum(pick <= 1.05 for pick in picks), max(picks), statistics.fmean(errors))
+    return Verdict(
+        maps=len(pick_ratios),
+        within_5_percent=sum(ratio <= 1.05 for ratio in pick_ratios),
+        worst_pick=max(pick_ratios),
+        mean_error=statistics.fmean(errors),
+    )
 
 
 def _seconds_to_fall(world: World, target: int) -> float:
+    """Play on from the middle of a tick, with no planner, until a target falls."""
     finish_tick(world, False)
     while stands(world.site, target):
         if world.outcome != RUNNING:
@@ -72,15 +80,15 @@ def _seconds_to_fall(world: World, target: int) -> float:
 
 
 @kernel
-def _score(world: World, context: PlanningContext, scratch: EvaluationScratch) -> None:
+def _estimate_candidates(world: World, context: PlanningContext, scratch: EvaluationScratch) -> None:
     party = scratch.party
     party.count = world.troops.count
     for unit in range(party.count):
         party.members[unit] = unit
-    assess(world, party)
-    propose_candidates(world, context, party, scratch.candidates, len(scratch.candidates.target))
+    update_party_stats(world, party)
+    find_candidates(world, context, party, scratch.candidates, len(scratch.candidates.target))
     for candidate in range(scratch.candidates.count):
         roll_out(world, context, scratch, candidate)
 
 
-_adopt = kernel(adopt)
+_order_party = kernel(order_party)

@@ -20,7 +20,7 @@ class PlannerFailed(RuntimeError):
 
 @contextlib.contextmanager
 def blaming(planner: str) -> Iterator[None]:
-    """Turn an error in a planner's battle into `PlannerFailed`. A wrong scenario is no fault of the planner's."""
+    """Turn an error in a planner's battle into `PlannerFailed`. An invalid scenario is not the planner's fault."""
     try:
         yield
     except ScenarioError:
@@ -35,6 +35,8 @@ def _new_battle(scenario: Scenario, planner: str) -> Battle:
 
 
 class Match:
+    """One battle for each planner. They are always at the same tick."""
+
     def __init__(self, scenario: Scenario, planners: Sequence[str]) -> None:
         self.clock = Clock()
         self.battles = [_new_battle(scenario, name) for name in planners]

@@ -1,4 +1,4 @@
-"""A match that remembers what it has played, so that it can go to any tick of it."""
+"""A match that can go back to any tick it has played, by restoring a snapshot and replaying from there."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,10 @@ from engine.scenario.model import TICKS_PER_SECOND, Scenario
 from engine.sim.events import Events
 
 MEMORY_CAP_BYTES = 256 * 2**20
-_LEAST_BYTES_PER_CELL = 32
-"""What a snapshot takes at the least. It spares a huge map the copy that would only show it cannot be kept."""
+_MIN_SNAPSHOT_BYTES_PER_CELL = 32
+"""A lower bound, which tells that a huge map's snapshots cannot fit under the cap without making one to find out."""
 _CELLS_PER_SECOND_OF_SPACING = 20_000
+"""Snapshots start a second apart, and a second more for each this many cells, since larger ones take longer to make."""
 
 
 def _snapshot(battle: Battle) -> Snapshot:
@@ -19,7 +20,8 @@ def _snapshot(battle: Battle) -> Snapshot:
 
 
 class Timeline(Match):
-    """
+    """It takes snapshots at regular ticks. When they outgrow `cap_bytes`, it drops every other one.
+
     >>> from engine.scenario import load
     >>> timeline = Timeline(load("l-corner"), ["classic", "squad"])
     >>> for _ in range(100):
@@ -28,25 +30,26 @@ class Timeline(Match):
     (True, 40, 100)
     """
 
-    _begun: Snapshot | None = None
+    _first_snapshot: Snapshot | None = None
+    """The first battle's snapshot of this tick, while those of the others are still to be taken."""
 
     def __init__(self, scenario: Scenario, planners: Sequence[str], cap_bytes: int = MEMORY_CAP_BYTES) -> None:
         super().__init__(scenario, planners)
         self._cap_bytes = cap_bytes
-        self._forget()
+        self._clear_history()
 
-    def _forget(self) -> None:
+    def _clear_history(self) -> None:
         self.end = 0
         """The furthest tick that has been played."""
-        self._kept: dict[int, list[Snapshot]] = {}
+        self._snapshots: dict[int, list[Snapshot]] = {}
         self._events_at_end: list[Events] = []
         cells = self.scenario.width * self.scenario.height
         self._spacing_ticks = TICKS_PER_SECOND * (1 + cells // _CELLS_PER_SECOND_OF_SPACING)
-        self._keeps = cells * _LEAST_BYTES_PER_CELL * len(self.battles) <= self._cap_bytes
+        self._takes_snapshots = cells * _MIN_SNAPSHOT_BYTES_PER_CELL * len(self.battles) <= self._cap_bytes
 
     @property
     def kept_bytes(self) -> int:
-        return sum(snapshot.nbytes for snapshots in self._kept.values() for snapshot in snapshots)
+        return sum(snapshot.nbytes for snapshots in self._snapshots.values() for snapshot in snapshots)
 
     @property
     def history(self) -> list[Events]:
@@ -54,35 +57,41 @@ class Timeline(Match):
         return [battle.events for battle in self.battles] if self.tick == self.end else self._events_at_end
 
     def advance(self, frame_seconds: float) -> None:
-        self._finish_keeping()
+        self._finish_snapshots()
         super().advance(frame_seconds)
 
     def step(self) -> None:
-        self._finish_keeping()
+        self._finish_snapshots()
         super().step()
         self.end = max(self.end, self.tick)
-        if self._keeps and self.tick % self._spacing_ticks == 0 and self.tick not in self._kept:
-            self._begun = _snapshot(self.battles[0])
+        if self._takes_snapshots and self.tick % self._spacing_ticks == 0 and self.tick not in self._snapshots:
+            self._first_snapshot = _snapshot(self.battles[0])
 
-    def _finish_keeping(self) -> None:
-        """The other battles' snapshots wait for the next frame or tick, so that no one frame pays for all."""
-        begun = self._begun
-        self._begun = None
-        if begun and begun.tick == self.tick:
-            self._kept[self.tick] = [begun, *map(_snapshot, self.battles[1:])]
+    def _finish_snapshots(self) -> None:
+        """Take the other battles' snapshots. That is put off to the next frame, so that no one frame pays for all."""
+        first = self._first_snapshot
+        self._first_snapshot = None
+        if first and first.tick == self.tick:
+            self._snapshots[self.tick] = [first, *map(_snapshot, self.battles[1:])]
             while self.kept_bytes > self._cap_bytes:
                 self._spacing_ticks *= 2
-                self._kept = {tick: kept for tick, kept in self._kept.items() if tick % self._spacing_ticks == 0}
+                self._snapshots = {
+                    tick: snapshots for tick, snapshots in self._snapshots.items() if tick % self._spacing_ticks == 0
+                }
 
     def seek(self, tick: int, most_ticks: int | None = None) -> bool:
         """Go to a tick from 0 to `end`, replaying at most `most_ticks`. Returns whether it got there."""
         tick = min(max(tick, 0), self.end)
-        if self.tick == self.end != tick:
+        if self.tick == self.end and tick != self.end:
             self._events_at_end = [battle.events.copy() for battle in self.battles]
-        start = max((kept for kept in self._kept if kept <= tick), default=0)
-        if not start <= self.tick <= tick:
-            self._restore(start)
-        for _ in range(min(tick - self.tick, tick if most_ticks is None else most_ticks)):
+        snapshot_tick = max((saved_tick for saved_tick in self._snapshots if saved_tick <= tick), default=0)
+        can_play_on = snapshot_tick <= self.tick <= tick
+        if not can_play_on:
+            self._restore(snapshot_tick)
+        ticks_to_play = tick - self.tick
+        if most_ticks is not None:
+            ticks_to_play = min(ticks_to_play, most_ticks)
+        for _ in range(ticks_to_play):
             self.step()
         self.clock.reset()
         return self.tick == tick
@@ -91,16 +100,16 @@ class Timeline(Match):
         if tick == 0:
             super().reset()
         else:
-            for battle, snapshot in zip(self.battles, self._kept[tick], strict=True):
+            for battle, snapshot in zip(self.battles, self._snapshots[tick], strict=True):
                 with blaming(battle.planner_name):
                     battle.restore(snapshot)
 
     def reset(self, scenario: Scenario | None = None, planners: Sequence[str] | None = None) -> None:
         super().reset(scenario, planners)
-        self._forget()
+        self._clear_history()
 
     def revise(self, scenario: Scenario) -> None:
         """Go on under a changed scenario. What had been played beyond this tick is discarded."""
         super().revise(scenario)
         self.end = self.tick
-        self._kept = {tick: kept for tick, kept in self._kept.items() if tick <= self.end}
+        self._snapshots = {tick: snapshots for tick, snapshots in self._snapshots.items() if tick <= self.end}

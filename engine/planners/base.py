@@ -1,4 +1,4 @@
-"""What the built-in planners have in common on the Python side."""
+"""The base class of the built-in planners. It holds their buffers, and saves and restores them."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from engine.sim.world import World
 
 
 class KernelPlanner:
-    """A planner whose memory is bundles: `context`, and those that it adds to `memory` in `allocate`."""
+    """A planner that keeps its state in bundles. A snapshot holds every bundle that `allocate` puts in `memory`."""
 
     def __init__(self, world: World, settings: Settings) -> None:
         self.world = world
@@ -32,13 +32,13 @@ class KernelPlanner:
     def prepare_tick(self) -> None:
         """Set this tick's budget, and make room for the routes that it can pay for."""
         self.context.budget = int(WORK_PER_TICK * self.world.planning_share)
-        # A node costs two units of work, and the last decision of a tick lays no cell more than twice.
+        # A node costs two units of work. The last decision can overspend, but stores no cell more than twice.
         nodes = self.context.budget // 2 + 3 * len(self.context.inbound)
         make_room(self.world.routes, self.world.troops.node, self.world.troops.count, nodes)
 
     def snapshot(self) -> Any:
-        return {str(place): save_bundle(bundle) for place, bundle in enumerate(self.memory)}
+        return {str(index): save_bundle(bundle) for index, bundle in enumerate(self.memory)}
 
     def restore(self, saved: Any) -> None:
-        for place, bundle in enumerate(self.memory):
-            load_bundle(bundle, saved[str(place)])
+        for index, bundle in enumerate(self.memory):
+            load_bundle(bundle, saved[str(index)])

@@ -1,4 +1,7 @@
-"""Explanations. They use the planner's scratch buffers and leave its memory and the world as they were."""
+"""Builds the `Explanation` of a unit's decision, for the debug view.
+
+It uses only scratch buffers, so asking changes neither the world nor what the planner remembers.
+"""
 
 import dataclasses
 import functools
@@ -16,24 +19,24 @@ from engine.nav.search.dijkstra import settle, settle_all
 from engine.planners.base import KernelPlanner
 from engine.planners.budget import PlanningContext
 from engine.planners.evaluation.candidates import (
+    add_best_route,
+    add_current_route,
     begin_party_field,
-    propose,
-    propose_candidates,
-    propose_current,
-    span_of,
+    find_candidates,
+    route_span,
 )
-from engine.planners.evaluation.party import assess, party_pricing
+from engine.planners.evaluation.party import party_pricing, update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
 from engine.planners.fields import begin_field, seed_attack_cells
 from engine.planners.protocol import Candidate, Cell, Explanation
-from engine.planners.single_unit import begin_lone_field, own_terms, pricing_for
+from engine.planners.single_unit import begin_unit_field, pricing_for, solo_rules
 from engine.sim.combat.damage import can_attack
 from engine.sim.danger import danger_map
 from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 
-_DISCOUNTS = (1.0, 0.5, 0.2, 0.05, 0.001)
-"""To find the best way that breaks something, walls are made cheaper until the best route takes one."""
+_WALL_SCALES = (1.0, 0.5, 0.2, 0.05, 0.001)
+"""To find the best route that breaks something, walls are made ever cheaper until the best route goes through one."""
 
 
 class Leg(NamedTuple):
@@ -43,51 +46,54 @@ class Leg(NamedTuple):
     building: int
     seconds: float
     cost: Floats
-    """What the planner takes each cell to cost."""
+    """By cell: the move cost that the planner uses, which may include a penalty for danger."""
 
 
 class Explainer:
     def __init__(self, planner: KernelPlanner) -> None:
         self._world = planner.world
         self._context = planner.context
-        self._most = planner.settings.max_candidates
+        self._max_candidates = planner.settings.max_candidates
 
     @functools.cached_property
     def _scratch(self) -> EvaluationScratch:
-        return new_evaluation_scratch(self._world, self._most + 1)
+        return new_evaluation_scratch(self._world, self._max_candidates + 1)
 
     def explain_solo(self, unit: int) -> Explanation:
-        """For a unit that prices walls by its own damage."""
-        _fill_type_field(self._world, self._context, unit)
+        """Explain a unit that decides as `solo` does."""
+        _fill_solo_field(self._world, self._context, unit)
         return self.explain_alone(unit, walls_blocked=not can_attack(self._world.troops, unit))
 
     def explain_alone(self, unit: int, walls_blocked: bool = True) -> Explanation:
-        """For a unit that decides alone, and whose field is in the desk. Estimates count all with its target."""
-        field = self._field(self._world.troops.speed[unit], walls_blocked)
-        self._take_party(self._sharing_target(unit))
-        return self._explanation(unit, field, self._current(), [])
+        """Explain a unit that decides alone. The caller must first leave the unit's whole field in the context.
+
+        The estimates count on the help of all the units that have the same target.
+        """
+        field = self._field_in_seconds(self._world.troops.speed[unit], walls_blocked)
+        self._set_party(self._units_with_same_target(unit))
+        return self._build_explanation(unit, field, self._current_plan(), [])
 
     def explain_party(self, unit: int, members: Ints, leg: Leg | None = None) -> Explanation:
-        """For a unit that shares a decision. The plan in use is the `leg`, or else the first member's order."""
-        self._take_party(members)
+        """Explain a unit that shares a decision. The plan in use is `leg` if given, or the first member's order."""
+        self._set_party(members)
         _fill_party_field(self._world, self._context, self._scratch)
-        field = self._field(self._scratch.party.speed, walls_blocked=False)
-        plan = self._through(leg) if leg else self._current()
-        _propose_all(self._world, self._context, self._scratch, self._most)
-        told = self._explanation(
-            unit, field, plan, [self._weigh(index) for index in range(self._scratch.candidates.count)]
-        )
-        return dataclasses.replace(told, route=plan.route, breaks=plan.walls) if leg and plan else told
+        field = self._field_in_seconds(self._scratch.party.speed, walls_blocked=False)
+        plan = self._plan_from_leg(leg) if leg else self._current_plan()
+        _find_candidates(self._world, self._context, self._scratch, self._max_candidates)
+        alternatives = [self._evaluate(index) for index in range(self._scratch.candidates.count)]
+        explanation = self._build_explanation(unit, field, plan, alternatives)
+        if leg and plan:
+            return dataclasses.replace(explanation, route=plan.route, breaks=plan.walls)
+        return explanation
 
-    def _explanation(
-        self, unit: int, field: FloatTable, plan: Candidate | None, weighed: list[Candidate]
+    def _build_explanation(
+        self, unit: int, field: FloatTable, plan: Candidate | None, alternatives: list[Candidate]
     ) -> Explanation:
         party = self._scratch.party
-        troops = self._world.troops
-        candidates = _distinct([plan, *weighed])
-        known = _distinct([*candidates, self._best(math.inf), self._best_that_breaks()])
-        route = self._order(unit)
-        target = int(troops.target[unit])
+        candidates = _distinct([plan, *alternatives])
+        known = _distinct([*candidates, self._best_route(math.inf), self._best_route_that_breaks()])
+        route = self._rest_of_order(unit)
+        target = int(self._world.troops.target[unit])
         return Explanation(
             unit=unit,
             members=party.members[: party.count].tolist(),
@@ -101,59 +107,70 @@ class Explainer:
             work=int(self._context.requests.work[unit]),
         )
 
-    def _sharing_target(self, unit: int) -> Ints:
-        """The unit, and then the others that are bound for its target."""
+    def _units_with_same_target(self, unit: int) -> Ints:
+        """The unit, and then the other attackers that have its target."""
         troops = self._world.troops
-        landed = np.s_[: self._world.troops.count]
-        sharing = (troops.target[landed] == troops.target[unit]) & planned_mask(troops) & (troops.dps[landed] > 0)
-        sharing &= troops.target[unit] != NONE and can_attack(troops, unit)
-        sharing[unit] = False
-        return np.append(unit, np.flatnonzero(sharing)).astype(np.int32)
+        target = troops.target[unit]
+        if target == NONE or not can_attack(troops, unit):
+            return np.array([unit], np.int32)
+        landed = np.s_[: troops.count]
+        is_helper = (troops.target[landed] == target) & planned_mask(troops) & (troops.dps[landed] > 0)
+        is_helper[unit] = False
+        return np.append(unit, np.flatnonzero(is_helper)).astype(np.int32)
 
-    def _take_party(self, members: Ints) -> None:
+    def _set_party(self, members: Ints) -> None:
         party = self._scratch.party
-        party.members[: len(members)], party.count = members, len(members)
-        _assess(self._world, party)
+        party.members[: len(members)] = members
+        party.count = len(members)
+        _update_party_stats(self._world, party)
 
-    def _field(self, speed: float, walls_blocked: bool) -> FloatTable:
+    def _field_in_seconds(self, speed: float, walls_blocked: bool) -> FloatTable:
         graph = self._world.site.graph
         seconds: Floats = self._context.search.costs / speed
         if walls_blocked:
             seconds[graph.access == BREAKABLE] = math.inf
         return unpad(graph, seconds)
 
-    def _current(self) -> Candidate | None:
-        self._scratch.candidates.count = 0
-        index = _propose_current(self._world, self._scratch.candidates, int(self._scratch.party.members[0]))
-        return None if index == NONE else dataclasses.replace(self._weigh(index), in_use=True)
+    def _current_plan(self) -> Candidate | None:
+        candidates = self._scratch.candidates
+        candidates.count = 0
+        leader = int(self._scratch.party.members[0])
+        index = _add_current_route(self._world, candidates, leader)
+        return None if index == NONE else dataclasses.replace(self._evaluate(index), in_use=True)
 
-    def _through(self, leg: Leg) -> Candidate | None:
+    def _plan_from_leg(self, leg: Leg) -> Candidate | None:
+        """Find a leg's route, on a map where its walls are free and all other walls block."""
         real = self._world.site.graph
-        prices = np.full(len(real.hp), math.inf)
-        prices[leg.walls] = 0.0
-        graph = dataclasses.replace(real, hp=prices, cost=leg.cost)
-        if not _propose_through(self._world, self._context, self._scratch, graph, leg.building):
-            return self._current()
-        return dataclasses.replace(self._weigh(0), seconds=max(leg.seconds, 0.0), in_use=True)
+        wall_prices = np.full(len(real.hp), math.inf)
+        wall_prices[leg.walls] = 0.0
+        graph = dataclasses.replace(real, hp=wall_prices, cost=leg.cost)
+        if not _find_route_on(self._world, self._context, self._scratch, graph, leg.building):
+            return self._current_plan()
+        return dataclasses.replace(self._evaluate(0), seconds=max(leg.seconds, 0.0), in_use=True)
 
-    def _best(self, wall_scale: float) -> Candidate | None:
-        index = _propose_one(self._world, self._context, self._scratch, wall_scale)
-        return None if index == NONE else self._weigh(index)
+    def _best_route(self, wall_scale: float) -> Candidate | None:
+        index = _find_best_route(self._world, self._context, self._scratch, wall_scale)
+        return None if index == NONE else self._evaluate(index)
 
-    def _best_that_breaks(self) -> Candidate | None:
-        return next((way for way in map(self._best, _DISCOUNTS) if way is None or way.walls), None)
+    def _best_route_that_breaks(self) -> Candidate | None:
+        for wall_scale in _WALL_SCALES:
+            candidate = self._best_route(wall_scale)
+            if candidate is None or candidate.walls:
+                return candidate
+        return None
 
-    def _weigh(self, index: int) -> Candidate:
+    def _evaluate(self, index: int) -> Candidate:
+        """Roll out one of the scratch's candidates, and return it as plain data."""
         scratch = self._scratch
         seconds = _roll_out(self._world, self._context, scratch, index)
-        route = scratch.candidates.cells[span_of(scratch.candidates, index)]
-        stages = scratch.noted_stage[: scratch.noted]
-        posts = scratch.noted_post[: scratch.noted]
+        route = scratch.candidates.cells[route_span(scratch.candidates, index)]
+        stages = scratch.recorded_stage[: scratch.recorded_count]
+        positions = scratch.recorded_position[: scratch.recorded_count]
         return Candidate(
             target=xy_of(self._world.site.graph, int(scratch.candidates.target[index])),
             route=self._cells(route),
             walls=self._walls(route),
-            positions=[self._cells(posts[stages == stage]) for stage in range(scratch.joining.stages)],
+            positions=[self._cells(positions[stages == stage]) for stage in range(scratch.joining.stage_count)],
             seconds=seconds,
             damage=self._damage_on(route),
         )
@@ -162,10 +179,11 @@ class Explainer:
         site = self._world.site
         if site.buildings.defences == 0:
             return 0.0
-        lengths = np.hypot(*np.diff(xy_of(site.graph, route)))
-        return float((danger_map(site) * site.graph.cost)[route[1:]] @ lengths / self._scratch.party.speed)
+        step_lengths = np.hypot(*np.diff(xy_of(site.graph, route)))
+        danger_by_step = (danger_map(site) * site.graph.cost)[route[1:]]
+        return float(danger_by_step @ step_lengths / self._scratch.party.speed)
 
-    def _order(self, unit: int) -> Ints:
+    def _rest_of_order(self, unit: int) -> Ints:
         cells = self._scratch.candidates.cells
         return cells[: _copy_order(self._world, unit, cells)]
 
@@ -182,21 +200,21 @@ class Explainer:
 
 
 def _distinct(candidates: list[Candidate | None]) -> list[Candidate]:
-    """Quickest first. Of those with the same target and walls, the first listed stays."""
+    """Sort candidates, quickest first. Of those with the same target and walls, only the first listed is kept."""
     kept: dict[tuple[Cell, ...], Candidate] = {}
     for candidate in filter(None, candidates):
         kept.setdefault((candidate.target, *candidate.walls), candidate)
     return sorted(kept.values(), key=lambda candidate: candidate.seconds)
 
 
-_assess = kernel(assess)
-_propose_current = kernel(propose_current)
+_update_party_stats = kernel(update_party_stats)
+_add_current_route = kernel(add_current_route)
 _roll_out = kernel(roll_out)
 
 
 @kernel
-def _fill_type_field(world: World, context: PlanningContext, unit: int) -> None:
-    begin_lone_field(world, context, own_terms(world, unit), NONE)
+def _fill_solo_field(world: World, context: PlanningContext, unit: int) -> None:
+    begin_unit_field(world, context, solo_rules(world, unit), NONE)
     settle_all(context.search, world.site.graph, pricing_for(world, unit))
 
 
@@ -207,22 +225,22 @@ def _fill_party_field(world: World, context: PlanningContext, scratch: Evaluatio
 
 
 @kernel
-def _propose_all(world: World, context: PlanningContext, scratch: EvaluationScratch, most: int) -> None:
-    propose_candidates(world, context, scratch.party, scratch.candidates, most)
+def _find_candidates(world: World, context: PlanningContext, scratch: EvaluationScratch, limit: int) -> None:
+    find_candidates(world, context, scratch.party, scratch.candidates, limit)
 
 
 @kernel
-def _propose_one(world: World, context: PlanningContext, scratch: EvaluationScratch, wall_scale: float) -> int:
+def _find_best_route(world: World, context: PlanningContext, scratch: EvaluationScratch, wall_scale: float) -> int:
     scratch.candidates.count = 0
-    return propose(
-        world, context, scratch.party, scratch.candidates, party_pricing(world, scratch.party, wall_scale, NONE), NONE
-    )
+    pricing = party_pricing(world, scratch.party, wall_scale, NONE)
+    return add_best_route(world, context, scratch.party, scratch.candidates, pricing, NONE)
 
 
 @kernel
-def _propose_through(
+def _find_route_on(
     world: World, context: PlanningContext, scratch: EvaluationScratch, priced: Graph, building: int
 ) -> bool:
+    """Make the leader's route to a building the only candidate, if it has one. `priced.hp` holds the wall prices."""
     candidates = scratch.candidates
     pricing = priced_in_seconds(1.0, 1.0)
     start = world.troops.to[scratch.party.members[0]]
@@ -230,15 +248,16 @@ def _propose_through(
     seed_attack_cells(world, context, building, 0.0, NONE)
     if priced.access[start] != PASSABLE or settle(context.search, priced, pricing, start) == math.inf:
         return False
-    candidates.begins[1] = descend(priced, pricing, context.search.costs, start, candidates.cells)
+    candidates.offsets[1] = descend(priced, pricing, context.search.costs, start, candidates.cells)
     candidates.target[0] = building
-    candidates.lead[0] = math.nan
+    candidates.leader_walk[0] = math.nan
     candidates.count = 1
     return True
 
 
 @kernel
 def _copy_order(world: World, unit: int, cells: Ints) -> int:
+    """Write the cells that are left of a unit's route, and return how many there are."""
     node = world.troops.node[unit]
     count = 0
     while node != NONE:

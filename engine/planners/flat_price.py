@@ -1,8 +1,7 @@
-"""`fixed-price` and `health-price`: the ways in which shipped games price walls, whoever does the breaking.
+"""`fixed-price` and `health-price`: a wall has the same price for every unit, as in many shipped games.
 
-Each unit takes the building with the cheapest route, and plans again whenever the map changes. With stacking off it
-leaves out the positions that others hold or are heading for, and it loses patience with gates that keep
-changing, both as `solo` does.
+Each unit takes the building with the cheapest route, and plans again whenever the map changes. As in `solo`, with
+stacking off it avoids the positions that others hold or are heading for, and `hysteresis` keeps it from oscillating.
 """
 
 from engine.kernels import NONE, inlined, kernel
@@ -19,14 +18,16 @@ from engine.planners.budget import (
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import Hysteresis, new_hysteresis
 from engine.planners.protocol import Explanation
-from engine.planners.single_unit import Terms, begin_lone_field, decide_on
+from engine.planners.single_unit import DecisionRules, begin_unit_field, decide_by_rules
 from engine.planners.solo import collect_requests
 from engine.scenario.model import Settings
 from engine.sim.combat.damage import can_attack
 from engine.sim.world import World
 
 FIXED_PRICE = Pricing(40.0, (0.0, 0.0, 0.0), NONE)
+"""Any wall costs 40 cells, as in base-attack games."""
 HEALTH_PRICE = Pricing(70 / 13, (0.2 / 13, 0.2 / 13, 0.2 / 13), NONE)
+"""A wall costs (70 + 0.2 × hp) ÷ 13 cells, as it does for sappers in colony games."""
 
 
 class FlatPrice(KernelPlanner):
@@ -50,25 +51,26 @@ class FlatPrice(KernelPlanner):
 
 
 @inlined
-def _terms(world: World, pricing: Pricing, unit: int) -> Terms:
-    """Any cheaper route replaces the current one; an equal one does not, so a unit keeps its place at a target."""
-    armed = can_attack(world.troops, unit)
-    return Terms(pricing if armed else walls_blocked(), NONE, 1.0, int(armed))
+def _rules_for(world: World, pricing: Pricing, unit: int) -> DecisionRules:
+    """Any cheaper route replaces the current one. An equal one does not, so a unit keeps its place at a target."""
+    can_break = can_attack(world.troops, unit)
+    return DecisionRules(pricing if can_break else walls_blocked(), NONE, 1.0, int(can_break))
 
 
 @kernel
 def _plan(world: World, context: PlanningContext, hysteresis: Hysteresis, pricing: Pricing) -> bool:
-    holding = collect_requests(world, context, hysteresis)
+    any_waiting = collect_requests(world, context, hysteresis)
     count_all_inbound(world, context, 1)
     for unit in context.requests.queue[: context.requests.count]:
         if has_budget(context) and needs_decision(world, context, unit):
-            decide_on(_terms(world, pricing, unit), world, context, hysteresis, unit)
+            decide_by_rules(world, context, hysteresis, unit, _rules_for(world, pricing, unit))
     count_all_inbound(world, context, -1)
-    return end_planning(world, context) or holding
+    return end_planning(world, context) or any_waiting
 
 
 @kernel
 def _fill_field(world: World, context: PlanningContext, pricing: Pricing, unit: int) -> None:
-    terms = _terms(world, pricing, unit)
-    begin_lone_field(world, context, terms, NONE)
-    settle_all(context.search, world.site.graph, terms.pricing)
+    """Make a unit's whole field, for an explanation."""
+    rules = _rules_for(world, pricing, unit)
+    begin_unit_field(world, context, rules, NONE)
+    settle_all(context.search, world.site.graph, rules.pricing)

@@ -1,4 +1,4 @@
-"""What a planner is, and what it says when asked to explain itself."""
+"""The `Planner` protocol, and the plain data with which a planner explains its decisions."""
 
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
@@ -15,16 +15,17 @@ class Candidate:
     target: Cell
     """The top-left cell of the building, or of the wall if that is the end of the plan."""
     route: list[Cell]
-    """Up to the cell to attack from."""
+    """The cells to walk through, ending with the one to attack from."""
     walls: list[Cell]
-    """Those of its cells that must be broken first."""
+    """The walls on the route."""
     positions: list[list[Cell]]
     """For each wall and then the target, the cells from which it would be hit."""
     seconds: float
-    """From now until the target is forecast to fall; inf if it never would."""
+    """The forecast time from now until the target falls, or inf if it never would."""
     in_use: bool = False
+    """Whether this is the plan that is being followed."""
     damage: float = 0.0
-    """What the defences that stand would deal to a party that walked the route without a stop."""
+    """The damage that the standing defences would deal to a group that walked the route without stopping."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,14 @@ class Task:
     """One group's part in bringing down one target. Times are seconds on the battle's clock."""
 
     group: int
-    """As in `troops.group`."""
+    """The number that its units have in `troops.group`."""
     units: int
+    """How many units take part."""
     target: Cell
     is_wall: bool
     begins: float
     ends: float
+    """When the first unit starts to attack, and when the target falls."""
     rows: Ints = field(default_factory=lambda: ints(0), compare=False)
     """The units' rows in the unit table."""
 
@@ -47,14 +50,15 @@ class Agenda:
     """A plan for the whole battle."""
 
     tasks: list[Task]
-    """In order of falling."""
+    """In the order in which their targets fall."""
     finish_seconds: float
     """When the last building is forecast to fall; inf if there is no plan that brings it down."""
     history: list[tuple[float, float]]
-    """The clock and the forecast finish, at each change so far."""
+    """How the forecast has changed, as pairs of the battle's clock and the forecast finish at that time."""
     thinking: bool
+    """Whether the planner is still looking for a better plan."""
     losses: int = 0
-    """The units that are dead by the finish, as forecast."""
+    """How many units are forecast to be dead by the finish."""
     cannot_win: bool = False
     """The planner sees no way to bring every building down, and the tasks are the most harm that it can do."""
     damaged: dict[Cell, float] = field(default_factory=dict)
@@ -70,7 +74,7 @@ class Explanation:
     members: list[int]
     """The units that share its decision, itself included."""
     field: FloatTable
-    """Seconds [y, x] from each cell until the target falls, as this planner prices the map; inf for no way."""
+    """By [y, x]: the seconds from that cell until the target falls, by this planner's prices, or inf for no route."""
     route: list[Cell]
     """What is left of the unit's own order."""
     breaks: list[Cell]
@@ -78,14 +82,14 @@ class Explanation:
     plan: Candidate | None
     """The plan in use, with its estimate; None if the unit has none."""
     candidates: list[Candidate]
-    """All that the planner weighs, quickest first, the plan in use among them."""
+    """The routes that the planner compares, quickest first. The plan in use is one of them."""
     best_walk: Candidate | None
     best_break: Candidate | None
     """The quickest way that breaks no wall, and the quickest found that breaks some."""
     work: int
     """The counted work of the unit's last decision."""
     agenda: Agenda | None = None
-    """From a planner that plans the whole battle."""
+    """The plan for the whole battle, if the planner makes one."""
 
 
 class Planner(Protocol):
@@ -111,5 +115,8 @@ class Planner(Protocol):
         ...
 
     def fit_to_world(self, keep_memory: bool) -> None:
-        """The world has more buildings or room for more units. If its units were renumbered, memory cannot be kept."""
+        """Resize the buffers after the world has gained buildings or room for more units.
+
+        `keep_memory` is False if the units were renumbered, so that what the planner remembers no longer applies.
+        """
         ...

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from engine.planners.army import Army
 from engine.planners.classic import Classic
 from engine.planners.flat_price import FIXED_PRICE, HEALTH_PRICE, FlatPrice
-from engine.planners.plain.errors import described
+from engine.planners.plain.errors import describe_error
 from engine.planners.plain.guarded import Guarded
 from engine.planners.plain.planner import PlainPlanner
 from engine.planners.protocol import Planner
@@ -49,20 +49,20 @@ class UnknownPlanner(ValueError):
 
 
 @functools.cache
-def _offered() -> dict[str, importlib.metadata.EntryPoint]:
+def _plug_ins() -> dict[str, importlib.metadata.EntryPoint]:
     points = {point.name.lower(): point for point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)}
     return {name: points[name] for name in sorted(points) if name not in _BUILT_IN}
 
 
 def planner_names() -> list[str]:
     """The built-in planners, and then those of other installed packages."""
-    return [*_BUILT_IN, *_offered()]
+    return [*_BUILT_IN, *_plug_ins()]
 
 
 def planner_name(typed: str) -> str:
     """A planner's name as it is registered, whatever the letter case."""
     name = typed.strip().lower()
-    if name not in _BUILT_IN and name not in _offered():
+    if name not in _BUILT_IN and name not in _plug_ins():
         near = difflib.get_close_matches(name, planner_names(), 1)
         hint = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(planner_names())}."
         raise UnknownPlanner(f"there is no planner {typed!r}. {hint}")
@@ -70,7 +70,7 @@ def planner_name(typed: str) -> str:
 
 
 def checked_planner(planner: PlannerChoice) -> PlannerChoice:
-    """A planner's registered name, or its class."""
+    """Return a planner's registered name, or its class. Raises `UnknownPlanner` if it is neither."""
     if isinstance(planner, str):
         return planner_name(planner)
     if not (isinstance(planner, type) and issubclass(planner, PlainPlanner)):
@@ -87,7 +87,7 @@ def is_built_in(name: str) -> bool:
 
 
 def kernel_packages(*planners: str) -> tuple[str, ...]:
-    """The packages whose kernels a battle between these planners can call, explanations aside."""
+    """The packages whose kernels a battle between these planners can call, apart from those of explanations."""
     own = (package for name in planners for package in _KERNEL_PACKAGES.get(name, _PLUG_IN_KERNEL_PACKAGES))
     return *_BATTLE_KERNEL_PACKAGES, *own
 
@@ -98,9 +98,10 @@ def new_planner(choice: PlannerChoice, world: World, settings: Settings) -> Plan
     name = planner_name(choice)
     if name in _BUILT_IN:
         return _BUILT_IN[name](world, settings)
-    point = _offered()[name]
+    point = _plug_ins()[name]
     try:
         factory: PlannerFactory = point.load()
-    except (Exception, SystemExit) as error:  # importing a stranger's module can raise anything
-        raise UnknownPlanner(f"the planner {name!r} cannot be loaded from {point.value}: {described(error)}") from error
+    except (Exception, SystemExit) as error:  # Importing another package's module can raise anything.
+        cause = describe_error(error)
+        raise UnknownPlanner(f"the planner {name!r} cannot be loaded from {point.value}: {cause}") from error
     return Guarded(point.value, lambda: factory(world, settings))

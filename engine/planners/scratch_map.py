@@ -1,4 +1,4 @@
-"""A planner's own copy of the map, on which a forecast can take targets away without touching the real one."""
+"""A planner's own copy of the map, from which a forecast can remove targets without changing the real one."""
 
 import dataclasses
 
@@ -43,7 +43,7 @@ def set_removed(scratch: ScratchMap, target: int, removed: bool) -> None:
         return
     graph = scratch.site.graph
     size = size_of(scratch.site, target)
-    solid = BREAKABLE if scratch.site.building_at[target] == NONE else BLOCKED
-    for index in range(size * size):
-        cell = target + index // size * graph.stride + index % size
-        set_access(graph, cell, PASSABLE if removed else solid)
+    standing_access = BREAKABLE if scratch.site.building_at[target] == NONE else BLOCKED
+    for row in range(size):
+        for column in range(size):
+            set_access(graph, target + row * graph.stride + column, PASSABLE if removed else standing_access)

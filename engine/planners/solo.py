@@ -14,7 +14,7 @@ from engine.planners.budget import (
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import Hysteresis, is_waiting, new_hysteresis, reset_hysteresis, wait_is_over
 from engine.planners.protocol import Explanation
-from engine.planners.single_unit import decide_alone
+from engine.planners.single_unit import budget_for_sharing, decide_alone
 from engine.sim.orders import take_request
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
@@ -37,45 +37,48 @@ class Solo(KernelPlanner):
 
 
 @helper
-def _serve(world: World, context: PlanningContext, hysteresis: Hysteresis) -> None:
-    """Oldest first; with stacking on, each field then serves all who wait for the same one.
-
-    A field is lost with the tick, so one that overspends serves on for as much work again. Otherwise a large map
-    would pay for a whole field for each unit.
-    """
+def _serve_requests(world: World, context: PlanningContext, hysteresis: Hysteresis) -> None:
+    """Serve the oldest request first. With stacking on, its field then serves all the waiting units of that type."""
     queue = context.requests.queue[: context.requests.count]
     types = world.troops.type
-    for place in range(len(queue)):
-        if needs_decision(world, context, queue[place]):
-            overtime = 0
-            for unit in queue[place : len(queue) if world.stacking else place + 1]:
-                if not has_budget(context) and context.search.work >= overtime:
-                    return
-                if types[unit] == types[queue[place]] and needs_decision(world, context, unit):
-                    decide_alone(world, context, hysteresis, unit)
-                    if overtime == 0 and not has_budget(context):
-                        overtime = context.search.work + min(context.requests.work[unit], len(context.inbound))
+    for index in range(len(queue)):
+        oldest = queue[index]
+        if not needs_decision(world, context, oldest):
+            continue
+        end = len(queue) if world.stacking else index + 1
+        extended_budget = 0
+        for unit in queue[index:end]:
+            if not has_budget(context) and context.search.work >= extended_budget:
+                return
+            if types[unit] == types[oldest] and needs_decision(world, context, unit):
+                decide_alone(world, context, hysteresis, unit)
+                if extended_budget == 0 and not has_budget(context):
+                    extended_budget = budget_for_sharing(context, unit)
 
 
 @helper
 def collect_requests(world: World, context: PlanningContext, hysteresis: Hysteresis) -> bool:
-    """Start a tick in which any change of the map makes all decide. Returns whether any waits for a shut route."""
-    newcomers, changed = begin_planning(world, context)
-    holding = False
+    """Start the tick and queue the units that need a decision, which is all of them if the map has changed.
+
+    Returns whether any unit is waiting for a closed route to reopen.
+    """
+    first_new_unit, map_changed = begin_planning(world, context)
+    any_waiting = False
     for unit in range(world.troops.count):
-        if unit >= newcomers:
+        if unit >= first_new_unit:
             reset_hysteresis(world, hysteresis, unit)
         if follows_planner(world.troops, unit):
-            holding |= is_waiting(world, hysteresis, unit)
-            if take_request(world, unit) or changed or wait_is_over(world, hysteresis, unit):
+            any_waiting |= is_waiting(world, hysteresis, unit)
+            has_asked = take_request(world, unit)
+            if has_asked or map_changed or wait_is_over(world, hysteresis, unit):
                 request_decision(context.requests, unit)
-    return holding
+    return any_waiting
 
 
 @kernel
 def _plan(world: World, context: PlanningContext, hysteresis: Hysteresis) -> bool:
-    holding = collect_requests(world, context, hysteresis)
+    any_waiting = collect_requests(world, context, hysteresis)
     count_all_inbound(world, context, 1)
-    _serve(world, context, hysteresis)
+    _serve_requests(world, context, hysteresis)
     count_all_inbound(world, context, -1)
-    return end_planning(world, context) or holding
+    return end_planning(world, context) or any_waiting

@@ -1,4 +1,4 @@
-"""Taking and giving up an attack position. With stacking off, a cell holds one hitter."""
+"""Claiming and giving up attack positions. With stacking off, only one unit can attack from a cell."""
 
 from engine.kernels import NONE, helper, inlined
 from engine.sim.combat.positions import list_positions
@@ -19,7 +19,8 @@ def disengage(world: World, unit: int) -> None:
             target = target_in_reach(world.site, post, index)
             if target != NONE:
                 vacancies.freed[target] = vacancies.clock
-    troops.engaged[unit] = troops.post[unit] = NONE
+    troops.engaged[unit] = NONE
+    troops.post[unit] = NONE
 
 
 @inlined
@@ -50,7 +51,7 @@ def _nearest_free_position(world: World, target: int, cell: int) -> int:
 
 @helper
 def engage(world: World, unit: int, target: int) -> bool:
-    """Find a standing unit its position at a target. Returns False if there is none."""
+    """Claim an attack position for a unit that has stopped: its own cell or the nearest free one. False if none."""
     cell = world.troops.cell[unit]
     if world.holder[cell] != NONE or not can_hit_from(world.site, cell, target):
         cell = _nearest_free_position(world, target, cell)

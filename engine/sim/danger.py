@@ -33,11 +33,11 @@ def _add_danger(site: Site, building: int, danger: Floats) -> None:
 
 
 @helper
-def fill_danger(site: Site, danger: Floats, left_out: int) -> None:
-    """Fill a danger map from all the defences that stand, except the target `left_out`, which may be NONE."""
+def fill_danger(site: Site, danger: Floats, ignored_target: int) -> None:
+    """Fill a danger map from all the standing defences except `ignored_target`, which may be NONE."""
     danger[:] = 0.0
     for building in range(len(site.buildings.cell)):
-        if is_shooting(site, building) and site.buildings.cell[building] != left_out:
+        if is_shooting(site, building) and site.buildings.cell[building] != ignored_target:
             _add_danger(site, building, danger)
 
 

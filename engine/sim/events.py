@@ -42,16 +42,19 @@ class Log(Bundle):
 
 
 def new_log(units: int, targets: int, edits: int) -> Log:
-    """Room for all that can happen: two events a unit and a target, and each edit may raise a new target."""
+    """A log with room for all that can happen.
+
+    A unit lands and dies, and a target is struck and falls. An edit is an event itself, and may add a target.
+    """
     return Log(np.zeros(1 + 2 * units + 2 * targets + 3 * edits, EVENT))
 
 
 @helper
-def add_event(log: Log, tick: int, event: Event, unit: int, place: tuple[int, int]) -> None:
+def add_event(log: Log, tick: int, event: Event, unit: int, xy: tuple[int, int]) -> None:
     entry = log.entries[log.count % len(log.entries)]
     entry["tick"] = tick
     entry["event"] = event.value
     entry["unit"] = unit
-    entry["x"] = place[0]
-    entry["y"] = place[1]
+    entry["x"] = xy[0]
+    entry["y"] = xy[1]
     log.count += 1

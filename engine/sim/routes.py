@@ -1,4 +1,9 @@
-"""The pool of routes. A route is a chain of nodes, and routes read off one field share their common tail."""
+"""The pool that holds every unit's route.
+
+A route is a linked list of nodes, one for each cell. To *lay* a route is to add it to the pool. The routes that are
+read off one field form a *batch*. Where two of them meet they share the rest of their nodes, so a crowd takes little
+memory.
+"""
 
 from typing import Any
 
@@ -19,10 +24,10 @@ class Routes(Bundle):
     last: Ints
     """For each node: its cell, the next node or NONE, and the cell in which its route ends."""
     node_at: Ints
-    """For each cell, its node in the current batch. Stale entries are told by checking them against `cell`."""
+    """For each cell: its node in the current batch. It is never cleared, so read it through `node_in_batch`."""
     used: int = 0
     batch: int = 0
-    """The first node of the routes that may be shared."""
+    """The first node of the current batch."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle leaves out the room that is not in use."""
@@ -35,7 +40,7 @@ def new_routes(cell_count: int) -> Routes:
 
 
 def make_room(routes: Routes, heads: Ints, count: int, nodes: int) -> None:
-    """See that this many nodes can be added. `heads[:count]` are the routes in use, rewritten if they move."""
+    """Make room for this many more nodes. `heads[:count]` are the routes in use, and are updated if they move."""
     if routes.used + nodes > len(routes.cell):
         live = _live_part(routes, heads[:count], routes.used + 2 * nodes)
         routes.cell = live.cell
@@ -53,7 +58,8 @@ def compact(routes: Routes, heads: Ints) -> None:
 
 
 def _live_part(routes: Routes, heads: Ints, capacity: int) -> Routes:
-    # Not one block: numpy asks for huge pages from 4 MB up, and the first touch of each clears 2 MB.
+    """A new pool with only the routes in use. The old pool's nodes are overwritten."""
+    # Three arrays and not one, because numpy asks for huge pages from 4 MB up, and touching each clears 2 MB.
     cell, following, last = (np.empty(capacity, np.int32) for _ in range(3))
     live = Routes(cell, following, last, routes.node_at)
     _move_live(routes, heads, live)
@@ -62,7 +68,11 @@ def _live_part(routes: Routes, heads: Ints, capacity: int) -> Routes:
 
 @kernel
 def _move_live(old: Routes, heads: Ints, new: Routes) -> None:
-    """Copy the nodes that can be reached. A moved node's `cell` becomes NONE, and its `last` the new node."""
+    """Copy the nodes that `heads` lead to.
+
+    A node that has moved leaves a forwarding address, so that shared tails stay shared: its `cell` becomes NONE, and
+    its `last` the new node.
+    """
     for index in range(len(heads)):
         node = heads[index]
         previous = NONE
@@ -71,11 +81,15 @@ def _move_live(old: Routes, heads: Ints, new: Routes) -> None:
             if not moved_before:
                 old.last[node] = _add(new, old.cell[node], old.last[node])
                 old.cell[node] = NONE
+            new_node = old.last[node]
             if previous == NONE:
-                heads[index] = old.last[node]
+                heads[index] = new_node
             else:
-                new.next[previous] = old.last[node]
-            node, previous = NONE if moved_before else old.next[node], old.last[node]
+                new.next[previous] = new_node
+            if moved_before:
+                break
+            previous = new_node
+            node = old.next[node]
 
 
 @inlined
@@ -90,12 +104,13 @@ def _add(routes: Routes, cell: int, last: int) -> int:
 
 @inlined
 def begin_batch(routes: Routes) -> None:
-    """Routes laid from now on come from a new field, and share nothing with earlier ones."""
+    """Start a batch. The routes laid from now on come from a new field, so they share nothing with earlier ones."""
     routes.batch = routes.used
 
 
 @inlined
 def node_in_batch(routes: Routes, cell: int) -> int:
+    """The node of the current batch that later routes may join in a cell, or NONE."""
     node = routes.node_at[cell]
     return node if routes.batch <= node < routes.used and routes.cell[node] == cell else NONE
 
@@ -107,20 +122,20 @@ def lay_cells(routes: Routes, cells: Ints) -> int:
     for cell in cells:
         node = _add(routes, cell, cells[-1])
         routes.next[node] = node + 1
-        routes.node_at[cell] = NONE  # a stale entry could name this very node, and so offer it as a tail
+        routes.node_at[cell] = NONE  # A stale entry could happen to name this node, and so offer it as a tail.
     routes.next[routes.used - 1] = NONE
     return first
 
 
 @inlined
 def offer_as_tail(routes: Routes, node: int) -> None:
-    """Let later routes of this batch that come to this node's cell go on along it."""
+    """Let the later routes of this batch that reach this node's cell share it and the nodes after it."""
     routes.node_at[routes.cell[node]] = node
 
 
 @helper
 def lay_descent(routes: Routes, graph: Graph, pricing: Pricing, costs: Floats, start: int) -> int:
-    """Lay the route down a field, as far as a seed or a route of this batch, and return its first node.
+    """Lay the route that goes down a field until it reaches a seed or joins this batch. Returns its first node.
 
     It is cut short after `MAX_ROUTE_NODES`. An order to follow such a route has no target, so the unit asks again.
     """
@@ -135,6 +150,7 @@ def lay_descent(routes: Routes, graph: Graph, pricing: Pricing, costs: Floats, s
         offer_as_tail(routes, node)
         cell = next_cell(graph, pricing, costs, cell)
         tail = NONE if cell == NONE else node_in_batch(routes, cell)
-    routes.next[routes.used - 1] = tail
-    routes.last[first : routes.used] = routes.last[routes.used - 1 if tail == NONE else tail]
+    last_new = routes.used - 1
+    routes.next[last_new] = tail
+    routes.last[first : routes.used] = routes.last[last_new if tail == NONE else tail]
     return first

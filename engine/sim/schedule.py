@@ -1,6 +1,7 @@
-"""What is still to land or change. Only the arrivals system reads it; no planner may."""
+"""The scenario's deployments and edits as arrays, in order of time. No planner may read them."""
 
 import hashlib
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,42 +14,45 @@ class Schedule(Bundle):
     unit_tick: Ints
     unit_cell: Ints
     unit_type: Ints
-    """By unit id. A type is a place in the scenario's `unit_types`."""
+    """By unit id. A type is an index into the scenario's `unit_types`."""
     type_speed: Floats
     type_dps: Floats
     type_hp: Floats
+    """By type."""
     edit_tick: Ints
     edit_cell: Ints
     edit_kind: Ints
+    """By edit."""
 
 
 def new_schedule(scenario: Scenario, graph: Graph) -> Schedule:
-    type_ids = {name: place for place, name in enumerate(scenario.unit_types)}
-    kind_ids = {letter: place for place, letter in enumerate(scenario.kinds())}
+    type_ids = {name: index for index, name in enumerate(scenario.unit_types)}
+    kind_ids = {letter: index for index, letter in enumerate(scenario.kinds())}
+    unit_types = scenario.unit_types.values()
     waves = sorted(scenario.deployments, key=lambda wave: wave.time)
     edits = sorted(scenario.edits, key=lambda edit: edit.time)
-    landings = np.array([(due_tick(w.time), w.x, w.y, type_ids[w.type], w.count) for w in waves], np.int32)
-    tick, x, y, unit_type, count = landings.reshape(-1, 5).T
-    changes = (
-        np.array([(due_tick(e.time), e.x, e.y, kind_ids[e.cell]) for e in edits], np.int32).reshape(-1, 4).T.copy()
-    )
-    stats = np.array([(its.speed, its.dps, its.hp) for its in scenario.unit_types.values()], np.float64).T.copy()
+    counts = _column(wave.count for wave in waves)
     return Schedule(
-        unit_tick=np.repeat(tick, count),
-        unit_cell=np.repeat(cell_at(graph, x, y), count),
-        unit_type=np.repeat(unit_type, count),
-        type_speed=stats[0],
-        type_dps=stats[1],
-        type_hp=stats[2],
-        edit_tick=changes[0],
-        edit_cell=cell_at(graph, changes[1], changes[2]),
-        edit_kind=changes[3],
+        unit_tick=_column(due_tick(wave.time) for wave in waves).repeat(counts),
+        unit_cell=_column(cell_at(graph, wave.x, wave.y) for wave in waves).repeat(counts),
+        unit_type=_column(type_ids[wave.type] for wave in waves).repeat(counts),
+        type_speed=np.array([unit_type.speed for unit_type in unit_types], np.float64),
+        type_dps=np.array([unit_type.dps for unit_type in unit_types], np.float64),
+        type_hp=np.array([unit_type.hp for unit_type in unit_types], np.float64),
+        edit_tick=_column(due_tick(edit.time) for edit in edits),
+        edit_cell=_column(cell_at(graph, edit.x, edit.y) for edit in edits),
+        edit_kind=_column(kind_ids[edit.cell] for edit in edits),
     )
+
+
+def _column(values: Iterable[int]) -> Ints:
+    return np.array(list(values), np.int32)
 
 
 def due_by(schedule: Schedule, tick: int) -> bytes:
-    """A digest of the landings and edits that are due by a tick."""
-    units, edits = (np.searchsorted(ticks, tick, "right") for ticks in (schedule.unit_tick, schedule.edit_tick))
+    """A digest of the landings and edits that are due by a tick. Two schedules with the same past have the same one."""
+    units = np.searchsorted(schedule.unit_tick, tick, "right")
+    edits = np.searchsorted(schedule.edit_tick, tick, "right")
     landings = np.stack([schedule.unit_tick[:units], schedule.unit_cell[:units], schedule.unit_type[:units]])
     changes = np.stack([schedule.edit_tick[:edits], schedule.edit_cell[:edits], schedule.edit_kind[:edits]])
     return hashlib.blake2b(landings.tobytes()).digest() + hashlib.blake2b(changes.tobytes()).digest()

@@ -12,7 +12,7 @@ from engine.scenario.model import Scenario
 
 
 class Kinds(Bundle):
-    """The registry as tables, by kind id. Kind 0 is what a fallen target leaves."""
+    """The properties of the cell kinds, by kind id. Kind 0 is the plain ground that a fallen target leaves."""
 
     access: Bytes
     cost: Floats
@@ -20,11 +20,13 @@ class Kinds(Bundle):
 
 
 class Buildings(Bundle):
-    """By building number."""
+    """Each array is by building, in the order of the scenario. A fallen building keeps its row."""
 
     cell: Ints
+    """Its top-left cell, which names it as a target."""
     size: Ints
     range: Floats
+    """The side of its square and how far it shoots, in cells."""
     dps: Floats
     aim: Ints
     """The unit that a defence shot at in the last tick, or NONE."""
@@ -38,17 +40,20 @@ class Site(Bundle):
     kinds: Kinds
     buildings: Buildings
     kind: Bytes
+    """By cell: its kind id."""
     building_at: Ints
-    """The standing building that covers a cell, or NONE."""
+    """By cell: the index of the standing building that covers it, or NONE."""
     full_hp: Floats
     damaged: Bools
+    """By target: the hit points that it began with, and whether it has been hit."""
     cheapest_step: float
+    """The lowest move cost of any kind. Searches size their buckets by it."""
     version: int = 0
     """Counts the changes of passability or cost: falls and edits."""
     walls_destroyed: int = 0
     walls_damaged: int = 0
     restores: int = 0
-    """Counts the snapshots put back. With `version`, it tells a copy of the map whether it is stale."""
+    """Counts the snapshots restored. A restore can repeat a `version`, so a copy of the map must check both."""
 
     transient = ("restores",)
 
@@ -97,6 +102,7 @@ def new_site(scenario: Scenario) -> Site:
 
 @inlined
 def stands(site: Site, target: int) -> bool:
+    """Whether a target, which may be NONE, has not fallen."""
     return target != NONE and site.graph.hp[target] > 0
 
 
@@ -123,7 +129,7 @@ def centre_of(site: Site, target: int) -> tuple[float, float]:
 
 @helper
 def paint(site: Site, cell: int, kind: int) -> None:
-    """Give a cell a kind; a wall starts whole."""
+    """Change the kind of a cell. A wall gets its full hit points."""
     site.kind[cell] = kind
     site.building_at[cell] = NONE
     site.full_hp[cell] = site.kinds.hp[kind]

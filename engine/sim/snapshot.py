@@ -1,4 +1,4 @@
-"""Copying a world, or any other bundle, and putting the copy back."""
+"""Saving a copy of a world, or of any other bundle, and restoring it."""
 
 import zlib
 from typing import Any, NamedTuple, TypeAlias
@@ -15,7 +15,7 @@ Saved: TypeAlias = dict[str, Any]
 
 
 def save_bundle(bundle: Bundle, skip: tuple[str, ...] = ()) -> Saved:
-    """A deep copy of a bundle's fields, but for those that its class lists as `transient`."""
+    """A deep copy of a bundle's fields, except those in `skip` and those that its class lists as `transient`."""
     return {name: _copy(value) for name, value in bundle.fields() if name not in bundle.transient + skip}
 
 
@@ -28,7 +28,7 @@ def _copy(value: Any) -> Any:
 
 
 def load_bundle(bundle: Bundle, saved: Saved) -> None:
-    """Put a copy back. An array with room for more or fewer units takes the part that both have."""
+    """Restore a copy. If an array has grown or shrunk since, the rows that both have are restored."""
     for name, value in saved.items():
         own = getattr(bundle, name)
         if isinstance(own, Search):
@@ -55,7 +55,7 @@ class _CompressedArray(NamedTuple):
 
 
 def compressed(saved: Any) -> Any:
-    """A copy for a pickle, in which the arrays are compressed. They are mostly zeros."""
+    """A saved copy with its arrays compressed, for pickling. They are mostly zeros."""
     if isinstance(saved, dict):
         return {name: compressed(value) for name, value in saved.items()}
     if isinstance(saved, np.ndarray):
@@ -73,8 +73,9 @@ def decompressed(saved: Any) -> Any:
 
 def save_world(world: World) -> Saved:
     routes = world.routes
-    compact(routes, world.troops.node[: world.troops.count])  # first, as it renumbers the nodes
+    compact(routes, world.troops.node[: world.troops.count])  # This renumbers the nodes, so it must come first.
     saved = save_bundle(world, skip=("routes", "log"))
+    # Of the log and the routes, only the part in use is copied.
     saved["log"] = {"entries": world.log.entries[: world.log.count].copy(), "count": world.log.count}
     saved["routes"] = {name: getattr(routes, name)[: routes.used].copy() for name in ("cell", "next", "last")}
     saved["routes"]["used"] = saved["routes"]["batch"] = routes.used
@@ -82,7 +83,7 @@ def save_world(world: World) -> Saved:
 
 
 def load_world(world: World, saved: Saved) -> None:
-    """Put a copy back, into its own world or one whose scenario differs only in what was still to come."""
+    """Restore a copy, into its own world or one whose scenario differs only in later deployments and edits."""
     make_room(world.routes, world.troops.node, 0, saved["routes"]["used"])
     load_bundle(world, saved)
     clear_pending(world.troops)

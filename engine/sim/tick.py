@@ -4,7 +4,7 @@ from engine.kernels import kernel
 from engine.sim.movement.cell_to_cell import move_units
 from engine.sim.systems.arrivals import apply_edits, land_units
 from engine.sim.systems.defences import fire_defences
-from engine.sim.systems.outcome import judge
+from engine.sim.systems.outcome import update_outcome
 from engine.sim.systems.slot_preemption import preempt_positions
 from engine.sim.world import World
 
@@ -18,16 +18,16 @@ def begin_tick(world: World) -> None:
 
 @kernel
 def finish_tick(world: World, planner_busy: bool) -> None:
-    """`planner_busy`: it has work in hand that may yet get a unit going, so the battle is not stuck."""
+    """Play the rest of a tick. If `planner_busy`, the planner may still get a unit going, so nothing is stuck."""
     preempt_positions(world)
-    busy = move_units(world)
+    any_unit_busy = move_units(world)
     fire_defences(world)
-    world.quiet_ticks = 0 if busy or planner_busy else world.quiet_ticks + 1
-    judge(world)
+    world.quiet_ticks = 0 if any_unit_busy or planner_busy else world.quiet_ticks + 1
+    update_outcome(world)
 
 
 @kernel
 def rejudge(world: World) -> None:
-    """Bring the outcome into line with a schedule that has changed."""
+    """Work the outcome out again after the schedule has changed."""
     if world.tick > 0:
-        judge(world)
+        update_outcome(world)

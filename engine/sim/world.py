@@ -1,4 +1,4 @@
-"""The world: everything that a battle is, but for the planner."""
+"""The world: the whole state of a battle, except the planner's memory."""
 
 import hashlib
 
@@ -18,16 +18,18 @@ RUNNING, WON, STUCK, LOST = range(4)
 
 
 class Vacancies(Bundle):
-    """Remembers where a search found every position taken, so that a waiting crowd does not search each tick."""
+    """Remembers where a search found every attack position taken, so that waiting units need not search each tick."""
 
     full_target: Ints
     full_since: Longs
-    """By the cell searched from: the target, and the value of `clock` then."""
+    """By the cell that such a search started from: its target, and the value of `clock` at the time."""
     freed: Longs
     """By target: the value of `clock` when a position beside it last came free."""
     clock: int = 1
+    """Goes up whenever a position comes free or the map changes."""
     map_version: int = NONE
     map_changed: int = 0
+    """The value of `clock` when a change of the map was last noticed."""
 
 
 class World(Bundle):
@@ -36,14 +38,16 @@ class World(Bundle):
     routes: Routes
     log: Log
     holder: Ints
-    """With stacking off, the unit that has claimed a cell, or NONE."""
+    """By cell, with stacking off: the unit that has claimed it as an attack position, or NONE."""
     schedule: Schedule
     position_search: PositionSearch
     vacancies: Vacancies
     bins: SpatialHash
+    """Scratch in which the defences look for the nearest attacker."""
     stacking: bool
+    """Whether several units may attack from one cell."""
     is_hosted: bool = False
-    """Another game moves the units and deals the damage, so things do not go exactly as ordered."""
+    """Whether another game moves the units and deals the damage, so that things do not go exactly as ordered."""
     planning_share: float = 1.0
     """The share of a tick's work budget that the planner may use in this call."""
     tick: int = 0
@@ -51,10 +55,10 @@ class World(Bundle):
     """How many of the schedule's units have landed."""
     edits_applied: int = 0
     quiet_ticks: int = 0
-    """Ticks in a row in which no armed unit walked or hit and the planner had nothing in hand."""
+    """How many ticks in a row no attacker has walked or hit, while the planner had no work left."""
     outcome: int = RUNNING
     ended: int = 0
-    """The tick that brought the outcome."""
+    """The tick in which `outcome` last changed."""
 
     transient = ("schedule", "position_search", "vacancies", "bins")
 

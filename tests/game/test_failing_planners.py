@@ -20,7 +20,7 @@ class Brittle(Solo):
 def offered(monkeypatch):
     places = {"brittle": f"{__name__}:Brittle", "absent": "no_such_module:Planner"}
     points = {name: EntryPoint(name, place, registry.ENTRY_POINT_GROUP) for name, place in places.items()}
-    monkeypatch.setattr(registry, "_offered", lambda: points)
+    monkeypatch.setattr(registry, "_plug_ins", lambda: points)
 
 
 def test_a_planner_that_cannot_be_made_leaves_the_panels_as_they_were():

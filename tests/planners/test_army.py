@@ -42,7 +42,7 @@ def test_the_far_end_of_a_row_comes_last_although_the_middle_is_nearest():
     assert Battle(made, "solo").run().seconds > 44
 
 
-def test_without_stacking_a_strong_unit_takes_a_weak_one_s_place():
+def test_without_stacking_a_strong_unit_takes_a_weak_ones_position():
     made = scenario(".....4..", [("depot", 7, 0)], [("fast", 0, 0, 1), ("heavy", 0, 0, 1)], stacking=False)
     heavy_alone = 4 / 1.5 + 1000 / 150 + 2 / 1.5 + 300 / 150
     assert Battle(made, "army").run().seconds < heavy_alone + 0.1
@@ -96,7 +96,7 @@ def test_a_wave_that_makes_the_battle_large_changes_commander_in_mid_battle():
     assert battle.run() == result
 
 
-def test_it_stops_thinking_and_a_landing_wakes_it():
+def test_the_search_converges_and_a_landing_restarts_it():
     battle = Battle(editing.deploy(yards(2, True), "fast", 29, 11, time=3), "army")
     battle.run(2.9)
     assert not battle.planner.agenda().thinking
@@ -115,6 +115,6 @@ def test_it_is_no_slower_than_the_other_planners_on_skirmishes(seed):
 @pytest.mark.parametrize(
     ("family", "seed", "stacking"), [("fort", 2, True), ("base", 2, False), ("fort", 2, False), ("city", 1, False)]
 )
-def test_a_held_plan_does_not_go_astray(family, seed, stacking):
-    """The traps: a far position reached the long way round, two units that swap, and a band taken for one hitter."""
+def test_a_frozen_plan_finishes_near_its_forecast(family, seed, stacking):
+    """The traps: a position reached the long way round, two units that swap, and a cluster forecast as one unit."""
     assert forecast_errors([editing.set_stacking(generate(family, seed), stacking)]).worst < 0.05

@@ -53,7 +53,7 @@ def test_it_walks_round_the_fire_of_a_cannon_that_it_cannot_reach():
     assert battle.world.troops.hp[0] == 100 and blind.world.troops.hp[0] < 50
 
 
-def test_it_silences_a_cannon_before_the_depots_under_it():
+def test_it_destroys_a_cannon_before_the_depots_under_it():
     scenario = scene("........... .....D..... .......C... .....D..... ...........", ("even", 0, 2, 6))
     battle = Battle(scenario, "army")
     result, first = battle.run(), battle.events[battle.events["event"] == Event.BUILDING_FELL][0]
@@ -102,7 +102,7 @@ def test_a_wall_that_falls_in_no_time_does_not_hang_the_forecast():
     assert Battle(editing.set_hp(scenario, 8, 0, 1e-9), "army").run(30).outcome == "won"
 
 
-def test_a_candidate_tells_the_fire_on_its_way():
+def test_a_candidate_reports_the_damage_taken_on_its_route():
     battle = Battle(scene("........C", ("even", 0, 0)), "solo")
     battle.step()
     assert battle.explain(0).plan.damage == pytest.approx(4 / 3 * 30)  # four cells in range, at 3 cells a second

@@ -1,4 +1,4 @@
-"""What classic, solo and squad choose, and when they think again."""
+"""What classic, solo and squad choose, and when they plan again."""
 
 import numpy as np
 import pytest
@@ -81,7 +81,7 @@ def gates(shut, period, count, stacking):
 @pytest.mark.parametrize("shut", ["5", "#"])
 @pytest.mark.parametrize("period", [0.5, 0.9, 2.7, 4])
 @pytest.mark.parametrize(("count", "stacking"), [(1, True), (4, False)])
-def test_gates_that_open_in_turn_do_not_dither_anyone_for_ever(planner, shut, period, count, stacking):
+def test_gates_that_open_in_turn_make_no_unit_oscillate_for_ever(planner, shut, period, count, stacking):
     scenario = gates(shut, period, count, stacking)
     trace = record(Battle(scenario, planner), max_seconds=90)
     assert trace.result.outcome == "won"

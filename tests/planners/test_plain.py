@@ -141,7 +141,7 @@ def breachline(tmp_path, monkeypatch, capsys):
 
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(registry, "_offered", registry._offered.__wrapped__)
+    monkeypatch.setattr(registry, "_plug_ins", registry._plug_ins.__wrapped__)
 
     def run(arguments, **more):
         lines = (f"{name} = {value}" for name, value in (points | more).items())

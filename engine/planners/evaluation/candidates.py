@@ -16,143 +16,169 @@ from engine.sim.orders import rest_of_step
 from engine.sim.site import stands
 from engine.sim.world import World
 
+_OTHER_BUILDINGS = 2
+"""How many buildings get a candidate, besides the one that looks best."""
+_ROOM_IN_MAPS = 4
+"""All the routes together may hold this many times the map's cells. One route holds a cell at most once."""
+
 
 class Candidates(Bundle):
     cells: Ints
-    begins: Ints
-    """Candidate i is `cells[begins[i] : begins[i + 1]]`."""
+    offsets: Ints
+    """The route of candidate i is `cells[offsets[i] : offsets[i + 1]]`."""
     target: Ints
-    lead: Floats
-    """The leader's walk to the route's first cell, in cells; NaN if it has left the route."""
+    leader_walk: Floats
+    """By candidate: the leader's walk to the route's first cell, in cells. It is NaN if the leader is off the route."""
     seconds: Floats
+    """By candidate: the rollout's estimate."""
     count: int = 0
 
 
-def new_candidates(world: World, room: int) -> Candidates:
-    cells = np.empty(4 * len(world.site.kind), np.int32)
-    return Candidates(cells, ints(room + 1), ints(room), np.zeros(room), np.zeros(room))
+def new_candidates(world: World, capacity: int) -> Candidates:
+    cells = np.empty(_ROOM_IN_MAPS * len(world.site.kind), np.int32)
+    return Candidates.zeros(capacity, cells=cells, offsets=ints(capacity + 1))
 
 
 @inlined
-def span_of(candidates: Candidates, candidate: int) -> slice:
+def route_span(candidates: Candidates, candidate: int) -> slice:
     """Where a candidate's route lies in `candidates.cells`."""
-    return slice(candidates.begins[candidate], candidates.begins[candidate + 1])
+    return slice(candidates.offsets[candidate], candidates.offsets[candidate + 1])
+
+
+@inlined
+def route_length(candidates: Candidates, candidate: int) -> int:
+    return candidates.offsets[candidate + 1] - candidates.offsets[candidate]
 
 
 @inlined
 def next_wall(world: World, route: Ints, after: int) -> int:
-    """The place in a route of the first standing wall after this place, or the route's length."""
-    at = after + 1
-    while at < len(route) and world.site.graph.access[route[at]] != BREAKABLE:
-        at += 1
-    return at
+    """The index of a route's first standing wall after index `after`, or the route's length if there is none."""
+    index = after + 1
+    while index < len(route) and world.site.graph.access[route[index]] != BREAKABLE:
+        index += 1
+    return index
 
 
 @helper
-def are_alike(world: World, candidates: Candidates, first: int, second: int) -> bool:
-    """Whether two candidates have the same target and walls."""
-    one = candidates.cells[span_of(candidates, first)]
-    other = candidates.cells[span_of(candidates, second)]
-    at = next_wall(world, one, 0)
-    other_at = next_wall(world, other, 0)
-    while at < len(one) and other_at < len(other) and one[at] == other[other_at]:
-        at = next_wall(world, one, at)
-        other_at = next_wall(world, other, other_at)
-    return at == len(one) and other_at == len(other) and candidates.target[first] == candidates.target[second]
+def _are_equivalent(world: World, candidates: Candidates, candidate: int, other: int) -> bool:
+    """Whether two candidates have the same target and break the same walls."""
+    route = candidates.cells[route_span(candidates, candidate)]
+    other_route = candidates.cells[route_span(candidates, other)]
+    index = next_wall(world, route, 0)
+    other_index = next_wall(world, other_route, 0)
+    while index < len(route) and other_index < len(other_route) and route[index] == other_route[other_index]:
+        index = next_wall(world, route, index)
+        other_index = next_wall(world, other_route, other_index)
+    same_walls = index == len(route) and other_index == len(other_route)
+    return same_walls and candidates.target[candidate] == candidates.target[other]
 
 
 @inlined
 def _has_room(world: World, candidates: Candidates) -> bool:
-    return candidates.count < len(candidates.target) and candidates.begins[candidates.count] + len(
-        world.site.kind
-    ) < len(candidates.cells)
+    """Whether one more candidate fits, however long its route is."""
+    if candidates.count >= len(candidates.target):
+        return False
+    return candidates.offsets[candidates.count] + len(world.site.kind) < len(candidates.cells)
 
 
 @helper
-def begin_party_field(world: World, context: PlanningContext, party: Party, only: int) -> None:
+def begin_party_field(world: World, context: PlanningContext, party: Party, only_building: int) -> None:
     begin_field(world, context, NONE)
-    price_buildings(world, context, party, only)
+    price_buildings(world, context, party, only_building)
     seed_buildings(world, context, NONE)
 
 
 @helper
-def propose(
-    world: World, context: PlanningContext, party: Party, candidates: Candidates, pricing: Pricing, only: int
+def add_best_route(
+    world: World, context: PlanningContext, party: Party, candidates: Candidates, pricing: Pricing, only_building: int
 ) -> int:
-    """Add the best route under a pricing, to any building or `only` one. Returns it, its earlier like, or NONE."""
-    begin_party_field(world, context, party, only)
+    """Add the best route under a pricing, to one building or, if that is NONE, to any.
+
+    Returns the new candidate, or an earlier one that is equivalent to it, or NONE if there is no route or no room.
+    """
+    begin_party_field(world, context, party, only_building)
     start, cost = best_start(world, context, pricing, party.members[0], math.inf)
     if start == NONE or not _has_room(world, candidates):
         return NONE
     new = candidates.count
-    begins = candidates.begins[candidates.count]
-    end = begins + descend(world.site.graph, pricing, context.search.costs, start, candidates.cells[begins:])
-    candidates.begins[new + 1] = end
-    candidates.lead[new] = cost - context.search.costs[start]
-    candidates.target[new] = building_for(world, context, candidates.cells[end - 1])
-    spend(context, 2 * (end - begins))
+    offset = candidates.offsets[new]
+    length = descend(world.site.graph, pricing, context.search.costs, start, candidates.cells[offset:])
+    candidates.offsets[new + 1] = offset + length
+    candidates.leader_walk[new] = cost - context.search.costs[start]
+    candidates.target[new] = building_for(world, context, candidates.cells[offset + length - 1])
+    spend(context, 2 * length)
     for earlier in range(new):
-        if are_alike(world, candidates, earlier, new):
+        if _are_equivalent(world, candidates, earlier, new):
             return earlier
     candidates.count += 1
     return new
 
 
 @helper
-def propose_candidates(world: World, context: PlanningContext, party: Party, candidates: Candidates, most: int) -> None:
-    """The best route, the one that breaks nothing, two other buildings', and the best with each wall banned."""
-    candidates.count, usual = 0, party_pricing(world, party, 1.0, NONE)
-    if propose(world, context, party, candidates, usual, NONE) == NONE:
+def find_candidates(world: World, context: PlanningContext, party: Party, candidates: Candidates, limit: int) -> None:
+    """Find up to `limit` candidates.
+
+    They are, in this order: the best route, the best that breaks nothing, the best to each of two other buildings
+    nearby, and the best without each wall of the first.
+    """
+    leader = party.members[0]
+    pricing = party_pricing(world, party, 1.0, NONE)
+    candidates.count = 0
+    if add_best_route(world, context, party, candidates, pricing, NONE) == NONE:
         return
-    best = candidates.cells[span_of(candidates, 0)]
-    wall = next_wall(world, best, 0)
-    if wall < len(best) and candidates.count < most:
-        propose(world, context, party, candidates, party_pricing(world, party, math.inf, NONE), NONE)
-    nearest = nearest_building(world, context, party.members[0], (-1.0, NONE))
+    best_route = candidates.cells[route_span(candidates, 0)]
+    wall_index = next_wall(world, best_route, 0)
+    if wall_index < len(best_route) and candidates.count < limit:
+        add_best_route(world, context, party, candidates, party_pricing(world, party, math.inf, NONE), NONE)
+
+    distance, building = nearest_building(world, context, leader, (-1.0, NONE))
     others = 0
-    while nearest[1] != NONE and others < 2 and candidates.count < most:
-        if world.site.buildings.cell[nearest[1]] != candidates.target[0]:
-            propose(world, context, party, candidates, usual, nearest[1])
+    while building != NONE and others < _OTHER_BUILDINGS and candidates.count < limit:
+        if world.site.buildings.cell[building] != candidates.target[0]:
+            add_best_route(world, context, party, candidates, pricing, building)
             others += 1
-        nearest = nearest_building(world, context, party.members[0], nearest)
-    for _ in range(2 * most):  # bans that lead to known routes cost a field each, so they are limited too
-        if wall < len(best) and candidates.count < most:
-            propose(world, context, party, candidates, party_pricing(world, party, 1.0, best[wall]), NONE)
-            wall = next_wall(world, best, wall)
+        distance, building = nearest_building(world, context, leader, (distance, building))
+
+    for _ in range(2 * limit):  # A ban costs a search even if it gives a known route, so the tries are limited too.
+        if wall_index < len(best_route) and candidates.count < limit:
+            without_wall = party_pricing(world, party, 1.0, best_route[wall_index])
+            add_best_route(world, context, party, candidates, without_wall, NONE)
+            wall_index = next_wall(world, best_route, wall_index)
 
 
 @inlined
-def _is_open(world: World, cell: int, ahead: int) -> bool:
+def _is_legal_step(world: World, cell: int, ahead: int) -> bool:
     graph = world.site.graph
-    k = direction_to(graph, cell, ahead)
-    return k != NONE and can_move(graph, cell, k) and graph.access[ahead] != BLOCKED
+    direction = direction_to(graph, cell, ahead)
+    return direction != NONE and can_move(graph, cell, direction) and graph.access[ahead] != BLOCKED
 
 
 @helper
-def propose_current(world: World, candidates: Candidates, unit: int) -> int:
-    """Add what is left of a unit's order and return it, or NONE if it has none that can still be followed."""
+def add_current_route(world: World, candidates: Candidates, unit: int) -> int:
+    """Add what is left of a unit's order as a candidate. Returns it, or NONE if the order cannot be followed."""
     troops = world.troops
     routes = world.routes
-    new = candidates.count
-    node = troops.node[unit]
-    end = candidates.begins[new]
     if not stands(world.site, troops.target[unit]) or not _has_room(world, candidates):
         return NONE
-    if troops.reached[unit] != NONE and (node == NONE or routes.cell[node] != troops.to[unit]):
+    new = candidates.count
+    offset = candidates.offsets[new]
+    end = offset
+    node = troops.node[unit]
+    is_stepping_to_node = node != NONE and routes.cell[node] == troops.to[unit]
+    if troops.reached[unit] != NONE and not is_stepping_to_node:
         candidates.cells[end] = troops.reached[unit]
         end += 1
     while node != NONE:
-        if end > candidates.begins[new] and not _is_open(world, candidates.cells[end - 1], routes.cell[node]):
+        if end > offset and not _is_legal_step(world, candidates.cells[end - 1], routes.cell[node]):
             return NONE
         candidates.cells[end] = routes.cell[node]
         node = routes.next[node]
         end += 1
-    first = candidates.cells[candidates.begins[new]]
-    if end == candidates.begins[new] or world.site.graph.access[first] != PASSABLE:
+    first_cell = candidates.cells[offset]
+    if end == offset or world.site.graph.access[first_cell] != PASSABLE:
         return NONE
-    onward = rest_of_step(troops, unit)
-    candidates.begins[new + 1] = end
+    candidates.offsets[new + 1] = end
     candidates.target[new] = troops.target[unit]
-    candidates.lead[new] = onward if first == troops.to[unit] else math.nan
+    candidates.leader_walk[new] = rest_of_step(troops, unit) if first_cell == troops.to[unit] else math.nan
     candidates.count += 1
     return new

@@ -1,4 +1,4 @@
-"""The units that decide together, and how they price walls and buildings."""
+"""A party is the units that decide together. This module works out what walls and buildings cost it."""
 
 import math
 
@@ -15,69 +15,77 @@ from engine.sim.world import World
 
 class Party(Bundle):
     members: Ints
-    """In id order; the first leads."""
-    strongest: Floats
-    """Entry k: the damage a second of its k strongest members together."""
+    """In id order. The first is the leader."""
+    strongest_dps: Floats
+    """Entry k is the total damage a second of the k strongest members."""
     count: int = 0
     speed: float = 1.0
-    """The slowest member's."""
+    """The speed of the slowest member."""
     dps: float = 0.0
+    """The total damage a second."""
 
 
 def new_party(world: World) -> Party:
-    return Party(ints(len(world.troops.x)), np.zeros(4 * int(world.site.buildings.size.max(initial=1)) + 5))
+    largest_size = int(world.site.buildings.size.max(initial=1))
+    most_attack_cells = 4 * largest_size + 4
+    return Party(ints(len(world.troops.x)), np.zeros(most_attack_cells + 1))
 
 
 @helper
-def assess(world: World, party: Party) -> None:
-    """Work out the party's pace and strength from its members."""
+def update_party_stats(world: World, party: Party) -> None:
+    """Work out the party's speed and damage from its members."""
     troops = world.troops
-    strongest = party.strongest
+    strongest = party.strongest_dps
     party.speed = math.inf
     party.dps = 0.0
     strongest[:] = 0.0
     for unit in party.members[: party.count]:
         dps = troops.dps[unit]
-        at = len(strongest) - 1
         party.speed = min(party.speed, troops.speed[unit])
-        party.dps = party.dps + dps
-        if dps > strongest[at]:
-            while at > 1 and strongest[at - 1] < dps:
-                strongest[at] = strongest[at - 1]
-                at -= 1
-            strongest[at] = dps
-    for at in range(1, len(strongest)):
-        strongest[at] += strongest[at - 1]
+        party.dps += dps
+        # An insertion sort that keeps only the strongest, from entry 1 on.
+        index = len(strongest) - 1
+        if dps > strongest[index]:
+            while index > 1 and strongest[index - 1] < dps:
+                strongest[index] = strongest[index - 1]
+                index -= 1
+            strongest[index] = dps
+    for index in range(1, len(strongest)):
+        strongest[index] += strongest[index - 1]
 
 
 @inlined
-def _cells_per_hp(world: World, party: Party, hitters: int) -> float:
-    return party.speed / (party.dps if world.stacking else party.strongest[max(1, hitters)])
+def _cells_per_hp(world: World, party: Party, positions: int) -> float:
+    """How far the party walks in the time it needs for one hit point of a target with this many attack positions."""
+    dps = party.dps if world.stacking else party.strongest_dps[max(1, positions)]
+    return party.speed / dps
 
 
 @helper
-def party_pricing(world: World, party: Party, scale: float, banned: int) -> Pricing:
-    """Walls at `scale` times what they cost the party; inf shuts them."""
-    if scale == math.inf or party.dps <= 0:
+def party_pricing(world: World, party: Party, wall_scale: float, banned_wall: int) -> Pricing:
+    """The pricing in which a wall costs `wall_scale` times the party's time to break it. With inf, walls block."""
+    if wall_scale == math.inf or party.dps <= 0:
         return Pricing(math.inf, (0.0, 0.0, 0.0), NONE)
-    one = _cells_per_hp(world, party, 1)
-    two = _cells_per_hp(world, party, 2)
-    three = _cells_per_hp(world, party, 3)
-    return Pricing(0.0, (one * scale, two * scale, three * scale), banned)
+    with_one_position = _cells_per_hp(world, party, 1) * wall_scale
+    with_two_positions = _cells_per_hp(world, party, 2) * wall_scale
+    with_three_positions = _cells_per_hp(world, party, 3) * wall_scale
+    return Pricing(0.0, (with_one_position, with_two_positions, with_three_positions), banned_wall)
 
 
 @helper
-def price_buildings(world: World, context: PlanningContext, party: Party, only: int) -> None:
-    """Fill `context.building_cost` for every standing building, or `only` one."""
+def price_buildings(world: World, context: PlanningContext, party: Party, only_building: int) -> None:
+    """Fill `context.building_cost` with the party's time to destroy each building, or only one unless that is NONE."""
     site = world.site
     for building in range(len(context.building_cost)):
         target = site.buildings.cell[building]
-        context.building_cost[building] = math.inf
-        if stands(site, target) and only in (NONE, building):
-            free = 0
-            for index in range(0 if world.stacking else attack_cell_count(site, target)):
-                free += site.graph.access[attack_cell(site, target, index)] == PASSABLE
-            context.building_cost[building] = (
-                site.graph.hp[target] * _cells_per_hp(world, party, free) if party.dps > 0 else 0
-            )
-            spend(context, 1)
+        if not stands(site, target) or only_building not in (NONE, building):
+            context.building_cost[building] = math.inf
+            continue
+        positions = 0
+        if not world.stacking:
+            for index in range(attack_cell_count(site, target)):
+                if site.graph.access[attack_cell(site, target, index)] == PASSABLE:
+                    positions += 1
+        cells_per_hp = _cells_per_hp(world, party, positions) if party.dps > 0 else 0.0
+        context.building_cost[building] = site.graph.hp[target] * cells_per_hp
+        spend(context, 1)

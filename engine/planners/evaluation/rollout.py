@@ -1,6 +1,7 @@
-"""The rollout: when each stage of a candidate falls, from arrival times alone.
+"""The rollout estimates how long a candidate takes, from the members' arrival times and without running the battle.
 
-It counts in ticks from now, as the battle does: a unit that arrives during tick t hits from tick t + 1.
+It goes through the route's stages in order: the members arrive, get attack positions, destroy the wall and walk on.
+Times are in ticks from now, and are rounded as in the battle, where a unit that arrives in tick t first hits in t + 1.
 """
 
 import math
@@ -10,197 +11,214 @@ import numpy as np
 from engine.grid.graph import step_length
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
 from engine.planners.budget import PlanningContext, spend
-from engine.planners.evaluation.candidates import Candidates, new_candidates, span_of
+from engine.planners.evaluation.candidates import Candidates, new_candidates, route_span
 from engine.planners.evaluation.party import Party, new_party
-from engine.planners.evaluation.route_joining import ENGAGED, RouteJoining, find_joins, new_route_joining
+from engine.planners.evaluation.route_joining import IN_POSITION, RouteJoining, find_joins, new_route_joining
 from engine.planners.scratch_map import ScratchMap, new_scratch_map, refresh_scratch_map, set_removed
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.combat.damage import HP_EPSILON, destroyed_at
 from engine.sim.combat.positions import list_positions, short_walk
 from engine.sim.world import World
 
-_NOTED_POSITIONS = 4096
+_MAX_RECORDED_POSITIONS = 4096
+_ROUNDING_TICKS = 1e-7
+_MAX_WALK_BACK_CELLS = 8
+"""A member that stepped aside to attack a wall is taken to need at most this much more to reach the gap."""
 
 
 class EvaluationScratch(Bundle):
-    """All the scratch that weighing candidates takes."""
+    """The working memory for finding candidates and rolling them out."""
 
     party: Party
     candidates: Candidates
     joining: RouteJoining
-    arrives: Floats
-    """By member, for the stage in hand: when it comes to the stand; inf if it takes no part."""
-    begins: Floats
-    """The tick after which it hits; inf if it gets no position."""
-    post: Ints
-    map: ScratchMap
-    noted_stage: Ints
-    noted_post: Ints
-    noted: int = 0
-    """The positions that the last rollout handed out, for explanations."""
+    scratch_map: ScratchMap
+
+    # By member, for the current stage.
+    arrives_at: Floats
+    """When it reaches the stage's attack cell, or inf if it takes no part."""
+    starts_at: Floats
+    """The tick after which it hits, or inf if it gets no position."""
+    position: Ints
+
+    recorded_stage: Ints
+    recorded_position: Ints
+    """Every position that the last rollout handed out, and its stage. Explanations show them."""
+    recorded_count: int = 0
 
 
-def new_evaluation_scratch(world: World, candidates: int) -> EvaluationScratch:
-    units = len(world.troops.x)
-    return EvaluationScratch(
+def new_evaluation_scratch(world: World, max_candidates: int) -> EvaluationScratch:
+    return EvaluationScratch.zeros(
+        len(world.troops.x),
         party=new_party(world),
-        candidates=new_candidates(world, candidates),
+        candidates=new_candidates(world, max_candidates),
         joining=new_route_joining(world),
-        arrives=np.zeros(units),
-        begins=np.zeros(units),
-        post=ints(units),
-        map=new_scratch_map(world.site),
-        noted_stage=ints(_NOTED_POSITIONS),
-        noted_post=ints(_NOTED_POSITIONS),
+        scratch_map=new_scratch_map(world.site),
+        recorded_stage=ints(_MAX_RECORDED_POSITIONS),
+        recorded_position=ints(_MAX_RECORDED_POSITIONS),
     )
 
 
 @inlined
-def _ticks(world: World, unit: int, walk: float) -> float:
-    return walk * TICKS_PER_SECOND / world.troops.speed[unit]
+def _ticks_to_walk(world: World, unit: int, cells: float) -> float:
+    return cells * TICKS_PER_SECOND / world.troops.speed[unit]
 
 
 @inlined
-def _whole(ticks: float) -> float:
-    return np.ceil(ticks - 1e-7)
+def _round_up(ticks: float) -> float:
+    return np.ceil(ticks - _ROUNDING_TICKS)
 
 
 @inlined
-def _holds_post(scratch: EvaluationScratch, member: int, stage: int) -> bool:
-    return scratch.joining.start[member] == ENGAGED and scratch.joining.stage[member] == stage
+def _is_in_position(scratch: EvaluationScratch, member: int, stage: int) -> bool:
+    """Whether a member has a position at this stage in the battle already."""
+    return scratch.joining.start[member] == IN_POSITION and scratch.joining.stage[member] == stage
 
 
 @inlined
-def _note(scratch: EvaluationScratch, stage: int, post: int) -> None:
-    if scratch.noted < _NOTED_POSITIONS:
-        scratch.noted_stage[scratch.noted] = stage
-        scratch.noted_post[scratch.noted] = post
-        scratch.noted += 1
+def _record_position(scratch: EvaluationScratch, stage: int, position: int) -> None:
+    if scratch.recorded_count < _MAX_RECORDED_POSITIONS:
+        scratch.recorded_stage[scratch.recorded_count] = stage
+        scratch.recorded_position[scratch.recorded_count] = position
+        scratch.recorded_count += 1
 
 
 @helper
-def _place_stacked(world: World, scratch: EvaluationScratch, stage: int, stand: int) -> None:
+def _assign_stacked_positions(world: World, scratch: EvaluationScratch, stage: int, attack_cell: int) -> None:
+    """With stacking on, all the members attack from the same cell, except those that have a position already."""
     for member in range(scratch.party.count):
-        held = _holds_post(scratch, member, stage)
-        scratch.begins[member] = _whole(scratch.arrives[member])
-        scratch.post[member] = world.troops.post[scratch.party.members[member]] if held else stand
-    _note(scratch, stage, stand)
+        unit = scratch.party.members[member]
+        scratch.starts_at[member] = _round_up(scratch.arrives_at[member])
+        scratch.position[member] = world.troops.post[unit] if _is_in_position(scratch, member, stage) else attack_cell
+    _record_position(scratch, stage, attack_cell)
 
 
 @inlined
-def _first_without_post(scratch: EvaluationScratch) -> int:
+def _first_without_position(scratch: EvaluationScratch) -> int:
     first = NONE
-    soonest = math.inf
+    earliest = math.inf
     for member in range(scratch.party.count):
-        if scratch.post[member] == NONE and _whole(scratch.arrives[member]) < soonest:
+        if scratch.position[member] == NONE and _round_up(scratch.arrives_at[member]) < earliest:
             first = member
-            soonest = _whole(scratch.arrives[member])
+            earliest = _round_up(scratch.arrives_at[member])
     return first
 
 
 @helper
-def _place_singly(world: World, context: PlanningContext, scratch: EvaluationScratch, stage: int, stand: int) -> None:
-    """Those who hold a position keep it. The rest go to the first arrivals, nearest first."""
+def _assign_separate_positions(
+    world: World, context: PlanningContext, scratch: EvaluationScratch, stage: int, attack_cell: int
+) -> None:
+    """With stacking off, members keep the positions that they hold. The nearest free ones go to the first to arrive."""
     party = scratch.party
-    near = context.position_search
+    search = context.position_search
     target = scratch.joining.target[stage]
     for member in range(party.count):
-        held = _holds_post(scratch, member, stage)
-        scratch.begins[member] = _whole(scratch.arrives[member]) if held else math.inf
-        scratch.post[member] = world.troops.post[party.members[member]] if held else NONE
-        if held:
-            _note(scratch, stage, scratch.post[member])
-    for entry in near.positions[: list_positions(near, scratch.map.site, target, stand)]:
-        holder = world.holder[near.cell[entry]]
+        if _is_in_position(scratch, member, stage):
+            scratch.starts_at[member] = _round_up(scratch.arrives_at[member])
+            scratch.position[member] = world.troops.post[party.members[member]]
+            _record_position(scratch, stage, scratch.position[member])
+        else:
+            scratch.starts_at[member] = math.inf
+            scratch.position[member] = NONE
+    position_count = list_positions(search, scratch.scratch_map.site, target, attack_cell)
+    for entry in search.positions[:position_count]:
+        position = search.cell[entry]
+        holder = world.holder[position]
         if holder != NONE and world.troops.engaged[holder] == target:
             continue
-        member = _first_without_post(scratch)
+        member = _first_without_position(scratch)
         if member == NONE:
             break
-        aside = _whole(_ticks(world, party.members[member], near.walk[entry]))
-        scratch.begins[member] = _whole(scratch.arrives[member]) + aside
-        scratch.post[member] = near.cell[entry]
-        _note(scratch, stage, near.cell[entry])
+        sidestep_ticks = _round_up(_ticks_to_walk(world, party.members[member], search.walk[entry]))
+        scratch.starts_at[member] = _round_up(scratch.arrives_at[member]) + sidestep_ticks
+        scratch.position[member] = position
+        _record_position(scratch, stage, position)
         spend(context, party.count // 8)
-    spend(context, 2 * near.count)
+    spend(context, 2 * search.count)
 
 
 @helper
 def _fall_tick(world: World, scratch: EvaluationScratch, hp: float) -> float:
-    """When the damage adds up to `hp`. Each pass leaves out those who come too late for the last pass's answer."""
+    """The tick in which the members' damage adds up to `hp`, or inf if none attacks.
+
+    The formula is right only for members that start before the fall. So each pass leaves out those that would be too
+    late for the last pass's answer, until the answer stops improving.
+    """
     party = scratch.party
-    falls = math.inf
+    # Damage is summed by the second and times are in ticks, so the hit points are scaled to match.
+    scaled_hp = max(hp - HP_EPSILON, HP_EPSILON) * TICKS_PER_SECOND
+    falls_at = math.inf
     while True:
-        rate = 0.0
-        head_start = 0.0
+        total_dps = 0.0
+        weighted_starts = 0.0
         for member in range(party.count):
-            if scratch.begins[member] < falls:
+            if scratch.starts_at[member] < falls_at:
                 dps = world.troops.dps[party.members[member]]
-                rate = rate + dps
-                head_start = head_start + dps * scratch.begins[member]
-        sooner = (
-            destroyed_at(max(hp - HP_EPSILON, HP_EPSILON) * TICKS_PER_SECOND, rate, head_start)
-            if rate > 0
-            else math.inf
-        )
-        if not sooner < falls:
-            return np.ceil(falls)
-        falls = sooner
+                total_dps += dps
+                weighted_starts += dps * scratch.starts_at[member]
+        estimate = destroyed_at(scaled_hp, total_dps, weighted_starts) if total_dps > 0 else math.inf
+        if not estimate < falls_at:
+            return np.ceil(falls_at)
+        falls_at = estimate
 
 
 @helper
-def _move_on(
-    world: World, context: PlanningContext, scratch: EvaluationScratch, stage: int, stand: int, falls: float
+def _walk_to_next_stage(
+    world: World, context: PlanningContext, scratch: EvaluationScratch, stage: int, attack_cell: int, falls_at: float
 ) -> None:
-    """Turn arrivals at a wall, which is gone by now, into arrivals at the next stand."""
+    """Turn the members' arrivals at a wall, which falls at `falls_at`, into their arrivals at the next stage."""
     graph = world.site.graph
     joining = scratch.joining
-    wall = scratch.joining.target[stage]
-    step = step_length(graph, stand, wall) * graph.cost[wall]
-    beyond = joining.rest[stage] - joining.rest[stage + 1] - step
+    wall = joining.target[stage]
+    step_into_gap = step_length(graph, attack_cell, wall) * graph.cost[wall]
+    walk_beyond_gap = joining.remaining_walk[stage] - joining.remaining_walk[stage + 1] - step_into_gap
     for member in range(scratch.party.count):
-        unit = scratch.party.members[member]
-        post = scratch.post[member]
-        leaves = scratch.arrives[member]
-        back = step
-        if leaves == math.inf:
+        arrives_at = scratch.arrives_at[member]
+        if arrives_at == math.inf:
             continue
-        moved_aside = post != NONE and post != stand and (_whole(leaves) < falls or _holds_post(scratch, member, stage))
-        leaves = max(leaves, falls)
-        if moved_aside:
-            leaves = max(falls, min(scratch.begins[member], falls + _ticks(world, unit, 1.0)))
-            back = min(short_walk(context.position_search, scratch.map.site, wall, post, wall), step + 8)
-        scratch.arrives[member] = leaves + _ticks(world, unit, back + beyond)
+        unit = scratch.party.members[member]
+        position = scratch.position[member]
+        came_in_time = _round_up(arrives_at) < falls_at or _is_in_position(scratch, member, stage)
+        if came_in_time and position != NONE and position != attack_cell:
+            # It stepped aside to a position of its own. If it is still on its way there, it first finishes a step.
+            step_ends_at = min(scratch.starts_at[member], falls_at + _ticks_to_walk(world, unit, 1.0))
+            leaves_at = max(falls_at, step_ends_at)
+            walk_back = short_walk(context.position_search, scratch.scratch_map.site, wall, position, wall)
+            walk_to_gap = min(walk_back, step_into_gap + _MAX_WALK_BACK_CELLS)
+        else:
+            leaves_at = max(arrives_at, falls_at)
+            walk_to_gap = step_into_gap
+        scratch.arrives_at[member] = leaves_at + _ticks_to_walk(world, unit, walk_to_gap + walk_beyond_gap)
 
 
 @helper
 def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> float:
-    """The seconds until a candidate's target falls. Walls are taken off the scratch map as they fall."""
+    """Estimate the seconds until a candidate's target falls. The result is also kept in `candidates.seconds`."""
     party = scratch.party
     joining = scratch.joining
-    graph = world.site.graph
-    route = scratch.candidates.cells[span_of(scratch.candidates, candidate)]
-    refresh_scratch_map(scratch.map, world.site)
+    route = scratch.candidates.cells[route_span(scratch.candidates, candidate)]
+    refresh_scratch_map(scratch.scratch_map, world.site)
     find_joins(world, context, party, scratch.candidates, candidate, joining)
-    scratch.arrives[: party.count] = math.inf
-    scratch.noted = 0
-    falls = math.inf
-    for stage in range(joining.stages):
-        stand = route[joining.place[stage]]
+    scratch.arrives_at[: party.count] = math.inf
+    scratch.recorded_count = 0
+    falls_at = math.inf
+    for stage in range(joining.stage_count):
+        attack_cell = route[joining.route_index[stage]]
         target = joining.target[stage]
         for member in range(party.count):
             if joining.stage[member] == stage:
-                scratch.arrives[member] = _ticks(world, party.members[member], joining.walk[member])
+                scratch.arrives_at[member] = _ticks_to_walk(world, party.members[member], joining.walk[member])
         if world.stacking:
-            _place_stacked(world, scratch, stage, stand)
+            _assign_stacked_positions(world, scratch, stage, attack_cell)
         else:
-            _place_singly(world, context, scratch, stage, stand)
-        falls = _fall_tick(world, scratch, graph.hp[target])
-        if stage + 1 < joining.stages:
-            set_removed(scratch.map, target, True)
-            _move_on(world, context, scratch, stage, stand, falls)
+            _assign_separate_positions(world, context, scratch, stage, attack_cell)
+        falls_at = _fall_tick(world, scratch, world.site.graph.hp[target])
+        if stage + 1 < joining.stage_count:
+            set_removed(scratch.scratch_map, target, True)
+            _walk_to_next_stage(world, context, scratch, stage, attack_cell, falls_at)
         spend(context, 16 + party.count)
-    for stage in range(joining.stages - 1):
-        set_removed(scratch.map, joining.target[stage], False)
-    scratch.candidates.seconds[candidate] = falls / TICKS_PER_SECOND
-    return falls / TICKS_PER_SECOND
+    for stage in range(joining.stage_count - 1):
+        set_removed(scratch.scratch_map, joining.target[stage], False)
+    seconds = falls_at / TICKS_PER_SECOND
+    scratch.candidates.seconds[candidate] = seconds
+    return seconds

@@ -1,7 +1,8 @@
-"""How a party's members join a candidate route.
+"""Works out where each member of a party joins a candidate route.
 
-A route has stages: each wall on it, and at last its target. A stage is hit from its *stand*, the cell before it.
-A member walks, breaking nothing, to the stand from which the rest of the way is shortest.
+A route has *stages*: one for each wall on it, and a last one for its target. Each stage has an *attack cell*, the
+cell of the route from which that wall or target is hit. A member walks, without breaking anything, to the attack cell
+that makes its whole way shortest.
 """
 
 import math
@@ -15,7 +16,7 @@ from engine.nav.pricing import walls_blocked
 from engine.nav.search.descent import next_cell
 from engine.nav.search.dijkstra import seed
 from engine.planners.budget import PlanningContext, best_start, spend
-from engine.planners.evaluation.candidates import Candidates, next_wall, span_of
+from engine.planners.evaluation.candidates import Candidates, next_wall, route_span
 from engine.planners.evaluation.party import Party
 from engine.planners.fields import begin_field
 from engine.sim.combat.positions import short_walk
@@ -23,143 +24,149 @@ from engine.sim.orders import rest_of_step
 from engine.sim.world import World
 
 WITH_LEADER = -2
-ENGAGED = -3
-"""In place of a starting cell: it goes as the leader does, or has its position at the stage already."""
+"""In place of a starting cell: the member is exactly where the leader is, so it follows the whole route."""
+IN_POSITION = -3
+"""In place of a starting cell: the member already has an attack position at one of the stages."""
+_MAX_EPOCH = 1 << 30
+"""The marks are cleared beyond this, before they can overflow their int32."""
 
 
 class RouteJoining(Bundle):
-    place: Ints
-    """By stage: the stand's place in the route."""
+    # By stage.
+    route_index: Ints
+    """Where its attack cell is in the route."""
     target: Ints
-    rest: Floats
-    """By stage: the walk from its stand to the route's end, in cells."""
+    remaining_walk: Floats
+    """The walk from its attack cell to the end of the route, in cells."""
+
+    # By member.
     stage: Ints
-    """By member: the stage that it joins at, or NONE if it cannot reach the route."""
+    """The stage at which it joins, or NONE if it cannot reach the route."""
     start: Ints
+    """The cell from which it sets out, or WITH_LEADER or IN_POSITION."""
     walk: Floats
-    """By member: its first cell, and its walk to the stand or to the position that it holds."""
-    joins: Ints
-    """By cell: `epoch` plus the stage that a walk from there joins at. Smaller values are stale."""
-    stages: int = 0
+    """Its walk to the stage's attack cell, or to the position that it holds, in cells."""
+
+    stage_mark: Ints
+    """By cell: `epoch` plus the stage at which a walk from there joins. Smaller values are left from earlier routes."""
+    stage_count: int = 0
     epoch: int = 1
 
 
 def new_route_joining(world: World) -> RouteJoining:
-    units = len(world.troops.x)
     cells = len(world.site.kind)
-    return RouteJoining(
-        ints(cells), ints(cells), np.zeros(cells), ints(units), ints(units), np.zeros(units), ints(cells)
-    )
+    units = len(world.troops.x)
+    return RouteJoining.zeros(cells, stage=ints(units), start=ints(units), walk=np.zeros(units))
 
 
 @helper
 def _find_stages(world: World, joining: RouteJoining, route: Ints, target: int) -> float:
-    """Returns the whole route's walk."""
+    """Fill in the stages of a route. Returns the cost of walking all of it."""
     graph = world.site.graph
-    count = 0
-    at = 0
-    while at < len(route):
-        at = next_wall(world, route, at)
-        joining.place[count] = at - 1
-        joining.target[count] = route[at] if at < len(route) else target
-        count += 1
-    joining.stages = count
+    joining.stage_count = 0
+    index = 0
+    while index < len(route):
+        index = next_wall(world, route, index)
+        joining.route_index[joining.stage_count] = index - 1
+        joining.target[joining.stage_count] = route[index] if index < len(route) else target
+        joining.stage_count += 1
+    stage = joining.stage_count - 1
     walk = 0.0
-    for at in range(len(route) - 1, -1, -1):
-        if count > 0 and joining.place[count - 1] == at:
-            count -= 1
-            joining.rest[count] = walk
-        if at > 0:
-            walk += step_length(graph, route[at - 1], route[at]) * graph.cost[route[at]]
+    for index in range(len(route) - 1, -1, -1):
+        if stage >= 0 and joining.route_index[stage] == index:
+            joining.remaining_walk[stage] = walk
+            stage -= 1
+        if index > 0:
+            walk += step_length(graph, route[index - 1], route[index]) * graph.cost[route[index]]
     return walk
 
 
 @helper
-def _begin_joining(world: World, context: PlanningContext, joining: RouteJoining, route: Ints) -> None:
+def _begin_joining_field(world: World, context: PlanningContext, joining: RouteJoining, route: Ints) -> None:
+    """Start a field that leads to the stages' attack cells, each seeded with the walk that remains from there."""
     begin_field(world, context, NONE)
-    if joining.epoch > 1 << 30:
-        joining.joins[:] = 0
+    if joining.epoch > _MAX_EPOCH:
+        joining.stage_mark[:] = 0
         joining.epoch = 1
-    for stage in range(joining.stages):
-        if world.site.graph.access[route[joining.place[stage]]] == PASSABLE:
-            seed(context.search, route[joining.place[stage]], joining.rest[stage])
-            joining.joins[route[joining.place[stage]]] = joining.epoch + stage
+    for stage in range(joining.stage_count):
+        cell = route[joining.route_index[stage]]
+        if world.site.graph.access[cell] == PASSABLE:
+            seed(context.search, cell, joining.remaining_walk[stage])
+            joining.stage_mark[cell] = joining.epoch + stage
 
 
 @helper
-def _stage_joined(world: World, context: PlanningContext, joining: RouteJoining, start: int) -> int:
-    """Follow the joining field to a stand, and mark the way so that no later member follows it again."""
+def _stage_reached_from(world: World, context: PlanningContext, joining: RouteJoining, start: int) -> int:
+    """Follow the joining field to a stage. The cells on the way are marked, so that later members can stop there."""
     graph = world.site.graph
     costs = context.search.costs
     cell = start
-    while joining.joins[cell] < joining.epoch:
+    while joining.stage_mark[cell] < joining.epoch:
         cell = next_cell(graph, walls_blocked(), costs, cell)
-    mark = joining.joins[cell]
+    mark = joining.stage_mark[cell]
     cell = start
-    while joining.joins[cell] < joining.epoch:
-        joining.joins[cell], cell = mark, next_cell(graph, walls_blocked(), costs, cell)
+    while joining.stage_mark[cell] < joining.epoch:
+        joining.stage_mark[cell] = mark
+        cell = next_cell(graph, walls_blocked(), costs, cell)
     return mark - joining.epoch
 
 
 @inlined
-def _engaged_stage(world: World, joining: RouteJoining, unit: int) -> int:
-    for stage in range(joining.stages if world.troops.engaged[unit] != NONE else 0):
-        if joining.target[stage] == world.troops.engaged[unit]:
-            return stage
+def _stage_with_position(world: World, joining: RouteJoining, unit: int) -> int:
+    """The stage at which a unit already has an attack position, or NONE."""
+    target = world.troops.engaged[unit]
+    if target != NONE:
+        for stage in range(joining.stage_count):
+            if joining.target[stage] == target:
+                return stage
     return NONE
 
 
 @inlined
-def _is_with(world: World, unit: int, leader: int) -> bool:
+def _is_at_same_point(world: World, unit: int, other: int) -> bool:
     troops = world.troops
-    same_step = troops.cell[unit] == troops.cell[leader] and troops.to[unit] == troops.to[leader]
-    return same_step and troops.progress[unit] == troops.progress[leader]
+    same_step = troops.cell[unit] == troops.cell[other] and troops.to[unit] == troops.to[other]
+    return same_step and troops.progress[unit] == troops.progress[other]
 
 
 @helper
-def _walk_to_post(world: World, context: PlanningContext, unit: int) -> float:
+def _walk_to_position(world: World, context: PlanningContext, unit: int) -> float:
+    """How far a unit still has to walk to the attack position that it has claimed."""
     troops = world.troops
-    onward = rest_of_step(troops, unit)
-    return onward + short_walk(
-        context.position_search, world.site, troops.engaged[unit], troops.to[unit], troops.post[unit]
-    )
+    walk = short_walk(context.position_search, world.site, troops.engaged[unit], troops.to[unit], troops.post[unit])
+    return rest_of_step(troops, unit) + walk
 
 
 @helper
 def find_joins(
     world: World, context: PlanningContext, party: Party, candidates: Candidates, candidate: int, joining: RouteJoining
 ) -> None:
-    """Find where each member joins a candidate. The field that leads them there stays in the desk."""
-    route = candidates.cells[span_of(candidates, candidate)]
-    lead = candidates.lead[candidate]
-    searching = False
-    joining.epoch += joining.stages
-    whole = _find_stages(world, joining, route, candidates.target[candidate])
+    """Find where each member joins a candidate. Afterwards the current field leads the members to those places."""
+    route = candidates.cells[route_span(candidates, candidate)]
+    leader_walk = candidates.leader_walk[candidate]
+    has_field = False
+    joining.epoch += joining.stage_count
+    route_walk = _find_stages(world, joining, route, candidates.target[candidate])
     for member in range(party.count):
         unit = party.members[member]
-        stage = _engaged_stage(world, joining, unit)
-        start = ENGAGED
-        walk = 0.0
+        stage = _stage_with_position(world, joining, unit)
         if stage != NONE:
-            walk = _walk_to_post(world, context, unit)
-        elif not math.isnan(lead) and _is_with(world, unit, party.members[0]):
+            start = IN_POSITION
+            walk = _walk_to_position(world, context, unit)
+        elif not math.isnan(leader_walk) and _is_at_same_point(world, unit, party.members[0]):
             stage = 0
             start = WITH_LEADER
-            walk = lead + whole - joining.rest[0]
+            walk = leader_walk + route_walk - joining.remaining_walk[0]
         else:
-            if not searching:
-                _begin_joining(world, context, joining, route)
-                searching = True
+            if not has_field:
+                _begin_joining_field(world, context, joining, route)
+                has_field = True
             start, walk = best_start(world, context, walls_blocked(), unit, math.inf)
             if start != NONE:
-                stage = 0 if joining.stages == 1 else _stage_joined(world, context, joining, start)
-                walk = _walk_to_stand(context, joining, route, stage, walk)
+                stage = 0 if joining.stage_count == 1 else _stage_reached_from(world, context, joining, start)
+                attack_cell = route[joining.route_index[stage]]
+                walk -= context.search.costs[attack_cell]  # The field's cost goes on to the end of the route.
         joining.stage[member] = stage
         joining.start[member] = start
         joining.walk[member] = walk
     spend(context, len(route) + party.count)
-
-
-@inlined
-def _walk_to_stand(context: PlanningContext, joining: RouteJoining, route: Ints, stage: int, cost: float) -> float:
-    return cost - context.search.costs[route[joining.place[stage]]]

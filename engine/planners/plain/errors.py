@@ -1,4 +1,4 @@
-"""A planner's faults, in words fit to show."""
+"""Turns the errors of a plug-in planner into messages that name the planner and the line at fault."""
 
 import contextlib
 import traceback
@@ -12,7 +12,10 @@ class PlannerError(ValueError):
 
 @contextlib.contextmanager
 def blamed_on(culprit: str, unless: type[Exception] | tuple[()] = ()) -> Iterator[None]:
-    """Turn an exception, or a call of `sys.exit`, into a `PlannerError` that says whose it is and where it arose."""
+    """Turn an exception, or a call of `sys.exit`, into a `PlannerError` that names `culprit` and the line.
+
+    Exceptions of the type `unless` pass through unchanged.
+    """
     try:
         yield
     except unless:
@@ -20,19 +23,23 @@ def blamed_on(culprit: str, unless: type[Exception] | tuple[()] = ()) -> Iterato
     except PlannerError as error:
         raise PlannerError(f"{culprit}: {error}") from error
     except (Exception, SystemExit) as error:
-        raise PlannerError(f"{culprit}: {described(error)}") from error
+        raise PlannerError(f"{culprit}: {describe_error(error)}") from error
 
 
-def described(error: BaseException) -> str:
-    """An exception with its place: the last line reached in the first file that is not the engine's or Python's."""
+def describe_error(error: BaseException) -> str:
+    """An exception's message, with the last line that ran in the first file outside the engine and Python itself."""
+    message = f"{type(error).__name__}: {error}"
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = next((frame.filename for frame in frames if not _is_ours(frame.filename)), None)
-    frame = next((frame for frame in reversed(frames) if frame.filename == theirs), None)
-    return f"{type(error).__name__}: {error}" + (f" at {frame.filename}, line {frame.lineno}" if frame else "")
+    user_file = next((frame.filename for frame in frames if not _is_engine_or_python(frame.filename)), None)
+    if user_file is None:
+        return message
+    line = next(frame.lineno for frame in reversed(frames) if frame.filename == user_file)
+    return f"{message} at {user_file}, line {line}"
 
 
-def _is_ours(filename: str) -> bool:
+def _is_engine_or_python(filename: str) -> bool:
     path = Path(filename)
-    python = Path(contextlib.__file__).parent
-    in_python = path.parent == python or path.is_relative_to(python / "importlib") or filename.startswith("<frozen")
-    return in_python or path.is_relative_to(Path(__file__).parents[2])
+    stdlib = Path(contextlib.__file__).parent
+    engine = Path(__file__).parents[2]
+    in_python = path.parent == stdlib or path.is_relative_to(stdlib / "importlib") or filename.startswith("<frozen")
+    return in_python or path.is_relative_to(engine)

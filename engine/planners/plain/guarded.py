@@ -1,4 +1,4 @@
-"""Another package's planner, made unable to fail in any way but with a `PlannerError`."""
+"""A wrapper round a plug-in planner that turns any exception it raises into a `PlannerError`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ from engine.planners.protocol import Explanation, Planner
 
 class Guarded:
     def __init__(self, origin: str, make: Callable[[], Planner]) -> None:
-        """`origin` is what the entry point names."""
+        """`origin` names the planner in messages: it is the entry point's value, or the name of the class."""
         self._origin = origin
         with blamed_on(origin):
             self._planner = make()

@@ -1,4 +1,4 @@
-"""Orders as plain cells. Kernels check nothing, so everything is checked here before it reaches them."""
+"""The orders of a `PlainPlanner`. Kernels check nothing, so an order is checked here before it reaches them."""
 
 import itertools
 import math
@@ -50,12 +50,13 @@ class Order:
 
 
 def starts_of(world: World, unit: int) -> list[Cell]:
-    """The cells at which a unit's next route may begin, the one that it is in or stepping into first."""
+    """The cells at which a unit's next route may begin. The one that it is in or is stepping into comes first."""
     options = (start_option(world, unit, option) for option in range(start_count(world, unit)))
-    return [xy_of(world.site.graph, int(cell)) for cell, lead in options if lead < math.inf]
+    return [xy_of(world.site.graph, int(cell)) for cell, cost in options if cost < math.inf]
 
 
 def index_of(graph: Graph, cell: Cell) -> int:
+    """The index of a cell that a plug-in has given as (x, y). Raises `PlannerError` if it is not on the map."""
     try:
         x, y = map(operator.index, cell)
     except (TypeError, ValueError):
@@ -66,6 +67,7 @@ def index_of(graph: Graph, cell: Cell) -> int:
 
 
 def target_of(world: World, cell: Cell) -> int:
+    """The wall or building that covers a cell. Raises `PlannerError` if there is none."""
     target = int(target_at(world.site, index_of(world.site.graph, cell)))
     if target == NONE:
         raise PlannerError(f"no wall or building stands at {cell}")
@@ -78,6 +80,7 @@ def issue(world: World, unit: int, order: Order) -> None:
         raise PlannerError(f"expected an Order or None, not {type(order).__name__}")
     graph = world.site.graph
     starts = starts_of(world, unit)
+    # The route may be an endless iterator. No legal one is longer than the map has cells.
     cells = [index_of(graph, cell) for cell in itertools.islice(order.route, len(graph.access))]
     if not cells or xy_of(graph, cells[0]) not in starts:
         raise PlannerError(f"the route must begin at {' or '.join(map(str, starts))}")

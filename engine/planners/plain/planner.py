@@ -14,8 +14,9 @@ from engine.scenario.model import Settings
 from engine.sim.world import World
 
 _RUNNER = "_PlainPlanner__runner"
+"""The mangled name of `self.__runner`, the one attribute that is not the subclass's."""
 _CALLED_ON_THE_CLASS = ("revise_orders",)
-"""A planner may also have an attribute of this name."""
+"""These methods are looked up on the class, so a planner may also have an attribute with the same name."""
 
 
 class PlainPlanner(abc.ABC):

@@ -41,9 +41,7 @@ if TYPE_CHECKING:
     from engine.planners.plain.planner import PlainPlanner
 
 _DECISION_WORK = 2_000
-"""What a call of `decide` counts as, beside its searches."""
-
-
+"""The work that each call of `decide` is charged, on top of its searches."""
 _ROUNDING_TICKS = 1e-6
 
 
@@ -108,18 +106,19 @@ class Runner(KernelPlanner):
 
     def quickest(self, unit: Unit, target: Cell) -> Order | None:
         graph = self.world.site.graph
-        aim = target_of(self.world, target)
+        target_cell = target_of(self.world, target)
         row = self._row_of(unit.id)
         if not can_attack(self.world.troops, row):
             return None
-        length, cost = _search(self.world, self.context, row, index_of(graph, unit.cell), aim, self._route)
+        length, cost = _search(self.world, self.context, row, index_of(graph, unit.cell), target_cell, self._route)
         if length == 0:
             return None
         route = [xy_of(graph, cell) for cell in self._route[:length].tolist()]
-        return Order(route, target, float(cost / unit.speed + graph.hp[aim] / self.world.troops.dps[row]))
+        attack_seconds = graph.hp[target_cell] / self.world.troops.dps[row]
+        return Order(route, target, float(cost / unit.speed + attack_seconds))
 
     def plan(self, planner: "PlainPlanner") -> bool:
-        """One tick. A unit that was told to wait counts as work in hand, so that the battle is not stuck."""
+        """Plan one tick. A unit that was told to wait counts as unfinished work, so the battle is not stuck."""
         world = self.world
         context = self.context
         context.budget = int(WORK_PER_TICK * world.planning_share)

@@ -1,26 +1,31 @@
-"""Forming squads: armed units within a radius of each other, directly or in a chain."""
+"""Forms squads. Attackers that are within a radius of each other, directly or through others, are one squad."""
 
 import math
 
 from engine.grid.spatial_hash import SpatialHash, add_point, bin_of, clear_bins, first_in, new_spatial_hash
-from engine.kernels import NONE, Bundle, Ints, helper, inlined
+from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined
 from engine.planners.budget import is_planned_attacker
 from engine.sim.orders import set_group
 from engine.sim.world import World
+
+_MIN_RADIUS_CELLS = 1e-5
+"""A radius of 0 is allowed, but the bins need a size."""
+_ROUNDING = 1e-9
 
 
 class Squads(Bundle):
     leader: Ints
     """By unit: the lowest id in its squad, or NONE."""
-    next: Ints
+    next_member: Ints
     """By unit: the squad's next member, or NONE."""
-    root: Ints
-    changed: Ints
-    """By leader, after `reform`: 1 if the squad's members are not what they were."""
+    parent: Ints
+    """By unit: its parent in the union-find forest. A root is the lowest id of its tree."""
+    changed: Bools
+    """By leader: whether the last `form_squads` changed the squad's members."""
     bins: SpatialHash
     radius: float
 
-    transient = ("root", "changed", "bins", "radius")
+    transient = ("parent", "changed", "bins", "radius")
 
 
 def new_squads(world: World, radius: float) -> Squads:
@@ -29,81 +34,93 @@ def new_squads(world: World, radius: float) -> Squads:
 
 
 @inlined
-def _find(root: Ints, unit: int) -> int:
-    while root[unit] != unit:
-        root[unit] = root[root[unit]]
-        unit = root[unit]
+def _find_root(parent: Ints, unit: int) -> int:
+    while parent[unit] != unit:
+        parent[unit] = parent[parent[unit]]
+        unit = parent[unit]
     return unit
 
 
 @inlined
-def _join(root: Ints, unit: int, other: int) -> None:
-    unit = _find(root, unit)
-    other = _find(root, other)
-    root[max(unit, other)] = min(unit, other)
+def _union(parent: Ints, unit: int, other: int) -> None:
+    root = _find_root(parent, unit)
+    other_root = _find_root(parent, other)
+    parent[max(root, other_root)] = min(root, other_root)
 
 
 @helper
-def _any_pair_near(world: World, squads: Squads, first: int, other_first: int) -> bool:
-    """Whether some unit of one bin is within the radius of some unit of another."""
+def _any_pair_in_radius(world: World, squads: Squads, first: int, other_first: int) -> bool:
+    """Whether some unit of one bin is within the radius of some unit of another. Each bin is given by its first."""
     troops = world.troops
-    following = squads.bins.next
     unit = first
     while unit != NONE:
         other = other_first
         while other != NONE:
-            if (troops.x[unit] - troops.x[other]) ** 2 + (
-                troops.y[unit] - troops.y[other]
-            ) ** 2 <= squads.radius**2 + 1e-9:
+            squared_distance = (troops.x[unit] - troops.x[other]) ** 2 + (troops.y[unit] - troops.y[other]) ** 2
+            if squared_distance <= squads.radius**2 + _ROUNDING:
                 return True
-            other = following[other]
-        unit = following[unit]
+            other = squads.bins.next[other]
+        unit = squads.bins.next[unit]
     return False
 
 
 @helper
-def _link(world: World, squads: Squads) -> None:
-    """Union-find over bins so small that all units in one are linked: only pairs of bins need testing."""
+def _link_within_bins(world: World, squads: Squads) -> None:
+    """Sort the attackers into bins whose diagonal is the radius, so that all the units of a bin are in one squad."""
     troops = world.troops
     bins = squads.bins
-    root = squads.root
-    clear_bins(bins, max(squads.radius, 1e-5) / math.sqrt(2), troops.count)
+    clear_bins(bins, max(squads.radius, _MIN_RADIUS_CELLS) / math.sqrt(2), troops.count)
     for unit in range(troops.count):
-        root[unit] = unit
-        if is_planned_attacker(troops, unit):
-            other = first_in(bins, bin_of(bins, troops.x[unit]), bin_of(bins, troops.y[unit]))
-            if other != NONE:
-                _join(root, unit, other)
-            if other == NONE or troops.x[other] != troops.x[unit] or troops.y[other] != troops.y[unit]:
-                add_point(bins, unit, troops.x[unit], troops.y[unit])
-    for unit in bins.first[: bins.mask + 1]:
-        if unit == NONE:
+        squads.parent[unit] = unit
+        if not is_planned_attacker(troops, unit):
             continue
-        column, row = bin_of(bins, troops.x[unit]), bin_of(bins, troops.y[unit])
-        for near in range(13, 25):  # the later half of the five by five bins round this one
-            other = first_in(bins, column + near % 5 - 2, row + near // 5 - 2)
-            if other != NONE and _find(root, unit) != _find(root, other) and _any_pair_near(world, squads, unit, other):
-                _join(root, unit, other)
+        other = first_in(bins, bin_of(bins, troops.x[unit]), bin_of(bins, troops.y[unit]))
+        if other != NONE:
+            _union(squads.parent, unit, other)
+        # One unit can stand for a whole stack, which keeps the comparisons between bins few.
+        is_stacked = other != NONE and troops.x[other] == troops.x[unit] and troops.y[other] == troops.y[unit]
+        if not is_stacked:
+            add_point(bins, unit, troops.x[unit], troops.y[unit])
 
 
 @helper
-def reform(world: World, squads: Squads) -> None:
+def _link_between_bins(world: World, squads: Squads) -> None:
     troops = world.troops
-    _link(world, squads)
-    for unit in range(troops.count):
-        squads.changed[unit] = 0
-        squads.next[unit] = NONE
+    bins = squads.bins
+    parent = squads.parent
+    for unit in bins.first[: bins.mask + 1]:
+        if unit == NONE:
+            continue
+        column = bin_of(bins, troops.x[unit])
+        row = bin_of(bins, troops.y[unit])
+        # The radius reaches over a block of 5 by 5 bins. Looking only at those after the centre tests each pair once.
+        for index in range(13, 25):
+            other = first_in(bins, column + index % 5 - 2, row + index // 5 - 2)
+            is_separate = other != NONE and _find_root(parent, unit) != _find_root(parent, other)
+            if is_separate and _any_pair_in_radius(world, squads, unit, other):
+                _union(parent, unit, other)
+
+
+@helper
+def form_squads(world: World, squads: Squads) -> None:
+    troops = world.troops
+    _link_within_bins(world, squads)
+    _link_between_bins(world, squads)
+    squads.changed[: troops.count] = False
+    squads.next_member[: troops.count] = NONE
+    # Going backward leaves each squad's list in id order.
     for unit in range(troops.count - 1, -1, -1):
-        leader = _find(squads.root, unit) if is_planned_attacker(troops, unit) else NONE
-        former = squads.leader[unit]
-        if leader != former and leader != NONE:
-            squads.changed[leader] = 1
-        if leader != former and former != NONE:
-            squads.changed[former] = 1
+        leader = _find_root(squads.parent, unit) if is_planned_attacker(troops, unit) else NONE
+        old_leader = squads.leader[unit]
+        if leader != old_leader and leader != NONE:
+            squads.changed[leader] = True
+        if leader != old_leader and old_leader != NONE:
+            squads.changed[old_leader] = True
         if leader != NONE and leader != unit:
-            squads.next[unit] = squads.next[leader]
-            squads.next[leader] = unit
+            squads.next_member[unit] = squads.next_member[leader]
+            squads.next_member[leader] = unit
         squads.leader[unit] = leader
     for unit in range(troops.count):
         leader = squads.leader[unit]
-        set_group(world, unit, leader if leader != NONE and squads.next[leader] != NONE else NONE)
+        has_company = leader != NONE and squads.next_member[leader] != NONE
+        set_group(world, unit, leader if has_company else NONE)

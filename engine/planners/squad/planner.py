@@ -1,4 +1,4 @@
-"""The squad planner's tick: re-form, and let each squad that has cause decide."""
+"""One tick of `squad`: form the squads again, and decide for those whose members or map have changed."""
 
 import math
 
@@ -16,9 +16,9 @@ from engine.planners.budget import (
     needs_decision,
     request_decision,
 )
-from engine.planners.evaluation.candidates import propose_candidates, propose_current, span_of
-from engine.planners.evaluation.orders import adopt
-from engine.planners.evaluation.party import assess
+from engine.planners.evaluation.candidates import add_current_route, find_candidates, route_length
+from engine.planners.evaluation.orders import order_party
+from engine.planners.evaluation.party import update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import (
@@ -31,19 +31,20 @@ from engine.planners.hysteresis import (
 )
 from engine.planners.protocol import Explanation
 from engine.planners.single_unit import decide_alone
-from engine.planners.squad.clustering import Squads, new_squads, reform
+from engine.planners.squad.clustering import Squads, form_squads, new_squads
 from engine.sim.orders import take_request
 from engine.sim.unit_table import follows_planner, planned_mask
 from engine.sim.world import World
 
-_REFORM_TICKS = 6
+_REGROUP_INTERVAL_TICKS = 6
+"""Squads are formed again every 0.2 s, and at once after a landing or a change of the map."""
 
 
-class _Mind(Bundle):
+class _SquadState(Bundle):
     squads: Squads
     hysteresis: Hysteresis
-    stray: Bools
-    """By unit: it could not reach its squad's route, and waits to plan alone."""
+    cut_off: Bools
+    """By unit: whether it could not reach its squad's route, and so has to plan alone."""
     scratch: EvaluationScratch
     max_candidates: int
 
@@ -54,23 +55,23 @@ class Squad(KernelPlanner):
     def allocate(self) -> None:
         super().allocate()
         world = self.world
-        self._mind = _Mind(
+        self._state = _SquadState(
             squads=new_squads(world, self.settings.squad_radius),
             hysteresis=new_hysteresis(world),
-            stray=np.zeros(len(world.troops.x), np.bool_),
+            cut_off=np.zeros(len(world.troops.x), np.bool_),
             scratch=new_evaluation_scratch(world, self.settings.max_candidates + 1),
             max_candidates=self.settings.max_candidates,
         )
-        self.memory.append(self._mind)
+        self.memory.append(self._state)
         self._explainer = Explainer(self)
 
     def plan(self) -> bool:
         self.prepare_tick()
-        return _plan(self.world, self.context, self._mind)
+        return _plan(self.world, self.context, self._state)
 
     def explain(self, unit: int) -> Explanation:
         troops = self.world.troops
-        leaders = self._mind.squads.leader[: self.world.troops.count]
+        leaders = self._state.squads.leader[: self.world.troops.count]
         if leaders[unit] == NONE:
             return self._explainer.explain_solo(unit)
         members = np.flatnonzero((leaders == leaders[unit]) & planned_mask(troops))
@@ -78,93 +79,104 @@ class Squad(KernelPlanner):
 
 
 @helper
-def _gather(world: World, mind: _Mind, leader: int) -> None:
-    party = mind.scratch.party
-    unit = leader
+def _gather_party(world: World, state: _SquadState, leader: int) -> None:
+    party = state.scratch.party
     party.count = 0
+    unit = leader
     while unit != NONE:
-        party.members[party.count] = unit
-        party.count += follows_planner(world.troops, unit)
-        unit = mind.squads.next[unit]
-    assess(world, party)
+        if follows_planner(world.troops, unit):
+            party.members[party.count] = unit
+            party.count += 1
+        unit = state.squads.next_member[unit]
+    update_party_stats(world, party)
 
 
 @helper
-def _choose(world: World, context: PlanningContext, mind: _Mind) -> int:
-    """The candidate to follow, which may be the current plan, or NONE."""
-    scratch = mind.scratch
-    candidates = mind.scratch.candidates
-    leader = mind.scratch.party.members[0]
-    best = 0
-    propose_candidates(world, context, scratch.party, candidates, mind.max_candidates)
+def _choose_candidate(world: World, context: PlanningContext, state: _SquadState) -> int:
+    """The candidate for the party to follow, which may be its current route. NONE if it has none or should wait."""
+    scratch = state.scratch
+    candidates = scratch.candidates
+    leader = scratch.party.members[0]
+    find_candidates(world, context, scratch.party, candidates, state.max_candidates)
     if candidates.count == 0:
         return NONE
+    best = 0
     for candidate in range(candidates.count):
-        if roll_out(world, context, scratch, candidate) < candidates.seconds[best]:
+        seconds = roll_out(world, context, scratch, candidate)
+        if seconds < candidates.seconds[best]:
             best = candidate
-    current = propose_current(world, candidates, leader)
-    old_seconds = math.inf if current == NONE else roll_out(world, context, scratch, current)
-    detour = len(candidates.cells[span_of(candidates, best)]) - (
-        0 if current == NONE else len(candidates.cells[span_of(candidates, current)])
-    )
-    if should_switch(world, mind.hysteresis, leader, old_seconds, candidates.seconds[best], float(detour)):
+    current = add_current_route(world, candidates, leader)
+    current_seconds = math.inf
+    current_length = 0
+    if current != NONE:
+        current_seconds = roll_out(world, context, scratch, current)
+        current_length = route_length(candidates, current)
+    detour_cells = float(route_length(candidates, best) - current_length)
+    if should_switch(world, state.hysteresis, leader, current_seconds, candidates.seconds[best], detour_cells):
         return best
-    return best if current == NONE and not is_waiting(world, mind.hysteresis, leader) else current
+    if current == NONE and not is_waiting(world, state.hysteresis, leader):
+        return best
+    return current
 
 
 @helper
-def _decide(world: World, context: PlanningContext, mind: _Mind, leader: int) -> None:
-    party = mind.scratch.party
-    before = context.search.work
-    _gather(world, mind, leader)
-    chosen = _choose(world, context, mind)
+def _decide_for_squad(world: World, context: PlanningContext, state: _SquadState, leader: int) -> None:
+    party = state.scratch.party
+    work_before = context.search.work
+    _gather_party(world, state, leader)
+    chosen = _choose_candidate(world, context, state)
     if chosen != NONE:
-        adopt(world, context, mind.scratch, chosen)
-    holding = is_waiting(world, mind.hysteresis, party.members[0])
+        order_party(world, context, state.scratch, chosen)
+    squad_waits = is_waiting(world, state.hysteresis, party.members[0])
     for member in range(party.count):
         unit = party.members[member]
-        mind.stray[unit] = not holding and (chosen == NONE or mind.scratch.joining.stage[member] == NONE)
-        if mind.stray[unit]:
+        got_order = chosen != NONE and state.scratch.joining.stage[member] != NONE
+        state.cut_off[unit] = not got_order and not squad_waits
+        if state.cut_off[unit]:
             request_decision(context.requests, unit)
         else:
-            mark_served(context, unit, before)
+            mark_served(context, unit, work_before)
 
 
 @helper
-def _collect_requests(world: World, context: PlanningContext, mind: _Mind) -> bool:
-    """Returns whether any unit is waiting for a shut route to reopen."""
+def _collect_requests(world: World, context: PlanningContext, state: _SquadState) -> bool:
+    """Start the tick and queue the units that need a decision. Returns whether any waits for a route to reopen."""
     troops = world.troops
-    squads = mind.squads
-    holding = False
-    newcomers, changed = begin_planning(world, context)
-    for unit in range(newcomers, troops.count):
+    squads = state.squads
+    first_new_unit, map_changed = begin_planning(world, context)
+    for unit in range(first_new_unit, troops.count):
         squads.leader[unit] = NONE
-        reset_hysteresis(world, mind.hysteresis, unit)
-    reforming = changed or newcomers < troops.count or world.tick % _REFORM_TICKS == 0
-    if reforming:
-        reform(world, squads)
+        reset_hysteresis(world, state.hysteresis, unit)
+    regroup = map_changed or first_new_unit < troops.count or world.tick % _REGROUP_INTERVAL_TICKS == 0
+    if regroup:
+        form_squads(world, squads)
+    any_waiting = False
     for unit in range(troops.count):
-        regrouped = reforming and squads.leader[unit] != NONE and squads.changed[squads.leader[unit]] == 1
-        if follows_planner(troops, unit):
-            holding |= is_waiting(world, mind.hysteresis, unit)
-            if take_request(world, unit) or changed or regrouped or wait_is_over(world, mind.hysteresis, unit):
-                mind.stray[unit] = mind.stray[unit] and context.requests.waiting[unit]
-                request_decision(context.requests, unit)
-    return holding
+        if not follows_planner(troops, unit):
+            continue
+        any_waiting |= is_waiting(world, state.hysteresis, unit)
+        has_asked = take_request(world, unit)
+        squad_changed = regroup and squads.leader[unit] != NONE and squads.changed[squads.leader[unit]]
+        if has_asked or map_changed or squad_changed or wait_is_over(world, state.hysteresis, unit):
+            if not context.requests.waiting[unit]:
+                state.cut_off[unit] = False  # With a new request, it tries to join its squad again.
+            request_decision(context.requests, unit)
+    return any_waiting
 
 
 @kernel
-def _plan(world: World, context: PlanningContext, mind: _Mind) -> bool:
-    holding = _collect_requests(world, context, mind)
-    place = 0
+def _plan(world: World, context: PlanningContext, state: _SquadState) -> bool:
+    any_waiting = _collect_requests(world, context, state)
     count_all_inbound(world, context, 1)
-    while place < context.requests.count and has_budget(context):
-        unit = context.requests.queue[place]
+    # A squad's decision can leave a unit cut off and still waiting, so the loop moves on only once a unit is served.
+    index = 0
+    while index < context.requests.count and has_budget(context):
+        unit = context.requests.queue[index]
         if not needs_decision(world, context, unit):
-            place += 1
-        elif mind.stray[unit] or mind.squads.leader[unit] == NONE:
-            decide_alone(world, context, mind.hysteresis, unit)
+            index += 1
+        elif state.cut_off[unit] or state.squads.leader[unit] == NONE:
+            decide_alone(world, context, state.hysteresis, unit)
         else:
-            _decide(world, context, mind, mind.squads.leader[unit])
+            _decide_for_squad(world, context, state, state.squads.leader[unit])
     count_all_inbound(world, context, -1)
-    return end_planning(world, context) or holding
+    return end_planning(world, context) or any_waiting

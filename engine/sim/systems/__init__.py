@@ -1,1 +1,1 @@
-"""One file a system. `engine.sim.tick` runs them in order."""
+"""The systems of a battle, one to a file. `engine.sim.tick` runs them in order."""

@@ -1,4 +1,4 @@
-"""Edits that are due apply, and then deployments that are due land."""
+"""Applies the edits that are due, and lands the units that are due."""
 
 from engine.grid.graph import step_length, xy_of
 from engine.grid.kinds import PASSABLE
@@ -16,7 +16,7 @@ _INSIDE_NEXT_CELL = 0.5001
 
 @helper
 def _react_to_edits(world: World, unit: int) -> None:
-    """A unit leaves a position that has turned solid, and turns back from a cell that has."""
+    """Make a unit give up a position that has turned solid, and turn back if its next cell has."""
     graph = world.site.graph
     troops = world.troops
     cell = troops.cell[unit]

@@ -1,4 +1,4 @@
-"""The defences take their shots."""
+"""Each defence shoots the nearest attacker in its range."""
 
 import math
 

@@ -1,22 +1,22 @@
-"""Is the battle won, lost or stuck?"""
+"""Decides whether the battle is won, lost or stuck."""
 
 from engine.kernels import helper
 from engine.sim.world import LOST, RUNNING, STUCK, WON, World
 
 _QUIET_TICKS = 3
-"""A claim that is given up or a new order shows within two ticks; after three without either, nothing will."""
+"""A new order or a freed position gets a unit going within two ticks, so three quiet ticks mean that none will."""
 
 
 @helper
-def judge(world: World) -> None:
+def update_outcome(world: World) -> None:
     """Set the outcome. A stuck or lost battle runs again if something new is scheduled."""
-    to_land = world.landed < len(world.schedule.unit_tick)
-    to_change = world.edits_applied < len(world.schedule.edit_tick)
+    units_to_come = world.landed < len(world.schedule.unit_tick)
+    edits_to_come = world.edits_applied < len(world.schedule.edit_tick)
     if world.site.buildings.standing == 0:
         outcome = WON
-    elif world.troops.alive == 0 and not to_land:
+    elif world.troops.alive == 0 and not units_to_come:
         outcome = LOST
-    elif world.quiet_ticks >= _QUIET_TICKS and not to_land and not to_change:
+    elif world.quiet_ticks >= _QUIET_TICKS and not units_to_come and not edits_to_come:
         outcome = STUCK
     else:
         outcome = RUNNING

@@ -11,7 +11,7 @@ from engine.sim.world import World
 
 _UNITS_CHECKED_PER_TICK = 96
 _LONGEST_ROUND_TICKS = 8
-"""Each check is a short search, so a crowd is worked through over several ticks, but no more than these."""
+"""Each check is a short search, so the checks of a large army are spread over up to this many ticks."""
 
 
 @inlined
@@ -27,7 +27,7 @@ def _awaited_target(world: World, unit: int) -> int:
 
 @helper
 def _weakest_hitter(world: World, target: int, cell: int) -> int:
-    """The weakest and then the nearest of a target's hitters, as seen from a cell. NONE if a position is free."""
+    """The weakest unit that attacks a target, the nearest to a cell on a tie. NONE if a position is still free."""
     search = world.position_search
     troops = world.troops
     weakest = NONE
@@ -45,6 +45,7 @@ def _weakest_hitter(world: World, target: int, cell: int) -> int:
 def _preempt_for_waiting_units(world: World) -> None:
     troops = world.troops
     round_ticks = min(1 + troops.count // _UNITS_CHECKED_PER_TICK, _LONGEST_ROUND_TICKS)
+    # Waiting units come in runs with the same target, cell and damage. If one of a run fails, so will the next.
     last_failure = (NONE, np.int64(NONE), 0.0)
     for unit in range(world.tick % round_ticks, troops.count, round_ticks):
         target = _awaited_target(world, unit) if troops.preempts[unit] else NONE
@@ -61,7 +62,7 @@ def _preempt_for_waiting_units(world: World) -> None:
 
 @inlined
 def _preempt_ordered_cell(world: World, unit: int) -> None:
-    """A unit that has come to the very cell in its order takes it from a weaker hitter, rather than go elsewhere."""
+    """Let a unit that stands in the last cell of its route take it from a weaker unit, rather than go elsewhere."""
     troops = world.troops
     cell = troops.goal[unit]
     if troops.cell[unit] != cell or troops.to[unit] != cell:
