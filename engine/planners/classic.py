@@ -12,7 +12,6 @@ from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints, kernel
 from engine.nav.maps.region_labels import label_regions
 from engine.nav.pricing import walls_blocked
 from engine.nav.search.descent import next_cell
-from engine.nav.search.dijkstra import settle_all
 from engine.planners.base import KernelPlanner
 from engine.planners.budget import (
     PlanningContext,
@@ -30,7 +29,6 @@ from engine.planners.budget import (
 )
 from engine.planners.explain import Explainer
 from engine.planners.fields import (
-    attack_cost,
     begin_field,
     lay_route,
     nearest_building,
@@ -85,8 +83,7 @@ class Classic(KernelPlanner):
         return _plan(self.world, self.context, self._regions, self._hysteresis, self._max_walk_cells)
 
     def explain(self, unit: int) -> Explanation:
-        _fill_field(self.world, self.context, unit)
-        return self._explainer.explain_alone(unit)
+        return self._explainer.explain_walker(unit)
 
 
 @helper
@@ -285,13 +282,3 @@ def _plan(
     _serve_requests(world, context, regions, hysteresis, max_walk_cells)
     count_all_inbound(world, context, -1)
     return end_planning(world, context) or any_waiting
-
-
-@kernel
-def _fill_field(world: World, context: PlanningContext, unit: int) -> None:
-    """Make the whole field to a unit's target, for an explanation."""
-    target = world.troops.target[unit]
-    begin_field(world, context, NONE)
-    if stands(world.site, target):
-        seed_attack_cells(world, context, target, attack_cost(world, unit, target), NONE)
-    settle_all(context.search, world.site.graph, walls_blocked())

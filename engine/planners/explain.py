@@ -1,6 +1,6 @@
 """Builds the `Explanation` of a unit's decision, for the debug view.
 
-It uses only scratch buffers, so asking changes neither the world nor what the planner remembers.
+It searches in buffers of its own, so asking changes neither the world nor what the planner remembers.
 """
 
 import dataclasses
@@ -13,11 +13,11 @@ import numpy as np
 from engine.grid.graph import Graph, unpad, xy_of
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
-from engine.nav.pricing import priced_in_seconds
+from engine.nav.pricing import Pricing, priced_in_seconds, walls_blocked
 from engine.nav.search.descent import descend
 from engine.nav.search.dijkstra import settle, settle_all
 from engine.planners.base import KernelPlanner
-from engine.planners.budget import PlanningContext
+from engine.planners.budget import PlanningContext, new_context
 from engine.planners.evaluation.candidates import (
     add_best_route,
     add_current_route,
@@ -27,11 +27,12 @@ from engine.planners.evaluation.candidates import (
 )
 from engine.planners.evaluation.party import party_pricing, update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
-from engine.planners.fields import begin_field, seed_attack_cells
+from engine.planners.fields import attack_cost, begin_field, seed_attack_cells, seed_standing_buildings
 from engine.planners.protocol import Candidate, Cell, Explanation
-from engine.planners.single_unit import begin_unit_field, pricing_for, solo_rules
+from engine.planners.single_unit import pricing_for
 from engine.sim.combat.damage import can_attack
 from engine.sim.danger import danger_map
+from engine.sim.site import stands
 from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 
@@ -51,9 +52,15 @@ class Leg(NamedTuple):
 
 class Explainer:
     def __init__(self, planner: KernelPlanner) -> None:
+        self._real_world = planner.world
         self._world = planner.world
-        self._context = planner.context
+        self._requests = planner.context.requests
         self._max_candidates = planner.settings.max_candidates
+
+    @functools.cached_property
+    def _context(self) -> PlanningContext:
+        """Not the planner's, in which a search may be waiting for the next tick."""
+        return new_context(self._world)
 
     @functools.cached_property
     def _scratch(self) -> EvaluationScratch:
@@ -61,23 +68,43 @@ class Explainer:
 
     def explain_solo(self, unit: int) -> Explanation:
         """Explain a unit that decides as `solo` does."""
-        _fill_solo_field(self._world, self._context, unit)
-        return self.explain_alone(unit, walls_blocked=not can_attack(self._world.troops, unit))
+        self._look_at_world()
+        _fill_buildings_field(self._world, self._context, pricing_for(self._world, unit), unit)
+        return self._explain_alone(unit, blocks_walls=not can_attack(self._world.troops, unit))
 
-    def explain_alone(self, unit: int, walls_blocked: bool = True) -> Explanation:
-        """Explain a unit that decides alone. The caller must first leave the unit's whole field in the context.
+    def explain_priced(self, unit: int, pricing: Pricing) -> Explanation:
+        """Explain a unit that gives walls a set price, and counts only the way to a building."""
+        self._look_at_world()
+        is_harmless = not can_attack(self._world.troops, unit)
+        _fill_buildings_field(self._world, self._context, walls_blocked() if is_harmless else pricing, NONE)
+        return self._explain_alone(unit, blocks_walls=is_harmless)
+
+    def explain_walker(self, unit: int) -> Explanation:
+        """Explain a unit that walks round every wall to the target that it has."""
+        self._look_at_world()
+        _fill_target_field(self._world, self._context, unit)
+        return self._explain_alone(unit, blocks_walls=True)
+
+    def _look_at_world(self) -> None:
+        """Take a view of the world. It shares every array, but not the route pool's counters, which a search sets."""
+        world = self._real_world
+        self._world = dataclasses.replace(world, routes=dataclasses.replace(world.routes))
+
+    def _explain_alone(self, unit: int, blocks_walls: bool) -> Explanation:
+        """Explain a unit that decides alone, once its field has been filled.
 
         The estimates count on the help of all the units that have the same target.
         """
-        field = self._field_in_seconds(self._world.troops.speed[unit], walls_blocked)
+        field = self._field_in_seconds(self._world.troops.speed[unit], blocks_walls)
         self._set_party(self._units_with_same_target(unit))
         return self._build_explanation(unit, field, self._current_plan(), [])
 
     def explain_party(self, unit: int, members: Ints, leg: Leg | None = None) -> Explanation:
         """Explain a unit that shares a decision. The plan in use is `leg` if given, or the first member's order."""
+        self._look_at_world()
         self._set_party(members)
         _fill_party_field(self._world, self._context, self._scratch)
-        field = self._field_in_seconds(self._scratch.party.speed, walls_blocked=False)
+        field = self._field_in_seconds(self._scratch.party.speed, blocks_walls=False)
         plan = self._plan_from_leg(leg) if leg else self._current_plan()
         _find_candidates(self._world, self._context, self._scratch, self._max_candidates)
         alternatives = [self._evaluate(index) for index in range(self._scratch.candidates.count)]
@@ -104,7 +131,7 @@ class Explainer:
             candidates=candidates,
             best_walk=next((way for way in known if not way.walls and self._is_building(way.target)), None),
             best_break=next((way for way in known if way.walls), None),
-            work=int(self._context.requests.work[unit]),
+            work=int(self._requests.work[unit]),
         )
 
     def _units_with_same_target(self, unit: int) -> Ints:
@@ -124,10 +151,10 @@ class Explainer:
         party.count = len(members)
         _update_party_stats(self._world, party)
 
-    def _field_in_seconds(self, speed: float, walls_blocked: bool) -> FloatTable:
+    def _field_in_seconds(self, speed: float, blocks_walls: bool) -> FloatTable:
         graph = self._world.site.graph
         seconds: Floats = self._context.search.costs / speed
-        if walls_blocked:
+        if blocks_walls:
             seconds[graph.access == BREAKABLE] = math.inf
         return unpad(graph, seconds)
 
@@ -213,9 +240,19 @@ _roll_out = kernel(roll_out)
 
 
 @kernel
-def _fill_solo_field(world: World, context: PlanningContext, unit: int) -> None:
-    begin_unit_field(world, context, solo_rules(world, unit), NONE)
-    settle_all(context.search, world.site.graph, pricing_for(world, unit))
+def _fill_buildings_field(world: World, context: PlanningContext, pricing: Pricing, attacker: int) -> None:
+    begin_field(world, context, NONE)
+    seed_standing_buildings(world, context, attacker, NONE)
+    settle_all(context.search, world.site.graph, pricing)
+
+
+@kernel
+def _fill_target_field(world: World, context: PlanningContext, unit: int) -> None:
+    target = world.troops.target[unit]
+    begin_field(world, context, NONE)
+    if stands(world.site, target):
+        seed_attack_cells(world, context, target, attack_cost(world, unit, target), NONE)
+    settle_all(context.search, world.site.graph, walls_blocked())
 
 
 @kernel

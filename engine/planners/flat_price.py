@@ -6,7 +6,6 @@ stacking off it avoids the positions that others hold or are heading for, and `h
 
 from engine.kernels import NONE, inlined, kernel
 from engine.nav.pricing import Pricing, walls_blocked
-from engine.nav.search.dijkstra import settle_all
 from engine.planners.base import KernelPlanner
 from engine.planners.budget import (
     PlanningContext,
@@ -18,7 +17,7 @@ from engine.planners.budget import (
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import Hysteresis, new_hysteresis
 from engine.planners.protocol import Explanation
-from engine.planners.single_unit import DecisionRules, begin_unit_field, decide_by_rules
+from engine.planners.single_unit import DecisionRules, decide_by_rules
 from engine.planners.solo import collect_requests
 from engine.scenario.model import Settings
 from engine.sim.combat.damage import can_attack
@@ -46,8 +45,7 @@ class FlatPrice(KernelPlanner):
         return _plan(self.world, self.context, self._hysteresis, self._pricing)
 
     def explain(self, unit: int) -> Explanation:
-        _fill_field(self.world, self.context, self._pricing, unit)
-        return self._explainer.explain_alone(unit, walls_blocked=not can_attack(self.world.troops, unit))
+        return self._explainer.explain_priced(unit, self._pricing)
 
 
 @inlined
@@ -66,11 +64,3 @@ def _plan(world: World, context: PlanningContext, hysteresis: Hysteresis, pricin
             decide_by_rules(world, context, hysteresis, unit, _rules_for(world, pricing, unit))
     count_all_inbound(world, context, -1)
     return end_planning(world, context) or any_waiting
-
-
-@kernel
-def _fill_field(world: World, context: PlanningContext, pricing: Pricing, unit: int) -> None:
-    """Make a unit's whole field, for an explanation."""
-    rules = _rules_for(world, pricing, unit)
-    begin_unit_field(world, context, rules, NONE)
-    settle_all(context.search, world.site.graph, rules.pricing)

@@ -42,6 +42,16 @@ def test_asking_on_every_tick_gets_sound_answers_and_changes_nothing(planner, se
     assert asked.run(30) == left_alone.run(30)
 
 
+def test_asking_leaves_the_planners_search_and_the_route_pool_alone(planner):
+    battle = Battle(scene("...1..D", ("even", 0, 0)), planner)
+    battle.run(max_seconds=1 / 30)
+    search = battle.planner.context.search
+    routes = battle.world.routes
+    before = (search.costs.tolist(), search.work, routes.batch)
+    battle.explain(0)
+    assert (search.costs.tolist(), search.work, routes.batch) == before
+
+
 def test_the_explanation_of_a_worked_example(planner):
     battle = Battle(scene("...1..D", ("even", 0, 0)), planner)
     battle.run(max_seconds=1 / 30)
