@@ -78,6 +78,8 @@ class Target:
 class _Waits(Bundle):
     until_tick: Floats
     """By unit: when its order to wait ends, or 0 if it has none."""
+    unit_id: Ints
+    """By unit: its id, by which a wait finds its row again when the rows are renumbered."""
     revised_tick: int = 0
     """The last tick in which `revise_orders` was called."""
 
@@ -89,6 +91,18 @@ class Runner(KernelPlanner):
         self.memory.append(self._waits)
         self.explainer = Explainer(self)
         self._route = ints(len(self.world.holder))
+
+    def fit_to_world(self, keep_memory: bool) -> None:
+        """Orders to wait are kept in any case, as other orders are."""
+        old = self._waits
+        super().fit_to_world(keep_memory)
+        if not keep_memory:
+            troops = self.world.troops
+            waiting = np.flatnonzero(old.until_tick)
+            _, rows, kept = np.intersect1d(troops.id[: troops.count], old.unit_id[waiting], return_indices=True)
+            self._waits.until_tick[rows] = old.until_tick[waiting[kept]]
+            self._waits.unit_id[rows] = troops.id[rows]
+            self.context.requests.seen_unit_count = troops.count  # The waits of newcomers would be cleared.
 
     def buildings(self) -> list[Target]:
         site = self.world.site
@@ -159,6 +173,7 @@ class Runner(KernelPlanner):
         else:
             issue(self.world, row, order)
         self._waits.until_tick[row] = until_tick
+        self._waits.unit_id[row] = self.world.troops.id[row]
 
     def _row_of(self, unit_id: int) -> int:
         troops = self.world.troops
