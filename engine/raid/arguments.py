@@ -1,5 +1,6 @@
 """The checks between `Raid`'s callers and the kernels, which check nothing."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,12 @@ def _numbers(name: str, values: ArrayLike) -> NDArray[Any]:
     except ValueError:
         raise ValueError(f"{name} must be numbers, in rows of equal length") from None
     if array.dtype.kind not in "iuf":
-        raise ValueError(f"{name} must be numbers, not {values!r:.60}")
+        raise ValueError(f"{name} must be numbers, in a list or an array, not {values!r:.60}")
     return array
+
+
+def _range_in_words(least: float, most: float) -> str:
+    return f"at most {most:g}" if least == -math.inf else f"from {least:g} to {most:g}"
 
 
 def checked_ids(units: ArrayLike) -> Longs:
@@ -52,7 +57,7 @@ def checked_column(name: str, values: ArrayLike, count: int, least: float, most:
         raise ValueError(f"{name} must be one number, or one for each of {count} units, not of shape {array.shape}")
     in_range = (array >= least) & (array <= most)
     if not in_range.all():
-        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {array.flat[in_range.argmin()]:g}")
+        raise ValueError(f"{name} must be {_range_in_words(least, most)}, not {array.flat[in_range.argmin()]:g}")
     return np.full(count, array, np.float64)
 
 
@@ -60,7 +65,7 @@ def checked_number(name: str, value: float, least: float, most: float) -> float:
     if isinstance(value, bool) or not isinstance(value, float | int | np.floating | np.integer):
         raise ValueError(f"{name} must be a number, not {value!r:.60}")
     if not least <= value <= most:
-        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
+        raise ValueError(f"{name} must be {_range_in_words(least, most)}, not {value}")
     return float(value)
 
 

@@ -11,6 +11,7 @@ from engine.sim.combat.positions import new_position_search
 from engine.sim.site import Buildings, Kinds, Site, size_of
 from engine.sim.systems.arrivals import note_edit
 from engine.sim.systems.damage import note_fall
+from engine.sim.unit_table import UnitTable, follows_planner
 from engine.sim.world import World
 
 _NO_CELL = 0
@@ -54,10 +55,12 @@ def site_of_grid(state: MapState) -> Site:
 
 
 class GameMap:
-    """Keeps a world's site in step with the grid's edits and the game's targets. It never edits the grid."""
+    """Keeps a world's site in step with the grid's edits and the game's targets. It never edits the grid.
+
+    It does not hold the grid, so that it can be pickled apart from it.
+    """
 
     def __init__(self, state: MapState, world: World) -> None:
-        self._state = state
         self._world = world
         self._seen_version = state.edits.version
         self._building_of: dict[int, int] = {}
@@ -67,8 +70,7 @@ class GameMap:
         self._free_buildings: list[int] = []
         self.targets_added = 0
 
-    def follow_grid(self) -> None:
-        state = self._state
+    def follow_grid(self, state: MapState) -> None:
         if self._seen_version == state.edits.version:
             return
         check_grid(state)
@@ -101,8 +103,9 @@ class GameMap:
         self._target_of[building] = target
         return target
 
-    def set_target_hp(self, target: int, hp: float) -> None:
-        if not isinstance(target, int | np.integer) or not 0 <= target < self.targets_added:
+    def set_target_hp(self, state: MapState, target: int, hp: float) -> None:
+        is_whole_number = isinstance(target, int | np.integer) and not isinstance(target, bool)
+        if not is_whole_number or not 0 <= target < self.targets_added:
             raise ValueError(f"{target!r:.60} is not a target: give an id that add_target returned")
         building = self._building_of.get(target)
         if building is None:
@@ -111,7 +114,7 @@ class GameMap:
         elif hp > 0:
             self._world.site.graph.hp[self._world.site.buildings.cell[building]] = hp
         else:
-            _remove_building(self._world, self._state.graph, building)
+            _remove_building(self._world, state.graph, building)
             del self._building_of[target]
             del self._target_of[building]
             self._free_buildings.append(building)
@@ -151,17 +154,28 @@ def _copy_cell(site: Site, grid: Graph, cell: int) -> bool:
     return True
 
 
+@helper
+def _is_under_planned_attack(troops: UnitTable, wall: int) -> bool:
+    is_hit = False
+    for unit in range(troops.count):
+        is_hit |= troops.hit[unit] == wall and follows_planner(troops, unit)
+    return is_hit
+
+
 @kernel
 def _follow_cells(world: World, grid: Graph, cells: Ints) -> None:
-    """A wall that is gone has fallen. One that is only damaged is no news. Any other change is an edit."""
+    """A wall that goes while the planner's units hit it has fallen, and one that is only damaged is no news.
+
+    Any other change is an edit, which the plan did not foresee. That includes a gate that the game opens.
+    """
     site = world.site
     for cell in cells:
         if site.building_at[cell] != NONE:
             continue
-        has_fallen = site.graph.access[cell] == BREAKABLE and grid.access[cell] == PASSABLE
+        is_gone = site.graph.access[cell] == BREAKABLE and grid.access[cell] == PASSABLE
         hp_before = site.graph.hp[cell]
         has_changed = _copy_cell(site, grid, cell)
-        if has_fallen:
+        if is_gone and _is_under_planned_attack(world.troops, cell):
             note_fall(world, NONE, cell)
         elif has_changed:
             note_edit(world, cell)

@@ -44,6 +44,15 @@ class GameUnits:
             raise ValueError(f"unit {ids[wrong]} has been removed")
         raise ValueError(f"{ids[wrong]} is not a unit: give ids that add_units returned")
 
+    def distinct_rows_of(self, units: ArrayLike) -> Ints:
+        """The same, for a call in which a unit that is listed twice is a mistake."""
+        rows = self.rows_of(units)
+        in_order = np.sort(rows)
+        repeated = in_order[1:][in_order[1:] == in_order[:-1]]
+        if len(repeated):
+            raise ValueError(f"unit {self._world.troops.id[repeated[0]]} is listed twice")
+        return rows
+
     def living_rows(self) -> Ints:
         troops = self._world.troops
         return np.flatnonzero(troops.state[: troops.count] > DEAD).astype(np.int32)
@@ -124,5 +133,4 @@ def _add_units(world: World, positions: FloatTable, types: Ints, speed: Floats, 
 @kernel
 def _remove_units(world: World, rows: Ints) -> None:
     for unit in rows:
-        if is_alive(world.troops, unit):
-            kill(world, unit)
+        kill(world, unit)

@@ -1,6 +1,8 @@
 """`Raid`: the front door to the planners for another game."""
 
 import math
+import pickle
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,6 +40,7 @@ _SMALLEST_SLICE_TICKS = 0.4
 _LONGEST_THOUGHT_SECONDS = 2.0
 _ROUNDING_TICKS = 1e-6
 _LOG_EVENTS = 1024
+_QUICKEST_COMPRESSION = 1
 
 
 class Raid:
@@ -124,7 +127,7 @@ class Raid:
             target: Its id.
             hp: Its hit points, at most 1e9. At 0 or less it has fallen for good, and its cells are what the grid says.
         """
-        self._map.set_target_hp(target, checked_number("hp", hp, -math.inf, limits.HP))
+        self._map.set_target_hp(self._grid_state, target, checked_number("hp", hp, -math.inf, limits.HP))
 
     def add_units(self, positions: ArrayLike, *, speed: ArrayLike, dps: ArrayLike, hp: ArrayLike = 100.0) -> Ints:
         """Add attackers, up to 250,000 at once. Each of `speed`, `dps` and `hp` is one number, or one for each unit.
@@ -153,16 +156,16 @@ class Raid:
         """Report where units are, and how they fare. Those that are left out are taken to be as they were.
 
         Args:
-            units: Their ids.
+            units: Their ids, each at most once.
             positions: A row of (x, y) on the map for each.
-            hp: Their hit points, from 0 to 1e9. A unit stays in the raid until it is removed, even at 0.
+            hp: Their hit points, at most 1e9. A unit stays in the raid until it is removed, even at 0 or less.
         """
-        rows = self._units.rows_of(units)
+        rows = self._units.distinct_rows_of(units)
         points = None if positions is None else checked_positions(self._world.site.graph, positions)
         if points is not None and len(points) != len(rows):
             raise ValueError(f"there are {len(rows)} units, but {len(points)} positions")
         if hp is not None:
-            self._units.set_hp(rows, checked_column("hp", hp, len(rows), 0, limits.HP))
+            self._units.set_hp(rows, checked_column("hp", hp, len(rows), -math.inf, limits.HP))
         if points is not None:
             self._units.move(rows, points)
 
@@ -170,9 +173,9 @@ class Raid:
         """Take units out of the raid, because they have died or left.
 
         Args:
-            units: Their ids, which are not valid afterwards.
+            units: Their ids, each at most once. They are not valid afterwards.
         """
-        self._units.remove(self._units.rows_of(units))
+        self._units.remove(self._units.distinct_rows_of(units))
 
     @property
     def units(self) -> Ints:
@@ -183,7 +186,7 @@ class Raid:
         """Catch up with the game, and plan. The work is counted, not timed, and is in proportion to `seconds`.
 
         Args:
-            seconds: The game time since the last call, at least 0. More than 2 counts as 2. Times under 1/75 s are
+            seconds: The game time since the last call, from 0 to 1e6. More than 2 counts as 2. Times under 1/75 s are
                 added up until they are worth a round of planning.
 
         Raises:
@@ -191,7 +194,7 @@ class Raid:
         """
         seconds = min(checked_number("seconds", seconds, 0, limits.SECONDS), _LONGEST_THOUGHT_SECONDS)
         world = self._world
-        self._map.follow_grid()
+        self._map.follow_grid(self._grid_state)
         follow_orders(world, False)
         self._owed_ticks += seconds * TICKS_PER_SECOND
         while self._owed_ticks >= _SMALLEST_SLICE_TICKS:
@@ -273,9 +276,7 @@ class Raid:
         if self._planner_choice != "army":
             return None
         planner = self._planner_to_ask()
-        if isinstance(planner, Army):
-            return reports.forecast_of(self._world, planner.agenda())
-        return Forecast(math.inf, 0, thinking=True)
+        return reports.forecast_of(self._world, planner.agenda() if isinstance(planner, Army) else None)
 
     def explain(self, unit: int) -> Decision:
         """Why a unit does what it does. Asking changes nothing, but it costs several searches of the whole map.
@@ -317,16 +318,19 @@ class Raid:
         return self._current_planner() if self._known_rows else None
 
     def __getstate__(self) -> dict[str, Any]:
-        """The planners' buffers are large, so only their memory is saved."""
+        """The planners' buffers are large, so only their memory is saved. The world is mostly zeros."""
         planner = self._current_planner() if self._planner else None
         troops = self._world.troops
         compact(self._world.routes, troops.node[: troops.count])
-        return vars(self) | {
-            "_planner": compressed(planner.snapshot()) if planner else None,
-            "_router": compressed(self._router.snapshot()) if self._router else None,
-        }
+        state = dict(vars(self))
+        world_and_its_users = (state.pop("_world"), state.pop("_map"), state.pop("_units"))
+        state["_packed"] = zlib.compress(pickle.dumps(world_and_its_users), _QUICKEST_COMPRESSION)
+        state["_planner"] = compressed(planner.snapshot()) if planner else None
+        state["_router"] = compressed(self._router.snapshot()) if self._router else None
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        self._world, self._map, self._units = pickle.loads(zlib.decompress(state.pop("_packed")))
         vars(self).update(state, _planner=None, _router=None)
         if state["_planner"]:
             self._current_planner().restore(decompressed(state["_planner"]))

@@ -103,12 +103,15 @@ def tasks_of_orders(world: World, game_map: GameMap) -> list[Task]:
     ]
 
 
-def forecast_of(world: World, agenda: Agenda) -> Forecast:
+def forecast_of(world: World, agenda: Agenda | None) -> Forecast:
+    """There is no `agenda` until the planner has thought about the units."""
     troops = world.troops
     if world.site.buildings.standing == 0:
         return Forecast(0.0, 0, thinking=False)
     if not (planned_mask(troops) & (troops.dps[: troops.count] > 0)).any():
         return Forecast(math.inf, 0, thinking=False)
+    if agenda is None:
+        return Forecast(math.inf, 0, thinking=True)
     seconds = max(agenda.finish_seconds - world.tick / TICKS_PER_SECOND, 0.0)
     gone_already = troops.count - planned_count(troops)
     return Forecast(seconds, max(agenda.losses - gone_already, 0), agenda.thinking)

@@ -90,16 +90,18 @@ def _skip_to_target_in_reach(world: World, unit: int) -> None:
 
 @inlined
 def _review_position(world: World, unit: int) -> None:
-    """A unit gives up a position that has turned solid, or any other than a free one on which it now stands."""
+    """A unit gives up a position that an edit has spoilt, or any other than a free one on which it now stands.
+
+    A position may have turned solid, or its target may have given way to a smaller one with the same top-left cell.
+    """
     troops = world.troops
     post = troops.post[unit]
     cell = troops.cell[unit]
+    target = troops.engaged[unit]
     if post == NONE:
         return
-    is_better_here = (
-        cell != post and world.holder[cell] == NONE and can_hit_from(world.site, cell, troops.engaged[unit])
-    )
-    if is_better_here or world.site.graph.access[post] != PASSABLE:
+    is_better_here = cell != post and world.holder[cell] == NONE and can_hit_from(world.site, cell, target)
+    if is_better_here or not can_hit_from(world.site, post, target):
         disengage(world, unit)
 
 
