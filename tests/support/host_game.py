@@ -8,7 +8,17 @@ import numpy as np
 
 from engine import NavGrid
 from engine.grid.kinds import BLOCKED
+from engine.planners.plain import PlainPlanner
 from engine.raid import Action, Raid
+from tests.support.scenes import scene
+
+
+class Weakest(PlainPlanner):
+    """A plug-in: every unit goes for the weakest building that it can reach."""
+
+    def decide(self, unit):
+        orders = (self.quickest(unit, each.cell) for each in sorted(self.buildings(), key=lambda each: each.hp))
+        return next(filter(None, orders), None)
 
 
 @dataclass
@@ -40,10 +50,15 @@ class Building:
         return max(self.x - cell[0], cell[0] - self.x - last, self.y - cell[1], cell[1] - self.y - last, 0)
 
 
+def game_on(drawing, *deployments, planner="army", frame_seconds=1 / 30, **options):
+    """A game on a map that is drawn as for `scene`."""
+    return HostGame(scene(drawing, *deployments, **options), planner, frame_seconds)
+
+
 class HostGame:
     """It asserts that every order is one that can be carried out."""
 
-    def __init__(self, scenario, planner="army", frame_seconds=1 / 60):
+    def __init__(self, scenario, planner="army", frame_seconds=1 / 60, thinking=1.0):
         kinds = list(scenario.kinds().values())
         ids = scenario.kind_ids()
         self.cost = np.array([math.inf if kind.access == BLOCKED else kind.cost for kind in kinds])[ids]
@@ -51,12 +66,14 @@ class HostGame:
         for wall in scenario.wall_hp:
             wall_hp[wall.y, wall.x] = wall.hp
         self.grid = NavGrid(self.cost, wall_hp * scenario.settings.wall_hp_multiplier)
-        self.raid = Raid(self.grid, planner, stacking=scenario.stacking)
+        self.raid = Raid(self.grid, planner, stacking=scenario.stacking, thinking=thinking)
         self.frame_seconds = frame_seconds
         self.seconds = 0.0
         self.raiders = {}
         self.buildings = {}
         self.deaths = 0
+        self.fell_at = {}
+        """By the cell of a wall, or the top-left one of a building: when the raiders brought it down."""
         self.random = random.Random(0)
         for building in scenario.buildings:
             kind = scenario.building_types[building.type]
@@ -72,6 +89,14 @@ class HostGame:
         self.buildings[target] = building
         return target
 
+    def demolish(self, target):
+        self.raid.set_target_hp(target, 0)
+        del self.buildings[target]
+
+    def set_cell(self, cell, cost=1.0, wall_hp=0.0):
+        self.cost[cell[::-1]] = cost
+        self.grid.set_cell(cell, cost, wall_hp if cost < math.inf else 0)
+
     def spawn(self, raider):
         (unit,) = self.raid.add_units([(raider.x, raider.y)], speed=raider.speed, dps=raider.dps, hp=raider.hp)
         self.raiders[int(unit)] = raider
@@ -85,10 +110,30 @@ class HostGame:
     def target_on(self, cell):
         return next((key for key, building in self.buildings.items() if not building.distance_in_cells(cell)), None)
 
-    def is_open(self, cell):
+    def is_ground(self, cell):
+        """Whether a cell is open, or would be if its wall fell."""
         on_map = 0 <= cell[0] < self.grid.width and 0 <= cell[1] < self.grid.height
-        passable = on_map and self.cost[cell[::-1]] < math.inf and not self.grid.wall_hp_at(cell)
-        return passable and self.target_on(cell) is None
+        return on_map and self.cost[cell[::-1]] < math.inf and self.target_on(cell) is None
+
+    def is_wall(self, cell):
+        return self.is_ground(cell) and self.grid.wall_hp_at(cell) > 0
+
+    def is_open(self, cell):
+        return self.is_ground(cell) and not self.grid.wall_hp_at(cell)
+
+    def targets_in_reach(self):
+        """The targets that an armed raider could get to, breaking walls as it goes. A flood fill finds them."""
+        reached = {each.cell for each in self.raiders.values() if each.dps and self.is_open(each.cell)}
+        frontier = list(reached)
+        for x, y in frontier:
+            for cell in ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)):
+                if cell not in reached and self.is_ground(cell):
+                    reached.add(cell)
+                    frontier.append(cell)
+        return [key for key, each in self.buildings.items() if 1 in map(each.distance_in_cells, reached)]
+
+    def last_orders(self):
+        return [column.tolist() for column in vars(self.orders).values()]
 
     def push(self, raider, dx, dy):
         """Move a raider a short way, unless something is in it. Returns whether it moved."""
@@ -133,6 +178,11 @@ class HostGame:
             self.step()
         return math.inf if self.buildings else self.seconds
 
+    def play(self, seconds):
+        """Play for a while, whether or not a building stands."""
+        for _ in range(round(seconds / self.frame_seconds)):
+            self.step()
+
     def _walk(self, raider, waypoint):
         dx, dy = waypoint[0] - raider.x, waypoint[1] - raider.y
         ground = self.cost[raider.cell[::-1]] if self.is_open(raider.cell) else 1.0
@@ -143,11 +193,14 @@ class HostGame:
     def _hit(self, cell, damage):
         target = self.target_on(cell)
         if target is None:
-            self.grid.damage_wall(cell, damage)
+            if self.is_wall(cell) and self.grid.damage_wall(cell, damage) == 0:
+                self.fell_at[cell] = self.seconds
             return
-        self.buildings[target].hp -= damage
-        self.raid.set_target_hp(target, self.buildings[target].hp)
-        if self.buildings[target].hp <= 0:
+        building = self.buildings[target]
+        building.hp -= damage
+        self.raid.set_target_hp(target, building.hp)
+        if building.hp <= 0:
+            self.fell_at[building.x, building.y] = self.seconds
             del self.buildings[target]
 
     def _shoot(self):
