@@ -1,24 +1,25 @@
-"""`breachline bench`: times flow fields and paths against other installed libraries, then planning and crowds."""
+"""`breachline bench`: times flow fields and paths against installed libraries, then planning, raids and crowds."""
 
 from typing import Annotated, Any
 
 import typer
 
-from engine.analysis import benchmarks, crowd_benchmarks, path_benchmarks
+from engine.analysis import benchmarks, crowd_benchmarks, path_benchmarks, raid_benchmarks
 from engine.planners.registry import kernel_packages
 from game.cli.compiling import compile_first
 from game.cli.options import AsJson
 from game.cli.terminal import console, new_table, print_json, print_note, tracked
 
 _SEEDS = 5
+_QUICK_RAID_SECONDS = 1
 
 
 def bench(
     as_json: AsJson = False,
     quick: Annotated[bool, typer.Option("--quick", help="Only the smallest map of each table.")] = False,
 ) -> None:
-    """Time flow fields and paths beside whichever peers are installed, a planning round, and crowds."""
-    compile_first("engine.nav", "engine.crowd", *kernel_packages("squad"))
+    """Time flow fields and paths beside whichever peers are installed, a planning round, a raid, and crowds."""
+    compile_first("engine.nav", "engine.crowd", "engine.raid", *kernel_packages("squad", "army"))
     if missing := sorted({*benchmarks.missing_peers(), *path_benchmarks.missing_path_peers()}):
         print_note(
             f"Not installed, so not timed: {', '.join(missing)}. In a clone, use: uv run --group peers breachline bench"
@@ -49,6 +50,7 @@ def _measure(size_count: int | None) -> dict[str, Any]:
         },
         "two_thread_speedup": path_benchmarks.thread_speedup(),
         "planning_round_ms": benchmarks.planning_round_milliseconds(),
+        "raid": raid_benchmarks.frame_figures(_QUICK_RAID_SECONDS if size_count else raid_benchmarks.RAID_SECONDS),
         "crowd": {
             str(n): crowd_benchmarks.tick_figures(n) for n in with_progress(crowd_benchmarks.CROWD_SIZES, "Crowds")
         },
@@ -86,9 +88,18 @@ def _print_tables(results: dict[str, Any]) -> None:
             table.add_row(name, *(format_cell(row, name) for row in results[key].values()))
         console().print(table)
     _show_crowds(results["crowd"], results["reservations"])
+    _show_raid(results["raid"])
     console().print(f"A batch on two threads: {results['two_thread_speedup']:.2f}× as fast as on one")
     console().print(f"A planning round for ten squads: {results['planning_round_ms']:.2f} ms")
     console().print(f"Where a peer wins: {'; '.join(results['peer_wins']) or 'nowhere in this run'}")
+
+
+def _show_raid(frames: dict[str, dict[str, float]]) -> None:
+    title = f"{raid_benchmarks.RAID_UNITS:,} units through Raid, at 60 frames a second: ms a frame"
+    table = new_table("", "Mean", "99th percentile", "Worst", title=title)
+    for name, row in frames.items():
+        table.add_row(name.replace("_", " ").capitalize(), *(f"{row[key]:.2f}" for key in ("mean", "p99", "max")))
+    console().print(table)
 
 
 def _show_crowds(ticks: dict[str, dict[str, float]], crossings: dict[str, dict[str, float]]) -> None:
