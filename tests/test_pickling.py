@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from engine import Boarders, BoarderState, Jump, Layout, NavGrid, Platforms, RequestQueue, read_map
+from engine.battle import Battle, Event
 from engine.crowd import Crowd
+from engine.raid import Action, PlannerError, Raid, UnknownPlanner
 from engine.scenario import Edit, Scenario, ScenarioError, Settings, Terrain, WallHp, load
 from engine.scenario.importers import LayerChoiceNeeded, Options, Problem
 from tests.support import surface
@@ -195,6 +197,18 @@ def test_copied_errors_keep_what_they_say(duplicate):
     assert (str(plain), str(choice), choice.layers) == ("no map", "choose", ("Fences",))
 
 
+def test_what_a_raid_and_a_battle_report_can_be_copied(duplicate, grid):
+    raid = Raid(grid)
+    raid.add_target(GOAL, hp=100)
+    units = raid.add_units([START], speed=2, dps=10)
+    raid.think(0.1)
+    values = [raid.plan(), raid.forecast(), raid.explain(0), Battle(load("l-corner")).run(1), Action.MOVE, Event.DIED]
+    assert duplicate(values) == values
+    assert duplicate(raid.orders(units)).waypoint.tolist() == raid.orders(units).waypoint.tolist()
+    assert duplicate(raid.routes(units))[0].tolist() == raid.routes(units)[0].tolist()
+    assert [str(error) for error in duplicate([UnknownPlanner("who"), PlannerError("why")])] == ["who", "why"]
+
+
 def test_what_holds_a_lock_or_threads_refuses(duplicate, grid):
     with pytest.raises(TypeError):
         duplicate(grid.hierarchy)
@@ -206,6 +220,6 @@ def test_the_manual_has_a_promise_for_each_class_of_the_library():
     manual = (surface.ROOT / "docs/library.md").read_text(encoding="utf-8")
     section = manual.split("## Saving with pickle")[1].split("\n## ")[0]
     for package in surface.public_packages():
-        if package.__name__ in ("engine", "engine.crowd", "engine.scenario.importers"):
+        if package.__name__ in ("engine", "engine.battle", "engine.crowd", "engine.raid", "engine.scenario.importers"):
             classes = [name for name in package.__all__ if inspect.isclass(getattr(package, name))]
             assert [name for name in classes if f"`{name}`" not in section] == []
