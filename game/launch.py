@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from engine.planners.registry import DEFAULT_PLANNER
 from engine.scenario import Scenario, load
 from game.display import starting_opengl
-from game.preparation import SandboxKernels
+from game.needed_kernels import SandboxKernels
 from game.settings import Settings, load_settings
 
 if TYPE_CHECKING:

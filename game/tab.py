@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from game.audio import Audio
-from game.preparation import SandboxKernels
+from game.needed_kernels import SandboxKernels
 from game.render.camera import Box
 from game.render.render_context import RenderContext
 from game.settings import Settings

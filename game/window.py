@@ -16,11 +16,11 @@ from pyglet import gl
 
 from assets_code import palette
 from assets_code.icon import icon_image
-from game import platforms
+from game import operating_systems
 from game.audio import Audio
 from game.frame_loop import FrameLoop
 from game.interrupts import deferring_interrupts
-from game.preparation import SandboxKernels
+from game.needed_kernels import SandboxKernels
 from game.profiling.gpu import GpuTimer
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
@@ -45,7 +45,7 @@ def _system_units_per_point(pixels_per_point: float) -> float:
 
     pyglet gives a screen's size and takes a window's minimum size in these units, which are pixels except on macOS.
     """
-    return 1 if platforms.is_macos() else pixels_per_point
+    return 1 if operating_systems.is_macos() else pixels_per_point
 
 
 class GameWindow(arcade.Window):
@@ -96,7 +96,7 @@ class GameWindow(arcade.Window):
 
     def play(self) -> int:
         """Run until the player closes the window or a signal comes, and return the exit status."""
-        platforms.make_quit_close_the_window()
+        operating_systems.make_quit_close_the_window()
         with deferring_interrupts() as signals, contextlib.ExitStack() as closing:
             closing.callback(self.close)
             closing.callback(save_settings, self.settings)
@@ -174,7 +174,7 @@ class GameWindow(arcade.Window):
         with self._gpu.timing(profiler.current):
             self.redraw(moving_area if interface_seconds is None and self._keeps_pixels else None)
         if self._vsync_on:
-            platforms.wait_for_screen(self.fullscreen)
+            operating_systems.wait_for_screen(self.fullscreen)
         self.flip()
         if self.headless:
             self.ctx.finish()  # With no screen to wait for, frames would only queue up.

@@ -10,7 +10,7 @@ import pytest
 
 from engine.scenario import Building, BuildingType, Deployment, Edit, Spawn, Terrain, UnitType, WallHp, load
 from engine.scenario import Settings as BattleSettings
-from game.sandbox.recovery import Recovery
+from game.sandbox.autosave import Recovery
 from game.settings import HOME_VARIABLE, load_settings
 from game.siege.saves import SiegeSaves
 from tests.support import surface

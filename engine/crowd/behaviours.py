@@ -1,4 +1,4 @@
-"""The steering behaviours. Most give a desired velocity. AVOID gives a push, as SEPARATE does in `neighbours`."""
+"""The steering behaviours. Most give a desired velocity. AVOID gives a push, as SEPARATE does in `separation`."""
 
 import math
 from typing import NamedTuple

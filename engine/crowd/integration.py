@@ -4,7 +4,8 @@ import math
 
 from engine.crowd.behaviours import SpeedLimit, avoidance_push, desired_velocity, is_active, slowing_seconds
 from engine.crowd.bodies import AVOID, BEHAVIOUR_COUNT, FLEE, FORMATION, PATH, SEEK, SEPARATE, Bodies
-from engine.crowd.neighbours import rebuild_spatial_hash, separation
+from engine.crowd.neighbours import rebuild_spatial_hash
+from engine.crowd.separation import separation
 from engine.crowd.wall_collision import cell_under, is_open, length_of, move_and_slide, push_out_of_wall
 from engine.crowd.waypoints import (
     STUCK_S,

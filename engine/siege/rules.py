@@ -1,4 +1,4 @@
-"""The numbers that balance Siege. docs/siege.md describes the game that they make."""
+"""The numbers that balance Siege, except for the table in `waves.py`. docs/siege.md describes the game they make."""
 
 from typing import NamedTuple
 
@@ -35,15 +35,6 @@ ENEMY_TYPES = {
     "heavy": UnitType(speed=1.9, dps=42, hp=330),
     HORDE_TYPE: UnitType(speed=3.0, dps=2, hp=12),
 }
-WAVES = (
-    {"fast": 3, "balanced": 5},
-    {"fast": 6, "balanced": 8},
-    {"fast": 6, "balanced": 11, "heavy": 2},
-    {"fast": 12, "balanced": 14, "heavy": 3},
-    {"fast": 12, "balanced": 19, "heavy": 5},
-    {"fast": 18, "balanced": 24, "heavy": 7},
-    {"fast": 22, "balanced": 30, "heavy": 11},
-)
 WAVE_SECONDS = 100
 """A wave counts as held after this long, even if enemies are left."""
 HORDE_SIZE = 300

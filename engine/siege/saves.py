@@ -14,6 +14,7 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin, level_name
 from engine.siege.map_import import MAX_BUILDINGS, to_siege_map
 from engine.siege.map_queries import can_stand
+from engine.siege.waves import WAVES
 
 FORMAT = 1
 _Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
@@ -28,7 +29,7 @@ class _SavedGame(_Header, forbid_unknown_fields=True):
 
     seed: Annotated[int, msgspec.Meta(ge=0, le=rules.MAX_SEED)]
     level: str
-    wave: Annotated[int, msgspec.Meta(ge=0, lt=len(rules.WAVES))]
+    wave: Annotated[int, msgspec.Meta(ge=0, lt=len(WAVES))]
     gold: _Count
     allies: Annotated[int, msgspec.Meta(ge=0, le=rules.MAX_ALLIES)]
     score: _Count

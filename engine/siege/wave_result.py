@@ -11,6 +11,7 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin
 from engine.siege.fight import Fight
 from engine.siege.map_queries import Cell
+from engine.siege.waves import WAVES
 from engine.sim.events import Event
 from engine.sim.unit_table import ATTACKERS, DEAD
 
@@ -42,7 +43,7 @@ def campaign_after(fight: Fight) -> Campaign:
         gold=before.gold + rules.wave_gold(before.wave),
         score=campaign.score + rules.POINTS_PER_WAVE_NUMBER * waves_held,
     )
-    if waves_held < len(rules.WAVES):
+    if waves_held < len(WAVES):
         return campaign
     victory_points = round(rules.UNDAMAGED_BASE_POINTS * campaign.base_health) + campaign.gold
     return replace(campaign, ending="won", score=campaign.score + victory_points)

@@ -19,6 +19,7 @@ from engine.siege.map_queries import base_centre, can_stand, cells_around_base, 
 from engine.siege.state import FIRST_ALLY, CombatState, MarchState, PathRequests, SiegeState, WaveSettings
 from engine.siege.tick import set_up
 from engine.siege.transitions import ALLY_TRANSITIONS, ENEMY_TRANSITIONS
+from engine.siege.waves import WAVES
 from engine.sim.movement.steered import bodies_for
 from engine.sim.unit_table import DEFENDERS, PENDING, add_unit
 from engine.sim.world import new_world
@@ -63,7 +64,7 @@ def new_siege_state(campaign: Campaign, scenario: Scenario, formation: int, with
     graph = world.site.graph
     rows = len(world.troops.x)
     cell_count = len(graph.access)
-    seed = campaign.seed * len(rules.WAVES) + campaign.wave
+    seed = campaign.seed * len(WAVES) + campaign.wave
     reaction_ticks = math.ceil(level.reaction_seconds * TICKS_PER_SECOND)
     raw_path = ints((rows, _MAX_RAW_PATH_CELLS))
     siege = SiegeState(

@@ -1,4 +1,4 @@
-"""Chooses when and from which camps a wave's enemies come. This is the same on every level."""
+"""The table of waves, and when and from which camps their enemies come. These are the same on every level."""
 
 import random
 
@@ -12,6 +12,17 @@ from engine.siege.map_queries import cells_around_base
 from engine.sim.danger import danger_map
 from engine.sim.site import new_site
 from engine.sim.site_grid import copy_as_nav_grid
+
+WAVES = (
+    {"fast": 3, "balanced": 5},
+    {"fast": 6, "balanced": 8},
+    {"fast": 6, "balanced": 11, "heavy": 2},
+    {"fast": 12, "balanced": 14, "heavy": 3},
+    {"fast": 12, "balanced": 19, "heavy": 5},
+    {"fast": 18, "balanced": 24, "heavy": 7},
+    {"fast": 22, "balanced": 30, "heavy": 11},
+)
+"""How many enemies of each type are in each wave."""
 
 _NEVER_SECONDS = limits.SECONDS
 """Hordes are scheduled for this time, so that they have rows in the unit table but do not land until called."""
@@ -52,7 +63,7 @@ def wave_scenario(campaign: Campaign, hordes: int = 0) -> Scenario:
     """The campaign's map with the next wave's deployments, and with room for this many hordes."""
     rng = random.Random(f"wave {campaign.seed} {campaign.wave}")
     camps = _camps_cheapest_first(campaign, rng)
-    enemies = [name for name, count in rules.WAVES[campaign.wave].items() for _ in range(count)]
+    enemies = [name for name, count in WAVES[campaign.wave].items() for _ in range(count)]
     # The slowest set out first, so that all arrive at about the same time.
     enemies.sort(key=lambda name: rules.ENEMY_TYPES[name].speed + rng.uniform(0, _SPEED_JITTER_CELLS_PER_S))
     if campaign.wave >= _FIRST_SPLIT_WAVE and len(camps) > 1:

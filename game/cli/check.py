@@ -16,7 +16,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Say what each file is and whether it is sound. Nothing is changed."""
-    from game.checking import check_file  # Here, so that other commands do not wait for Siege's imports.
+    from game.file_check import check_file  # Here, so that other commands do not wait for Siege's imports.
 
     all_ok = True
     for file in files:

@@ -11,7 +11,6 @@ from engine.planners.registry import kernel_packages, planner_name
 from engine.scenario import editing, limits, load
 from engine.scenario.generators import city
 from game.cli.compiling import check_planners, compile_first
-from game.cli.drawing import Headless, Left, Right, ScenarioFile
 from game.cli.errors import BadInput
 from game.cli.options import AsJson, Stacking
 from game.cli.terminal import (
@@ -23,9 +22,10 @@ from game.cli.terminal import (
     tracked,
     writing_atomically,
 )
+from game.cli.window_options import Headless, Left, Right, ScenarioFile
 from game.display import has_display
 from game.launch import FIRST_MAP, FIRST_PLANNERS, open_window
-from game.preparation import DEBUG_VIEW, RENDERING, SIEGE
+from game.needed_kernels import DEBUG_VIEW, RENDERING, SIEGE
 from game.profiling.profiler import Profiler
 from game.settings import MIN_WINDOW_SIZE, Settings
 

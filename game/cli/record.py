@@ -8,13 +8,13 @@ import typer
 
 from engine.planners.registry import kernel_packages, planner_name
 from game.cli.compiling import check_planners, compile_first
-from game.cli.drawing import Headless, Left, Right, ScenarioFile
 from game.cli.errors import BadInput
 from game.cli.options import MaxSeconds, Stacking, load_with_stacking
 from game.cli.terminal import print_note, progress_bar, reporting_save_errors
+from game.cli.window_options import Headless, Left, Right, ScenarioFile
 from game.display import has_display, starting_opengl
 from game.launch import FIRST_MAP, FIRST_PLANNERS
-from game.preparation import RENDERING
+from game.needed_kernels import RENDERING
 
 
 def record(

@@ -13,7 +13,7 @@ from game.cli.compiling import compile_first
 from game.cli.errors import BadInput
 from game.cli.options import AsJson
 from game.cli.terminal import console, new_table, print_json, tracked
-from game.preparation import SIEGE_RULES
+from game.needed_kernels import SIEGE_RULES
 
 _MAX_SEEDS = 10_000
 _DEFAULT_SCRIPTS = ("idle", "sensible")

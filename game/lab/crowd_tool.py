@@ -16,7 +16,7 @@ from game.render.atlas import Atlas
 from game.render.lines import dashed_circle, segments
 from game.render.sprites import Sprites, faded, sprites, tint
 from game.ui import widgets
-from game.ui.words import counted
+from game.ui.plurals import counted
 
 VELOCITY = (palette.WHITE, "Velocity")
 """A tool that has this in its legend also draws each unit's velocity."""

@@ -1,7 +1,7 @@
 """Creates the Lab's tab. The tools are not imported until it is first opened."""
 
 from game.lazy_tab import LazyTab
-from game.preparation import LAB
+from game.needed_kernels import LAB
 from game.tab import Host, Tab
 
 

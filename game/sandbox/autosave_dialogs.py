@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from engine.scenario import Scenario, ScenarioError, load, save
+from game.sandbox.autosave import Recovery, discard
 from game.sandbox.document import Document
-from game.sandbox.recovery import Recovery, discard
 from game.sandbox.session import Session
 from game.tab import Host
 

@@ -14,7 +14,7 @@ from game.sandbox.playback_bar import EVENT_COLOURS
 from game.sandbox.session import Session
 from game.settings import Settings
 from game.ui import icons, theme, widgets
-from game.ui.words import counted
+from game.ui.plurals import counted
 
 _NOBODY_FIGHTS = "No unit is fighting. Play the battle to see a decision."
 _NOT_COMPILED = "The decision will show once the debug view is compiled."

@@ -9,7 +9,7 @@ from engine.grid.graph import unpad
 from engine.planners.protocol import Agenda, Candidate, Cell, Explanation, Task
 from engine.scenario import editing
 from engine.sim.events import Event
-from game.ui.words import counted
+from game.ui.plurals import counted
 
 _FAILURES = {"stuck": "is stuck", "lost": "lost every unit"}
 _EVENTS = {

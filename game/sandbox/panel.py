@@ -24,8 +24,8 @@ from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
 from game.ui.map_area import Pointer, map_area
 from game.ui.pictures import Pictures
+from game.ui.plurals import counted
 from game.ui.theme import packed
-from game.ui.words import counted
 
 HEADING_HEIGHT = 38
 _OUTCOME_COLOURS = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}

@@ -14,8 +14,8 @@ from game.sandbox.panel import Panel
 from game.sandbox.schedule import Schedule
 from game.settings import Settings
 from game.ui import icons, theme, widgets
+from game.ui.plurals import counted
 from game.ui.theme import packed
-from game.ui.words import counted
 
 _ROW_HEIGHT = 18
 _LABEL_WIDTH = 84

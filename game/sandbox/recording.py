@@ -15,8 +15,8 @@ from game.render.camera import Box, Camera
 from game.render.render_context import RenderContext
 from game.render.scene import Scene
 from game.sandbox import messages
+from game.ui.plurals import counted
 from game.ui.theme import BOLD_FONT
-from game.ui.words import counted
 
 _FRAME_MS = 80
 _LAST_FRAME_MS = 2500

@@ -14,7 +14,7 @@ from game.sandbox.session import Session
 from game.sandbox.tools import Tools
 from game.ui import icons, widgets
 from game.ui.pictures import Pictures
-from game.ui.words import counted
+from game.ui.plurals import counted
 
 _MAX_WAVES_LISTED = 30
 _UNIT_SLIDERS = (

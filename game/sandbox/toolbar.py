@@ -9,7 +9,7 @@ from assets_code import buildings, tiles, units, walls
 from engine.grid.kinds import BLOCKED, DEFAULT
 from engine.scenario import Scenario
 from engine.scenario.model import BUILDING_TYPES, UnitType
-from game.platforms import key_names
+from game.operating_systems import key_names
 from game.render.camera import Box
 from game.sandbox import tools as toolbox
 from game.sandbox.session import Session

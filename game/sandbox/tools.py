@@ -10,7 +10,7 @@ from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind
 from engine.scenario import Scenario, ScenarioError, editing
 from engine.scenario.editing import Cell
 from engine.sim.world import World
-from game.platforms import key_names
+from game.operating_systems import key_names
 from game.render import units
 from game.sandbox.session import Session
 from game.ui import icons

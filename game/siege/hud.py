@@ -6,7 +6,8 @@ from assets_code import buildings, defenders, palette, walls
 from engine.crowd.formations import SHAPES
 from engine.siege import rules
 from engine.siege.repairs import repair, repair_price
-from game.platforms import key_names
+from engine.siege.waves import WAVES
+from game.operating_systems import key_names
 from game.render.camera import Box
 from game.siege import messages
 from game.siege.builder import CANNON_TOOL, COMMANDER_TOOL, SELL_TOOL, TOOLS, Builder, Tool
@@ -69,7 +70,7 @@ class Hud:
         draw_list = imgui.get_window_draw_list()
         top = box.top
         gap = 22 if is_wide else 10
-        wave_count = len(rules.WAVES)
+        wave_count = len(WAVES)
         wave_number = min(campaign.wave + 1, wave_count)
         wave_text = f"Wave {wave_number} of {wave_count}" if is_wide else f"{wave_number}/{wave_count}"
         with theme.bold(19):

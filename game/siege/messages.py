@@ -3,8 +3,9 @@
 from engine.siege import rules
 from engine.siege.campaign import Campaign
 from engine.siege.wave_preview import WavePreview
+from engine.siege.waves import WAVES
 from engine.sim.events import Event
-from game.ui.words import counted
+from game.ui.plurals import counted
 
 LEVEL_DESCRIPTIONS = {
     "easy": "Slow, short-sighted and timid. They go round walls if they can, and else break the nearest.",
@@ -17,7 +18,7 @@ ENDINGS = {
     "commander fell": ("Defeat", "Your Commander has fallen."),
 }
 HELP_PARAGRAPHS = (
-    f"Hold {len(rules.WAVES)} waves. You lose if the base or the Commander falls.",
+    f"Hold {len(WAVES)} waves. You lose if the base or the Commander falls.",
     "Between waves, spend gold on walls, cannons and repairs. The red trails show what the next wave would do "
     "if your squad stayed out of it, and a cross marks what it would bring down.",
     "In a wave, click to move the Commander. His archers shoot over walls, but only while they stand still. "
@@ -41,7 +42,7 @@ def level_and_seed(campaign: Campaign) -> str:
 
 def next_wave(campaign: Campaign) -> str:
     """The enemies of the next wave, as in "3 fast, 5 balanced"."""
-    return ", ".join(f"{count} {name}" for name, count in rules.WAVES[campaign.wave].items())
+    return ", ".join(f"{count} {name}" for name, count in WAVES[campaign.wave].items())
 
 
 def preview_summary(preview: WavePreview | None) -> str:

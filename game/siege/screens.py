@@ -15,6 +15,7 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign, new_campaign
 from engine.siege.map_import import to_siege_map
 from engine.siege.maps import river_map, seeded_map
+from engine.siege.waves import WAVES
 from game.render.camera import Box
 from game.siege import messages
 from game.siege.session import Session
@@ -149,7 +150,7 @@ class Screens:
         _centred_text("Siege", width, 44)
         imgui.dummy((0, 2))
         widgets.paragraph(
-            f"Build the walls, command the defence, and hold {len(rules.WAVES)} waves "
+            f"Build the walls, command the defence, and hold {len(WAVES)} waves "
             "against an attacker that looks for your weak spot."
         )
 
@@ -239,7 +240,7 @@ class Screens:
             _centred_text(f"{icons.TROPHY}  {record}", width, 16)
             imgui.separator()
             for name, value in (
-                ("Waves held", f"{campaign.wave} of {len(rules.WAVES)}"),
+                ("Waves held", f"{campaign.wave} of {len(WAVES)}"),
                 ("Enemies slain", f"{campaign.kills:,}"),
                 ("Base left", f"{session.fight.base_health:.0%}"),
                 ("Time in battle", messages.minutes_and_seconds(campaign.ticks / TICKS_PER_SECOND)),

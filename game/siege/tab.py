@@ -1,7 +1,7 @@
 """Adds Siege to the window. Its modules are imported only when the tab is first opened."""
 
 from game.lazy_tab import LazyTab
-from game.preparation import SIEGE
+from game.needed_kernels import SIEGE
 from game.tab import Host, Tab
 
 

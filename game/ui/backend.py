@@ -3,7 +3,7 @@
 import arcade
 from imgui_bundle import imgui
 
-from game import platforms
+from game import operating_systems
 from game.render.camera import Box
 from game.ui import backgrounds, theme
 from game.ui.input import Input
@@ -17,7 +17,7 @@ class Backend:
         self._window = window
         imgui.set_current_context(imgui.create_context())
         imgui.get_io().set_ini_filename("")
-        imgui.get_io().config_mac_osx_behaviors = platforms.is_macos()
+        imgui.get_io().config_mac_osx_behaviors = operating_systems.is_macos()
         theme.apply()
         self._renderer = Renderer(window.ctx)
         self.input = Input(window)

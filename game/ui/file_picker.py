@@ -7,7 +7,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from assets_code import palette
-from game.platforms import other_drives
+from game.operating_systems import other_drives
 from game.ui import icons, widgets
 from game.ui.dialogs import entered
 

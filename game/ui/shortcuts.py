@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from imgui_bundle import imgui
 
 from assets_code import palette
-from game.platforms import key_names
+from game.operating_systems import key_names
 from game.ui import widgets
 
 _KEY_NAMES = {

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from assets_code.palette import Colour
-from game.platforms import key_names
+from game.operating_systems import key_names
 from game.render.camera import Box
 from game.ui import backgrounds, icons, theme
 from game.ui.theme import CONTROL_HEIGHT, packed

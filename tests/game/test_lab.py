@@ -201,9 +201,9 @@ def test_frames_go_on_while_the_benchmark_runs(lab, monkeypatch):
     from game.lab.tools import benchmark
 
     gate = threading.Event()
-    countryside = benchmark.scenes.countryside
+    countryside = benchmark.maps.countryside
     monkeypatch.setattr(benchmark, "SIDES", (64, 128))
-    monkeypatch.setattr(benchmark.scenes, "countryside", lambda *size: gate.wait(60) and countryside(*size))
+    monkeypatch.setattr(benchmark.maps, "countryside", lambda *size: gate.wait(60) and countryside(*size))
     tool = lab.open("Benchmark")
     lab.player.click("lab run")
     assert not tool.future.done()
@@ -224,8 +224,8 @@ def test_quitting_stops_the_benchmark_from_another_tool(lab, monkeypatch):
     from game.lab.tools import benchmark
 
     gate = threading.Event()
-    countryside = benchmark.scenes.countryside
-    monkeypatch.setattr(benchmark.scenes, "countryside", lambda *size: gate.wait(60) and countryside(*size))
+    countryside = benchmark.maps.countryside
+    monkeypatch.setattr(benchmark.maps, "countryside", lambda *size: gate.wait(60) and countryside(*size))
     tool = lab.open("Benchmark")
     lab.open("A*")
     lab.player.window.on_close()
@@ -341,7 +341,7 @@ import sys
 import numpy as np
 import game.lab.tab
 assert not [name for name in sys.modules if name.startswith(("game.lab.tool", "game.lab.workbench"))]
-from game.preparation import LAB
+from game.needed_kernels import LAB
 from tests.support.preparing import prepare_only
 prepare_only(*LAB)
 from unittest.mock import Mock

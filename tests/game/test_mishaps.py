@@ -18,7 +18,7 @@ from engine.scenario import editing, load, save
 from engine.siege import saves
 from engine.siege.campaign import new_campaign
 from engine.siege.maps import river_map
-from game.sandbox.recovery import Recovery
+from game.sandbox.autosave import Recovery
 from game.settings import HOME_VARIABLE, MIN_WINDOW_SIZE
 from game.siege.saves import SiegeSaves
 

@@ -10,6 +10,7 @@ from engine.siege.campaign import new_campaign
 from engine.siege.fight import Fight, FightOptions
 from engine.siege.maps import river_map
 from engine.siege.state import COMMANDER
+from engine.siege.waves import WAVES
 from game.cli.profile import _measure_siege
 from game.siege.overlay_drawing import _MAX_PATHS, _is_sampled
 from game.siege.saves import SiegeSaves
@@ -99,7 +100,7 @@ def test_the_paths_overlay_shows_all_eight_enemies_of_the_first_wave():
 
 def test_the_profile_counts_only_the_enemies(start):
     report = _measure_siege(start().window, frames=30, level="hard", overlays=False)
-    assert report["units"] == sum(rules.WAVES[4].values()) + rules.HORDE_SIZE
+    assert report["units"] == sum(WAVES[4].values()) + rules.HORDE_SIZE
 
 
 def test_a_loss_keeps_the_score_and_offers_the_seed_again(start, home):

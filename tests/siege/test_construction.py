@@ -12,7 +12,7 @@ from engine.siege.campaign import Ruin, new_campaign
 from engine.siege.map_import import to_siege_map
 from engine.siege.map_queries import cells_around_base, find_bridges
 from engine.siege.maps import river_map, seeded_map
-from engine.siege.waves import wave_scenario
+from engine.siege.waves import WAVES, wave_scenario
 from engine.sim.site import new_site
 from engine.sim.site_grid import copy_as_nav_grid
 
@@ -87,7 +87,7 @@ def test_repairs_come_in_order_of_need(campaign):
 
 
 def test_waves_grow_and_are_the_same_on_every_level(campaign):
-    waves = [wave_scenario(replace(campaign, wave=wave)) for wave in range(len(rules.WAVES))]
+    waves = [wave_scenario(replace(campaign, wave=wave)) for wave in range(len(WAVES))]
     strengths = [sum(wave.unit_types[landing.type].hp for landing in wave.deployments) for wave in waves]
     assert strengths == sorted(set(strengths))
     assert all(wave_scenario(replace(campaign, wave=4, level=level)) == waves[4] for level in rules.LEVELS)

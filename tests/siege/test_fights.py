@@ -18,6 +18,7 @@ from engine.siege.state import COMMANDER
 from engine.siege.transitions import Ally, Enemy, Signal
 from engine.siege.wave_preview import WavePreview
 from engine.siege.wave_result import campaign_after
+from engine.siege.waves import WAVES
 from engine.sim.events import Event
 from game.cli import main
 
@@ -62,7 +63,7 @@ def test_a_horde_queues_for_every_bridge_and_nobody_stands_in_a_wall(kinematic):
         assert (unpad(graph, graph.access)[y, x] == PASSABLE).all()
         crossed |= set(fight.siege.chokepoints.crossed.tolist())
         longest_queue = max(longest_queue, bodies.waiting.sum())
-    assert fight.world.landed == sum(rules.WAVES[3].values()) + 300
+    assert fight.world.landed == sum(WAVES[3].values()) + 300
     assert crossed >= {0, 1, 2}
     assert longest_queue > 10
 

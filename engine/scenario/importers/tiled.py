@@ -23,7 +23,7 @@ from engine.scenario.importers.model import (
     kind_named,
     wall_kind,
 )
-from engine.scenario.importers.tiled_files import (
+from engine.scenario.importers.tiled_layers import (
     FLAGS,
     Chunk,
     Layer,

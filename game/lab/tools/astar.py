@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from assets_code import palette
 from engine import Path, Waypoints
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.terrain import Terrain
 from game.lab.tool import NO_PATH_NOTICE, Brush, MapTool, Table, format_duration, radio_buttons, timed
 from game.render.atlas import Atlas
@@ -64,7 +64,7 @@ class AStarTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.set_map(Terrain(scenes.dead_end()), {"start": (5, 16), "goal": (42, 13)})
+        self.set_map(Terrain(maps.dead_end()), {"start": (5, 16), "goal": (42, 13)})
         self.rule = "Sight"
         self.playing = False
         self._pending_cells = 0.0

@@ -13,7 +13,7 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from engine import NavGrid
-from game.lab import scenes
+from game.lab import maps
 from game.lab.terrain import COSTS
 from game.lab.tool import Brush, Table, Tool, format_duration, timed
 from game.render.camera import Box
@@ -72,7 +72,7 @@ class BenchmarkTool(Tool):
 
     def _measure(self, side: int) -> None:
         self._begin_step(f"Building {side} × {side}")
-        cost = COSTS[scenes.countryside(side, side)]
+        cost = COSTS[maps.countryside(side, side)]
         # A clear rim makes sure that every trip has a path.
         cost[0] = 1
         cost[:, [0, -1]] = 1

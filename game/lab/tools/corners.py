@@ -4,7 +4,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from assets_code import damage, effects, palette
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.terrain import HIT_POINTS, OPEN, STYLES, WALL, Terrain
 from game.lab.tool import Brush, MapTool, Point, Table, format_duration, radio_buttons, timed
 from game.lab.tools.astar import format_length, path_centres
@@ -33,7 +33,7 @@ class CornerTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.set_map(Terrain(scenes.labyrinth()), {"start": (2, 2), "goal": (46, 30)})
+        self.set_map(Terrain(maps.labyrinth()), {"start": (2, 2), "goal": (46, 30)})
         self.mode = "Shoot"
         self.shows_lines = True
         self._fallen = np.zeros(self.terrain.kinds.shape, bool)

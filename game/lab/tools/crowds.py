@@ -8,7 +8,7 @@ from assets_code.palette import FORCE_COLOURS
 from engine.crowd import SHAPES
 from engine.crowd.formations import slot_position
 from engine.nav.navgrid import map_state_of
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.crowd_tool import CrowdTool, force_legend, rings
 from game.lab.terrain import Cell, Kinds
 from game.lab.tool import NO_PATH_NOTICE, Table, radio_buttons
@@ -16,7 +16,7 @@ from game.render.atlas import SOLID, Atlas
 from game.render.lines import dashed_circle, outlined_path, segments
 from game.render.sprites import Sprites, faded, sprites, tint
 from game.ui import widgets
-from game.ui.words import counted
+from game.ui.plurals import counted
 
 _REPLANNED_COLOUR = (255, 70, 230)
 _REPLAN_SHOWN_SECONDS = 1.5
@@ -40,7 +40,7 @@ class SeparationTool(CrowdTool):
     _RADIUS = 0.6
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.meadow(), {"goal": (16, 10)}
+        return maps.meadow(), {"goal": (16, 10)}
 
     def populate(self) -> None:
         self.crowd.add(self.random_open_points(30), speed=self.speed, force=self.force, radius=self._RADIUS)
@@ -83,7 +83,7 @@ class FollowTool(CrowdTool):
     _SPAWN_INTERVAL_SECONDS = 0.8
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.bends(), {"start": (3, 4), "goal": (28, 15)}
+        return maps.bends(), {"start": (3, 4), "goal": (28, 15)}
 
     def populate(self) -> None:
         self._path_endpoints: tuple[Cell, ...] = ()
@@ -144,7 +144,7 @@ class FormationTool(CrowdTool):
     _SHAPES = tuple(name.capitalize() for name in SHAPES)
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.meadow(), {"goal": (26, 9)}
+        return maps.meadow(), {"goal": (26, 9)}
 
     def populate(self) -> None:
         self._home = (6, 10)
@@ -208,7 +208,7 @@ class HashTool(CrowdTool):
     query_radius_cells = 2.5
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.meadow(), {"goal": (16, 10)}
+        return maps.meadow(), {"goal": (16, 10)}
 
     def populate(self) -> None:
         self.crowd.remove(self.active_units[self.count :])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from assets_code import palette
 from engine import Layout
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.terrain import COSTS, OPEN, STYLES, Terrain, walkable
 from game.lab.tool import Brush, MapTool, Table, format_duration, radio_buttons, timed
 from game.lab.tools.astar import format_cost
@@ -16,7 +16,7 @@ from game.render.atlas import Atlas
 from game.render.lines import outlined_path
 from game.render.sprites import Sprites, tint
 from game.ui import widgets
-from game.ui.words import counted
+from game.ui.plurals import counted
 
 _CELLS_PER_SECOND = 4.5
 _MAX_UNITS = 5000
@@ -50,7 +50,7 @@ class FlowTool(MapTool):
         self.arrived = 0
         self._elapsed_seconds = 0.0
         self.endpoints = {"start": (4, 5), "goal": (34, 15)}
-        self._set_layout(next(iter(self.layouts)), scenes.fort())
+        self._set_layout(next(iter(self.layouts)), maps.fort())
 
     def _set_layout(self, name: str, kinds: NDArray[np.uint8]) -> None:
         self.layout = name

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from assets_code import palette
 from engine import Path
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.terrain import Cell, Terrain
 from game.lab.tool import NO_PATH_NOTICE, Brush, MapTool, Table, format_duration
 from game.render.atlas import Atlas
@@ -80,7 +80,7 @@ class GroupTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.set_map(Terrain(scenes.wide_gap()), {"start": (11, 6), "goal": (11, 37)})
+        self.set_map(Terrain(maps.wide_gap()), {"start": (11, 6), "goal": (11, 37)})
         self.penalty = 0.03
         self.spread = 3
         self.paused = False

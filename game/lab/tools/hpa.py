@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from numpy.typing import NDArray
 
 from assets_code import palette
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.terrain import Terrain
 from game.lab.tool import NO_PATH_NOTICE, Brush, MapTool, Table, format_duration, timed
 from game.lab.tools.astar import EXPANDED_COLOUR, format_cost, format_length, path_centres
@@ -34,7 +34,7 @@ class HpaTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.set_map(Terrain(scenes.countryside(129, 81)), {"start": (6, 42), "goal": (110, 66)})
+        self.set_map(Terrain(maps.countryside(129, 81)), {"start": (6, 42), "goal": (110, 66)})
         self.shows_edges = False
         self.shows_expanded = True
         self.rebuilt = 0

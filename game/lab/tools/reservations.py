@@ -4,7 +4,7 @@ import numpy as np
 
 from assets_code import effects, palette
 from engine.crowd import Crowd
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.crowd_tool import KINEMATIC, CrowdTool, rings
 from game.lab.terrain import Cell, Kinds, walkable
 from game.lab.tool import NO_PATH_NOTICE, MapTool, Table
@@ -39,7 +39,7 @@ class ReservationTool(CrowdTool):
     count = 150
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.river(_RIVER_COLUMNS, _BRIDGE_ROWS), {"goal": (28, 13)}
+        return maps.river(_RIVER_COLUMNS, _BRIDGE_ROWS), {"goal": (28, 13)}
 
     def populate(self) -> None:
         """Start the race again with two new crowds on the same points."""

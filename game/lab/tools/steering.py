@@ -8,7 +8,7 @@ from assets_code.palette import FORCE_COLOURS
 from engine.crowd import behaviours
 from engine.crowd.wall_collision import free_share
 from engine.nav.navgrid import map_state_of
-from game.lab import art, scenes
+from game.lab import art, maps
 from game.lab.crowd_tool import VELOCITY, CrowdTool, force_legend, range_circle, rings
 from game.lab.terrain import Cell, Kinds
 from game.lab.tool import Point, Table
@@ -25,7 +25,7 @@ _RESTART_CHANCE = 0.004
 
 class _MeadowTool(CrowdTool):
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.meadow(), {}
+        return maps.meadow(), {}
 
     def prediction_sprites(self, atlas: Atlas, width: float, observers: NDArray[np.int32], other: int) -> list[Sprites]:
         """Return a line and a dot for where each of `observers` predicts that the unit `other` will be."""
@@ -51,7 +51,7 @@ class SeekTool(_MeadowTool):
     force = 5.0
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.meadow(), {"goal": (16, 10)}
+        return maps.meadow(), {"goal": (16, 10)}
 
     def populate(self) -> None:
         self.spawn(self.random_open_points(4))
@@ -265,7 +265,7 @@ class FeelerTool(CrowdTool):
     weight = 1.0
 
     def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return scenes.boulders(), {}
+        return maps.boulders(), {}
 
     def populate(self) -> None:
         self.crowd.wander(self.spawn(self.random_open_points(8)))

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from engine.scenario import load, save
-from game import platforms
+from game import operating_systems
 from game.settings import MIN_WINDOW_SIZE
 from tests.support import windows_files
 
@@ -26,7 +26,7 @@ def mac(monkeypatch):
     application = SimpleNamespace(sharedApplication=lambda: SimpleNamespace(mainMenu=lambda: bar))
     cocoa = SimpleNamespace(ObjCClass={"NSApplication": application}.get, get_selector=str)
     monkeypatch.setitem(sys.modules, "pyglet.libs.darwin.cocoapy", cocoa)
-    monkeypatch.setattr(platforms, "SYSTEM", "darwin")
+    monkeypatch.setattr(operating_systems, "SYSTEM", "darwin")
     return actions
 
 
@@ -178,7 +178,7 @@ def test_on_windows_the_vsync_switch_waits_for_the_compositor(start, monkeypatch
     compositor = SimpleNamespace(DwmFlush=lambda: waits.append(None))
     with monkeypatch.context() as patch:
         patch.setattr(ctypes, "windll", SimpleNamespace(dwmapi=compositor), raising=False)
-        patch.setattr(platforms, "SYSTEM", "win32")
+        patch.setattr(operating_systems, "SYSTEM", "win32")
         player.window.settings.vsync = vsync
         player.wait(3)
     assert len(waits) == 3 * vsync
@@ -187,9 +187,9 @@ def test_on_windows_the_vsync_switch_waits_for_the_compositor(start, monkeypatch
 def test_on_windows_the_top_of_a_drive_leads_to_the_others(monkeypatch):
     drives = SimpleNamespace(GetLogicalDrives=lambda: 0b11100)
     monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=drives), raising=False)
-    monkeypatch.setattr(platforms, "SYSTEM", "win32")
-    assert platforms.other_drives(PureWindowsPath("c:/")) == ["D:\\", "E:\\"]
-    assert platforms.other_drives(PureWindowsPath("c:/maps")) == []
+    monkeypatch.setattr(operating_systems, "SYSTEM", "win32")
+    assert operating_systems.other_drives(PureWindowsPath("c:/")) == ["D:\\", "E:\\"]
+    assert operating_systems.other_drives(PureWindowsPath("c:/maps")) == []
 
 
 def test_record_and_profile_replace_their_files_under_windows_rule(display, tmp_path):
