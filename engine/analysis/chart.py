@@ -18,7 +18,8 @@ _MIN_WIDTH_PX = 1500
 """Leaves room for the heading."""
 _GOLDEN_RATIO = 0.618
 """Its multiples spread the dots evenly over a bar's height."""
-_MAX_PANELS = 8
+_MAX_PANELS = 18
+_MAX_PANELS_IN_TWO_COLUMNS = 8
 _MAX_TITLE_LETTERS = 40
 _WIDEST_OCTAVES = 4
 _PAPER = "#fffdf8"
@@ -33,7 +34,7 @@ _SLOWER = ("#bfd0e0", "#51708f")
 def draw_chart(rows: Sequence[Row]) -> Image.Image:
     groups = by_group(rows)
     panels = groups if len(groups) <= _MAX_PANELS else {"all": list(rows)}
-    columns = min(len(panels), 2)
+    columns = min(len(panels), 2) if len(panels) <= _MAX_PANELS_IN_TWO_COLUMNS else 3
     panel_px = (len(rows[0].results) + 3) * _LINE_PX
     width_px = max(columns * _PANEL_PX, _MIN_WIDTH_PX) + 2 * _MARGIN_PX
     height_px = _HEADING_PX + math.ceil(len(panels) / columns) * panel_px

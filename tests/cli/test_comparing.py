@@ -11,7 +11,7 @@ from PIL import Image
 
 from engine.battle import Battle
 from engine.scenario import load, loads, save
-from engine.scenario.generators import city, generate
+from engine.scenario.generators import FAMILIES, city, generate
 from game.cli import main
 from tests.support.scenes import scene
 
@@ -32,7 +32,7 @@ def breachline(capsys, tmp_path, monkeypatch):
 def test_generate_prints_or_writes_and_replaces_nothing_unasked(breachline):
     assert loads(breachline("generate City --seed 4 --units 50")[1], "text") == city(4, 50)
     assert breachline("generate all --maps 2 --seed 5 -o a/b")[0] == 0
-    assert len(list(Path("a/b").iterdir())) == 10 and load("a/b/fort-6.toml") == generate("fort", 6)
+    assert len(list(Path("a/b").iterdir())) == 2 * len(FAMILIES) and load("a/b/fort-6.toml") == generate("fort", 6)
     assert breachline("generate base -o a/b/fort-6.toml")[0] == 2 and load("a/b/fort-6.toml").name == "fort-6"
     assert breachline("generate base -o a/b/fort-6.toml --force")[0] == 0 and load("a/b/fort-6.toml").name == "base-0"
 

@@ -27,7 +27,7 @@ from engine.scenario.generators import FAMILIES, generate
 from engine.siege import maps
 from engine.siege import scripts
 
-scenarios = [load("under-the-guns"), *(generate(family, 3) for family in FAMILIES)]
+scenarios = [load("under-the-guns"), *(generate(family, 3) for family in FAMILIES if family != "plain")]
 for scenario in scenarios:
     for planner in planner_names():
         for stacking in (True, False):

@@ -14,6 +14,13 @@ FAMILY_HASHES = {
     "battery": "680d99a3fdf3b4f3",
     "fort": "e3f5a349499d85b7",
     "city": "945c500afe2129f2",
+    "tunnels": "cdc564af64cfea62",
+    "rooms": "4df603a8aac350d8",
+    "outposts": "1e0150b7152d8446",
+    "village": "197e860c25991c4d",
+    "plain": "c24a157bd51a0ba0",
+    "trickle": "214a73b37bbf41cd",
+    "gates": "fe3bc7e718550fb3",
 }
 CITY_HASHES_BY_UNITS = {
     1: "f4a10b7cf0687606",

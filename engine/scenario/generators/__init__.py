@@ -4,9 +4,16 @@ from collections.abc import Callable
 
 from engine.scenario.errors import ScenarioError, format_value, suggest
 from engine.scenario.generators.cities import city
+from engine.scenario.generators.gates import gates
+from engine.scenario.generators.outposts import outposts
+from engine.scenario.generators.plain import plain
+from engine.scenario.generators.rooms import rooms
 from engine.scenario.generators.small import scattered_squads as scattered_squads
 from engine.scenario.generators.small import skirmish as skirmish
 from engine.scenario.generators.strongholds import base, battery, fort
+from engine.scenario.generators.trickle import trickle
+from engine.scenario.generators.tunnels import tunnels
+from engine.scenario.generators.village import village
 from engine.scenario.model import Scenario
 
 __all__ = ["FAMILIES", "city", "generate"]
@@ -17,9 +24,16 @@ _GENERATORS: dict[str, Callable[[int], Scenario]] = {
     "battery": battery,
     "fort": fort,
     "city": city,
+    "tunnels": tunnels,
+    "rooms": rooms,
+    "outposts": outposts,
+    "village": village,
+    "plain": plain,
+    "trickle": trickle,
+    "gates": gates,
 }
 FAMILIES = tuple(_GENERATORS)
-"""The names of the kinds of map that `generate` makes, from the smallest to the largest."""
+"""The names of the kinds of map that `generate` makes. A later release may add to the end."""
 
 
 def family_name(typed: str) -> str:

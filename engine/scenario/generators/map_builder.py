@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from engine.grid.kinds import BREAKABLE, DEFAULT, registered_kinds
-from engine.scenario.model import BUILDING_TYPES, Building, Deployment, Scenario, Spawn
+from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Building, Deployment, Edit, Scenario, Spawn
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, all included."""
@@ -14,6 +14,11 @@ Box = tuple[int, int, int, int]
 def inflated(box: Box, cells: int) -> Box:
     """A box made wider on every side, or narrower if `cells` is negative."""
     return box[0] - cells, box[1] - cells, box[2] + cells, box[3] + cells
+
+
+def around(x: int, y: int, cells: int) -> Box:
+    """The square that reaches this many cells from a cell."""
+    return inflated((x, y, x, y), cells)
 
 
 _PLACEMENT_TRIES = 60
@@ -28,6 +33,8 @@ class MapBuilder:
         self.buildings: list[Building] = []
         self.deployments: list[Deployment] = []
         self.spawns: list[Spawn] = []
+        self.edits: list[Edit] = []
+        self.unit_types = dict(UNIT_TYPES)
         walls = sorted((kind for kind in registered_kinds().values() if kind.access == BREAKABLE), key=lambda k: k.hp)
         self.walls = [kind.letter for kind in walls]
         """The walls' letters, weakest first."""
@@ -40,6 +47,12 @@ class MapBuilder:
         """Paint the part of a box that is on the map."""
         left, top, right, bottom = box
         self.letters[max(top, 0) : max(bottom + 1, 0), max(left, 0) : max(right + 1, 0)] = letter
+
+    def fill_disc(self, x: int, y: int, radius: float, letter: str) -> None:
+        """Paint the cells that are at most `radius` from a cell."""
+        across = np.arange(self.width) - x
+        down = np.arange(self.height)[:, None] - y
+        self.letters[across * across + down * down <= radius * radius] = letter
 
     def outline(self, box: Box, letter: str) -> None:
         left, top, right, bottom = box
@@ -88,6 +101,14 @@ class MapBuilder:
         if cell := self.find_open_cell(box):
             self.deployments.append(Deployment(unit_type, *cell, count, time))
 
+    def land_group(self, x: int, y: int, units: int) -> None:
+        """Land units of random built-in types round a cell, which must be open, and put a spawn marker on it."""
+        self.spawns.append(Spawn(x, y))
+        unit_types = [self.random.choice(list(UNIT_TYPES)) for _ in range(units)]
+        for unit_type in dict.fromkeys(unit_types):
+            cell = self.find_open_cell(around(x, y, 1)) or (x, y)
+            self.deployments.append(Deployment(unit_type, *cell, unit_types.count(unit_type)))
+
     def scenario(self, name: str, description: str = "") -> Scenario:
         return Scenario(
             rows=tuple("".join(row) for row in self.letters.tolist()),
@@ -96,4 +117,6 @@ class MapBuilder:
             buildings=tuple(self.buildings),
             deployments=tuple(self.deployments),
             spawns=tuple(self.spawns),
+            edits=tuple(self.edits),
+            unit_types=self.unit_types,
         )

@@ -7,8 +7,9 @@ import numpy as np
 
 from engine.grid.kinds import DEFAULT
 from engine.scenario.generators import landscape
+from engine.scenario.generators.camps import deploy_camps
 from engine.scenario.generators.map_builder import Box, MapBuilder, inflated
-from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
+from engine.scenario.model import Scenario
 
 _MIN_ROOM_CELLS = 5
 _RETRY_SEED_STEP = 1_000_003
@@ -17,7 +18,6 @@ _ATTACKERS_PER_CANNON = 6
 _ROOM_CHANCE = 0.8
 _ROOM_GATE_CHANCE = 0.3
 _MOAT_CHANCE = 0.6
-_SECOND_WAVE_CHANCE = 0.35
 
 
 def base(seed: int) -> Scenario:
@@ -46,7 +46,7 @@ def base(seed: int) -> Scenario:
             builder.put_gate(room, builder.walls[0])
     for _ in range(random.randint(1, 3)):
         builder.build("depot", inflated(compound, 2))
-    _deploy_camps(builder, camps=random.randint(1, 3), max_per_type=4)
+    deploy_camps(builder, camps=random.randint(1, 3), max_per_type=4)
     return builder.scenario(f"base-{seed}", "Walled compartments round a headquarters.")
 
 
@@ -111,21 +111,5 @@ def fort(seed: int) -> Scenario:
         sites = np.argwhere(steps == (inner + outer) // 2).tolist()
         for top, left in random.sample(sites, random.randint(3, 6)):
             builder.build(random.choice(types), (left - 1, top - 1, left + 1, top + 1))
-    _deploy_camps(builder, camps=random.randint(2, 4), max_per_type=7)
+    deploy_camps(builder, camps=random.randint(2, 4), max_per_type=7)
     return builder.scenario(f"fort-{seed}", "Three rings of wall, each with a weak gate somewhere.")
-
-
-def _deploy_camps(builder: MapBuilder, camps: int, max_per_type: int) -> None:
-    """Pitch camps on different edges, each with a road to the middle. On some maps a second wave follows."""
-    random = builder.random
-    right, bottom = builder.width - 2, builder.height - 2
-    xs, ys = (random.sample(range(2, last), 2) for last in (right, bottom))
-    for x, y in random.sample(((1, ys[0]), (right, ys[1]), (xs[0], 1), (xs[1], bottom)), camps):
-        camp = inflated((x, y, x, y), 1)
-        builder.fill(camp, DEFAULT.letter)
-        landscape.connect(builder, (x, y), (builder.width // 2, builder.height // 2))
-        builder.spawns.append(Spawn(x, y))
-        for unit_type in random.sample(list(UNIT_TYPES), 3 if camps == 1 else random.randint(2, 3)):
-            builder.land(unit_type, camp, random.randint(max_per_type // 2, max_per_type))
-    if random.random() < _SECOND_WAVE_CHANCE:
-        builder.land(random.choice(list(UNIT_TYPES)), camp, random.randint(2, 4), time=random.randint(3, 10))
