@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.grid.graph import Graph, unpad, xy_of
+from engine.grid.graph import Graph, cell_at, unpad, xy_of
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
 from engine.nav.pricing import Pricing, priced_in_seconds, walls_blocked
 from engine.nav.search.descent import descend
 from engine.nav.search.dijkstra import settle, settle_all
 from engine.planners.base import KernelPlanner
-from engine.planners.budget import PlanningContext, new_context
+from engine.planners.budget import PlanningContext, best_start, new_context
 from engine.planners.evaluation.candidates import (
     add_best_route,
     add_current_route,
@@ -25,11 +25,20 @@ from engine.planners.evaluation.candidates import (
     find_candidates,
     route_span,
 )
-from engine.planners.evaluation.party import party_pricing, update_party_stats
+from engine.planners.evaluation.party import party_pricing, price_buildings, update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
-from engine.planners.fields import attack_cost, begin_field, seed_attack_cells, seed_standing_buildings
+from engine.planners.fields import (
+    attack_cost,
+    begin_field,
+    building_for,
+    seed_attack_cells,
+    seed_buildings,
+    seed_standing_buildings,
+)
+from engine.planners.play_ahead import seconds_until_target_falls
 from engine.planners.protocol import Candidate, Cell, Explanation
 from engine.planners.single_unit import pricing_for
+from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.combat.damage import can_attack
 from engine.sim.danger import danger_map
 from engine.sim.site import stands
@@ -38,6 +47,10 @@ from engine.sim.world import World
 
 _WALL_SCALES = (1.0, 0.5, 0.2, 0.05, 0.001)
 """To find the best route that breaks something, walls are made ever cheaper until the best route goes through one."""
+_WALKER_RULE = "It goes for the nearest building, and breaks a wall only if it must."
+_PRICED_RULE = "It goes by distance and a set price for walls, not by time."
+_SOLO_RULE = "It chose as things stood then, and as if it had no help."
+_PARTY_RULE = "Its group chose among a few routes, as things stood then."
 
 
 class Leg(NamedTuple):
@@ -66,38 +79,39 @@ class Explainer:
     def _scratch(self) -> EvaluationScratch:
         return new_evaluation_scratch(self._world, self._max_candidates + 1)
 
-    def explain_solo(self, unit: int) -> Explanation:
-        """Explain a unit that decides as `solo` does."""
+    def explain_solo(self, unit: int, rule: str = _SOLO_RULE) -> Explanation:
+        """Explain a unit whose field is that of `solo`. `rule` says how its planner chooses."""
         self._look_at_world()
         _fill_buildings_field(self._world, self._context, pricing_for(self._world, unit), unit)
-        return self._explain_alone(unit, blocks_walls=not can_attack(self._world.troops, unit))
+        return self._explain_alone(unit, rule, blocks_walls=not can_attack(self._world.troops, unit))
 
     def explain_priced(self, unit: int, pricing: Pricing) -> Explanation:
         """Explain a unit that gives walls a set price, and counts only the way to a building."""
         self._look_at_world()
         is_harmless = not can_attack(self._world.troops, unit)
         _fill_buildings_field(self._world, self._context, walls_blocked() if is_harmless else pricing, NONE)
-        return self._explain_alone(unit, blocks_walls=is_harmless)
+        return self._explain_alone(unit, _PRICED_RULE, blocks_walls=is_harmless)
 
     def explain_walker(self, unit: int) -> Explanation:
         """Explain a unit that walks round every wall to the target that it has."""
         self._look_at_world()
         _fill_target_field(self._world, self._context, unit)
-        return self._explain_alone(unit, blocks_walls=True)
+        return self._explain_alone(unit, _WALKER_RULE, blocks_walls=True)
 
     def _look_at_world(self) -> None:
         """Take a view of the world. It shares every array, but not the route pool's counters, which a search sets."""
         world = self._real_world
         self._world = dataclasses.replace(world, routes=dataclasses.replace(world.routes))
 
-    def _explain_alone(self, unit: int, blocks_walls: bool) -> Explanation:
+    def _explain_alone(self, unit: int, rule: str, blocks_walls: bool) -> Explanation:
         """Explain a unit that decides alone, once its field has been filled.
 
-        The estimates count on the help of all the units that have the same target.
+        The candidates count on the help of all the units that have the same target.
         """
         field = self._field_in_seconds(self._world.troops.speed[unit], blocks_walls)
         self._set_party(self._units_with_same_target(unit))
-        return self._build_explanation(unit, field, self._current_plan(), [])
+        explanation = self._build_explanation(unit, field, self._current_plan(), [], rule)
+        return self._with_estimate_from_orders(explanation)
 
     def explain_party(self, unit: int, members: Ints, leg: Leg | None = None) -> Explanation:
         """Explain a unit that shares a decision. The plan in use is `leg` if given, or the first member's order."""
@@ -105,20 +119,23 @@ class Explainer:
         self._set_party(members)
         _fill_party_field(self._world, self._context, self._scratch)
         field = self._field_in_seconds(self._scratch.party.speed, blocks_walls=False)
-        plan = self._plan_from_leg(leg) if leg else self._current_plan()
+        planned_leg = self._plan_from_leg(leg) if leg else None
+        plan = planned_leg or self._current_plan()
         _find_candidates(self._world, self._context, self._scratch, self._max_candidates)
         alternatives = [self._evaluate(index) for index in range(self._scratch.candidates.count)]
-        explanation = self._build_explanation(unit, field, plan, alternatives)
-        if leg and plan:
-            return dataclasses.replace(explanation, route=plan.route, breaks=plan.walls)
-        return explanation
+        explanation = self._build_explanation(unit, field, plan, alternatives, _PARTY_RULE)
+        if leg and planned_leg:
+            estimate = max(leg.seconds, 0.0)
+            return dataclasses.replace(
+                explanation, route=planned_leg.route, breaks=planned_leg.walls, estimate=estimate
+            )
+        return self._with_estimate_from_orders(explanation)
 
     def _build_explanation(
-        self, unit: int, field: FloatTable, plan: Candidate | None, alternatives: list[Candidate]
+        self, unit: int, field: FloatTable, plan: Candidate | None, alternatives: list[Candidate], rule: str
     ) -> Explanation:
         party = self._scratch.party
-        candidates = _distinct([plan, *alternatives])
-        known = _distinct([*candidates, self._best_route(math.inf), self._best_route_that_breaks()])
+        candidates = _distinct([plan, *alternatives, *self._ways_to_compare(plan)])
         route = self._rest_of_order(unit)
         target = int(self._world.troops.target[unit])
         return Explanation(
@@ -129,10 +146,28 @@ class Explainer:
             breaks=self._walls(np.append(route, target) if target != NONE else route),
             plan=plan,
             candidates=candidates,
-            best_walk=next((way for way in known if not way.walls and self._is_building(way.target)), None),
-            best_break=next((way for way in known if way.walls), None),
+            estimate=plan.seconds if plan else math.inf,
+            clock=self._world.tick / TICKS_PER_SECOND,
+            rule=rule,
             work=int(self._requests.work[unit]),
         )
+
+    def _ways_to_compare(self, plan: Candidate | None) -> list[Candidate | None]:
+        """The best way of the other kind to the plan's building, and the best way to any other building."""
+        if plan is None or plan.target_is_wall:
+            return [self._best_route_elsewhere(NONE)]
+        site = self._world.site
+        building = int(site.building_at[cell_at(site.graph, *plan.target)])
+        other_way = self._best_route(building, math.inf) if plan.walls else self._best_route_that_breaks(building, plan)
+        return [other_way, self._best_route_elsewhere(building)]
+
+    def _with_estimate_from_orders(self, explanation: Explanation) -> Explanation:
+        """Replace the rollout's estimate with one that counts every unit on its own route, and the defences."""
+        if explanation.plan is None:
+            return explanation
+        target = cell_at(self._world.site.graph, *explanation.plan.target)
+        seconds = seconds_until_target_falls(self._world, explanation.unit, target)
+        return explanation if seconds is None else dataclasses.replace(explanation, estimate=seconds)
 
     def _units_with_same_target(self, unit: int) -> Ints:
         """The unit, and then the other attackers that have its target."""
@@ -172,19 +207,28 @@ class Explainer:
         wall_prices[leg.walls] = 0.0
         graph = dataclasses.replace(real, hp=wall_prices, cost=leg.cost)
         if not _find_route_on(self._world, self._context, self._scratch, graph, leg.building):
-            return self._current_plan()
-        return dataclasses.replace(self._evaluate(0), seconds=max(leg.seconds, 0.0), in_use=True)
+            return None
+        return dataclasses.replace(self._evaluate(0), in_use=True)
 
-    def _best_route(self, wall_scale: float) -> Candidate | None:
-        index = _find_best_route(self._world, self._context, self._scratch, wall_scale)
+    def _best_route(self, building: int, wall_scale: float) -> Candidate | None:
+        index = _find_best_route(self._world, self._context, self._scratch, wall_scale, building)
         return None if index == NONE else self._evaluate(index)
 
-    def _best_route_that_breaks(self) -> Candidate | None:
+    def _best_route_that_breaks(self, building: int, plan: Candidate) -> Candidate | None:
+        if len(plan.route) <= 1:
+            return None
+        candidates = self._scratch.candidates
         for wall_scale in _WALL_SCALES:
-            candidate = self._best_route(wall_scale)
-            if candidate is None or candidate.walls:
-                return candidate
+            index = _find_best_route(self._world, self._context, self._scratch, wall_scale, building)
+            if index == NONE:
+                break
+            if self._walls(candidates.cells[route_span(candidates, index)]):
+                return self._evaluate(index)
         return None
+
+    def _best_route_elsewhere(self, excluded_building: int) -> Candidate | None:
+        found = _find_route_elsewhere(self._world, self._context, self._scratch, excluded_building)
+        return self._evaluate(0) if found else None
 
     def _evaluate(self, index: int) -> Candidate:
         """Roll out one of the scratch's candidates, and return it as plain data."""
@@ -193,13 +237,15 @@ class Explainer:
         route = scratch.candidates.cells[route_span(scratch.candidates, index)]
         stages = scratch.recorded_stage[: scratch.recorded_count]
         positions = scratch.recorded_position[: scratch.recorded_count]
+        target = int(scratch.candidates.target[index])
         return Candidate(
-            target=xy_of(self._world.site.graph, int(scratch.candidates.target[index])),
+            target=xy_of(self._world.site.graph, target),
             route=self._cells(route),
             walls=self._walls(route),
             positions=[self._cells(positions[stages == stage]) for stage in range(scratch.joining.stage_count)],
             seconds=seconds,
             damage=self._damage_on(route),
+            target_is_wall=bool(self._world.site.building_at[target] == NONE),
         )
 
     def _damage_on(self, route: Ints) -> float:
@@ -220,10 +266,6 @@ class Explainer:
 
     def _walls(self, cells: Ints) -> list[Cell]:
         return self._cells(cells[self._world.site.graph.access[cells] == BREAKABLE])
-
-    def _is_building(self, cell: Cell) -> bool:
-        site = self._world.site
-        return unpad(site.graph, site.building_at)[cell[1], cell[0]] != NONE
 
 
 def _distinct(candidates: list[Candidate | None]) -> list[Candidate]:
@@ -267,10 +309,33 @@ def _find_candidates(world: World, context: PlanningContext, scratch: Evaluation
 
 
 @kernel
-def _find_best_route(world: World, context: PlanningContext, scratch: EvaluationScratch, wall_scale: float) -> int:
+def _find_best_route(
+    world: World, context: PlanningContext, scratch: EvaluationScratch, wall_scale: float, building: int
+) -> int:
     scratch.candidates.count = 0
     pricing = party_pricing(world, scratch.party, wall_scale, NONE)
-    return add_best_route(world, context, scratch.party, scratch.candidates, pricing, NONE)
+    return add_best_route(world, context, scratch.party, scratch.candidates, pricing, building)
+
+
+@kernel
+def _find_route_elsewhere(world: World, context: PlanningContext, scratch: EvaluationScratch, excluded: int) -> bool:
+    """Make the party's best route to any building but `excluded`, which may be NONE, the only candidate."""
+    candidates = scratch.candidates
+    pricing = party_pricing(world, scratch.party, 1.0, NONE)
+    begin_field(world, context, NONE)
+    price_buildings(world, context, scratch.party, NONE)
+    if excluded != NONE:
+        context.building_cost[excluded] = math.inf
+    seed_buildings(world, context, NONE)
+    start, cost = best_start(world, context, pricing, scratch.party.members[0], math.inf)
+    if start == NONE:
+        return False
+    length = descend(world.site.graph, pricing, context.search.costs, start, candidates.cells)
+    candidates.offsets[1] = length
+    candidates.target[0] = building_for(world, context, candidates.cells[length - 1])
+    candidates.leader_walk[0] = cost - context.search.costs[start]
+    candidates.count = 1
+    return True
 
 
 @kernel

@@ -1,11 +1,16 @@
 """The `Planner` protocol, and the plain data with which a planner explains its decisions."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from engine.kernels import FloatTable, Ints, ints
 
 Cell: TypeAlias = tuple[int, int]
+
+_SAME_TIME_SECONDS = 0.2
+_SAME_TIME_SHARE = 0.01
+"""Two forecasts of one fall count as the same if they are within either of these of each other."""
 
 
 @dataclass(frozen=True)
@@ -21,11 +26,15 @@ class Candidate:
     positions: list[list[Cell]]
     """For each wall and then the target, the cells from which it would be hit."""
     seconds: float
-    """The forecast time from now until the target falls, or inf if it never would."""
+    """The time from now until the target falls, or inf if it never would.
+
+    It counts only the explanation's `members`, and none of them dies, so all of its candidates can be compared.
+    """
     in_use: bool = False
     """Whether this is the plan that is being followed."""
     damage: float = 0.0
     """The damage that the standing defences would deal to a group that walked the route without stopping."""
+    target_is_wall: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,14 +91,48 @@ class Explanation:
     plan: Candidate | None
     """The plan in use, with its estimate; None if the unit has none."""
     candidates: list[Candidate]
-    """The routes that the planner compares, quickest first. The plan in use is one of them."""
-    best_walk: Candidate | None
-    best_break: Candidate | None
-    """The quickest way that breaks no wall, and the quickest found that breaks some."""
+    """The ways that were tried, to the plan's target and to others, quickest first. The plan in use is one of them."""
+    estimate: float
+    """The seconds until the plan's target falls, counting all the units and the defences as far as that is known."""
+    clock: float
+    """The battle's clock when this was worked out."""
+    rule: str
+    """A sentence on how the planner chooses, which is why it may pass over the quickest candidate. It may be empty."""
     work: int
     """The counted work of the unit's last decision."""
     agenda: Agenda | None = None
     """The plan for the whole battle, if the planner makes one."""
+
+    @property
+    def seconds(self) -> float:
+        """The best forecast of the seconds until the plan's target falls, or inf if it is not expected to.
+
+        An agenda knows of every group and of the losses, so its time is taken if it has one. The plan's own time is
+        taken if it is as good as equal, so that a reader does not meet two figures for one thing.
+        """
+        if self.plan is None:
+            return math.inf
+        seconds = self.estimate
+        if self.agenda:
+            falls = (task.ends - self.clock for task in self.agenda.tasks if task.target == self.plan.target)
+            seconds = max(next(falls, math.inf if self.agenda.cannot_win else seconds), 0.0)
+        is_as_good = math.isclose(seconds, self.plan.seconds, rel_tol=_SAME_TIME_SHARE, abs_tol=_SAME_TIME_SECONDS)
+        return self.plan.seconds if is_as_good else seconds
+
+    @property
+    def other_way(self) -> Candidate | None:
+        """The quickest way to the plan's own target that walks round if the plan breaks in, or breaks in if not."""
+        plan = self.plan
+        if plan is None:
+            return None
+        ways = (way for way in self.candidates if way.target == plan.target and way.seconds < math.inf)
+        return next((way for way in ways if bool(way.walls) != bool(plan.walls)), None)
+
+    @property
+    def other_target(self) -> Candidate | None:
+        """The quickest way to any building but the plan's target."""
+        ways = (way for way in self.candidates if way.seconds < math.inf)
+        return next((way for way in ways if self.plan and way.target != self.plan.target), None)
 
 
 class Planner(Protocol):

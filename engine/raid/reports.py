@@ -1,5 +1,6 @@
 """A raid's plan, its forecast and the reasons for its decisions, as plain data. All times are seconds from now."""
 
+import dataclasses
 import math
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from engine.grid.graph import cell_at, xy_of
 from engine.kernels import NONE
 from engine.nav.path import Cell
 from engine.planners.protocol import Agenda, Candidate, Explanation
+from engine.planners.reasons import reason_for
 from engine.raid.game_map import GameMap
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.unit_table import MANUAL_ATTACK, MANUAL_MOVE, planned_count, planned_mask
@@ -72,7 +74,7 @@ class Decision:
     alternatives: list[Way]
     """Other ways, quickest first. Their times count only the `members`."""
     reason: str
-    """The decision in a sentence or two of English."""
+    """The decision in a few sentences of English. Walking and breaking are compared for the chosen target only."""
 
 
 def tasks_of_agenda(world: World, game_map: GameMap, agenda: Agenda, known_rows: int) -> list[Task]:
@@ -135,36 +137,14 @@ def decision_of(world: World, game_map: GameMap, explanation: Explanation) -> De
         target = game_map.target_at(cell_at(world.site.graph, *candidate.target))
         return Way(candidate.target, target, candidate.route, candidate.walls, float(candidate.seconds))
 
-    chosen = way_of(explanation.plan) if explanation.plan else None
-    others: dict[tuple[Cell, ...], Way] = {}
-    for candidate in (*explanation.candidates, explanation.best_walk, explanation.best_break):
-        if candidate and not candidate.in_use:
-            others.setdefault((candidate.target, *candidate.walls), way_of(candidate))
-    alternatives = sorted(others.values(), key=lambda way: way.seconds)
+    def name_of(cell: Cell) -> str:
+        target = game_map.target_at(cell_at(world.site.graph, *cell))
+        return f"the wall at {cell}" if target is None else f"target {target}"
+
+    chosen = None
+    if explanation.plan:
+        chosen = dataclasses.replace(way_of(explanation.plan), seconds=float(explanation.seconds))
+    alternatives = [way_of(candidate) for candidate in explanation.candidates if not candidate.in_use]
     members = tuple(sorted(world.troops.id[explanation.members].tolist()))
-    reason = _reason(chosen, alternatives, plans_whole_raid=explanation.agenda is not None)
+    reason = reason_for(explanation, name_of)
     return Decision(int(world.troops.id[explanation.unit]), members, chosen, alternatives, reason)
-
-
-def _describe(way: Way) -> str:
-    aim = f"the wall at {way.cell}" if way.target is None else f"target {way.target}"
-    if not way.breaks:
-        return f"walking to {aim}"
-    return f"breaking {len(way.breaks)} {'wall' if len(way.breaks) == 1 else 'walls'} to reach {aim}"
-
-
-def _reason(chosen: Way | None, alternatives: list[Way], plans_whole_raid: bool) -> str:
-    if chosen is None:
-        return "The planner has no work for it now." if alternatives else "There is no target that it can reach."
-    if chosen.seconds == math.inf:
-        return f"It is {_describe(chosen)}, which it cannot bring down."
-    reason = f"It is {_describe(chosen)}, which should fall in {chosen.seconds:.1f} s."
-    possible = [way for way in alternatives if way.seconds < math.inf]
-    to_same_target = [way for way in possible if way.cell == chosen.cell]
-    of_other_kind = [way for way in to_same_target if bool(way.breaks) != bool(chosen.breaks)]
-    rivals = of_other_kind or to_same_target or possible
-    if rivals:
-        reason += f" {_describe(rivals[0]).capitalize()} would take {rivals[0].seconds:.1f} s."
-        if plans_whole_raid and rivals[0].seconds < chosen.seconds:
-            reason += " The plan aims to end the whole raid soonest, not this one task."
-    return reason

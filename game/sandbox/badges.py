@@ -1,4 +1,4 @@
-"""The numbered badges on the buildings that a plan will destroy next."""
+"""The numbered badges on the buildings that the Why and Plan pages name."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from game.render.camera import Box, Camera
-from game.sandbox.schedule import Schedule, Target
+from game.sandbox.schedule import Target
 from game.ui import theme
 from game.ui.theme import packed
 
@@ -28,17 +28,17 @@ class Badges:
         self._badges: list[_Badge] = []
         self._layout_state: tuple[object, ...] = ()
 
-    def draw(self, schedule: Schedule, camera: Camera, box: Box) -> None:
-        """Draw the badges. They are laid out again only when the schedule or the view has changed."""
-        state = (schedule, camera.view, box)
+    def draw(self, targets: list[Target], camera: Camera, box: Box) -> None:
+        """Draw the badges. They are laid out again only when the targets or the view has changed."""
+        state = (targets, camera.view, box)
         if state != self._layout_state:
             self._layout_state = state
-            self._lay_out(schedule, camera, box)
+            self._lay_out(targets, camera, box)
         draw_list = imgui.get_window_draw_list()
         edge = packed(palette.INK)
         with theme.bold(14):
             for x, y, half_width, target in self._badges:
-                colour = palette.group_colour(target.group)
+                colour = palette.CREAM if target.group is None else palette.group_colour(target.group)
                 number = str(target.number)
                 top = y - _HALF_HEIGHT
                 bottom = y + _HALF_HEIGHT
@@ -46,10 +46,10 @@ class Badges:
                 draw_list.add_rect_filled((x - half_width, top), (x + half_width, bottom), packed(colour))
                 draw_list.add_text((x - 3.5 * len(number), top + 1), packed(palette.ink_on(colour)), number)
 
-    def _lay_out(self, schedule: Schedule, camera: Camera, box: Box) -> None:
+    def _lay_out(self, targets: list[Target], camera: Camera, box: Box) -> None:
         """Place a badge on each of the first targets in view: above it, or else below, wherever no other badge is."""
         self._badges = []
-        for target in schedule.targets.values():
+        for target in targets:
             x, y = map(round, camera.to_screen(box, *target.centre))
             half_width = 4 + 4 * len(str(target.number))
             if not (box.left < x < box.right and box.top < y < box.bottom):

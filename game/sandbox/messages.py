@@ -1,13 +1,14 @@
 """The sentences with which the sandbox describes battles and decisions."""
 
+import functools
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 from engine.battle import Battle
-from engine.grid.graph import unpad
+from engine.grid.graph import cell_at
+from engine.kernels import NONE
 from engine.planners.protocol import Agenda, Candidate, Cell, Explanation, Task
-from engine.scenario import editing
+from engine.planners.reasons import reason_for
 from engine.sim.events import Event
 from game.ui.plurals import counted
 
@@ -21,8 +22,7 @@ _EVENTS = {
     Event.BUILDING_FELL: "building destroyed",
     Event.DIED: "unit lost",
 }
-_QUICKER_BY_SECONDS = 0.05
-"""A route counts as quicker only by more than this, which is about what rounding to 0.1 s hides."""
+_MAX_LISTED = 5
 
 
 def format_seconds(value: float) -> str:
@@ -60,53 +60,64 @@ def result_banner(battles: Sequence[Battle]) -> str | None:
     return "; ".join(parts)
 
 
+def building_number(battle: Battle, cell: Cell) -> int | None:
+    """Return the number of the building that stands on a cell: its place in the scenario's list, counted from 1."""
+    site = battle.world.site
+    index = int(site.building_at[cell_at(site.graph, *cell)])
+    return None if index == NONE else index + 1
+
+
 def name_at(battle: Battle, cell: Cell) -> str:
-    """Return the name of the building or wall on a cell."""
+    """Return the name of the building or wall that stands on a cell, such as "cannon 3" or "stone wall"."""
     scenario = battle.scenario
     site = battle.world.site
-    index = editing.building_at(scenario, *cell)
-    if index is not None:
-        return scenario.buildings[index].type
-    x, y = cell
-    kind = list(scenario.kinds().values())[unpad(site.graph, site.kind)[y, x]]
+    if number := building_number(battle, cell):
+        type_name = scenario.buildings[number - 1].type
+        return f"{type_name} {number}" if len(scenario.buildings) > 1 else type_name
+    kind = list(scenario.kinds().values())[site.kind[cell_at(site.graph, *cell)]]
     return f"{kind.name} wall"
 
 
+def name_in_sentence(battle: Battle, cell: Cell) -> str:
+    """Return `name_at`, with "the" before it unless it has a number."""
+    is_numbered = building_number(battle, cell) and len(battle.scenario.buildings) > 1
+    return name_at(battle, cell) if is_numbered else f"the {name_at(battle, cell)}"
+
+
 def candidate_names(battle: Battle, candidates: Sequence[Candidate]) -> list[str]:
-    """Name each candidate after its target. Where names are shared, add a cell that tells the candidates apart."""
-    goals = [name_at(battle, candidate.target) for candidate in candidates]
+    """Name each candidate after its target. Where several share one, add what tells them apart."""
     names = []
-    for candidate, goal in zip(candidates, goals, strict=True):
-        same_name = [
-            other for other, name in zip(candidates, goals, strict=True) if name == goal and other is not candidate
-        ]
-        names.append(goal + _distinguishing_suffix(candidate, same_name))
+    for candidate in candidates:
+        others = [other for other in candidates if other.target == candidate.target and other is not candidate]
+        names.append(name_at(battle, candidate.target) + _distinguishing_suffix(candidate, others))
     return names
 
 
-def _distinguishing_suffix(candidate: Candidate, same_name: list[Candidate]) -> str:
-    if not same_name:
+def _distinguishing_suffix(candidate: Candidate, others: list[Candidate]) -> str:
+    if not others:
         return ""
-    same_target = [other for other in same_name if other.target == candidate.target]
-    place = f" at {candidate.target}" if len(same_target) < len(same_name) else ""
-    if not same_target:
-        return place
     if not candidate.walls:
-        return f"{place}, on foot"
-    unique_walls = [wall for wall in candidate.walls if all(wall not in other.walls for other in same_target)]
-    return f"{place} via {' '.join(map(str, unique_walls[:1] or candidate.walls[:3]))}"
+        return ", on foot"
+    unique_walls = [wall for wall in candidate.walls if all(wall not in other.walls for other in others)]
+    return f" via {' '.join(map(str, unique_walls[:1] or candidate.walls[:3]))}"
+
+
+def explain_decision(battle: Battle, explanation: Explanation) -> str:
+    """Explain a decision in plain words, with the buildings named as they are on the map."""
+    return reason_for(explanation, functools.partial(name_in_sentence, battle))
 
 
 def describe_forecast(battle: Battle, agenda: Agenda) -> str:
-    """Describe the forecast of a plan for the whole battle, and how it has changed."""
-    first = agenda.history[0][1] if agenda.history else agenda.finish_seconds
+    """Describe the forecast of a plan for the whole battle, or how that battle ended."""
     if battle.outcome == "won":
-        return f"won in {format_seconds(battle.seconds)}, first forecast {format_seconds(first)}"
+        return f"won in {format_seconds(battle.seconds)}"
+    if battle.outcome:
+        return f"{_FAILURES[battle.outcome]} at {format_seconds(battle.seconds)}"
+    if agenda.cannot_win:
+        return "cannot win"
     if not math.isfinite(agenda.finish_seconds):
         return "no forecast of the finish yet"
     text = f"finish at {format_seconds(agenda.finish_seconds)}"
-    if abs(first - agenda.finish_seconds) > 0.1:
-        text += f", at first {format_seconds(first)}"
     if agenda.losses > 0:
         text += f", {counted(agenda.losses, 'unit')} lost"
     if agenda.thinking:
@@ -114,61 +125,34 @@ def describe_forecast(battle: Battle, agenda: Agenda) -> str:
     return text
 
 
-def describe_task(battle: Battle, task: Task) -> str:
-    """Describe one bar of the Gantt chart."""
-    target = "wall" if task.is_wall else name_at(battle, task.target)
+def describe_harm(battle: Battle, agenda: Agenda) -> str:
+    """Say what an army that cannot win will do instead."""
+    destroyed = dict.fromkeys(task.target for task in agenda.tasks if not task.is_wall)
+    deeds = []
+    if destroyed:
+        deeds.append(f"destroy {_listed([name_in_sentence(battle, cell) for cell in destroyed])}")
+    if agenda.damaged:
+        most_first = sorted(agenda.damaged.items(), key=lambda item: -item[1])
+        shares = [f"{_format_share(share)} off {name_in_sentence(battle, cell)}" for cell, share in most_first]
+        deeds.append(f"take {_listed(shares)}")
+    if not deeds:
+        return "It sees no way to harm any building that still stands."
+    left = counted(battle.world.site.buildings.standing - len(destroyed), "building")
+    return f"Instead it will {', and '.join(deeds)}. That leaves {left} standing."
+
+
+def _format_share(share: float) -> str:
+    """Format a share of a building that survives, which must not be rounded to nothing or to all of it."""
+    return f"{min(max(share, 0.01), 0.99):.0%}"
+
+
+def _listed(items: list[str]) -> str:
+    if len(items) > _MAX_LISTED:
+        items = [*items[: _MAX_LISTED - 1], f"{len(items) - _MAX_LISTED + 1:,} more"]
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+
+
+def describe_task(name: str, task: Task) -> str:
+    """Describe one bar of the Gantt chart. `name` is that of its target."""
     span = f"{task.begins:.1f} to {format_seconds(task.ends)}"
-    return f"{counted(task.units, 'unit')} on the {target} at {task.target}, {span}"
-
-
-def _describe_walls(battle: Battle, candidate: Candidate) -> str:
-    site = battle.world.site
-    kinds = list(battle.scenario.kinds().values())
-    names = Counter(kinds[unpad(site.graph, site.kind)[y, x]].name for x, y in candidate.walls)
-    return counted(len(candidate.walls), f"{next(iter(names))} wall" if len(names) == 1 else "wall")
-
-
-def explain_decision(battle: Battle, explanation: Explanation) -> str:
-    """Explain a decision in plain words, such as "Breaks 1 stone wall: 12.7 s against 19.6 s walking round"."""
-    plan = explanation.plan
-    walk = explanation.best_walk
-    breach = explanation.best_break
-    if plan is None:
-        return "Has no plan at the moment." if walk or breach else "Has no way to any building."
-    sentence = _describe_decision(battle, plan, walk, breach)
-    quicker = [
-        candidate
-        for candidate in (walk, breach)
-        if candidate and candidate.seconds < plan.seconds - _QUICKER_BY_SECONDS
-    ]
-    if explanation.agenda and quicker:
-        # A planner of the whole battle can have a reason to pass over the quickest route.
-        if any(candidate.damage > plan.damage + 1 for candidate in quicker):
-            return f"{sentence} The quicker way is under more fire."
-        if battle.world.site.buildings.standing > 1:
-            return f"{sentence} It aims to end the whole battle soonest."
-    return sentence
-
-
-def _describe_decision(battle: Battle, plan: Candidate, walk: Candidate | None, breach: Candidate | None) -> str:
-    time = format_seconds(plan.seconds)
-    goal = name_at(battle, plan.target)
-    if plan.walls:
-        against = f" against {format_seconds(walk.seconds)} walking round" if walk else ", and there is no way round"
-        if walk and walk.target != plan.target:
-            against = f" against {format_seconds(walk.seconds)} walking to {_other_target_name(battle, walk, goal)}"
-        return f"Breaks {_describe_walls(battle, plan)}: {time}{against}."
-    if len(plan.route) <= 1:
-        return f"Attacks the {goal}: {time} to go."
-    if goal.endswith(" wall"):
-        return f"Goes to break the {goal} in its way: {time}."
-    if breach is None:
-        return f"Walks to the {goal}: {time}, with no wall in the way."
-    elsewhere = f" to {_other_target_name(battle, breach, goal)}" if breach.target != plan.target else ""
-    alternative = f"{format_seconds(breach.seconds)} breaking {_describe_walls(battle, breach)}{elsewhere}"
-    return f"Walks to the {goal}: {time} against {alternative}."
-
-
-def _other_target_name(battle: Battle, candidate: Candidate, goal: str) -> str:
-    name = name_at(battle, candidate.target)
-    return f"another {name}" if name == goal else f"the {name}"
+    return f"{counted(task.units, 'unit')} on {name} at {task.target}, {span}"

@@ -83,8 +83,8 @@ class Panel:
         draw_list = imgui.get_window_draw_list()
         draw_list.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
         self._stack_labels(draw_list)
-        if self.scene.marks and (schedule := self.tracker.schedule):
-            self._badges.draw(schedule, self._camera, self.box)
+        if self.scene.marks:
+            self._badges.draw(self.tracker.named_targets, self._camera, self.box)
         draw_list.pop_clip_rect()
 
     def _heading(self, box: Box) -> None:

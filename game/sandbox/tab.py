@@ -12,17 +12,18 @@ from game.render.camera import Box, Camera
 from game.sandbox import map_dialogs, messages
 from game.sandbox import tools as toolbox
 from game.sandbox.autosave_dialogs import AutosaveDialogs
-from game.sandbox.debug_cards import DebugCards
 from game.sandbox.dock import TABS_HEIGHT, Dock
 from game.sandbox.document import Document
 from game.sandbox.files import FileCommands
+from game.sandbox.log_page import LogPage
 from game.sandbox.panel import HEADING_HEIGHT, Panel
-from game.sandbox.plan_cards import PlanCards
+from game.sandbox.plan_page import PlanPage
 from game.sandbox.playback_bar import PlaybackBar, change_speed
 from game.sandbox.preview import preview_sprites
 from game.sandbox.session import Session
 from game.sandbox.setup_cards import SetupCards
 from game.sandbox.toolbar import toolbar
+from game.sandbox.why_page import WhyPage
 from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
@@ -38,7 +39,7 @@ _STACKED_LAYOUT_GAIN = 1.15
 """The panels go one above the other only if that shows the map this many times larger."""
 _MAX_EFFECT_STEP_SECONDS = 0.05
 """After a slow frame, effects move on by no more than this, which keeps the rubble's physics stable."""
-_DEBUG_PAGE = "Why"
+_WHY_PAGE = "Why"
 _PLAN_PAGE = "Plan"
 
 
@@ -59,16 +60,15 @@ class Sandbox:
         self._playback_bar = PlaybackBar(session, self.camera)
         setup = SetupCards(session, self.tools, self._pictures)
         left, right = (
-            DebugCards(panel, session, host.settings, side, host.kernels.debug_view)
-            for side, panel in enumerate(self.panels)
+            WhyPage(panel, host.settings, side, host.kernels.debug_view) for side, panel in enumerate(self.panels)
         )
-        plan = PlanCards(self.panels, host.settings, setup.thinking_slider)
+        plan = PlanPage(self.panels, host.settings, setup.thinking_slider)
         pages = {
             "Battle": [setup.description_card, setup.waves_card, setup.unit_card],
             "Rules": [setup.planners_card, setup.walls_card, setup.defaults_card],
-            _DEBUG_PAGE: [left.decision, left.tables, right.decision, right.tables],
+            _WHY_PAGE: [left.decision, left.tables, right.decision, right.tables],
             _PLAN_PAGE: [plan.forecast, plan.gantt],
-            "Log": [left.log, right.log],
+            "Log": [LogPage(session, side).events for side in range(2)],
         }
         self._dock = Dock(host.settings, pages)
         self._debugging = False
@@ -213,8 +213,8 @@ class Sandbox:
         self._debugging = settings.debug
         settings.hint_seen = True
         if settings.debug and self._dock.page != _PLAN_PAGE:
-            self._dock.page = _DEBUG_PAGE
-        elif not settings.debug and self._dock.page == _DEBUG_PAGE:
+            self._dock.page = _WHY_PAGE
+        elif not settings.debug and self._dock.page == _WHY_PAGE:
             self._dock.page = "Battle"
 
     def _layout(self, area: Box) -> tuple[Box, list[Box]]:

@@ -7,15 +7,14 @@ from engine.battle.match import blaming
 from engine.grid.graph import unpad
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE
-from engine.planners.protocol import Candidate, Cell, Explanation
-from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.events import Event
+from engine.planners.protocol import Candidate, Explanation
 from engine.sim.unit_table import DEAD, WALKING
 from game.render.heat import HeatMap
 from game.render.kernels.marks import Marks, new_marks
 from game.render.render_context import RenderContext
 from game.sandbox import messages
-from game.sandbox.schedule import Schedule
+from game.sandbox.forecast_record import ForecastRecord
+from game.sandbox.schedule import Schedule, Target, target_at
 
 _MIN_INTERVAL_SECONDS = 0.5
 _PAUSE_SECONDS = 0.3
@@ -48,10 +47,9 @@ class UnitTracker:
         self.sentence = ""
         self.candidate_names: list[str] = []
         """A name for each candidate."""
-        self.forecasts: dict[Cell, tuple[str, float]] = {}
-        """The name and first forecast time of falling of the unit's target, and of its earlier targets that fell."""
-        self.fall_seconds: dict[Cell, float] = {}
-        """When each of the forecast targets really fell, in seconds."""
+        self.named_targets: list[Target] = []
+        """The buildings that get a numbered badge, the most important first."""
+        self.record = ForecastRecord()
         self.wall_table: list[str] = []
         """The table's cells. Each wall kind has four: name, full hit points, number standing and number damaged."""
 
@@ -98,18 +96,21 @@ class UnitTracker:
             return False
         first = self.explanation is None and world.troops.alive > 0
         choice_changed = query[:1] != self._last_query[:1]
-        urgent = first or choice_changed or self._paused_seconds > _PAUSE_SECONDS
+        is_overtaken = bool(self.explanation and (battle.outcome == "won" or battle.seconds < self.explanation.clock))
+        urgent = first or choice_changed or is_overtaken or self._paused_seconds > _PAUSE_SECONDS
         if not urgent and self._waited_seconds < self._interval_seconds:
             return False
         map_cells = battle.scenario.width * battle.scenario.height
         self._interval_seconds = max(_MIN_INTERVAL_SECONDS, map_cells / _CELLS_EXPLAINED_PER_SECOND)
         self._waited_seconds = 0.0
         self._last_query = query
-        self._update_tables(battle)
-        if battle.outcome == "won":
-            return False
-        unit = self._unit_to_follow(battle, chosen)
+        self._update_wall_table(battle)
+        self.record.update(battle)
+        unit = None if battle.outcome == "won" else self._unit_to_follow(battle, chosen)
         if unit is None:
+            self.explanation = None
+            if not battle.outcome:
+                self.schedule = None
             return False
         with blaming(battle.planner_name):
             self._explain(battle, unit)
@@ -136,18 +137,20 @@ class UnitTracker:
         self.sentence = messages.explain_decision(battle, explanation)
         self.candidate_names = messages.candidate_names(battle, explanation.candidates)
         self.schedule = Schedule(battle, explanation.agenda) if explanation.agenda else None
-        if plan := explanation.plan:
-            kept = {*self.fall_seconds, plan.target}
-            self.forecasts = {cell: forecast for cell, forecast in self.forecasts.items() if cell in kept}
-            self.forecasts.setdefault(
-                plan.target, (messages.name_at(battle, plan.target), battle.seconds + plan.seconds)
-            )
+        self.named_targets = self._targets_to_number(battle, explanation)
+        self.record.note(battle, explanation)
 
-    def _update_tables(self, battle: Battle) -> None:
-        """Update the table of walls, and the times at which the forecast targets fell."""
+    def _targets_to_number(self, battle: Battle, explanation: Explanation) -> list[Target]:
+        """Return the buildings of the candidates and then those of the schedule. A lone building needs no number."""
+        planned = self.schedule.targets if self.schedule else {}
+        if len(battle.scenario.buildings) == 1 and not planned:
+            return []
+        targets = {way.target: target_at(battle, way.target) for way in explanation.candidates} | planned
+        return [target for target in targets.values() if target]
+
+    def _update_wall_table(self, battle: Battle) -> None:
         site = battle.world.site
         kinds = battle.scenario.kinds().values()
-        events = battle.events
         standing, damaged = (np.bincount(ids, minlength=len(kinds)) for ids in (site.kind, site.kind[site.damaged]))
         self.wall_table = [
             cell
@@ -155,9 +158,3 @@ class UnitTracker:
             if kind.access == BREAKABLE and standing[index]
             for cell in (kind.name, f"{site.kinds.hp[index]:,g}", f"{standing[index]:,}", f"{damaged[index]:,}")
         ]
-        falls = events[(events["event"] == Event.BUILDING_FELL.value) | (events["event"] == Event.WALL_FELL.value)]
-        self.fall_seconds = {}
-        for x, y in self.forecasts:
-            ticks = falls["tick"][(falls["x"] == x) & (falls["y"] == y)]
-            if len(ticks):
-                self.fall_seconds[x, y] = float(ticks[0]) / TICKS_PER_SECOND

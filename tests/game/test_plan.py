@@ -1,13 +1,18 @@
+import math
+import re
+
 import numpy as np
 import pytest
 
 from assets_code import palette
 from engine.battle import Battle
-from engine.planners.protocol import Agenda, Candidate
+from engine.planners.protocol import Agenda, Candidate, Task
 from engine.scenario import load
 from engine.scenario.generators import generate
 from game.sandbox import messages
+from game.sandbox.forecast_record import ForecastRecord
 from game.sandbox.schedule import Schedule
+from tests.support.scenes import scene
 
 
 def _begun(scenario, planner, ticks=2):
@@ -17,22 +22,22 @@ def _begun(scenario, planner, ticks=2):
     return battle
 
 
-@pytest.mark.parametrize("planner", ["classic", "fixed-price", "army"])
+@pytest.mark.parametrize("planner", ["classic", "fixed-price", "health-price", "army"])
 def test_the_estimate_counts_everyone_bound_for_the_target(planner):
     battle = _begun(load("l-corner"), planner)
     told = battle.explain(0)
-    assert battle.seconds + told.plan.seconds == pytest.approx(battle.run().seconds, abs=0.5)
+    assert battle.seconds + told.seconds == pytest.approx(battle.run().seconds, abs=0.5)
 
 
 @pytest.mark.parametrize(
-    ("planner", "verb"), [("fixed-price", "Walks"), ("health-price", "Breaks"), ("army", "Breaks")]
+    ("planner", "verb"), [("fixed-price", "walking"), ("health-price", "breaking"), ("army", "breaking")]
 )
 def test_the_sentence_sets_walking_against_breaking(planner, verb):
     battle = _begun(load("l-corner"), planner)
     told = battle.explain(0)
     sentence = messages.explain_decision(battle, told)
-    assert sentence.startswith(verb) and np.isfinite(told.field).any()
-    assert all(messages.format_seconds(way.seconds) in sentence for way in (told.best_walk, told.best_break))
+    assert sentence.startswith(f"It is {verb}") and np.isfinite(told.field).any()
+    assert re.findall(r"[\d.]+ s\b", sentence)[-2:] == [f"{way.seconds:.1f} s" for way in (told.plan, told.other_way)]
 
 
 def test_candidates_with_one_goal_have_different_names():
@@ -43,21 +48,57 @@ def test_candidates_with_one_goal_have_different_names():
     assert messages.candidate_names(battle, ways) == [f"{name}, on foot", f"{name} via (3, 4)", f"{name} via (3, 5)"]
 
 
-def test_targets_are_numbered_on_from_those_that_have_fallen():
-    battle = _begun(generate("base", 1), "army")
-    total = len(battle.scenario.buildings)
-    while battle.world.site.buildings.standing > total - 2:
+def test_a_building_keeps_its_number_whatever_the_plan():
+    battle = _begun(generate("base", 1), "army", 30)
+    numbers = {(building.x, building.y): index + 1 for index, building in enumerate(battle.scenario.buildings)}
+    seen = {}
+    while not battle.outcome:
+        targets = Schedule(battle, battle.explain(0).agenda).targets
+        assert all(target.number == numbers[cell] for cell, target in targets.items())
+        seen |= targets
+        battle.run(battle.seconds + 2)
+    assert seen.keys() == numbers.keys()
+
+
+def test_an_army_that_cannot_win_says_what_it_will_do_instead():
+    battle = _begun(scene(".D.D.C", ("even", 0, 0)), "army")
+    destroy = Task(group=0, units=1, target=(3, 0), is_wall=False, begins=1.0, ends=2.0)
+    schedule = Schedule(battle, Agenda([destroy], math.inf, [], False, cannot_win=True, damaged={(5, 0): 0.998}))
+    assert messages.describe_forecast(battle, schedule.agenda) == "cannot win"
+    assert (
+        schedule.harm == "Instead it will destroy depot 2, and take 99% off cannon 3. That leaves 2 buildings standing."
+    )
+    assert [target.number for target in schedule.targets.values()] == [2, 3]
+
+
+@pytest.mark.parametrize("help_lands", [False, True])
+def test_a_forecast_is_told_only_after_the_fall_and_not_from_before_a_landing(help_lands):
+    battle = _begun(scene(".D", ("even", 0, 0), *[("even", 0, 0, 3, 2.0)] * help_lands), "solo", 3)
+    record = ForecastRecord()
+    while not battle.outcome:
+        assert record.verdict == ""
+        record.note(battle, battle.explain(0))
         battle.step()
-    targets = list(Schedule(battle, battle.explain(0).agenda).targets.values())
-    fallen = total - battle.world.site.buildings.standing
-    assert [target.number for target in targets] == list(range(fallen + 1, total + 1))
-    assert [target.ends for target in targets] == sorted(target.ends for target in targets)
+        record.update(battle)
+    fell = messages.format_seconds(battle.seconds)
+    made = "2.0 s" if help_lands else "0.1 s"
+    assert record.verdict == f"Earlier, the depot fell at {fell}. At {made} it was forecast for {fell}."
 
 
-def test_a_placeholder_is_not_told_as_the_first_forecast():
+def test_no_decision_is_left_showing_once_the_battle_is_won(start):
+    player = start()
+    player.press("d")
+    player.wait(3, 0.25)
+    assert all(panel.tracker.explanation for panel in player.tab.panels)
+    player.finish()
+    player.wait()
+    assert not any(panel.tracker.explanation for panel in player.tab.panels)
+
+
+def test_a_placeholder_is_not_drawn_as_the_first_forecast():
     battle = _begun(load("l-corner"), "army")
     schedule = Schedule(battle, Agenda([], 15.0, [(0.03, 0.0), (0.1, 21.0), (1.0, 15.0)], False))
-    assert messages.describe_forecast(battle, schedule.agenda) == "finish at 15.0 s, at first 21.0 s"
+    assert schedule.agenda.history == [(0.1, 21.0), (1.0, 15.0)]
 
 
 def test_a_random_map_shows_its_plan_and_the_slider_sets_the_thinking(start, monkeypatch):

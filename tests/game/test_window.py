@@ -51,7 +51,7 @@ def test_draw_a_map_drop_toggle_scrub_save_and_reopen(start, tmp_path):
     player.click("stacking", "debug")
     player.wait(8, 0.25)
     assert not session.battles[1].world.stacking
-    assert player.tab.panels[1].tracker.sentence.startswith("Breaks 1 stone wall: ")
+    assert player.tab.panels[1].tracker.sentence.startswith("It is breaking 1 wall to reach tower 2, ")
     end = session.timeline.tick
     player.drag(player.at("timeline", 0.1))
     assert 0 < session.timeline.tick < end <= session.timeline.end

@@ -25,8 +25,8 @@ def check_sound(battle, unit):
     seconds = [way.seconds for way in told.candidates]
     assert seconds == sorted(seconds) and all(estimate > 0 for estimate in seconds)
     assert told.plan is None or (told.plan.in_use and told.plan in told.candidates)
-    assert told.best_walk is None or not told.best_walk.walls
-    assert told.best_break is None or told.best_break.walls
+    if told.other_way:
+        assert told.other_way.target == told.plan.target and bool(told.other_way.walls) != bool(told.plan.walls)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -56,10 +56,11 @@ def test_the_explanation_of_a_worked_example(planner):
     battle = Battle(scene("...1..D", ("even", 0, 0)), planner)
     battle.run(max_seconds=1 / 30)
     told = battle.explain(0)
-    assert told.breaks == [(3, 0)] and told.best_walk is None
+    assert told.breaks == [(3, 0)] and told.other_way is None
     ticks_off = 2.01 if planner == "army" else 1e-6  # its forecast counts an average rounding at each arrival and fall
-    assert told.best_break.seconds == pytest.approx((19 + 100 + 30 + 300) / 30, abs=ticks_off / 30)
-    assert told.best_break.positions == [[(2, 0)], [(5, 0)]]
+    stages = 1 if planner == "classic" else 2  # its order ends at the wall
+    assert told.seconds == pytest.approx(sum((19 + 100, 30 + 300)[:stages]) / 30, abs=ticks_off / 30)
+    assert told.plan.positions == [[(2, 0)], [(5, 0)]][:stages]
 
 
 @pytest.mark.parametrize("unit", [-1, 0, 1, 2])

@@ -95,9 +95,16 @@ def test_a_decision_gives_the_way_taken_and_the_one_passed_over(name):
     assert (walking.breaks, walking.seconds) == ([], pytest.approx(22 / 3 + 5, abs=0.25))
     assert decision.reason == (
         f"It is breaking 1 wall to reach target 0, which should fall in {decision.chosen.seconds:.1f} s. "
-        f"Walking to target 0 would take {walking.seconds:.1f} s."
+        f"Walking round would take {walking.seconds:.1f} s."
     )
     assert game.run() == pytest.approx(decision.chosen.seconds, abs=0.25)
+
+
+def test_a_crowd_under_fire_is_told_when_its_target_will_fall():
+    game = game_on("............C", ("fast", 0, 0, 300), planner="solo")
+    game.play(0.2)
+    seconds = game.raid.explain(299).chosen.seconds
+    assert game.run() == pytest.approx(0.2 + seconds, abs=0.25)
 
 
 def test_a_unit_with_nothing_to_do_says_why(planner):

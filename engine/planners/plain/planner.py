@@ -90,7 +90,7 @@ class PlainPlanner(abc.ABC):
         return self.__runner.plan(self)
 
     def explain(self, unit: int) -> Explanation:
-        return self.__runner.explainer.explain_solo(unit)
+        return self.__runner.explainer.explain_solo(unit, rule="")
 
     def snapshot(self) -> Any:
         attributes = [(name, value) for name, value in vars(self).items() if name != _RUNNER]

@@ -1,44 +1,32 @@
-"""The cards that explain one panel: the decision, its candidates, the walls and the event log."""
+"""The Why page: the followed unit's decision, its candidates and the walls."""
 
-import numpy as np
 from imgui_bundle import imgui
 
 from assets_code import palette
 from engine.kernels.preparation import Preparation
 from engine.planners.protocol import Candidate, Explanation
-from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.events import Event
 from game.sandbox import messages
 from game.sandbox.panel import Panel
-from game.sandbox.playback_bar import EVENT_COLOURS
-from game.sandbox.session import Session
 from game.settings import Settings
 from game.ui import icons, theme, widgets
 from game.ui.plurals import counted
 
-_NOBODY_FIGHTS = "No unit is fighting. Play the battle to see a decision."
-_NOT_COMPILED = "The decision will show once the debug view is compiled."
 _MAX_STAGES_LISTED = 5
 _TEXT = int(imgui.Col_.text)
 _WHOLE_ROW = int(imgui.SelectableFlags_.span_all_columns)
 
 
-class DebugCards:
-    """The cards of the Why and Log pages for one panel. Each public method fills one card."""
+class WhyPage:
+    """One panel's cards on the Why page. Each public method fills one card."""
 
-    def __init__(
-        self, panel: Panel, session: Session, settings: Settings, side: int, debug_kernels: Preparation
-    ) -> None:
+    def __init__(self, panel: Panel, settings: Settings, side: int, debug_kernels: Preparation) -> None:
         self._debug_kernels = debug_kernels
         self._panel = panel
-        self._session = session
         self._settings = settings
         self._side = side
         self._formatted_explanation: Explanation | None = None
         self._last_column = ""
         self._candidate_rows: list[tuple[Candidate, str, tuple[str, ...]]] = []
-        self._log_rows = np.zeros((0, 5), int)
-        self._log_state: tuple[int, ...] = ()
 
     def decision(self) -> None:
         """Show what the followed unit has decided and why, and how its forecasts turned out."""
@@ -51,28 +39,35 @@ class DebugCards:
         explanation = tracker.explanation
         if explanation is None:
             widgets.heading(battle.planner_name)
-            widgets.paragraph(_NOBODY_FIGHTS if self._debug_kernels.done else _NOT_COMPILED, palette.TEXT_DIM)
-            return
+            widgets.paragraph(self._why_no_decision(), palette.TEXT_DIM)
+        else:
+            self._explanation(explanation)
+        if tracker.record.verdict:
+            widgets.paragraph(widgets.literal(tracker.record.verdict), palette.TEXT_DIM)
+
+    def _why_no_decision(self) -> str:
+        if not self._debug_kernels.done:
+            return "The decision will show once the debug view is compiled."
+        if self._panel.battle.outcome:
+            return "The battle is over. Go back along the timeline to see a decision."
+        return "No unit is fighting. Play the battle to see a decision."
+
+    def _explanation(self, explanation: Explanation) -> None:
+        tracker = self._panel.tracker
         others = len(explanation.members) - 1
         company = f" with {counted(others, 'other')}" if others else ", alone"
-        widgets.heading(f"{battle.planner_name}: unit {explanation.unit + 1}{company}")
-        with theme.bold():
-            widgets.paragraph(widgets.literal(tracker.sentence))
-        for colour, title, candidate in (
-            (palette.ROUTE_WALK, "Best walk", explanation.best_walk),
-            (palette.ROUTE_BREAK, "Best break", explanation.best_break),
-        ):
-            widgets.legend(colour, f"{title}: {messages.format_seconds(candidate.seconds) if candidate else 'none'}")
-            if imgui.is_item_hovered():
-                tracker.hovered = candidate
-            imgui.same_line(0, 14)
-        imgui.new_line()
-        for cell, (name, forecast) in list(tracker.forecasts.items())[-2:]:
-            outcome = "still stands"
-            if cell in tracker.fall_seconds:
-                outcome = f"fell at {messages.format_seconds(tracker.fall_seconds[cell])}"
-            widgets.paragraph(f"The {widgets.literal(name)}: estimate {messages.format_seconds(forecast)}, {outcome}")
-        if explanation.agenda and not explanation.work:
+        clock = messages.format_seconds(explanation.clock)
+        widgets.heading(f"{self._panel.battle.planner_name}: unit {explanation.unit + 1}{company}, at {clock}")
+        widgets.paragraph(widgets.literal(tracker.sentence))
+        if explanation.plan and explanation.other_way:
+            for way in (explanation.plan, explanation.other_way):
+                colour, manner = (palette.ROUTE_BREAK, "Break") if way.walls else (palette.ROUTE_WALK, "Walk")
+                widgets.legend(colour, f"{manner}: {messages.format_seconds(way.seconds)}")
+                if imgui.is_item_hovered():
+                    tracker.hovered = way
+                imgui.same_line(0, 14)
+            imgui.new_line()
+        if explanation.agenda and not explanation.agenda.thinking:
             cost = "The plan is settled: no search now"
         else:
             cost = f"Last decision: {explanation.work:,} steps of search"
@@ -125,33 +120,6 @@ class DebugCards:
             self._candidate_rows.append(
                 (candidate, label, (messages.format_seconds(candidate.seconds), str(len(candidate.walls)), last))
             )
-
-    def log(self) -> None:
-        """List the events, newest first. Events of one kind in one tick share a line, and a click seeks to it."""
-        timeline = self._session.timeline
-        events = timeline.history[self._side]
-        state = (self._session.restarts, len(events))
-        if state != self._log_state:
-            keys = events["tick"].astype(np.int64) * len(Event) + events["event"]
-            _, first, counts = np.unique(keys, return_index=True, return_counts=True)
-            columns = [events[name][first] for name in ("tick", "event", "x", "y")]
-            self._log_state = state
-            self._log_rows = np.stack([*columns, counts], axis=1)[::-1]
-        widgets.heading(self._panel.battle.planner_name)
-        if not len(self._log_rows):
-            widgets.text("Nothing has happened yet.", palette.TEXT_DIM)
-        clipper = imgui.ListClipper()
-        clipper.begin(len(self._log_rows))
-        while clipper.step():
-            for tick, event, x, y, count in self._log_rows[clipper.display_start : clipper.display_end].tolist():
-                label = f"{tick / TICKS_PER_SECOND:.1f} s###event {self._side} {tick} {event}"
-                clicked, _ = imgui.selectable(label, tick == timeline.tick)
-                if clicked:
-                    self._session.playing = False
-                    self._session.seek(tick)
-                imgui.same_line(76)
-                colour = EVENT_COLOURS.get(event, palette.TEXT) if tick <= timeline.tick else palette.BORDER
-                widgets.text(messages.describe_events(event, count) + (f" at ({x}, {y})" if count == 1 else ""), colour)
 
 
 def _format_positions(candidate: Candidate) -> str:

@@ -1,4 +1,4 @@
-"""The cards for a plan of the whole battle: its forecast finish, and a Gantt chart of who hits what and when."""
+"""The Plan page: the army's forecast finish, and a Gantt chart of who hits what and when."""
 
 import itertools
 import math
@@ -24,7 +24,7 @@ _MIN_CHART_HEIGHT = 44
 _AXIS_STEPS_SECONDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
-class PlanCards:
+class PlanPage:
     """The cards of the Plan page. Each public method fills one card."""
 
     def __init__(self, panels: Sequence[Panel], settings: Settings, thinking_slider: Callable[[], None]) -> None:
@@ -48,7 +48,10 @@ class PlanCards:
             agenda = schedule.agenda
             widgets.heading(f"{widgets.literal(battle.planner_name)}: {messages.describe_forecast(battle, agenda)}")
             self._thinking_slider()
-            _draw_history(agenda, battle.seconds)
+            if not agenda.cannot_win:
+                _draw_history(agenda, battle.seconds)
+            elif not battle.outcome:
+                widgets.paragraph(widgets.literal(schedule.harm))
             return
         widgets.heading("The army's plan")
         self._thinking_slider()
@@ -60,10 +63,13 @@ class PlanCards:
     def gantt(self) -> None:
         """Show a chart with a row for each group and a bar for each of its tasks."""
         planned = self._shown_plan()
-        if not planned or not planned[1].rows or planned[0].battle.outcome:
+        if not planned or planned[0].battle.outcome:
             widgets.paragraph("While army fights, this shows who hits what, and when.", palette.TEXT_DIM)
             return
         panel, schedule = planned
+        if not schedule.rows:
+            widgets.paragraph("No wall or building is forecast to fall.", palette.TEXT_DIM)
+            return
         left, top = widgets.cursor()
         width = imgui.get_content_region_avail().x
         axis = Box(left + _LABEL_WIDTH, top, max(width - _LABEL_WIDTH - 16, 1), _ROW_HEIGHT)
@@ -87,7 +93,8 @@ class PlanCards:
         if hovered_task:
             panel.highlighted_target = hovered_task.target
             imgui.begin_tooltip()
-            widgets.text(widgets.literal(messages.describe_task(panel.battle, hovered_task)))
+            target = schedule.targets.get(hovered_task.target)
+            widgets.text(widgets.literal(messages.describe_task(target.name if target else "the wall", hovered_task)))
             imgui.end_tooltip()
 
 
