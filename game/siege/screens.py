@@ -95,7 +95,7 @@ class Screens:
             scenario = river_map()
         return new_campaign(scenario, self._level, self._seed)
 
-    def _leave_to_start_screen(self) -> None:
+    def leave_to_start_screen(self) -> None:
         self._session.save()
         self._session.show_start_screen(self._chosen_campaign())
 
@@ -109,7 +109,7 @@ class Screens:
             return str(error)
         self._map_choice = _OWN_MAP
         self._folder = path.parent
-        self._leave_to_start_screen()
+        self.leave_to_start_screen()
         return None
 
     def _confirm_and_begin(self, campaign: Campaign) -> None:
@@ -222,7 +222,7 @@ class Screens:
                 session.save()
                 self._confirm_and_begin(self._restarted_campaign())
             if widgets.button("Save and leave", "A wave in progress will begin again", width=width):
-                self._leave_to_start_screen()
+                self.leave_to_start_screen()
 
     def end_screen(self, area: Box) -> None:
         session = self._session
@@ -257,7 +257,7 @@ class Screens:
             imgui.same_line()
             if widgets.button("Another game", width=button_width):
                 self._seed = random_seed()
-                self._leave_to_start_screen()
+                self.leave_to_start_screen()
 
     def open_help(self) -> None:
         self._dialogs.open("How to play Siege", self._help_body, width=980)

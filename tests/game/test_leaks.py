@@ -48,7 +48,7 @@ def _play_lab(player):
 
 def _play_siege(player):
     play = player.visit("Siege").inner
-    play.screens.to_start()
+    play.screens.leave_to_start_screen()
     player.wait()
     player.click("New game", "start wave")
     player.wait(_WATCHED_FRAMES, _FRAME_SECONDS)
