@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from engine.kernels.preparation import prepare
@@ -16,6 +18,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name == "game":
             item.add_marker(pytest.mark.xdist_group("screen"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_is_heard():
+    """A suite that runs in the background ignores SIGINT, and the programs that it starts would too."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(params=planner_names())

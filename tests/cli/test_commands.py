@@ -138,10 +138,7 @@ def test_a_closed_pipe_ends_the_command_quietly(arguments):
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_ctrl_c_ends_a_long_battle_quietly(tmp_path):
     save(scene(".D", ("even", 0, 0, 1, 900_000)), tmp_path / "long.toml")
-    # A suite that runs in the background ignores SIGINT, and its children would too.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with start("run", "castle", str(tmp_path / "long.toml"), "--json", "--max-seconds", "1e6") as process:
-        signal.signal(signal.SIGINT, before)
         assert json.loads(process.stdout.readline())["outcome"] == "won"
         process.send_signal(signal.SIGINT)
         errors = process.communicate()[1]

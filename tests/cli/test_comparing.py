@@ -90,14 +90,12 @@ def test_ctrl_c_ends_every_process_quietly(tmp_path):
     # The first battle to end reports at once, which shows that the processes are at work.
     code = "from game.cli import main, terminal; terminal._LOG_SECONDS = -1; main()"
     save(scene(".D", ("even", 0, 0, 2)), tmp_path / "short.toml")
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(
         [sys.executable, "-c", code, *command, str(tmp_path / "short.toml"), "--max-seconds", "1e6"],
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
     ) as process:
-        signal.signal(signal.SIGINT, before)
         assert any("Battles: 1 of 4" in line for line in process.stderr)
         os.killpg(process.pid, signal.SIGINT)
         errors = process.communicate(timeout=60)[1]  # the pipe closes only when the workers have ended too

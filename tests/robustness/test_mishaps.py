@@ -23,10 +23,6 @@ resource = pytest.importorskip("resource")
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv(HOME_VARIABLE, str(tmp_path))
-    # A suite that runs in the background ignores SIGINT, and its children would too.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
 
 
 def status_of(command):
