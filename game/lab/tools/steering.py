@@ -95,7 +95,7 @@ class FleeTool(SeekTool):
     icon = "\uf70c"
     hint = "Drag the flag into their way. Inside the ring, fleeing gets the force budget before seeking."
     description = (
-        "Seek turned round: full speed away from a threat. It outranks the errand, which gets what force is left."
+        "Seek turned round: full speed away from a threat. It outranks seeking, which gets what force is left."
     )
     arrow_behaviours = ("flee", "seek", "separate")
     legend = force_legend(*arrow_behaviours)
