@@ -168,7 +168,9 @@ class Battle:
     @property
     def orders(self) -> Orders:
         """What each unit is doing."""
-        return read_orders(self.world, np.arange(self.world.troops.count, dtype=np.int32))
+        rows = np.arange(self.world.troops.count, dtype=np.int32)
+        buildings = np.arange(len(self.scenario.buildings), dtype=np.int32)
+        return read_orders(self.world, rows, buildings)
 
     @property
     def events(self) -> NDArray[np.void]:

@@ -65,8 +65,8 @@ class GameMap:
         self._seen_version = state.edits.version
         self._building_of: dict[int, int] = {}
         """By the id of a target that stands: its number among the site's buildings."""
-        self._target_of: dict[int, int] = {}
-        """The reverse."""
+        self.target_ids = ints(0)
+        """By a building's number: the id of the target that has that number, or last had it."""
         self._free_buildings: list[int] = []
         self.targets_added = 0
 
@@ -81,7 +81,8 @@ class GameMap:
 
     def target_at(self, cell: int) -> int | None:
         """The id of the target that stands on a cell."""
-        return self._target_of.get(int(self._world.site.building_at[cell]))
+        building = self._world.site.building_at[cell]
+        return None if building == NONE else int(self.target_ids[building])
 
     def add_target(self, corner: int, size: int, hp: float, range_cells: float, dps: float) -> int:
         site = self._world.site
@@ -100,7 +101,7 @@ class GameMap:
         target = self.targets_added
         self.targets_added += 1
         self._building_of[target] = building
-        self._target_of[building] = target
+        self.target_ids[building] = target
         return target
 
     def set_target_hp(self, state: MapState, target: int, hp: float) -> None:
@@ -116,7 +117,6 @@ class GameMap:
         else:
             _remove_building(self._world, state.graph, building)
             del self._building_of[target]
-            del self._target_of[building]
             self._free_buildings.append(building)
 
     def _check_room(self, corner: int, size: int) -> None:
@@ -126,7 +126,7 @@ class GameMap:
             raise ValueError(f"a target of size {size} at ({x}, {y}) would hang over the edge of the map")
         other = int(unpad(site.graph, site.building_at)[y : y + size, x : x + size].max())
         if other != NONE:
-            raise ValueError(f"a target of size {size} at ({x}, {y}) would overlap target {self._target_of[other]}")
+            raise ValueError(f"a target of size {size} at ({x}, {y}) would overlap target {self.target_ids[other]}")
         if len(self._building_of) >= limits.ENTRIES["buildings"]:
             raise ValueError(f"at most {limits.ENTRIES['buildings']:,} targets can stand at once")
 
@@ -135,6 +135,7 @@ class GameMap:
         for name, column in list(buildings.fields()):
             if isinstance(column, np.ndarray):
                 setattr(buildings, name, np.append(column, column.dtype.type(0)))
+        self.target_ids = np.append(self.target_ids, np.int32(NONE))
         return len(buildings.cell) - 1
 
 

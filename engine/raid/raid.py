@@ -216,7 +216,7 @@ class Raid:
         Args:
             units: Their ids. The arrays have a row for each, in this order.
         """
-        return read_orders(self._world, self._units.rows_of(units))
+        return read_orders(self._world, self._units.rows_of(units), self._map.target_ids)
 
     def routes(self, units: ArrayLike) -> Routes:
         """What is left of units' routes, for a game that draws them or steers its units along them.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.grid.graph import xy_of
-from engine.kernels import NONE, FloatTable, Ints, IntTable, kernel
+from engine.kernels import NONE, FloatTable, Ints, IntTable, ints, kernel
 from engine.sim.site import size_of, stands
 from engine.sim.unit_table import HITTING, WALKING
 from engine.sim.world import World
@@ -37,16 +37,19 @@ class Orders:
     """The top-left cell of the wall or target at which its route ends, or (-1, -1) if there is none."""
     number: Ints
     """It goes up whenever the unit gets a new route, so a game knows when to read that again."""
+    target: Ints
+    """For ATTACK on a building, its id in a raid, or its index in a battle's scenario. Otherwise -1, as for a wall."""
 
 
-def read_orders(world: World, rows: Ints) -> Orders:
-    """The orders of the units in these rows of the table."""
+def read_orders(world: World, rows: Ints, target_ids: Ints) -> Orders:
+    """The orders of the units in these rows of the table. `target_ids` has an id for each of the site's buildings."""
     count = len(rows)
     action, number = np.empty((2, count), np.int32)
     cell, objective = np.full((2, count, 2), NONE, np.int32)
     waypoint = np.empty((count, 2))
-    _read_orders(world, rows, action, waypoint, cell, objective, number)
-    arrays = (action, waypoint, cell, objective, number)
+    target = ints(count, NONE)
+    arrays = (action, waypoint, cell, objective, number, target)
+    _read_orders(world, rows, target_ids, *arrays)
     for array in arrays:
         array.setflags(write=False)
     return Orders(*arrays)
@@ -54,7 +57,15 @@ def read_orders(world: World, rows: Ints) -> Orders:
 
 @kernel
 def _read_orders(
-    world: World, rows: Ints, action: Ints, waypoint: FloatTable, cell: IntTable, objective: IntTable, number: Ints
+    world: World,
+    rows: Ints,
+    target_ids: Ints,
+    action: Ints,
+    waypoint: FloatTable,
+    cell: IntTable,
+    objective: IntTable,
+    number: Ints,
+    target: Ints,
 ) -> None:
     troops = world.troops
     site = world.site
@@ -75,3 +86,6 @@ def _read_orders(
             last = size_of(site, troops.hit[unit]) - 1
             action[index] = Action.ATTACK.value
             cell[index, 0], cell[index, 1] = min(max(x, left), left + last), min(max(y, top), top + last)
+            building = site.building_at[troops.hit[unit]]
+            if building != NONE:
+                target[index] = target_ids[building]

@@ -38,6 +38,11 @@ def test_the_arrays_follow_a_worked_example():
     assert battle.building_hp.tolist() == [0]
 
 
+def test_an_attack_gives_the_index_of_its_building():
+    battle = play(Battle(scene("D.......D", ("even", 7, 0), ("even", 1, 0), ("even", 4, 0)), "solo"), 2)
+    assert battle.orders.target.tolist() == [1, 0, -1]
+
+
 def test_the_dead_keep_their_rows():
     battle = Battle(scene("..C", ("scout", 1, 0), ("even", 0, 0)), "solo")
     play(battle, 60)

@@ -55,6 +55,20 @@ def test_orders_have_a_row_for_each_unit_asked_about_in_that_order():
     assert not any(column.flags.writeable for column in vars(orders).values())
 
 
+def test_an_attack_gives_the_id_of_its_target_and_none_for_a_wall():
+    wall_hp = np.zeros((1, 9))
+    wall_hp[0, 2] = 100
+    raid = Raid(NavGrid(np.ones((1, 9)), wall_hp), "solo")
+    fallen = raid.add_target((8, 0), hp=100)
+    raid.set_target_hp(fallen, 0)
+    rebuilt = raid.add_target((8, 0), hp=100)
+    units = raid.add_units([(1.5, 0.5), (4.5, 0.5), (7.5, 0.5)], speed=2, dps=50)
+    raid.think(0.1)
+    orders = raid.orders(units)
+    assert orders.action.tolist() == [Action.ATTACK, Action.MOVE, Action.ATTACK]
+    assert orders.target.tolist() == [-1, -1, rebuilt]
+
+
 def test_the_number_of_an_order_changes_only_with_its_route():
     game = game_on(".........D ..........", EVEN, planner="solo")
     game.step()
