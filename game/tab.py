@@ -1,7 +1,7 @@
 """The protocol that a tab follows, and the services that the window gives it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -12,6 +12,12 @@ from game.render.render_context import RenderContext
 from game.settings import Settings
 from game.ui.dialogs import Dialogs
 from game.ui.shortcuts import Shortcut
+
+
+@dataclass
+class Pace:
+    is_real_time: bool = False
+    """Whether a frame's seconds come from the wall clock. If not, a tab must play all of them, however slowly."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Host:
     kernels: SandboxKernels
     interactive: bool
     """False when no player is there, as in profiling. Nothing may then be asked of the player or saved for them."""
+    pace: Pace = field(default_factory=Pace)
 
 
 class Tab(Protocol):

@@ -97,6 +97,7 @@ class GameWindow(arcade.Window):
     def play(self) -> int:
         """Run until the player closes the window or a signal comes, and return the exit status."""
         operating_systems.make_quit_close_the_window()
+        self.host.pace.is_real_time = True
         with deferring_interrupts() as signals, contextlib.ExitStack() as closing:
             closing.callback(self.close)
             closing.callback(save_settings, self.settings)

@@ -1,7 +1,7 @@
 """Several planners on one scenario, in lockstep and on one clock."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from engine.battle.battle import Battle
 from engine.planners.registry import planner_name
@@ -66,11 +66,17 @@ class Match:
                 battle.step()
             self.planning_seconds += battle.planning_seconds
 
-    def advance(self, frame_seconds: float) -> None:
-        """Play the ticks that a frame of this length is worth."""
+    def advance(self, frame_seconds: float, has_time: Callable[[], bool] = lambda: True) -> None:
+        """Play the ticks that a frame of this length is worth.
+
+        After each tick `has_time` is asked. Once it says no, the rest are not owed, so the battles run slow.
+        """
         for _ in range(self.clock.advance(frame_seconds)):
-            if not self.finished:
-                self.step()
+            if self.finished:
+                break
+            self.step()
+            if not has_time():
+                break
 
     def reset(self, scenario: Scenario | None = None, planners: Sequence[str] | None = None) -> None:
         """Start again, with the same scenario and planners unless others are given."""

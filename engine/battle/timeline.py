@@ -1,11 +1,14 @@
 """A match that can go back to any tick it has played, by restoring a snapshot and replaying from there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 from engine.battle.battle import Battle, Snapshot
+from engine.battle.event_summary import EventSummary
 from engine.battle.match import Match, blaming
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
-from engine.sim.events import Events
 
 MEMORY_CAP_BYTES = 256 * 2**20
 _MIN_SNAPSHOT_BYTES_PER_CELL = 32
@@ -42,7 +45,7 @@ class Timeline(Match):
         self.end = 0
         """The furthest tick that has been played."""
         self._snapshots: dict[int, list[Snapshot]] = {}
-        self._events_at_end: list[Events] = []
+        self._summaries = [EventSummary() for _ in self.battles]
         cells = self.scenario.width * self.scenario.height
         self._spacing_ticks = TICKS_PER_SECOND * (1 + cells // _CELLS_PER_SECOND_OF_SPACING)
         self._takes_snapshots = cells * _MIN_SNAPSHOT_BYTES_PER_CELL * len(self.battles) <= self._cap_bytes
@@ -52,13 +55,18 @@ class Timeline(Match):
         return sum(snapshot.nbytes for snapshots in self._snapshots.values() for snapshot in snapshots)
 
     @property
-    def history(self) -> list[Events]:
-        """Each battle's events up to `end`, wherever the timeline stands."""
-        return [battle.events for battle in self.battles] if self.tick == self.end else self._events_at_end
+    def history(self) -> list[NDArray[Any]]:
+        """The rows of each battle's `EventSummary` up to `end`, wherever the timeline stands."""
+        self._summarise_events()
+        return [summary.rows for summary in self._summaries]
 
-    def advance(self, frame_seconds: float) -> None:
+    def _summarise_events(self) -> None:
+        for summary, battle in zip(self._summaries, self.battles, strict=True):
+            summary.catch_up(battle.world.log)
+
+    def advance(self, frame_seconds: float, has_time: Callable[[], bool] = lambda: True) -> None:
         self._finish_snapshots()
-        super().advance(frame_seconds)
+        super().advance(frame_seconds, has_time)
 
     def step(self) -> None:
         self._finish_snapshots()
@@ -82,8 +90,6 @@ class Timeline(Match):
     def seek(self, tick: int, most_ticks: int | None = None) -> bool:
         """Go to a tick from 0 to `end`, replaying at most `most_ticks`. Returns whether it got there."""
         tick = min(max(tick, 0), self.end)
-        if self.tick == self.end and tick != self.end:
-            self._events_at_end = [battle.events.copy() for battle in self.battles]
         snapshot_tick = max((saved_tick for saved_tick in self._snapshots if saved_tick <= tick), default=0)
         can_play_on = snapshot_tick <= self.tick <= tick
         if not can_play_on:
@@ -97,6 +103,7 @@ class Timeline(Match):
         return self.tick == tick
 
     def _restore(self, tick: int) -> None:
+        self._summarise_events()
         if tick == 0:
             super().reset()
         else:
@@ -112,4 +119,6 @@ class Timeline(Match):
         """Go on under a changed scenario. What had been played beyond this tick is discarded."""
         super().revise(scenario)
         self.end = self.tick
+        for summary in self._summaries:
+            summary.forget_after(self.end)
         self._snapshots = {tick: snapshots for tick, snapshots in self._snapshots.items() if tick <= self.end}

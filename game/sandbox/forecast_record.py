@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from engine.battle import Battle
 from engine.grid.graph import cell_at
-from engine.planners.protocol import Cell, Explanation
+from engine.planners.protocol import Cell
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.events import Event
 from game.sandbox import messages
+from game.sandbox.unit_report import UnitReport
 
 
 class _Forecast(NamedTuple):
@@ -48,14 +49,15 @@ class ForecastRecord:
             self._judge(battle, forecast)
         self._inputs = inputs
 
-    def note(self, battle: Battle, explanation: Explanation) -> None:
-        """Keep an explanation's forecast, unless there is an earlier one for the same target."""
+    def note(self, report: UnitReport) -> None:
+        """Keep a report's forecast, unless there is an earlier one for the same target."""
+        explanation = report.explanation
         plan = explanation.plan
         if plan is None or explanation.seconds == math.inf:
             self._pending = None
         elif self._pending is None or self._pending.target != plan.target:
-            name = messages.name_in_sentence(battle, plan.target)
-            self._pending = _Forecast(plan.target, name, explanation.clock, explanation.clock + explanation.seconds)
+            falls_at = explanation.clock + explanation.seconds
+            self._pending = _Forecast(plan.target, report.target_name, explanation.clock, falls_at)
 
     def _judge(self, battle: Battle, forecast: _Forecast) -> None:
         log = battle.world.log

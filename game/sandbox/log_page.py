@@ -1,11 +1,9 @@
 """The Log page: one panel's events, newest first."""
 
-import numpy as np
 from imgui_bundle import imgui
 
 from assets_code import palette
 from engine.scenario.model import TICKS_PER_SECOND
-from engine.sim.events import Event
 from game.sandbox import messages
 from game.sandbox.playback_bar import EVENT_COLOURS
 from game.sandbox.session import Session
@@ -18,27 +16,18 @@ class LogPage:
     def __init__(self, session: Session, side: int) -> None:
         self._session = session
         self._side = side
-        self._log_rows = np.zeros((0, 5), int)
-        self._log_state: tuple[int, ...] = ()
 
     def events(self) -> None:
         """List the events, newest first. Events of one kind in one tick share a line, and a click seeks to it."""
         timeline = self._session.timeline
-        events = timeline.history[self._side]
-        state = (self._session.restarts, len(events))
-        if state != self._log_state:
-            keys = events["tick"].astype(np.int64) * len(Event) + events["event"]
-            _, first, counts = np.unique(keys, return_index=True, return_counts=True)
-            columns = [events[name][first] for name in ("tick", "event", "x", "y")]
-            self._log_state = state
-            self._log_rows = np.stack([*columns, counts], axis=1)[::-1]
+        rows = timeline.history[self._side][::-1]
         widgets.heading(self._session.battles[self._side].planner_name)
-        if not len(self._log_rows):
+        if not len(rows):
             widgets.text("Nothing has happened yet.", palette.TEXT_DIM)
         clipper = imgui.ListClipper()
-        clipper.begin(len(self._log_rows))
+        clipper.begin(len(rows))
         while clipper.step():
-            for tick, event, x, y, count in self._log_rows[clipper.display_start : clipper.display_end].tolist():
+            for tick, event, x, y, count in rows[clipper.display_start : clipper.display_end].tolist():
                 label = f"{tick / TICKS_PER_SECOND:.1f} s###event {self._side} {tick} {event}"
                 clicked, _ = imgui.selectable(label, tick == timeline.tick)
                 if clicked:

@@ -51,7 +51,7 @@ class Panel:
         self._camera = camera
         self._side = side
         self.scene = Scene(host.stage)
-        self.tracker = UnitTracker(host.stage)
+        self.tracker = UnitTracker(host.stage, session.reader)
         self.box = Box(0, 0, 1, 1)
         """Where the map is drawn."""
         self.hovered: Cell | None = None

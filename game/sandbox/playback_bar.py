@@ -22,6 +22,8 @@ EVENT_COLOURS = {
     Event.BUILDING_FELL: palette.GOOD,
 }
 _MIN_SPAN_TICKS = 10 * TICKS_PER_SECOND
+_SLOW_SHARE = 0.8
+"""A battle that reaches less than this share of the chosen speed is marked as slow."""
 _MARK_SLOTS = 100
 _MARK_REFRESH_FRAMES = 10
 """While events keep coming, the marks are rebuilt no more often than this."""
@@ -46,7 +48,6 @@ class PlaybackBar:
 
     def interface(self, box: Box) -> None:
         """Build the buttons, the timeline and the speed controls. A narrow bar has one button that cycles the speed."""
-        session = self._session
         clock = self._session.timeline.clock
         imgui.set_cursor_screen_pos(box[:2])
         self._buttons()
@@ -55,9 +56,7 @@ class PlaybackBar:
         right = box.right - (4 * 52 if wide else 68) - widgets.ICON_WIDTH - 14
         self._timeline(Box(left, box.top, right - left - 110, box.height))
         imgui.set_cursor_screen_pos((right - 92, box.top))
-        widgets.label(
-            f"{session.timeline.tick / TICKS_PER_SECOND:.1f} / {session.timeline.end / TICKS_PER_SECOND:.1f} s"
-        )
+        self._clock_label()
         imgui.set_cursor_screen_pos((right + 8, box.top))
         for speed in SPEEDS if wide else (clock.speed,):
             lit = wide and speed == clock.speed
@@ -68,6 +67,16 @@ class PlaybackBar:
         tip = "Fit the map (F). The wheel zooms, and a right drag pans."
         if widgets.icon_button(icons.FIT, "fit", tip, enabled=not self._camera.fitted):
             self._camera.fit()
+
+    def _clock_label(self) -> None:
+        """Show the time played. While the computer cannot keep up, show the speed that it does reach."""
+        session = self._session
+        timeline = session.timeline
+        if session.running and session.speed_share < _SLOW_SHARE:
+            widgets.label(f"Only {session.speed_share * timeline.clock.speed:.1f}×", palette.WARNING)
+            widgets.tooltip("The battle is slowed down, because this computer cannot play it any faster.")
+        else:
+            widgets.label(f"{timeline.tick / TICKS_PER_SECOND:.1f} / {timeline.end / TICKS_PER_SECOND:.1f} s")
 
     def _buttons(self) -> None:
         session = self._session

@@ -1,6 +1,7 @@
 """Everything that the player can do to a document and its battles. None of it needs a window."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -13,11 +14,15 @@ from engine.grid.graph import cell_at
 from engine.grid.kinds import BLOCKED, BREAKABLE, DEFAULT, PASSABLE
 from engine.scenario import Scenario, editing
 from engine.scenario.editing import Cell
-from engine.scenario.model import Deployment, Edit, due_tick
+from engine.scenario.model import TICKS_PER_SECOND, Deployment, Edit, due_tick
+from engine.sim.clock import LONGEST_FRAME_SECONDS
+from game.sandbox.background_reader import BackgroundReader
 from game.sandbox.document import Document, Draft
 
-_SEEK_TICKS_AT_ONCE = 4
 _SEEK_SECONDS_PER_FRAME = 0.03
+_PLAY_SECONDS_PER_FRAME = 0.02
+"""In real time, a frame starts no more ticks once it has spent this long on them."""
+_SPEED_SAMPLE_SECONDS = 2.0
 _FALLBACK_PLANNER = "classic"
 """This planner takes over the panel of one that fails."""
 
@@ -36,6 +41,12 @@ class Session:
         """The tick that a seek in progress is heading for."""
         self.failure = ""
         """What to tell the player about a planner that had to be replaced."""
+        self.reader = BackgroundReader()
+        """While it is busy the battles stand still."""
+        self.speed_share = 1.0
+        """The share of the chosen speed that the battles have lately reached."""
+        self._wanted_seconds = 0.0
+        self._played_seconds = 0.0
         self._live_edits: set[Edit] = set()
         self._paused_by_edit = False
 
@@ -61,19 +72,33 @@ class Session:
         """How far between the last two ticks to draw, from 0 to 1."""
         return self.timeline.clock.blend if self.running else 1.0
 
-    def advance(self, seconds: float) -> None:
-        """Let `seconds` of real time pass, in playing or in seeking."""
+    def advance(self, seconds: float, is_real_time: bool = False) -> None:
+        """Let `seconds` pass, in playing or in seeking. In real time, ticks that do not fit in a frame must wait."""
         with self.replacing_failed_planners():
-            if self.seeking is not None:
+            if self.running:
+                self._play(seconds, _PLAY_SECONDS_PER_FRAME if is_real_time else math.inf)
+            elif self.seeking is not None and not self.reader.is_busy:
                 self._continue_seek(self.seeking)
-            elif self.running:
-                self.timeline.advance(seconds)
+
+    def _play(self, seconds: float, max_real_seconds: float) -> None:
+        timeline = self.timeline
+        tick_before = timeline.tick
+        deadline = time.perf_counter() + max_real_seconds
+        if not self.reader.is_busy:
+            timeline.advance(seconds, has_time=lambda: time.perf_counter() < deadline)
+        # One stall, such as loading a map, says nothing of the speed.
+        self._wanted_seconds += min(seconds, LONGEST_FRAME_SECONDS) * timeline.clock.speed
+        self._played_seconds += (timeline.tick - tick_before) / TICKS_PER_SECOND
+        if self._wanted_seconds >= _SPEED_SAMPLE_SECONDS * timeline.clock.speed:
+            self.speed_share = self._played_seconds / self._wanted_seconds
+            self._wanted_seconds = 0.0
+            self._played_seconds = 0.0
 
     def _continue_seek(self, tick: int) -> None:
         """Replay towards a tick for part of a frame, so that the window responds however large the battle is."""
         self.jumps += 1
         deadline = time.perf_counter() + _SEEK_SECONDS_PER_FRAME
-        while not self.timeline.seek(tick, _SEEK_TICKS_AT_ONCE):
+        while not self.timeline.seek(tick, most_ticks=1):
             if time.perf_counter() > deadline:
                 return
         self.seeking = None
@@ -106,6 +131,7 @@ class Session:
         if ticks < 0:
             self.seek((self.timeline.tick if self.seeking is None else self.seeking) - 1)
         elif not self.cannot_start and not self.timeline.finished:
+            self.reader.wait()
             with self.replacing_failed_planners():
                 self.timeline.step()
 
@@ -139,6 +165,7 @@ class Session:
             self.timeline.reset(self.scenario, planners)
         self.jumps += 1
         self.restarts += 1
+        self.speed_share = 1.0
         self.seeking = None
         self._live_edits = set()
 
@@ -242,6 +269,7 @@ class Session:
 
     def _apply_live_change(self) -> None:
         """Carry on under the changed scenario. One tick is played, so that the change shows even while paused."""
+        self.reader.wait()
         with self.replacing_failed_planners():
             self.timeline.revise(self.scenario)
             self.timeline.step()

@@ -292,7 +292,7 @@ class Sandbox:
         before = self.session.timeline.planning_seconds
         self._follow_document()
         if not host.dialogs.is_open:
-            session.advance(seconds)
+            session.advance(seconds, host.pace.is_real_time)
         planning_seconds = session.timeline.planning_seconds - before
         if session.failure:
             host.dialogs.alert("A planner failed", session.failure)
@@ -322,7 +322,7 @@ class Sandbox:
     def _update_trackers(self, seconds: float) -> None:
         """Explaining is slow, so at most one panel asks its planner in a frame, and none does during a seek."""
         session = self.session
-        may_ask = session.seeking is None
+        may_ask = session.seeking is None and not session.reader.is_busy
         with session.replacing_failed_planners():
             for panel in self.panels:
                 if panel.tracker.update(panel.battle, self.tools.followed, session.restarts, seconds, may_ask):
@@ -346,3 +346,4 @@ class Sandbox:
 
     def close(self) -> None:
         self._autosave.close()
+        self.session.reader.wait()

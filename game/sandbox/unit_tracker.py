@@ -1,32 +1,37 @@
 """Tracks one unit in one battle for the debug view. It asks the planner no more often than frames can afford."""
 
+from concurrent.futures import Future
+
 import numpy as np
 
 from engine.battle import Battle
-from engine.battle.match import blaming
-from engine.grid.graph import unpad
-from engine.grid.kinds import BREAKABLE, PASSABLE
+from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE
 from engine.planners.protocol import Candidate, Explanation
 from engine.sim.unit_table import DEAD, WALKING
 from game.render.heat import HeatMap
 from game.render.kernels.marks import Marks, new_marks
 from game.render.render_context import RenderContext
-from game.sandbox import messages
+from game.sandbox.background_reader import BackgroundReader
 from game.sandbox.forecast_record import ForecastRecord
-from game.sandbox.schedule import Schedule, Target, target_at
+from game.sandbox.schedule import Schedule, Target
+from game.sandbox.unit_report import UnitReport, report_on
 
 _MIN_INTERVAL_SECONDS = 0.5
 _PAUSE_SECONDS = 0.3
 """Once a battle has been paused for this long, there is time to spare for a fresh explanation."""
 _CELLS_EXPLAINED_PER_SECOND = 50_000
 """An explanation searches the whole map, so a larger map gets one less often."""
+_MAX_CELLS_IN_A_FRAME = 70_000
+_MAX_UNITS_IN_A_FRAME = 20_000
+"""A larger battle is explained in the background, since the window would stutter."""
 
 
 class UnitTracker:
     """Holds the latest explanation of the followed unit, in the forms that the panel and the cards show."""
 
-    def __init__(self, stage: RenderContext) -> None:
+    def __init__(self, stage: RenderContext, reader: BackgroundReader) -> None:
+        self._reader = reader
         self.heat = HeatMap(stage)
         self.hovered: Candidate | None = None
         self._waited_seconds = 0.0
@@ -38,6 +43,7 @@ class UnitTracker:
         self._clear()
 
     def _clear(self) -> None:
+        self._awaited: Future[UnitReport] | None = None
         self.explanation: Explanation | None = None
         self.schedule: Schedule | None = None
         self._marks: Marks | None = None
@@ -88,11 +94,15 @@ class UnitTracker:
             self._restarts = restarts
             self._last_query = ()
             self._clear()
+        if self._awaited and self._awaited.done():
+            awaited = self._awaited
+            self._awaited = None
+            self._show(awaited.result())
         self._waited_seconds += seconds
         self._paused_seconds = self._paused_seconds + seconds if tick == self._tick else 0.0
         self._tick = tick
         query = (-1 if chosen is None else chosen, tick)
-        if not may_ask or query == self._last_query:
+        if not may_ask or self._awaited or query == self._last_query:
             return False
         first = self.explanation is None and world.troops.alive > 0
         choice_changed = query[:1] != self._last_query[:1]
@@ -112,8 +122,10 @@ class UnitTracker:
             if not battle.outcome:
                 self.schedule = None
             return False
-        with blaming(battle.planner_name):
-            self._explain(battle, unit)
+        if map_cells > _MAX_CELLS_IN_A_FRAME or world.troops.count > _MAX_UNITS_IN_A_FRAME:
+            self._awaited = self._reader.start(lambda: report_on(battle, unit))
+        else:
+            self._show(report_on(battle, unit))
         return True
 
     def _unit_to_follow(self, battle: Battle, chosen: int | None) -> int | None:
@@ -127,26 +139,16 @@ class UnitTracker:
                 return int(wanted.argmax())
         return None
 
-    def _explain(self, battle: Battle, unit: int) -> None:
-        graph = battle.world.site.graph
-        explanation = battle.explain(unit)
-        self.explanation = explanation
+    def _show(self, report: UnitReport) -> None:
+        self.explanation = report.explanation
         self._marks = None
-        self.alone = bool(battle.world.troops.group[unit] == NONE)
-        self.heat.show(explanation.field, unpad(graph, graph.access) == PASSABLE)
-        self.sentence = messages.explain_decision(battle, explanation)
-        self.candidate_names = messages.candidate_names(battle, explanation.candidates)
-        self.schedule = Schedule(battle, explanation.agenda) if explanation.agenda else None
-        self.named_targets = self._targets_to_number(battle, explanation)
-        self.record.note(battle, explanation)
-
-    def _targets_to_number(self, battle: Battle, explanation: Explanation) -> list[Target]:
-        """Return the buildings of the candidates and then those of the schedule. A lone building needs no number."""
-        planned = self.schedule.targets if self.schedule else {}
-        if len(battle.scenario.buildings) == 1 and not planned:
-            return []
-        targets = {way.target: target_at(battle, way.target) for way in explanation.candidates} | planned
-        return [target for target in targets.values() if target]
+        self.alone = report.is_alone
+        self.sentence = report.sentence
+        self.candidate_names = report.candidate_names
+        self.schedule = report.schedule
+        self.named_targets = report.named_targets
+        self.heat.show(report.explanation.field, report.is_open)
+        self.record.note(report)
 
     def _update_wall_table(self, battle: Battle) -> None:
         site = battle.world.site

@@ -12,6 +12,7 @@ from engine.scenario.generators import generate
 from game.sandbox import messages
 from game.sandbox.forecast_record import ForecastRecord
 from game.sandbox.schedule import Schedule
+from game.sandbox.unit_report import report_on
 from tests.support.scenes import scene
 
 
@@ -77,7 +78,7 @@ def test_a_forecast_is_told_only_after_the_fall_and_not_from_before_a_landing(he
     record = ForecastRecord()
     while not battle.outcome:
         assert record.verdict == ""
-        record.note(battle, battle.explain(0))
+        record.note(report_on(battle, 0))
         battle.step()
         record.update(battle)
     fell = messages.format_seconds(battle.seconds)

@@ -1,6 +1,8 @@
+import itertools
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -36,6 +38,28 @@ def test_a_drop_revives_a_stuck_battle():
     assert [battle.outcome for battle in session.battles] == ["stuck"] * 2
     session.drop("heavy", [(5, 1)])
     assert [battle.run().outcome for battle in session.battles] == ["won"] * 2
+
+
+@pytest.mark.parametrize(("is_real_time", "ticks", "speed_share"), [(True, 20, 1 / 6), (False, 120, 1)])
+def test_slow_ticks_slow_the_battle_and_not_the_frames(monkeypatch, is_real_time, ticks, speed_share):
+    session = _played(load("l-corner"), 0)
+    monkeypatch.setattr("time.perf_counter", itertools.count().__next__)  # Each look at the clock takes a second.
+    for _ in range(20):
+        session.advance(0.2, is_real_time)
+    assert (session.timeline.tick, session.speed_share) == (ticks, pytest.approx(speed_share))
+
+
+def test_the_battles_stand_still_while_they_are_read_in_the_background():
+    session = _played(load("l-corner"), 10)
+    session.playing = True
+    may_end = threading.Event()
+    seen = session.reader.start(lambda: may_end.wait(60) and session.timeline.tick)
+    session.advance(0.2)
+    session.seek(3)
+    session.advance(0.2)
+    threading.Timer(0.05, may_end.set).start()
+    session.drop("fast", [(8, 8)])
+    assert (seen.result(), session.timeline.tick) == (10, 11)
 
 
 @linux_only

@@ -8,7 +8,7 @@ from PIL import Image
 from assets_code.palette import ROUTE_WALK
 from engine.battle import Battle
 from engine.scenario import load, save
-from engine.scenario.generators import city
+from engine.scenario.generators import city, generate
 from game.sandbox import messages
 
 
@@ -147,6 +147,17 @@ def test_a_large_map_is_explained_at_once_and_shows_walls_from_close_by(start, t
     player.wait()
     assert player.window.screenshot().crop((100, 200, 600, 500)) != afar
     assert player.tab.panels[0].scene._walls.count > 100
+
+
+def test_a_vast_map_is_explained_in_the_background(start, tmp_path):
+    save(generate("plain", 0), tmp_path / "vast.toml")
+    player = start(tmp_path / "vast.toml")
+    player.wait(4)
+    player.press("d")
+    for _ in player.tab.panels:
+        player.session.reader.wait()
+        player.wait(1)
+    assert all(panel.tracker.sentence for panel in player.tab.panels)
 
 
 def test_profile_reports_the_frames_that_it_drew(display):

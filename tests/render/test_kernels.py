@@ -68,6 +68,13 @@ def test_from_afar_a_stack_is_a_small_crowd_and_loners_stand_where_they_are():
     assert np.abs(rows[10:, :2] - 20).max() < 2.5
 
 
+@pytest.mark.parametrize(("stacked", "drawn"), [(2000, 2000), (50_000, 1)])
+def test_from_close_by_only_a_great_crowd_is_thinned(stacked, drawn):
+    cast = UnitRenderer()
+    cast.fill(None, ints(0), new_figures(UNIT, [*range(10), *[20] * stacked], [2] * 10 + [20] * stacked))
+    assert len(of(cast.body_sprites(ART, view()), UNIT)) == 10 + drawn
+
+
 def test_others_join_a_worlds_attackers_with_their_own_size_and_health():
     battle, cast = under_fire(1)
     cast.fill(battle.world, ints(3, UNIT), new_figures(20, [3, 5], 4, size=[1, 2], health=[1, 0.25]))

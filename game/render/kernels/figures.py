@@ -32,8 +32,11 @@ _MIN_SIZE_POINTS = 6.0
 """However far out the view is, a unit is drawn at least this large."""
 _BIN_POINTS = 3.0
 """When zoomed out, the screen is divided into bins of this width, and each bin shows one unit."""
+_MAX_UNTHINNED = 3000
+_THINNED_BIN_CELLS = 0.35
+"""With more than `_MAX_UNTHINNED` units in a close view, each square of this width shows only one of them."""
 _BIN_SLOTS = 2**14
-_BIN_MARGIN = 4
+_BIN_MARGIN = 8
 """This is added to a bin's column and row, so that they are not negative for a unit just off the map."""
 _BIN_HASH_PRIME = 131
 _MAX_SHADOWS = 1500
@@ -164,13 +167,13 @@ def _is_zoomed_out(view: View) -> bool:
 
 
 @inlined
-def _claim_bin(view: View, sorter: DepthSorter, x: float, y: float) -> bool:
+def _claim_bin(sorter: DepthSorter, bins_per_cell: float, x: float, y: float) -> bool:
     """Mark a screen bin as occupied, and return whether it was free.
 
     Bins can collide in the hash table, which only means that a hidden figure is sometimes drawn.
     """
-    column = int(x * view.zoom / _BIN_POINTS + _BIN_MARGIN)
-    row = int(y * view.zoom / _BIN_POINTS + _BIN_MARGIN)
+    column = int(x * bins_per_cell + _BIN_MARGIN)
+    row = int(y * bins_per_cell + _BIN_MARGIN)
     slot = (column + _BIN_HASH_PRIME * row) % _BIN_SLOTS
     key = row << 16 | column
     taken = sorter.occupied_bins[slot] == key
@@ -186,15 +189,16 @@ def _put_zoomed_out(sheet: SpriteBuffer, art: Art, view: View, figures: Figures,
     is left out.
     """
     min_size = _MIN_SIZE_POINTS / view.zoom
+    bins_per_cell = view.zoom / _BIN_POINTS
     sorter.occupied_bins[:] = NONE
     for row in range(figures.count):
         x, y = interpolated_position(figures, view, row)
         if figures.pose[row] <= FALLEN or not in_view(view, x, y):
             continue
-        if not _claim_bin(view, sorter, x, y):
+        if not _claim_bin(sorter, bins_per_cell, x, y):
             x += 1.5 * min_size * STACK_OFFSET_X[row % STACK_OFFSETS]
             y += 1.5 * min_size * STACK_OFFSET_Y[row % STACK_OFFSETS]
-            if not _claim_bin(view, sorter, x, y):
+            if not _claim_bin(sorter, bins_per_cell, x, y):
                 continue
         if view.by_group:
             put(sheet, art.dot, x, y, min_size, min_size, _group_tint(art, figures.group[row]), 0.0)
@@ -204,15 +208,36 @@ def _put_zoomed_out(sheet: SpriteBuffer, art: Art, view: View, figures: Figures,
 
 
 @helper
+def _is_crowded(view: View, figures: Figures) -> bool:
+    """Return whether too many living figures are in view to draw them all."""
+    count = 0
+    for row in range(figures.count):
+        if figures.pose[row] > FALLEN and in_view(view, figures.x[row], figures.y[row]):
+            count += 1
+            if count > _MAX_UNTHINNED:
+                return True
+    return False
+
+
+@helper
 def _sort_by_depth(view: View, figures: Figures, sorter: DepthSorter) -> int:
-    """Bucket-sort the living figures in view from back to front into `sorter.order`, and return their number."""
+    """Bucket-sort the living figures in view from back to front into `sorter.order`, and return their number.
+
+    In a great crowd, those that others would hide are left out.
+    """
+    is_crowded = _is_crowded(view, figures)
+    bins_per_cell = min(view.zoom / _BIN_POINTS, 1 / _THINNED_BIN_CELLS)
+    if is_crowded:
+        sorter.occupied_bins[:] = NONE
     for depth in range(_DEPTH_BUCKETS):
         sorter.bucket_head[depth] = NONE
     scale = (_DEPTH_BUCKETS - 1) / max(view.bottom - view.top, 1)
     count = 0
     for row in range(figures.count):
         x, y = interpolated_position(figures, view, row)
-        if figures.pose[row] > FALLEN and in_view(view, x, y):
+        if figures.pose[row] <= FALLEN or not in_view(view, x, y):
+            continue
+        if not is_crowded or _claim_bin(sorter, bins_per_cell, x, y):
             depth = int((y - view.top) * scale)
             sorter.next_in_bucket[row] = sorter.bucket_head[depth]
             sorter.bucket_head[depth] = row
