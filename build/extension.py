@@ -30,12 +30,14 @@ _SHORT_NAME = EXTENSION_NAME.rpartition(".")[2]
 _INITIALISER = f"PyInit_{_SHORT_NAME}"
 
 
-def compile_kernels(packages: Sequence[str], system: System) -> dict[str, bytes]:
+def compile_kernels(packages: Sequence[str], system: System, left_out: Sequence[str]) -> dict[str, bytes]:
     """Object files by the symbol of their kernel. They are cached, so only changed kernels take time."""
     objects: dict[str, bytes] = {}
     jobs = []
     for listed in find_kernels(packages):
         function = listed.kernel.function
+        if any(listed.module.startswith(f"{package}.") for package in left_out):
+            continue
         if cached := cache.read(function, system.target):
             objects[function.symbol] = cached
         else:
@@ -86,9 +88,12 @@ def _module_table(symbols: Sequence[str], system: System) -> bytes:
     return emit(llvm.parse_assembly(str(module)).as_bitcode(), system.target)
 
 
-def build_extension(packages: Sequence[str], system: System, root: Path) -> Path:
-    """Write the extension with these packages' kernels to its place under `root`, which holds `engine`."""
-    objects = compile_kernels(packages, system)
+def build_extension(packages: Sequence[str], system: System, root: Path, left_out: Sequence[str] = ()) -> Path:
+    """Write the extension with these packages' kernels to its place under `root`, which holds `engine`.
+
+    The kernels of the subpackages in `left_out` are not included.
+    """
+    objects = compile_kernels(packages, system, left_out)
     objects["module"] = _module_table(list(objects), system)
     suffix = ".pyd" if system.family == "windows" else ".abi3.so"
     library = root.joinpath(*EXTENSION_NAME.split(".")).with_suffix(suffix)

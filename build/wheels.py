@@ -19,7 +19,9 @@ from engine.kernels.registry import OWN_PACKAGES
 
 _PYTHON_TAG = "cp311-abi3"
 _PYINSTALLER_HOOK = "hook-dirs = engine._pyinstaller:hook_folders"
-_COMPILER_PACKAGES = ("engine/kernels/compiler", "engine/kernels/jit")
+_COMPILER_PACKAGES = ("engine.kernels.compiler", "engine.kernels.jit")
+_PACKAGES_FOR_THE_GAME = ("engine.analysis", "engine.siege")
+"""They have no public names, and only `game` imports them."""
 _COMPILER_LIBRARIES = ("numba", "llvmlite")
 
 
@@ -27,6 +29,8 @@ class Product(NamedTuple):
     name: str
     summary: str
     packages: tuple[str, ...]
+    left_out: tuple[str, ...]
+    """The subpackages that it does without."""
     libraries: tuple[str, ...]
     """Those of the project's dependencies that it needs."""
     scripts: dict[str, str]
@@ -37,6 +41,7 @@ GAME = Product(
     PROJECT["name"],
     PROJECT["description"],
     ("engine", "game", "assets_code"),
+    _COMPILER_PACKAGES,
     tuple(name for name in _DEPENDENCIES if name not in _COMPILER_LIBRARIES),
     PROJECT["scripts"],
 )
@@ -44,6 +49,7 @@ ENGINE = Product(
     f"{PROJECT['name']}-engine",
     "Breachline's engine alone: pathfinding that prices walls in seconds, for your own game",
     ("engine",),
+    (*_COMPILER_PACKAGES, *_PACKAGES_FOR_THE_GAME),
     ("msgspec", "numpy", "tomli-w"),
     {},
 )
@@ -53,8 +59,8 @@ def _copy_packages(product: Product, root: Path) -> None:
     unwanted = shutil.ignore_patterns("__pycache__", ".*")
     for package in product.packages:
         shutil.copytree(ROOT / package, root / package, ignore=unwanted)
-    for package in _COMPILER_PACKAGES:
-        shutil.rmtree(root / package)
+    for package in product.left_out:
+        shutil.rmtree(root.joinpath(*package.split(".")))
     shutil.copytree(ROOT / "build" / "pyinstaller_hook", root / "engine" / "_pyinstaller", ignore=unwanted)
 
 
@@ -94,7 +100,8 @@ def build_wheel(product: Product, system: System, folder: Path = DIST) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         _copy_packages(product, root)
-        build_extension([package for package in product.packages if package in OWN_PACKAGES], system, root)
+        kernel_packages = [package for package in product.packages if package in OWN_PACKAGES]
+        build_extension(kernel_packages, system, root, product.left_out)
         if "assets_code" in product.packages:
             pictures = root / predrawn.FILE.relative_to(ROOT)
             subprocess.run([sys.executable, ROOT / "build" / "predraw.py", pictures], check=True)

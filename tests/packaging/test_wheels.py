@@ -13,8 +13,10 @@ from linking import uv
 from systems import SYSTEMS, this_system
 
 from engine.kernels.jit.catalogue import find_kernels
+from tests.support.surface import public_packages
 
-pytestmark = pytest.mark.xdist_group("wheels")
+# The first test also compiles every kernel for the wheels' processor, and downloads the linker.
+pytestmark = [pytest.mark.xdist_group("wheels"), pytest.mark.timeout(1800)]
 
 HASHES = """
 import hashlib, sys
@@ -42,6 +44,12 @@ for _ in range(200):
     crowd.step(1 / 30)
 print(hashlib.sha256(crowd.positions.tobytes()).hexdigest(), grid.find_path((0, 0), (63, 63), "hpa").cost.hex())
 print("llvmlite" in sys.modules)
+"""
+IMPORT_EVERYTHING = """
+import importlib, pkgutil
+import engine
+for module in pkgutil.walk_packages(engine.__path__, "engine."):
+    print(importlib.import_module(module.name).__name__)
 """
 TEN_LINE_GAME = """
 import numpy as np
@@ -73,20 +81,29 @@ def built(tmp_path_factory):
     }
 
 
-@pytest.fixture(scope="module")
-def engine_python(built, tmp_path_factory):
-    """A Python with the engine's wheel, PyInstaller, and nothing else."""
-    venv = tmp_path_factory.mktemp("venv")
+def new_python(venv, *install_arguments):
     uv("venv", "--python", sys.executable, venv)
-    uv("pip", "install", "--python", venv, built["breachline-engine"], "pyinstaller")
+    uv("pip", "install", "--python", venv, *install_arguments)
     return venv / ("Scripts" if sys.platform == "win32" else "bin") / "python"
 
 
-def test_the_extension_and_the_cached_kernels_give_the_same_state_hashes(engine_python, tmp_path):
-    *ahead, ahead_needs_llvm = output(engine_python, "-c", HASHES, cwd=tmp_path).split()
+@pytest.fixture(scope="module")
+def engine_python(built, tmp_path_factory):
+    """A Python with the engine's wheel, PyInstaller, and nothing else."""
+    return new_python(tmp_path_factory.mktemp("venv"), built["breachline-engine"], "pyinstaller")
+
+
+def test_the_extension_and_the_cached_kernels_give_the_same_state_hashes(built, tmp_path):
+    python = new_python(tmp_path / "venv", "--no-deps", built["breachline"], *wheels.ENGINE.libraries)
+    *ahead, ahead_needs_llvm = output(python, "-c", HASHES, cwd=tmp_path).split()
     *cached, cached_needs_llvm = output(sys.executable, "-c", HASHES, cwd=ROOT).split()
     assert ahead == cached and len(set(ahead)) > 50
     assert (ahead_needs_llvm, cached_needs_llvm) == ("False", "True")
+
+
+def test_every_module_of_the_engines_wheel_imports_and_finds_its_kernels(engine_python, tmp_path):
+    modules = output(engine_python, "-c", IMPORT_EVERYTHING, cwd=tmp_path).split()
+    assert {package.__name__ for package in public_packages()} <= {"engine", *modules}
 
 
 def test_a_ten_line_game_freezes_with_no_options(engine_python, tmp_path):
