@@ -70,7 +70,8 @@ def scipy_graph(cost: FloatTable) -> Any:
         cells = (y * width + x)[legal]
         edges.append((cost.flat[cells] * math.hypot(dx, dy), cells, cells + dy * width + dx))
     weights, entered, left = (np.concatenate(column) for column in zip(*edges, strict=True))
-    return csr_array((weights, (entered, left)), shape=(cost.size, cost.size))
+    indices = np.array([entered, left], np.int32)  # The searches of scipy 1.14 take no other type.
+    return csr_array((weights, tuple(indices)), shape=(cost.size, cost.size))
 
 
 def _scipy(cost: FloatTable) -> Job:

@@ -1,7 +1,7 @@
 """Siege is an ordinary client of `Raid`. A contract in pyproject.toml checks its imports."""
 
 import ast
-from pathlib import Path
+from importlib import resources
 
 import pytest
 
@@ -9,8 +9,6 @@ from engine.planners.army.planner import SMALL_BUILDINGS, SMALL_CELLS
 from engine.scenario import editing
 from engine.siege.map_import import MAX_BUILDINGS, MAX_CELLS, MAX_SIDE_CELLS
 from engine.sim.site import new_site
-
-ROOT = Path(__file__).parents[2]
 
 
 def private_attributes_of_others(source):
@@ -25,9 +23,9 @@ def test_the_scan_finds_a_private_attribute():
     assert list(private_attributes_of_others("self._raid._world.tick")) == ["self._raid._world"]
 
 
-@pytest.mark.parametrize("package", ["engine/siege", "game/siege"])
+@pytest.mark.parametrize("package", ["engine.siege", "game.siege"])
 def test_siege_uses_no_private_attribute_of_another_object(package):
-    files = list((ROOT / package).rglob("*.py"))
+    files = list(resources.files(package).rglob("*.py"))
     assert files
     for file in files:
         assert list(private_attributes_of_others(file.read_text(encoding="utf-8"))) == [], file

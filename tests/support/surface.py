@@ -16,6 +16,7 @@ from pathlib import Path
 
 import typer.main
 
+import engine
 from game.cli import main
 from game.cli.app import app
 
@@ -52,8 +53,9 @@ _KEYED_BY_NAMES = {"planners", "groups", "groups.*"}
 
 
 def public_packages():
-    files = (ROOT / "engine").rglob("__init__.py")
-    names = (".".join(file.parent.relative_to(ROOT).parts) for file in files if "__all__" in file.read_text("utf-8"))
+    folder = Path(engine.__file__).parent
+    files = (file for file in folder.rglob("__init__.py") if "__all__" in file.read_text("utf-8"))
+    names = (".".join(file.parent.relative_to(folder.parent).parts) for file in files)
     return [importlib.import_module(name) for name in sorted(names) if not name.startswith(_PRIVATE_PACKAGES)]
 
 
