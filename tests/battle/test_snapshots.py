@@ -7,6 +7,7 @@ import pytest
 from engine.battle import Battle, Match
 from engine.scenario import editing
 from engine.scenario.model import due_tick
+from tests.support.budgets import set_budget
 from tests.support.referee import record
 from tests.support.scenes import random_scene, scene
 
@@ -14,7 +15,7 @@ from tests.support.scenes import random_scene, scene
 def new_battle(scenario, planner, budget):
     battle = Battle(scenario, planner)
     if budget:
-        battle.planner.context.budget = budget
+        set_budget(battle, budget)
     return battle
 
 

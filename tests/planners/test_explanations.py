@@ -8,6 +8,7 @@ from engine.battle import Battle
 from engine.grid.graph import unpad
 from engine.grid.kinds import BREAKABLE
 from engine.sim.unit_table import DEAD
+from tests.support.budgets import set_budget
 from tests.support.scenes import random_scene, scene
 
 
@@ -34,7 +35,7 @@ def check_sound(battle, unit):
 def test_asking_on_every_tick_gets_sound_answers_and_changes_nothing(planner, seed, budget):
     asked, left_alone = battles = [Battle(random_scene(seed), planner) for _ in range(2)]
     for battle in battles if budget else ():
-        battle.planner.context.budget = budget
+        set_budget(battle, budget)
     while asked.goes_on(6):
         asked.step()
         if units := living(asked):
