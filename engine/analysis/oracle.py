@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.kernels import kernel
+from engine.nav.search.dijkstra import UNLIMITED
 from engine.planners.budget import PlanningContext, new_context
-from engine.planners.evaluation.candidates import find_candidates
-from engine.planners.evaluation.orders import order_party
+from engine.planners.evaluation.candidates import begin_candidates, find_candidates
+from engine.planners.evaluation.orders import order_members
 from engine.planners.evaluation.party import update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
+from engine.planners.evaluation.route_joining import begin_joins
 from engine.scenario import editing
 from engine.scenario.generators import skirmish
 from engine.scenario.model import TICKS_PER_SECOND, Scenario
@@ -35,7 +37,7 @@ class Verdict:
 def try_candidates(scenario: Scenario) -> list[tuple[float, float]]:
     """For each candidate: its estimate before any unit moves, and the seconds it really takes with no replanning."""
     world = new_world(scenario)
-    context = new_context(world)
+    context = new_context(world, UNLIMITED)
     scratch = new_evaluation_scratch(world, scenario.settings.max_candidates)
     begin_tick(world)
     _estimate_candidates(world, context, scratch)
@@ -86,9 +88,13 @@ def _estimate_candidates(world: World, context: PlanningContext, scratch: Evalua
     for unit in range(party.count):
         party.members[unit] = unit
     update_party_stats(world, party)
+    begin_candidates(context, scratch.candidates)
     find_candidates(world, context, party, scratch.candidates, len(scratch.candidates.target))
     for candidate in range(scratch.candidates.count):
         roll_out(world, context, scratch, candidate)
 
 
-_order_party = kernel(order_party)
+@kernel
+def _order_party(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> None:
+    begin_joins(world, context, scratch.candidates, candidate, scratch.joining)
+    order_members(world, context, scratch, candidate)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.kernels import Bundle
-from engine.planners.budget import WORK_PER_TICK, new_context
+from engine.planners.budget import WORK_PER_TICK, PlanningContext, load_context, new_context, save_context
 from engine.scenario.model import Settings
 from engine.sim.routes import make_room
 from engine.sim.snapshot import load_bundle, save_bundle
@@ -32,13 +32,20 @@ class KernelPlanner:
     def prepare_tick(self) -> None:
         """Set this tick's budget, and make room for the routes that it can pay for."""
         self.context.budget = int(WORK_PER_TICK * self.world.planning_share)
-        # A node costs two units of work. The last decision can overspend, but stores no cell more than twice.
-        nodes = self.context.budget // 2 + 3 * len(self.context.inbound)
+        # A node costs two units of work. The planner and its fallback may each spend a budget, and a few routes more.
+        nodes = self.context.budget + 4 * len(self.context.inbound)
         make_room(self.world.routes, self.world.troops.node, self.world.troops.count, nodes)
 
     def snapshot(self) -> Any:
-        return {str(index): save_bundle(bundle) for index, bundle in enumerate(self.memory)}
+        return {str(index): _save(bundle) for index, bundle in enumerate(self.memory)}
 
     def restore(self, saved: Any) -> None:
         for index, bundle in enumerate(self.memory):
-            load_bundle(bundle, saved[str(index)])
+            if isinstance(bundle, PlanningContext):
+                load_context(bundle, saved[str(index)])
+            else:
+                load_bundle(bundle, saved[str(index)])
+
+
+def _save(bundle: Bundle) -> Any:
+    return save_context(bundle) if isinstance(bundle, PlanningContext) else save_bundle(bundle)

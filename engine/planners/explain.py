@@ -15,15 +15,16 @@ from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
 from engine.nav.pricing import Pricing, priced_in_seconds, walls_blocked
 from engine.nav.search.descent import descend
-from engine.nav.search.dijkstra import settle, settle_all
+from engine.nav.search.dijkstra import UNLIMITED, settle, settle_all
 from engine.planners.base import KernelPlanner
-from engine.planners.budget import PlanningContext, best_start, new_context
+from engine.planners.budget import PlanningContext, new_context
 from engine.planners.evaluation.candidates import (
     add_best_route,
     add_current_route,
-    begin_party_field,
+    begin_candidates,
     find_candidates,
     route_span,
+    seed_party_field,
 )
 from engine.planners.evaluation.party import party_pricing, price_buildings, update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
@@ -32,11 +33,11 @@ from engine.planners.fields import (
     begin_field,
     building_for,
     seed_attack_cells,
-    seed_buildings,
     seed_standing_buildings,
 )
 from engine.planners.play_ahead import seconds_until_target_falls
 from engine.planners.protocol import Candidate, Cell, Explanation
+from engine.planners.resumable_field import open_field, search_for_start, seed_buildings
 from engine.planners.single_unit import pricing_for
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.combat.damage import can_attack
@@ -73,7 +74,7 @@ class Explainer:
     @functools.cached_property
     def _context(self) -> PlanningContext:
         """Not the planner's, in which a search may be waiting for the next tick."""
-        return new_context(self._world)
+        return new_context(self._world, UNLIMITED)
 
     @functools.cached_property
     def _scratch(self) -> EvaluationScratch:
@@ -299,12 +300,14 @@ def _fill_target_field(world: World, context: PlanningContext, unit: int) -> Non
 
 @kernel
 def _fill_party_field(world: World, context: PlanningContext, scratch: EvaluationScratch) -> None:
-    begin_party_field(world, context, scratch.party, NONE)
+    begin_candidates(context, scratch.candidates)
+    seed_party_field(world, context, scratch.party, NONE)
     settle_all(context.search, world.site.graph, party_pricing(world, scratch.party, 1.0, NONE))
 
 
 @kernel
 def _find_candidates(world: World, context: PlanningContext, scratch: EvaluationScratch, limit: int) -> None:
+    begin_candidates(context, scratch.candidates)
     find_candidates(world, context, scratch.party, scratch.candidates, limit)
 
 
@@ -312,7 +315,7 @@ def _find_candidates(world: World, context: PlanningContext, scratch: Evaluation
 def _find_best_route(
     world: World, context: PlanningContext, scratch: EvaluationScratch, wall_scale: float, building: int
 ) -> int:
-    scratch.candidates.count = 0
+    begin_candidates(context, scratch.candidates)
     pricing = party_pricing(world, scratch.party, wall_scale, NONE)
     return add_best_route(world, context, scratch.party, scratch.candidates, pricing, building)
 
@@ -322,12 +325,12 @@ def _find_route_elsewhere(world: World, context: PlanningContext, scratch: Evalu
     """Make the party's best route to any building but `excluded`, which may be NONE, the only candidate."""
     candidates = scratch.candidates
     pricing = party_pricing(world, scratch.party, 1.0, NONE)
-    begin_field(world, context, NONE)
+    open_field(world, context, NONE, scratch.party.members[0], False)
     price_buildings(world, context, scratch.party, NONE)
     if excluded != NONE:
         context.building_cost[excluded] = math.inf
-    seed_buildings(world, context, NONE)
-    start, cost = best_start(world, context, pricing, scratch.party.members[0], math.inf)
+    seed_buildings(world, context)
+    start, cost = search_for_start(world, context, pricing, scratch.party.members[0], math.inf)
     if start == NONE:
         return False
     length = descend(world.site.graph, pricing, context.search.costs, start, candidates.cells)

@@ -11,7 +11,7 @@ from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.kernels import NONE, helper, inlined
 from engine.nav.pricing import Pricing, wall_cost
 from engine.nav.search.dijkstra import begin, seed
-from engine.planners.budget import PlanningContext, is_free_for, spend
+from engine.planners.budget import CLEARED_CELLS_PER_WORK, PlanningContext, is_free_for, spend
 from engine.sim.combat.damage import can_attack
 from engine.sim.combat.reach import CELLS_IN_REACH, attack_cell, attack_cell_count, target_in_reach
 from engine.sim.routes import begin_batch, lay_descent
@@ -24,13 +24,14 @@ def begin_field(world: World, context: PlanningContext, key: int) -> None:
     """Start an empty field. Until the next one, `context.field_key` is `key`, by which callers can recognise it."""
     search = context.search
     spend(context, 8)
-    # Clearing a field from an earlier tick is free. Snapshots leave it out, so it must not affect the counted work.
+    # Clearing a field from an earlier tick is free. Snapshots may leave it out, so it must not affect the work.
     if context.field_tick == world.tick:
-        spend(context, max(0, search.end - search.first) // 64)
+        spend(context, max(0, search.end - search.first) // CLEARED_CELLS_PER_WORK)
     begin(search, world.site.cheapest_step)
     begin_batch(world.routes)
     context.field_key = key
     context.field_tick = world.tick
+    context.field.round = NONE
 
 
 @helper
@@ -43,16 +44,6 @@ def seed_attack_cells(world: World, context: PlanningContext, target: int, cost:
         if free_for == NONE or is_free_for(world, context, cell, free_for):
             seed(context.search, cell, cost)
             spend(context, 2)
-
-
-@helper
-def seed_buildings(world: World, context: PlanningContext, free_for: int) -> None:
-    """Seed the cells round each building, at its cost in `context.building_cost`."""
-    buildings = world.site.buildings
-    for building in range(len(buildings.cell)):
-        if context.building_cost[building] < math.inf:
-            seed_attack_cells(world, context, buildings.cell[building], context.building_cost[building], free_for)
-    spend(context, len(buildings.cell))
 
 
 @inlined
@@ -70,11 +61,21 @@ def attack_cost(world: World, unit: int, target: int) -> float:
 
 
 @helper
-def seed_standing_buildings(world: World, context: PlanningContext, attacker: int, free_for: int) -> None:
-    """Seed the cells round every standing building, at its `attack_cost` for `attacker`, which may be NONE."""
+def price_standing_buildings(world: World, context: PlanningContext, attacker: int) -> None:
+    """Fill `context.building_cost` with each building's `attack_cost` for `attacker`, which may be NONE."""
     for building in range(len(context.building_cost)):
         context.building_cost[building] = attack_cost(world, attacker, world.site.buildings.cell[building])
-    seed_buildings(world, context, free_for)
+
+
+@helper
+def seed_standing_buildings(world: World, context: PlanningContext, attacker: int, free_for: int) -> None:
+    """Seed the cells round every standing building, at its `attack_cost` for `attacker`, whatever the budget."""
+    targets = world.site.buildings.cell
+    price_standing_buildings(world, context, attacker)
+    for building in range(len(targets)):
+        if context.building_cost[building] < math.inf:
+            seed_attack_cells(world, context, targets[building], context.building_cost[building], free_for)
+    spend(context, len(targets))
 
 
 @helper

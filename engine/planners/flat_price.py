@@ -6,7 +6,6 @@ stacking off it avoids the positions that others hold or are heading for, and `h
 
 from engine.kernels import NONE, inlined, kernel
 from engine.nav.pricing import Pricing, walls_blocked
-from engine.planners.base import KernelPlanner
 from engine.planners.budget import (
     PlanningContext,
     count_all_inbound,
@@ -17,7 +16,8 @@ from engine.planners.budget import (
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import Hysteresis, new_hysteresis
 from engine.planners.protocol import Explanation
-from engine.planners.single_unit import DecisionRules, decide_by_rules
+from engine.planners.simple import SimplePlanner
+from engine.planners.single_unit import DecisionRules, decide_by_rules, share_field
 from engine.planners.solo import collect_requests
 from engine.scenario.model import Settings
 from engine.sim.combat.damage import can_attack
@@ -29,7 +29,7 @@ HEALTH_PRICE = Pricing(70 / 13, (0.2 / 13, 0.2 / 13, 0.2 / 13), NONE)
 """A wall costs (70 + 0.2 × hp) ÷ 13 cells, as it does for sappers in colony games."""
 
 
-class FlatPrice(KernelPlanner):
+class FlatPrice(SimplePlanner):
     def __init__(self, pricing: Pricing, world: World, settings: Settings) -> None:
         self._pricing = pricing
         super().__init__(world, settings)
@@ -59,8 +59,11 @@ def _rules_for(world: World, pricing: Pricing, unit: int) -> DecisionRules:
 def _plan(world: World, context: PlanningContext, hysteresis: Hysteresis, pricing: Pricing) -> bool:
     any_waiting = collect_requests(world, context, hysteresis)
     count_all_inbound(world, context, 1)
+    if context.field_key != NONE:
+        share_field(world, context, hysteresis, _rules_for(world, pricing, context.field.unit))
     for unit in context.requests.queue[: context.requests.count]:
         if has_budget(context) and needs_decision(world, context, unit):
             decide_by_rules(world, context, hysteresis, unit, _rules_for(world, pricing, unit))
+            share_field(world, context, hysteresis, _rules_for(world, pricing, unit))
     count_all_inbound(world, context, -1)
     return end_planning(world, context) or any_waiting

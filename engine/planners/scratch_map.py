@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from engine.grid.graph import set_access
+from engine.grid.graph import cell_at, set_access, xy_of
 from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
 from engine.kernels import NONE, Bundle, helper
 from engine.sim.site import Site, size_of
@@ -19,9 +19,8 @@ class ScratchMap(Bundle):
 
 
 def new_scratch_map(site: Site) -> ScratchMap:
-    graph = dataclasses.replace(
-        site.graph, access=np.empty_like(site.graph.access), moves=np.empty_like(site.graph.moves)
-    )
+    cells = len(site.graph.access)
+    graph = dataclasses.replace(site.graph, access=np.zeros(cells, np.uint8), moves=np.zeros(cells, np.uint8))
     return ScratchMap(dataclasses.replace(site, graph=graph))
 
 
@@ -34,6 +33,20 @@ def refresh_scratch_map(scratch: ScratchMap, real: Site) -> None:
         for cell in range(len(real.graph.access)):
             scratch.site.graph.access[cell] = real.graph.access[cell]
             scratch.site.graph.moves[cell] = real.graph.moves[cell]
+
+
+@helper
+def copy_round_target(scratch: ScratchMap, real: Site, target: int, margin_cells: int) -> None:
+    """Copy only the part of the real map that is within a margin of a target."""
+    graph = real.graph
+    left, top = xy_of(graph, target)
+    end = size_of(real, target) + margin_cells
+    # The map's border, at -1 and at its width and height, is copied too.
+    for y in range(max(top - margin_cells, -1), min(top + end, graph.height + 1)):
+        for x in range(max(left - margin_cells, -1), min(left + end, graph.width + 1)):
+            cell = cell_at(graph, x, y)
+            scratch.site.graph.access[cell] = graph.access[cell]
+            scratch.site.graph.moves[cell] = graph.moves[cell]
 
 
 @helper

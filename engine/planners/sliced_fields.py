@@ -6,21 +6,19 @@ from engine.kernels import NONE, helper
 from engine.nav.pricing import Pricing
 from engine.nav.search.bucket_queue import is_empty, lowest_key
 from engine.nav.search.dijkstra import Search, begin, expand, seed
-from engine.planners.budget import PlanningContext, has_budget, spend
+from engine.planners import budget
+from engine.planners.budget import CLEARED_CELLS_PER_WORK, TIE_CELLS, PlanningContext, has_budget, spend
 from engine.sim.combat.reach import attack_cell, attack_cell_count
 from engine.sim.orders import start_count, start_option
 from engine.sim.site import Site
 from engine.sim.world import World
 
-UNKNOWN = -2
-"""In place of a cell: the search has not got far enough to tell."""
-_CLEARED_CELLS_PER_WORK = 64
-_TIE_CELLS = 1e-9
+UNKNOWN = budget.UNKNOWN
 
 
 @helper
 def begin_search(context: PlanningContext, search: Search, site: Site) -> None:
-    spend(context, 8 + max(0, search.end - search.first) // _CLEARED_CELLS_PER_WORK)
+    spend(context, 8 + max(0, search.end - search.first) // CLEARED_CELLS_PER_WORK)
     begin(search, site.cheapest_step)
 
 
@@ -61,7 +59,7 @@ def find_start(
         if lead < best_cost:
             if not search_to(context, search, graph, pricing, cell, best_cost - lead):
                 return UNKNOWN
-            if lead + search.costs[cell] < best_cost - _TIE_CELLS:
+            if lead + search.costs[cell] < best_cost - TIE_CELLS:
                 best_cell = cell
                 best_cost = lead + search.costs[cell]
     return best_cell

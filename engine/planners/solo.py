@@ -1,7 +1,6 @@
 """`solo`: each unit takes the target and route that are quickest for it alone, with walls priced in seconds."""
 
-from engine.kernels import helper, kernel
-from engine.planners.base import KernelPlanner
+from engine.kernels import NONE, helper, kernel
 from engine.planners.budget import (
     PlanningContext,
     begin_planning,
@@ -14,13 +13,14 @@ from engine.planners.budget import (
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import Hysteresis, is_waiting, new_hysteresis, reset_hysteresis, wait_is_over
 from engine.planners.protocol import Explanation
-from engine.planners.single_unit import budget_for_sharing, decide_alone
+from engine.planners.simple import SimplePlanner
+from engine.planners.single_unit import decide_alone, share_field, solo_rules
 from engine.sim.orders import take_request
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
 
-class Solo(KernelPlanner):
+class Solo(SimplePlanner):
     def allocate(self) -> None:
         super().allocate()
         world = self.world
@@ -38,22 +38,13 @@ class Solo(KernelPlanner):
 
 @helper
 def _serve_requests(world: World, context: PlanningContext, hysteresis: Hysteresis) -> None:
-    """Serve the oldest request first. With stacking on, its field then serves all the waiting units of that type."""
-    queue = context.requests.queue[: context.requests.count]
-    types = world.troops.type
-    for index in range(len(queue)):
-        oldest = queue[index]
-        if not needs_decision(world, context, oldest):
-            continue
-        end = len(queue) if world.stacking else index + 1
-        extended_budget = 0
-        for unit in queue[index:end]:
-            if not has_budget(context) and context.search.work >= extended_budget:
-                return
-            if types[unit] == types[oldest] and needs_decision(world, context, unit):
-                decide_alone(world, context, hysteresis, unit)
-                if extended_budget == 0 and not has_budget(context):
-                    extended_budget = budget_for_sharing(context, unit)
+    """Serve the oldest request first. Its field then serves the other waiting units that can use it."""
+    if context.field_key != NONE:
+        share_field(world, context, hysteresis, solo_rules(world, context.field.unit))
+    for unit in context.requests.queue[: context.requests.count]:
+        if has_budget(context) and needs_decision(world, context, unit):
+            decide_alone(world, context, hysteresis, unit)
+            share_field(world, context, hysteresis, solo_rules(world, unit))
 
 
 @helper

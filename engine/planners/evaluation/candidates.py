@@ -8,11 +8,13 @@ from engine.grid.graph import can_move, direction_to
 from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
 from engine.nav.pricing import Pricing
-from engine.nav.search.descent import descend
-from engine.planners.budget import PlanningContext, best_start, spend
+from engine.nav.search.descent import next_cell
+from engine.planners.budget import UNKNOWN, PlanningContext, forget_field, has_budget, spend
 from engine.planners.evaluation.party import Party, party_pricing, price_buildings
-from engine.planners.fields import begin_field, building_for, nearest_building, seed_buildings
+from engine.planners.fields import building_for, nearest_building
+from engine.planners.resumable_field import open_field, search_for_start, seed_buildings
 from engine.sim.orders import rest_of_step
+from engine.sim.routes import MAX_ROUTE_NODES
 from engine.sim.site import stands
 from engine.sim.world import World
 
@@ -20,6 +22,11 @@ _OTHER_BUILDINGS = 2
 """How many buildings get a candidate, besides the one that looks best."""
 _ROOM_IN_MAPS = 4
 """All the routes together may hold this many times the map's cells. One route holds a cell at most once."""
+_CANDIDATE_FIELD = -2
+"""The key of a candidate's field while it is being searched. No unit's field has a negative key."""
+
+# The kinds of candidate, in the order in which they are looked for.
+_BEST, _WITHOUT_BREAKING, _OTHER_BUILDING, _WITHOUT_A_WALL, _ALL_FOUND = range(5)
 
 
 class Candidates(Bundle):
@@ -32,6 +39,16 @@ class Candidates(Bundle):
     seconds: Floats
     """By candidate: the rollout's estimate."""
     count: int = 0
+
+    # How far `find_candidates` has got.
+    kind: int = _BEST
+    tries: int = 0
+    """How many searches of that kind are done."""
+    building: int = NONE
+    squared_distance: float = 0.0
+    """The next building to try, and how far it is from the leader."""
+    wall_index: int = 0
+    """Where the next wall to avoid lies in the first candidate's route."""
 
 
 def new_candidates(world: World, capacity: int) -> Candidates:
@@ -82,10 +99,26 @@ def _has_room(world: World, candidates: Candidates) -> bool:
 
 
 @helper
-def begin_party_field(world: World, context: PlanningContext, party: Party, only_building: int) -> None:
-    begin_field(world, context, NONE)
-    price_buildings(world, context, party, only_building)
-    seed_buildings(world, context, NONE)
+def seed_party_field(world: World, context: PlanningContext, party: Party, only_building: int) -> bool:
+    """Begin or go on seeding the field to one building, or with NONE to all. Returns False if the budget ran out."""
+    if context.field_key != _CANDIDATE_FIELD:
+        if not open_field(world, context, _CANDIDATE_FIELD, party.members[0], False):
+            return False
+        price_buildings(world, context, party, only_building)
+    return seed_buildings(world, context)
+
+
+@helper
+def _read_route(world: World, context: PlanningContext, pricing: Pricing, start: int, route: Ints) -> int:
+    """Write the cells from `start` down the field into `route`. Returns how many, or 0 if they are too many to lay."""
+    length = 0
+    cell = start
+    while cell != NONE and length < MAX_ROUTE_NODES:
+        route[length] = cell
+        length += 1
+        cell = next_cell(world.site.graph, pricing, context.search.costs, cell)
+    spend(context, 2 * length)
+    return length if cell == NONE else 0
 
 
 @helper
@@ -94,19 +127,26 @@ def add_best_route(
 ) -> int:
     """Add the best route under a pricing, to one building or, if that is NONE, to any.
 
-    Returns the new candidate, or an earlier one that is equivalent to it, or NONE if there is no route or no room.
+    Returns the new candidate, or an earlier one that is equivalent to it, or NONE if there is no route or no room. If
+    the budget runs out it returns UNKNOWN, and the same call in the next tick goes on with the search.
     """
-    begin_party_field(world, context, party, only_building)
-    start, cost = best_start(world, context, pricing, party.members[0], math.inf)
+    if not seed_party_field(world, context, party, only_building):
+        return UNKNOWN
+    start, cost = search_for_start(world, context, pricing, party.members[0], math.inf)
+    if start == UNKNOWN:
+        return UNKNOWN
+    forget_field(context)
     if start == NONE or not _has_room(world, candidates):
         return NONE
     new = candidates.count
     offset = candidates.offsets[new]
-    length = descend(world.site.graph, pricing, context.search.costs, start, candidates.cells[offset:])
+    length = _read_route(world, context, pricing, start, candidates.cells[offset:])
+    target = NONE if length == 0 else building_for(world, context, candidates.cells[offset + length - 1])
+    if target == NONE:
+        return NONE
     candidates.offsets[new + 1] = offset + length
     candidates.leader_walk[new] = cost - context.search.costs[start]
-    candidates.target[new] = building_for(world, context, candidates.cells[offset + length - 1])
-    spend(context, 2 * length)
+    candidates.target[new] = target
     for earlier in range(new):
         if _are_equivalent(world, candidates, earlier, new):
             return earlier
@@ -115,35 +155,72 @@ def add_best_route(
 
 
 @helper
-def find_candidates(world: World, context: PlanningContext, party: Party, candidates: Candidates, limit: int) -> None:
-    """Find up to `limit` candidates.
+def begin_candidates(context: PlanningContext, candidates: Candidates) -> None:
+    """Drop the candidates of the last decision, and any search for one."""
+    forget_field(context)
+    candidates.count = 0
+    candidates.kind = _BEST
+
+
+@helper
+def _go_to_next_building(world: World, context: PlanningContext, leader: int, candidates: Candidates) -> None:
+    """Move on to the next nearest building, leaving out the first candidate's."""
+    found = nearest_building(world, context, leader, (candidates.squared_distance, candidates.building))
+    if found[1] != NONE and world.site.buildings.cell[found[1]] == candidates.target[0]:
+        found = nearest_building(world, context, leader, found)
+    candidates.squared_distance, candidates.building = found
+
+
+@helper
+def _go_to_next_search(world: World, context: PlanningContext, leader: int, candidates: Candidates, limit: int) -> None:
+    """After one search for a candidate, work out which comes next."""
+    if candidates.count == 0 or candidates.count >= limit:
+        candidates.kind = _ALL_FOUND
+        return
+    best_route = candidates.cells[route_span(candidates, 0)]
+    candidates.tries += 1
+    if candidates.kind == _BEST:
+        candidates.wall_index = next_wall(world, best_route, 0)
+        candidates.kind = _WITHOUT_BREAKING
+        if candidates.wall_index < len(best_route):
+            return
+    if candidates.kind == _WITHOUT_BREAKING:
+        candidates.kind = _OTHER_BUILDING
+        candidates.tries = 0
+        candidates.building = NONE
+        candidates.squared_distance = -1.0
+    if candidates.kind == _OTHER_BUILDING:
+        if candidates.tries < _OTHER_BUILDINGS:
+            _go_to_next_building(world, context, leader, candidates)
+            if candidates.building != NONE:
+                return
+        candidates.kind = _WITHOUT_A_WALL
+        candidates.tries = 0
+    else:
+        candidates.wall_index = next_wall(world, best_route, candidates.wall_index)
+    # A ban costs a search even if it gives a known route, so the tries are limited too.
+    if candidates.wall_index >= len(best_route) or candidates.tries >= 2 * limit:
+        candidates.kind = _ALL_FOUND
+
+
+@helper
+def find_candidates(world: World, context: PlanningContext, party: Party, candidates: Candidates, limit: int) -> bool:
+    """After `begin_candidates`, find up to `limit`. Returns False if the budget ran out, and can then be called again.
 
     They are, in this order: the best route, the best that breaks nothing, the best to each of two other buildings
     nearby, and the best without each wall of the first.
     """
-    leader = party.members[0]
-    pricing = party_pricing(world, party, 1.0, NONE)
-    candidates.count = 0
-    if add_best_route(world, context, party, candidates, pricing, NONE) == NONE:
-        return
-    best_route = candidates.cells[route_span(candidates, 0)]
-    wall_index = next_wall(world, best_route, 0)
-    if wall_index < len(best_route) and candidates.count < limit:
-        add_best_route(world, context, party, candidates, party_pricing(world, party, math.inf, NONE), NONE)
-
-    distance, building = nearest_building(world, context, leader, (-1.0, NONE))
-    others = 0
-    while building != NONE and others < _OTHER_BUILDINGS and candidates.count < limit:
-        if world.site.buildings.cell[building] != candidates.target[0]:
-            add_best_route(world, context, party, candidates, pricing, building)
-            others += 1
-        distance, building = nearest_building(world, context, leader, (distance, building))
-
-    for _ in range(2 * limit):  # A ban costs a search even if it gives a known route, so the tries are limited too.
-        if wall_index < len(best_route) and candidates.count < limit:
-            without_wall = party_pricing(world, party, 1.0, best_route[wall_index])
-            add_best_route(world, context, party, candidates, without_wall, NONE)
-            wall_index = next_wall(world, best_route, wall_index)
+    while candidates.kind != _ALL_FOUND:
+        wall_scale = math.inf if candidates.kind == _WITHOUT_BREAKING else 1.0
+        banned_wall = candidates.cells[candidates.wall_index] if candidates.kind == _WITHOUT_A_WALL else NONE
+        building = candidates.building if candidates.kind == _OTHER_BUILDING else NONE
+        pricing = party_pricing(world, party, wall_scale, banned_wall)
+        if add_best_route(world, context, party, candidates, pricing, building) == UNKNOWN:
+            return False
+        _go_to_next_search(world, context, party.members[0], candidates, limit)
+        if not has_budget(context):
+            return False
+    return True
 
 
 @inlined

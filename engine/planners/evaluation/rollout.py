@@ -9,15 +9,24 @@ import math
 import numpy as np
 
 from engine.grid.graph import step_length
+from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
-from engine.planners.budget import PlanningContext, spend
+from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.planners.evaluation.candidates import Candidates, new_candidates, route_span
 from engine.planners.evaluation.party import Party, new_party
-from engine.planners.evaluation.route_joining import IN_POSITION, RouteJoining, find_joins, new_route_joining
-from engine.planners.scratch_map import ScratchMap, new_scratch_map, refresh_scratch_map, set_removed
+from engine.planners.evaluation.route_joining import (
+    IN_POSITION,
+    RouteJoining,
+    begin_joins,
+    find_joins,
+    new_route_joining,
+)
+from engine.planners.scratch_map import ScratchMap, copy_round_target, new_scratch_map, set_removed
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.combat.damage import HP_EPSILON, destroyed_at
-from engine.sim.combat.positions import list_positions, short_walk
+from engine.sim.combat.positions import SEARCH_MARGIN_CELLS, list_positions, short_walk
+from engine.sim.site import stands
+from engine.sim.snapshot import Saved, save_bundle
 from engine.sim.world import World
 
 _MAX_RECORDED_POSITIONS = 4096
@@ -45,6 +54,10 @@ class EvaluationScratch(Bundle):
     recorded_position: Ints
     """Every position that the last rollout handed out, and its stage. Explanations show them."""
     recorded_count: int = 0
+    stages_done: int = 0
+    """How far the rollout has got."""
+
+    transient = ("scratch_map",)
 
 
 def new_evaluation_scratch(world: World, max_candidates: int) -> EvaluationScratch:
@@ -59,6 +72,20 @@ def new_evaluation_scratch(world: World, max_candidates: int) -> EvaluationScrat
     )
 
 
+def save_evaluation(scratch: EvaluationScratch) -> Saved:
+    """A copy of a decision that is under way, without the room that its routes do not use."""
+    candidates = scratch.candidates
+    joining = scratch.joining
+    by_stage = ("route_index", "target", "remaining_walk")
+    saved = save_bundle(scratch, skip=("candidates", "joining"))
+    saved["candidates"] = save_bundle(candidates, skip=("cells",))
+    saved["candidates"]["cells"] = candidates.cells[: candidates.offsets[candidates.count]].copy()
+    saved["joining"] = save_bundle(joining, skip=by_stage)
+    for name in by_stage:
+        saved["joining"][name] = getattr(joining, name)[: joining.stage_count].copy()
+    return saved
+
+
 @inlined
 def _ticks_to_walk(world: World, unit: int, cells: float) -> float:
     return cells * TICKS_PER_SECOND / world.troops.speed[unit]
@@ -70,9 +97,11 @@ def _round_up(ticks: float) -> float:
 
 
 @inlined
-def _is_in_position(scratch: EvaluationScratch, member: int, stage: int) -> bool:
-    """Whether a member has a position at this stage in the battle already."""
-    return scratch.joining.start[member] == IN_POSITION and scratch.joining.stage[member] == stage
+def _is_in_position(world: World, scratch: EvaluationScratch, member: int, stage: int) -> bool:
+    """Whether a member has a position at this stage in the battle already, and has not left it since it was joined."""
+    joining = scratch.joining
+    is_engaged = world.troops.engaged[scratch.party.members[member]] == joining.target[stage]
+    return joining.start[member] == IN_POSITION and joining.stage[member] == stage and is_engaged
 
 
 @inlined
@@ -89,7 +118,9 @@ def _assign_stacked_positions(world: World, scratch: EvaluationScratch, stage: i
     for member in range(scratch.party.count):
         unit = scratch.party.members[member]
         scratch.starts_at[member] = _round_up(scratch.arrives_at[member])
-        scratch.position[member] = world.troops.post[unit] if _is_in_position(scratch, member, stage) else attack_cell
+        scratch.position[member] = (
+            world.troops.post[unit] if _is_in_position(world, scratch, member, stage) else attack_cell
+        )
     _record_position(scratch, stage, attack_cell)
 
 
@@ -113,7 +144,7 @@ def _assign_separate_positions(
     search = context.position_search
     target = scratch.joining.target[stage]
     for member in range(party.count):
-        if _is_in_position(scratch, member, stage):
+        if _is_in_position(world, scratch, member, stage):
             scratch.starts_at[member] = _round_up(scratch.arrives_at[member])
             scratch.position[member] = world.troops.post[party.members[member]]
             _record_position(scratch, stage, scratch.position[member])
@@ -178,7 +209,7 @@ def _walk_to_next_stage(
             continue
         unit = scratch.party.members[member]
         position = scratch.position[member]
-        came_in_time = _round_up(arrives_at) < falls_at or _is_in_position(scratch, member, stage)
+        came_in_time = _round_up(arrives_at) < falls_at or _is_in_position(world, scratch, member, stage)
         if came_in_time and position != NONE and position != attack_cell:
             # It stepped aside to a position of its own. If it is still on its way there, it first finishes a step.
             step_ends_at = min(scratch.starts_at[member], falls_at + _ticks_to_walk(world, unit, 1.0))
@@ -191,20 +222,45 @@ def _walk_to_next_stage(
         scratch.arrives_at[member] = leaves_at + _ticks_to_walk(world, unit, walk_to_gap + walk_beyond_gap)
 
 
+@inlined
+def _remove_wall(world: World, scratch: EvaluationScratch, stage: int) -> None:
+    wall = scratch.joining.target[stage]
+    if world.site.graph.access[wall] == BREAKABLE:  # The map may have changed since the stages were found.
+        set_removed(scratch.scratch_map, wall, True)
+
+
 @helper
-def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> float:
-    """Estimate the seconds until a candidate's target falls. The result is also kept in `candidates.seconds`."""
+def _copy_map_round_stages(world: World, scratch: EvaluationScratch) -> None:
+    """Copy as much of the map as the searches for positions read, without the walls of the stages that are done."""
+    for target in scratch.joining.target[: scratch.joining.stage_count]:
+        copy_round_target(scratch.scratch_map, world.site, target, SEARCH_MARGIN_CELLS + 1)
+    for stage in range(scratch.stages_done):
+        _remove_wall(world, scratch, stage)
+
+
+@helper
+def begin_rollout(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> None:
+    begin_joins(world, context, scratch.candidates, candidate, scratch.joining)
+    scratch.arrives_at[: scratch.party.count] = math.inf
+    scratch.recorded_count = 0
+    scratch.stages_done = 0
+
+
+@helper
+def continue_rollout(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> bool:
+    """Go on until the estimate is in `candidates.seconds`. Returns False if the budget ran out first."""
     party = scratch.party
     joining = scratch.joining
     route = scratch.candidates.cells[route_span(scratch.candidates, candidate)]
-    refresh_scratch_map(scratch.scratch_map, world.site)
-    find_joins(world, context, party, scratch.candidates, candidate, joining)
-    scratch.arrives_at[: party.count] = math.inf
-    scratch.recorded_count = 0
-    falls_at = math.inf
-    for stage in range(joining.stage_count):
+    if not stands(world.site, scratch.candidates.target[candidate]):
+        scratch.candidates.seconds[candidate] = math.inf
+        return True
+    if not find_joins(world, context, party, scratch.candidates, candidate, joining):
+        return False
+    _copy_map_round_stages(world, scratch)
+    while True:
+        stage = scratch.stages_done
         attack_cell = route[joining.route_index[stage]]
-        target = joining.target[stage]
         for member in range(party.count):
             if joining.stage[member] == stage:
                 scratch.arrives_at[member] = _ticks_to_walk(world, party.members[member], joining.walk[member])
@@ -212,13 +268,21 @@ def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch,
             _assign_stacked_positions(world, scratch, stage, attack_cell)
         else:
             _assign_separate_positions(world, context, scratch, stage, attack_cell)
-        falls_at = _fall_tick(world, scratch, world.site.graph.hp[target])
-        if stage + 1 < joining.stage_count:
-            set_removed(scratch.scratch_map, target, True)
-            _walk_to_next_stage(world, context, scratch, stage, attack_cell, falls_at)
+        falls_at = _fall_tick(world, scratch, world.site.graph.hp[joining.target[stage]])
         spend(context, 16 + party.count)
-    for stage in range(joining.stage_count - 1):
-        set_removed(scratch.scratch_map, joining.target[stage], False)
-    seconds = falls_at / TICKS_PER_SECOND
-    scratch.candidates.seconds[candidate] = seconds
-    return seconds
+        if stage + 1 == joining.stage_count:
+            scratch.candidates.seconds[candidate] = falls_at / TICKS_PER_SECOND
+            return True
+        _remove_wall(world, scratch, stage)
+        _walk_to_next_stage(world, context, scratch, stage, attack_cell, falls_at)
+        scratch.stages_done += 1
+        if not has_budget(context):
+            return False
+
+
+@helper
+def roll_out(world: World, context: PlanningContext, scratch: EvaluationScratch, candidate: int) -> float:
+    """Estimate the seconds until a candidate's target falls, in one go. The context's budget must be unlimited."""
+    begin_rollout(world, context, scratch, candidate)
+    continue_rollout(world, context, scratch, candidate)
+    return float(scratch.candidates.seconds[candidate])

@@ -15,18 +15,22 @@ from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
 from engine.nav.pricing import walls_blocked
 from engine.nav.search.descent import next_cell
 from engine.nav.search.dijkstra import seed
-from engine.planners.budget import PlanningContext, best_start, spend
+from engine.planners.budget import UNKNOWN, PlanningContext, forget_field, has_budget, spend
 from engine.planners.evaluation.candidates import Candidates, next_wall, route_span
 from engine.planners.evaluation.party import Party
-from engine.planners.fields import begin_field
+from engine.planners.resumable_field import open_field, search_for_start
 from engine.sim.combat.positions import short_walk
 from engine.sim.orders import rest_of_step
+from engine.sim.routes import MAX_ROUTE_NODES
+from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
 WITH_LEADER = -2
 """In place of a starting cell: the member is exactly where the leader is, so it follows the whole route."""
 IN_POSITION = -3
 """In place of a starting cell: the member already has an attack position at one of the stages."""
+_JOINING_FIELD = -3
+"""The key of the field that leads the members to a route. No unit's field has a negative key."""
 _MAX_EPOCH = 1 << 30
 """The marks are cleared beyond this, before they can overflow their int32."""
 
@@ -51,6 +55,10 @@ class RouteJoining(Bundle):
     """By cell: `epoch` plus the stage at which a walk from there joins. Smaller values are left from earlier routes."""
     stage_count: int = 0
     epoch: int = 1
+    route_walk: float = 0.0
+    """The cost of walking the whole route."""
+    joined: int = 0
+    """For how many of the members `find_joins` is done."""
 
 
 def new_route_joining(world: World) -> RouteJoining:
@@ -82,12 +90,8 @@ def _find_stages(world: World, joining: RouteJoining, route: Ints, target: int) 
 
 
 @helper
-def _begin_joining_field(world: World, context: PlanningContext, joining: RouteJoining, route: Ints) -> None:
-    """Start a field that leads to the stages' attack cells, each seeded with the walk that remains from there."""
-    begin_field(world, context, NONE)
-    if joining.epoch > _MAX_EPOCH:
-        joining.stage_mark[:] = 0
-        joining.epoch = 1
+def _seed_stages(world: World, context: PlanningContext, joining: RouteJoining, route: Ints) -> None:
+    """Seed the stages' attack cells, each with the walk that remains from there."""
     for stage in range(joining.stage_count):
         cell = route[joining.route_index[stage]]
         if world.site.graph.access[cell] == PASSABLE:
@@ -97,12 +101,20 @@ def _begin_joining_field(world: World, context: PlanningContext, joining: RouteJ
 
 @helper
 def _stage_reached_from(world: World, context: PlanningContext, joining: RouteJoining, start: int) -> int:
-    """Follow the joining field to a stage. The cells on the way are marked, so that later members can stop there."""
+    """Follow the joining field to a stage. The cells on the way are marked, so that later members can stop there.
+
+    Returns NONE if the way is too long to lay, or has been closed since the field was begun.
+    """
     graph = world.site.graph
     costs = context.search.costs
     cell = start
-    while joining.stage_mark[cell] < joining.epoch:
+    steps = 0
+    while cell != NONE and joining.stage_mark[cell] < joining.epoch and steps < MAX_ROUTE_NODES:
         cell = next_cell(graph, walls_blocked(), costs, cell)
+        steps += 1
+    spend(context, steps)
+    if cell == NONE or joining.stage_mark[cell] < joining.epoch:
+        return NONE
     mark = joining.stage_mark[cell]
     cell = start
     while joining.stage_mark[cell] < joining.epoch:
@@ -138,35 +150,73 @@ def _walk_to_position(world: World, context: PlanningContext, unit: int) -> floa
 
 
 @helper
+def begin_joins(
+    world: World, context: PlanningContext, candidates: Candidates, candidate: int, joining: RouteJoining
+) -> None:
+    """Find a candidate's stages, and drop the joins to the last one."""
+    route = candidates.cells[route_span(candidates, candidate)]
+    forget_field(context)
+    joining.epoch += joining.stage_count
+    if joining.epoch > _MAX_EPOCH:
+        joining.stage_mark[:] = 0
+        joining.epoch = 1
+    joining.route_walk = _find_stages(world, joining, route, candidates.target[candidate])
+    joining.joined = 0
+    spend(context, len(route))
+
+
+@helper
+def _join_by_field(
+    world: World, context: PlanningContext, joining: RouteJoining, route: Ints, unit: int
+) -> tuple[int, int, float]:
+    """A unit's stage, the cell from which it sets out, and its walk. The cell is UNKNOWN if the budget ran out."""
+    if context.field_key != _JOINING_FIELD:
+        if not open_field(world, context, _JOINING_FIELD, unit, False):
+            return NONE, UNKNOWN, math.inf
+        _seed_stages(world, context, joining, route)
+    start, walk = search_for_start(world, context, walls_blocked(), unit, math.inf)
+    if start in (NONE, UNKNOWN):
+        return NONE, start, math.inf
+    stage = 0 if joining.stage_count == 1 else _stage_reached_from(world, context, joining, start)
+    if stage == NONE:
+        return NONE, NONE, math.inf
+    attack_cell = route[joining.route_index[stage]]
+    return stage, start, walk - context.search.costs[attack_cell]  # The field's cost goes on to the end of the route.
+
+
+@helper
 def find_joins(
     world: World, context: PlanningContext, party: Party, candidates: Candidates, candidate: int, joining: RouteJoining
-) -> None:
-    """Find where each member joins a candidate. Afterwards the current field leads the members to those places."""
+) -> bool:
+    """After `begin_joins`, find where each member joins. The current field then leads the members to those places.
+
+    Returns False if the budget ran out. The next call then goes on from the member `joining.joined`.
+    """
     route = candidates.cells[route_span(candidates, candidate)]
     leader_walk = candidates.leader_walk[candidate]
-    has_field = False
-    joining.epoch += joining.stage_count
-    route_walk = _find_stages(world, joining, route, candidates.target[candidate])
-    for member in range(party.count):
+    for member in range(joining.joined, party.count):
         unit = party.members[member]
         stage = _stage_with_position(world, joining, unit)
-        if stage != NONE:
+        if not follows_planner(world.troops, unit):
+            stage = NONE
+            start = NONE
+            walk = math.inf
+        elif stage != NONE:
             start = IN_POSITION
             walk = _walk_to_position(world, context, unit)
         elif not math.isnan(leader_walk) and _is_at_same_point(world, unit, party.members[0]):
             stage = 0
             start = WITH_LEADER
-            walk = leader_walk + route_walk - joining.remaining_walk[0]
+            walk = leader_walk + joining.route_walk - joining.remaining_walk[0]
         else:
-            if not has_field:
-                _begin_joining_field(world, context, joining, route)
-                has_field = True
-            start, walk = best_start(world, context, walls_blocked(), unit, math.inf)
-            if start != NONE:
-                stage = 0 if joining.stage_count == 1 else _stage_reached_from(world, context, joining, start)
-                attack_cell = route[joining.route_index[stage]]
-                walk -= context.search.costs[attack_cell]  # The field's cost goes on to the end of the route.
+            stage, start, walk = _join_by_field(world, context, joining, route, unit)
+        if start == UNKNOWN:
+            return False
         joining.stage[member] = stage
         joining.start[member] = start
         joining.walk[member] = walk
-    spend(context, len(route) + party.count)
+        joining.joined += 1
+        spend(context, 1)
+        if not has_budget(context):
+            break
+    return joining.joined == party.count
