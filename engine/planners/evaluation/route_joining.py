@@ -25,9 +25,9 @@ from engine.sim.routes import MAX_ROUTE_NODES
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
-WITH_LEADER = -2
+WITH_LEADER = UNKNOWN - 1
 """In place of a starting cell: the member is exactly where the leader is, so it follows the whole route."""
-IN_POSITION = -3
+IN_POSITION = UNKNOWN - 2
 """In place of a starting cell: the member already has an attack position at one of the stages."""
 _JOINING_FIELD = -3
 """The key of the field that leads the members to a route. No unit's field has a negative key."""
