@@ -25,7 +25,7 @@ def commanded_raid():
 def test_commands_are_routed_within_the_budget_while_the_map_changes_in_every_frame():
     grid, raid = commanded_raid()
     for frame in range(20):
-        grid.set_cost((300, 0), 1 + frame % 2)
+        grid.set_cell((300, 0), 1 + frame % 2)
         raid.think(FRAME_SECONDS)
         assert raid._router.context.search.work < 1.5 * WORK_PER_TICK
     assert (raid.orders(raid.units).action == Action.MOVE).all()
