@@ -11,6 +11,9 @@ from game.ui import theme
 from game.ui.theme import packed
 
 _MAX_BADGES = 30
+_MAX_BADGES_FROM_AFAR = 8
+_MIN_CLOSE_ZOOM = 4.0
+"""From further off, a badge is many times the size of its building, and hides the battle."""
 _HALF_HEIGHT = 8
 
 
@@ -49,6 +52,7 @@ class Badges:
     def _lay_out(self, targets: list[Target], camera: Camera, box: Box) -> None:
         """Place a badge on each of the first targets in view: above it, or else below, wherever no other badge is."""
         self._badges = []
+        max_badges = _MAX_BADGES if camera.zoom >= _MIN_CLOSE_ZOOM else _MAX_BADGES_FROM_AFAR
         for target in targets:
             x, y = map(round, camera.to_screen(box, *target.centre))
             half_width = 4 + 4 * len(str(target.number))
@@ -59,7 +63,7 @@ class Badges:
                 if self._is_free(x, badge_y, half_width):
                     self._badges.append(_Badge(x, badge_y, half_width, target))
                     break
-            if len(self._badges) == _MAX_BADGES:
+            if len(self._badges) == max_badges:
                 return
 
     def _is_free(self, x: float, y: float, half_width: float) -> bool:
