@@ -107,15 +107,16 @@ class Explanation:
     def seconds(self) -> float:
         """The best forecast of the seconds until the plan's target falls, or inf if it is not expected to.
 
-        An agenda knows of every group and of the losses, so its time is taken if it has one. The plan's own time is
-        taken if it is as good as equal, so that a reader does not meet two figures for one thing.
+        An agenda knows of every group and of the losses, so its time is taken unless that has already passed. The
+        plan's own time is taken if it is as good as equal, so that a reader does not meet two figures for one thing.
         """
         if self.plan is None:
             return math.inf
         seconds = self.estimate
         if self.agenda:
             falls = (task.ends - self.clock for task in self.agenda.tasks if task.target == self.plan.target)
-            seconds = max(next(falls, math.inf if self.agenda.cannot_win else seconds), 0.0)
+            forecast = next(falls, math.inf if self.agenda.cannot_win else seconds)
+            seconds = forecast if forecast > 0 else seconds
         is_as_good = math.isclose(seconds, self.plan.seconds, rel_tol=_SAME_TIME_SHARE, abs_tol=_SAME_TIME_SECONDS)
         return self.plan.seconds if is_as_good else seconds
 

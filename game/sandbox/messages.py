@@ -22,7 +22,7 @@ _EVENTS = {
     Event.BUILDING_FELL: "building destroyed",
     Event.DIED: "unit lost",
 }
-_MAX_LISTED = 5
+_MAX_LISTED = 8
 
 
 def format_seconds(value: float) -> str:
@@ -138,7 +138,7 @@ def describe_harm(battle: Battle, agenda: Agenda) -> str:
     if not deeds:
         return "It sees no way to harm any building that still stands."
     left = counted(battle.world.site.buildings.standing - len(destroyed), "building")
-    return f"Instead it will {', and '.join(deeds)}. That leaves {left} standing."
+    return f"Instead it expects to {', and '.join(deeds)}. That leaves {left} standing."
 
 
 def _format_share(share: float) -> str:

@@ -61,7 +61,7 @@ class PlanPage:
             widgets.paragraph("Choose army above a panel, and play the battle.", palette.TEXT_DIM)
 
     def gantt(self) -> None:
-        """Show a chart with a row for each group and a bar for each of its tasks."""
+        """Show a chart with rows for each group and a bar for each of its tasks."""
         planned = self._shown_plan()
         if not planned or planned[0].battle.outcome:
             widgets.paragraph("While army fights, this shows who hits what, and when.", palette.TEXT_DIM)
@@ -74,8 +74,10 @@ class PlanPage:
         width = imgui.get_content_region_avail().x
         axis = Box(left + _LABEL_WIDTH, top, max(width - _LABEL_WIDTH - 16, 1), _ROW_HEIGHT)
         with theme.bold(13):
-            widgets.text(counted(len(schedule.rows), "group"), palette.ACCENT)
-            widgets.tooltip("A row is a group. A numbered bar is a building, as on the map, and a thin one is a wall.")
+            widgets.text(counted(schedule.group_count, "group"), palette.ACCENT)
+            widgets.tooltip(
+                "A colour is a group. A numbered bar is a building, as on the map, and a thin one is a wall."
+            )
             _draw_axis(schedule, axis)
             imgui.begin_child("rows")
             clipper = imgui.ListClipper()
@@ -114,7 +116,7 @@ def _draw_axis(schedule: Schedule, axis: Box) -> None:
 
 
 def _draw_row(schedule: Schedule, axis: Box, group: int, units: int, tasks: list[Task]) -> Task | None:
-    """Draw one group's row, and return the task under the pointer, if any."""
+    """Draw one row, and return the task under the pointer, if any."""
     draw_list = imgui.get_window_draw_list()
     left, top = widgets.cursor()
     colour = palette.group_colour(group)

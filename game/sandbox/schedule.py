@@ -7,6 +7,9 @@ from engine.battle import Battle
 from engine.planners.protocol import Agenda, Cell, Task
 from game.sandbox import messages
 
+_OVERLAP_SECONDS = 0.1
+"""Bars that overlap by no more than this may share a row."""
+
 
 class Target(NamedTuple):
     """A building that a plan or an explanation names."""
@@ -18,6 +21,27 @@ class Target(NamedTuple):
     size: int
     group: int | None
     """A group that is sent against it, if any."""
+
+
+class Row(NamedTuple):
+    """A row of the Gantt chart. A group whose units work on several targets at once has several."""
+
+    group: int
+    units: int
+    """The most units that take part in any one of the tasks."""
+    tasks: list[Task]
+
+
+def _rows_of_group(group: int, tasks: list[Task]) -> list[Row]:
+    """Put each of a group's tasks, which are sorted by their ends, in the first row in which it hides no other."""
+    lanes: list[list[Task]] = []
+    for task in tasks:
+        lane = next((lane for lane in lanes if lane[-1].ends <= task.begins + _OVERLAP_SECONDS), None)
+        if lane is None:
+            lanes.append([task])
+        else:
+            lane.append(task)
+    return [Row(group, max(task.units for task in lane), lane) for lane in lanes]
 
 
 def target_at(battle: Battle, cell: Cell, group: int | None = None) -> Target | None:
@@ -40,16 +64,18 @@ class Schedule:
         """What the army will do, if it cannot win."""
         self.targets: dict[Cell, Target] = {}
         """The buildings that the plan attacks, in the order in which they will fall. Any that survive come last."""
-        rows: dict[int, list[Task]] = {}
+        tasks_by_group: dict[int, list[Task]] = {}
         groups: dict[Cell, int | None] = {}
         for task in agenda.tasks:
-            rows.setdefault(task.group, []).append(task)
+            if task.ends >= battle.seconds:  # A time that has passed, with the target still standing, is no forecast.
+                tasks_by_group.setdefault(task.group, []).append(task)
             if not task.is_wall:
                 groups.setdefault(task.target, task.group)
         for cell in (*groups, *agenda.damaged):
             if target := target_at(battle, cell, groups.get(cell)):
                 self.targets[cell] = target
-        self.rows = [(group, max(task.units for task in tasks), tasks) for group, tasks in rows.items()]
-        """Each group with its size and its tasks, ordered by which group destroys something first."""
+        self.group_count = len(tasks_by_group)
+        self.rows = [row for group, tasks in tasks_by_group.items() for row in _rows_of_group(group, tasks)]
+        """Ordered by which group destroys something first."""
         self.begins = battle.seconds
         self.ends = max([self.begins + 1, *(task.ends for task in agenda.tasks)])

@@ -61,13 +61,24 @@ def test_a_building_keeps_its_number_whatever_the_plan():
     assert seen.keys() == numbers.keys()
 
 
+def test_bars_do_not_hide_each_other_or_lie_in_the_past():
+    battle = _begun(scene(".1.D.D.D", ("even", 0, 0)), "army", 30)
+    overdue = Task(0, 9, (1, 0), True, 0.0, 0.5)
+    first = Task(0, 5, (3, 0), False, 1.0, 4.0)
+    meanwhile = Task(0, 2, (5, 0), False, 2.0, 5.0)
+    afterwards = Task(0, 7, (7, 0), False, 4.5, 6.0)
+    schedule = Schedule(battle, Agenda([overdue, first, meanwhile, afterwards], 6.0, [], False))
+    assert schedule.rows == [(0, 7, [first, afterwards]), (0, 2, [meanwhile])]
+
+
 def test_an_army_that_cannot_win_says_what_it_will_do_instead():
     battle = _begun(scene(".D.D.C", ("even", 0, 0)), "army")
     destroy = Task(group=0, units=1, target=(3, 0), is_wall=False, begins=1.0, ends=2.0)
     schedule = Schedule(battle, Agenda([destroy], math.inf, [], False, cannot_win=True, damaged={(5, 0): 0.998}))
     assert messages.describe_forecast(battle, schedule.agenda) == "cannot win"
     assert (
-        schedule.harm == "Instead it will destroy depot 2, and take 99% off cannon 3. That leaves 2 buildings standing."
+        schedule.harm
+        == "Instead it expects to destroy depot 2, and take 99% off cannon 3. That leaves 2 buildings standing."
     )
     assert [target.number for target in schedule.targets.values()] == [2, 3]
 
