@@ -75,9 +75,7 @@ class PlanPage:
         axis = Box(left + _LABEL_WIDTH, top, max(width - _LABEL_WIDTH - 16, 1), _ROW_HEIGHT)
         with theme.bold(13):
             widgets.text(counted(schedule.group_count, "group"), palette.ACCENT)
-            widgets.tooltip(
-                "A colour is a group. A numbered bar is a building, as on the map, and a thin one is a wall."
-            )
+            widgets.tooltip("A colour is a group. A numbered bar is that building on the map. A thin one is a wall.")
             _draw_axis(schedule, axis)
             imgui.begin_child("rows")
             clipper = imgui.ListClipper()

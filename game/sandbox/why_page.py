@@ -1,5 +1,7 @@
 """The Why page: the followed unit's decision, its candidates and the walls."""
 
+import re
+
 from imgui_bundle import imgui
 
 from assets_code import palette
@@ -43,7 +45,7 @@ class WhyPage:
         else:
             self._explanation(explanation)
         if tracker.record.verdict:
-            widgets.paragraph(widgets.literal(tracker.record.verdict), palette.TEXT_DIM)
+            widgets.paragraph(_prose(tracker.record.verdict), palette.TEXT_DIM)
 
     def _why_no_decision(self) -> str:
         if not self._debug_kernels.done:
@@ -58,7 +60,7 @@ class WhyPage:
         company = f" with {counted(others, 'other')}" if others else ", alone"
         clock = messages.format_seconds(explanation.clock)
         widgets.heading(f"{self._panel.battle.planner_name}: unit {explanation.unit + 1}{company}, at {clock}")
-        widgets.paragraph(widgets.literal(tracker.sentence))
+        widgets.paragraph(_prose(tracker.sentence))
         if explanation.plan and explanation.other_way:
             for way in (explanation.plan, explanation.other_way):
                 colour, manner = (palette.ROUTE_BREAK, "Break") if way.walls else (palette.ROUTE_WALK, "Walk")
@@ -126,3 +128,8 @@ def _format_positions(candidate: Candidate) -> str:
     """Format how many units can hit each wall of the route, and then the target."""
     counts = [str(len(stage)) for stage in candidate.positions]
     return ", ".join(counts[:_MAX_STAGES_LISTED]) + ("…" if len(counts) > _MAX_STAGES_LISTED else "")
+
+
+def _prose(text: str) -> str:
+    """Escape a text for a paragraph, and keep each time on one line with its unit."""
+    return re.sub(r"(?<=\d) s\b", "\N{NO-BREAK SPACE}s", widgets.literal(text))

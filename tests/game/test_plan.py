@@ -76,10 +76,8 @@ def test_an_army_that_cannot_win_says_what_it_will_do_instead():
     destroy = Task(group=0, units=1, target=(3, 0), is_wall=False, begins=1.0, ends=2.0)
     schedule = Schedule(battle, Agenda([destroy], math.inf, [], False, cannot_win=True, damaged={(5, 0): 0.998}))
     assert messages.describe_forecast(battle, schedule.agenda) == "cannot win"
-    assert (
-        schedule.harm
-        == "Instead it expects to destroy depot 2, and take 99% off cannon 3. That leaves 2 buildings standing."
-    )
+    harm = "destroy depot 2, and take 99% off cannon 3"
+    assert schedule.harm == f"Instead it expects to {harm}. That leaves 2 buildings standing."
     assert [target.number for target in schedule.targets.values()] == [2, 3]
 
 
@@ -123,10 +121,12 @@ def test_a_random_map_shows_its_plan_and_the_slider_sets_the_thinking(start, mon
     player.wait(3, 0.25)
     panel = player.tab.panels[1]
     first = next(iter(panel.tracker.schedule.targets.values()))
-    coloured = (np.asarray(player.window.screenshot()) == palette.group_colour(first.group)).all(axis=2)
+    pixels = np.asarray(player.window.screenshot())
+    coloured = (pixels == palette.group_colour(first.group)).all(axis=2)
     x, y = map(round, player.tab.camera.to_screen(panel.box, *first.centre))
     y -= round(first.size * player.tab.camera.zoom / 2) + 4
     assert coloured[y - 8 : y + 8, x - 8 : x + 8].sum() > 120
-    assert coloured[round(panel.box.bottom) + 90 :, 800:].sum() > 100
+    top_row = (pixels == palette.group_colour(panel.tracker.schedule.rows[0].group)).all(axis=2)
+    assert top_row[round(panel.box.bottom) + 90 :, 800:].sum() > 100
     player.drag(player.at("Thinking", 0.99))
     assert player.session.scenario.settings.army_thinking == 4
