@@ -20,7 +20,7 @@ from engine.planners.plain.orders import Order, issue, starts_of
 from engine.planners.protocol import Cell
 from engine.scenario import Scenario, editing
 from engine.scenario.generators.small import puzzle
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.snapshot import load_world, save_world
 from engine.sim.tick import begin_tick, finish_tick
 from engine.sim.world import RUNNING, WON, new_world

@@ -15,7 +15,8 @@ from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation
 from engine.planners.evaluation.route_joining import begin_joins
 from engine.scenario import editing
 from engine.scenario.generators import skirmish
-from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.routes import make_room
 from engine.sim.site import stands
 from engine.sim.snapshot import load_world, save_world

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.analysis.compare import Entry, Played
 from engine.battle import Result
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 
 
 @dataclass(frozen=True)

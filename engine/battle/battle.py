@@ -15,7 +15,8 @@ from engine.planners.plain.planner import PlainPlanner
 from engine.planners.protocol import Explanation
 from engine.planners.registry import DEFAULT_PLANNER, PlannerChoice, checked_planner, new_planner
 from engine.scenario import validate
-from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.order_arrays import Orders, read_orders
 from engine.sim.schedule import due_by
 from engine.sim.snapshot import Saved, compressed, decompressed, load_world, save_world, saved_bytes

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from engine.battle.battle import Battle
 from engine.planners.registry import planner_name
 from engine.scenario.errors import ScenarioError
-from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.clock import Clock
 
 

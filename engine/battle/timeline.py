@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from engine.battle.battle import Battle, Snapshot
 from engine.battle.event_summary import EventSummary
 from engine.battle.match import Match, blaming
-from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import TICKS_PER_SECOND
 
 MEMORY_CAP_BYTES = 256 * 2**20
 _MIN_SNAPSHOT_BYTES_PER_CELL = 32

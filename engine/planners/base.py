@@ -1,19 +1,21 @@
 """The base class of the built-in planners. It holds their buffers, and saves and restores them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.kernels import Bundle
 from engine.planners.budget import WORK_PER_TICK, PlanningContext, load_context, new_context, save_context
-from engine.scenario.model import Settings
 from engine.sim.routes import make_room
 from engine.sim.snapshot import load_bundle, save_bundle
 from engine.sim.world import World
+
+if TYPE_CHECKING:
+    from engine.scenario.model import Settings
 
 
 class KernelPlanner:
     """A planner that keeps its state in bundles. A snapshot holds every bundle that `allocate` puts in `memory`."""
 
-    def __init__(self, world: World, settings: Settings) -> None:
+    def __init__(self, world: World, settings: "Settings") -> None:
         self.world = world
         self.settings = settings
         self.allocate()

@@ -39,7 +39,7 @@ from engine.planners.play_ahead import seconds_until_target_falls
 from engine.planners.protocol import Candidate, Cell, Explanation
 from engine.planners.resumable_field import open_field, search_for_start, seed_buildings
 from engine.planners.single_unit import pricing_for
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import can_attack
 from engine.sim.danger import danger_map
 from engine.sim.site import stands

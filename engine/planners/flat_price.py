@@ -4,6 +4,8 @@ Each unit takes the building with the cheapest route, and plans again whenever t
 stacking off it avoids the positions that others hold or are heading for, and `hysteresis` keeps it from oscillating.
 """
 
+from typing import TYPE_CHECKING
+
 from engine.kernels import NONE, inlined, kernel
 from engine.nav.pricing import Pricing, walls_blocked
 from engine.planners.budget import (
@@ -19,9 +21,11 @@ from engine.planners.protocol import Explanation
 from engine.planners.simple import SimplePlanner
 from engine.planners.single_unit import DecisionRules, decide_by_rules, share_field
 from engine.planners.solo import collect_requests
-from engine.scenario.model import Settings
 from engine.sim.combat.damage import can_attack
 from engine.sim.world import World
+
+if TYPE_CHECKING:
+    from engine.scenario.model import Settings
 
 FIXED_PRICE = Pricing(40.0, (0.0, 0.0, 0.0), NONE)
 """Any wall costs 40 cells, as in base-attack games."""
@@ -30,7 +34,7 @@ HEALTH_PRICE = Pricing(70 / 13, (0.2 / 13, 0.2 / 13, 0.2 / 13), NONE)
 
 
 class FlatPrice(SimplePlanner):
-    def __init__(self, pricing: Pricing, world: World, settings: Settings) -> None:
+    def __init__(self, pricing: Pricing, world: World, settings: "Settings") -> None:
         self._pricing = pricing
         super().__init__(world, settings)
 

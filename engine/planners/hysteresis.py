@@ -9,7 +9,7 @@ long for it to reopen. The wasted time grows with each switch, so in the end the
 import math
 
 from engine.kernels import NONE, Bundle, Ints, helper, inlined
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.site import stands
 from engine.sim.world import World
 

@@ -5,7 +5,7 @@ import math
 
 from engine.grid.spatial_hash import new_spatial_hash
 from engine.kernels import kernel
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.movement.cell_to_cell import move_units
 from engine.sim.site import stands
 from engine.sim.systems.defences import fire_defences

@@ -25,7 +25,8 @@ from engine.raid.game_units import FIRST_CAPACITY, GameUnits
 from engine.raid.reports import Decision, Forecast, Task
 from engine.raid.routes import Routes, read_routes
 from engine.scenario import limits
-from engine.scenario.model import TICKS_PER_SECOND, Settings
+from engine.scenario.model import Settings
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.events import EVENT, Log
 from engine.sim.movement.hosted import follow_orders
 from engine.sim.order_arrays import Orders, read_orders

@@ -12,7 +12,7 @@ from engine.nav.path import Cell
 from engine.planners.protocol import Agenda, Candidate, Explanation
 from engine.planners.reasons import reason_for
 from engine.raid.game_map import GameMap
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.unit_table import MANUAL_ATTACK, MANUAL_MOVE, planned_count, planned_mask
 from engine.sim.world import World
 

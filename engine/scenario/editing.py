@@ -2,7 +2,8 @@
 
 They run on every mouse move, so each checks only what it touches. An action that has nowhere to act (a cell off the
 map, a building that does not fit) returns the same object that it was given: `new is old` means "nothing to undo".
-A wrong name or number, or a limit reached, raises `ScenarioError`.
+A wrong name or number, or a limit reached, raises `ScenarioError`. An action that leaves only optional buildings makes
+the first of them required.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -15,7 +16,20 @@ from engine.grid.kinds import BREAKABLE, DEFAULT, PASSABLE
 from engine.scenario import limits, values
 from engine.scenario.errors import ScenarioError, format_value, key_path
 from engine.scenario.landing import Landings
-from engine.scenario.model import Building, Deployment, Edit, Scenario, Spawn, WallHp
+from engine.scenario.model import (
+    BUILDING_TYPES,
+    FORMAT_2_BUILDINGS,
+    FORMAT_2_UNITS,
+    UNIT_TYPES,
+    Building,
+    BuildingType,
+    Deployment,
+    Edit,
+    Scenario,
+    Spawn,
+    UnitType,
+    WallHp,
+)
 from engine.scenario.shapes import Cell, line, rectangle
 from engine.scenario.validation import check_known, validate
 
@@ -47,6 +61,7 @@ __all__ = [
 ]
 
 _Placed = TypeVar("_Placed", bound=Building | Deployment | Edit | Spawn | WallHp)
+_Type = TypeVar("_Type", UnitType, BuildingType)
 
 
 def blank(width: int, height: int) -> Scenario:
@@ -78,7 +93,7 @@ def erase(scenario: Scenario, cells: Iterable[Cell]) -> Scenario:
     """Clear cells of everything. A building goes if any of its cells does."""
     cleared = _on_map(scenario, cells)
     emptied = _emptied(scenario, cleared)
-    return paint(scenario if emptied == scenario else emptied, cleared, DEFAULT.letter)
+    return paint(scenario if emptied == scenario else _winnable(emptied), cleared, DEFAULT.letter)
 
 
 def building_at(scenario: Scenario, x: int, y: int) -> int | None:
@@ -195,6 +210,10 @@ def to_opening_wave(scenario: Scenario, indices: Iterable[int]) -> Scenario:
 
 def resize(scenario: Scenario, width: int, height: int, shift: Cell = (0, 0)) -> Scenario:
     """Crop or extend the map, with its old top-left cell moved to `shift`. What no longer fits whole is dropped."""
+    return _winnable(_cropped(scenario, width, height, shift))
+
+
+def _cropped(scenario: Scenario, width: int, height: int, shift: Cell) -> Scenario:
     values.check_map_size(width, height)
     dx, dy = shift
     indent = DEFAULT.letter * min(max(dx, 0), width)
@@ -218,7 +237,7 @@ def copy_region(scenario: Scenario, corner: Cell, opposite: Cell) -> Scenario:
     """Copy what lies wholly between two corners, as a small scenario for `paste`. Corners are clamped to the map."""
     left, right = sorted(min(max(x, 0), scenario.width - 1) for x in (corner[0], opposite[0]))
     top, bottom = sorted(min(max(y, 0), scenario.height - 1) for y in (corner[1], opposite[1]))
-    return resize(scenario, right - left + 1, bottom - top + 1, (-left, -top))
+    return _cropped(scenario, right - left + 1, bottom - top + 1, (-left, -top))
 
 
 def paste(scenario: Scenario, region: Scenario, x: int, y: int) -> Scenario:
@@ -227,7 +246,7 @@ def paste(scenario: Scenario, region: Scenario, x: int, y: int) -> Scenario:
     right, bottom = min(x + region.width, scenario.width), min(y + region.height, scenario.height)
     if left >= right or top >= bottom:
         return scenario
-    piece = resize(region, right - left, bottom - top, (x - left, y - top))
+    piece = _cropped(region, right - left, bottom - top, (x - left, y - top))
     covered = set(rectangle((left, top), (right - 1, bottom - 1), filled=True))
     host = _emptied(_with_definitions(scenario, piece), covered)
     rows = list(host.rows)
@@ -238,11 +257,11 @@ def paste(scenario: Scenario, region: Scenario, x: int, y: int) -> Scenario:
 
     pasted = replace(_map_entries(host, joined), rows=tuple(rows))
     values.check_count("deployments", pasted.unit_count, limits.UNITS, "units in all")
-    return pasted
+    return _winnable(pasted)
 
 
-def change_unit_type(scenario: Scenario, type_name: str, **changes: float) -> Scenario:
-    """Set any of a unit type's `speed`, `dps` and `hp`."""
+def change_unit_type(scenario: Scenario, type_name: str, **changes: float | None) -> Scenario:
+    """Set any of the fields of a unit type."""
     name = type_name.lower()
     check_known("unit_types", name, scenario.unit_types, "unit type")
     unit = replace(scenario.unit_types[name], **changes)
@@ -344,6 +363,14 @@ def _emptied(scenario: Scenario, cells: set[Cell]) -> Scenario:
     return replace(_map_entries(scenario, lambda _, items: _not_on(items, cells)), buildings=standing)
 
 
+def _winnable(scenario: Scenario) -> Scenario:
+    """Make the first building required if none is."""
+    if not scenario.buildings or any(building.required for building in scenario.buildings):
+        return scenario
+    first, *others = scenario.buildings
+    return replace(scenario, buildings=(replace(first, required=True), *others))
+
+
 def _drop_blocked_deployments(scenario: Scenario, cells: set[Cell], *, on_building: bool) -> Scenario:
     """Remove the deployments on these cells that can no longer land."""
     landings = Landings(scenario, cells)
@@ -357,19 +384,29 @@ def _drop_blocked_deployments(scenario: Scenario, cells: set[Cell], *, on_buildi
 
 def _with_definitions(scenario: Scenario, piece: Scenario) -> Scenario:
     """Add the types and terrains that a piece of another map uses. Where both have a name, this map's meaning wins."""
+    own_units = _claimed_types(scenario.unit_types, UNIT_TYPES, FORMAT_2_UNITS, scenario.deployments)
+    own_buildings = _claimed_types(scenario.building_types, BUILDING_TYPES, FORMAT_2_BUILDINGS, scenario.buildings)
     buildings = {building.type: piece.building_types[building.type] for building in piece.buildings}
     for name, pasted_type in buildings.items():
-        if scenario.building_types.get(name, pasted_type).size != pasted_type.size:
+        if own_buildings.get(name, pasted_type).size != pasted_type.size:
             raise ScenarioError(f"cannot paste: {format_value(name)} buildings have another size on this map")
     units = {deployment.type: piece.unit_types[deployment.type] for deployment in piece.deployments}
     letters = set().union(*piece.rows, (edit.cell for edit in piece.edits)).difference(scenario.kinds())
-    # Merging this map's types in twice keeps both their order and their values.
     merged = replace(
         scenario,
-        unit_types=scenario.unit_types | units | scenario.unit_types,
-        building_types=scenario.building_types | buildings | scenario.building_types,
+        unit_types=scenario.unit_types | units | own_units,
+        building_types=scenario.building_types | buildings | own_buildings,
         terrain=scenario.terrain | {letter: own for letter, own in piece.terrain.items() if letter in letters},
     )
     # Validate only the piece, under the merged definitions. It is small, and is all that they can make invalid.
-    validate(replace(_map_entries(merged, lambda key, _: getattr(piece, key)), rows=piece.rows))
+    validate(_winnable(replace(_map_entries(merged, lambda key, _: getattr(piece, key)), rows=piece.rows)))
     return merged
+
+
+def _claimed_types(
+    types: dict[str, _Type], built_in: dict[str, _Type], newer: Iterable[str], users: Iterable[Building | Deployment]
+) -> dict[str, _Type]:
+    """A map's types without the newer built-in ones that it neither uses nor changes. Those names are still free."""
+    used = {user.type for user in users}
+    free = {name for name in newer if name not in used and types.get(name) == built_in[name]}
+    return {name: record for name, record in types.items() if name not in free}

@@ -42,7 +42,7 @@ def format_value(value: object) -> str:
 
 def key_path(table: str, key: str) -> str:
     """The path of a key in a table, for a message."""
-    return f"{table}.{key if key.isalnum() and len(key) <= _SHOWN_CHARACTERS else format_value(key)}"
+    return f"{table}.{key if key.replace('_', '').isalnum() and len(key) <= _SHOWN_CHARACTERS else format_value(key)}"
 
 
 def entry_path(key: str, index: int) -> str:

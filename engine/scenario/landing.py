@@ -5,7 +5,8 @@ from collections.abc import Container
 from operator import itemgetter
 
 from engine.grid.kinds import BREAKABLE, PASSABLE, CellKind
-from engine.scenario.model import Scenario, due_tick
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import due_tick
 
 
 class Landings:

@@ -5,7 +5,7 @@ MAP_SIDE = 2_048
 UNITS = 250_000
 BUILDING_SIZE = 16
 TYPES = 1_000
-"""Of units, and again of buildings, the built-in ones included."""
+"""Of units, and again of buildings, the built-in ones of format 1 included."""
 TERRAINS = 200
 KINDS = 256
 """Registered and own kinds together, since a kind's id is a byte."""
@@ -16,7 +16,9 @@ DESCRIPTION_CHARACTERS = 10_000
 CANDIDATES = 32
 SECONDS = 1e6
 CELLS = 1e9
-"""A distance: a defence's range, the squad radius, the walk limit."""
+"""A distance: a defence's range and splash, the squad radius, the walk limit."""
+UNIT_RANGE = 32
+"""In cells. A planner looks at every cell from which a target can be hit, and their number grows with the square."""
 HP = 1e9
 DPS = 1e9
 WALL_HP_MULTIPLIER = 1e6

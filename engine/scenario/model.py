@@ -1,22 +1,15 @@
 """A battle as data. A scenario never changes: an edit makes a new one."""
 
 import dataclasses
-import math
+from collections.abc import Mapping
 
 import msgspec
 import numpy as np
 
 from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind, registered_kinds
 from engine.kernels import Bytes
-
-FORMAT = 1
-TICKS_PER_SECOND = 30
-
-
-def due_tick(seconds: float) -> int:
-    """The tick in which a deployment or an edit with this time takes place."""
-    # The allowance keeps rounding from pushing a time that is exactly on a tick into the next one.
-    return max(1, math.ceil(seconds * TICKS_PER_SECOND - 1e-6))
+from engine.scenario.ticks import TICKS_PER_SECOND as TICKS_PER_SECOND
+from engine.scenario.ticks import due_tick as due_tick
 
 
 class _Data(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -29,9 +22,18 @@ class UnitType(_Data, frozen=True):
     speed: float
     """Cells per second on ground of cost 1, from 0.001 to 1,000."""
     dps: float
-    """Damage per second: 0, or from 0.001 to 1e9."""
+    """Damage per second: 0, or from 0.001 to 1e9. If `wall_dps` is given, this is for buildings only."""
     hp: float
     """Hit points, above 0 and at most 1e9."""
+    range: float = 0.0
+    """How far it shoots, from the centre of its cell to that of one of the target's. From 0 to 32 cells."""
+    wall_dps: float | None = None
+    """Damage per second to walls: 0, or from 0.001 to 1e9. None means its `dps`."""
+
+    @property
+    def dps_to_walls(self) -> float:
+        """Its `wall_dps`, or its `dps` if that is None."""
+        return self.dps if self.wall_dps is None else self.wall_dps
 
 
 class BuildingType(_Data, frozen=True):
@@ -45,6 +47,15 @@ class BuildingType(_Data, frozen=True):
     """How far it shoots, in cells from its centre. From 0 to 1e9."""
     dps: float = 0.0
     """Damage per second: 0, or from 0.001 to 1e9."""
+    min_range: float = 0.0
+    """It cannot shoot an attacker nearer to its centre than this. From 0 to `range`."""
+    splash: float = 0.0
+    """Every attacker within this many cells of its victim takes the same damage. From 0 to 1e9."""
+
+    @property
+    def shoots(self) -> bool:
+        """Whether it is a defence."""
+        return self.range > 0 and self.dps > 0
 
 
 class Terrain(_Data, frozen=True):
@@ -67,6 +78,8 @@ class Building(_Data, frozen=True):
     """The row of its top-left cell."""
     hp: float | None = None
     """Its own hit points, above 0 and at most 1e9. None means those of its type."""
+    required: bool = True
+    """Whether it must fall for the battle to be won. A scenario with buildings needs at least one that must."""
 
 
 class Deployment(_Data, frozen=True):
@@ -132,15 +145,26 @@ class Settings(_Data, frozen=True):
     """Multiplies the work that `army` may do in a tick. From 0.1 to 100."""
 
 
-UNIT_TYPES = {"fast": UnitType(4, 20, 60), "balanced": UnitType(2.5, 50, 200), "heavy": UnitType(1.5, 150, 600)}
+UNIT_TYPES = {
+    "fast": UnitType(4, 20, 60),
+    "balanced": UnitType(2.5, 50, 200),
+    "heavy": UnitType(1.5, 150, 600),
+    "archer": UnitType(2.5, 25, 80, range=5),
+    "sapper": UnitType(3, 10, 100, wall_dps=400),
+    "catapult": UnitType(1, 80, 150, range=9),
+}
 """The built-in unit types by name. To add your own, give a `Scenario` an extended copy."""
 BUILDING_TYPES = {
     "depot": BuildingType(1, 300),
     "tower": BuildingType(2, 800),
     "hq": BuildingType(3, 2000),
     "cannon": BuildingType(2, 900, range=7, dps=30),
+    "mortar": BuildingType(2, 700, range=11, dps=20, min_range=4, splash=1.5),
 }
 """The built-in building types by name. To add your own, give a `Scenario` an extended copy."""
+FORMAT_2_UNITS = ("archer", "sapper", "catapult")
+FORMAT_2_BUILDINGS = ("mortar",)
+"""The built-in types that a format 1 file does not have, and whose names it may use for its own."""
 
 
 class Scenario(_Data, frozen=True):
@@ -158,7 +182,7 @@ class Scenario(_Data, frozen=True):
     stacking: bool = True
     """Whether several attackers may hit from one cell."""
     buildings: tuple[Building, ...] = ()
-    """The buildings to destroy, at most 50,000."""
+    """The buildings, at most 50,000."""
     deployments: tuple[Deployment, ...] = ()
     """The attackers, at most 250,000 units in all."""
     spawns: tuple[Spawn, ...] = ()
@@ -170,11 +194,30 @@ class Scenario(_Data, frozen=True):
     settings: Settings = Settings()
     """The settings of the planners and the walls."""
     unit_types: dict[str, UnitType] = msgspec.field(default_factory=lambda: dict(UNIT_TYPES))
-    """At most 1,000 unit types by lower-case name, which must include the built-in ones."""
+    """At most 1,000 unit types by lower-case name, which must include `fast`, `balanced` and `heavy`.
+
+    Any other built-in type that is left out is added, and does not count towards the limit.
+    """
     building_types: dict[str, BuildingType] = msgspec.field(default_factory=lambda: dict(BUILDING_TYPES))
-    """At most 1,000 building types by lower-case name, which must include the built-in ones."""
+    """At most 1,000 building types by lower-case name, which must include `depot`, `tower`, `hq` and `cannon`.
+
+    Any other built-in type that is left out is added, and does not count towards the limit.
+    """
     terrain: dict[str, Terrain] = {}
     """The map's own passable letters, at most 200."""
+
+    def __post_init__(self) -> None:
+        # A table written before these types existed gains them, so every scenario equals the one read from its file.
+        self._add_missing("unit_types", UNIT_TYPES, FORMAT_2_UNITS)
+        self._add_missing("building_types", BUILDING_TYPES, FORMAT_2_BUILDINGS)
+
+    def _add_missing(self, field: str, built_in: Mapping[str, object], names: tuple[str, ...]) -> None:
+        types = getattr(self, field)
+        if not isinstance(types, dict):
+            return
+        missing = {name: built_in[name] for name in names if name not in types}
+        if missing:
+            msgspec.structs.force_setattr(self, field, types | missing)
 
     @property
     def width(self) -> int:

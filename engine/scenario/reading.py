@@ -12,10 +12,11 @@ import msgspec
 from engine.grid.kinds import registered_kinds
 from engine.scenario import limits, values
 from engine.scenario.errors import ScenarioError, entry_path, errors_prefixed_with, format_value, key_path, suggest
+from engine.scenario.format_1_check import refuse_format_2
+from engine.scenario.formats import NEWEST_FORMAT, SAME_AS_DPS, built_in_types
 from engine.scenario.model import (
-    BUILDING_TYPES,
-    FORMAT,
-    UNIT_TYPES,
+    FORMAT_2_BUILDINGS,
+    FORMAT_2_UNITS,
     Building,
     BuildingType,
     Deployment,
@@ -82,15 +83,19 @@ def _with_line(cause: str, text: str) -> str:
 
 def _scenario(document: dict[str, Any]) -> Scenario:
     # The format comes first, since a later format's keys would be unknown here.
-    if _value("format", document.get("format", FORMAT), int) != FORMAT:
+    file_format = _value("format", document.get("format", NEWEST_FORMAT), int)
+    if not 1 <= file_format <= NEWEST_FORMAT:
         raise ScenarioError(
-            f"format: {format_value(document['format'])} is not known; this version reads format {FORMAT}"
+            f"format: {format_value(document['format'])} is not known; this version reads formats 1 and {NEWEST_FORMAT}"
         )
     for key in document:
         if key in Settings.__struct_fields__:
             raise ScenarioError(f"the key {key!r} belongs under a [settings] header")
         if key not in _KEYS:
             raise ScenarioError(f"unknown key {format_value(key)}; {suggest(key, _KEYS)}")
+    if file_format == 1:
+        refuse_format_2(document)
+    built_in_units, built_in_buildings = built_in_types(file_format)
     scenario = Scenario(
         rows=_rows(_value("map", document.get("map", ""), str)),
         name=_value("name", document.get("name", ""), str),
@@ -102,13 +107,13 @@ def _scenario(document: dict[str, Any]) -> Scenario:
         wall_hp=_entries(document, "wall_hp", WallHp),
         edits=_entries(document, "edits", Edit),
         settings=_record("settings", document.get("settings", {}), Settings),
-        unit_types=_types(document, "unit_types", UnitType, UNIT_TYPES),
-        building_types=_types(document, "building_types", BuildingType, BUILDING_TYPES),
+        unit_types=_types(document, "unit_types", UnitType, built_in_units),
+        building_types=_types(document, "building_types", BuildingType, built_in_buildings),
         terrain=_terrain(document),
     )
     # These come last: a key that seems to be missing has often slipped under a header, and that was reported above.
     if "format" not in document:
-        raise ScenarioError(f"the key 'format' is missing; a scenario starts with the line: format = {FORMAT}")
+        raise ScenarioError(f"the key 'format' is missing; a scenario starts with the line: format = {NEWEST_FORMAT}")
     if "map" not in document:
         raise ScenarioError("the key 'map' is missing")
     return scenario
@@ -184,7 +189,8 @@ def _entries(document: dict[str, Any], key: str, record: type[_Record]) -> tuple
 
 def _named_tables(document: dict[str, Any], key: str, limit: int, fields: Collection[str]) -> dict[str, Any]:
     tables = _table(key, document.get(key, {}))
-    values.check_count(key, len(tables), limit, "entries")
+    counted = tables.keys() - {*FORMAT_2_UNITS, *FORMAT_2_BUILDINGS}
+    values.check_count(key, len(counted), limit, "entries")
     for name, table in tables.items():
         if not isinstance(table, dict):
             if name in fields:
@@ -205,6 +211,8 @@ def _types(
                 f"{key}: {format_value(first)} and {format_value(spelling)} are one type, since names ignore case"
             )
         defaults = msgspec.structs.asdict(built_in[name]) if name in built_in else None
+        if isinstance(table, dict) and table.get("wall_dps") == SAME_AS_DPS:
+            table["wall_dps"] = None
         try:
             types[name] = _record(key_path(key, spelling), table, record, defaults)
         except ScenarioError as error:

@@ -9,8 +9,18 @@ from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Ints
 from engine.scenario import limits, values
 from engine.scenario.errors import ScenarioError, entry_path, format_value, key_path, suggest
+from engine.scenario.formats import FORMAT_1_BUILDING_TYPES, FORMAT_1_UNIT_TYPES
 from engine.scenario.landing import Landings
-from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Building, Deployment, Edit, Scenario, Spawn, WallHp
+from engine.scenario.model import (
+    FORMAT_2_BUILDINGS,
+    FORMAT_2_UNITS,
+    Building,
+    Deployment,
+    Edit,
+    Scenario,
+    Spawn,
+    WallHp,
+)
 
 _Placed = TypeVar("_Placed", bound=Building | Deployment | Edit | Spawn | WallHp)
 
@@ -48,17 +58,19 @@ def check_known(place: str, name: str, known: Collection[str], what: str) -> Non
 
 
 def _check_types(scenario: Scenario) -> None:
-    _check_type_names("unit_types", scenario.unit_types, UNIT_TYPES)
+    _check_type_names("unit_types", scenario.unit_types, FORMAT_1_UNIT_TYPES, FORMAT_2_UNITS)
     for name, unit in scenario.unit_types.items():
         values.check_unit_type(key_path("unit_types", name), unit)
-    _check_type_names("building_types", scenario.building_types, BUILDING_TYPES)
+    _check_type_names("building_types", scenario.building_types, FORMAT_1_BUILDING_TYPES, FORMAT_2_BUILDINGS)
     for name, building in scenario.building_types.items():
         values.check_building_type(key_path("building_types", name), building)
 
 
-def _check_type_names(key: str, names: Collection[str], built_in: Collection[str]) -> None:
+def _check_type_names(
+    key: str, names: Collection[str], built_in: Collection[str], not_counted: Collection[str]
+) -> None:
     values.check_class(key, names, dict)
-    values.check_count(key, len(names), limits.TYPES, "types")
+    values.check_count(key, sum(name not in not_counted for name in names), limits.TYPES, "types")
     for name in names:
         values.check_type_name(key, name)
     for name in built_in:
@@ -144,6 +156,7 @@ def _check_buildings(scenario: Scenario) -> Ints:
         check_known(f"{place}.type", building.type, scenario.building_types, "building type")
         if building.hp is not None:
             values.check_positive(f"{place}.hp", building.hp)
+        values.check_class(f"{place}.required", building.required, bool)
         x, y = int(building.x), int(building.y)
         size = int(scenario.building_types[building.type].size)
         subject = f"{place}: the {size}x{size} {format_value(building.type)} at {_format_cell(x, y)}"
@@ -159,6 +172,8 @@ def _check_buildings(scenario: Scenario) -> Ints:
         if (other := int(owners[footprint].max())) != NONE:
             raise ScenarioError(f"{subject} overlaps {_building_named(scenario, other)}")
         owners[footprint] = index
+    if scenario.buildings and not any(building.required for building in scenario.buildings):
+        raise ScenarioError("buildings: none is required, so there is nothing to win; make at least one required")
     return owners
 
 

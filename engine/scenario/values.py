@@ -88,6 +88,9 @@ def check_unit_type(place: str, unit: UnitType) -> None:
     check_number(f"{place}.speed", unit.speed, limits.MIN_RATE, limits.MAX_RATE)
     _check_dps(f"{place}.dps", unit.dps)
     check_positive(f"{place}.hp", unit.hp)
+    check_number(f"{place}.range", unit.range, 0, limits.UNIT_RANGE)
+    if unit.wall_dps is not None:
+        _check_dps(f"{place}.wall_dps", unit.wall_dps)
 
 
 def check_building_type(place: str, building: BuildingType) -> None:
@@ -96,6 +99,13 @@ def check_building_type(place: str, building: BuildingType) -> None:
     check_positive(f"{place}.hp", building.hp)
     check_number(f"{place}.range", building.range, 0, limits.CELLS)
     _check_dps(f"{place}.dps", building.dps)
+    check_number(f"{place}.min_range", building.min_range, 0, limits.CELLS)
+    if building.min_range > building.range:
+        raise ScenarioError(
+            f"{place}.min_range: the dead zone of {format_value(building.min_range)} is wider than "
+            f"the range of {format_value(building.range)}; lower min_range or raise range"
+        )
+    check_number(f"{place}.splash", building.splash, 0, limits.CELLS)
 
 
 def check_terrain_letter(place: str, letter: str) -> None:

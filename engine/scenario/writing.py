@@ -8,12 +8,15 @@ import msgspec
 import tomli_w
 
 from engine.scenario import limits
-from engine.scenario.model import BUILDING_TYPES, FORMAT, UNIT_TYPES, Scenario
+from engine.scenario.formats import SAME_AS_DPS, built_in_types, oldest_format, types_to_write
+from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario
 from engine.scenario.validation import validate
 
 
 def dumps(scenario: Scenario) -> str:
     """Write a scenario as TOML text, which `loads` reads back as an equal scenario.
+
+    The text is in format 1 whenever that can hold the scenario.
 
     Args:
         scenario: The scenario to write.
@@ -22,7 +25,9 @@ def dumps(scenario: Scenario) -> str:
         ScenarioError: The scenario is not valid.
     """
     validate(scenario)
-    lines = [f"format = {FORMAT}"]
+    file_format = oldest_format(scenario)
+    built_in_units, built_in_buildings = built_in_types(file_format)
+    lines = [f"format = {file_format}"]
     for key, default in (("name", ""), ("description", ""), ("stacking", True)):
         if (value := getattr(scenario, key)) != default:
             lines.append(f"{key} = {_literal(value)}")
@@ -32,16 +37,16 @@ def dumps(scenario: Scenario) -> str:
             lines += [f"{key} = [", *(f"  {{ {', '.join(_pairs(item))} }}," for item in entries), "]"]
     if settings := _pairs(scenario.settings):
         lines += ["", "[settings]", *settings]
-    lines += _tables("unit_types", scenario.unit_types, UNIT_TYPES)
-    lines += _tables("building_types", scenario.building_types, BUILDING_TYPES)
+    lines += _tables("unit_types", types_to_write(scenario.unit_types, UNIT_TYPES), built_in_units)
+    lines += _tables("building_types", types_to_write(scenario.building_types, BUILDING_TYPES), built_in_buildings)
     lines += _tables("terrain", scenario.terrain, {})
     return "\n".join(lines) + "\n"
 
 
 def _tables(key: str, records: Mapping[str, msgspec.Struct], built_in: Mapping[str, msgspec.Struct]) -> Iterator[str]:
     for name, record in records.items():
-        if pairs := _pairs(record, built_in.get(name)):
-            yield from ("", tomli_w.dumps({key: {name: {}}}).rstrip("\n"), *pairs)
+        header = tomli_w.dumps({key: {name: {}}}).rstrip("\n")
+        yield from ("", header, *_pairs(record, built_in.get(name)))
 
 
 def _pairs(record: msgspec.Struct, base: msgspec.Struct | None = None) -> list[str]:
@@ -60,6 +65,8 @@ def _pairs(record: msgspec.Struct, base: msgspec.Struct | None = None) -> list[s
 
 @lru_cache(maxsize=1024, typed=True)
 def _literal(value: Any) -> str:
+    if value is None:  # Only a `wall_dps` can be None where its base is not.
+        value = SAME_AS_DPS
     if not isinstance(value, str | bool):
         value = int(value) if value == int(value) else float(value)
     return tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n")

@@ -14,7 +14,7 @@ from engine.crowd.formations import SHAPES, V
 from engine.grid.graph import cell_at
 from engine.kernels import NONE
 from engine.nav.navgrid import NavGrid
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege import rules, tick
 from engine.siege.attack import RaidClient
 from engine.siege.campaign import Campaign

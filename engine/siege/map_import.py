@@ -22,17 +22,19 @@ MAX_CAMPS = 8
 def to_siege_map(scenario: Scenario) -> Scenario:
     """A copy of a scenario with the base as its first building. Raises `ScenarioError` if Siege cannot use it.
 
-    The base is the strongest building that does not shoot. The enemy camps are the spawn points or, if there are
-    none, the cells where the scenario's units land.
+    The base is the strongest building that does not shoot, and is a required one if possible. The enemy camps are the
+    spawn points or, if there are none, the cells where the scenario's units land.
     """
     validate(scenario)
     _check_size(scenario)
     base = _choose_base(scenario)
     other_buildings = [building for building in scenario.buildings if building is not base]
+    # Siege has its own rule for who wins, and the player may sell or lose any building but the base.
+    buildings = tuple(replace(building, required=True) for building in (base, *other_buildings))
     cannon_type = scenario.building_types.get(CANNON, BUILDING_TYPES[CANNON])
     siege_map = replace(
         scenario,
-        buildings=(base, *other_buildings),
+        buildings=buildings,
         building_types={**scenario.building_types, CANNON: cannon_type},
         unit_types={**scenario.unit_types, **ENEMY_TYPES},
         settings=Settings(wall_hp_multiplier=scenario.settings.wall_hp_multiplier),
@@ -55,11 +57,10 @@ def _check_size(scenario: Scenario) -> None:
 
 def _choose_base(scenario: Scenario) -> Building:
     types = scenario.building_types
-    armed_types = {name for name, stats in types.items() if stats.range and stats.dps}
-    unarmed = [building for building in scenario.buildings if building.type not in armed_types]
+    unarmed = [building for building in scenario.buildings if not types[building.type].shoots]
     if not unarmed:
         raise ScenarioError("the map has no base to defend: place a building that does not shoot, such as an hq")
-    return max(unarmed, key=lambda building: types[building.type].hp)
+    return max(unarmed, key=lambda building: (building.required, types[building.type].hp))
 
 
 def _choose_camps(original: Scenario, siege_map: Scenario) -> tuple[Spawn, ...]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.scenario import Scenario, shapes
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege import construction, rules
 from engine.siege.campaign import Campaign, Ending, new_campaign
 from engine.siege.fight import Fight, FightOptions

@@ -14,7 +14,7 @@ from engine.crowd.wall_collision import cell_under, centre_of, in_sight, length_
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, IntTable, inlined
 from engine.kernels.random import Random
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.unit_table import is_alive
 from engine.sim.world import World
 

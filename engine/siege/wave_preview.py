@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.kernels import Bools, FloatTable
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege.campaign import Campaign
 from engine.siege.fight import Fight, FightOptions
 from engine.siege.map_queries import Cell

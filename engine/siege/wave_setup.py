@@ -12,7 +12,8 @@ from engine.crowd.decisions.weighted_choice import new_decision_weights
 from engine.grid.graph import cell_at
 from engine.kernels import NONE, Bundle, ints
 from engine.kernels.random import Random
-from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege import rules
 from engine.siege.campaign import Campaign
 from engine.siege.map_queries import base_centre, can_stand, cells_around_base, find_bridges

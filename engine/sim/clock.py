@@ -1,6 +1,6 @@
 """The fixed-step clock, which turns frames of any length into whole ticks."""
 
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 
 SLOWEST = 0.5
 FASTEST = 4.0

@@ -2,12 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.grid.graph import Graph, cell_at
 from engine.kernels import Bundle, Floats, Ints
-from engine.scenario.model import Scenario, due_tick
+from engine.scenario.ticks import due_tick
+
+if TYPE_CHECKING:
+    from engine.scenario.model import Scenario
 
 
 class Schedule(Bundle):
@@ -25,7 +29,7 @@ class Schedule(Bundle):
     """By edit."""
 
 
-def new_schedule(scenario: Scenario, graph: Graph) -> Schedule:
+def new_schedule(scenario: "Scenario", graph: Graph) -> Schedule:
     type_ids = {name: index for index, name in enumerate(scenario.unit_types)}
     kind_ids = {letter: index for index, letter in enumerate(scenario.kinds())}
     unit_types = scenario.unit_types.values()

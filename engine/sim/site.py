@@ -3,12 +3,16 @@
 A *target* is a wall or a building, named by its top-left cell. `graph.hp` holds its hit points there.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from engine.grid.graph import Graph, cell_at, new_graph, pad, set_cell, xy_of
 from engine.grid.kinds import BLOCKED, BREAKABLE
 from engine.kernels import NONE, Bools, Bundle, Bytes, Floats, Ints, helper, inlined, ints
-from engine.scenario.model import Scenario
+
+if TYPE_CHECKING:
+    from engine.scenario.model import Scenario
 
 
 class Kinds(Bundle):
@@ -58,7 +62,7 @@ class Site(Bundle):
     transient = ("restores",)
 
 
-def new_site(scenario: Scenario) -> Site:
+def new_site(scenario: "Scenario") -> Site:
     multiplier = scenario.settings.wall_hp_multiplier
     table = scenario.kinds().values()
     kinds = Kinds(

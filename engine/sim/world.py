@@ -1,18 +1,21 @@
 """The world: the whole state of a battle, except the planner's memory."""
 
 import hashlib
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.grid.spatial_hash import SpatialHash, new_spatial_hash
 from engine.kernels import NONE, Bundle, Ints, Longs, ints
-from engine.scenario.model import Scenario
 from engine.sim.combat.positions import PositionSearch, new_position_search
 from engine.sim.events import Log, new_log
 from engine.sim.routes import Routes, new_routes
 from engine.sim.schedule import Schedule, new_schedule
 from engine.sim.site import Site, new_site
 from engine.sim.unit_table import UnitTable, new_unit_table
+
+if TYPE_CHECKING:
+    from engine.scenario.model import Scenario
 
 RUNNING, WON, STUCK, LOST = range(4)
 
@@ -63,7 +66,7 @@ class World(Bundle):
     transient = ("schedule", "position_search", "vacancies", "bins")
 
 
-def new_world(scenario: Scenario, extra_units: int = 0) -> World:
+def new_world(scenario: "Scenario", extra_units: int = 0) -> World:
     """A world before its first tick, with room for its deployments and `extra_units`. The scenario must be valid."""
     site = new_site(scenario)
     capacity = scenario.unit_count + extra_units

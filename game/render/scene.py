@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from engine.grid.graph import unpad
-from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.world import World
 from game.render import structures, units
 from game.render.backdrop import Backdrop

@@ -13,7 +13,7 @@ from engine.battle.match import PlannerFailed
 from engine.scenario import Scenario, ScenarioError, editing, load, ready_maps
 from engine.scenario.generators import FAMILIES, generate
 from engine.scenario.importers import SUFFIXES, LayerChoiceNeeded, Options, import_scenario
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from game.sandbox import map_dialogs
 from game.sandbox.document import Document
 from game.sandbox.recording import Recording

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.battle import Battle
 from engine.grid.graph import cell_at
 from engine.planners.protocol import Cell
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.events import Event
 from game.sandbox import messages
 from game.sandbox.unit_report import UnitReport

@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from assets_code import palette
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from game.sandbox import messages
 from game.sandbox.playback_bar import EVENT_COLOURS
 from game.sandbox.session import Session

@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from assets_code import palette
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.events import Event
 from game.render.camera import Box, Camera
 from game.sandbox.session import Session

@@ -10,7 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 from assets_code import palette
 from engine.battle import Match
 from engine.scenario.atomic_write import replacing
-from engine.scenario.model import TICKS_PER_SECOND, Scenario
+from engine.scenario.model import Scenario
+from engine.scenario.ticks import TICKS_PER_SECOND
 from game.render.camera import Box, Camera
 from game.render.render_context import RenderContext
 from game.render.scene import Scene

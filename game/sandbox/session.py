@@ -14,7 +14,8 @@ from engine.grid.graph import cell_at
 from engine.grid.kinds import BLOCKED, BREAKABLE, DEFAULT, PASSABLE
 from engine.scenario import Scenario, editing
 from engine.scenario.editing import Cell
-from engine.scenario.model import TICKS_PER_SECOND, Deployment, Edit, due_tick
+from engine.scenario.model import Deployment, Edit
+from engine.scenario.ticks import TICKS_PER_SECOND, due_tick
 from engine.sim.clock import LONGEST_FRAME_SECONDS
 from game.sandbox.background_reader import BackgroundReader
 from game.sandbox.document import Document, Draft

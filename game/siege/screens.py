@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 from assets_code import defenders, palette, units
 from engine.scenario import Scenario, ScenarioError, load
 from engine.scenario.errors import errors_prefixed_with
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege import rules
 from engine.siege.campaign import Campaign, new_campaign
 from engine.siege.map_import import to_siege_map

@@ -6,7 +6,7 @@ import pytest
 
 from engine.battle import Battle, Match
 from engine.scenario import editing
-from engine.scenario.model import due_tick
+from engine.scenario.ticks import due_tick
 from tests.support.budgets import set_budget
 from tests.support.referee import record
 from tests.support.scenes import random_scene, scene

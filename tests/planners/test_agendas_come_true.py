@@ -10,7 +10,8 @@ from engine.battle import Battle, Event
 from engine.planners.reasons import reason_for
 from engine.scenario import editing
 from engine.scenario.generators import generate
-from engine.scenario.model import TICKS_PER_SECOND, UnitType
+from engine.scenario.model import UnitType
+from engine.scenario.ticks import TICKS_PER_SECOND
 
 FAMILIES = ("base", "battery", "tunnels", "rooms", "outposts", "village", "trickle", "gates")
 

@@ -15,7 +15,7 @@ from engine.planners.plain import Order, PlainPlanner
 from engine.planners.reasons import reason_for
 from engine.scenario import editing, load
 from engine.scenario.generators import generate
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from tests.support.scenes import scene
 
 FAMILIES = ("skirmish", "base", "tunnels", "rooms")

@@ -18,12 +18,15 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and perm
 @st.composite
 def scenarios(draw):
     text = st.text(st.characters(codec="utf-8") | st.sampled_from("\"'\\\r\n\t\0\x7f\ufeff"), max_size=8)
-    names = text.map(str.lower).filter(bool) | st.sampled_from(["fast", "depot"])
+    names = text.map(str.lower).filter(bool) | st.sampled_from(["fast", "depot", "archer", "sapper", "mortar"])
     number, time = st.floats(0.001, 1000), st.floats(0, 1e6)
     letters = st.characters(codec="utf-8").filter(lambda c: is_map_letter(c) and c not in registered_kinds())
     terrain = draw(st.dictionaries(letters | st.just("."), st.builds(model.Terrain, text, number), max_size=2))
-    units = model.UNIT_TYPES | draw(st.dictionaries(names, st.builds(model.UnitType, *[number] * 3), max_size=2))
+    plain_units = st.builds(model.UnitType, *[number] * 3)
+    own_units = plain_units | st.builds(model.UnitType, *[number] * 3, st.floats(0, 32), st.none() | number)
+    units = model.UNIT_TYPES | draw(st.dictionaries(names, own_units, max_size=2))
     own_buildings = st.builds(model.BuildingType, st.integers(1, 3), number, number | st.just(0), number)
+    own_buildings |= st.builds(model.BuildingType, st.just(1), number, st.just(1000), number, number, number)
     buildings = model.BUILDING_TYPES | draw(st.dictionaries(names, own_buildings, max_size=2))
     open_letter = st.sampled_from([".", "f", *terrain])
     return Scenario(

@@ -5,9 +5,9 @@ import random
 from msgspec.structs import replace
 
 from engine.scenario import editing, validate
+from engine.scenario.formats import FORMAT_1_UNIT_TYPES
 from engine.scenario.model import (
     BUILDING_TYPES,
-    UNIT_TYPES,
     Building,
     BuildingType,
     Deployment,
@@ -19,7 +19,7 @@ from engine.scenario.model import (
     WallHp,
 )
 
-UNITS = UNIT_TYPES | {
+UNITS = FORMAT_1_UNIT_TYPES | {
     "scout": UnitType(speed=3, dps=0, hp=50),
     # Ten ticks a cell and one hit point a tick, which keeps worked examples easy.
     "even": UnitType(speed=3, dps=30, hp=100),

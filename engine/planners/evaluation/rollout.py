@@ -22,7 +22,7 @@ from engine.planners.evaluation.route_joining import (
     new_route_joining,
 )
 from engine.planners.scratch_map import ScratchMap, copy_round_target, new_scratch_map, set_removed
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import HP_EPSILON, destroyed_at
 from engine.sim.combat.positions import SEARCH_MARGIN_CELLS, list_positions, short_walk
 from engine.sim.site import stands

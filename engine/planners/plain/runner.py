@@ -29,7 +29,7 @@ from engine.planners.plain.errors import PlannerError, blamed_on
 from engine.planners.plain.orders import Order, index_of, issue, starts_of, target_of
 from engine.planners.protocol import Cell
 from engine.planners.single_unit import pricing_for
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import can_attack
 from engine.sim.orders import cancel_order, take_request
 from engine.sim.site import stands

@@ -1,9 +1,10 @@
 """Places an attacking army on the edges of a generated map."""
 
 from engine.grid.kinds import DEFAULT
+from engine.scenario.formats import FORMAT_1_UNIT_TYPES
 from engine.scenario.generators import landscape
 from engine.scenario.generators.map_builder import MapBuilder, inflated
-from engine.scenario.model import UNIT_TYPES, Spawn
+from engine.scenario.model import Spawn
 
 _SECOND_WAVE_CHANCE = 0.35
 
@@ -18,7 +19,7 @@ def deploy_camps(builder: MapBuilder, camps: int, max_per_type: int) -> None:
         builder.fill(camp, DEFAULT.letter)
         landscape.connect(builder, (x, y), (builder.width // 2, builder.height // 2))
         builder.spawns.append(Spawn(x, y))
-        for unit_type in random.sample(list(UNIT_TYPES), 3 if camps == 1 else random.randint(2, 3)):
+        for unit_type in random.sample(list(FORMAT_1_UNIT_TYPES), 3 if camps == 1 else random.randint(2, 3)):
             builder.land(unit_type, camp, random.randint(max_per_type // 2, max_per_type))
     if random.random() < _SECOND_WAVE_CHANCE:
-        builder.land(random.choice(list(UNIT_TYPES)), camp, random.randint(2, 4), time=random.randint(3, 10))
+        builder.land(random.choice(list(FORMAT_1_UNIT_TYPES)), camp, random.randint(2, 4), time=random.randint(3, 10))

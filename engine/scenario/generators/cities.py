@@ -6,9 +6,10 @@ import math
 from engine.grid.kinds import DEFAULT
 from engine.scenario import limits
 from engine.scenario.errors import ScenarioError
+from engine.scenario.formats import FORMAT_1_UNIT_TYPES
 from engine.scenario.generators import landscape
 from engine.scenario.generators.map_builder import Box, MapBuilder, inflated
-from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
+from engine.scenario.model import Scenario, Spawn
 
 CITY_UNITS = 600
 _OUTSKIRTS_CELLS = 7
@@ -104,7 +105,7 @@ def _deploy_army(builder: MapBuilder, xs: list[int], ys: list[int], units: int) 
     ends = [(x, y) for x in xs for y in (1, last)] + [(x, y) for y in ys for x in (1, last)]
     camps = random.sample(ends, min(max(round(math.sqrt(units) / 3), 2), _MAX_CAMPS, len(ends)))
     delay = random.choice((0, 0, 4, 8))
-    companies = list(itertools.product(enumerate(camps), UNIT_TYPES))
+    companies = list(itertools.product(enumerate(camps), FORMAT_1_UNIT_TYPES))
     for index, ((camp_index, (x, y)), unit_type) in enumerate(companies):
         if count := len(range(index, units, len(companies))):
             camp = inflated((x, y, x, y), 1)

@@ -5,7 +5,8 @@ import random
 import numpy as np
 
 from engine.grid.kinds import BREAKABLE, DEFAULT, registered_kinds
-from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Building, Deployment, Edit, Scenario, Spawn
+from engine.scenario.formats import FORMAT_1_UNIT_TYPES
+from engine.scenario.model import BUILDING_TYPES, Building, Deployment, Edit, Scenario, Spawn
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, all included."""
@@ -34,7 +35,7 @@ class MapBuilder:
         self.deployments: list[Deployment] = []
         self.spawns: list[Spawn] = []
         self.edits: list[Edit] = []
-        self.unit_types = dict(UNIT_TYPES)
+        self.unit_types = dict(FORMAT_1_UNIT_TYPES)
         walls = sorted((kind for kind in registered_kinds().values() if kind.access == BREAKABLE), key=lambda k: k.hp)
         self.walls = [kind.letter for kind in walls]
         """The walls' letters, weakest first."""
@@ -102,9 +103,9 @@ class MapBuilder:
             self.deployments.append(Deployment(unit_type, *cell, count, time))
 
     def land_group(self, x: int, y: int, units: int) -> None:
-        """Land units of random built-in types round a cell, which must be open, and put a spawn marker on it."""
+        """Land units of random types of format 1 round a cell, which must be open, and put a spawn marker on it."""
         self.spawns.append(Spawn(x, y))
-        unit_types = [self.random.choice(list(UNIT_TYPES)) for _ in range(units)]
+        unit_types = [self.random.choice(list(FORMAT_1_UNIT_TYPES)) for _ in range(units)]
         for unit_type in dict.fromkeys(unit_types):
             cell = self.find_open_cell(around(x, y, 1)) or (x, y)
             self.deployments.append(Deployment(unit_type, *cell, unit_types.count(unit_type)))

@@ -3,9 +3,10 @@
 from random import Random
 
 from engine.grid.kinds import DEFAULT
+from engine.scenario.formats import FORMAT_1_UNIT_TYPES
 from engine.scenario.generators import landscape
 from engine.scenario.generators.map_builder import MapBuilder, around, inflated
-from engine.scenario.model import UNIT_TYPES, Scenario, Spawn
+from engine.scenario.model import Scenario, Spawn
 
 _TERRAIN = ((landscape.TREES, 0.12, 36), (landscape.PUDDLES, 0.03, 24), (landscape.WAVES, 0.05, 48))
 """For each kind of terrain: the share of the map that it covers, and the width of its patches in cells."""
@@ -28,7 +29,7 @@ def plain(seed: int) -> Scenario:
     for x, y in strongholds:
         _build_stronghold(builder, x, y)
     company_size = round(random.randint(950, 1_050) / (len(camps) * _COMPANIES_PER_CAMP))
-    unit_types = list(UNIT_TYPES)
+    unit_types = list(FORMAT_1_UNIT_TYPES)
     for x, y in camps:
         builder.spawns.append(Spawn(x, y))
         for company in range(_COMPANIES_PER_CAMP):

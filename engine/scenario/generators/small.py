@@ -1,9 +1,10 @@
 """Small maps of loose walls."""
 
 from engine.grid.kinds import DEFAULT
+from engine.scenario.formats import FORMAT_1_UNIT_TYPES
 from engine.scenario.generators import landscape
 from engine.scenario.generators.map_builder import MapBuilder
-from engine.scenario.model import BUILDING_TYPES, UNIT_TYPES, Scenario, Spawn
+from engine.scenario.model import BUILDING_TYPES, Scenario, Spawn
 
 _UNARMED = [name for name, building_type in BUILDING_TYPES.items() if not building_type.dps]
 
@@ -25,7 +26,7 @@ def skirmish(seed: int) -> Scenario:
     while len(builder.buildings) < wanted:
         builder.build(random.choice(_UNARMED), (5, 0, 14, 14))
     for _ in range(random.randint(1, 9)):
-        builder.land(random.choice(list(UNIT_TYPES)), camp)
+        builder.land(random.choice(list(FORMAT_1_UNIT_TYPES)), camp)
     return builder.scenario(f"skirmish-{seed}")
 
 
@@ -38,7 +39,7 @@ def scattered_squads(seed: int) -> Scenario:
     for index in range(10):
         x, y = 3 + index % 5 * 8, 2 + index // 5 * 23
         builder.fill((x, y, x, y), DEFAULT.letter)
-        builder.land(list(UNIT_TYPES)[index % 3], (x, y, x, y), count=5)
+        builder.land(list(FORMAT_1_UNIT_TYPES)[index % 3], (x, y, x, y), count=5)
     while len(builder.buildings) < 6:
         builder.build(_UNARMED[len(builder.buildings) % 3], (4, 9, 35, 18))
     return builder.scenario(f"squads-{seed}")
@@ -57,5 +58,5 @@ def puzzle(seed: int, units: int) -> Scenario:
     while len(builder.buildings) < (4 if units == 1 else 2):
         builder.build("depot", builder.whole)
     while len(builder.deployments) < units:
-        builder.land(random.choice(list(UNIT_TYPES)), (0, 0, ridge - 1, 6))
+        builder.land(random.choice(list(FORMAT_1_UNIT_TYPES)), (0, 0, ridge - 1, 6))
     return builder.scenario(f"puzzle-{seed}")

@@ -8,7 +8,7 @@ import math
 from engine.crowd.bodies import FLEE, PURSUE, only_behaviour
 from engine.crowd.decisions.weighted_choice import choose
 from engine.kernels import NONE, helper, inlined
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege.state import (
     COMMANDER,
     SECONDS_PER_TICK,

@@ -1,7 +1,7 @@
 """Who can do damage, at what rate, and when a target falls."""
 
 from engine.kernels import inlined
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.unit_table import UnitTable
 
 HP_EPSILON = 1e-6

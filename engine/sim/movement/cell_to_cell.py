@@ -4,7 +4,7 @@ import math
 
 from engine.grid.graph import step_length, xy_of
 from engine.kernels import NONE, helper, inlined
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import can_attack
 from engine.sim.movement.next_action import enter_state, next_action
 from engine.sim.systems.damage import strike

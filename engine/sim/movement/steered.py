@@ -4,7 +4,7 @@ from engine.crowd.bodies import Bodies, new_bodies
 from engine.crowd.integration import step_bodies
 from engine.crowd.wall_collision import cell_under
 from engine.kernels import helper
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.world import World
 
 

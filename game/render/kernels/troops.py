@@ -2,7 +2,7 @@
 
 from engine.grid.graph import xy_of
 from engine.kernels import NONE, FloatTable, Ints, helper, inlined, kernel
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.events import Event
 from engine.sim.unit_table import WALKING, is_alive
 from engine.sim.world import World
