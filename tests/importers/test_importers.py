@@ -1,5 +1,6 @@
 import base64
 import json
+import pickle
 import zlib
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from engine import read_map, read_problems
 from engine.scenario import ScenarioError, load
-from engine.scenario.importers import LayerChoiceNeeded, Options, import_scenario
+from engine.scenario.importers import LayerChoiceNeeded, Options, Problem, import_scenario
 from game.cli import main
 
 GRID = "type octile\nheight 2\nwidth 3\nmap\n.@G\nST.\n"
@@ -31,6 +32,15 @@ def test_the_command_imports_a_moving_ai_map(tmp_path, text):
     with pytest.raises(SystemExit, match="0"):
         main(["import", str(write(tmp_path, "a.map", text)), "--output", str(tmp_path / "a.toml")])
     assert load(tmp_path / "a.toml").rows == (".#.", ".#.")
+
+
+def test_a_problem_keeps_the_size_of_the_map_that_it_was_made_for(tmp_path):
+    problems = read_problems(write(tmp_path, "a.scen", "version 1\n0 a.map 6 4 0 1 2 0 2.5\n0 b.map 3 2 0 1 2 0 2.5\n"))
+    for each in (problems, pickle.loads(pickle.dumps(problems))):
+        assert [problem.map_size for problem in each] == [(6, 4), (3, 2)]
+    start, goal, length = problems[0]
+    by_hand = Problem(start, goal, length)
+    assert (by_hand, repr(by_hand), by_hand.map_size) == (problems[0], repr(problems[0]), None)
 
 
 def test_problems(tmp_path):

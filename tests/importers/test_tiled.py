@@ -10,7 +10,7 @@ import pytest
 import pytiled_parser
 
 from engine.scenario import ScenarioError
-from engine.scenario.importers import Options, import_scenario
+from engine.scenario.importers import LayerChoiceNeeded, Options, import_scenario
 
 REAL_MAPS = importlib.metadata.distribution("arcade").locate_file("arcade/resources/assets/tiled_maps")
 
@@ -89,6 +89,73 @@ def test_a_group_stands_for_its_layers(rows):
 def test_a_tile_overrules_its_layer(rows):
     tiles = tileset(says(wall="false"), says(cost=1), says(kind=""))
     assert rows(tiles, layer([1, 2, 3], inside=says(wall="true"))) == "..1"
+
+
+@pytest.mark.parametrize("flag", ["collides", "solid", "blocked", "wall"])
+def test_a_tile_that_is_not_solid_opens_what_is_solid_below_it(rows, flag):
+    tiles = tileset(says(solid="true"), says(wall="true"), says(kind="forest"), says(**{flag: "false"}), "")
+    ground = layer([1, 2, 3, 1, 1], "Ground")
+    assert rows(tiles, ground, layer([4, 4, 4, 5, 0])) == "..f##"
+    assert rows(tiles, ground, layer([5, 5, 5, 0, 2], inside=says(**{flag: 0}))) == "..f#1"
+    assert rows(tiles, layer([4] * 5), ground) == "#1f##"
+
+
+@pytest.mark.parametrize(
+    ("its_layer", "expected"), [({"solid": 1}, ".#"), ({"kind": "iron"}, ".3"), ({"kind": "f"}, "ff")]
+)
+def test_a_tile_that_does_not_collide_is_a_gap_in_a_solid_layer(rows, its_layer, expected):
+    assert (
+        rows(tileset(says(collides="false"), says(wall="false")), layer([1, 2], inside=says(**its_layer))) == expected
+    )
+
+
+def test_tiles_that_are_only_not_solid_do_not_say_what_is(rows):
+    with pytest.raises(LayerChoiceNeeded):
+        rows(tileset(says(collides="false")), layer([1]))
+
+
+@pytest.fixture
+def json_rows(tmp_path):
+    def read(its_tileset, **its_layer):
+        layers = [{"type": "tilelayer", "width": 3, "height": 1, "data": [1, 2, 3], **its_layer}]
+        tree = {"orientation": "orthogonal", "tilesets": [{"firstgid": 1, **its_tileset}], "layers": layers}
+        (tmp_path / "a.json").write_text(json.dumps(tree))
+        return import_scenario(tmp_path / "a.json").rows[0]
+
+    return read
+
+
+@pytest.mark.parametrize("name", ["kind", "cost", "solid"])
+@pytest.mark.parametrize("in_a_class", [False, True])
+def test_an_enum_saved_as_a_number_is_refused_where_it_is_used(rows, name, in_a_class):
+    listed = f'<properties><property name="{name}" type="int" propertytype="Ground" value="2"/></properties>'
+    if in_a_class:
+        listed = f'<properties><property name="body" type="class" propertytype="Body">{listed}</property></properties>'
+    tiles = tileset(says(wall=1), listed)
+    for parts in ([tiles, layer([1, 2])], [layer([1], inside=listed)]):
+        with pytest.raises(ScenarioError, match=f"'{name}' is saved as an enum's number.*Save as: String"):
+            rows(*parts)
+    assert rows(tiles, layer([1, 0])) == "1."
+    assert rows(tiles, layer([1, 2]), rock_tiles=[2]) == "1#"
+
+
+def test_enums_in_json(json_rows):
+    def read(**entry):
+        return json_rows({"tiles": [{"id": 1, "properties": [entry]}]})
+
+    assert read(name="kind", type="string", propertytype="Ground", value="forest") == ".f."
+    assert read(name="kind", type="int", value=2) == ".2."
+    assert read(name="body", type="class", value={"inner": {"kind": "2"}}) == ".2."
+    for entry in ({"name": "kind", "type": "int", "value": 2}, {"name": "body", "type": "class", "value": {"kind": 2}}):
+        with pytest.raises(ScenarioError, match="enum's number"):
+            read(propertytype="Ground", **entry)
+
+
+def test_the_property_tables_of_older_json(json_rows, tmp_path):
+    old = {"tiles": {"0": {"type": "wall"}, "2": {"image": "a.png"}}, "tileproperties": {"2": {"solid": True}}}
+    (tmp_path / "old.json").write_text(json.dumps(old))
+    assert json_rows(old) == json_rows({"source": "old.json"}) == "1.#"
+    assert json_rows(old, properties={"depth": 1, "kind": "forest"}, propertytypes={"depth": "int"}) == "1f#"
 
 
 def test_an_infinite_map_spans_its_chunks(rows):

@@ -30,6 +30,23 @@ class Problem(NamedTuple):
     length: float
     """The length of the shortest path in cells, as the file gives it."""
 
+    @property
+    def map_size(self) -> tuple[int, int] | None:
+        """The (width, height) that the file says its map has, or None if the problem came from no file.
+
+        If the map that you loaded has another size, the cells and the length are meant for it scaled to this one.
+        """
+        return getattr(self, "_map_size", None)
+
+
+class _SizedProblem(Problem):
+    """A problem with its map's size. That is not a field, so that a problem still unpacks into three."""
+
+    _map_size: tuple[int, int]
+
+    def __repr__(self) -> str:
+        return repr(Problem(*self))
+
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank, with its number. A wrong file may have millions, so no list is made."""
@@ -94,4 +111,6 @@ def _problem(number: int, line: str) -> Problem:
         raise ScenarioError(f"line {number}: a cell is off the {format_value(width)} by {format_value(height)} map")
     if not 0 <= length < math.inf:
         raise ScenarioError(f"line {number}: the length must be finite and at least 0, not {length}")
-    return Problem((x, y), (goal_x, goal_y), length)
+    problem = _SizedProblem((x, y), (goal_x, goal_y), length)
+    problem._map_size = width, height
+    return problem

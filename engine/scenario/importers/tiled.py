@@ -9,9 +9,11 @@ from typing import cast
 from xml.parsers.expat import ExpatError
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.grid.kinds import BLOCKED, DEFAULT, CellKind
+from engine.grid.kinds import BLOCKED, DEFAULT, PASSABLE, CellKind
 from engine.grid.layouts import LayoutName
+from engine.kernels import NONE, IntTable
 from engine.scenario import limits
 from engine.scenario.errors import ScenarioError, format_value, suggest
 from engine.scenario.importers.model import (
@@ -26,6 +28,7 @@ from engine.scenario.importers.model import (
 from engine.scenario.importers.tiled_layers import (
     FLAGS,
     Chunk,
+    EnumNumber,
     Layer,
     Properties,
     Tilesets,
@@ -40,6 +43,9 @@ _MAX_CHUNKS = 100_000
 _LISTED_LAYERS = 32
 _QUOTED_CHARACTERS = 200
 _PARSE_ERRORS = (ValueError, TypeError, AttributeError, OverflowError, RecursionError, ExpatError, zlib.error)
+_ROCK_FLAGS = tuple(flag for flag in FLAGS if flag != "wall")
+_NOT_SOLID = dataclasses.replace(DEFAULT, name="not solid")
+"""What a tile paints if it only says that it is not solid. It opens what is solid below it, and keeps other ground."""
 
 
 def read_tiled(path: Path, options: Options, squares_only: bool) -> ImportedMap:
@@ -70,6 +76,12 @@ def _layout(tree: Node) -> LayoutName:
 
 
 def _kind_from(properties: Properties, wall: CellKind) -> CellKind | None:
+    for name, value in properties.items():
+        if isinstance(value, EnumNumber):
+            raise ScenarioError(
+                f"the property {name!r} is saved as an enum's number, {format_value(str(value))}, which does not say "
+                'what it means; in Tiled\'s Custom Types Editor, set the enum to "Save as: String" and save again'
+            )
     if "kind" in properties:
         return kind_named(properties["kind"])
     if flag := next((name for name in FLAGS if properties.get(name, "").lower() in ("true", "1")), None):
@@ -107,7 +119,18 @@ class _KindResolver:
 
     def _own(self, layer: Layer, tile: int) -> CellKind | None:
         own = self._tilesets.properties(tile)
-        return _kind_from(own, self._wall) or _kind_from(layer.properties | own, self._wall)
+        if kind := _kind_from(own, self._wall):
+            return kind
+        inherited = layer.properties | own
+        kind = _kind_from(inherited, self._wall)
+        if kind is None:
+            return _NOT_SOLID if _denies(inherited, FLAGS) else None
+        # A tile that only says that it is no wall may still be its layer's rock.
+        return _NOT_SOLID if kind.access != PASSABLE and _denies(own, _ROCK_FLAGS) else kind
+
+
+def _denies(properties: Properties, flags: Sequence[str]) -> bool:
+    return any(properties.get(flag, "").lower() in ("false", "0") for flag in flags)
 
 
 def _resolve_layer_names(typed: Sequence[str], names: list[str]) -> set[str]:
@@ -133,6 +156,21 @@ def _bounds(tree: Node, chunks: list[Chunk]) -> tuple[int, int, int, int]:
     return left, top, width, height
 
 
+def _paint(
+    cells: IntTable, kinds: list[CellKind | None], tiles: NDArray[np.intp], kind_indices: dict[CellKind, int]
+) -> None:
+    """Lay tiles, which index `kinds`, over cells. A kind that is new is added to `kind_indices`."""
+    if _NOT_SOLID in kinds:
+        opens = np.array([kind is _NOT_SOLID for kind in kinds])
+        is_solid = np.array([kind.access != PASSABLE for kind in kind_indices])
+        cells[opens[tiles] & is_solid[cells]] = kind_indices[DEFAULT]
+    paints = [
+        kind_indices.setdefault(kind, len(kind_indices)) if kind and kind is not _NOT_SOLID else NONE for kind in kinds
+    ]
+    paint = np.array(paints, np.int32)[tiles]
+    np.copyto(cells, paint, where=paint != NONE)
+
+
 def _merge_layers(tree: Node, tilesets: Tilesets, options: Options, layout: LayoutName) -> ImportedMap:
     """Higher layers paint over lower ones, except where their tiles say nothing."""
     layers = list(tile_layers(tree))
@@ -147,11 +185,10 @@ def _merge_layers(tree: Node, tilesets: Tilesets, options: Options, layout: Layo
     for layer, chunk in chunks:
         ids, index = np.unique(tiles_in(layer, chunk), return_inverse=True)
         kinds = resolver.kinds(layer, ids.tolist())
-        paint = np.array([kind_indices.setdefault(kind, len(kind_indices)) if kind else -1 for kind in kinds], np.int32)
-        paint = paint[index].reshape(chunk.height, chunk.width)
         x, y = chunk.x - left, chunk.y - top
-        np.copyto(cells[y : y + chunk.height, x : x + chunk.width], paint, where=paint >= 0)
-        marked = marked or any(kinds)
+        below = cells[y : y + chunk.height, x : x + chunk.width]
+        _paint(below, kinds, index.reshape(below.shape), kind_indices)
+        marked = marked or any(kind not in (None, _NOT_SOLID) for kind in kinds)
         unused = unused.difference(ids.tolist())
     if unused:
         raise ScenarioError(f"no layer holds tile {min(unused)}; give a tile's id plus its tileset's firstgid")

@@ -28,6 +28,10 @@ _DETECT_HEADER = 32
 _MAX_DISTINCT_TILES = 100_000
 
 
+class EnumNumber(str):
+    """A value that is only its place in one of the project's enums. The names are in a file that is not read."""
+
+
 class Layer(NamedTuple):
     names: tuple[str, ...]
     """The layer's own name, followed by those of the groups that contain it."""
@@ -54,11 +58,44 @@ def properties_of(node: Node) -> Properties:
     # A tile's class is stored as "class" by Tiled 1.9, and as "type" before and since.
     class_name = str(node.get("class") or node.get("type")).lower()
     found: dict[str, Any] = {class_name: True} if class_name in FLAGS else {}
-    for each in node.get("properties", []):
-        value = each.get("value", "")
-        found |= value if isinstance(value, dict) else {each["name"]: value}
-    tidied = ((name.strip().lower(), str(value).strip()) for name, value in found.items())
+    listed = node.get("properties", [])
+    if isinstance(listed, dict):  # JSON before Tiled 1.2
+        listed = [{"name": name, "value": value} for name, value in listed.items()]
+    for each in listed:
+        found |= _values_of(each)
+    tidied = ((name.strip().lower(), _as_text(value)) for name, value in found.items())
     return {name: value for name, value in tidied if value and name in _USED_PROPERTIES}
+
+
+def _values_of(entry: Node) -> dict[str, Any]:
+    """A property's value by its name, or those of its members if it is a class."""
+    value = entry.get("value", "")
+    if "properties" in entry:  # XML lists a class's members as properties of their own.
+        return {name: value for member in entry["properties"] for name, value in _values_of(member).items()}
+    if isinstance(value, dict):
+        # JSON gives no types for a class's members, so a number for a kind may well be an enum's.
+        values: dict[str, Any] = {}
+        for name, member in value.items():
+            may_be_enum = name.strip().lower() == "kind" and type(member) is int
+            values |= _values_of({"name": name, "value": EnumNumber(member) if may_be_enum else member})
+        return values
+    is_enum_number = entry.get("type") == "int" and entry.get("propertytype")
+    return {entry["name"]: EnumNumber(value) if is_enum_number else value}
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, EnumNumber) else str(value).strip()
+
+
+def _tiles_by_id(tileset: Node) -> dict[int, Node]:
+    tiles = tileset.get("tiles", [])
+    if not isinstance(tiles, dict):
+        tiles = {tile["id"]: tile for tile in tiles}
+    nodes = {int(number): tile for number, tile in tiles.items()}
+    # Before Tiled 1.2, JSON held the tiles by id, and their properties in a table of their own.
+    for number, properties in tileset.get("tileproperties", {}).items():
+        nodes[int(number)] = nodes.get(int(number), {}) | {"properties": properties}
+    return nodes
 
 
 class Tilesets:
@@ -88,7 +125,7 @@ class Tilesets:
             if source:
                 with errors_prefixed_with(f"its tileset {format_value(source)}"):
                     tileset = self._reader.read(self._folder / source)
-            self._tiles[key] = {int(tile["id"]): properties_of(tile) for tile in tileset.get("tiles", [])}
+            self._tiles[key] = {number: properties_of(tile) for number, tile in _tiles_by_id(tileset).items()}
         return self._tiles[key]
 
 

@@ -102,5 +102,4 @@ class _XmlTreeBuilder:
         elif tag in ("data", "chunk"):
             node.setdefault("data", "".join(texts))
         elif tag == "property":
-            members = {member["name"]: member["value"] for member in node.pop("properties", [])}
-            node.setdefault("value", members or "".join(texts))
+            node.setdefault("value", "".join(texts))
