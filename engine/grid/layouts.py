@@ -10,7 +10,9 @@ from engine.grid.lattice import Lattice, axial_from_xy, axial_under, world_offse
 from engine.grid.neighbours import DIRECTIONS, GROUP_SIZE, Neighbours, square_neighbours
 from engine.kernels import FloatTable, LongTable, kernel
 
-LayoutName: TypeAlias = Literal["square-8", "square-4", "pointy-odd", "pointy-even", "flat-odd", "flat-even"]
+LayoutName: TypeAlias = Literal[
+    "square-8", "square-4", "pointy-odd", "pointy-even", "flat-odd", "flat-even", "square-8-cut"
+]
 """The name of a cell shape. `Layout` explains each."""
 _STRAIGHT = [(0, -1), (-1, 0), (1, 0), (0, 1)]
 _STEPS = {4: _STRAIGHT, 6: [*_STRAIGHT, (1, -1), (-1, 1)], 8: [*_STRAIGHT, (-1, -1), (1, -1), (-1, 1), (1, 1)]}
@@ -25,8 +27,9 @@ class Layout:
     rows, the centres of neighbours are `spacing` apart, and cell (0, 0) is centred at half of `spacing`.
 
     Args:
-        name: "square-8" or "square-4" for squares with that many neighbours. Hexes have "pointy" or "flat" tops, and
-            "-odd" or "-even" says which rows of pointy hexes are shifted right, or which columns of flat ones down.
+        name: "square-8" or "square-4" for squares with that many neighbours. With "square-8-cut" a diagonal step may
+            also cut a corner, or pass between two blocked cells. Hexes have "pointy" or "flat" tops, and "-odd" or
+            "-even" says which rows of pointy hexes are shifted right, or which columns of flat ones down.
 
     >>> hexes = Layout("pointy-odd")
     >>> hexes.to_axial((3, 2)).tolist(), hexes.to_world((0, 1), spacing=10).round(1).tolist()
@@ -42,7 +45,7 @@ class Layout:
         """The `LayoutName` that this layout was made with."""
         self.is_hex = not name.startswith("square")
         """Whether the cells are hexes."""
-        self._steps = _STEPS[6 if self.is_hex else int(name[-1])]
+        self._steps = _STEPS[6 if self.is_hex else int(name.split("-")[1])]
         self._transposed = name.startswith("flat")
         self.directions = tuple((r, q) if self._transposed else (q, r) for q, r in self._steps)
         """The step of each direction: (dx, dy) on squares, axial (dq, dr) on hexes."""
@@ -134,7 +137,11 @@ def _pairs(values: NDArray[Any], name: str) -> NDArray[Any]:
 
 def _integer_pairs(cells: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     pairs = _pairs(np.asarray(cells), "cells")
-    if pairs.dtype.kind not in "iu":
+    if pairs.dtype.kind == "f":
+        is_whole = (pairs == np.floor(pairs)) & (np.abs(pairs, dtype=np.float64) < _MAX_COORDINATE)
+        if not is_whole.all():
+            raise ValueError(f"cells must be whole numbers, not {pairs[~is_whole][0]}")
+    elif pairs.dtype.kind not in "iu":
         raise ValueError(f"cells must be whole numbers, not {pairs.dtype}")
     return pairs[..., 0].astype(np.int64), pairs[..., 1].astype(np.int64)
 
@@ -158,9 +165,16 @@ def lattice_for(layout: Layout, width: int, height: int) -> Lattice:
     )
 
 
-def neighbours_for(lattice: Lattice) -> Neighbours:
+def cuts_corners(layout: Layout) -> bool:
+    return layout.name == "square-8-cut"
+
+
+def neighbours_for(layout: Layout, lattice: Lattice) -> Neighbours:
     if lattice.directions == DIRECTIONS:
-        return square_neighbours(lattice.stride)
+        neighbours = square_neighbours(lattice.stride)
+        if cuts_corners(layout):
+            neighbours.flank[:] = 0
+        return neighbours
     offset = lattice.step_r * lattice.stride + lattice.step_q
     return Neighbours(offset, np.ones(DIRECTIONS), np.zeros_like(offset))
 

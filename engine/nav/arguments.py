@@ -49,12 +49,39 @@ def checked_array(name: str, values: ArrayLike, shape: tuple[int, ...] | None = 
     return array
 
 
+def whole_number(value: Any) -> int:
+    """An integer, or a float such as 3.0, as an `int`. Anything else raises `TypeError`."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return int(value)
+    return operator.index(value)
+
+
 def checked_point(point: Sequence[int], role: str) -> Cell:
     try:
         x, y = point
-        return operator.index(x), operator.index(y)
+        return whole_number(x), whole_number(y)
     except (TypeError, ValueError):
         raise ValueError(f"{role} must be a pair of whole numbers (x, y), not {point!r}") from None
+
+
+def checked_points(points: ArrayLike, role: str) -> NDArray[np.int64]:
+    """An array of cells as rows (x, y). A coordinate that is beyond any map may come back smaller, but still beyond."""
+    array = np.asarray(points)
+    is_table = array.shape[1:] == (2,) and array.dtype.kind in "iuf"
+    if not (is_table and np.isfinite(array).all() and (array == np.floor(array)).all()):
+        array = np.array([checked_point(point, role) for point in array.tolist()], np.float64).reshape(-1, 2)
+    return np.clip(array.astype(np.float64), -1, MAX_CELLS).astype(np.int64)
+
+
+def checked_goal_values(values: ArrayLike, goal_count: int) -> NDArray[np.float64]:
+    array = np.asarray(values)
+    if array.shape != (goal_count,) or array.dtype.kind not in "biuf":
+        raise ValueError(f"values must hold one number for each of the {goal_count} goals, not {values!r:.60}")
+    array = array.astype(np.float64)
+    if not (valid := np.abs(array) <= _MAX_VALUE).all():
+        index = valid.argmin()
+        raise ValueError(f"values[{index}] is {array[index]}, but values are finite (at most {_MAX_VALUE:g} in size)")
+    return array
 
 
 def checked_speed_and_dps(speed: float, dps: float) -> tuple[float, float]:

@@ -24,14 +24,14 @@ class Cells(Sequence[Cell]):
     __slots__ = ("_array",)
 
     def __init__(self, array: IntTable) -> None:
-        array.setflags(write=False)
         self._array = array
 
     def __reduce__(self) -> tuple[object, tuple[IntTable]]:
-        # A copy of an array is writable, so the copy has to go through `__init__` too.
         return Cells, (self._array,)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        # This is the only way to the array, so it is locked here and searches are spared the time.
+        self._array.setflags(write=False)
         return np.array(self._array, dtype, copy=copy)
 
     def __len__(self) -> int:

@@ -9,8 +9,10 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from engine import Layout
+
 INF = math.inf
-LAYOUTS = ["square-8", "square-4", "pointy-odd", "pointy-even", "flat-odd", "flat-even"]
+LAYOUTS = ["square-8", "square-4", "pointy-odd", "pointy-even", "flat-odd", "flat-even", "square-8-cut"]
 
 
 def random_map(seed, width=23, height=17, blocked=0.2, walls=0.0, costs=(1.0, 1.0, 3.0, 0.5)):
@@ -28,7 +30,7 @@ def some_cells(rng, mask, count):
 def around(layout, x, y):
     if layout.startswith("square"):
         steps = itertools.product((-1, 0, 1), repeat=2)
-        return [(x + i, y + j) for i, j in steps if (i or j) and (layout == "square-8" or not (i and j))]
+        return [(x + i, y + j) for i, j in steps if (i or j) and (layout != "square-4" or not (i and j))]
     if layout.startswith("flat"):
         return [(b, a) for a, b in around(layout.replace("flat", "pointy"), y, x)]
     side = 1 if y % 2 == (layout == "pointy-odd") else -1
@@ -44,9 +46,9 @@ def edges(cost, hp=None, speed=1.0, dps=0.0, layout="square-8", factor=None):
     found = {}
     for y, x in np.argwhere(usable).tolist():
         for i, j in around(layout, x, y):
-            diagonal = layout == "square-8" and i != x and j != y
+            diagonal = layout.startswith("square") and i != x and j != y
             if not (0 <= i < width and 0 <= j < height and usable[j, i]) or (
-                diagonal and not clear[y, i] & clear[j, x]
+                diagonal and layout == "square-8" and not clear[y, i] & clear[j, x]
             ):
                 continue
             times = factor((x, y), (i, j)) if factor else 1
@@ -92,3 +94,15 @@ def line_cost(cost, a, b):
                 return INF
             total += float(part[1] - part[0]) * math.dist(a, b) * cost[cell[1], cell[0]]
     return total
+
+
+def costs_from(steps, shape, starts):
+    """An array [start, y, x] of the cost from each start to each cell."""
+    return costs_to({(head, tail): cost for (tail, head), cost in steps.items()}, shape, starts)
+
+
+def random_factors(rng, shape, layout):
+    """Step factors for a grid, and the same as a function of two cells for `edges`."""
+    layout = Layout(layout)
+    factors = rng.choice([1, 1, 1, 0.5, 4, INF], (*shape, len(layout.directions)))
+    return factors, lambda a, b: factors[a[1], a[0], layout.neighbours(a).tolist().index(list(b))]

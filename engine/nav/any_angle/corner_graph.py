@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.grid.graph import Graph, xy_of
+from engine.grid.layouts import cuts_corners
 from engine.kernels import NONE, Bundle, Ints, IntTable, helper, ints, kernel
 from engine.nav.any_angle.line_of_sight import line_cost
 from engine.nav.any_angle.shadow_casting import View, distance_between, find_visible_corners, is_corner
+from engine.nav.locks import Lock
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.regions import Regions
 from engine.nav.maps.search_graph import SearchGraph
@@ -50,7 +52,8 @@ class _VisibilityGraph(Bundle):
 class CornerGraph:
     """A visibility graph over the corners of obstacles, for paths at any angle. Get it from `NavGrid.corners`.
 
-    It minimises length alone: cell costs are ignored and walls block. It needs square cells without step factors.
+    It minimises length alone: cell costs are ignored and walls block. It needs square cells, with no step factors and
+    no corner cutting. Threads may share it, and take turns.
 
     >>> from engine import NavGrid
     >>> grid = NavGrid.from_walkable([[1, 1, 1, 1, 1], [1, 1, 0, 1, 1], [1, 1, 0, 1, 1]])
@@ -60,6 +63,8 @@ class CornerGraph:
 
     def __init__(self, map_state: MapState, regions: Regions) -> None:
         map_state.require_squares("the corner graph")
+        if cuts_corners(map_state.layout):
+            raise ValueError("the corner graph cannot cut corners, as square-8-cut does; use find_path and smooth")
         self._map = map_state
         self._regions = regions
         count = map_state.cell_count
@@ -72,6 +77,7 @@ class CornerGraph:
             cached=ints(count),
         )
         self._version: int | None = None
+        self._lock = Lock()
 
     def __reduce__(self) -> tuple[object, tuple[MapState, Regions]]:
         """Everything but the map is a cache or scratch, so a copy starts with none of it."""
@@ -80,16 +86,18 @@ class CornerGraph:
     @property
     def nodes(self) -> Cells:
         """The graph's nodes: the passable cells that lie diagonally off the corner of an obstacle."""
-        return Cells(self._map.points_where(self._synced().view.is_corner))
+        with self._lock:
+            return Cells(self._map.points_where(self._synced().view.is_corner))
 
     @property
     def edges(self) -> NDArray[np.int32]:
         """An array [edge, 2, 2] of the pairs of nodes (x, y) that see each other, each pair once."""
-        visibility = self._synced()
         graph = self._map.graph
-        edge_count = _list_edges(graph, visibility, ints((0, 2)))
-        pairs = ints((edge_count, 2))
-        _list_edges(graph, visibility, pairs)
+        with self._lock:
+            visibility = self._synced()
+            edge_count = _list_edges(graph, visibility, ints((0, 2)))
+            pairs = ints((edge_count, 2))
+            _list_edges(graph, visibility, pairs)
         return np.stack(xy_of(graph, pairs), axis=-1)
 
     @property
@@ -107,9 +115,12 @@ class CornerGraph:
         Returns:
             Waypoints whose `cost` is their length in cells, or None if there is no path.
         """
+        ends = self._map.cell(start, "start"), self._map.cell(goal, "goal")
+        with self._lock:
+            return self._path(self._synced(), ends)
+
+    def _path(self, visibility: _VisibilityGraph, ends: tuple[int, int]) -> Waypoints | None:
         map_state = self._map
-        visibility = self._synced()
-        ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
         if not self._regions.may_connect(*ends):
             return None
         count = _search(map_state.search_graph, visibility, *ends)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.grid.lattice import index_at, point_of
+from engine.grid.lattice import point_of
 from engine.grid.layouts import checked_spacing
 from engine.kernels import NONE, Floats, FloatTable, Ints, IntTable, ints
-from engine.nav.arguments import checked_point, checked_speed_and_dps
+from engine.nav.arguments import checked_goal_values, checked_speed_and_dps
 from engine.nav.flow_fields.kernels import (
     compute_field,
     convert_to_seconds,
@@ -21,6 +21,7 @@ from engine.nav.flow_fields.kernels import (
     trace_path,
 )
 from engine.nav.flow_fields.vectors import CACHE_COLUMNS, VectorField, find_vectors
+from engine.nav.locks import Lock
 from engine.nav.maps.map_state import MapState
 from engine.nav.path import Cell, Cells, Path
 
@@ -28,6 +29,7 @@ _MAX_CELLS_TO_COPY = 16_384
 """A field this small is computed in scratch and copied, which is faster than pointing the search at its array."""
 _MAX_REPAIR_COST_RATIO = 1e6
 """If step costs differ by more than this factor, a repair could mistake a removed step for a rounding error."""
+_NO_VALUES = np.empty(0)
 
 
 class FlowField:
@@ -35,6 +37,9 @@ class FlowField:
 
     It follows its grid's edits. Its arrays are read-only, and are brought up to date when you ask for them. A cell
     that cannot be entered is inf in `costs`, but the other queries lead out of it if they can.
+
+    In an outward field the goals are starts, and a cost is that of the way from the nearest start to the cell. `path`
+    gives that way, and `next_step` and `direction` lead back along it.
 
     >>> from engine import NavGrid
     >>> field = NavGrid([[1, 1, 1, 1, math.inf]]).flow_field([(0, 0), (3, 0)])
@@ -52,44 +57,63 @@ class FlowField:
     _updates = 0
 
     def __init__(
-        self, map_state: MapState, goals: Iterable[Sequence[int]], speed: float, dps: float, limit: float
+        self,
+        map_state: MapState,
+        goals: Iterable[Sequence[int]],
+        speed: float,
+        dps: float,
+        limit: float,
+        values: ArrayLike | None = None,
+        outward: bool = False,
     ) -> None:
         self._map = map_state
-        self._pace = checked_speed_and_dps(speed, dps)
-        self._log = map_state.edits if dps else map_state.walking_edits
+        self._pace = speed, dps
+        self._outward = bool(outward)
+        self._lock = Lock()
         self._costs_in_cells = np.empty(map_state.cell_count)
-        if speed != 1 or map_state.is_hex:
-            self._costs_in_seconds = np.empty((map_state.height, map_state.width))
-        self.recompute(goals, limit=limit)
+        self.recompute(goals, limit=limit, values=values)
 
     def __getstate__(self) -> dict[str, object]:
         """Leave out the caches, which are several times the size of the costs and are refilled on demand."""
         caches = ("_directions", "_nearest_goals", "_vector_field", "_has_directions", "_has_nearest_goals")
         return {name: value for name, value in vars(self).items() if name not in caches}
 
-    def recompute(self, goals: Iterable[Sequence[int]], *, limit: float | None = None) -> None:
+    def recompute(
+        self,
+        goals: Iterable[Sequence[int]],
+        *,
+        limit: float | None = None,
+        values: ArrayLike | None = None,
+        speed: float | None = None,
+        dps: float | None = None,
+    ) -> None:
         """Aim the field at new goals, reusing its arrays.
 
         Args:
             goals: Cells (x, y). Those that are off the map or blocked are ignored.
             limit: A new `limit` in seconds, at least 0. None keeps the current one.
+            values: The new goals' starting values, as in `NavGrid.flow_field`. With None, all start at 0.
+            speed: A new speed in cells per second, as in `NavGrid.find_path`. None keeps the current one.
+            dps: A new damage per second to walls, as in `NavGrid.find_path`. None keeps the current one.
         """
         map_state = self._map
-        cells = []
-        for goal in goals:
-            x, y = checked_point(goal, "a goal")
-            if not (0 <= x < map_state.width and 0 <= y < map_state.height):
-                cells.append(NONE)
-            else:
-                cells.append(
-                    index_at(map_state.lattice, x, y) if map_state.is_hex else (y + 1) * map_state.stride + x + 1
-                )
-        if limit is not None:
-            if not limit >= 0:
-                raise ValueError(f"limit must be at least 0, not {limit}")
-            self._limit = float(limit)
-        self._goals = np.array(cells, np.int32)
-        self._update(None)
+        cells = map_state.cells_or_none(goals, "a goal")
+        old_speed, old_dps = self._pace
+        speed, dps = checked_speed_and_dps(old_speed if speed is None else speed, old_dps if dps is None else dps)
+        if limit is not None and not limit >= 0:
+            raise ValueError(f"limit must be at least 0, not {limit}")
+        values_in_cells, offset = (_NO_VALUES, 0.0) if values is None else _shifted_values(values, cells, speed)
+        with self._lock:
+            if limit is not None:
+                self._limit = float(limit)
+            self._goals = cells
+            self._values = values_in_cells
+            self._offset_seconds = offset
+            self._pace = speed, dps
+            self._log = map_state.edits if dps else map_state.walking_edits
+            if self._costs_in_seconds is None and (speed != 1 or offset or map_state.is_hex):
+                self._costs_in_seconds = np.empty((map_state.height, map_state.width))
+            self._update(None)
 
     @property
     def limit(self) -> float:
@@ -98,7 +122,7 @@ class FlowField:
 
     @property
     def costs(self) -> FloatTable:
-        """An array [y, x] of the seconds to the nearest goal, with inf where none can be reached."""
+        """An array [y, x] of the seconds to the nearest goal plus its value, with inf where none can be reached."""
         costs = self._current()
         return _read_only(self._map.on_map(costs) if self._costs_in_seconds is None else self._costs_in_seconds[:])
 
@@ -118,12 +142,12 @@ class FlowField:
         return Cells(self._map.points_where(self._current() < math.inf))
 
     def cost_at(self, cell: Sequence[int]) -> float:
-        """The seconds from a cell to its nearest goal, or inf if there is no path.
+        """The seconds from a cell to its nearest goal plus that goal's value, or inf if there is no path.
 
         Args:
             cell: The cell (x, y).
         """
-        return self._step(self._map.cell(cell, "cell"))[1] / self._pace[0]
+        return self._step(self._map.cell(cell, "cell"))[1] / self._pace[0] + self._offset_seconds
 
     def is_reachable(self, cell: Sequence[int]) -> bool:
         """Whether a path leads from a cell to any goal, within `limit`.
@@ -162,27 +186,21 @@ class FlowField:
         return None if goal_index == NONE else point_of(self._map.lattice, self._goals.item(goal_index))
 
     def path(self, start: Sequence[int]) -> Path | None:
-        """The path from a cell to its nearest goal, or None if there is none.
+        """The path from a cell to its nearest goal, or None if there is none. Its cost leaves out the goal's value.
 
         Args:
-            start: The cell (x, y) to start from.
-
-        Raises:
-            ValueError: The costs are so large that a step is lost in their rounding.
+            start: The cell (x, y) to start from. In an outward field, it is the cell to end on.
         """
         map_state = self._map
         cell = map_state.cell(start, "start")
         if (cost := self._step(cell)[1]) == math.inf:
             return None
+        costs = self._costs_in_cells
         scratch = map_state.workspace.take()
-        count, last = trace_path(map_state.search_graph, self._costs_in_cells, cell, *self._pace, scratch.points)
-        path = map_state.path(scratch.points[:count], cost, *self._pace)
+        count, goal = trace_path(map_state.search_graph, costs, cell, *self._pace, self._outward, scratch.points)
+        points = scratch.points[:count]
+        path = map_state.path(points[::-1] if self._outward else points, cost - costs.item(goal), *self._pace)
         map_state.workspace.append(scratch)
-        if self._costs_in_cells[last] != 0:
-            raise ValueError(
-                f"the cost at {path.cells[-1]} is so large that a step is lost in its rounding: "
-                "mark blocked cells with inf, not with a huge cost, or use find_path"
-            )
         return path
 
     def vector(self, cell: Sequence[int]) -> tuple[float, float]:
@@ -208,7 +226,12 @@ class FlowField:
 
         Returns:
             An array [n, 2] of unit vectors, with (0, 0) at a goal, off the map or with no path.
+
+        Raises:
+            ValueError: The field is outward, so it has no way to steer along.
         """
+        if self._outward:
+            raise ValueError("an outward field has no vectors; make one without outward=True to steer by")
         points = np.require(positions, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ALIGNED"])
         if points.ndim != 2 or points.shape[1] != 2:
             raise ValueError(f"positions must be an array [n, 2], not one of shape {points.shape}")
@@ -218,43 +241,55 @@ class FlowField:
         if out.shape != points.shape or out.dtype != np.float64 or not out.flags.writeable:
             raise ValueError(f"out must be a writable float64 array of shape {points.shape}")
         vectors = out if out.flags.carray else np.empty_like(points)  # Kernels take only contiguous arrays.
-        find_vectors(self._current_vector_field(), points, checked_spacing(spacing), vectors)
+        with self._lock:  # It fills a cache.
+            find_vectors(self._current_vector_field(), points, checked_spacing(spacing), vectors)
         if vectors is not out:
             out[:] = vectors
         return out
 
     def _step(self, cell: int) -> tuple[int, float]:
-        return step_from(self._map.search_graph, self._current(), cell, *self._pace)
+        return step_from(self._map.search_graph, self._current(), cell, *self._pace, self._outward)
 
     def _current(self) -> Floats:
         if self._version != self._log.version:
-            map_state = self._map
-            edited = self._log.since(self._version)
-            simple = self._limit == math.inf and not map_state.has_step_factors
-            repairable = simple and map_state.step_cost_ratio(*self._pace) < _MAX_REPAIR_COST_RATIO
-            can_repair = edited and repairable and set(edited).isdisjoint(self._goals.tolist())
-            self._update(edited if can_repair else None)
+            with self._lock:
+                if self._version != self._log.version:
+                    edited = self._log.since(self._version)
+                    self._update(edited if edited and self._can_repair(edited) else None)
         return self._costs_in_cells
 
+    def _can_repair(self, edited: list[int]) -> bool:
+        """A repair knows only goals at 0, and steps that are priced by the cell that they enter."""
+        map_state = self._map
+        if self._limit < math.inf or len(self._values) or self._outward:
+            return False
+        if map_state.has_step_factors or len(map_state.search_graph.walls_ahead.hp):
+            return False
+        costs_are_alike = map_state.step_cost_ratio(*self._pace) < _MAX_REPAIR_COST_RATIO
+        return costs_are_alike and set(edited).isdisjoint(self._goals.tolist())
+
     def _current_directions(self) -> Ints:
-        costs = self._current()
-        if self._directions is None:
-            self._directions = ints(len(costs))
-        if not self._has_directions:
-            find_directions(self._map.search_graph, costs, *self._pace, self._directions)
-            self._has_directions = True
-        return self._directions
+        with self._lock:
+            costs = self._current()
+            if self._directions is None:
+                self._directions = ints(len(costs))
+            if not self._has_directions:
+                find_directions(self._map.search_graph, costs, *self._pace, self._outward, self._directions)
+                self._has_directions = True
+            return self._directions
 
     def _current_nearest_goals(self) -> Ints:
-        directions = self._current_directions()
-        if self._nearest_goals is None:
-            self._nearest_goals = np.empty_like(directions)
-        if not self._has_nearest_goals:
-            find_nearest_goals(
-                self._map.search_graph, self._costs_in_cells, directions, self._goals, self._nearest_goals
-            )
-            self._has_nearest_goals = True
-        return self._nearest_goals
+        with self._lock:
+            directions = self._current_directions()
+            if self._nearest_goals is None:
+                self._nearest_goals = np.empty_like(directions)
+            if not self._has_nearest_goals:
+                costs = self._costs_in_cells
+                find_nearest_goals(
+                    self._map.search_graph, costs, directions, self._goals, self._values, self._nearest_goals
+                )
+                self._has_nearest_goals = True
+            return self._nearest_goals
 
     def _current_vector_field(self) -> VectorField:
         costs = self._current()
@@ -279,16 +314,34 @@ class FlowField:
         if edited:
             repair_field(search, map_state.search_graph, np.array(edited, np.int32), speed, dps, scratch.route)
         else:
+            limit = (self._limit - self._offset_seconds) * speed
             compute_field(
-                search, map_state.search_graph, self._costs_in_cells, self._goals, speed, dps, self._limit * speed
+                search,
+                map_state.search_graph,
+                self._costs_in_cells,
+                self._goals,
+                self._values,
+                speed,
+                dps,
+                limit,
+                self._outward,
             )
         map_state.workspace.append(scratch)
         if self._costs_in_seconds is not None:
-            convert_to_seconds(map_state.search_graph, self._costs_in_cells, speed, self._costs_in_seconds)
-        self._version: int = self._log.version
+            convert_to_seconds(
+                map_state.search_graph, self._costs_in_cells, speed, self._offset_seconds, self._costs_in_seconds
+            )
         self._updates += 1
         self._has_directions = False
         self._has_nearest_goals = False
+        self._version: int = self._log.version  # This is last, since other threads read it without the lock.
+
+
+def _shifted_values(values: ArrayLike, goals: Ints, speed: float) -> tuple[Floats, float]:
+    """The goals' values in cells, raised so that none is negative, and the seconds to add to undo that."""
+    seconds = checked_goal_values(values, len(goals))
+    offset = float(seconds.min(initial=0, where=goals != NONE))
+    return (seconds - offset) * speed, offset
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

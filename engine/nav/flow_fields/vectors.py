@@ -45,6 +45,11 @@ def _step_vector(search_graph: SearchGraph, direction: int) -> tuple[float, floa
     )
 
 
+@inlined
+def _is_diagonal(search_graph: SearchGraph, direction: int) -> bool:
+    return search_graph.graph.neighbours.length[direction] > 1
+
+
 @helper
 def _heading(field: VectorField, pricing: Pricing, cell: int) -> tuple[float, float]:
     """Point straight at the goal if nothing delays the walk there. Otherwise blend the downhill steps by what they
@@ -56,7 +61,8 @@ def _heading(field: VectorField, pricing: Pricing, cell: int) -> tuple[float, fl
     goal = field.goals[field.nearest_goals[cell] if len(field.nearest_goals) else 0]
     q, r = axial_of(lattice, cell)
     goal_q, goal_r = axial_of(lattice, goal)
-    if abs(here - grid_distance(lattice, goal_q - q, goal_r - r) * search_graph.graph.cost[cell]) <= here * _EPSILON:
+    way = here - field.costs[goal]
+    if abs(way - grid_distance(lattice, goal_q - q, goal_r - r) * search_graph.graph.cost[cell]) <= way * _EPSILON:
         x, y = world_offset(lattice, goal_q - q, goal_r - r)
         return _normalised(x, y)
     x = y = 0.0
@@ -80,11 +86,11 @@ def _is_safe(field: VectorField, pricing: Pricing, cell: int, best: int, x: floa
     for k in range(search_graph.lattice.directions):
         dx, dy = _step_vector(search_graph, k)
         neighbour = cell + graph.neighbours.offset[k]
-        ahead = min(x * dx, y * dy) if graph.neighbours.flank[k] else x * dx + y * dy
+        ahead = min(x * dx, y * dy) if _is_diagonal(search_graph, k) else x * dx + y * dy
         if ahead > _EPSILON and not (
             graph.access[neighbour] == PASSABLE
             and graph.cost[neighbour] <= max_cost
-            and field.costs[neighbour] <= field.costs[cell] * (1 + _EPSILON)
+            and field.costs[neighbour] <= field.costs[cell] + max_cost * _EPSILON
             and step_cost_or_inf(search_graph, pricing, cell, k) < math.inf
         ):
             return False
@@ -95,7 +101,7 @@ def _is_safe(field: VectorField, pricing: Pricing, cell: int, best: int, x: floa
 def _cache_cell(field: VectorField, pricing: Pricing, cell: int) -> None:
     """Cache a cell's best step and its heading. The heading is (0, 0) unless it is safe from anywhere in the cell."""
     search_graph = field.search_graph
-    k, _ = best_step(field.search_graph, pricing, field.costs, cell)
+    k, _ = best_step(field.search_graph, pricing, field.costs, cell, False)
     x = y = 0.0
     if (
         k != NONE
@@ -125,7 +131,7 @@ def _vector(field: VectorField, pricing: Pricing, cell: int, off_x: float, off_y
         return x, y
     step_x, step_y = _step_vector(search_graph, k)
     # A diagonal is taken through the very corner, so that the unit strays into neither flank.
-    share = 0.5 if search_graph.graph.neighbours.flank[k] else 1.0
+    share = 0.5 if _is_diagonal(search_graph, k) else 1.0
     x, y = _normalised(share * step_x - off_x, share * step_y - off_y)
     return (x, y) if x or y else _normalised(step_x, step_y)
 

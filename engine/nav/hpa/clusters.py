@@ -49,10 +49,12 @@ class Clusters(Bundle):
     """[cluster * MAX_ENTRANCES + entrance, local cell]: the direction toward that entrance, ARRIVED or UNREACHABLE."""
     edges: Edges
     """MAX_ENTRANCES * MAX_ENTRANCES for each cluster, packed at the front."""
+    edge_bounds: Annotated[NDArray[np.float32], np.float32, 1]
+    """For each edge, the lower of its cost and that of the edge back. Landmarks are measured by these."""
     spans: IntTable
     """[node]: its first edge and the end of its edges in each of four clusters, or two NONEs. See `cluster_beside`."""
-    landmarks: Annotated[NDArray[np.int16], np.int16, 2]
-    """[node, landmark]: the distance between them, in `landmark_unit`s."""
+    landmarks: Annotated[NDArray[np.uint16], np.uint16, 2]
+    """[node, landmark]: at most the distance between them, either way, in `landmark_unit`s."""
     across: int
     down: int
     pitch: int
@@ -190,7 +192,7 @@ def _store_directions(clusters: Clusters, cluster: int, scratch: ClusterScratch,
     settle_all(search, local, walls_blocked())
     for cell in range(len(directions)):
         k = (
-            best_step(scratch.search_graph, walls_blocked(), search.costs, cell)[0]
+            best_step(scratch.search_graph, walls_blocked(), search.costs, cell, False)[0]
             if search.costs[cell] < math.inf
             else NONE
         )
@@ -221,10 +223,11 @@ def _add_edges(clusters: Clusters, cluster: int, entrance_costs: FloatTable) -> 
         _, column = _locate_entrance(clusters, cluster, entrance)
         span[column] = at
         for other in range(count):
-            if _is_needed(entrance_costs, count, entrance, other):
+            if _is_needed(entrance_costs, count, entrance, other) or _is_needed(entrance_costs, count, other, entrance):
                 edge = clusters.edges[at]
                 edge["cost"] = entrance_costs[entrance, other]
                 edge["node"] = clusters.entrance_nodes[cluster, other]
+                clusters.edge_bounds[at] = min(entrance_costs[entrance, other], entrance_costs[other, entrance])
                 at += 1
         span[column + 1] = at
 

@@ -31,6 +31,9 @@ from engine.nav.search.dijkstra import new_search
 from engine.nav.search.node_search import cost_of
 
 CACHED_ROUTES = 256
+_MAX_LANDMARK_UNITS = int(np.iinfo(np.uint16).max)
+_SURVEY_UNITS_PER_STEP = 1024
+"""The first measurement only sizes the map. It counts this finely, so that its rounding does not matter."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Route:
     """The start, the entrances on the way, and the goal."""
     cost: float
     """The planned cost of the whole route, in cells of cost 1."""
-    expanded: int
+    expanded: int = dataclasses.field(compare=False)
     """How many nodes or cells the search expanded."""
     _find_path: Callable[[Cell, Cell], Path | None] = dataclasses.field(repr=False, compare=False)
 
@@ -131,7 +134,9 @@ class Hierarchy:
             with self._lock:
                 self._sync()
                 leg_cells = ints((LOCAL_STRIDE**2, 2))
-                if count := find_entrances(map_state.search_graph, self._clusters, query, *ends, leg_cells):
+                count = find_entrances(map_state.search_graph, self._clusters, query, *ends, leg_cells)
+                self._work_until_landmarks -= query.nodes.expanded
+                if count:
                     stops = dict.fromkeys([first, *Cells(self._points(query.nodes.chain[:count])), last])
                     cost = float(cost_of(query.nodes, len(self._clusters.spans)))
                     return Route(Cells(np.array(list(stops), np.int32)), cost, query.nodes.expanded, self._find_path)
@@ -165,15 +170,17 @@ class Hierarchy:
         return Path(cells, cost / speed, [], speed, expanded)
 
     def _ready_for_batch(self, size: int) -> Clusters:
-        self._work_until_landmarks -= size * len(self._clusters.count)
-        self._sync()
-        return self._clusters
+        """The clusters for searches that hold no lock. New landmarks do not reach this copy."""
+        with self._lock:
+            self._work_until_landmarks -= size * len(self._clusters.count)
+            self._sync()
+            return dataclasses.replace(self._clusters)
 
     def _sync(self) -> None:
         """Rebuild the clusters that edits have touched.
 
         Landmarks span the whole map and are expensive to place. After an edit, searches therefore run without them
-        until they have done as much work as placing new ones would take.
+        until they have done as much work as placing new ones would take. They give the same answers either way.
         """
         map_state = self._map
         clusters = self._clusters
@@ -214,17 +221,22 @@ class Hierarchy:
         regions = self._regions.exact()[index_at(self._map.lattice, *self._points(nodes).T)]
         distances = np.empty(len(clusters.spans))
         in_largest_region = regions == np.bincount(regions).argmax()
-        measure_from(clusters, self._query.nodes, int(nodes[in_largest_region][0]), distances)
+        cheapest_step = self._map.search_graph.cheapest_step
+        survey_unit = cheapest_step / _SURVEY_UNITS_PER_STEP
+        measure_from(clusters, self._query.nodes, int(nodes[in_largest_region][0]), survey_unit, distances)
         nodes = np.flatnonzero(distances < math.inf).astype(np.int32)
-        table = np.empty((len(nodes), LANDMARKS))
+        longest = 2 * float(distances[nodes].max()) * survey_unit  # Any two nodes are joined by way of the first.
+        unit = max(longest, cheapest_step) / _MAX_LANDMARK_UNITS
+        if unit > SIDE * cheapest_step:  # Huge costs would round every ordinary edge to nothing.
+            return
+        landmarks = np.zeros_like(clusters.landmarks)
         to_nearest_landmark = distances[nodes]
         for i in range(LANDMARKS):
-            measure_from(clusters, self._query.nodes, int(nodes[to_nearest_landmark.argmax()]), distances)
-            table[:, i] = np.nan_to_num(distances[nodes], posinf=0)
-            to_nearest_landmark = np.minimum(to_nearest_landmark, table[:, i]) if i else table[:, i]
-        clusters.landmarks[:] = 0
-        clusters.landmark_unit = max(table.max(), self._map.search_graph.cheapest_step) / np.iinfo(np.int16).max
-        clusters.landmarks[nodes] = np.rint(table / clusters.landmark_unit)
+            measure_from(clusters, self._query.nodes, int(nodes[to_nearest_landmark.argmax()]), unit, distances)
+            landmarks[nodes, i] = np.minimum(distances[nodes], _MAX_LANDMARK_UNITS)
+            to_nearest_landmark = np.minimum(to_nearest_landmark, distances[nodes]) if i else distances[nodes]
+        clusters.landmarks = landmarks
+        clusters.landmark_unit = unit
 
     def _nodes(self) -> Ints:
         return np.flatnonzero(self._clusters.spans.max(axis=1) != NONE).astype(np.int32)
@@ -244,8 +256,9 @@ def _new_clusters(width: int, height: int) -> Clusters:
         entrance_nodes=ints((count, MAX_ENTRANCES)),
         directions=np.zeros((count * MAX_ENTRANCES, LOCAL_STRIDE**2), np.uint8),
         edges=np.zeros(count * MAX_ENTRANCES * MAX_ENTRANCES, EDGE),
+        edge_bounds=np.zeros(count * MAX_ENTRANCES * MAX_ENTRANCES, np.float32),
         spans=ints((count * NODES_PER_CLUSTER, 8), NONE),
-        landmarks=np.zeros((count * NODES_PER_CLUSTER, LANDMARKS), np.int16),
+        landmarks=np.zeros((count * NODES_PER_CLUSTER, LANDMARKS), np.uint16),
         across=across,
         down=down,
         pitch=across + 1,

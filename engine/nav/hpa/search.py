@@ -1,4 +1,8 @@
-"""The search between entrances, and turning its answer into cells."""
+"""The search between entrances, and turning its answer into cells.
+
+Landmarks come and go with a map's edits, so they must change only how fast the answer is found. The heuristic is
+therefore consistent, and of two equally cheap ways to a node the one from the lower node wins, whichever came first.
+"""
 
 import math
 
@@ -23,6 +27,7 @@ from engine.nav.maps.search_graph import SearchGraph
 from engine.nav.pricing import walls_blocked
 from engine.nav.search.astar import SearchResult, shortest_path
 from engine.nav.search.buffers import Scratch
+from engine.nav.search.descent import TIE
 from engine.nav.search.dijkstra import UNLIMITED
 from engine.nav.search.node_search import (
     NodeSearch,
@@ -32,12 +37,13 @@ from engine.nav.search.node_search import (
     improves,
     new_node_search,
     offer,
+    record,
     restart,
 )
 
 LANDMARKS = 16
-_HEURISTIC_WEIGHT = 1.05
-"""Weights the heuristic. A little over 1 breaks the many ties on open ground, at the price of slightly longer paths."""
+_HEURISTIC_WEIGHT = 1 - 1e-6
+"""A little under 1, by more than an edge's rounding, so that every node that ties for a parent is expanded in time."""
 _NEAR_CELLS = 40
 _NEAR_BUDGET = 600
 """A detour to an entrance shows most between close cells, so those get this many expansions of plain A* first."""
@@ -45,7 +51,7 @@ _NEAR_BUDGET = 600
 
 _UNKNOWN_DISTANCE = 1 << 30
 _MAX_LAST_LEG = 1e6
-"""In landmark units. Both are far beyond any int16 distance, and leave room for sums in an int32."""
+"""In landmark units. Both are far beyond any uint16 distance, and leave room for sums in an int32."""
 
 
 class HpaQuery(Bundle):
@@ -54,14 +60,16 @@ class HpaQuery(Bundle):
     nodes: NodeSearch
     to_goal: Floats
     """The cost to the goal from each entrance of its cluster."""
-    goal_landmarks: Ints
-    """The goal's distance from each landmark."""
+    goal_beyond: Ints
+    """For each landmark: a node that is nearer to it than this is at least the difference from the goal."""
+    goal_within: Ints
+    """And so is a node that is farther from it than this."""
     goal_x: int = 0
     goal_y: int = 0
 
 
 def new_hpa_query(clusters: Clusters) -> HpaQuery:
-    return HpaQuery(new_node_search(len(clusters.spans) + 1), np.empty(MAX_ENTRANCES), ints(LANDMARKS))
+    return HpaQuery(new_node_search(len(clusters.spans) + 1), np.empty(MAX_ENTRANCES), ints(LANDMARKS), ints(LANDMARKS))
 
 
 @helper
@@ -103,7 +111,8 @@ def _heuristic(search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, n
     landmarks = clusters.landmarks[unsigned(node)]
     gap = np.int32(0)
     for i in range(LANDMARKS):
-        gap = max(gap, np.int32(abs(np.int32(landmarks[i] - query.goal_landmarks[i]))))
+        distance = np.int32(landmarks[i])
+        gap = max(gap, max(np.int32(query.goal_beyond[i] - distance), np.int32(distance - query.goal_within[i])))
     x, y = node_xy(clusters, node)
     over_open_ground = (
         grid_distance(search_graph.lattice, x - query.goal_x, y - query.goal_y) * search_graph.cheapest_step
@@ -115,7 +124,8 @@ def _heuristic(search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, n
 def _connect_goal(
     search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, cluster: int, leg_cells: IntTable
 ) -> None:
-    query.goal_landmarks[:] = _UNKNOWN_DISTANCE
+    query.goal_beyond[:] = _UNKNOWN_DISTANCE
+    query.goal_within[:] = -_UNKNOWN_DISTANCE
     per_unit = 1 / clusters.landmark_unit if clusters.landmark_unit else 0.0
     for entrance in range(clusters.count[cluster]):
         _, _, cost = _walk(
@@ -126,7 +136,15 @@ def _connect_goal(
             landmarks = clusters.landmarks[clusters.entrance_nodes[cluster, entrance]]
             last_leg = int(min(cost * per_unit, _MAX_LAST_LEG))
             for i in range(LANDMARKS):
-                query.goal_landmarks[i] = min(query.goal_landmarks[i], landmarks[i] + last_leg)
+                query.goal_beyond[i] = min(query.goal_beyond[i], np.int64(landmarks[i]) + last_leg)
+                query.goal_within[i] = max(query.goal_within[i], np.int64(landmarks[i]) - last_leg)
+
+
+@inlined
+def _break_tie(nodes: NodeSearch, node: int, cost: float, parent: int, cluster: int) -> None:
+    visit = nodes.visits[unsigned(node)]
+    if cost == visit["cost"] and visit["stamp"] == nodes.stamp and parent < visit["parent"]:
+        record(nodes, node, cost, parent, cluster)
 
 
 @inlined
@@ -142,10 +160,15 @@ def _expand(search_graph: SearchGraph, clusters: Clusters, query: HpaQuery, node
             cost = here + edge["cost"]
             if improves(nodes, other, cost):
                 offer(nodes, other, cost, _heuristic(search_graph, clusters, query, other), node, cluster)
+            else:
+                _break_tie(nodes, other, cost, node, cluster)
         if cluster == goal_cluster and span[2 * quarter] != NONE:
             cost = here + query.to_goal[entrance_index(clusters, cluster, node)]
             if cost < math.inf and improves(nodes, len(clusters.spans), cost):
-                offer(nodes, len(clusters.spans), cost, 0.0, node, cluster)
+                # The goal may itself be an entrance, which has to be expanded first.
+                offer(nodes, len(clusters.spans), cost, cost * (TIE - 1), node, cluster)
+            else:
+                _break_tie(nodes, len(clusters.spans), cost, node, cluster)
 
 
 @helper
@@ -236,8 +259,11 @@ find_entrances = kernel(plan_entrances)
 
 
 @kernel
-def measure_from(clusters: Clusters, nodes: NodeSearch, source: int, distances: Floats) -> None:
-    """The distance from one node to each; inf where there is no path."""
+def measure_from(clusters: Clusters, nodes: NodeSearch, source: int, unit: float, distances: Floats) -> None:
+    """The distance from one node to each, in whole units; inf where there is no path.
+
+    Each edge is rounded down, so two nodes' distances never differ by more than the cost between them.
+    """
     distances[:] = math.inf
     restart(nodes)
     offer(nodes, source, 0.0, 0.0, NONE, NONE)
@@ -249,6 +275,6 @@ def measure_from(clusters: Clusters, nodes: NodeSearch, source: int, distances: 
         for quarter in range(4):
             for at in range(clusters.spans[node, 2 * quarter], clusters.spans[node, 2 * quarter + 1]):
                 other = clusters.edges[at]["node"]
-                cost = distances[node] + clusters.edges[at]["cost"]
+                cost = distances[node] + np.floor(clusters.edge_bounds[at] / unit)
                 if improves(nodes, other, cost):
                     offer(nodes, other, cost, 0.0, node, NONE)

@@ -9,6 +9,8 @@ import numpy as np
 from engine.kernels import NONE, Floats, FloatTable, IntTable, helper, kernel
 from engine.nav.hpa.clusters import Clusters
 from engine.nav.hpa.search import HpaQuery, hpa_path, new_hpa_query
+from engine.nav.jump_points.search import jump_path
+from engine.nav.jump_points.table import JumpTable
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.search_graph import SearchGraph
 from engine.nav.path import Path
@@ -78,20 +80,41 @@ def _search_hpa(
     return len(ends)
 
 
+@kernel
+def _search_jump_points(
+    scratch: Scratch, search_graph: SearchGraph, table: JumpTable, ends: IntTable, points: IntTable, results: FloatTable
+) -> int:
+    """As `_search_astar`, with jump points."""
+    used = 0
+    for i in range(len(ends)):
+        start = ends[i, 0]
+        goal = ends[i, 1]
+        result = _NO_PATH if start == NONE else jump_path(scratch, search_graph, table, start, goal)
+        if not _store_result(scratch, result, points[used:], results[i]):
+            return i
+        used += result[0]
+    return len(ends)
+
+
 def search_chunk(
-    map_state: MapState, ends: IntTable, pace: tuple[float, float], hpa: Hpa | None = None
+    map_state: MapState, ends: IntTable, pace: tuple[float, float], index: Hpa | JumpTable | None
 ) -> list[Path | None]:
-    """A path for each row (start, goal). A start of NONE stands for a pair that is known to have none."""
+    """A path for each row (start, goal), by the search that `index` belongs to, or by A* if it is None.
+
+    A start of NONE stands for a pair that is known to have no path.
+    """
     scratch = map_state.workspace.take()
     results = np.empty((len(ends), 3))
     points = np.empty((CHUNK_SIZE * 2 * (map_state.width + map_state.height), 2), np.int32)
     paths: list[Path | None] = []
     while len(paths) < len(ends):
         remaining = ends[len(paths) :]
-        if hpa is None:
+        if index is None:
             done = _search_astar(scratch, map_state.search_graph, pace, remaining, points, results)
+        elif isinstance(index, JumpTable):
+            done = _search_jump_points(scratch, map_state.search_graph, index, remaining, points, results)
         else:
-            done = _search_hpa(scratch, map_state.search_graph, hpa, remaining, points, results)
+            done = _search_hpa(scratch, map_state.search_graph, index, remaining, points, results)
         used = 0
         for count, cost, expanded in results[:done].tolist():
             paths.append(
@@ -105,7 +128,7 @@ def search_chunk(
 
 
 def search_batch(
-    map_state: MapState, ends: IntTable, pace: tuple[float, float], threads: int, clusters: Clusters | None
+    map_state: MapState, ends: IntTable, pace: tuple[float, float], threads: int, index: Clusters | JumpTable | None
 ) -> list[Path | None]:
     """Threads take small chunks as they come free, which evens out long and short searches."""
     size = min(max(len(ends) // (_CHUNKS_PER_THREAD * threads), 1), CHUNK_SIZE)
@@ -113,9 +136,9 @@ def search_batch(
     chunk_starts = itertools.count(0, size)
 
     def work() -> None:
-        hpa = None if clusters is None else (clusters, new_hpa_query(clusters))
+        own_index = (index, new_hpa_query(index)) if isinstance(index, Clusters) else index
         while (first := next(chunk_starts)) < len(ends):
-            paths[first : first + size] = search_chunk(map_state, ends[first : first + size], pace, hpa)
+            paths[first : first + size] = search_chunk(map_state, ends[first : first + size], pace, own_index)
 
     with ThreadPoolExecutor(threads, "breachline-paths") as pool:
         workers = [pool.submit(work) for _ in range(min(threads, len(ends)) - 1)]

@@ -8,6 +8,7 @@ import numpy as np
 from engine.grid.lattice import index_at
 from engine.kernels import FloatTable, Ints, IntTable, ints, kernel
 from engine.nav.arguments import checked_amount, checked_count
+from engine.nav.locks import Lock
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.regions import Regions
 from engine.nav.maps.search_graph import SearchGraph
@@ -42,6 +43,7 @@ class PathGroup:
         self._crowding = np.zeros(map_state.cell_count)
         self._last_path = ints(map_state.cell_count)
         self._path_count = 0
+        self._lock = Lock()
         self._version: int | None = None
 
     @property
@@ -63,11 +65,16 @@ class PathGroup:
         ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
         if not self._regions.may_connect(*ends):
             return None
+        with self._lock:
+            return self._next_path(*ends)
+
+    def _next_path(self, start: int, goal: int) -> Path | None:
+        map_state = self._map
         if self._version != map_state.edits.version:
             self._board = dataclasses.replace(map_state.search_graph, crowding=self._crowding, uniform=False)
             self._version = map_state.edits.version
         scratch = map_state.workspace.take()
-        count, cost, expanded = astar(scratch, self._board, *ends, *self._pace, UNLIMITED)
+        count, cost, expanded = astar(scratch, self._board, start, goal, *self._pace, UNLIMITED, False)
         self._path_count += 1
         _add_crowding(
             self._board, scratch.points[:count], self._reach, self._penalty, self._last_path, self._path_count

@@ -11,14 +11,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.nav.arguments import checked_count, checked_speed_and_dps
+from engine.nav.jump_points.table import JumpTable
 from engine.nav.many_paths.batch_search import CHUNK_SIZE, MAX_THREADS, search_chunk
 from engine.nav.maps.map_state import MapState
-from engine.nav.navgrid import NavGrid, map_state_of
+from engine.nav.navgrid import NavGrid, map_state_of, pathfinder_of
 from engine.nav.path import Path
 
 
 class _Request(NamedTuple):
-    batch_key: tuple[MapState, tuple[float, float]]
+    batch_key: tuple[MapState, tuple[float, float], JumpTable | None]
     ends: tuple[int, int]
     future: Future[Path | None]
 
@@ -46,6 +47,7 @@ class RequestQueue:
         self._waiting: collections.deque[_Request] = collections.deque()
         self._lock = threading.Lock()
         self._closed = False
+        self._table_snapshot: JumpTable | None = None
         self._version: int | None = None
 
     def submit(
@@ -68,13 +70,22 @@ class RequestQueue:
         pace = checked_speed_and_dps(speed, dps)
         ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
         future: Future[Path | None] = Future()
-        if not self._grid._regions(dps).may_connect(*ends):
+        if not pathfinder_of(self._grid).regions(dps).may_connect(*ends):
             future.set_result(None)
             return future
-        if self._version != map_state.edits.version:
-            self._snapshot = _snapshot_of(map_state)
-            self._version = map_state.edits.version
-        self._waiting.append(_Request((self._snapshot, pace), ends, future))
+        table = pathfinder_of(self._grid).jump_tables.table_for(dps)
+        with self._lock:
+            if self._version != map_state.edits.version:
+                self._snapshot = _snapshot_of(map_state)
+                self._table_snapshot = None
+                self._version = map_state.edits.version
+            if table and not self._table_snapshot:
+                self._table_snapshot = dataclasses.replace(
+                    table, open_neighbours=table.open_neighbours.copy(), jumps=table.jumps.copy()
+                )
+            self._waiting.append(
+                _Request((self._snapshot, pace, self._table_snapshot if table else None), ends, future)
+            )
         self._pool.submit(self._run_batch)
         return future
 
@@ -116,9 +127,9 @@ class RequestQueue:
     def _run_batch(self) -> None:
         if not (requests := self._take_batch()):
             return
-        map_state, pace = requests[0].batch_key
+        map_state, pace, table = requests[0].batch_key
         try:
-            paths = search_chunk(map_state, np.array([request.ends for request in requests], np.int32), pace)
+            paths = search_chunk(map_state, np.array([request.ends for request in requests], np.int32), pace, table)
         except Exception as error:  # Otherwise the callers would wait for ever.
             for request in requests:
                 request.future.set_exception(error)
@@ -131,7 +142,11 @@ def _snapshot_of(map_state: MapState) -> MapState:
     """A copy to search on, which later edits do not reach."""
     snapshot = copy.copy(map_state)
     snapshot.graph = copy.deepcopy(map_state.graph)
+    search_graph = map_state.search_graph
     snapshot.search_graph = dataclasses.replace(
-        map_state.search_graph, graph=snapshot.graph, factors=map_state.search_graph.factors.copy()
+        search_graph,
+        graph=snapshot.graph,
+        factors=search_graph.factors.copy(),
+        walls_ahead=copy.deepcopy(search_graph.walls_ahead),
     )
     return snapshot

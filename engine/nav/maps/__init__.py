@@ -1,1 +1,1 @@
-"""A `NavGrid`'s map: its state and edits, its regions, and its clearance for wide units."""
+"""A `NavGrid`'s map: its state and edits, its regions, and the maps of wide units and of sides."""

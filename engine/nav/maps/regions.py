@@ -9,6 +9,7 @@ from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.grid.lattice import axial_from_xy, axial_of, index_at, world_offset
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, Ints, ints, kernel
+from engine.nav.locks import Lock
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.region_labels import label_regions
 from engine.nav.maps.search_graph import SearchGraph, step_cost_or_inf
@@ -30,24 +31,28 @@ class Regions:
         self._version: int | None = None
         self._labels = ints(0)
         self._may_be_split = False
+        self._lock = Lock()
 
     def may_connect(self, cell: int, other: int) -> bool:
         if self._version != self._log.version:
             self._sync()
-        return self._labels.item(cell) == self._labels.item(other) != NONE
+        labels = self._labels  # Another thread may replace them between two reads.
+        return labels.item(cell) == labels.item(other) != NONE
 
     def exact(self) -> Ints:
         """Each cell's label, or NONE where it cannot be entered."""
-        self._sync()
-        if self._may_be_split:
-            self._rebuild()
-        return self._labels
+        with self._lock:
+            self._sync()
+            if self._may_be_split:
+                self._rebuild()
+            return self._labels
 
     def _sync(self) -> None:
-        edited = self._log.since(self._version)
-        if edited is None or not all(map(self._apply_edit, edited)):
-            self._rebuild()
-        self._version = self._log.version
+        with self._lock:
+            edited = self._log.since(self._version)
+            if edited is None or not all(map(self._apply_edit, edited)):
+                self._rebuild()
+            self._version = self._log.version
 
     def _apply_edit(self, cell: int) -> bool:
         """Relabel an edited cell. Returns False if it joins two regions or starts a new one, which needs a rebuild."""

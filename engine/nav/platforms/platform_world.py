@@ -12,6 +12,7 @@ from engine.grid.graph import cell_at, new_graph, pad, unpad
 from engine.grid.kinds import BLOCKED, PASSABLE
 from engine.kernels import NONE, FloatTable, IntTable, ints
 from engine.nav.arguments import checked_amount, checked_count, checked_point
+from engine.nav.locks import Lock
 from engine.nav.navgrid import NavGrid
 from engine.nav.path import Cell, Cells
 from engine.nav.platforms.jumps import PlatformWorld, find_links, jump_kernel, platform_centre, route_kernel
@@ -64,6 +65,7 @@ class Platforms:
         self._velocity = np.empty((0, 2))
         self._cached_world = self._build(0)
         self._stale = False
+        self._lock = Lock()
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the scratch of the crawl search, which is larger than the platforms."""
@@ -163,8 +165,9 @@ class Platforms:
 
     def links(self) -> IntTable:
         """A row (from, to) for each pair of platforms that a jump can join at present."""
-        find_links(self._world())
-        return np.argwhere(self._world().link_until > 0).astype(np.int32)
+        with self._lock:
+            find_links(self._world())
+            return np.argwhere(self._world().link_until > 0).astype(np.int32)
 
     def route(self, start: int, goal: int) -> list[int] | None:
         """The platforms to cross, both ends included, or None if there is no route at present.
@@ -173,8 +176,9 @@ class Platforms:
             start: The number of the platform to start from.
             goal: The number of the platform to reach.
         """
-        count = route_kernel(self._world(), self._checked_platform(start), self._checked_platform(goal))
-        return self._world().nodes.chain[:count].tolist() or None
+        with self._lock:
+            count = route_kernel(self._world(), self._checked_platform(start), self._checked_platform(goal))
+            return self._world().nodes.chain[:count].tolist() or None
 
     def plan_jump(self, platform: int, tile: Sequence[int], target: int) -> Jump | None:
         """The quickest way from a tile to the middle of another platform with one jump, or None if there is none.
@@ -187,9 +191,10 @@ class Platforms:
         world = self._world()
         atlas_xy = self._atlas_xy(platform, tile)
         target = self._checked_platform(target)
-        take_off_index, landing_index, crawl, flight = jump_kernel(
-            world, cell_at(world.atlas, *atlas_xy), target, *platform_centre(world, target)
-        )
+        with self._lock:
+            take_off_index, landing_index, crawl, flight = jump_kernel(
+                world, cell_at(world.atlas, *atlas_xy), target, *platform_centre(world, target)
+            )
         if take_off_index == NONE:
             return None
         take_off, landing = Cells(
@@ -227,10 +232,11 @@ class Platforms:
         return len(self) - 1
 
     def _world(self) -> PlatformWorld:
-        if self._stale:
-            self._cached_world = self._build(self._cached_world.jumps_weighed)
-            self._stale = False
-        return self._cached_world
+        with self._lock:
+            if self._stale:
+                self._cached_world = self._build(self._cached_world.jumps_weighed)
+                self._stale = False
+            return self._cached_world
 
     def _build(self, weighed: int) -> PlatformWorld:
         solid = self._owner != NONE

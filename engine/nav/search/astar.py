@@ -24,6 +24,8 @@ _BUCKETS_PER_STEP = 5
 """A*'s keys lie much closer together than Dijkstra's, so narrow buckets keep cells from being expanded out of order and
 then again. With more, the largest rise in one step on plain ground (two diagonals) would overshoot the ring.
 """
+_WITH_TIES = 1 - 1e-9
+"""A search ends when its lowest key, times a margin, reaches the goal's cost. This margin also takes in every tie."""
 
 
 @inlined
@@ -75,8 +77,9 @@ def _expand(
     arrival = scratch.entered_by[unsigned(cell)]
     scratch.entered_by[unsigned(cell)] = arrival | CLOSED
     if uniform:
+        legal = search_graph.graph.moves[unsigned(cell)]
         # `0 |` widens the byte to the signed integer that the other branch gives.
-        moves = 0 | search_graph.successors[unsigned(arrival * MASKS + search_graph.graph.moves[unsigned(cell)])]
+        moves = 0 | search_graph.ordering.successors[unsigned(arrival * MASKS + legal)]
     else:
         moves = _promising_moves(scratch, search_graph, cell, cost_here)
     q, r = axial_of(lattice, cell)
@@ -113,7 +116,7 @@ def start_search(scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, 
 
 @inlined
 def _advance(
-    scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, goal: int, budget: int, uniform: bool
+    scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, goal: int, budget: int, margin: float, uniform: bool
 ) -> int:
     search = scratch.search
     frontier = scratch.search.frontier
@@ -123,7 +126,7 @@ def _advance(
     last = goal
     while expanded < budget:
         slot = next_bucket(frontier)
-        if slot < 0 or lowest_key(frontier) * TIE >= search.costs[goal]:
+        if slot < 0 or lowest_key(frontier) * margin >= search.costs[goal]:
             break
         window = open_window(frontier)
         while frontier.fill[unsigned(slot)] > 0 and expanded < budget:
@@ -131,7 +134,7 @@ def _advance(
             top = frontier.fill[unsigned(slot)] - 1
             frontier.fill[unsigned(slot)] = top
             key, cell = get(frontier.ring, slot * window[3] + top)
-            if scratch.entered_by[unsigned(cell)] < CLOSED and key * TIE < search.costs[unsigned(goal)]:
+            if scratch.entered_by[unsigned(cell)] < CLOSED and key * margin < search.costs[unsigned(goal)]:
                 _expand(scratch, search_graph, pricing, window, cell, goal_axial, uniform)
                 expanded += 1
                 first = min(first, cell)
@@ -171,13 +174,13 @@ def _trace_path(scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, e
 
 @helper
 def resume_search(
-    scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, goal: int, budget: int
+    scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, goal: int, budget: int, margin: float
 ) -> SearchResult:
     """Expand up to `budget` cells. If fewer were needed, the search is over and has the cheapest path, if any."""
     if search_graph.uniform:  # a constant in each call, so that each loop is compiled without the other's tests
-        expanded = _advance(scratch, search_graph, pricing, goal, budget, True)
+        expanded = _advance(scratch, search_graph, pricing, goal, budget, margin, True)
     else:
-        expanded = _advance(scratch, search_graph, pricing, goal, budget, False)
+        expanded = _advance(scratch, search_graph, pricing, goal, budget, margin, False)
     count, cost = _trace_path(scratch, search_graph, pricing, goal) if expanded < budget else (0, math.inf)
     return count, cost, expanded
 
@@ -187,15 +190,25 @@ def shortest_path(
     scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, start: int, goal: int, budget: int
 ) -> SearchResult:
     start_search(scratch, search_graph, pricing, start, goal)
-    return resume_search(scratch, search_graph, pricing, goal, budget)
+    return resume_search(scratch, search_graph, pricing, goal, budget, TIE)
 
 
 @kernel
 def astar(
-    scratch: Scratch, search_graph: SearchGraph, start: int, goal: int, speed: float, dps: float, budget: int
+    scratch: Scratch,
+    search_graph: SearchGraph,
+    start: int,
+    goal: int,
+    speed: float,
+    dps: float,
+    budget: int,
+    all_ties: bool,
 ) -> SearchResult:
-    """Expand up to `budget` cells. If `start` is NONE, it resumes the last search."""
+    """Expand up to `budget` cells. If `start` is NONE, it resumes the last search.
+
+    With `all_ties` it goes on until every cell of every cheapest path has its cost.
+    """
     pricing = priced_in_seconds(speed, dps)
     if start != NONE:
         start_search(scratch, search_graph, pricing, start, goal)
-    return resume_search(scratch, search_graph, pricing, goal, budget)
+    return resume_search(scratch, search_graph, pricing, goal, budget, _WITH_TIES if all_ties else TIE)

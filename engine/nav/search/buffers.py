@@ -6,12 +6,15 @@ import numpy as np
 
 from engine.kernels import Bundle, Bytes, Ints, IntTable
 from engine.nav.search.dijkstra import Search, new_search
+from engine.nav.search.node_search import NodeSearch, new_visits
 
 
 class Scratch(Bundle):
     search: Search
     field_search: Search
     """A search that shares the queue of `search` but writes straight into a flow field's costs."""
+    nodes: NodeSearch
+    """For searches that touch few cells, and so should not clear them all. It shares that queue too, and `route`."""
     entered_by: Bytes
     """For each cell that A* has reached: the direction it was entered in, and whether it is closed."""
     route: Ints
@@ -21,11 +24,13 @@ class Scratch(Bundle):
 
 def new_scratch(cell_count: int) -> Scratch:
     search = new_search(cell_count)
+    route = np.empty(cell_count, np.int32)
     return Scratch(
         search=search,
         field_search=Search(search.costs, search.frontier, search.batch, search.improves),
+        nodes=NodeSearch(new_visits(cell_count), search.frontier, route),
         entered_by=np.zeros(cell_count, np.uint8),
-        route=np.empty(cell_count, np.int32),
+        route=route,
         points=np.empty((cell_count, 2), np.int32),
     )
 

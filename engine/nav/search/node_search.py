@@ -1,4 +1,4 @@
-"""The bookkeeping of a best-first search over nodes that are not grid cells: entrances, corners or platforms."""
+"""The bookkeeping of a best-first search over scattered nodes: jump points, entrances, corners or platforms."""
 
 from typing import Annotated, TypeAlias
 
@@ -22,8 +22,12 @@ class NodeSearch(Bundle):
     expanded: int = 0
 
 
+def new_visits(node_count: int) -> Visits:
+    return np.zeros(node_count, _VISIT)
+
+
 def new_node_search(node_count: int) -> NodeSearch:
-    return NodeSearch(np.zeros(node_count, _VISIT), new_bucket_queue(node_count), np.empty(node_count, np.int32))
+    return NodeSearch(new_visits(node_count), new_bucket_queue(node_count), np.empty(node_count, np.int32))
 
 
 @inlined
@@ -46,13 +50,19 @@ def improves(nodes: NodeSearch, node: int, cost: float) -> bool:
 
 
 @inlined
-def offer(nodes: NodeSearch, node: int, cost: float, estimate: float, parent: int, via: int) -> None:
-    """Record a path that `improves` accepted. The caller can use `via` to note which edge it took."""
+def record(nodes: NodeSearch, node: int, cost: float, parent: int, via: int) -> None:
+    """Note a path to a node, which opens it. The caller can use `via` to note which edge it took."""
     visit = nodes.visits[unsigned(node)]
     visit["cost"] = cost
     visit["stamp"] = nodes.stamp
     visit["parent"] = parent
     visit["via"] = via
+
+
+@inlined
+def offer(nodes: NodeSearch, node: int, cost: float, estimate: float, parent: int, via: int) -> None:
+    """Record and queue a path that `improves` accepted."""
+    record(nodes, node, cost, parent, via)
     push_heap(nodes.frontier, cost + estimate, node)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.kernels import NONE
 from engine.nav.arguments import checked_count
+from engine.nav.locks import Lock
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.regions import Regions
 from engine.nav.path import Cells, Path
@@ -31,6 +32,7 @@ class SlicedSearch:
         self._regions = regions
         self._ends = ends
         self._pace = pace
+        self._lock = Lock()
         self._scratch = map_state.workspace.take()
         self._log = map_state.edits if pace[1] else map_state.walking_edits
         self.path: Path | None = None
@@ -62,7 +64,7 @@ class SlicedSearch:
         restore_queue(search.frontier, queue)
 
     def _start(self) -> None:
-        astar(self._scratch, self._map.search_graph, *self._ends, *self._pace, 0)
+        astar(self._scratch, self._map.search_graph, *self._ends, *self._pace, 0, False)
         self._version = self._log.version
         self.done = not self._regions.may_connect(*self._ends)
         """Whether the search has ended, with a path or without."""
@@ -74,17 +76,20 @@ class SlicedSearch:
             iterations: The most cells to expand, at least 1.
         """
         budget = checked_count("iterations", iterations, 1, UNLIMITED)
-        if not self.done and self._version != self._log.version:
-            self._start()
-        if not self.done:
-            count, cost, expanded = astar(
-                self._scratch, self._map.search_graph, NONE, self._ends[1], *self._pace, budget
-            )
-            self.expanded += expanded
-            self.done = expanded < budget
-            if count:
-                self.path = self._map.path(self._scratch.points[:count], cost, *self._pace, self.expanded)
-        return self.done
+        with self._lock:
+            if not self.done and self._version != self._log.version:
+                self._start()
+            if not self.done:
+                self._advance(budget)
+            return self.done
+
+    def _advance(self, budget: int) -> None:
+        goal = self._ends[1]
+        count, cost, expanded = astar(self._scratch, self._map.search_graph, NONE, goal, *self._pace, budget, False)
+        self.expanded += expanded
+        if count:
+            self.path = self._map.path(self._scratch.points[:count], cost, *self._pace, self.expanded)
+        self.done = expanded < budget
 
     @property
     def open_cells(self) -> Cells:
