@@ -4,6 +4,7 @@ import importlib.util
 import itertools
 import math
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -18,10 +19,12 @@ from engine.nav.path import Cell
 Finder: TypeAlias = Callable[[Cell, Cell], Any]
 """Gives a path's cells as an array [n, 2] of (x, y)."""
 
-PATH_SIDES = (100, 512)
+PATH_MAPS = ((100, "mixed"), (512, "mixed"), (100, "rooms"), (512, "rooms"))
 GROWTH_SIDES = (100, 256, 512, 1024)
 _ROUNDS = 3
 _TRIPS = 4
+_ROOM_CELLS = 20
+_SHORT_CALLS = 2000
 
 
 def _ours(cost: FloatTable, method: Method = "astar") -> Finder:
@@ -111,9 +114,27 @@ def _timed(job: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     return (time.perf_counter() - started) * 1e3, result
 
 
-def path_figures(side: int) -> dict[str, dict[str, float]]:
+def room_costs(side: int) -> FloatTable:
+    """Rooms on ground of one cost, with a door at a random place in each wall. Jump points suit such a map."""
+    rng = np.random.default_rng(0)
+    cost = np.ones((side, side))
+    lines = range(_ROOM_CELLS - 1, side - 1, _ROOM_CELLS)
+    for view in (cost, cost.T):
+        view[lines] = math.inf
+    for view, line, first in itertools.product((cost, cost.T), lines, range(0, side, _ROOM_CELLS)):
+        view[line, rng.integers(first, min(first + _ROOM_CELLS - 1, side))] = 1
+    return cost
+
+
+def short_call_microseconds() -> float:
+    """The time of `find_path` between neighbours, nearly all of which is the call and not the search."""
+    grid = NavGrid(np.ones((100, 100)))
+    return min(timeit.repeat(lambda: grid.find_path((5, 5), (6, 5)), number=_SHORT_CALLS)) / _SHORT_CALLS * 1e6
+
+
+def path_figures(side: int, ground: str) -> dict[str, dict[str, float]]:
     """Each library's ms for a long path, and its cost over the optimum. Below 0, the library cuts corners."""
-    cost = random_costs(side, side, 0)
+    cost = room_costs(side) if ground == "rooms" else random_costs(side, side, 0)
     finders = {OURS: _ours(cost), f"{OURS} hpa": _ours(cost, "hpa")}
     finders |= {name: maker(cost) for name, maker in _PEERS.items() if name not in missing_path_peers()}
     warm_up, *trips = _long_trips(cost, 1 + _ROUNDS * _TRIPS)

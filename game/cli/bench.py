@@ -40,7 +40,10 @@ def _measure(size_count: int | None) -> dict[str, Any]:
     fields = {
         f"{w}x{h}": benchmarks.field_milliseconds(w, h) for w, h in with_progress(benchmarks.FIELD_SIZES, "Fields")
     }
-    paths = {f"{n}x{n}": path_benchmarks.path_figures(n) for n in with_progress(path_benchmarks.PATH_SIDES, "Paths")}
+    paths = {
+        f"{n}x{n} {ground}": path_benchmarks.path_figures(n, ground)
+        for n, ground in with_progress(path_benchmarks.PATH_MAPS, "Paths")
+    }
     path_ms = {size: {name: stats["ms"] for name, stats in row.items()} for size, row in paths.items()}
     return {
         "field_ms": fields,
@@ -48,6 +51,7 @@ def _measure(size_count: int | None) -> dict[str, Any]:
         "growth": {
             f"{n}x{n}": path_benchmarks.growth_figures(n) for n in with_progress(path_benchmarks.GROWTH_SIDES, "Growth")
         },
+        "short_call_us": path_benchmarks.short_call_microseconds(),
         "two_thread_speedup": path_benchmarks.thread_speedup(),
         "planning_round_ms": benchmarks.planning_round_milliseconds(),
         "raid": raid_benchmarks.frame_figures(_QUICK_RAID_SECONDS if size_count else raid_benchmarks.RAID_SECONDS),
@@ -89,6 +93,7 @@ def _print_tables(results: dict[str, Any]) -> None:
         console().print(table)
     _show_crowds(results["crowd"], results["reservations"])
     _show_raid(results["raid"])
+    console().print(f"A path between neighbours: {results['short_call_us']:.1f} µs")
     console().print(f"A batch on two threads: {results['two_thread_speedup']:.2f}× as fast as on one")
     console().print(f"A planning round for ten squads: {results['planning_round_ms']:.2f} ms")
     console().print(f"Where a peer wins: {'; '.join(results['peer_wins']) or 'nowhere in this run'}")

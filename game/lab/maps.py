@@ -27,9 +27,9 @@ def _noise(width: int, height: int, grain: int, seed: int) -> NDArray[np.float32
 
 
 def dead_end() -> Kinds:
-    """A yard that opens toward the start, and lures a search in."""
+    """A yard that opens toward the start, and lures a search in. All the ground costs the same, as jump points need."""
     kinds = _patches(
-        48, 30, (SOLID[1], 36, 29, 10, 7), (SLOW[0], 35, 6, 4, 4), (SLOW[1], 11, 24, 5, 3), (SOLID[0], 5, 1, 6, 4)
+        48, 30, (SOLID[1], 36, 29, 10, 7), (SOLID[0], 35, 6, 2.5, 2.5), (SOLID[1], 11, 25, 4, 2), (SOLID[0], 5, 1, 6, 4)
     )
     kinds[8:22, 27] = WALL
     kinds[8, 17:27] = WALL

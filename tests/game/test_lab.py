@@ -82,24 +82,38 @@ def test_astar_follows_the_brush_and_the_ends(lab):
     lab.paint(terrain.SLOW[0], (31, 0), (31, 29))
     assert before < tool.path.cost == pytest.approx(true_cost(tool))
     lab.drag_cells((42, 13), (15, 16))
-    assert lab.shown("Length") == ("10.0", "10.0")
-    assert lab.shown("Points") == ("11", "2")
+    assert lab.shown("Length") == ("10.0", "–", "10.0")
+    assert lab.shown("Points") == ("11", "–", "2")
     lab.drag_cells((5, 16), (12, 16), (27, 16))
     assert tool.endpoints["start"] == (12, 16), "the start stops short of a wall"
     lab.paint(terrain.SOLID[0], (12, 0), (12, 29))
     assert tool.terrain.is_walkable((12, 16)), "an end is never buried"
     lab.paint(terrain.SOLID[0], (14, 0), (14, 29))
-    assert lab.shown("Length") == ("–", "–")
+    assert lab.shown("Length") == ("–", "–", "–")
     assert "No way" in tool.notice
     lab.player.click("lab play", "lab step", "lab reset")
     assert lab.workbench.tool.path.cost == before
+
+
+def test_jump_points_are_shown_while_all_ground_costs_the_same(lab):
+    tool = lab.open("A*")
+    lab.paint(terrain.WALL, (31, 8), (31, 20))
+    by_cells, by_jumps, _ = lab.shown("Expanded")
+    assert 10 * int(by_jumps) < int(by_cells)
+    assert lab.shown("Cost")[:2] == (f"{true_cost(tool):.1f}",) * 2
+    turns = set(map(tuple, tool.jumps.reshape(-1, 2).tolist()))
+    assert set(tool.terrain.grid.smooth(tool.path, "collinear").cells) <= turns
+    lab.paint(terrain.SLOW[0], (20, 2))
+    assert (tool.jumps, lab.shown("Expanded")[1]) == (None, "–")
+    lab.paint(terrain.OPEN, (20, 2))
+    assert lab.shown("Expanded")[1] == by_jumps
 
 
 def test_astar_steps_plays_and_smooths_by_each_rule(lab):
     tool = lab.open("A*")
     lab.player.click("lab step", "lab step", "lab step")
     assert len(tool.search.closed_cells) == 3
-    assert lab.shown("Cells expanded")[0] == f"3 of {tool.total_expanded}"
+    assert lab.shown("Expanded")[0] == f"3 of {tool.total_expanded}"
     lab.player.click("lab search")
     assert tool.search.expanded == pytest.approx(tool.total_expanded / 2, rel=0.05)
     lab.player.press("space")

@@ -1,4 +1,4 @@
-"""The A* tool, which replays a search step by step and shows the raw and smoothed paths."""
+"""The A* tool, which replays a search step by step beside the jump points and the smoothed path."""
 
 import math
 from typing import Literal
@@ -8,17 +8,19 @@ from imgui_bundle import imgui
 from numpy.typing import NDArray
 
 from assets_code import palette
-from engine import Path, Waypoints
+from engine import Path, SlicedSearch, Waypoints
+from engine.nav.jump_points.explanation import jumps_between
 from game.lab import art, maps
-from game.lab.terrain import Terrain
+from game.lab.terrain import Cell, Terrain
 from game.lab.tool import NO_PATH_NOTICE, Brush, MapTool, Table, format_duration, radio_buttons, timed
 from game.render.atlas import Atlas
-from game.render.lines import outlined_path
+from game.render.lines import outlined_path, segments
 from game.render.sprites import Sprites, tint
 from game.ui import icons, widgets
 
 EXPANDED_COLOUR = (150, 96, 230)
 _FRONTIER_COLOUR = palette.SPARK
+_JUMP_COLOUR = palette.CREAM
 _REPLAY_SECONDS = 4.0
 _SMOOTHING_RULES: dict[str, Literal["sight", "box", "collinear"]] = {
     "Sight": "sight",
@@ -47,17 +49,27 @@ def format_cost(path: Path | Waypoints | None) -> str:
     return f"{path.cost:.1f}" if path else "–"
 
 
+def whole_search(terrain: Terrain, start: Cell, goal: Cell) -> tuple[SlicedSearch, float]:
+    """Run plain A* to its end, and return it with the seconds that it took. `find_path` might use jump points."""
+    search = terrain.grid.search(start, goal)
+    _, seconds = timed(lambda: search.step(terrain.kinds.size + 1))
+    return search, seconds
+
+
 class AStarTool(MapTool):
     """Finds a path, and lets the player play, step or scrub through the search."""
 
     title = "A*"
     short_title = "A*"
     icon = "\uf4d7"
-    hint = "Drag the runner or the flag, paint in the way, then press play to watch the search spread."
-    description = "The cheapest path, found a slice at a time and then pulled straight."
+    hint = "Paint in the way, then press play to watch A* spread. Paint a forest, and the jump points give way to it."
+    description = (
+        "The cheapest path, then pulled straight. Where all ground costs the same, jump points skip most of A*'s work."
+    )
     legend = (
         (EXPANDED_COLOUR, "Expanded"),
         (_FRONTIER_COLOUR, "Waiting"),
+        (_JUMP_COLOUR, "Jumps"),
         (palette.ROUTE_WALK, "Raw"),
         (palette.ROUTE_BREAK, "Smoothed"),
     )
@@ -72,12 +84,13 @@ class AStarTool(MapTool):
     def solve(self) -> None:
         grid = self.terrain.grid
         ends = (self.endpoints["start"], self.endpoints["goal"])
-        self.path, self._search_seconds = timed(lambda: grid.find_path(*ends))
+        # This also brings the jump table up to date, so that neither search's time includes that.
+        self.jumps = jumps_between(grid, *ends)
+        self.path, self._path_seconds = timed(lambda: grid.find_path(*ends))
         self.notice = "" if self.path else NO_PATH_NOTICE
         self.playing = False
         self._smooth()
-        self.search = grid.search(*ends)
-        self.search.step(self.terrain.kinds.size + 1)
+        self.search, self._astar_seconds = whole_search(self.terrain, *ends)
         self.total_expanded = self.search.expanded
 
     def _smooth(self) -> None:
@@ -113,17 +126,24 @@ class AStarTool(MapTool):
             self.seek(self.search.expanded + int(cells))
 
     def stats(self) -> Table:
-        paths = (self.path, self.smoothed) if self.search.done else (None, None)
+        done = self.search.done
+        jump_path = None if self.jumps is None else self.path
+        paths = (self.search.path, jump_path, self.smoothed) if done else (None, None, None)
         expanded = f"{self.search.expanded:,}"
-        if not self.search.done:
+        if not done:
             expanded += f" of {self.total_expanded:,}"
+        times = (
+            format_duration(self._astar_seconds),
+            format_duration(self._path_seconds) if jump_path else "–",
+            f"+{format_duration(self._smoothing_seconds)}",
+        )
         return [
-            ("", "Raw", "Smoothed"),
-            ("Cells expanded", expanded, ""),
+            ("", "A*", "Jumps", "Smoothed"),
+            ("Expanded", expanded, f"{jump_path.expanded:,}" if jump_path else "–", ""),
             ("Length", *map(format_length, paths)),
             ("Cost", *map(format_cost, paths)),
             ("Points", *(str(len(path.cells)) if path else "–" for path in paths)),
-            ("Time", format_duration(self._search_seconds), f"+{format_duration(self._smoothing_seconds)}"),
+            ("Time", *times),
         ]
 
     def controls(self) -> None:
@@ -158,8 +178,11 @@ class AStarTool(MapTool):
         if not (self.search.done and self.path and self.smoothed):
             return []
         width = max(0.15, 2.2 / zoom)
+        jumps = np.empty((0, 3, 2)) if self.jumps is None else self.jumps + 0.5
         return [
+            *(segments(atlas, jumps[:, i], jumps[:, i + 1], 0.5 * width, tint(_JUMP_COLOUR, 0.8)) for i in range(2)),
             *outlined_path(atlas, path_centres(self.path), width, tint(palette.ROUTE_WALK)),
             *outlined_path(atlas, path_centres(self.smoothed), width, tint(palette.ROUTE_BREAK)),
+            *art.dots(atlas, jumps[:, 2], 2 * width, _JUMP_COLOUR),
             *art.dots(atlas, path_centres(self.smoothed), 2.4 * width, palette.ROUTE_BREAK),
         ]

@@ -7,7 +7,7 @@ from assets_code import damage, effects, palette
 from game.lab import art, maps
 from game.lab.terrain import HIT_POINTS, OPEN, STYLES, WALL, Terrain
 from game.lab.tool import Brush, MapTool, Point, Table, format_duration, radio_buttons, timed
-from game.lab.tools.astar import format_length, path_centres
+from game.lab.tools.astar import format_length, path_centres, whole_search
 from game.render.atlas import Atlas
 from game.render.lines import outlined_path, segments
 from game.render.sprites import Sprites, sprites, tint
@@ -62,7 +62,8 @@ class CornerTool(MapTool):
         ends = (self.endpoints["start"], self.endpoints["goal"])
         self.nodes = np.asarray(grid.corners.nodes) + 0.5
         self._sight_lines = grid.corners.edges + 0.5
-        self.by_cells, self._cell_seconds = timed(lambda: grid.find_path(*ends))
+        search, self._cell_seconds = whole_search(self.terrain, *ends)
+        self.by_cells = search.path
         self.by_corners, self._corner_seconds = timed(lambda: grid.corners.find_path(*ends))
         self.notice = "" if self.by_corners else "No way through. Shoot a hole."
 

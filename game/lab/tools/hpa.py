@@ -8,7 +8,7 @@ from assets_code import palette
 from game.lab import art, maps
 from game.lab.terrain import Terrain
 from game.lab.tool import NO_PATH_NOTICE, Brush, MapTool, Table, format_duration, timed
-from game.lab.tools.astar import EXPANDED_COLOUR, format_cost, format_length, path_centres
+from game.lab.tools.astar import EXPANDED_COLOUR, format_cost, format_length, path_centres, whole_search
 from game.render.atlas import Atlas
 from game.render.lines import outlined_path, segments
 from game.render.sprites import Sprites, tint
@@ -49,11 +49,10 @@ class HpaTool(MapTool):
         if hierarchy.clusters_built != built_before:
             self.rebuilt = hierarchy.clusters_built - built_before
         self._route = hierarchy.route(*ends)
-        search = grid.search(*ends)
-        search.step(self.terrain.kinds.size + 1)
+        search, self._astar_seconds = whole_search(self.terrain, *ends)
+        self.astar_path = search.path
         self._expanded = np.asarray(search.closed_cells)
         hits = hierarchy.cache_hits
-        self.astar_path, self._astar_seconds = timed(lambda: grid.find_path(*ends))
         self.hpa_path, self._hpa_seconds = timed(lambda: grid.find_path(*ends, "hpa"))
         self._cached = hierarchy.cache_hits > hits
         self.notice = "" if self.astar_path else NO_PATH_NOTICE
