@@ -46,7 +46,7 @@ def grid():
         (lambda crowd: crowd.step(math.nan), "seconds must be"),
         (lambda crowd: Crowd(np.ones((2, 2))), "must be a NavGrid"),
         (lambda crowd: Crowd(NavGrid([[1]], layout="pointy-odd")), "needs square cells"),
-        (lambda crowd: Crowd(NavGrid([[1]], step_factors=np.ones((1, 1, 8)))), "step factors"),
+        (lambda crowd: Crowd(NavGrid([[1]], step_factors=np.full((1, 1, 8), 2))), "step factors"),
     ],
 )
 def test_bad_input_is_named_and_changes_nothing(grid, call, words):
