@@ -29,13 +29,15 @@ def forecast_errors(scenarios: Iterable[Scenario]) -> Errors:
 
 
 def _error(scenario: Scenario) -> float:
-    """Take the forecast a second after the last landing, and play that plan out.
+    """Take the forecast a second after the last landing, or as soon after that as it is ready, and play that plan out.
 
     The plan is frozen, since finding a better one later would count as an error of the forecast.
     """
     battle = Battle(scenario, "army")
     battle.run(max(wave.time for wave in scenario.deployments) + _SECONDS_TO_THINK)
     army = cast(Army, battle.planner)
+    while battle.goes_on() and not army.has_fresh_forecast:
+        battle.step()
     forecast = army.agenda().finish_seconds
     army.hold_plan()
     result = battle.run()

@@ -195,6 +195,7 @@ def _raise_building(world: World, building: int, hp: float) -> None:
         site.building_at[cell] = building
         set_cell(site.graph, cell, BLOCKED, site.graph.cost[cell], hp if cell == corner else 0.0)
     site.buildings.standing += 1
+    site.buildings.added += 1
     site.version += 1
     note_edit(world, corner)
 

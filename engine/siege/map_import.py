@@ -14,7 +14,7 @@ from engine.sim.site_grid import copy_as_nav_grid
 
 MAX_CELLS = 10_000
 MAX_BUILDINGS = 48
-"""Within these two limits `army`, which plans on Hard, treats a map as small and can plan in full detail."""
+"""Within these two limits `army`, which plans on Hard, can make a whole map one district and plan it in full detail."""
 MAX_SIDE_CELLS = 160
 MAX_CAMPS = 8
 

@@ -127,6 +127,20 @@ def lay_cells(routes: Routes, cells: Ints) -> int:
     return first
 
 
+@helper
+def lay_shared_cells(routes: Routes, cells: Ints, tail: int) -> int:
+    """Lay a route through these cells that goes on at the node `tail`, or NONE. Later routes may share it."""
+    if len(cells) == 0:
+        return tail
+    first = lay_cells(routes, cells)
+    routes.next[routes.used - 1] = tail
+    for node in range(first, routes.used):
+        offer_as_tail(routes, node)
+        if tail != NONE:
+            routes.last[node] = routes.last[tail]
+    return first
+
+
 @inlined
 def offer_as_tail(routes: Routes, node: int) -> None:
     """Let the later routes of this batch that reach this node's cell share it and the nodes after it."""

@@ -37,6 +37,8 @@ class Buildings(Bundle):
     standing: int
     defences: int
     """How many of the buildings can shoot, those that have fallen included."""
+    added: int = 0
+    """Counts the buildings that a host game has added."""
 
 
 class Site(Bundle):

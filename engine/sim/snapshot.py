@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from engine.kernels import NONE, Bundle
+from engine.nav.search.bucket_queue import BucketQueue, restore_queue, save_queue
 from engine.nav.search.dijkstra import Search, restore_search, save_search
 from engine.sim.routes import compact, make_room
 from engine.sim.unit_table import clear_pending
@@ -22,6 +23,8 @@ def save_bundle(bundle: Bundle, skip: tuple[str, ...] = ()) -> Saved:
 def _copy(value: Any) -> Any:
     if isinstance(value, Search):
         return save_search(value)
+    if isinstance(value, BucketQueue):
+        return save_queue(value)
     if isinstance(value, Bundle):
         return save_bundle(value)
     return np.copy(value) if isinstance(value, np.ndarray) else value
@@ -33,6 +36,8 @@ def load_bundle(bundle: Bundle, saved: Saved) -> None:
         own = getattr(bundle, name)
         if isinstance(own, Search):
             restore_search(own, value)
+        elif isinstance(own, BucketQueue):
+            restore_queue(own, value)
         elif isinstance(own, Bundle):
             load_bundle(own, value)
         elif isinstance(own, np.ndarray):

@@ -5,7 +5,6 @@ import pytest
 
 from engine.analysis.forecast_accuracy import forecast_errors
 from engine.battle import Battle
-from engine.planners.army import planner as army
 from engine.scenario import editing, loads
 from engine.scenario.generators import generate, skirmish
 
@@ -58,7 +57,7 @@ def test_a_wall_is_never_forecast_as_passed_before_it_falls():
     assert min(finish for _, finish in battle.planner.agenda().history) == pytest.approx(result.seconds, abs=0.2)
 
 
-@pytest.mark.parametrize("units", [2, 150, army.SMALL_UNITS + 1])
+@pytest.mark.parametrize("units", [2, 150, 500])
 def test_an_unreachable_building_ends_in_stuck_within_a_second(units):
     battle = Battle(scenario("....#..", [("depot", 2, 0), ("depot", 6, 0)], [("heavy", 0, 0, units)]), "army")
     result = battle.run(30)
@@ -67,7 +66,7 @@ def test_an_unreachable_building_ends_in_stuck_within_a_second(units):
 
 
 @pytest.mark.parametrize("stacking", [True, False])
-@pytest.mark.parametrize("units", [10, 200, army.SMALL_UNITS_UNSTACKED + 1])
+@pytest.mark.parametrize("units", [10, 200, 2500])
 def test_every_size_of_army_moves_at_once_wins_and_restores(units, stacking):
     battle = Battle(yards(units, stacking), "army")
     battle.step()
@@ -84,8 +83,8 @@ def test_every_size_of_army_moves_at_once_wins_and_restores(units, stacking):
     assert fresh.run(200) == result
 
 
-def test_a_wave_that_makes_the_battle_large_changes_commander_in_mid_battle():
-    made = editing.deploy(yards(6, True), "balanced", 29, 0, time=1, count=army.SMALL_UNITS)
+def test_a_wave_that_outgrows_its_district_is_planned_anew_and_restores():
+    made = editing.deploy(yards(6, True), "balanced", 29, 0, time=1, count=400)
     battle = Battle(made, "army")
     battle.run(0.5)
     early = battle.snapshot()

@@ -3,13 +3,12 @@
 import itertools
 import math
 
-import msgspec
 import numpy as np
 import pytest
 
 from engine.battle import Battle
 from engine.grid.graph import unpad
-from engine.planners.army import planner as army
+from engine.planners.army.districts import planner as districts
 from engine.scenario import editing, load
 from engine.scenario.generators import generate
 from engine.sim.danger import danger_map
@@ -26,11 +25,6 @@ def test_the_danger_map_equals_brute_force():
     assert truth.max() >= 60 and (unpad(site.graph, danger_map(site)) == truth).all()
 
 
-def widened(scenario, cells):
-    """With enough rock to the south, the same battle is the dispatcher's."""
-    return msgspec.structs.replace(scenario, rows=scenario.rows + ("#" * scenario.width,) * (cells // scenario.width))
-
-
 @pytest.mark.parametrize("stacking", [True, False])
 def test_it_breaks_a_thick_wall_to_keep_off_a_road_under_fire(stacking):
     scenario = editing.set_stacking(load("under-the-guns"), stacking)
@@ -39,8 +33,9 @@ def test_it_breaks_a_thick_wall_to_keep_off_a_road_under_fire(stacking):
     assert Battle(scenario, "solo").run().outcome == "lost"
 
 
-def test_the_dispatcher_keeps_off_that_road_too():
-    battle = Battle(widened(load("under-the-guns"), army.SMALL_CELLS), "army")
+def test_the_tours_alone_keep_off_that_road_too(monkeypatch):
+    monkeypatch.setattr(districts, "MAX_DISTRICTS", 0)
+    battle = Battle(load("under-the-guns"), "army")
     assert battle.run().outcome == "won" and battle.events["event"][6] == Event.WALL_STRUCK
 
 

@@ -5,7 +5,7 @@ from importlib import resources
 
 import pytest
 
-from engine.planners.army.planner import SMALL_BUILDINGS, SMALL_CELLS
+from engine.planners.army.districts import layout
 from engine.scenario import editing
 from engine.siege.map_import import MAX_BUILDINGS, MAX_CELLS, MAX_SIDE_CELLS
 from engine.sim.site import new_site
@@ -31,7 +31,7 @@ def test_siege_uses_no_private_attribute_of_another_object(package):
         assert list(private_attributes_of_others(file.read_text(encoding="utf-8"))) == [], file
 
 
-def test_army_treats_the_largest_map_as_small():
+def test_the_largest_map_fits_in_one_of_the_armys_districts():
     largest = editing.blank(MAX_SIDE_CELLS, MAX_CELLS // MAX_SIDE_CELLS)
-    assert len(new_site(largest).graph.access) <= SMALL_CELLS
-    assert MAX_BUILDINGS <= SMALL_BUILDINGS
+    assert len(new_site(largest).graph.access) <= layout.MAX_CELLS
+    assert MAX_BUILDINGS <= layout.MAX_BUILDINGS

@@ -36,10 +36,11 @@ class BucketQueue(Bundle):
 
 
 def save_queue(frontier: BucketQueue) -> dict[str, Any]:
-    """A queue's entries and position, without the unused space that makes up most of its arrays."""
+    """A copy of a queue's entries and position, without the unused space that makes up most of its arrays."""
     return dict(frontier.fields()) | {
         "ring": frontier.ring[_ring_in_use(frontier)],
-        "heap": frontier.heap[: frontier.heap_size],
+        "fill": frontier.fill[:RING].copy(),
+        "heap": frontier.heap[: frontier.heap_size].copy(),
     }
 
 
@@ -47,7 +48,7 @@ def restore_queue(frontier: BucketQueue, saved: dict[str, Any]) -> None:
     """Make a queue of the same size hold what `save_queue` returned."""
     for name in ("heap_size", "base", "width", "cursor"):
         setattr(frontier, name, saved[name])
-    frontier.fill[:] = saved["fill"]
+    frontier.fill[:RING] = saved["fill"]
     frontier.ring[_ring_in_use(frontier)] = saved["ring"]
     frontier.heap[: frontier.heap_size] = saved["heap"]
 

@@ -65,12 +65,11 @@ def new_search(cell_count: int) -> Search:
 
 def save_search(search: Search) -> dict[str, Any]:
     """A copy of a search as far as it has got, without its unused space."""
-    queue = save_queue(search.frontier)
     return {
         "costs": search.costs[search.first : search.end].copy(),
         "first": search.first,
         "end": search.end,
-        "frontier": queue | {"fill": queue["fill"].copy(), "heap": queue["heap"].copy()},
+        "frontier": save_queue(search.frontier),
     }
 
 

@@ -1,103 +1,117 @@
-"""The army's plan in plain data, for the debug view."""
+"""The army's plan in plain data, for the debug view and for a host game."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.grid.graph import xy_of
-from engine.kernels import NONE, Floats
-from engine.planners.army.large_battles.dispatch import LargeBattlePlanner
-from engine.planners.army.small_battles.update import SmallBattlePlanner
+from engine.kernels import NONE, Floats, Ints
+from engine.planners.army.districts.district import District
+from engine.planners.army.tours.planner import TourPlanner
 from engine.planners.explain import Leg
-from engine.planners.protocol import Task
+from engine.planners.protocol import Cell, Task
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 
 
-class _Attacks(NamedTuple):
-    """One entry for each unit and each target that it is planned to hit. Times are ticks of the battle."""
+class _Attack(NamedTuple):
+    """Some units' part in bringing down one target. Times are ticks of the battle."""
 
-    unit: NDArray[Any]
-    target: NDArray[Any]
-    start_tick: Floats
-    fall_tick: Floats
-
-
-def _attacks_of_plan_search(world: World, planner: SmallBattlePlanner) -> _Attacks:
-    timetable = planner.timetable
-    clusters = planner.clusters.cluster_of[: world.troops.count]
-    visit_counts = np.where(clusters == NONE, 0, timetable.length[clusters])
-    units, visits = np.nonzero(np.arange(visit_counts.max(initial=0)) < visit_counts[:, None])
-    entries = clusters[units], visits
-    return _Attacks(units, timetable.target[entries], timetable.start_tick[entries], timetable.fall_tick[entries])
+    units: Ints
+    target: int
+    start_tick: float
+    fall_tick: float
 
 
-def _attacks_of_dispatcher(world: World, planner: LargeBattlePlanner) -> _Attacks:
-    units = np.flatnonzero(np.isfinite(planner.arrival[: world.troops.count]))
-    targets = world.troops.target[units]
-    fall_ticks = planner.assignments.falls[world.site.building_at[targets]]
-    return _Attacks(units, targets, planner.arrival[units], fall_ticks)
+def _members_by_label(labels: Ints) -> dict[int, Ints]:
+    """The units that have each label. NONE is no label."""
+    units = np.flatnonzero(labels != NONE).astype(np.int32)
+    units = units[np.argsort(labels[units], kind="stable")]
+    values, firsts = np.unique(labels[units], return_index=True)
+    return dict(zip(values.tolist(), np.split(units, firsts[1:]), strict=False))
 
 
-def _useful_attacks(world: World, commander: SmallBattlePlanner | LargeBattlePlanner) -> _Attacks:
-    """The attacks that start before their target falls, on targets that still stand."""
-    if isinstance(commander, SmallBattlePlanner):
-        attacks = _attacks_of_plan_search(world, commander)
-    else:
-        attacks = _attacks_of_dispatcher(world, commander)
-    in_time = (attacks.start_tick <= attacks.fall_tick) & np.isfinite(attacks.fall_tick)
-    standing = world.site.graph.hp[attacks.target] > 0
-    useful = in_time & standing & planned_mask(world.troops)[attacks.unit]
-    return _Attacks(*(column[useful] for column in attacks))
+def _attacks_of_district(world: World, district: District) -> Iterator[_Attack]:
+    state = district.state
+    timetable = state.search.timetable
+    labels = np.where(planned_mask(world.troops), state.clusters.cluster_of[: world.troops.count], NONE)
+    for cluster, units in _members_by_label(labels).items():
+        visits = np.s_[cluster, : timetable.length[cluster]]
+        targets = state.window.real_cell[timetable.target[visits]].tolist()
+        for visit in zip(
+            targets, timetable.start_tick[visits].tolist(), timetable.fall_tick[visits].tolist(), strict=True
+        ):
+            yield _Attack(units, *visit)
 
 
-def tasks_of(world: World, commander: SmallBattlePlanner | LargeBattlePlanner) -> list[Task]:
-    """One task for each group and each target that it will hit, in the order in which the targets fall."""
-    attacks = _useful_attacks(world, commander)
-    keys = np.stack([world.troops.group[attacks.unit], attacks.target], axis=1)
-    keys, first_attack, task_of_attack, unit_counts = np.unique(
-        keys, axis=0, return_index=True, return_inverse=True, return_counts=True
-    )
-    task_of_attack = task_of_attack.ravel()
-    start_ticks = np.full(len(keys), math.inf)
-    np.minimum.at(start_ticks, task_of_attack, attacks.start_tick)
-    fall_ticks = attacks.fall_tick[first_attack]
-    units_by_task = attacks.unit.astype(np.int32)[np.argsort(task_of_attack, kind="stable")]
-    rows = np.split(units_by_task, np.cumsum(unit_counts))
-    tasks = [
-        Task(
-            group=group,
-            units=int(unit_counts[index]),
-            target=xy_of(world.site.graph, target),
-            is_wall=bool(world.site.building_at[target] == NONE),
-            begins=float(start_ticks[index]) / TICKS_PER_SECOND,
-            ends=float(fall_ticks[index]) / TICKS_PER_SECOND,
-            rows=rows[index],
-        )
-        for index, (group, target) in enumerate(keys.tolist())
-    ]
-    return sorted(tasks, key=lambda task: (task.ends, task.group))
+def _attacks_of_tours(world: World, tours: TourPlanner) -> Iterator[_Attack]:
+    report = tours.report
+    if report is None:
+        return
+    known = np.s_[: len(report.party_of)]
+    is_on_tour = planned_mask(world.troops)[known] & ~tours.assignments.has_district_orders[known]
+    members = _members_by_label(np.where(is_on_tour, report.party_of, NONE))
+    columns = (report.visit_party, report.visit_target, report.visit_arrival, report.visit_fall)
+    for party, *visit in zip(*(column.tolist() for column in columns), strict=True):
+        if party in members:
+            yield _Attack(members[party], *visit)
 
 
-def leg_of(world: World, commander: SmallBattlePlanner | LargeBattlePlanner, unit: int) -> Leg | None:
-    """A unit's whole way to its next building, or None if its order already shows all of it.
-
-    The plan search orders a unit only as far as its next wall, so the rest has to be read from the plan.
-    """
-    if not isinstance(commander, SmallBattlePlanner):
-        return None
-    cluster = commander.clusters.cluster_of[unit]
-    if not 0 <= cluster < commander.planned_clusters:
-        return None
+def tasks_of(world: World, tours: TourPlanner, districts: list[District]) -> list[Task]:
+    """One task for each group and each target that it will bring down, in the order in which the targets fall."""
     site = world.site
-    timetable = commander.timetable
-    targets = timetable.target[cluster, : timetable.length[cluster]]
+    attacks = list(_attacks_of_tours(world, tours))
+    for district in districts:
+        attacks += _attacks_of_district(world, district)
+    by_task: dict[tuple[int, int], list[_Attack]] = {}
+    for attack in attacks:
+        if attack.start_tick <= attack.fall_tick < math.inf and site.graph.hp[attack.target] > 0:
+            by_task.setdefault((int(world.troops.group[attack.units[0]]), attack.target), []).append(attack)
+    tasks = []
+    for (group, target), parts in by_task.items():
+        rows = parts[0].units if len(parts) == 1 else np.unique(np.concatenate([part.units for part in parts]))
+        begins = min(part.start_tick for part in parts) / TICKS_PER_SECOND
+        is_wall = bool(site.building_at[target] == NONE)
+        ends = parts[0].fall_tick / TICKS_PER_SECOND
+        tasks.append(Task(group, len(rows), xy_of(site.graph, target), is_wall, begins, ends, rows))
+    # A wall that would fall after the last building is never broken, because the battle is over by then.
+    last_fall = max((task.ends for task in tasks if not task.is_wall), default=math.inf)
+    return sorted((task for task in tasks if task.ends <= last_fall), key=lambda task: (task.ends, task.group))
+
+
+def damaged_buildings(world: World, districts: list[District]) -> dict[Cell, float]:
+    """The buildings that the districts' plans hit but leave standing, with the share that each loses."""
+    site = world.site
+    damaged = {}
+    for district in districts:
+        for building, share in zip(district.layout.buildings, district.state.search.damage_share.tolist(), strict=True):
+            if share > 0 and site.graph.hp[site.buildings.cell[building]] > 0:
+                damaged[xy_of(site.graph, int(site.buildings.cell[building]))] = share
+    return damaged
+
+
+def _leg_in_district(world: World, district: District, unit: int, cost: Floats) -> Leg | None:
+    site = world.site
+    timetable = district.state.search.timetable
+    cluster = district.state.clusters.cluster_of[unit]
+    targets = district.state.window.real_cell[timetable.target[cluster, : timetable.length[cluster]]]
     is_standing_building = (site.graph.hp[targets] > 0) & (site.building_at[targets] != NONE)
     if not is_standing_building.any():
         return None
     visit = is_standing_building.argmax()
     seconds = float(timetable.fall_tick[cluster, visit] - world.tick) / TICKS_PER_SECOND
-    return Leg(targets[:visit], int(targets[visit]), seconds, commander.threat_map.graph.cost)
+    return Leg(targets[:visit], int(targets[visit]), seconds, cost)
+
+
+def leg_of(world: World, tours: TourPlanner, districts: list[District], unit: int) -> Leg | None:
+    """A unit's whole way to its next building, or None if its order already shows all of it.
+
+    A district orders a unit only as far as its next wall, so the rest has to be read from the plan.
+    """
+    for district in districts:
+        if tours.assignments.has_district_orders[unit] and district.state.clusters.cluster_of[unit] != NONE:
+            return _leg_in_district(world, district, unit, tours.cost_map.graph.cost)
+    return None

@@ -1,8 +1,7 @@
-"""The `army` planner. It hands the units to one of two commanders, by the size of the battle so far.
+"""The `army` planner. It has two levels, which work together in a battle of any size.
 
-The plan search (`small_battles`) optimises an itinerary for every unit. The dispatcher (`large_battles`) looks only one
-building ahead, but scales to any army. Units that do no damage plan alone, and so do all units while the oscillation
-guard has tripped.
+The tours (`tours`) split the army into teams and give each a list of buildings. Wherever a part of that plan is small
+enough, it becomes a district (`districts`), and the plan search (`plan_search`) improves it unit by unit.
 """
 
 import dataclasses
@@ -11,129 +10,116 @@ from typing import Any
 
 import numpy as np
 
-from engine.kernels import NONE, Bundle, Ints, helper, inlined, kernel
+from engine.kernels import NONE, Ints
 from engine.planners.army import plan_report
-from engine.planners.army.large_battles.dispatch import LargeBattlePlanner, new_large_battle_planner
-from engine.planners.army.large_battles.update import command_cohorts
-from engine.planners.army.oscillation_guard import OscillationGuard, is_oscillating, new_oscillation_guard
-from engine.planners.army.small_battles.annealing import has_converged
-from engine.planners.army.small_battles.plan import MAX_UNITS
-from engine.planners.army.small_battles.update import SmallBattlePlanner, new_small_battle_planner, update_plan_search
-from engine.planners.army.threat_map import new_threat_map
+from engine.planners.army.districts.layout import MAX_CELLS
+from engine.planners.army.districts.orders import ORDERS_WORK
+from engine.planners.army.districts.planner import MAX_DISTRICTS, DistrictPlanner
+from engine.planners.army.lone_units import LoneUnits, end_tick, plan_lone_units
+from engine.planners.army.oscillation_guard import new_oscillation_guard
+from engine.planners.army.plan_search.annealing import has_converged
+from engine.planners.army.tours.planner import TourPlanner
 from engine.planners.base import KernelPlanner
-from engine.planners.budget import (
-    PlanningContext,
-    begin_planning,
-    count_all_inbound,
-    end_planning,
-    has_budget,
-    is_planned_attacker,
-    needs_decision,
-    request_decision,
-)
+from engine.planners.budget import WORK_PER_TICK
 from engine.planners.explain import Explainer
-from engine.planners.hysteresis import Hysteresis, is_waiting, new_hysteresis, reset_hysteresis, wait_is_over
+from engine.planners.hysteresis import new_hysteresis
 from engine.planners.protocol import Agenda, Explanation
-from engine.planners.single_unit import decide_alone
 from engine.scenario.model import TICKS_PER_SECOND
 from engine.sim.combat.damage import can_attack
-from engine.sim.orders import allow_preemption, cancel_order, set_group, take_request
-from engine.sim.routes import make_room
-from engine.sim.snapshot import load_bundle, save_bundle
-from engine.sim.unit_table import follows_planner, planned_mask
-from engine.sim.world import World
+from engine.sim.routes import MAX_ROUTE_NODES, make_room
+from engine.sim.unit_table import planned_count, planned_mask
 
-SMALL_CELLS = 12_000
-SMALL_BUILDINGS = 48
-SMALL_UNITS = 400
-SMALL_UNITS_UNSTACKED = 2_000
-"""The limits of a small battle, counting the units that have landed. The limit on units is lower with stacking on,
-because a large army that stacks gains most from being split finely, which the dispatcher does."""
-_PLAN_SEARCH_WORK_PER_TICK = 80_000
-_DISPATCHER_WORK_PER_TICK = 32_000
-"""The dispatcher gets less, because its battles take longer to simulate and one search can overspend its budget."""
+_WORK_PER_UNIT = 1.0
+"""The budget grows with the army, as the time that the battle itself takes does."""
+_LONE_UNITS_SHARE = 0.5
+_FORMING_BUDGET_SHARE = 0.75
+"""Forming a district cannot be stopped halfway, so it waits for a tick that has spent at most this share."""
 _HISTORY_LENGTH = 512
 _HISTORY_STEP_SECONDS = 0.05
 """The debug view plots the forecast finish over time. It gets a new point when the forecast moves by more than this."""
-
-
-class _ArmyState(Bundle):
-    """The state that belongs to neither commander."""
-
-    hysteresis: Hysteresis
-    guard: OscillationGuard
-    units_known: int = 0
-    """The current commander has seen the units below this index."""
-    planning_alone: bool = False
-    """Whether the oscillation guard has tripped, so that each unit plans for itself."""
-    has_attackers: bool = False
-    has_waiting_units: bool = False
-    """Whether a unit that plans alone is waiting for a closed route to reopen."""
 
 
 class Army(KernelPlanner):
     def allocate(self) -> None:
         super().allocate()
         world = self.world
-        is_small_map = len(world.holder) <= SMALL_CELLS and len(world.site.buildings.cell) <= SMALL_BUILDINGS
-        self._max_small_units = SMALL_UNITS if world.stacking else SMALL_UNITS_UNSTACKED
-        self._threat_map = new_threat_map(world)
-        self._plan_search = new_small_battle_planner(world, self._threat_map) if is_small_map else None
-        self._dispatcher = new_large_battle_planner(world, self._threat_map)
-        self._state = _ArmyState(new_hysteresis(world), new_oscillation_guard(world))
-        self.memory += [self._state, self._threat_map]
+        self._lone_units = LoneUnits(new_hysteresis(world), new_oscillation_guard(world))
+        self.memory.append(self._lone_units)
+        self._tours = TourPlanner(world, self.context)
+        self._districts = DistrictPlanner(world, self.context, self._tours.assignments)
         self._explainer = Explainer(self)
         self._history: tuple[tuple[float, float], ...] = ()
-        self._thinking = False
-
-    @property
-    def _commander(self) -> SmallBattlePlanner | LargeBattlePlanner:
-        if self._plan_search and self.world.troops.count <= self._max_small_units:
-            return self._plan_search
-        return self._dispatcher
+        self._buildings_added = world.site.buildings.added
+        self._may_form_district = False
+        """Whether the tours' last forecast is still to be looked through for districts. One is formed in a tick."""
 
     def plan(self) -> bool:
-        commander = self._commander
-        if isinstance(commander, SmallBattlePlanner):
-            busy = self._run_plan_search(commander)
-        else:
-            busy = self._run_dispatcher(commander)
-        self._record_forecast(self._finish_seconds())
-        return busy
-
-    def _run_plan_search(self, planner: SmallBattlePlanner) -> bool:
         world = self.world
-        # Orders are given outside the budget: twice a tick to each cluster, with up to two fields each time.
-        self._set_budget(_PLAN_SEARCH_WORK_PER_TICK, unbudgeted_fields=4 * min(world.troops.count, MAX_UNITS))
-        map_changed = _plan_lone_units(world, self.context, self._state, planner.finish_tick)
-        busy = _plan_small(world, self.context, self._state, planner, map_changed)
-        self._thinking = not has_converged(planner.annealer) and _needs_commander(world, self._state)
-        return busy
+        context = self.context
+        budget = self._prepare_budget()
+        context.budget = budget if self._lone_units.is_everyone else int(budget * _LONE_UNITS_SHARE)
+        self._tours.take_in_newcomers()
+        plan_lone_units(world, context, self._lone_units, self._tours.assignments, self._finish_tick())
+        context.budget = budget
+        if not self._has_work() or self._buildings_added != world.site.buildings.added:
+            self._buildings_added = world.site.buildings.added
+            self._districts.dissolve_all()
+            self._tours.start_over()
+        busy = self._has_work() and self._command()
+        self._record_forecast(self._finish_tick() / TICKS_PER_SECOND)
+        return end_tick(world, context, self._lone_units) or busy
 
-    def _run_dispatcher(self, planner: LargeBattlePlanner) -> bool:
+    def _has_work(self) -> bool:
+        lone_units = self._lone_units
+        return lone_units.has_attackers and not lone_units.is_everyone and self.world.site.buildings.standing > 0
+
+    def _command(self) -> bool:
+        """Returns whether some unit still waits for an order."""
+        tours = self._tours
+        for ended in self._districts.review():
+            if ended.has_standing_buildings():
+                tours.start_over()
+            else:
+                tours.take_back_units()
+        tours.route()
+        if not self._may_form_district:
+            self._may_form_district = tours.think()
+        if self._may_form_district and self.context.search.work <= _FORMING_BUDGET_SHARE * self.context.budget:
+            self._may_form_district = tours.report is not None and self._districts.form(tours.report)
+            tours.leave_to_districts()
+        return self._districts.plan() or tours.has_waiting_units
+
+    def _prepare_budget(self) -> int:
+        """Return this tick's budget, and make room for all the routes that can be stored in it."""
         world = self.world
-        self._set_budget(_DISPATCHER_WORK_PER_TICK, unbudgeted_fields=0)
-        if self._plan_search and self._state.units_known <= self._max_small_units:
-            self._state.units_known = 0  # The dispatcher is taking over, so every unit is new to it.
-        map_changed = _plan_lone_units(world, self.context, self._state, planner.finish_tick)
-        busy = _plan_large(world, self.context, self._state, planner, map_changed)
-        self._thinking = busy or not has_budget(self.context)
-        return busy
+        work = (WORK_PER_TICK + _WORK_PER_UNIT * world.troops.alive) * self.settings.army_thinking
+        self._tours.work_per_tick = int(work)
+        budget = int(work * world.planning_share)
+        # A node costs two units of work. The rest is for the orders that are begun just before the budget is spent.
+        cells = len(world.site.kind)
+        nodes = budget + MAX_DISTRICTS * (ORDERS_WORK + 2 * min(cells, MAX_CELLS)) + 4 * min(cells, MAX_ROUTE_NODES)
+        make_room(world.routes, world.troops.node, world.troops.count, nodes + 2 * cells)
+        return budget
 
-    def _set_budget(self, work_per_tick: int, unbudgeted_fields: int) -> None:
-        """Set this tick's budget, and make room for all the routes that can be stored in it."""
-        world = self.world
-        self.context.budget = int(work_per_tick * self.settings.army_thinking * world.planning_share)
-        # The routes of one field take at most a node a cell. Five more cover the fallback and any overspending.
-        nodes = 2 * self.context.budget + len(world.holder) * (5 + unbudgeted_fields)
-        make_room(world.routes, world.troops.node, world.troops.count, nodes)
+    def _cannot_win(self) -> bool:
+        for district in self._districts.districts:
+            search = district.state.search
+            has_tried = search.planned_clusters > 0 and search.annealer.greedy_plans_left == 0
+            if search.buildings_left > 0 and has_tried and district.state.clusters.armed_members == self._attackers():
+                return True
+        return self._tours.cannot_win
 
-    def _finish_seconds(self) -> float:
+    def _attackers(self) -> int:
+        troops = self.world.troops
+        return int(np.count_nonzero(planned_mask(troops) & (troops.dps[: troops.count] > 0)))
+
+    def _finish_tick(self) -> float:
         """When the battle is forecast to be won, or inf if the plan does not win it."""
-        commander = self._commander
-        if isinstance(commander, SmallBattlePlanner) and commander.buildings_left != 0:
-            return math.inf
-        return commander.finish_tick / TICKS_PER_SECOND
+        finish = self._tours.finish_tick
+        for district in self._districts.districts:
+            search = district.state.search
+            finish = max(finish, search.finish_tick if search.buildings_left == 0 else math.inf)
+        return finish
 
     def _record_forecast(self, finish_seconds: float) -> None:
         history = self._history
@@ -143,25 +129,42 @@ class Army(KernelPlanner):
                 history = history[::2]
             self._history = (*history, (self.world.tick / TICKS_PER_SECOND, finish_seconds))
 
+    @property
+    def has_fresh_forecast(self) -> bool:
+        """Whether the forecast covers all the units that have landed, and the orders that they now have."""
+        return self._tours.is_up_to_date
+
     def hold_plan(self) -> None:
         """Stop improving the plan and follow it to the end, so that its forecast can be compared with the result."""
-        if self._plan_search:
-            self._plan_search.frozen = True
+        self._tours.assignments.is_held = True
+        for district in self._districts.districts:
+            district.state.search.frozen = True
 
     def agenda(self) -> Agenda:
         """The whole plan as it stands."""
-        commander = self._commander
-        tasks = [] if self._state.planning_alone else plan_report.tasks_of(self.world, commander)
-        return Agenda(tasks, self._finish_seconds(), list(self._history), self._thinking, commander.losses)
+        world = self.world
+        districts = self._districts.districts
+        searches = [district.state.search for district in districts]
+        losses = world.troops.count - planned_count(world.troops) + self._tours.losses
+        cannot_win = self._cannot_win()
+        return Agenda(
+            tasks=plan_report.tasks_of(world, self._tours, districts),
+            finish_seconds=self._finish_tick() / TICKS_PER_SECOND,
+            history=list(self._history),
+            thinking=self._tours.is_thinking or not all(has_converged(search.annealer) for search in searches),
+            losses=losses + sum(max(search.losses - search.seen_dead, 0) for search in searches),
+            cannot_win=cannot_win,
+            damaged=plan_report.damaged_buildings(world, districts) if cannot_win else {},
+        )
 
     def explain(self, unit: int) -> Explanation:
         agenda = self.agenda()
-        if not can_attack(self.world.troops, unit) or self._state.planning_alone:
+        if not can_attack(self.world.troops, unit) or self._lone_units.is_everyone:
             return dataclasses.replace(self._explainer.explain_solo(unit), agenda=agenda)
-        leg = plan_report.leg_of(self.world, self._commander, unit)
+        leg = plan_report.leg_of(self.world, self._tours, self._districts.districts, unit)
         explanation = self._explainer.explain_party(unit, self._group_members(unit), leg)
         work = self.context.requests.debt
-        if self._thinking:
+        if agenda.thinking:
             work += self.context.budget
         return dataclasses.replace(explanation, agenda=agenda, work=work)
 
@@ -174,105 +177,21 @@ class Army(KernelPlanner):
         return np.append(unit, np.flatnonzero(is_other_member)).astype(np.int32)
 
     def fit_to_world(self, keep_memory: bool) -> None:
-        # With too many buildings the dispatcher takes over, and it cannot use what the plan search remembers.
-        outgrown = self._plan_search is not None and len(self.world.site.buildings.cell) > SMALL_BUILDINGS
-        super().fit_to_world(keep_memory and not outgrown)
+        # The tours number their teams after the buildings, so they cannot be kept if there are more of those.
+        same_buildings = len(self._tours.assignments.successor) == len(self.world.site.buildings.cell)
+        super().fit_to_world(
+            keep_memory and same_buildings and self._buildings_added == self.world.site.buildings.added
+        )
 
     def snapshot(self) -> Any:
-        own = {"commander": save_bundle(self._commander), "history": self._history, "thinking": self._thinking}
-        return super().snapshot() | own
+        levels = {"tours": self._tours.snapshot(), "districts": self._districts.snapshot()}
+        own = {"history": self._history, "buildings added": self._buildings_added, "may form": self._may_form_district}
+        return super().snapshot() | levels | own
 
     def restore(self, saved: Any) -> None:
         super().restore(saved)
-        load_bundle(self._commander, saved["commander"])
+        self._tours.restore(saved["tours"])
+        self._districts.restore(saved["districts"])
         self._history = saved["history"]
-        self._thinking = saved["thinking"]
-        if self._plan_search:
-            self._plan_search.annealer.forecast.distances.filled[:] = False
-
-
-@helper
-def _begin_tick(world: World, context: PlanningContext, state: _ArmyState, finish_tick: float) -> bool:
-    """Queue the units that plan alone and need a decision. Returns whether the map has changed."""
-    troops = world.troops
-    first_new_unit, map_changed = begin_planning(world, context)
-    was_planning_alone = state.planning_alone
-    state.planning_alone = is_oscillating(world, state.guard, finish_tick)
-    if state.planning_alone:
-        state.units_known = 0
-    state.has_attackers = False
-    state.has_waiting_units = False
-    for unit in range(troops.count):
-        if unit >= first_new_unit:
-            reset_hysteresis(world, state.hysteresis, unit)
-        is_attacker = is_planned_attacker(troops, unit)
-        allow_preemption(world, unit, is_attacker and not state.planning_alone)
-        state.has_attackers |= is_attacker
-        if follows_planner(troops, unit) and (state.planning_alone or not is_attacker):
-            state.has_waiting_units |= is_waiting(world, state.hysteresis, unit)
-            if troops.asking[unit] or map_changed or wait_is_over(world, state.hysteresis, unit):
-                _request_lone_decision(world, context, unit, was_planning_alone)
-        else:
-            context.requests.waiting[unit] = False
-    return map_changed
-
-
-@inlined
-def _request_lone_decision(world: World, context: PlanningContext, unit: int, was_planning_alone: bool) -> None:
-    if not was_planning_alone and can_attack(world.troops, unit):
-        # A commander's order may end at a wall, so its cost cannot be compared with that of a whole route.
-        cancel_order(world, unit)
-        set_group(world, unit, NONE)
-    request_decision(context.requests, unit)
-
-
-@kernel
-def _plan_lone_units(world: World, context: PlanningContext, state: _ArmyState, finish_tick: float) -> bool:
-    """Start the tick, and give orders to the units that plan alone. Returns whether the map has changed."""
-    map_changed = _begin_tick(world, context, state, finish_tick)
-    count_all_inbound(world, context, 1)
-    for unit in context.requests.queue[: context.requests.count]:
-        if has_budget(context) and needs_decision(world, context, unit):
-            decide_alone(world, context, state.hysteresis, unit)
-    count_all_inbound(world, context, -1)
-    return map_changed
-
-
-@inlined
-def _needs_commander(world: World, state: _ArmyState) -> bool:
-    return state.has_attackers and not state.planning_alone and world.site.buildings.standing > 0
-
-
-@inlined
-def _end_tick(world: World, context: PlanningContext, state: _ArmyState) -> bool:
-    """Clear the units' requests. Returns whether a unit that plans alone is still waiting."""
-    for unit in range(world.troops.count):
-        if follows_planner(world.troops, unit):
-            take_request(world, unit)
-    return end_planning(world, context) or state.has_waiting_units
-
-
-@kernel
-def _plan_small(
-    world: World, context: PlanningContext, state: _ArmyState, planner: SmallBattlePlanner, map_changed: bool
-) -> bool:
-    busy = False
-    if _needs_commander(world, state):
-        # The map may also have changed in a tick in which the plan search did not run.
-        missed_change = planner.seen_map_version != world.site.version
-        planner.seen_map_version = world.site.version
-        is_stale = map_changed or missed_change or state.units_known == 0
-        busy = update_plan_search(world, context, planner, state.units_known, is_stale)
-        state.units_known = world.troops.count
-    return _end_tick(world, context, state) or busy
-
-
-@kernel
-def _plan_large(
-    world: World, context: PlanningContext, state: _ArmyState, planner: LargeBattlePlanner, map_changed: bool
-) -> bool:
-    busy = False
-    if _needs_commander(world, state):
-        busy = command_cohorts(world, context, planner, state.units_known, map_changed)
-        state.units_known = world.troops.count
-    return _end_tick(world, context, state) or busy
+        self._buildings_added = saved["buildings added"]
+        self._may_form_district = saved["may form"]

@@ -1,0 +1,217 @@
+"""The defences' part of a forecast: which units are shot, and when they die. Times are in ticks from now.
+
+Fire is sampled every few ticks. As in the battle, each defence shoots the nearest unit, so a unit in front shields
+those behind it. Sets of defences are bit masks by building, which fit in 64 bits because a district has at most
+`MAX_BUILDINGS` buildings.
+"""
+
+import math
+
+import numpy as np
+
+from engine.grid.graph import xy_of
+from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, Longs, helper, inlined, ints, lowest_bit, unsigned
+from engine.planners.army.plan_search.distance_cache import CellTable, DistanceCache
+from engine.planners.army.plan_search.plan import MAX_UNITS
+from engine.scenario.model import TICKS_PER_SECOND
+from engine.sim.combat.defences import defence_dps, is_in_range, is_shooting
+from engine.sim.site import centre_of
+from engine.sim.unit_table import follows_planner
+from engine.sim.world import World
+
+_SAMPLE_TICKS = 8
+_TRACKED_SAMPLES = 1024
+"""Walks are tracked for this many samples. After that, each unit is taken to be at the end of its walk."""
+_LATE_SAMPLE_GROWTH = 1.01
+"""Each later sample comes at this multiple of the last one's time, so that a very long plan stays cheap to forecast."""
+
+
+class FireForecast(Bundle):
+    covered_by: Longs
+    """By cell: the mask of the defences that can shoot there."""
+    squared_distance: FloatTable
+    """By [building, cell]."""
+    member_count: Ints
+    """By unit: the size of its cluster. This is the same array as `Clusters.member_count`."""
+
+    track: CellTable
+    """By [sample, unit]: the cell that the unit is in."""
+    walk_ends_at: Floats
+    destination: Ints
+    """By unit: when its track ends, and where it stands from then on."""
+    members_alive: Ints
+    hp: Floats
+    """By unit: the hit points of the member that is being shot. A cluster's members die one at a time."""
+    victim: Ints
+    victim_squared_distance: Floats
+    """By building: the unit that it shoots in the current sample, and how far away that is."""
+
+    standing_defences: int = 0
+    """The mask of the defences that still stand at this point of the forecast."""
+    first_sample_at: float = 0.0
+    sample: int = 0
+    """The next sample to take."""
+    now: float = 0.0
+    army_size: int = 0
+    losses: int = 0
+    damage_taken: float = 0.0
+    steps: int = 0
+    """A count of the work done, for the budget."""
+
+
+def new_fire_forecast(world: World, member_count: Ints) -> FireForecast:
+    """On a map with no defences, the tables are empty."""
+    site = world.site
+    has_defences = site.buildings.defences > 0
+    buildings = len(site.buildings.cell) if has_defences else 0
+    cells = len(world.holder) if has_defences else 0
+    x, y = xy_of(site.graph, np.arange(cells))
+    centres = np.array([centre_of(site, cell) for cell in site.buildings.cell[:buildings]]).reshape(buildings, 2)
+    squared_distance = (x + 0.5 - centres[:, :1]) ** 2 + (y + 0.5 - centres[:, 1:]) ** 2
+    covered_by = np.zeros(cells, np.int64)
+    for building in range(buildings):
+        covered_by[is_in_range(site, building, squared_distance[building])] |= 1 << building
+    return FireForecast(
+        covered_by=covered_by,
+        squared_distance=squared_distance,
+        member_count=member_count,
+        track=np.zeros((_TRACKED_SAMPLES if buildings else 0, MAX_UNITS), np.int16),
+        walk_ends_at=np.zeros(MAX_UNITS),
+        destination=ints(MAX_UNITS),
+        members_alive=ints(MAX_UNITS),
+        hp=np.zeros(MAX_UNITS),
+        victim=ints(buildings),
+        victim_squared_distance=np.zeros(buildings),
+    )
+
+
+@helper
+def reset_fire(world: World, fire: FireForecast) -> None:
+    """Start a forecast from the battle as it is now."""
+    troops = world.troops
+    fire.sample = 0
+    fire.now = 0.0
+    fire.losses = 0
+    fire.damage_taken = 0.0
+    fire.steps = 0
+    # Samples keep to the same ticks of the battle, so that a plan's cost does not flicker as time passes.
+    fire.first_sample_at = _SAMPLE_TICKS - (world.tick - 1) % _SAMPLE_TICKS
+    fire.standing_defences = 0
+    for building in range(len(fire.victim)):
+        if is_shooting(world.site, building):
+            fire.standing_defences |= 1 << building
+    fire.army_size = 0
+    for unit in range(troops.count):
+        fire.members_alive[unit] = fire.member_count[unit] if follows_planner(troops, unit) else 0
+        fire.hp[unit] = troops.hp[unit]
+        fire.walk_ends_at[unit] = 0.0
+        fire.destination[unit] = troops.to[unit]
+        fire.army_size += fire.members_alive[unit]
+
+
+@inlined
+def remove_defence(fire: FireForecast, building: int) -> None:
+    fire.standing_defences &= ~(1 << building)
+
+
+@inlined
+def _sample_time(fire: FireForecast, sample: int) -> float:
+    return fire.first_sample_at + sample * _SAMPLE_TICKS
+
+
+@inlined
+def _last_sample_by(fire: FireForecast, time: float) -> int:
+    return math.floor(min((time - fire.first_sample_at) / _SAMPLE_TICKS, _TRACKED_SAMPLES - 1.0))
+
+
+@helper
+def track_walk(
+    fire: FireForecast, cache: DistanceCache, unit: int, row: int, cell: int, departs_at: float, ticks_per_cell: float
+) -> None:
+    """Note where a unit is at each sample while it walks from a row's source to a cell."""
+    distance = cache.distance[row]
+    previous = cache.previous[row]
+    fire.walk_ends_at[unit] = departs_at + abs(distance[cell]) * ticks_per_cell
+    fire.destination[unit] = cell
+    # A row links each cell to the one before it, so the track is written from its end to its start.
+    for sample in range(_last_sample_by(fire, fire.walk_ends_at[unit]), fire.sample - 1, -1):
+        walked = (_sample_time(fire, sample) - departs_at) / ticks_per_cell
+        if walked < 0 and fire.sample > 0:
+            break  # The earlier samples belong to the unit's previous walk.
+        # Step back while the unit has not passed the midpoint between the two cells.
+        behind = previous[unsigned(cell)]
+        while behind != NONE and abs(distance[unsigned(cell)]) + abs(distance[unsigned(behind)]) > 2 * walked:
+            cell = behind
+            behind = previous[unsigned(behind)]
+        fire.track[unsigned(sample), unsigned(unit)] = cell
+        fire.steps += 3
+
+
+@inlined
+def _choose_victims(fire: FireForecast, unit_count: int) -> int:
+    """Aim each defence at the nearest unit in its range. Returns the mask of the defences that have one."""
+    firing = 0
+    is_tracked = fire.sample < _TRACKED_SAMPLES
+    for unit in range(unit_count):
+        if fire.members_alive[unsigned(unit)] <= 0:
+            continue
+        is_walking = is_tracked and fire.now <= fire.walk_ends_at[unsigned(unit)]
+        cell = fire.track[unsigned(fire.sample), unsigned(unit)] if is_walking else fire.destination[unsigned(unit)]
+        defences = fire.covered_by[unsigned(cell)] & fire.standing_defences
+        while defences:
+            defence = unsigned(lowest_bit(defences))
+            bit = defences & -defences
+            squared_distance = fire.squared_distance[defence, unsigned(cell)]
+            if not firing & bit or squared_distance < fire.victim_squared_distance[defence]:
+                fire.victim[defence] = unit
+                fire.victim_squared_distance[defence] = squared_distance
+            firing |= bit
+            defences ^= bit
+            fire.steps += 1
+    fire.steps += unit_count
+    return firing
+
+
+@helper
+def fire_until(world: World, fire: FireForecast, time: float) -> bool:
+    """Let the defences shoot until a time. If a unit is killed first, stop there (`fire.now`) and return True."""
+    killed = False
+    while fire.standing_defences and not killed:
+        is_tracked = fire.sample < _TRACKED_SAMPLES
+        sample_at = _sample_time(fire, fire.sample) if is_tracked else fire.now * _LATE_SAMPLE_GROWTH
+        if not sample_at < time:
+            break
+        seconds = (sample_at - fire.now) / TICKS_PER_SECOND
+        fire.now = sample_at
+        firing = _choose_victims(fire, world.troops.count)
+        while firing:
+            defence = lowest_bit(firing)
+            unit = fire.victim[defence]
+            damage = defence_dps(world.site, defence) * seconds
+            fire.damage_taken += min(damage, max(fire.hp[unit], 0.0))
+            fire.hp[unit] -= damage
+            killed |= fire.hp[unit] <= 0
+            firing &= firing - 1
+        fire.sample += 1
+    return killed
+
+
+@helper
+def near_deaths(world: World, fire: FireForecast) -> float:
+    """Count the survivors by how near they come to death: the cube of the share of its hit points that each loses."""
+    total = 0.0
+    for unit in range(world.troops.count):
+        if fire.members_alive[unit] > 0:
+            total += (1 - fire.hp[unit] / world.troops.hp[unit]) ** 3
+    return total
+
+
+@inlined
+def count_death(world: World, fire: FireForecast, unit: int) -> bool:
+    """If the member that was being shot is dead, count it and put the next in its place. Returns whether it was."""
+    if fire.members_alive[unit] == 0 or fire.hp[unit] > 0:
+        return False
+    fire.members_alive[unit] -= 1
+    fire.hp[unit] = world.troops.hp[unit]
+    fire.losses += 1
+    return True
