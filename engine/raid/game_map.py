@@ -8,14 +8,12 @@ from engine.kernels import NONE, Ints, helper, ints, kernel
 from engine.nav.maps.map_state import MapState
 from engine.scenario import limits
 from engine.sim.combat.positions import new_position_search
-from engine.sim.site import Buildings, Kinds, Site, size_of
+from engine.sim.site import NOWHERE, Buildings, Kinds, Site, size_of
 from engine.sim.systems.arrivals import note_edit
 from engine.sim.systems.damage import note_fall
 from engine.sim.unit_table import UnitTable, follows_planner
 from engine.sim.world import World
 
-_NO_CELL = 0
-"""A corner of the border, where nothing ever stands. A fallen target is moved there, so that its cells are free."""
 # The planners' sums are meaningful within a scenario's limits, so the grid's values are clipped to those.
 _LEAST_COST = float(limits.MIN_RATE)
 _MOST_COST = float(limits.MAX_RATE)
@@ -210,5 +208,5 @@ def _remove_building(world: World, grid: Graph, building: int) -> None:
         cell = corner + index // size * site.graph.stride + index % size
         site.building_at[cell] = NONE
         _copy_cell(site, grid, cell)
-    site.buildings.cell[building] = _NO_CELL
+    site.buildings.cell[building] = NOWHERE  # Its cells may now hold a wall, or another target.
     site.version += 1

@@ -14,6 +14,9 @@ from engine.kernels import NONE, Bools, Bundle, Bytes, Floats, Ints, helper, inl
 if TYPE_CHECKING:
     from engine.scenario.model import Scenario
 
+NOWHERE = 0
+"""A corner of the map's border. It is always blocked, and nothing ever stands there."""
+
 
 class Kinds(Bundle):
     """The properties of the cell kinds, by kind id. Kind 0 is the plain ground that a fallen target leaves."""

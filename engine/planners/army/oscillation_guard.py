@@ -10,7 +10,7 @@ import math
 from engine.grid.graph import cell_at
 from engine.grid.kinds import PASSABLE
 from engine.kernels import Bundle, Ints, helper, ints
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.events import Event
 from engine.sim.world import World
 

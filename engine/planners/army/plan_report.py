@@ -12,7 +12,7 @@ from engine.planners.army.districts.district import District
 from engine.planners.army.tours.planner import TourPlanner
 from engine.planners.explain import Leg
 from engine.planners.protocol import Cell, Task
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 

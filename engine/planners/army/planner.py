@@ -24,7 +24,7 @@ from engine.planners.budget import WORK_PER_TICK
 from engine.planners.explain import Explainer
 from engine.planners.hysteresis import new_hysteresis
 from engine.planners.protocol import Agenda, Explanation
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import can_attack
 from engine.sim.routes import MAX_ROUTE_NODES, make_room
 from engine.sim.unit_table import planned_count, planned_mask

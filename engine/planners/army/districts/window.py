@@ -7,7 +7,7 @@ import numpy as np
 from engine.grid.graph import cell_at, new_graph, on_map, pad, set_cell, xy_of
 from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.site import Buildings, Kinds, Site
+from engine.sim.site import NOWHERE, Buildings, Kinds, Site
 from engine.sim.world import World
 
 _REBUILT_SHARE = 0.25
@@ -60,8 +60,9 @@ def new_window(world: World, box: Box, buildings: Ints) -> Window:
     for number, building in enumerate(buildings):
         building_at[real_building_at == building] = number
     x, y = xy_of(real.graph, real.buildings.cell[buildings])
+    stands = real.building_at[real.buildings.cell[buildings]] == buildings
     own_buildings = Buildings(
-        cell=np.maximum(cell_at(graph, x - box.left, y - box.top), 0).astype(np.int32),
+        cell=np.where(stands, cell_at(graph, x - box.left, y - box.top), NOWHERE).astype(np.int32),
         size=real.buildings.size[buildings],
         range=real.buildings.range[buildings],
         dps=real.buildings.dps[buildings],
@@ -90,6 +91,16 @@ def to_window(real: Site, window: Window, cell: int) -> int:
     return cell_at(graph, x - window.left, y - window.top)
 
 
+@inlined
+def _remove_building_cell(site: Site, cell: int) -> None:
+    """A fallen building is moved off the map, since in a host's game a wall may stand where it stood."""
+    building = site.building_at[cell]
+    site.building_at[cell] = NONE
+    if site.buildings.cell[building] == cell:
+        site.buildings.cell[building] = NOWHERE
+        site.buildings.standing -= 1
+
+
 @helper
 def _copy_changes(real: Site, window: Window, was_edited: bool) -> bool:
     """Returns whether anything but hit points has changed."""
@@ -107,8 +118,7 @@ def _copy_changes(real: Site, window: Window, was_edited: bool) -> bool:
                 has_changed = True
                 set_cell(graph, cell, real.graph.access[real_cell], real.graph.cost[real_cell], hp)
             if has_fallen:
-                site.buildings.standing -= site.buildings.cell[site.building_at[cell]] == cell
-                site.building_at[cell] = NONE
+                _remove_building_cell(site, cell)
     return has_changed
 
 

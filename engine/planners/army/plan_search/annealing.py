@@ -22,7 +22,7 @@ from engine.planners.army.plan_search.shortcuts import make_shortcut_move
 from engine.planners.army.plan_search.threat_map import ThreatMap
 from engine.planners.army.price_of_fire import ARMY_SECONDS
 from engine.planners.budget import PlanningContext, has_budget, spend
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.site import stands
 from engine.sim.unit_table import follows_planner, planned_count
 from engine.sim.world import World

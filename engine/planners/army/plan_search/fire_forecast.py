@@ -13,7 +13,7 @@ from engine.grid.graph import xy_of
 from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, Longs, helper, inlined, ints, lowest_bit, unsigned
 from engine.planners.army.plan_search.distance_cache import CellTable, DistanceCache
 from engine.planners.army.plan_search.plan import MAX_UNITS
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.defences import defence_dps, is_in_range, is_shooting
 from engine.sim.site import centre_of
 from engine.sim.unit_table import follows_planner

@@ -13,7 +13,7 @@ from engine.planners.army.plan_search.distance_cache import DistanceCache, new_d
 from engine.planners.army.plan_search.fire_forecast import FireForecast, new_fire_forecast
 from engine.planners.army.plan_search.plan import MAX_UNITS, MAX_VISITS
 from engine.planners.army.plan_search.threat_map import ThreatMap
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.world import World
 
 ROUNDING_TICKS = 0.5

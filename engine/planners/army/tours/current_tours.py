@@ -11,7 +11,7 @@ from engine.planners.army.tours.legs import Legs, octile_distance
 from engine.planners.army.tours.loads import Load, UnitStats, no_load
 from engine.planners.army.tours.teams import Teams, add_team, head_of, insert_after, leg_from, set_load, write_load
 from engine.planners.budget import PlanningContext, spend
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.reach import attack_cell, attack_cell_count
 from engine.sim.site import Site
 from engine.sim.world import World

@@ -22,7 +22,7 @@ from engine.planners.army.tours.forecast_ways import NO_WAY, begin_leg, copy_rou
 from engine.planners.army.tours.groups import begin_groups, join_group
 from engine.planners.army.tours.legs import Legs
 from engine.planners.budget import PlanningContext, has_budget, spend
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import damage_per_tick, destroyed_at
 from engine.sim.combat.defences import defence_dps, is_shooting
 from engine.sim.combat.positions import list_positions, outranks

@@ -26,7 +26,7 @@ from engine.planners.army.tours.routing import new_router, route_units
 from engine.planners.army.tours.team_sizes import size_teams
 from engine.planners.army.tours.teams import new_teams
 from engine.planners.budget import PlanningContext, has_budget
-from engine.scenario.model import TICKS_PER_SECOND
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.snapshot import Saved, load_bundle, save_bundle
 from engine.sim.world import World
 
