@@ -66,6 +66,8 @@ class FieldState(Bundle):
     map_version: int = NONE
     unit: int = NONE
     """The unit for which it was begun."""
+    range_cells: float = 0.0
+    """It leads to the cells from which a unit with this range can hit."""
     is_private: bool = False
     seeded_buildings: int = 0
     work: int = 0

@@ -8,7 +8,7 @@ import math
 
 from engine.grid.graph import cell_at, on_map, step_length
 from engine.grid.kinds import BREAKABLE, PASSABLE
-from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints, kernel
+from engine.kernels import NONE, Bundle, Ints, helper, ints, kernel
 from engine.nav.pricing import walls_blocked
 from engine.nav.search.descent import next_cell
 from engine.planners.budget import (
@@ -30,6 +30,7 @@ from engine.planners.explain import Explainer
 from engine.planners.fields import (
     lay_route,
     nearest_building,
+    optional_cost,
     seed_attack_cells,
     squared_distance,
 )
@@ -50,10 +51,11 @@ from engine.planners.resumable_field import (
     open_field,
     search_for_start,
 )
+from engine.planners.rings import ring_offset
 from engine.planners.simple import SimplePlanner
 from engine.planners.walkable_regions import NO, YES, Regions, are_connected, new_regions, refresh_regions
-from engine.sim.combat.damage import can_attack
-from engine.sim.combat.reach import attack_cell, attack_cell_count, is_in_reach
+from engine.sim.combat.damage import ABILITIES, can_attack, can_break_walls
+from engine.sim.combat.reach import attack_cell, attack_cell_count, is_in_reach, squared_reach
 from engine.sim.orders import cancel_order, give_order, start_count, start_option, take_request
 from engine.sim.site import centre_of, stands
 from engine.sim.unit_table import ASK_AT_WALLS, ROUTE_BLOCKED, follows_planner
@@ -84,10 +86,11 @@ class _Decision(Bundle):
 
 
 class _LastWall(Bundle):
-    """The last search for a wall. It has the same result for every unit in the same region."""
+    """The last search for a wall. It has the same result for every unit with the same range in the same region."""
 
     building: int = NONE
     start: int = NONE
+    range_cells: float = 0.0
     first_flood: int = NONE
     """It holds only as long as the regions' labels do."""
     wall: int = NONE
@@ -133,14 +136,15 @@ class Classic(SimplePlanner):
 def _can_reach(
     world: World, context: PlanningContext, regions: Regions, unit: int, target: int, only_free: bool
 ) -> int:
-    """Whether a unit can walk to a cell that touches a target, or to one that is free for it: YES, NO or UNKNOWN."""
-    spend(context, 2)
+    """Whether a unit can walk to a cell with a target in reach, or to one that is free for it: YES, NO or UNKNOWN."""
+    range_cells = world.troops.range[unit]
+    spend(context, 2 + squared_reach(range_cells) // 3)
     for option in range(start_count(world, unit)):
         start, cost_to_start = start_option(world, unit, option)
         if cost_to_start == math.inf:
             continue
-        for index in range(attack_cell_count(world.site, target)):
-            cell = attack_cell(world.site, target, index)
+        for index in range(attack_cell_count(world.site, target, range_cells)):
+            cell = attack_cell(world.site, target, index, range_cells)
             if only_free and not is_free_for(world, context, cell, unit):
                 continue
             answer = are_connected(context, regions, world.site.graph, cell, start)
@@ -151,10 +155,12 @@ def _can_reach(
 
 @helper
 def _search_field(world: World, context: PlanningContext, unit: int, target: int, is_private: bool) -> int:
-    if not may_use_field(context, target, unit, is_private):
-        if not open_field(world, context, target, unit, is_private):
+    range_cells = world.troops.range[unit]
+    key = target * ABILITIES + squared_reach(range_cells)
+    if not may_use_field(context, key, unit, is_private):
+        if not open_field(world, context, key, unit, is_private):
             return UNKNOWN
-        seed_attack_cells(world, context, target, 0.0, unit if is_private else NONE)
+        seed_attack_cells(world, context, target, 0.0, range_cells, unit if is_private else NONE)
     return search_for_start(world, context, walls_blocked(), unit, math.inf)[0]
 
 
@@ -199,19 +205,6 @@ def _is_too_long(world: World, context: PlanningContext, state: _ClassicState, s
     return YES
 
 
-@inlined
-def _ring_offset(radius: int, index: int) -> tuple[int, int]:
-    """The offset of one of the `8 * radius` cells on a square ring, clockwise from its top-left corner."""
-    side, along = divmod(index, 2 * radius)
-    if side == 0:
-        return along - radius, -radius
-    if side == 1:
-        return radius, along - radius
-    if side == 2:
-        return radius - along, radius
-    return -radius, radius - along
-
-
 @helper
 def _search_rings(world: World, context: PlanningContext, regions: Regions, decision: _Decision) -> bool:
     """Go on looking for the wall in ever larger rings round the building. Returns False if the budget ran out."""
@@ -221,7 +214,7 @@ def _search_rings(world: World, context: PlanningContext, regions: Regions, deci
         if (decision.radius - 0.5) ** 2 > decision.squared_distance:
             break  # No cell of this ring or a later one can be nearer.
         for index in range(decision.index, 8 * decision.radius):
-            dx, dy = _ring_offset(decision.radius, index)
+            dx, dy = ring_offset(decision.radius, index)
             x = int(centre_x) + dx
             y = int(centre_y) + dy
             if not on_map(graph, x, y) or graph.access[cell_at(graph, x, y)] != BREAKABLE:
@@ -253,7 +246,9 @@ def _find_wall(world: World, context: PlanningContext, state: _ClassicState) -> 
     last = state.last_wall
     start = world.troops.to[decision.unit]
     is_in_a_region = graph.access[start] == PASSABLE
-    if is_in_a_region and last.building == decision.building and last.first_flood == state.regions.first_flood:
+    range_cells = world.troops.range[decision.unit]
+    is_same_search = last.building == decision.building and last.range_cells == range_cells
+    if is_in_a_region and is_same_search and last.first_flood == state.regions.first_flood:
         is_same_region = are_connected(context, state.regions, graph, last.start, start)
         if is_same_region == UNKNOWN:
             return False
@@ -265,6 +260,7 @@ def _find_wall(world: World, context: PlanningContext, state: _ClassicState) -> 
     if is_in_a_region:
         last.building = decision.building
         last.start = start
+        last.range_cells = range_cells
         last.first_flood = state.regions.first_flood
         last.wall = decision.target
     return True
@@ -276,7 +272,7 @@ def _find_building(world: World, context: PlanningContext, regions: Regions, dec
     targets = world.site.buildings.cell
     while decision.index < len(targets):
         target = targets[decision.index]
-        distance = squared_distance(world, decision.unit, target)
+        distance = squared_distance(world, decision.unit, target) + optional_cost(world.site, target) ** 2
         if distance < decision.squared_distance and stands(world.site, target):
             can_reach = _can_reach(world, context, regions, decision.unit, target, False)
             if can_reach == UNKNOWN:
@@ -329,7 +325,7 @@ def _choose_target(world: World, context: PlanningContext, state: _ClassicState)
         if is_too_long == NO:
             decision.target = decision.building
             return start
-        decision.step = _FIND_WALL if can_attack(world.troops, unit) else _FIND_BUILDING
+        decision.step = _FIND_WALL if can_break_walls(world.troops, unit) else _FIND_BUILDING
     if decision.step == _FIND_WALL:
         if not _find_wall(world, context, state):
             return UNKNOWN
@@ -349,7 +345,7 @@ def _send_to_target(world: World, context: PlanningContext, state: _ClassicState
     unit = state.decision.unit
     target = state.decision.target
     node = lay_route(world, context, walls_blocked(), start)
-    if not is_in_reach(world.site, world.routes.last[node], target):
+    if not is_in_reach(world.site, world.routes.last[node], target, world.troops.range[unit]):
         state.bound_for[unit] = target
         target = NONE
     give_order(world, unit, node, target, ASK_AT_WALLS)

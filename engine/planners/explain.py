@@ -15,7 +15,7 @@ from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, Floats, FloatTable, Ints, kernel
 from engine.nav.pricing import Pricing, priced_in_seconds, walls_blocked
 from engine.nav.search.descent import descend
-from engine.nav.search.dijkstra import UNLIMITED, settle, settle_all
+from engine.nav.search.dijkstra import UNLIMITED, seed, settle, settle_all
 from engine.planners.base import KernelPlanner
 from engine.planners.budget import PlanningContext, new_context
 from engine.planners.evaluation.candidates import (
@@ -40,9 +40,10 @@ from engine.planners.protocol import Candidate, Cell, Explanation
 from engine.planners.resumable_field import open_field, search_for_start, seed_buildings
 from engine.planners.single_unit import pricing_for
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import can_attack, can_break_walls
+from engine.sim.combat.reach import MELEE, is_ranged
 from engine.sim.danger import danger_map
-from engine.sim.site import stands
+from engine.sim.site import is_required, size_of, stands
 from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 
@@ -59,6 +60,8 @@ class Leg(NamedTuple):
 
     walls: Ints
     building: int
+    cell: int
+    """Where a ranged unit will shoot from, or NONE for the nearest cell that will do."""
     seconds: float
     cost: Floats
     """By cell: the move cost that the planner uses, which may include a penalty for danger."""
@@ -83,21 +86,25 @@ class Explainer:
     def explain_solo(self, unit: int, rule: str = _SOLO_RULE) -> Explanation:
         """Explain a unit whose field is that of `solo`. `rule` says how its planner chooses."""
         self._look_at_world()
-        _fill_buildings_field(self._world, self._context, pricing_for(self._world, unit), unit)
-        return self._explain_alone(unit, rule, blocks_walls=not can_attack(self._world.troops, unit))
+        _fill_buildings_field(self._world, self._context, pricing_for(self._world, unit), unit, self._range_of(unit))
+        return self._explain_alone(unit, rule, blocks_walls=not can_break_walls(self._world.troops, unit))
 
     def explain_priced(self, unit: int, pricing: Pricing) -> Explanation:
         """Explain a unit that gives walls a set price, and counts only the way to a building."""
         self._look_at_world()
-        is_harmless = not can_attack(self._world.troops, unit)
-        _fill_buildings_field(self._world, self._context, walls_blocked() if is_harmless else pricing, NONE)
-        return self._explain_alone(unit, _PRICED_RULE, blocks_walls=is_harmless)
+        blocks_walls = not can_break_walls(self._world.troops, unit)
+        pricing = walls_blocked() if blocks_walls else pricing
+        _fill_buildings_field(self._world, self._context, pricing, NONE, self._range_of(unit))
+        return self._explain_alone(unit, _PRICED_RULE, blocks_walls)
 
     def explain_walker(self, unit: int) -> Explanation:
         """Explain a unit that walks round every wall to the target that it has."""
         self._look_at_world()
         _fill_target_field(self._world, self._context, unit)
         return self._explain_alone(unit, _WALKER_RULE, blocks_walls=True)
+
+    def _range_of(self, unit: int) -> float:
+        return float(self._world.troops.range[unit])
 
     def _look_at_world(self) -> None:
         """Take a view of the world. It shares every array, but not the route pool's counters, which a search sets."""
@@ -151,6 +158,8 @@ class Explainer:
             clock=self._world.tick / TICKS_PER_SECOND,
             rule=rule,
             work=int(self._requests.work[unit]),
+            breaks_walls=bool(can_break_walls(self._world.troops, unit)),
+            holds_seconds=max(int(self._world.troops.sets_out_tick[unit]) - self._world.tick, 0) / TICKS_PER_SECOND,
         )
 
     def _ways_to_compare(self, plan: Candidate | None) -> list[Candidate | None]:
@@ -159,7 +168,12 @@ class Explainer:
             return [self._best_route_elsewhere(NONE)]
         site = self._world.site
         building = int(site.building_at[cell_at(site.graph, *plan.target)])
-        other_way = self._best_route(building, math.inf) if plan.walls else self._best_route_that_breaks(building, plan)
+        if plan.shoots_over_wall:
+            other_way = self._best_route_up_close(building)
+        elif plan.walls:
+            other_way = self._best_route(building, math.inf)
+        else:
+            other_way = self._best_route_that_breaks(building, plan)
         return [other_way, self._best_route_elsewhere(building)]
 
     def _with_estimate_from_orders(self, explanation: Explanation) -> Explanation:
@@ -182,7 +196,10 @@ class Explainer:
         return np.append(unit, np.flatnonzero(is_helper)).astype(np.int32)
 
     def _set_party(self, members: Ints) -> None:
+        """The rollout follows one route, so only those that have the first member's range take part."""
         party = self._scratch.party
+        ranges = self._world.troops.range[members]
+        members = members[ranges == ranges[0]]
         party.members[: len(members)] = members
         party.count = len(members)
         _update_party_stats(self._world, party)
@@ -207,13 +224,22 @@ class Explainer:
         wall_prices = np.full(len(real.hp), math.inf)
         wall_prices[leg.walls] = 0.0
         graph = dataclasses.replace(real, hp=wall_prices, cost=leg.cost)
-        if not _find_route_on(self._world, self._context, self._scratch, graph, leg.building):
+        if not _find_route_on(self._world, self._context, self._scratch, graph, leg.building, leg.cell):
             return None
         return dataclasses.replace(self._evaluate(0), in_use=True)
 
     def _best_route(self, building: int, wall_scale: float) -> Candidate | None:
         index = _find_best_route(self._world, self._context, self._scratch, wall_scale, building)
         return None if index == NONE else self._evaluate(index)
+
+    def _best_route_up_close(self, building: int) -> Candidate | None:
+        """The way that the party would take if it had no range."""
+        party = self._scratch.party
+        range_cells = party.range_cells
+        party.range_cells = MELEE
+        way = self._best_route(building, 1.0)
+        party.range_cells = range_cells
+        return way
 
     def _best_route_that_breaks(self, building: int, plan: Candidate) -> Candidate | None:
         if len(plan.route) <= 1:
@@ -247,7 +273,20 @@ class Explainer:
             seconds=seconds,
             damage=self._damage_on(route),
             target_is_wall=bool(self._world.site.building_at[target] == NONE),
+            shoots_over_wall=self._shoots_over_wall(route, target),
         )
+
+    def _shoots_over_wall(self, route: Ints, target: int) -> bool:
+        """Whether a wall that is not on a route lies on the line from its end to the target's nearest cell."""
+        site = self._world.site
+        if not is_ranged(self._scratch.party.range_cells):
+            return False
+        start = np.array(xy_of(site.graph, route[-1]))
+        corner = np.array(xy_of(site.graph, target))
+        end = np.clip(start, corner, corner + size_of(site, target) - 1)
+        line = np.linspace(start, end, 2 * abs(end - start).max() + 1).round().astype(np.int32)
+        cells = np.setdiff1d(cell_at(site.graph, *line.T), np.append(route, target))
+        return bool((site.graph.access[cells] == BREAKABLE).any())
 
     def _damage_on(self, route: Ints) -> float:
         site = self._world.site
@@ -270,10 +309,10 @@ class Explainer:
 
 
 def _distinct(candidates: list[Candidate | None]) -> list[Candidate]:
-    """Sort candidates, quickest first. Of those with the same target and walls, only the first listed is kept."""
-    kept: dict[tuple[Cell, ...], Candidate] = {}
+    """Sort candidates, quickest first. Of those that differ only in their walk, the first listed is kept."""
+    kept: dict[tuple[Cell | bool, ...], Candidate] = {}
     for candidate in filter(None, candidates):
-        kept.setdefault((candidate.target, *candidate.walls), candidate)
+        kept.setdefault((candidate.target, candidate.shoots_over_wall, *candidate.walls), candidate)
     return sorted(kept.values(), key=lambda candidate: candidate.seconds)
 
 
@@ -283,9 +322,11 @@ _roll_out = kernel(roll_out)
 
 
 @kernel
-def _fill_buildings_field(world: World, context: PlanningContext, pricing: Pricing, attacker: int) -> None:
+def _fill_buildings_field(
+    world: World, context: PlanningContext, pricing: Pricing, attacker: int, range_cells: float
+) -> None:
     begin_field(world, context, NONE)
-    seed_standing_buildings(world, context, attacker, NONE)
+    seed_standing_buildings(world, context, attacker, range_cells)
     settle_all(context.search, world.site.graph, pricing)
 
 
@@ -294,7 +335,7 @@ def _fill_target_field(world: World, context: PlanningContext, unit: int) -> Non
     target = world.troops.target[unit]
     begin_field(world, context, NONE)
     if stands(world.site, target):
-        seed_attack_cells(world, context, target, attack_cost(world, unit, target), NONE)
+        seed_attack_cells(world, context, target, attack_cost(world, unit, target), world.troops.range[unit], NONE)
     settle_all(context.search, world.site.graph, walls_blocked())
 
 
@@ -322,7 +363,7 @@ def _find_best_route(
 
 @kernel
 def _find_route_elsewhere(world: World, context: PlanningContext, scratch: EvaluationScratch, excluded: int) -> bool:
-    """Make the party's best route to any building but `excluded`, which may be NONE, the only candidate."""
+    """Make the party's best route to a required building but `excluded`, which may be NONE, the only candidate."""
     candidates = scratch.candidates
     pricing = party_pricing(world, scratch.party, 1.0, NONE)
     open_field(world, context, NONE, scratch.party.members[0], False)
@@ -335,22 +376,25 @@ def _find_route_elsewhere(world: World, context: PlanningContext, scratch: Evalu
         return False
     length = descend(world.site.graph, pricing, context.search.costs, start, candidates.cells)
     candidates.offsets[1] = length
-    candidates.target[0] = building_for(world, context, candidates.cells[length - 1])
+    candidates.target[0] = building_for(world, context, candidates.cells[length - 1], scratch.party.range_cells)
     candidates.leader_walk[0] = cost - context.search.costs[start]
     candidates.count = 1
-    return True
+    return is_required(world.site, candidates.target[0])
 
 
 @kernel
 def _find_route_on(
-    world: World, context: PlanningContext, scratch: EvaluationScratch, priced: Graph, building: int
+    world: World, context: PlanningContext, scratch: EvaluationScratch, priced: Graph, building: int, cell: int
 ) -> bool:
     """Make the leader's route to a building the only candidate, if it has one. `priced.hp` holds the wall prices."""
     candidates = scratch.candidates
     pricing = priced_in_seconds(1.0, 1.0)
     start = world.troops.to[scratch.party.members[0]]
     begin_field(world, context, NONE)
-    seed_attack_cells(world, context, building, 0.0, NONE)
+    if cell == NONE:
+        seed_attack_cells(world, context, building, 0.0, scratch.party.range_cells, NONE)
+    else:
+        seed(context.search, cell, 0.0)
     if priced.access[start] != PASSABLE or settle(context.search, priced, pricing, start) == math.inf:
         return False
     candidates.offsets[1] = descend(priced, pricing, context.search.costs, start, candidates.cells)

@@ -22,7 +22,7 @@ from engine.planners.budget import (
 from engine.planners.fields import building_for, lay_route, price_standing_buildings
 from engine.planners.resumable_field import leads_nowhere, may_use_field, open_field, search_for_start, seed_buildings
 from engine.planners.single_unit import pricing_for
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import ability_of
 from engine.sim.orders import give_order
 from engine.sim.site import stands
 from engine.sim.unit_table import ROUTE_BLOCKED
@@ -55,8 +55,8 @@ def _has_nowhere_to_go(world: World, unit: int) -> bool:
 
 @inlined
 def _field_key(world: World, unit: int) -> int:
-    """All the units that can break walls share one field, and all those that cannot share another."""
-    return int(can_attack(world.troops, unit))
+    """All the units that can hit the same things from the same cells share one field."""
+    return ability_of(world.troops, unit)
 
 
 @helper
@@ -76,7 +76,7 @@ def _send_off(world: World, fallback: Fallback, unit: int, at_walls: int) -> Non
         fallback.no_route_at_version[unit] = context.field.map_version
     else:
         node = lay_route(world, context, pricing, start)
-        target = building_for(world, context, world.routes.last[node])
+        target = building_for(world, context, world.routes.last[node], world.troops.range[unit])
         if not leads_nowhere(world, context, node, target):
             give_order(world, unit, node, target, at_walls)
     mark_served(context, unit, context.search.work)

@@ -12,11 +12,14 @@ from engine.kernels import NONE, helper, inlined
 from engine.nav.pricing import Pricing, wall_cost
 from engine.nav.search.dijkstra import begin, seed
 from engine.planners.budget import CLEARED_CELLS_PER_WORK, PlanningContext, is_free_for, spend
-from engine.sim.combat.damage import can_attack
-from engine.sim.combat.reach import CELLS_IN_REACH, attack_cell, attack_cell_count, target_in_reach
+from engine.sim.combat.damage import dps_against
+from engine.sim.combat.reach import attack_cell, attack_cell_count, cells_in_reach, target_in_reach
 from engine.sim.routes import begin_batch, lay_descent
-from engine.sim.site import centre_of, stands
+from engine.sim.site import Site, centre_of, stands
 from engine.sim.world import World
+
+_OPTIONAL_BUILDING_CELLS = 1e6
+"""An optional building may be in the way. It costs this much more, so a unit takes one only if it can reach no other."""
 
 
 @helper
@@ -35,10 +38,12 @@ def begin_field(world: World, context: PlanningContext, key: int) -> None:
 
 
 @helper
-def seed_attack_cells(world: World, context: PlanningContext, target: int, cost: float, free_for: int) -> None:
-    """Seed the cells that touch a target, walls included. If `free_for` is a unit, skip those taken by others."""
-    for index in range(attack_cell_count(world.site, target)):
-        cell = attack_cell(world.site, target, index)
+def seed_attack_cells(
+    world: World, context: PlanningContext, target: int, cost: float, range_cells: float, free_for: int
+) -> None:
+    """Seed the cells that have a target in reach, walls included. If `free_for` is a unit, skip those others take."""
+    for index in range(attack_cell_count(world.site, target, range_cells)):
+        cell = attack_cell(world.site, target, index, range_cells)
         if world.site.graph.access[cell] == BLOCKED:
             continue
         if free_for == NONE or is_free_for(world, context, cell, free_for):
@@ -47,17 +52,24 @@ def seed_attack_cells(world: World, context: PlanningContext, target: int, cost:
 
 
 @inlined
+def optional_cost(site: Site, target: int) -> float:
+    """What a target that stands costs extra, if it is a building that need not fall."""
+    building = site.building_at[target]
+    return _OPTIONAL_BUILDING_CELLS if building != NONE and not site.buildings.required[building] else 0.0
+
+
+@inlined
 def attack_cost(world: World, unit: int, target: int) -> float:
     """The time, in cells, that a unit needs to destroy a target, or inf if the target is gone.
 
-    It is 0 if `unit` is NONE or does no damage, since then only the walk matters.
+    The time is 0 if `unit` is NONE or cannot hurt it, since then only the walk matters. `optional_cost` is added.
     """
     troops = world.troops
     if not stands(world.site, target):
         return math.inf
-    if unit == NONE or not can_attack(troops, unit):
-        return 0.0
-    return world.site.graph.hp[target] * troops.speed[unit] / troops.dps[unit]
+    dps = 0.0 if unit == NONE else dps_against(world.site, troops, unit, target)
+    cells = world.site.graph.hp[target] * troops.speed[unit] / dps if dps > 0 else 0.0
+    return cells + optional_cost(world.site, target)
 
 
 @helper
@@ -68,26 +80,27 @@ def price_standing_buildings(world: World, context: PlanningContext, attacker: i
 
 
 @helper
-def seed_standing_buildings(world: World, context: PlanningContext, attacker: int, free_for: int) -> None:
+def seed_standing_buildings(world: World, context: PlanningContext, attacker: int, range_cells: float) -> None:
     """Seed the cells round every standing building, at its `attack_cost` for `attacker`, whatever the budget."""
     targets = world.site.buildings.cell
     price_standing_buildings(world, context, attacker)
     for building in range(len(targets)):
         if context.building_cost[building] < math.inf:
-            seed_attack_cells(world, context, targets[building], context.building_cost[building], free_for)
+            seed_attack_cells(world, context, targets[building], context.building_cost[building], range_cells, NONE)
     spend(context, len(targets))
 
 
 @helper
-def building_for(world: World, context: PlanningContext, cell: int) -> int:
-    """The target of a route that ends in a cell: the cheapest building that the cell touches, the first on a tie."""
+def building_for(world: World, context: PlanningContext, cell: int, range_cells: float) -> int:
+    """The target of a route that ends in a cell: the cheapest building in reach from there, the first on a tie."""
     site = world.site
     best = (math.inf, NONE)
-    for index in range(CELLS_IN_REACH):
-        target = target_in_reach(site, cell, index)
+    for index in range(cells_in_reach(range_cells)):
+        target = target_in_reach(site, cell, index, range_cells)
         building = NONE if target == NONE else int(site.building_at[target])
         if building != NONE and (context.building_cost[building], building) < best:
             best = (context.building_cost[building], building)
+    spend(context, cells_in_reach(range_cells) // 16)
     return NONE if best[1] == NONE else site.buildings.cell[best[1]]
 
 
@@ -114,14 +127,14 @@ def squared_distance(world: World, unit: int, target: int) -> float:
 
 @helper
 def nearest_building(world: World, context: PlanningContext, unit: int, after: tuple[float, int]) -> tuple[float, int]:
-    """The standing building nearest a unit in a straight line, as (squared distance, index), or (inf, NONE).
+    """The required building nearest a unit in a straight line, as (squared distance, index), or (inf, NONE).
 
     Only results greater than `after` count, so passing the last result gives the next nearest building.
     """
     buildings = world.site.buildings
     best = (math.inf, NONE)
     for building in range(len(buildings.cell)):
-        if stands(world.site, buildings.cell[building]):
+        if buildings.required[building] and stands(world.site, buildings.cell[building]):
             found = (squared_distance(world, unit, buildings.cell[building]), building)
             if after < found < best:
                 best = found

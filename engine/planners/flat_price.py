@@ -21,7 +21,7 @@ from engine.planners.protocol import Explanation
 from engine.planners.simple import SimplePlanner
 from engine.planners.single_unit import DecisionRules, decide_by_rules, share_field
 from engine.planners.solo import collect_requests
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import ability_of, can_break_walls
 from engine.sim.world import World
 
 if TYPE_CHECKING:
@@ -55,8 +55,8 @@ class FlatPrice(SimplePlanner):
 @inlined
 def _rules_for(world: World, pricing: Pricing, unit: int) -> DecisionRules:
     """Any cheaper route replaces the current one. An equal one does not, so a unit keeps its place at a target."""
-    can_break = can_attack(world.troops, unit)
-    return DecisionRules(pricing if can_break else walls_blocked(), NONE, 1.0, int(can_break))
+    can_break = can_break_walls(world.troops, unit)
+    return DecisionRules(pricing if can_break else walls_blocked(), NONE, 1.0, ability_of(world.troops, unit))
 
 
 @kernel

@@ -35,6 +35,8 @@ class Candidate:
     damage: float = 0.0
     """The damage that the standing defences would deal to a group that walked the route without stopping."""
     target_is_wall: bool = False
+    shoots_over_wall: bool = False
+    """Whether a wall that it leaves standing lies between the end of the route and the target."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Agenda:
     tasks: list[Task]
     """In the order in which their targets fall."""
     finish_seconds: float
-    """When the last building is forecast to fall; inf if there is no plan that brings it down."""
+    """When the last required building is forecast to fall; inf if there is no plan that brings it down."""
     history: list[tuple[float, float]]
     """How the forecast has changed, as pairs of the battle's clock and the forecast finish at that time."""
     thinking: bool
@@ -69,7 +71,7 @@ class Agenda:
     losses: int = 0
     """How many units are forecast to be dead by the finish."""
     cannot_win: bool = False
-    """The planner sees no way to bring every building down, and the tasks are the most harm that it can do."""
+    """The planner sees no way to bring every required building down, and the tasks are the most harm that it can do."""
     damaged: dict[Cell, float] = field(default_factory=dict)
     """If it cannot win: the buildings that it will hit but not bring down, with the share of its hit points that each
     should lose."""
@@ -102,6 +104,10 @@ class Explanation:
     """The counted work of the unit's last decision."""
     agenda: Agenda | None = None
     """The plan for the whole battle, if the planner makes one."""
+    breaks_walls: bool = True
+    """Whether the unit can break walls. If not, others must open any that are on its route."""
+    holds_seconds: float = 0.0
+    """How long it will stand still before it sets out."""
 
     @property
     def seconds(self) -> float:
@@ -122,11 +128,16 @@ class Explanation:
 
     @property
     def other_way(self) -> Candidate | None:
-        """The quickest way to the plan's own target that walks round if the plan breaks in, or breaks in if not."""
+        """The quickest way to the plan's own target that walks round if the plan breaks in, or breaks in if not.
+
+        If the plan shoots over a wall, it is the quickest way that goes right up to the target.
+        """
         plan = self.plan
         if plan is None:
             return None
         ways = (way for way in self.candidates if way.target == plan.target and way.seconds < math.inf)
+        if plan.shoots_over_wall:
+            return next((way for way in ways if not way.shoots_over_wall), None)
         return next((way for way in ways if bool(way.walls) != bool(plan.walls)), None)
 
     @property

@@ -21,7 +21,9 @@ def reason_for(explanation: Explanation, name_of: NameOf) -> str:
         return "The planner has no work for it now."
     if plan is None:
         return "There is no target that it can reach."
-    sentences = [f"It is {_action(plan, name_of)}, {_prospect(explanation)}."]
+    sentences = [f"It is {_action(explanation, plan, name_of)}, {_prospect(explanation)}."]
+    if explanation.holds_seconds > 0:
+        sentences.append(f"It waits {explanation.holds_seconds:.1f} s first, so that the force takes less fire.")
     if plan.seconds < math.inf:
         sentences += _comparisons(explanation, plan, name_of)
     if explanation.agenda and explanation.agenda.cannot_win:
@@ -35,8 +37,12 @@ def _walls(way: Candidate) -> str:
     return "1 wall" if len(way.walls) == 1 else f"{len(way.walls)} walls"
 
 
-def _action(plan: Candidate, name_of: NameOf) -> str:
+def _action(explanation: Explanation, plan: Candidate, name_of: NameOf) -> str:
     target = name_of(plan.target)
+    if plan.target_is_wall and not explanation.breaks_walls:
+        return f"counting on others to open {target}"
+    if plan.walls and not explanation.breaks_walls:
+        return f"counting on others to open {_walls(plan)} on its way to {target}"
     if plan.walls:
         return f"breaking {_walls(plan)} to reach {target}"
     return f"attacking {target}" if len(plan.route) <= 1 else f"walking to {target}"
@@ -56,7 +62,13 @@ def _comparisons(explanation: Explanation, plan: Candidate, name_of: NameOf) -> 
         sentences.append(f"{who} and no losses, it would take {plan.seconds:.1f} s.")
     if plan.target_is_wall:
         return sentences
-    if other_way := explanation.other_way:
+    other_way = explanation.other_way
+    if plan.shoots_over_wall and other_way:
+        manner = "breaking it" if other_way.walls else "walking round"
+        sentences.append(f"Shoots over the wall: {plan.seconds:.1f} s against {other_way.seconds:.1f} s {manner}.")
+    elif plan.shoots_over_wall:
+        sentences.append("Shoots over the wall, and there is no way in.")
+    elif other_way:
         manner = f"Breaking {_walls(other_way)} to get there" if other_way.walls else "Walking round"
         sentences.append(f"{manner} would take {other_way.seconds:.1f} s.")
     elif plan.walls:

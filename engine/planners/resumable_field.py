@@ -58,6 +58,7 @@ def open_field(world: World, context: PlanningContext, key: int, unit: int, is_p
     field.round = context.requests.round
     field.map_version = world.site.version
     field.unit = unit
+    field.range_cells = world.troops.range[unit]
     field.is_private = is_private
     field.seeded_buildings = 0
     field.work = 0
@@ -91,7 +92,9 @@ def seed_buildings(world: World, context: PlanningContext) -> bool:
         building = field.seeded_buildings
         work_before = context.search.work
         if context.building_cost[building] < math.inf and stands(world.site, targets[building]):
-            seed_attack_cells(world, context, targets[building], context.building_cost[building], free_for)
+            seed_attack_cells(
+                world, context, targets[building], context.building_cost[building], field.range_cells, free_for
+            )
         spend(context, 1)
         field.work += context.search.work - work_before
         field.seeded_buildings += 1

@@ -38,7 +38,7 @@ from engine.planners.resumable_field import (
     search_for_start,
     seed_buildings,
 )
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import ability_of, can_attack
 from engine.sim.orders import cancel_order, give_order
 from engine.sim.unit_table import BREAK_WALLS, ROUTE_BLOCKED
 from engine.sim.world import World
@@ -51,13 +51,13 @@ class DecisionRules(NamedTuple):
     switch_below: float
     """A new plan must cost less than this share of the old one."""
     field_key: int
-    """Units with the same key can share a field. It is their type, or with no `attacker` whether they do damage."""
+    """Units with the same key can share a field. It is their type, or with no `attacker` their `ability_of`."""
 
 
 @inlined
 def pricing_for(world: World, unit: int) -> Pricing:
     """The pricing in which a wall costs the time that this unit needs to break it."""
-    return priced_in_seconds(world.troops.speed[unit], world.troops.dps[unit])
+    return priced_in_seconds(world.troops.speed[unit], world.troops.wall_dps[unit])
 
 
 @inlined
@@ -117,7 +117,7 @@ def _decide(world: World, context: PlanningContext, hysteresis: Hysteresis, unit
         mark_unfinished(context, unit, work_before)
         return
     node = NONE if start == NONE else lay_route(world, context, pricing, start)
-    building = NONE if node == NONE else building_for(world, context, world.routes.last[node])
+    building = NONE if node == NONE else building_for(world, context, world.routes.last[node], troops.range[unit])
     must_repeat = is_outdated(world, context) or leads_nowhere(world, context, node, building)
     if must_repeat and building == NONE and old_cost < math.inf:
         new_cost = math.inf  # The new route stops short of a building, so the old one is better.
@@ -162,7 +162,7 @@ def share_field(world: World, context: PlanningContext, hysteresis: Hysteresis, 
     for unit in context.requests.queue[: context.requests.count]:
         if not has_budget(context):
             return
-        key = int(can_attack(world.troops, unit)) if rules.attacker == NONE else world.troops.type[unit]
+        key = ability_of(world.troops, unit) if rules.attacker == NONE else world.troops.type[unit]
         if key != rules.field_key or not needs_decision(world, context, unit):
             continue
         if may_use_field(context, key, unit, _wants_private_field(world, unit)):

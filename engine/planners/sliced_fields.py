@@ -8,7 +8,7 @@ from engine.nav.search.bucket_queue import is_empty, lowest_key
 from engine.nav.search.dijkstra import Search, begin, expand, seed
 from engine.planners import budget
 from engine.planners.budget import CLEARED_CELLS_PER_WORK, TIE_CELLS, PlanningContext, has_budget, spend
-from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count
 from engine.sim.orders import start_count, start_option
 from engine.sim.site import Site
 from engine.sim.world import World
@@ -24,12 +24,12 @@ def begin_search(context: PlanningContext, search: Search, site: Site) -> None:
 
 @helper
 def seed_round_target(context: PlanningContext, search: Search, site: Site, target: int) -> None:
-    """Seed the cells from which a target can be hit, walls among them."""
-    for index in range(attack_cell_count(site, target)):
-        cell = attack_cell(site, target, index)
+    """Seed the cells that touch a target, walls among them."""
+    for index in range(attack_cell_count(site, target, MELEE)):
+        cell = attack_cell(site, target, index, MELEE)
         if site.graph.access[cell] != BLOCKED:
             seed(search, cell, 0.0)
-    spend(context, attack_cell_count(site, target))
+    spend(context, attack_cell_count(site, target, MELEE))
 
 
 @helper

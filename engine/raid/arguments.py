@@ -69,8 +69,14 @@ def checked_number(name: str, value: float, least: float, most: float) -> float:
     return float(value)
 
 
-def checked_dps(values: ArrayLike, count: int) -> Floats:
-    dps = checked_column("dps", values, count, 0, limits.DPS)
+def checked_flag(name: str, value: bool) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r:.60}")
+    return bool(value)
+
+
+def checked_dps(name: str, values: ArrayLike, count: int) -> Floats:
+    dps = checked_column(name, values, count, 0, limits.DPS)
     if ((dps > 0) & (dps < limits.MIN_RATE)).any():
-        raise ValueError(f"dps must be at least {limits.MIN_RATE}, or 0 for a unit that does no damage")
+        raise ValueError(f"{name} must be at least {limits.MIN_RATE}, or 0 for a unit that does no damage")
     return dps

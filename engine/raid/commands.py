@@ -99,7 +99,7 @@ def _route(world: World, context: PlanningContext, unit: int) -> None:
         if not open_field(world, context, _field_key(world, unit), unit, False):
             return
         if target != NONE:
-            seed_attack_cells(world, context, target, 0.0, NONE)
+            seed_attack_cells(world, context, target, 0.0, troops.range[unit], NONE)
         elif world.site.graph.access[cell] != BLOCKED:
             seed(context.search, cell, 0.0)
     pricing = pricing_for(world, unit)
@@ -112,7 +112,7 @@ def _route(world: World, context: PlanningContext, unit: int) -> None:
     else:
         node = lay_route(world, context, pricing, start)
         last = world.routes.last[node]
-        arrives = last == cell if target == NONE else is_in_reach(world.site, last, target)
+        arrives = last == cell if target == NONE else is_in_reach(world.site, last, target, troops.range[unit])
         must_repeat = must_repeat or leads_nowhere(world, context, node, cell if arrives else NONE)
         give_order(world, unit, node, target if arrives else NONE, BREAK_WALLS)
     finish_request(context, unit, context.search.work, must_repeat)

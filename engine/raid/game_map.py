@@ -1,5 +1,7 @@
 """The map that a raid's planner sees: the game's grid, with the targets laid over it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from engine.grid.graph import Graph, new_graph, set_cell, unpad, xy_of
@@ -20,6 +22,15 @@ _MOST_COST = float(limits.MAX_RATE)
 _MOST_HP = limits.HP
 _REBUILT_FACTOR = 1.25
 """A wall that gains this much at once has been rebuilt, and units decide again. Slow repairs do not disturb them."""
+
+
+class Gun(NamedTuple):
+    """How a target shoots. With no range or no damage it does not."""
+
+    range: float
+    dps: float
+    min_range: float
+    splash: float
 
 
 def check_grid(state: MapState) -> None:
@@ -46,7 +57,7 @@ def site_of_grid(state: MapState) -> Site:
         cells,
         graph=graph,
         kinds=Kinds.zeros(0),
-        buildings=Buildings.zeros(0, standing=0, defences=0),
+        buildings=Buildings.zeros(0, standing=0, required_standing=0, defences=0),
         building_at=ints(cells, NONE),
         cheapest_step=cheapest_step,
     )
@@ -82,15 +93,18 @@ class GameMap:
         building = self._world.site.building_at[cell]
         return None if building == NONE else int(self.target_ids[building])
 
-    def add_target(self, corner: int, size: int, hp: float, range_cells: float, dps: float) -> int:
+    def add_target(self, corner: int, size: int, hp: float, required: bool, gun: Gun) -> int:
         site = self._world.site
         self._check_room(corner, size)
         building = self._free_buildings.pop() if self._free_buildings else self._new_building()
         buildings = site.buildings
         buildings.cell[building] = corner
         buildings.size[building] = size
-        buildings.range[building] = range_cells
-        buildings.dps[building] = dps if range_cells > 0 else 0.0
+        buildings.required[building] = required
+        buildings.range[building] = gun.range
+        buildings.min_range[building] = gun.min_range
+        buildings.splash[building] = gun.splash
+        buildings.dps[building] = gun.dps if gun.range > 0 else 0.0
         if buildings.dps[building] > 0:
             buildings.defences += 1
         if size == buildings.size.max():
@@ -193,6 +207,7 @@ def _raise_building(world: World, building: int, hp: float) -> None:
         site.building_at[cell] = building
         set_cell(site.graph, cell, BLOCKED, site.graph.cost[cell], hp if cell == corner else 0.0)
     site.buildings.standing += 1
+    site.buildings.required_standing += site.buildings.required[building]
     site.buildings.added += 1
     site.version += 1
     note_edit(world, corner)

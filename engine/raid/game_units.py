@@ -9,8 +9,9 @@ from engine.grid.graph import cell_at
 from engine.kernels import NONE, Floats, FloatTable, Ints, Longs, kernel
 from engine.raid.arguments import checked_ids
 from engine.scenario import limits
+from engine.sim.combat.reach import MELEE, is_ranged, squared_reach
 from engine.sim.systems.damage import kill
-from engine.sim.unit_table import DEAD, UnitTable, add_unit, is_alive, repack
+from engine.sim.unit_table import DEAD, UnitTable, add_unit, is_alive, repack, set_weapon
 from engine.sim.world import World
 
 FIRST_CAPACITY = 128
@@ -19,7 +20,7 @@ _DEAD_ROWS_KEPT = 16
 """Dropping the rows of the dead makes the planner start again, so it waits until they are many."""
 _EXACT_TYPES = 16
 _TYPE_STEP = 1.1
-"""Units of one type share searches. Past `_EXACT_TYPES` types, speed and dps are rounded to powers of this."""
+"""Units of one type share searches. Past `_EXACT_TYPES` types, speed and damage are rounded to powers of this."""
 _LEAST_HP = 1e-3
 """A unit at 0 hit points is planned for as nearly dead, until the game removes it."""
 
@@ -31,7 +32,7 @@ def _rounded(value: float) -> float:
 class GameUnits:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._types: dict[tuple[float, float], int] = {}
+        self._types: dict[tuple[float, ...], int] = {}
 
     def rows_of(self, units: ArrayLike) -> Ints:
         """The rows of some ids, which must all be of units in the raid."""
@@ -74,17 +75,21 @@ class GameUnits:
             self._world.holder[troops.post[holders]] = holders
         return drops_the_dead
 
-    def add(self, positions: FloatTable, speed: Floats, dps: Floats, hp: Floats) -> Ints:
-        """Add units, for which there must be room, and return their ids."""
+    def add(self, positions: FloatTable, stats: FloatTable, hp: Floats) -> Ints:
+        """Add units, for which there must be room, and return their ids. `stats` has speed, dps, wall dps and range."""
         troops = self._world.troops
         first = troops.count
         types = np.empty(len(positions), np.int32)
-        for index, stats in enumerate(zip(speed.tolist(), dps.tolist(), strict=True)):
-            if stats not in self._types and len(self._types) >= _EXACT_TYPES:
-                stats = (_rounded(stats[0]), _rounded(stats[1]))
-                speed[index], dps[index] = stats
-            types[index] = self._types.setdefault(stats, len(self._types))
-        _add_units(self._world, positions, types, speed, dps, np.maximum(hp, _LEAST_HP))
+        for index, own in enumerate(map(tuple, stats.tolist())):
+            if own not in self._types and len(self._types) >= _EXACT_TYPES:
+                *rates, range_cells = own
+                own = (
+                    *map(_rounded, rates),
+                    math.sqrt(squared_reach(range_cells)) if is_ranged(range_cells) else MELEE,
+                )
+                stats[index] = own
+            types[index] = self._types.setdefault(own, len(self._types))
+        _add_units(self._world, positions, types, stats, np.maximum(hp, _LEAST_HP))
         return troops.id[first : troops.count].copy()
 
     def move(self, rows: Ints, positions: FloatTable) -> None:
@@ -121,12 +126,13 @@ def _find_rows(troops: UnitTable, ids: Longs, rows: Ints) -> int:
 
 
 @kernel
-def _add_units(world: World, positions: FloatTable, types: Ints, speed: Floats, dps: Floats, hp: Floats) -> None:
+def _add_units(world: World, positions: FloatTable, types: Ints, stats: FloatTable, hp: Floats) -> None:
     troops = world.troops
     for index in range(len(types)):
         x, y = positions[index, 0], positions[index, 1]
         cell = cell_at(world.site.graph, int(x), int(y))
-        unit = add_unit(troops, cell, x, y, types[index], (speed[index], dps[index], hp[index]))
+        unit = add_unit(troops, cell, x, y, types[index], (stats[index, 0], stats[index, 1], hp[index]))
+        set_weapon(troops, unit, stats[index, 3], stats[index, 2])
         troops.last_x[unit], troops.last_y[unit] = x, y
 
 

@@ -18,9 +18,9 @@ from engine.planners.plain import PlainPlanner
 from engine.planners.protocol import Planner
 from engine.planners.registry import DEFAULT_PLANNER, checked_planner, new_planner
 from engine.raid import reports
-from engine.raid.arguments import checked_column, checked_dps, checked_number, checked_positions
+from engine.raid.arguments import checked_column, checked_dps, checked_flag, checked_number, checked_positions
 from engine.raid.commands import CommandRouter, set_command
-from engine.raid.game_map import GameMap, check_grid, site_of_grid
+from engine.raid.game_map import GameMap, Gun, check_grid, site_of_grid
 from engine.raid.game_units import FIRST_CAPACITY, GameUnits
 from engine.raid.reports import Decision, Forecast, Task
 from engine.raid.routes import Routes, read_routes
@@ -78,14 +78,13 @@ class Raid:
     ) -> None:
         if not isinstance(grid, NavGrid):
             raise ValueError(f"grid must be a NavGrid, not {type(grid).__name__}")
-        if not isinstance(stacking, bool | np.bool_):
-            raise ValueError(f"stacking must be True or False, not {stacking!r:.60}")
+        stacking = checked_flag("stacking", stacking)
         self._grid_state = map_state_of(grid)
         check_grid(self._grid_state)
         self._planner_choice = checked_planner(planner)
         self._settings = Settings(army_thinking=checked_number("thinking", thinking, *limits.ARMY_THINKING))
         log = Log(np.zeros(_LOG_EVENTS, EVENT))
-        self._world = world_on(site_of_grid(self._grid_state), Schedule.zeros(0), log, FIRST_CAPACITY, bool(stacking))
+        self._world = world_on(site_of_grid(self._grid_state), Schedule.zeros(0), log, FIRST_CAPACITY, stacking)
         self._world.is_hosted = True
         self._map = GameMap(self._grid_state, self._world)
         self._units = GameUnits(self._world)
@@ -98,16 +97,30 @@ class Raid:
         self._clock_ticks = 0.0
         self._owed_ticks = 0.0
 
-    def add_target(self, cell: Sequence[int], *, size: int = 1, hp: float, range: float = 0.0, dps: float = 0.0) -> int:
-        """Add a building to destroy. While it stands its cells are solid to the raid, whatever the grid says.
+    def add_target(
+        self,
+        cell: Sequence[int],
+        *,
+        size: int = 1,
+        hp: float,
+        required: bool = True,
+        range: float = 0.0,
+        dps: float = 0.0,
+        min_range: float = 0.0,
+        splash: float = 0.0,
+    ) -> int:
+        """Add a building. While it stands its cells are solid to the raid, whatever the grid says.
 
         Args:
             cell: (x, y) of its top-left cell. It must lie wholly on the map, and overlap no other target.
             size: The side of its square, from 1 to 16 cells.
             hp: Its hit points, from 0.001 to 1e9.
+            required: Whether it must fall. `army` takes one that need not only if that pays.
             range: For a defence, how far it shoots from its centre, in cells.
             dps: For a defence, the damage a second that it deals to the nearest unit in range. The game does the
                 shooting; `army` plans round it.
+            min_range: For a defence, how near to its centre it can shoot, from 0 to `range`.
+            splash: For a defence, how far from its victim other units take the same damage, in cells.
 
         Returns:
             Its id, which is never used again.
@@ -116,8 +129,13 @@ class Raid:
         size = checked_count("size", size, 1, limits.BUILDING_SIZE)
         hp = checked_number("hp", hp, limits.MIN_RATE, limits.HP)
         range_cells = checked_number("range", range, 0, limits.CELLS)
-        dps = checked_number("dps", dps, 0, limits.DPS)
-        target = self._map.add_target(corner, size, hp, range_cells, dps)
+        gun = Gun(
+            range=range_cells,
+            dps=checked_number("dps", dps, 0, limits.DPS),
+            min_range=checked_number("min_range", min_range, 0, range_cells),
+            splash=checked_number("splash", splash, 0, limits.CELLS),
+        )
+        target = self._map.add_target(corner, size, hp, checked_flag("required", required), gun)
         self._has_outgrown_planner = True
         return target
 
@@ -130,14 +148,26 @@ class Raid:
         """
         self._map.set_target_hp(self._grid_state, target, checked_number("hp", hp, -math.inf, limits.HP))
 
-    def add_units(self, positions: ArrayLike, *, speed: ArrayLike, dps: ArrayLike, hp: ArrayLike = 100.0) -> Ints:
-        """Add attackers, up to 250,000 at once. Each of `speed`, `dps` and `hp` is one number, or one for each unit.
+    def add_units(
+        self,
+        positions: ArrayLike,
+        *,
+        speed: ArrayLike,
+        dps: ArrayLike,
+        hp: ArrayLike = 100.0,
+        range: ArrayLike = 0.0,
+        wall_dps: ArrayLike | None = None,
+    ) -> Ints:
+        """Add attackers, up to 250,000 at once. Each statistic is one number, or one for each unit.
 
         Args:
             positions: Rows of (x, y) on the map.
             speed: In cells a second on ground of cost 1, from 0.001 to 1,000.
             dps: The damage a second to walls and targets, from 0.001 to 1e9, or 0 for a unit that does none.
             hp: Hit points, from 0 to 1e9. They matter only where targets shoot.
+            range: How far a unit shoots, from the centre of its cell to that of one of the target's. From 0 to 32.
+                Shots pass over everything.
+            wall_dps: The damage a second to walls, if that differs from `dps`. With 0 a unit cannot break walls.
 
         Returns:
             Their ids, which are never used again.
@@ -145,11 +175,13 @@ class Raid:
         points = checked_positions(self._world.site.graph, positions)
         count = len(points)
         speeds = checked_column("speed", speed, count, limits.MIN_RATE, limits.MAX_RATE)
-        damages = checked_dps(dps, count)
+        damages = checked_dps("dps", dps, count)
+        wall_damages = checked_dps("wall_dps", dps if wall_dps is None else wall_dps, count)
+        ranges = checked_column("range", range, count, 0, limits.UNIT_RANGE)
         hit_points = checked_column("hp", hp, count, 0, limits.HP)
         if count:
             self._make_room(count)
-        return self._units.add(points, speeds, damages, hit_points)
+        return self._units.add(points, np.column_stack([speeds, damages, wall_damages, ranges]), hit_points)
 
     def update_units(
         self, units: ArrayLike, positions: ArrayLike | None = None, *, hp: ArrayLike | None = None

@@ -108,7 +108,7 @@ def tasks_of_orders(world: World, game_map: GameMap) -> list[Task]:
 def forecast_of(world: World, agenda: Agenda | None) -> Forecast:
     """There is no `agenda` until the planner has thought about the units."""
     troops = world.troops
-    if world.site.buildings.standing == 0:
+    if world.site.buildings.required_standing == 0:
         return Forecast(0.0, 0, thinking=False)
     if not (planned_mask(troops) & (troops.dps[: troops.count] > 0)).any():
         return Forecast(math.inf, 0, thinking=False)

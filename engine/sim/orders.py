@@ -69,6 +69,7 @@ def _set_order(troops: UnitTable, unit: int, node: int, reached: int, goal: int,
     troops.reached[unit] = reached
     troops.goal[unit] = goal
     troops.target[unit] = target
+    troops.sets_out_tick[unit] = 0
     troops.order_number[unit] += 1
 
 
@@ -90,6 +91,17 @@ def extend_order(world: World, unit: int, node: int, target: int) -> None:
     routes = world.routes
     _set_order(world.troops, unit, routes.next[node], routes.cell[node], routes.last[node], target)
     world.troops.at_walls[unit] = BREAK_WALLS
+
+
+@inlined
+def hold_until(world: World, unit: int, tick: int) -> None:
+    """Have a unit stand still until a tick, and only then follow the order that it has."""
+    world.troops.sets_out_tick[unit] = tick
+
+
+@inlined
+def is_holding(world: World, unit: int) -> bool:
+    return world.tick < world.troops.sets_out_tick[unit]
 
 
 @helper

@@ -22,6 +22,8 @@ class Schedule(Bundle):
     type_speed: Floats
     type_dps: Floats
     type_hp: Floats
+    type_range: Floats
+    type_wall_dps: Floats
     """By type."""
     edit_tick: Ints
     edit_cell: Ints
@@ -43,6 +45,8 @@ def new_schedule(scenario: "Scenario", graph: Graph) -> Schedule:
         type_speed=np.array([unit_type.speed for unit_type in unit_types], np.float64),
         type_dps=np.array([unit_type.dps for unit_type in unit_types], np.float64),
         type_hp=np.array([unit_type.hp for unit_type in unit_types], np.float64),
+        type_range=np.array([unit_type.range for unit_type in unit_types], np.float64),
+        type_wall_dps=np.array([unit_type.dps_to_walls for unit_type in unit_types], np.float64),
         edit_tick=_column(due_tick(edit.time) for edit in edits),
         edit_cell=_column(cell_at(graph, edit.x, edit.y) for edit in edits),
         edit_kind=_column(kind_ids[edit.cell] for edit in edits),

@@ -34,10 +34,16 @@ class Buildings(Bundle):
     size: Ints
     range: Floats
     """The side of its square and how far it shoots, in cells."""
+    min_range: Floats
+    splash: Floats
+    """How near it can shoot, and how far from its victim others are hurt too, in cells."""
     dps: Floats
+    required: Bools
+    """Whether it must fall for the battle to be won."""
     aim: Ints
     """The unit that a defence shot at in the last tick, or NONE."""
     standing: int
+    required_standing: int
     defences: int
     """How many of the buildings can shoot, those that have fallen included."""
     added: int = 0
@@ -92,10 +98,14 @@ def new_site(scenario: "Scenario") -> Site:
         cell=np.array([cell_at(graph, building.x, building.y) for building in scenario.buildings], np.int32),
         size=np.array([building_type.size for building_type in types], np.int32),
         range=np.array([building_type.range for building_type in types], np.float64),
-        dps=np.array([building_type.dps if building_type.range > 0 else 0 for building_type in types], np.float64),
+        min_range=np.array([building_type.min_range for building_type in types], np.float64),
+        splash=np.array([building_type.splash for building_type in types], np.float64),
+        dps=np.array([building_type.dps if building_type.shoots else 0 for building_type in types], np.float64),
+        required=np.array([building.required for building in scenario.buildings], np.bool_),
         aim=ints(len(types), NONE),
         standing=len(types),
-        defences=sum(building_type.range > 0 and building_type.dps > 0 for building_type in types),
+        required_standing=sum(building.required for building in scenario.buildings),
+        defences=sum(building_type.shoots for building_type in types),
     )
     return Site(
         graph=graph,
@@ -121,6 +131,18 @@ def target_at(site: Site, cell: int) -> int:
     if site.building_at[cell] != NONE:
         return site.buildings.cell[site.building_at[cell]]
     return cell if site.graph.access[cell] == BREAKABLE else NONE
+
+
+@inlined
+def is_required(site: Site, target: int) -> bool:
+    """Whether a target that stands is a building that must fall."""
+    return site.building_at[target] != NONE and site.buildings.required[site.building_at[target]]
+
+
+@inlined
+def count_fall(buildings: Buildings, building: int) -> None:
+    buildings.standing -= 1
+    buildings.required_standing -= buildings.required[building]
 
 
 @inlined

@@ -23,10 +23,14 @@ class UnitTable(Bundle):
     """What the unit is called outside the engine. Ids rise from row to row, and in a battle they equal the rows."""
     team: Ints
     type: Ints
-    """Units of one type have the same speed and damage, so they can share a search."""
+    """Units of one type have the same speed, damage and range, so they can share a search."""
     speed: Floats
     """In cells a second."""
     dps: Floats
+    wall_dps: Floats
+    """Its damage a second to buildings, and to walls."""
+    range: Floats
+    """How far it shoots, in cells."""
     hp: Floats
     full_hp: Floats
     state: Bytes
@@ -47,13 +51,15 @@ class UnitTable(Bundle):
     """The whole step's cost, in cells."""
 
     node: Ints
-    """The next node of its route, or NONE at the end. This column and the next ten are its order."""
+    """The next node of its route, or NONE at the end. This column and the next eleven are its order."""
     reached: Ints
     """The last cell of the route that it came to, or NONE."""
     goal: Ints
     """The cell in which the route ends."""
     target: Ints
     at_walls: Bytes
+    sets_out_tick: Ints
+    """Until this tick it stands still, on the first cell centre that it comes to."""
     preempts: Bools
     """With stacking off, it may take an attack position from a weaker hitter."""
     group: Ints
@@ -108,17 +114,27 @@ def repack(troops: UnitTable, rows: Ints, capacity: int) -> None:
     clear_pending(troops)
 
 
+@inlined
+def set_weapon(troops: UnitTable, unit: int, range_cells: float, wall_dps: float) -> None:
+    troops.range[unit] = range_cells
+    troops.wall_dps[unit] = wall_dps
+
+
 @helper
 def add_unit(
     troops: UnitTable, cell: int, x: float, y: float, unit_type: int, stats: tuple[float, float, float]
 ) -> int:
-    """Add an idle attacker with a speed, a dps and hit points, and return its row. There must be room."""
+    """Add an idle attacker with a speed, a dps and hit points, and return its row. There must be room.
+
+    It hits only what it touches, and walls as hard as buildings, until `set_weapon` says otherwise.
+    """
     unit = troops.count
     troops.id[unit] = troops.next_id
     troops.team[unit] = ATTACKERS
     troops.type[unit] = unit_type
     troops.speed[unit], troops.dps[unit], troops.hp[unit] = stats
     troops.full_hp[unit] = troops.hp[unit]
+    set_weapon(troops, unit, 0.0, troops.dps[unit])
     troops.state[unit] = IDLE
     troops.x[unit], troops.y[unit] = x, y
     troops.cell[unit] = troops.to[unit] = cell
@@ -128,6 +144,7 @@ def add_unit(
     troops.at_walls[unit] = BREAK_WALLS
     troops.preempts[unit] = False
     troops.order_number[unit] = 0
+    troops.sets_out_tick[unit] = 0
     troops.asking[unit] = True
     troops.command[unit] = BY_PLANNER
     troops.count += 1

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.grid.spatial_hash import SpatialHash, new_spatial_hash
-from engine.kernels import NONE, Bundle, Ints, Longs, ints
+from engine.kernels import NONE, Bundle, Floats, Ints, Longs, ints
 from engine.sim.combat.positions import PositionSearch, new_position_search
 from engine.sim.events import Log, new_log
 from engine.sim.routes import Routes, new_routes
@@ -24,8 +24,9 @@ class Vacancies(Bundle):
     """Remembers where a search found every attack position taken, so that waiting units need not search each tick."""
 
     full_target: Ints
+    full_range: Floats
     full_since: Longs
-    """By the cell that such a search started from: its target, and the value of `clock` at the time."""
+    """By the cell that such a search started from: its target, the unit's range, and `clock` at the time."""
     freed: Longs
     """By target: the value of `clock` when a position beside it last came free."""
     clock: int = 1

@@ -1,6 +1,7 @@
 """The units that `army` leaves to plan for themselves.
 
-Those are the harmless ones that no district uses as decoys, or all the units while the oscillation guard is up.
+Those are the harmless ones that no district uses as decoys, and sappers that have nobody to open a way for. While the
+oscillation guard is up, it is all the units.
 """
 
 from engine.kernels import NONE, Bundle, helper, inlined, kernel
@@ -18,9 +19,9 @@ from engine.planners.budget import (
 )
 from engine.planners.hysteresis import Hysteresis, is_waiting, reset_hysteresis, wait_is_over
 from engine.planners.single_unit import decide_alone
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import is_armed
 from engine.sim.orders import allow_preemption, cancel_order, set_group, take_request
-from engine.sim.unit_table import follows_planner
+from engine.sim.unit_table import UnitTable, follows_planner
 from engine.sim.world import World
 
 
@@ -34,6 +35,14 @@ class LoneUnits(Bundle):
     """Whether a unit that plans alone is waiting for a closed route to reopen."""
 
 
+@inlined
+def _has_attackers(troops: UnitTable) -> bool:
+    unit = 0
+    while unit < troops.count and not is_planned_attacker(troops, unit):
+        unit += 1
+    return unit < troops.count
+
+
 @helper
 def _begin_tick(
     world: World, context: PlanningContext, state: LoneUnits, assignments: Assignments, finish_tick: float
@@ -41,28 +50,27 @@ def _begin_tick(
     """Queue the units that plan alone and need a decision."""
     troops = world.troops
     first_new_unit, map_changed = begin_planning(world, context)
-    was_planning_alone = state.is_everyone
+    was_in_command = state.has_attackers and not state.is_everyone
     state.is_everyone = is_oscillating(world, state.guard, finish_tick)
-    state.has_attackers = False
+    state.has_attackers = _has_attackers(troops)
     state.has_waiting_units = False
     for unit in range(troops.count):
         if unit >= first_new_unit:
             reset_hysteresis(world, state.hysteresis, unit)
-        is_attacker = is_planned_attacker(troops, unit)
-        allow_preemption(world, unit, is_attacker and not state.is_everyone)
-        state.has_attackers |= is_attacker
-        is_alone = state.is_everyone or not (is_attacker or assignments.has_district_orders[unit])
+        is_commanded = state.has_attackers and is_armed(troops, unit) and follows_planner(troops, unit)
+        allow_preemption(world, unit, is_commanded and not state.is_everyone)
+        is_alone = state.is_everyone or not (is_commanded or assignments.has_district_orders[unit])
         if is_alone and follows_planner(troops, unit):
             state.has_waiting_units |= is_waiting(world, state.hysteresis, unit)
             if troops.asking[unit] or map_changed or wait_is_over(world, state.hysteresis, unit):
-                _request_lone_decision(world, context, unit, was_planning_alone)
+                _request_lone_decision(world, context, unit, was_in_command)
         else:
             context.requests.waiting[unit] = False
 
 
 @inlined
-def _request_lone_decision(world: World, context: PlanningContext, unit: int, was_planning_alone: bool) -> None:
-    if not was_planning_alone and can_attack(world.troops, unit):
+def _request_lone_decision(world: World, context: PlanningContext, unit: int, was_commanded: bool) -> None:
+    if was_commanded and is_armed(world.troops, unit):
         # A district's order may end at a wall, so its cost cannot be compared with that of a whole route.
         cancel_order(world, unit)
         set_group(world, unit, NONE)

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.grid.graph import xy_of
+from engine.grid.graph import cell_at, xy_of
 from engine.kernels import NONE, Floats, Ints
 from engine.planners.army.districts.district import District
 from engine.planners.army.tours.planner import TourPlanner
 from engine.planners.explain import Leg
 from engine.planners.protocol import Cell, Task
 from engine.scenario.ticks import TICKS_PER_SECOND
+from engine.sim.combat.damage import dps_against
+from engine.sim.combat.reach import is_ranged
+from engine.sim.site import is_required
 from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 
@@ -68,7 +71,10 @@ def tasks_of(world: World, tours: TourPlanner, districts: list[District]) -> lis
         attacks += _attacks_of_district(world, district)
     by_task: dict[tuple[int, int], list[_Attack]] = {}
     for attack in attacks:
-        if attack.start_tick <= attack.fall_tick < math.inf and site.graph.hp[attack.target] > 0:
+        can_hurt = (
+            site.graph.hp[attack.target] > 0 and dps_against(site, world.troops, attack.units[0], attack.target) > 0
+        )
+        if attack.start_tick <= attack.fall_tick < math.inf and can_hurt:
             by_task.setdefault((int(world.troops.group[attack.units[0]]), attack.target), []).append(attack)
     tasks = []
     for (group, target), parts in by_task.items():
@@ -77,8 +83,9 @@ def tasks_of(world: World, tours: TourPlanner, districts: list[District]) -> lis
         is_wall = bool(site.building_at[target] == NONE)
         ends = parts[0].fall_tick / TICKS_PER_SECOND
         tasks.append(Task(group, len(rows), xy_of(site.graph, target), is_wall, begins, ends, rows))
-    # A wall that would fall after the last building is never broken, because the battle is over by then.
-    last_fall = max((task.ends for task in tasks if not task.is_wall), default=math.inf)
+    # What would fall after the last required building never does, because the battle is over by then.
+    required = (task for task in tasks if is_required(site, cell_at(site.graph, *task.target)))
+    last_fall = max((task.ends for task in required), default=math.inf)
     return sorted((task for task in tasks if task.ends <= last_fall), key=lambda task: (task.ends, task.group))
 
 
@@ -103,7 +110,10 @@ def _leg_in_district(world: World, district: District, unit: int, cost: Floats) 
         return None
     visit = is_standing_building.argmax()
     seconds = float(timetable.fall_tick[cluster, visit] - world.tick) / TICKS_PER_SECOND
-    return Leg(targets[:visit], int(targets[visit]), seconds, cost)
+    cell = timetable.cell[cluster, visit]
+    has_cell = is_ranged(world.troops.range[unit]) and cell != NONE
+    firing_cell = int(district.state.window.real_cell[cell]) if has_cell else NONE
+    return Leg(targets[:visit], int(targets[visit]), firing_cell, seconds, cost)
 
 
 def leg_of(world: World, tours: TourPlanner, districts: list[District], unit: int) -> Leg | None:

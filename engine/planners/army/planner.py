@@ -71,7 +71,9 @@ class Army(KernelPlanner):
 
     def _has_work(self) -> bool:
         lone_units = self._lone_units
-        return lone_units.has_attackers and not lone_units.is_everyone and self.world.site.buildings.standing > 0
+        return (
+            lone_units.has_attackers and not lone_units.is_everyone and self.world.site.buildings.required_standing > 0
+        )
 
     def _command(self) -> bool:
         """Returns whether some unit still waits for an order."""

@@ -1,4 +1,4 @@
-"""The candidate routes of one decision. Each starts at the leader and ends on a cell that touches its target."""
+"""The candidate routes of one decision. Each starts at the leader and ends on a cell that has its target in reach."""
 
 import math
 
@@ -15,7 +15,7 @@ from engine.planners.fields import building_for, nearest_building
 from engine.planners.resumable_field import open_field, search_for_start, seed_buildings
 from engine.sim.orders import rest_of_step
 from engine.sim.routes import MAX_ROUTE_NODES
-from engine.sim.site import stands
+from engine.sim.site import is_required, stands
 from engine.sim.world import World
 
 _OTHER_BUILDINGS = 2
@@ -104,6 +104,7 @@ def seed_party_field(world: World, context: PlanningContext, party: Party, only_
     if context.field_key != _CANDIDATE_FIELD:
         if not open_field(world, context, _CANDIDATE_FIELD, party.members[0], False):
             return False
+        context.field.range_cells = party.range_cells
         price_buildings(world, context, party, only_building)
     return seed_buildings(world, context)
 
@@ -141,8 +142,11 @@ def add_best_route(
     new = candidates.count
     offset = candidates.offsets[new]
     length = _read_route(world, context, pricing, start, candidates.cells[offset:])
-    target = NONE if length == 0 else building_for(world, context, candidates.cells[offset + length - 1])
-    if target == NONE:
+    if length == 0:
+        return NONE
+    target = building_for(world, context, candidates.cells[offset + length - 1], party.range_cells)
+    # An optional building is a candidate only if the best route of all leads to it.
+    if target == NONE or (new > 0 and not is_required(world.site, target)):
         return NONE
     candidates.offsets[new + 1] = offset + length
     candidates.leader_walk[new] = cost - context.search.costs[start]

@@ -23,8 +23,8 @@ from engine.planners.evaluation.route_joining import (
 )
 from engine.planners.scratch_map import ScratchMap, copy_round_target, new_scratch_map, set_removed
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.damage import HP_EPSILON, destroyed_at
-from engine.sim.combat.positions import SEARCH_MARGIN_CELLS, list_positions, short_walk
+from engine.sim.combat.damage import HP_EPSILON, destroyed_at, dps_against
+from engine.sim.combat.positions import list_positions, search_margin, short_walk
 from engine.sim.site import stands
 from engine.sim.snapshot import Saved, save_bundle
 from engine.sim.world import World
@@ -151,7 +151,7 @@ def _assign_separate_positions(
         else:
             scratch.starts_at[member] = math.inf
             scratch.position[member] = NONE
-    position_count = list_positions(search, scratch.scratch_map.site, target, attack_cell)
+    position_count = list_positions(search, scratch.scratch_map.site, target, attack_cell, party.range_cells)
     for entry in search.positions[:position_count]:
         position = search.cell[entry]
         holder = world.holder[position]
@@ -169,22 +169,22 @@ def _assign_separate_positions(
 
 
 @helper
-def _fall_tick(world: World, scratch: EvaluationScratch, hp: float) -> float:
-    """The tick in which the members' damage adds up to `hp`, or inf if none attacks.
+def _fall_tick(world: World, scratch: EvaluationScratch, target: int) -> float:
+    """The tick in which the members' damage brings a target down, or inf if none attacks.
 
     The formula is right only for members that start before the fall. So each pass leaves out those that would be too
     late for the last pass's answer, until the answer stops improving.
     """
     party = scratch.party
     # Damage is summed by the second and times are in ticks, so the hit points are scaled to match.
-    scaled_hp = max(hp - HP_EPSILON, HP_EPSILON) * TICKS_PER_SECOND
+    scaled_hp = max(world.site.graph.hp[target] - HP_EPSILON, HP_EPSILON) * TICKS_PER_SECOND
     falls_at = math.inf
     while True:
         total_dps = 0.0
         weighted_starts = 0.0
         for member in range(party.count):
             if scratch.starts_at[member] < falls_at:
-                dps = world.troops.dps[party.members[member]]
+                dps = dps_against(world.site, world.troops, party.members[member], target)
                 total_dps += dps
                 weighted_starts += dps * scratch.starts_at[member]
         estimate = destroyed_at(scaled_hp, total_dps, weighted_starts) if total_dps > 0 else math.inf
@@ -214,7 +214,8 @@ def _walk_to_next_stage(
             # It stepped aside to a position of its own. If it is still on its way there, it first finishes a step.
             step_ends_at = min(scratch.starts_at[member], falls_at + _ticks_to_walk(world, unit, 1.0))
             leaves_at = max(falls_at, step_ends_at)
-            walk_back = short_walk(context.position_search, scratch.scratch_map.site, wall, position, wall)
+            site = scratch.scratch_map.site
+            walk_back = short_walk(context.position_search, site, wall, position, wall, scratch.party.range_cells)
             walk_to_gap = min(walk_back, step_into_gap + _MAX_WALK_BACK_CELLS)
         else:
             leaves_at = max(arrives_at, falls_at)
@@ -233,7 +234,7 @@ def _remove_wall(world: World, scratch: EvaluationScratch, stage: int) -> None:
 def _copy_map_round_stages(world: World, scratch: EvaluationScratch) -> None:
     """Copy as much of the map as the searches for positions read, without the walls of the stages that are done."""
     for target in scratch.joining.target[: scratch.joining.stage_count]:
-        copy_round_target(scratch.scratch_map, world.site, target, SEARCH_MARGIN_CELLS + 1)
+        copy_round_target(scratch.scratch_map, world.site, target, search_margin(scratch.party.range_cells) + 1)
     for stage in range(scratch.stages_done):
         _remove_wall(world, scratch, stage)
 
@@ -268,7 +269,7 @@ def continue_rollout(world: World, context: PlanningContext, scratch: Evaluation
             _assign_stacked_positions(world, scratch, stage, attack_cell)
         else:
             _assign_separate_positions(world, context, scratch, stage, attack_cell)
-        falls_at = _fall_tick(world, scratch, world.site.graph.hp[joining.target[stage]])
+        falls_at = _fall_tick(world, scratch, joining.target[stage])
         spend(context, 16 + party.count)
         if stage + 1 == joining.stage_count:
             scratch.candidates.seconds[candidate] = falls_at / TICKS_PER_SECOND

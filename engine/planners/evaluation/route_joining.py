@@ -145,7 +145,8 @@ def _is_at_same_point(world: World, unit: int, other: int) -> bool:
 def _walk_to_position(world: World, context: PlanningContext, unit: int) -> float:
     """How far a unit still has to walk to the attack position that it has claimed."""
     troops = world.troops
-    walk = short_walk(context.position_search, world.site, troops.engaged[unit], troops.to[unit], troops.post[unit])
+    search = context.position_search
+    walk = short_walk(search, world.site, troops.engaged[unit], troops.to[unit], troops.post[unit], troops.range[unit])
     return rest_of_step(troops, unit) + walk
 
 

@@ -13,8 +13,8 @@ from engine.grid.kinds import BLOCKED, BREAKABLE
 from engine.kernels import NONE
 from engine.planners.plain.errors import PlannerError
 from engine.planners.protocol import Cell
-from engine.sim.combat.damage import can_attack
-from engine.sim.combat.reach import is_in_reach
+from engine.sim.combat.damage import can_break_walls
+from engine.sim.combat.reach import is_in_reach, is_ranged
 from engine.sim.orders import give_order, start_count, start_option
 from engine.sim.routes import lay_cells, make_room
 from engine.sim.site import target_at
@@ -27,7 +27,7 @@ class Order:
     """Walk a route, breaking any wall on it, and then hit a target until it falls."""
 
     route: Sequence[Cell]
-    """(x, y) of each cell, from the unit's own to one that touches the target."""
+    """(x, y) of each cell, from the unit's own to one from which it can hit the target."""
     target: Cell | None = None
     """Any cell of a wall or building. With none, the unit only walks."""
     seconds: float = math.nan
@@ -84,10 +84,11 @@ def issue(world: World, unit: int, order: Order) -> None:
     cells = [index_of(graph, cell) for cell in itertools.islice(order.route, len(graph.access))]
     if not cells or xy_of(graph, cells[0]) not in starts:
         raise PlannerError(f"the route must begin at {' or '.join(map(str, starts))}")
-    _check_steps(graph, cells, may_break=can_attack(world.troops, unit))
+    _check_steps(graph, cells, may_break=can_break_walls(world.troops, unit))
     target = NONE if order.target is None else target_of(world, order.target)
-    if target != NONE and not is_in_reach(world.site, cells[-1], target):
-        raise PlannerError(f"the route ends at {xy_of(graph, cells[-1])}, which does not touch {order.target}")
+    if target != NONE and not is_in_reach(world.site, cells[-1], target, world.troops.range[unit]):
+        fault = "is out of range of" if is_ranged(world.troops.range[unit]) else "does not touch"
+        raise PlannerError(f"the route ends at {xy_of(graph, cells[-1])}, which {fault} {order.target}")
     make_room(world.routes, world.troops.node, world.troops.count, len(cells))
     give_order(world, unit, lay_cells(world.routes, np.array(cells, np.int32)), target, BREAK_WALLS)
 
@@ -105,7 +106,7 @@ def _check_steps(graph: Graph, cells: list[int], may_break: bool) -> None:
         elif not can_move(graph, cell, direction):
             fault = "cuts a corner"
         elif graph.access[following] == BREAKABLE and not may_break:
-            fault = "enters a wall, and the unit has no dps"
+            fault = "enters a wall, and the unit has no dps against walls"
         else:
             seen.add(following)
             continue

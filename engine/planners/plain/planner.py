@@ -80,7 +80,7 @@ class PlainPlanner(abc.ABC):
             target: Any cell (x, y) of a wall or building that stands.
 
         Returns:
-            The order, with its estimate in `seconds`. None if the unit cannot get there, or can do no damage.
+            The order, with its estimate in `seconds`. None if the unit cannot get there, or cannot hurt that target.
         """
         return self.__runner.quickest(unit, target)
 

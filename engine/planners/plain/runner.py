@@ -30,7 +30,7 @@ from engine.planners.plain.orders import Order, index_of, issue, starts_of, targ
 from engine.planners.protocol import Cell
 from engine.planners.single_unit import pricing_for
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import dps_against
 from engine.sim.orders import cancel_order, take_request
 from engine.sim.site import stands
 from engine.sim.site_grid import copy_as_nav_grid
@@ -56,11 +56,15 @@ class Unit:
     speed: float
     """In cells a second."""
     dps: float
-    """Its damage a second."""
+    """Its damage a second to buildings."""
     hp: float
     """The hit points that it has left."""
     target: Cell | None = field(default=None, compare=False)
     """The top-left cell of the wall or building that its present order ends at, if that stands."""
+    range: float = field(default=0.0, compare=False)
+    """How far it shoots, in cells. With 0 it hits only what it touches."""
+    wall_dps: float = field(default=0.0, compare=False)
+    """Its damage a second to walls."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ class Target:
     """The side of its square, in cells."""
     hp: float
     """The hit points that it has left."""
+    required: bool = True
+    """Whether it must fall for the battle to be won."""
 
 
 class _Waits(Bundle):
@@ -106,9 +112,10 @@ class Runner(KernelPlanner):
 
     def buildings(self) -> list[Target]:
         site = self.world.site
+        columns = (site.buildings.cell, site.buildings.size, site.buildings.required)
         return [
-            Target(xy_of(site.graph, cell), size, float(site.graph.hp[cell]))
-            for cell, size in zip(site.buildings.cell.tolist(), site.buildings.size.tolist(), strict=True)
+            Target(xy_of(site.graph, cell), size, float(site.graph.hp[cell]), required)
+            for cell, size, required in zip(*(column.tolist() for column in columns), strict=True)
             if site.building_at[cell] != NONE
         ]
 
@@ -122,13 +129,14 @@ class Runner(KernelPlanner):
         graph = self.world.site.graph
         target_cell = target_of(self.world, target)
         row = self._row_of(unit.id)
-        if not can_attack(self.world.troops, row):
+        dps = dps_against(self.world.site, self.world.troops, row, target_cell)
+        if dps == 0:
             return None
         length, cost = _search(self.world, self.context, row, index_of(graph, unit.cell), target_cell, self._route)
         if length == 0:
             return None
         route = [xy_of(graph, cell) for cell in self._route[:length].tolist()]
-        attack_seconds = graph.hp[target_cell] / self.world.troops.dps[row]
+        attack_seconds = graph.hp[target_cell] / dps
         return Order(route, target, float(cost / unit.speed + attack_seconds))
 
     def plan(self, planner: "PlainPlanner") -> bool:
@@ -156,7 +164,7 @@ class Runner(KernelPlanner):
 
     def _decide(self, planner: "PlainPlanner", row: int) -> None:
         work_before = self.context.search.work
-        if starts_of(self.world, row) and self.world.site.buildings.standing:
+        if starts_of(self.world, row) and self.world.site.buildings.required_standing:
             unit = self._unit(row)
             with blamed_on(f"{type(planner).__name__}.decide, for unit {unit.id} in tick {self.world.tick}"):
                 self._give(row, planner.decide(unit))
@@ -195,6 +203,8 @@ class Runner(KernelPlanner):
             dps=float(troops.dps[row]),
             hp=float(troops.hp[row]),
             target=xy_of(site.graph, target) if stands(site, target) else None,
+            range=float(troops.range[row]),
+            wall_dps=float(troops.wall_dps[row]),
         )
 
 
@@ -227,7 +237,7 @@ def _search(
     graph = world.site.graph
     pricing = pricing_for(world, unit)
     begin_field(world, context, NONE)
-    seed_attack_cells(world, context, target, 0.0, NONE)
+    seed_attack_cells(world, context, target, 0.0, world.troops.range[unit], NONE)
     cost = settle(context.search, graph, pricing, start)
     length = descend(graph, pricing, context.search.costs, start, route) if cost < math.inf else 0
     return length, cost

@@ -1,10 +1,14 @@
-"""Forms squads. Attackers that are within a radius of each other, directly or through others, are one squad."""
+"""Forms squads. Attackers that are within a radius of each other, directly or through others, are one squad.
+
+They must also be alike: they have the same range, and either all or none of them can break walls.
+"""
 
 import math
 
 from engine.grid.spatial_hash import SpatialHash, add_point, bin_of, clear_bins, first_in, new_spatial_hash
 from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined
 from engine.planners.budget import is_planned_attacker
+from engine.sim.combat.damage import can_break_walls
 from engine.sim.orders import set_group
 from engine.sim.world import World
 
@@ -64,15 +68,28 @@ def _any_pair_in_radius(world: World, squads: Squads, first: int, other_first: i
     return False
 
 
+@inlined
+def _kind_of(world: World, unit: int) -> tuple[float, bool]:
+    """The least kind is the most common: no range, and able to break walls."""
+    return world.troops.range[unit], not can_break_walls(world.troops, unit)
+
+
 @helper
-def _link_within_bins(world: World, squads: Squads) -> None:
-    """Sort the attackers into bins whose diagonal is the radius, so that all the units of a bin are in one squad."""
+def _link_within_bins(world: World, squads: Squads, kind: tuple[float, bool]) -> tuple[float, bool]:
+    """Sort the attackers of one kind into bins whose diagonal is the radius, so that a bin's units are in one squad.
+
+    Returns the next greater kind that any attacker has, or one with an infinite range if there is none.
+    """
     troops = world.troops
     bins = squads.bins
     clear_bins(bins, max(squads.radius, _MIN_RADIUS_CELLS) / math.sqrt(2), troops.count)
+    next_kind = (math.inf, False)
     for unit in range(troops.count):
-        squads.parent[unit] = unit
         if not is_planned_attacker(troops, unit):
+            continue
+        if _kind_of(world, unit) != kind:
+            if kind < _kind_of(world, unit) < next_kind:
+                next_kind = _kind_of(world, unit)
             continue
         other = first_in(bins, bin_of(bins, troops.x[unit]), bin_of(bins, troops.y[unit]))
         if other != NONE:
@@ -81,6 +98,7 @@ def _link_within_bins(world: World, squads: Squads) -> None:
         is_stacked = other != NONE and troops.x[other] == troops.x[unit] and troops.y[other] == troops.y[unit]
         if not is_stacked:
             add_point(bins, unit, troops.x[unit], troops.y[unit])
+    return next_kind
 
 
 @helper
@@ -104,8 +122,12 @@ def _link_between_bins(world: World, squads: Squads) -> None:
 @helper
 def form_squads(world: World, squads: Squads) -> None:
     troops = world.troops
-    _link_within_bins(world, squads)
-    _link_between_bins(world, squads)
+    for unit in range(troops.count):
+        squads.parent[unit] = unit
+    kind = (0.0, False)
+    while kind[0] < math.inf:
+        kind = _link_within_bins(world, squads, kind)
+        _link_between_bins(world, squads)
     squads.changed[: troops.count] = False
     squads.next_member[: troops.count] = NONE
     # Going backward leaves each squad's list in id order.

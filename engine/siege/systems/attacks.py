@@ -9,7 +9,7 @@ from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE, helper, inlined
 from engine.siege.state import MIN_DISTANCE_CELLS, SiegeState, cell_of, has_clear_line
 from engine.sim.combat.damage import damage_per_tick
-from engine.sim.combat.reach import CELLS_IN_REACH, can_hit_from, target_in_reach
+from engine.sim.combat.reach import MELEE, can_hit_from, cells_in_reach, target_in_reach
 from engine.sim.site import size_of
 from engine.sim.systems.damage import strike, wound
 from engine.sim.unit_table import is_alive
@@ -77,7 +77,7 @@ def offset_to_target(siege: SiegeState, unit: int, target: int) -> tuple[float, 
 @helper
 def try_strike_target(siege: SiegeState, unit: int, target: int) -> bool:
     """Strike a wall or a building if it is in reach, and return whether it was."""
-    if not can_hit_from(siege.world.site, cell_of(siege, unit), target):
+    if not can_hit_from(siege.world.site, cell_of(siege, unit), target, MELEE):
         return False
     dx, dy = offset_to_target(siege, unit, target)
     _begin_blow(siege, unit, dx, dy)
@@ -90,8 +90,8 @@ def nearest_target_in_reach(siege: SiegeState, unit: int) -> int:
     """The nearest wall or building that a unit could strike from where it stands, or NONE."""
     nearest = NONE
     nearest_distance = math.inf
-    for index in range(CELLS_IN_REACH):
-        target = target_in_reach(siege.world.site, cell_of(siege, unit), index)
+    for index in range(cells_in_reach(MELEE)):
+        target = target_in_reach(siege.world.site, cell_of(siege, unit), index, MELEE)
         if target == NONE:
             continue
         dx, dy = offset_to_target(siege, unit, target)

@@ -3,9 +3,9 @@
 | module | rule |
 |---|---|
 | `reach` | What can be hit from where. |
-| `damage` | Who can do damage, at what rate, and when a target falls. |
+| `damage` | Who can damage what, at what rate, and when a target falls. |
 | `positions` | Who gets which attack position, and how many fit. |
-| `defences` | Whom a defence shoots, and how hard. |
+| `defences` | Whom a defence shoots, whom its splash hurts, and how hard. |
 
 They only read. The systems in `engine.sim.systems` apply them to a world.
 """

@@ -1,4 +1,7 @@
-"""What a defence does: while it stands, it shoots the nearest living attacker within range of its centre."""
+"""What a defence does: while it stands, it shoots the nearest living attacker that is in its range.
+
+That is anywhere from `min_range` to `range` away from its centre. With splash, those near the victim are hurt as much.
+"""
 
 from typing import Any
 
@@ -29,10 +32,23 @@ def target_rank(squared_distance: Any) -> Any:
 def is_in_range(site: Site, building: int, squared_distance: Any) -> Any:
     """Whether a defence can shoot at a point this far from its centre. From Python it also takes an array."""
     range_cells = site.buildings.range[building]
-    return target_rank(squared_distance) <= target_rank(range_cells * range_cells)
+    min_range = site.buildings.min_range[building]
+    rank = target_rank(squared_distance)
+    return (rank <= target_rank(range_cells * range_cells)) & (rank >= target_rank(min_range * min_range))
+
+
+@inlined
+def has_splash(site: Site, building: int) -> bool:
+    return site.buildings.splash[building] > 0
+
+
+@inlined
+def is_in_splash(site: Site, building: int, squared_distance: float) -> bool:
+    """Whether a shot from a defence with splash hurts an attacker who is this far from the victim."""
+    return target_rank(squared_distance) <= target_rank(site.buildings.splash[building] ** 2)
 
 
 @inlined
 def defence_dps(site: Site, building: int) -> float:
-    """The damage a second that a defence deals to the one attacker at which it shoots."""
+    """The damage a second that a defence deals to each attacker that it hurts."""
     return site.buildings.dps[building]

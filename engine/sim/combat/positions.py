@@ -12,11 +12,12 @@ from engine.grid.graph import can_move, xy_of
 from engine.grid.kinds import PASSABLE
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
-from engine.sim.combat.reach import can_hit_from
+from engine.scenario.limits import UNIT_RANGE
+from engine.sim.combat.reach import can_hit_from, reach_radius
 from engine.sim.site import Site, size_of
 
 SEARCH_MARGIN_CELLS = 3
-"""How far beyond a target's footprint the search may go."""
+"""How far beyond a target's footprint the search may go. For a ranged unit it goes as much farther as its range."""
 POSITIONS_AT_A_WALL = 3
 """The cells on one side of a straight wall that touch one of its cells."""
 _TIE_CELLS = 1e-9
@@ -27,6 +28,11 @@ _RANK_STEPS_PER_CELL = 1e6
 def hitter_count(stacking: bool, units: int, positions: int) -> int:
     """How many of some units can hit a target at once."""
     return units if stacking else min(units, positions)
+
+
+@inlined
+def search_margin(range_cells: float) -> int:
+    return SEARCH_MARGIN_CELLS + reach_radius(range_cells) - 1
 
 
 @inlined
@@ -51,9 +57,9 @@ class PositionSearch(Bundle):
 
 
 def new_position_search(site: Site) -> PositionSearch:
-    """Room for a search round the largest building, from one cell outside its area."""
+    """Room for a search round the largest building at the longest range, from one cell outside its area."""
     largest = int(site.buildings.size.max(initial=1))
-    area = (largest + 2 * SEARCH_MARGIN_CELLS) ** 2 + 1
+    area = (largest + 2 * search_margin(UNIT_RANGE)) ** 2 + 1
     return PositionSearch(ints(area), ints(area), np.zeros(area), ints(area), ints(area), ints(len(site.kind)))
 
 
@@ -79,11 +85,12 @@ def _relax(search: PositionSearch, cell: int, steps: int, walk: float, parent: i
 
 
 @helper
-def _explore(search: PositionSearch, site: Site, target: int, origin: int, goal: int) -> int:
+def _explore(search: PositionSearch, site: Site, target: int, origin: int, goal: int, range_cells: float) -> int:
     """Search by legal steps from `origin` until `goal` is found, and return its entry, or NONE."""
     graph = site.graph
     left, top = xy_of(graph, target)
-    end = size_of(site, target) + SEARCH_MARGIN_CELLS
+    margin = search_margin(range_cells)
+    end = size_of(site, target) + margin
     search.count = 0
     _relax(search, origin, 0, 0.0, NONE)
     entry = 0
@@ -95,7 +102,7 @@ def _explore(search: PositionSearch, site: Site, target: int, origin: int, goal:
             other = cell + graph.neighbours.offset[direction]
             if can_move(graph, cell, direction) and graph.access[other] == PASSABLE:
                 x, y = xy_of(graph, other)
-                if -SEARCH_MARGIN_CELLS <= x - left < end and -SEARCH_MARGIN_CELLS <= y - top < end:
+                if -margin <= x - left < end and -margin <= y - top < end:
                     walk = search.walk[entry] + graph.neighbours.length[direction] * graph.cost[other]
                     _relax(search, other, search.steps[entry] + 1, walk, entry)
         entry += 1
@@ -109,12 +116,12 @@ def _rank(search: PositionSearch, entry: int) -> tuple[int, int, int]:
 
 
 @helper
-def list_positions(search: PositionSearch, site: Site, target: int, origin: int) -> int:
+def list_positions(search: PositionSearch, site: Site, target: int, origin: int, range_cells: float) -> int:
     """Fill `search.positions` with a target's attack positions as seen from `origin`, and return how many."""
-    _explore(search, site, target, origin, NONE)
+    _explore(search, site, target, origin, NONE, range_cells)
     count = 0
     for entry in range(search.count):
-        if can_hit_from(site, search.cell[entry], target):
+        if can_hit_from(site, search.cell[entry], target, range_cells):
             place = count
             while place > 0 and _rank(search, search.positions[place - 1]) > _rank(search, entry):
                 search.positions[place] = search.positions[place - 1]
@@ -125,16 +132,16 @@ def list_positions(search: PositionSearch, site: Site, target: int, origin: int)
 
 
 @helper
-def first_step(search: PositionSearch, site: Site, target: int, origin: int, goal: int) -> int:
+def first_step(search: PositionSearch, site: Site, target: int, origin: int, goal: int, range_cells: float) -> int:
     """The first step of the short way round a target from one cell to another, or NONE."""
-    entry = _explore(search, site, target, origin, goal)
+    entry = _explore(search, site, target, origin, goal, range_cells)
     while entry != NONE and search.steps[entry] > 1:
         entry = search.parent[entry]
     return NONE if entry == NONE else search.cell[entry]
 
 
 @helper
-def short_walk(search: PositionSearch, site: Site, target: int, origin: int, goal: int) -> float:
+def short_walk(search: PositionSearch, site: Site, target: int, origin: int, goal: int, range_cells: float) -> float:
     """What that way costs, in cells; inf if there is none."""
-    entry = _explore(search, site, target, origin, goal)
+    entry = _explore(search, site, target, origin, goal, range_cells)
     return math.inf if entry == NONE else search.walk[entry]

@@ -5,8 +5,9 @@ import math
 from engine.grid.graph import step_length, xy_of
 from engine.kernels import NONE, helper, inlined
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import is_armed
 from engine.sim.movement.next_action import enter_state, next_action
+from engine.sim.orders import is_holding
 from engine.sim.systems.damage import strike
 from engine.sim.unit_table import HITTING, WALKING, is_alive
 from engine.sim.world import World
@@ -67,7 +68,7 @@ def _act(world: World, unit: int) -> int:
 
 @helper
 def move_units(world: World) -> bool:
-    """Returns whether any unit that can attack walked, hit or has just asked for an order."""
+    """Returns whether any armed unit walked, hit, is about to set out or has just asked for an order."""
     troops = world.troops
     busy = False
     for unit in range(troops.count):
@@ -76,7 +77,7 @@ def move_units(world: World) -> bool:
         if is_alive(troops, unit):
             state = _act(world, unit)
             enter_state(troops, unit, state)
-            busy |= can_attack(troops, unit) and (state >= WALKING or troops.asking[unit])
+            busy |= is_armed(troops, unit) and (state >= WALKING or troops.asking[unit] or is_holding(world, unit))
         else:
             troops.x[unit] = troops.y[unit] = math.nan
     return busy

@@ -8,10 +8,11 @@ from engine.grid.graph import Graph, can_step, cell_at, step_length, xy_of
 from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, helper, inlined, kernel
 from engine.sim.claims import disengage
-from engine.sim.combat.damage import can_attack
+from engine.sim.combat.damage import is_armed
 from engine.sim.combat.positions import SEARCH_MARGIN_CELLS, list_positions
-from engine.sim.combat.reach import can_hit_from
+from engine.sim.combat.reach import MELEE, can_hit_from
 from engine.sim.movement.next_action import enter_state, next_action
+from engine.sim.orders import is_holding
 from engine.sim.site import stands
 from engine.sim.systems.slot_preemption import preempt_positions
 from engine.sim.unit_table import HITTING, ROUTE_BLOCKED, WAITING, WALKING, is_alive
@@ -83,7 +84,8 @@ def _skip_to_target_in_reach(world: World, unit: int) -> None:
     if node != NONE and site.graph.access[routes.cell[node]] != BREAKABLE:
         return
     target = troops.target[unit] if node == NONE else routes.cell[node]
-    if stands(site, target) and can_hit_from(site, troops.cell[unit], target):
+    # A ranged unit may have been sent to a cell that is out of the defences' fire, so it does not stop early.
+    if stands(site, target) and can_hit_from(site, troops.cell[unit], target, MELEE):
         troops.node[unit] = node
         troops.reached[unit] = last_open_cell
 
@@ -100,8 +102,9 @@ def _review_position(world: World, unit: int) -> None:
     target = troops.engaged[unit]
     if post == NONE:
         return
-    is_better_here = cell != post and world.holder[cell] == NONE and can_hit_from(world.site, cell, target)
-    if is_better_here or not can_hit_from(world.site, post, target):
+    range_cells = troops.range[unit]
+    is_better_here = cell != post and world.holder[cell] == NONE and can_hit_from(world.site, cell, target, range_cells)
+    if is_better_here or not can_hit_from(world.site, post, target, range_cells):
         disengage(world, unit)
 
 
@@ -112,9 +115,9 @@ def _is_cut_off(world: World, unit: int) -> bool:
     cell = troops.cell[unit]
     node = troops.node[unit]
     target = troops.target[unit] if node == NONE else world.routes.cell[node]
-    if can_hit_from(world.site, cell, target):
+    if can_hit_from(world.site, cell, target, troops.range[unit]):
         return False
-    return list_positions(world.position_search, world.site, target, cell) == 0
+    return list_positions(world.position_search, world.site, target, cell, troops.range[unit]) == 0
 
 
 @inlined
@@ -123,6 +126,8 @@ def _choose_action(world: World, unit: int) -> tuple[int, int]:
     graph = world.site.graph
     cell = troops.cell[unit]
     node = troops.node[unit]
+    if is_holding(world, unit):
+        return WAITING, NONE
     if node != NONE and troops.engaged[unit] == NONE and _direct_steps(graph, cell, world.routes.cell[node]) > 0:
         return WALKING, _step_towards(graph, cell, world.routes.cell[node])
     state, ahead = next_action(world, unit, False)
@@ -156,7 +161,7 @@ def _follow_order(world: World, unit: int) -> None:
     troops.progress[unit] = 0.0
     if has_changed_cell:
         _skip_to_nearest_node(world, unit)
-    if world.stacking and can_attack(troops, unit):
+    if world.stacking and is_armed(troops, unit):
         _skip_to_target_in_reach(world, unit)
     _review_position(world, unit)
     state, ahead = _choose_action(world, unit)

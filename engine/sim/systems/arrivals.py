@@ -7,7 +7,7 @@ from engine.sim.claims import disengage
 from engine.sim.events import Event, add_event
 from engine.sim.orders import turn_back
 from engine.sim.site import paint
-from engine.sim.unit_table import add_unit, is_alive
+from engine.sim.unit_table import add_unit, is_alive, set_weapon
 from engine.sim.world import World
 
 _INSIDE_NEXT_CELL = 0.5001
@@ -62,5 +62,6 @@ def land_units(world: World) -> None:
         x, y = xy_of(world.site.graph, cell)
         stats = (schedule.type_speed[unit_type], schedule.type_dps[unit_type], schedule.type_hp[unit_type])
         unit = add_unit(world.troops, cell, x + 0.5, y + 0.5, unit_type, stats)
+        set_weapon(world.troops, unit, schedule.type_range[unit_type], schedule.type_wall_dps[unit_type])
         add_event(world.log, world.tick, Event.LANDED, unit, (x, y))
         world.landed += 1

@@ -2,10 +2,10 @@
 
 from engine.grid.graph import xy_of
 from engine.kernels import NONE, helper, inlined
-from engine.sim.combat.damage import damage_per_tick, is_destroyed
+from engine.sim.combat.damage import damage_per_tick, dps_against, is_destroyed
 from engine.sim.events import Event, add_event
 from engine.sim.orders import cancel_order
-from engine.sim.site import paint, size_of
+from engine.sim.site import count_fall, paint, size_of
 from engine.sim.unit_table import BY_PLANNER, DEAD
 from engine.sim.world import World
 
@@ -31,7 +31,7 @@ def note_fall(world: World, unit: int, target: int) -> None:
         site.walls_destroyed += 1
         add_event(world.log, world.tick, Event.WALL_FELL, unit, xy_of(site.graph, target))
     else:
-        site.buildings.standing -= 1
+        count_fall(site.buildings, site.building_at[target])
         add_event(world.log, world.tick, Event.BUILDING_FELL, unit, xy_of(site.graph, target))
 
 
@@ -52,7 +52,7 @@ def strike(world: World, unit: int, target: int) -> None:
     world.troops.hit[unit] = target
     if not world.site.damaged[target]:
         _note_first_blow(world, unit, target)
-    hp[target] -= damage_per_tick(world.troops.dps[unit])
+    hp[target] -= damage_per_tick(dps_against(world.site, world.troops, unit, target))
     if is_destroyed(hp[target]):
         _destroy(world, unit, target)
 

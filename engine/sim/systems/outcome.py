@@ -12,7 +12,7 @@ def update_outcome(world: World) -> None:
     """Set the outcome. A stuck or lost battle runs again if something new is scheduled."""
     units_to_come = world.landed < len(world.schedule.unit_tick)
     edits_to_come = world.edits_applied < len(world.schedule.edit_tick)
-    if world.site.buildings.standing == 0:
+    if world.site.buildings.required_standing == 0:
         outcome = WON
     elif world.troops.alive == 0 and not units_to_come:
         outcome = LOST

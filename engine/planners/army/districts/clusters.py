@@ -29,7 +29,7 @@ class Clusters(Bundle):
     count: int = 0
     members: int = 0
     armed_members: int = 0
-    """The others are decoys. They deal no damage, but can draw the defences' fire."""
+    """The others cannot hurt buildings, but may open walls or draw the defences' fire."""
     departed: int = 0
     """How many members have died, left the window, or been given the game's own orders."""
     is_grouped: bool = False
@@ -109,6 +109,9 @@ def _copy_unit(world: World, window: Window, unit: int, search_world: World, row
     copies.type[row] = source.type[unit]
     copies.speed[row] = source.speed[unit]
     copies.dps[row] = source.dps[unit]
+    copies.wall_dps[row] = source.wall_dps[unit]
+    copies.range[row] = source.range[unit]
+    copies.sets_out_tick[row] = source.sets_out_tick[unit]
     copies.progress[row] = source.progress[unit]
     copies.step_cost[row] = source.step_cost[unit]
     copies.cell[row] = to_window(world.site, window, source.cell[unit])
@@ -140,14 +143,13 @@ def update_search_world(world: World, window: Window, assignments: Assignments, 
         stand_ins.alive += 1
         members = 0
         total_hp = 0.0
-        total_dps = 0.0
         while unit != NONE:
             members += 1
             total_hp += troops.hp[unit]
-            total_dps += troops.dps[unit]
             unit = clusters.next_member[unit]
         clusters.member_count[cluster] = members
-        clusters.armed_members += members if total_dps > 0 else 0
+        clusters.armed_members += members if stand_ins.dps[cluster] > 0 else 0
         stand_ins.hp[cluster] = total_hp / members
         if world.stacking:
-            stand_ins.dps[cluster] = total_dps
+            stand_ins.dps[cluster] *= members
+            stand_ins.wall_dps[cluster] *= members

@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 
 from engine.grid.graph import cell_at, xy_of
-from engine.kernels import NONE, Ints, ints
+from engine.kernels import NONE, Floats, Ints, ints
 from engine.planners.army.districts.clusters import add_clusters, new_clusters, release_members
 from engine.planners.army.districts.layout import Layout, contains
 from engine.planners.army.districts.orders import DistrictState
 from engine.planners.army.districts.window import Box, new_window
 from engine.planners.army.plan_search.plan import MAX_UNITS, MAX_VISITS
 from engine.planners.army.plan_search.update import new_plan_search
-from engine.planners.army.tours.assignments import Assignments
+from engine.planners.army.tours.assignments import Assignments, is_sapper
 from engine.planners.army.tours.report import TourReport
 from engine.planners.budget import new_context
+from engine.sim.combat.reach import MELEE, is_ranged
 from engine.sim.snapshot import Saved, load_bundle, save_bundle
-from engine.sim.unit_table import planned_mask
+from engine.sim.unit_table import UnitTable, planned_mask
 from engine.sim.world import World
 
 _MAX_SEARCHED_CELLS = 400_000
@@ -25,21 +26,39 @@ _MAX_SEARCHED_CELLS = 400_000
 the plan search gets too little thinking done to improve on the tours."""
 _CLUSTERS_TIMES_CELLS = 110_000
 """An army that is too large to plan unit by unit gets about this many clusters, divided by the window's cells."""
+_MAX_REACH_CLASSES = 4
 
 
 def max_clusters(layout: Layout) -> int:
     return min(MAX_UNITS, _MAX_SEARCHED_CELLS // layout.box.cells - len(layout.buildings))
 
 
-def outsiders_in(world: World, assignments: Assignments, box: Box, armed: bool = True) -> Ints:
-    """The units in a box that belong to no district: those that can attack, or else those that cannot."""
+def class_ranges_of(world: World) -> Floats:
+    """The ranges that a district would have hints for: none at all, and the shortest few that units have."""
+    ranges = world.troops.range[: world.troops.count]
+    ranges = np.unique(ranges[is_ranged(ranges) & planned_mask(world.troops)])
+    return np.append(MELEE, ranges[: _MAX_REACH_CLASSES - 1])
+
+
+def outsiders_in(world: World, assignments: Assignments, box: Box, as_attackers: bool = True) -> Ints:
+    """The units in a box that belong to no district: those that go for buildings, or else the sappers and decoys."""
     troops = world.troops
     landed = np.s_[: troops.count]
-    units = np.flatnonzero(
-        planned_mask(troops) & ((troops.dps[landed] > 0) == armed) & ~assignments.in_district[landed]
-    )
+    is_attacker = troops.dps[landed] > 0
+    if assignments.has_sappers:
+        is_attacker &= ~is_sapper(troops, landed)
+    units = np.flatnonzero(planned_mask(troops) & (is_attacker == as_attackers) & ~assignments.in_district[landed])
     is_inside = contains(world.site, box, troops.cell[units]) & contains(world.site, box, troops.to[units])
     return units[is_inside].astype(np.int32)
+
+
+def _cluster_by_cell(troops: UnitTable, units: Ints, most: int) -> tuple[Ints, np.ndarray]:
+    """As `split_into_clusters`, for units that are in no party. Those beyond `most` clusters are left out."""
+    units = units[np.lexsort((troops.to[units], troops.type[units]))]
+    begins_cluster = np.arange(len(units)) % math.ceil(len(units) / most) == 0
+    begins_cluster[1:] |= (np.diff(troops.to[units]) != 0) | (np.diff(troops.type[units]) != 0)
+    fits = np.cumsum(begins_cluster) <= most
+    return units[fits], begins_cluster[fits]
 
 
 def split_into_clusters(units: Ints, report: TourReport, layout: Layout) -> tuple[Ints, np.ndarray] | None:
@@ -65,15 +84,16 @@ def split_into_clusters(units: Ints, report: TourReport, layout: Layout) -> tupl
 
 
 class District:
-    def __init__(self, world: World, layout: Layout, first_group: int) -> None:
+    def __init__(self, world: World, layout: Layout, first_group: int, class_ranges: Floats) -> None:
         self._world = world
+        self._class_ranges = class_ranges
         self.layout = layout
         window = new_window(world, layout.box, layout.buildings)
         clusters = new_clusters(world, window)
         self.state = DistrictState(
             window=window,
             clusters=clusters,
-            search=new_plan_search(clusters.search_world, clusters.member_count),
+            search=new_plan_search(clusters.search_world, clusters.member_count, class_ranges),
             context=new_context(clusters.search_world),
             has_old_route=np.zeros(MAX_UNITS, np.bool_),
             route=ints(len(window.real_cell)),
@@ -90,12 +110,22 @@ class District:
         add_clusters(self.state.clusters, units, begins_cluster)
         assignments.in_district[units] = True
 
-    def enlist_decoys(self, assignments: Assignments) -> None:
-        """Where there are defences, take in units that cannot attack. Half of the room is kept for those that can."""
-        if self.state.window.site.buildings.defences > 0:
-            decoys = outsiders_in(self._world, assignments, self.layout.box, armed=False)[: self.room // 2]
-            if len(decoys) > 0:
-                self.add_units(assignments, decoys, np.ones(len(decoys), bool))
+    def enlist_helpers(self, assignments: Assignments) -> None:
+        """Take in sappers and, where there are defences, decoys. Half of the room is kept for other units."""
+        troops = self._world.troops
+        has_defences = self.state.window.site.buildings.defences > 0
+        if self.room < 2 or not (has_defences or assignments.has_sappers):
+            return
+        helpers = outsiders_in(self._world, assignments, self.layout.box, as_attackers=False)
+        helpers = helpers[(troops.wall_dps[helpers] > 0) | has_defences]
+        if len(helpers) > 0:
+            self.add_units(assignments, *_cluster_by_cell(troops, helpers, self.room // 2))
+
+    def has_hints_for(self, units: Ints) -> bool:
+        """Whether the plan search knows these units' ranges, or as many as it can."""
+        ranges = self._world.troops.range[units]
+        is_known = np.isin(ranges[is_ranged(ranges)], self._class_ranges).all()
+        return bool(is_known) or len(self._class_ranges) == _MAX_REACH_CLASSES
 
     def start_from_tours(self, report: TourReport) -> None:
         """Make each cluster's itinerary the walls and buildings that its party is forecast to hit."""
@@ -117,11 +147,15 @@ class District:
             plan.target[cluster, : len(itinerary)] = itinerary
             plan.cell[cluster, : len(itinerary)] = NONE
             plan.length[cluster] = len(itinerary)
-        state.search.finish_tick = report.fall_ticks[self.layout.buildings].max()
+        state.search.finish_tick = report.fall_ticks[self._required_buildings()].max()
+
+    def _required_buildings(self) -> Ints:
+        return self.layout.buildings[self.state.window.site.buildings.required]
 
     def has_standing_buildings(self) -> bool:
+        """Optional buildings do not count."""
         site = self._world.site
-        return bool(site.graph.hp[site.buildings.cell[self.layout.buildings]].any())
+        return bool(site.graph.hp[site.buildings.cell[self._required_buildings()]].any())
 
     def may_have_way_outside(self) -> bool:
         """Whether its plan has stopped winning after an edit. A way to win may then lead out of its window."""
@@ -144,10 +178,10 @@ class District:
 
     def snapshot(self) -> Saved:
         layout = {"box": tuple(self.layout.box), "buildings": self.layout.buildings}
-        return layout | {"state": save_bundle(self.state)}
+        return layout | {"class ranges": self._class_ranges, "state": save_bundle(self.state)}
 
     @classmethod
     def restored(cls, world: World, saved: Any) -> "District":
-        district = cls(world, Layout(Box(*saved["box"]), saved["buildings"]), NONE)
+        district = cls(world, Layout(Box(*saved["box"]), saved["buildings"]), NONE, saved["class ranges"])
         load_bundle(district.state, saved["state"])
         return district

@@ -93,7 +93,7 @@ def _pressing_parts(world: World, report: TourReport, buildings: Ints, boxes: In
 
     A part is worth it if it may decide when the battle ends, or if units may die there.
     """
-    falls = report.fall_ticks[buildings]
+    falls = np.where(world.site.buildings.required[buildings], report.fall_ticks[buildings], math.inf)
     ticks = np.zeros(len(buildings))
     np.maximum.at(ticks, part_of, np.where(falls < math.inf, np.maximum(falls - world.tick, 1), 0))
     has_defences = np.bincount(part_of, world.site.buildings.dps[buildings], len(buildings)) > 0

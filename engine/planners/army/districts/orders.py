@@ -15,8 +15,9 @@ from engine.planners.army.plan_search.update import PlanSearch, catch_up, improv
 from engine.planners.army.tours.assignments import Assignments
 from engine.planners.budget import WORK_PER_TICK, PlanningContext, forget_field, spend
 from engine.planners.fields import begin_field, seed_attack_cells
-from engine.sim.combat.reach import walk_into_wall
-from engine.sim.orders import cancel_order, give_order, set_group, start_count, start_option
+from engine.sim.combat.damage import ABILITIES
+from engine.sim.combat.reach import is_ranged, squared_reach, walk_into_wall
+from engine.sim.orders import cancel_order, give_order, hold_until, set_group, start_count, start_option
 from engine.sim.routes import lay_shared_cells, node_in_batch
 from engine.sim.unit_table import ASK_AT_WALLS, ROUTE_BLOCKED
 from engine.sim.world import World
@@ -60,18 +61,18 @@ def _seed_wall_approaches(search_world: World, context: PlanningContext, wall: i
 
 
 @helper
-def _begin_field_to(district: DistrictState, target: int, cell: int) -> None:
+def _begin_field_to(district: DistrictState, target: int, cell: int, range_cells: float) -> None:
     """Begin the field to a cell, or with NONE to all those from which a target can be hit, unless it is at hand."""
     context = district.context
     search_world = district.clusters.search_world
-    field_key = cell if cell != NONE else target
+    field_key = cell * ABILITIES if cell != NONE else target * ABILITIES + squared_reach(range_cells)
     if context.field_key == field_key:
         return
     begin_field(search_world, context, field_key)
-    if cell == NONE and not is_building(search_world.site, target):
+    if cell == NONE and not is_building(search_world.site, target) and not is_ranged(range_cells):
         _seed_wall_approaches(search_world, context, target)
     elif cell == NONE:
-        seed_attack_cells(search_world, context, target, 0.0, NONE)
+        seed_attack_cells(search_world, context, target, 0.0, range_cells, NONE)
     elif search_world.site.graph.access[cell] == PASSABLE:
         seed(context.search, cell, 0.0)
 
@@ -110,7 +111,7 @@ def _lay_route(world: World, district: DistrictState, start: int) -> int:
 @helper
 def _order_attack(world: World, district: DistrictState, unit: int, target: int, cell: int) -> bool:
     """Order a unit to attack a target from a cell, or from the nearest if that is NONE. Returns False if it cannot."""
-    _begin_field_to(district, target, cell)
+    _begin_field_to(district, target, cell, world.troops.range[unit])
     start = _best_start(world, district, unit)
     if start != NONE:
         give_order(world, unit, _lay_route(world, district, start), district.window.real_cell[target], ASK_AT_WALLS)
@@ -161,6 +162,8 @@ def _order_cluster(world: World, assignments: Assignments, district: DistrictSta
             has_orders = clusters.cluster_of[unit] != NONE and _order_member(world, district, cluster, unit)
             if not has_orders and unit != clusters.first_member[cluster]:
                 clusters.cluster_of[unit] = NONE
+            if has_orders:
+                hold_until(world, unit, district.search.active_plan.sets_out_tick[cluster])
         is_freed = assignments.has_district_orders[unit] and not has_orders
         if is_freed or (may_rest and not has_visits):
             cancel_order(world, unit)
@@ -211,7 +214,7 @@ def update_district(world: World, assignments: Assignments, district: DistrictSt
     district.has_freed_units = False
     map_changed = refresh_window(world, context, district.window)
     update_search_world(world, district.window, assignments, clusters)
-    if clusters.armed_members == 0 or district.window.site.buildings.standing == 0:
+    if clusters.armed_members == 0 or district.window.site.buildings.required_standing == 0:
         return False
     catch_up(clusters.search_world, context, search, world.troops, clusters.departed, map_changed)
     if world.is_hosted and _is_any_member_asking(world, clusters):

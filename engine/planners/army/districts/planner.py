@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.planners.army.districts.district import District, outsiders_in, split_into_clusters
+from engine.planners.army.districts.district import District, class_ranges_of, outsiders_in, split_into_clusters
 from engine.planners.army.districts.layout import MAX_BUILDINGS, find_layouts
 from engine.planners.army.districts.orders import update_district
 from engine.planners.army.plan_search.plan import MAX_UNITS
@@ -37,17 +37,17 @@ class DistrictPlanner:
         assignments = self._assignments
         site = world.site
         room = MAX_DISTRICTS - len(self.districts)
-        needs_tour = (site.graph.hp[site.buildings.cell] > 0) & ~assignments.building_in_district
-        buildings = np.flatnonzero(needs_tour).astype(np.int32)
-        if not 0 < len(buildings) <= room * MAX_BUILDINGS:
+        is_open = (site.graph.hp[site.buildings.cell] > 0) & ~assignments.building_in_district
+        buildings = np.flatnonzero(is_open).astype(np.int32)
+        if len(buildings) > room * MAX_BUILDINGS or not site.buildings.required[buildings].any():
             return False
         taken = [district.layout.box for district in self.districts]
         for layout in find_layouts(world, report, buildings, taken):
             clusters = split_into_clusters(outsiders_in(world, assignments, layout.box), report, layout)
             if clusters is not None and len(clusters[0]) > 0:
-                district = District(world, layout, self._unused_first_group())
+                district = District(world, layout, self._unused_first_group(), class_ranges_of(world))
                 district.add_units(assignments, *clusters)
-                district.enlist_decoys(assignments)
+                district.enlist_helpers(assignments)
                 district.start_from_tours(report)
                 assignments.building_in_district[layout.buildings] = True
                 self.districts.append(district)
@@ -107,7 +107,9 @@ class DistrictPlanner:
             newcomers = outsiders_in(self._world, self._assignments, district.layout.box)
             if len(newcomers) > max(district.room, _MAX_OUTSIDER_SHARE * state.clusters.members):
                 return False
+            if len(newcomers) > 0 and not district.has_hints_for(newcomers):
+                return False
             if 0 < len(newcomers) <= district.room:
                 district.add_units(self._assignments, newcomers, np.ones(len(newcomers), bool))
-            district.enlist_decoys(self._assignments)
+            district.enlist_helpers(self._assignments)
         return state.clusters.armed_members > 0

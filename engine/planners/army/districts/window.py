@@ -7,7 +7,7 @@ import numpy as np
 from engine.grid.graph import cell_at, new_graph, on_map, pad, set_cell, xy_of
 from engine.kernels import NONE, Bundle, Ints, helper, inlined, ints
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.site import NOWHERE, Buildings, Kinds, Site
+from engine.sim.site import NOWHERE, Buildings, Kinds, Site, count_fall
 from engine.sim.world import World
 
 _REBUILT_SHARE = 0.25
@@ -65,9 +65,13 @@ def new_window(world: World, box: Box, buildings: Ints) -> Window:
         cell=np.where(stands, cell_at(graph, x - box.left, y - box.top), NOWHERE).astype(np.int32),
         size=real.buildings.size[buildings],
         range=real.buildings.range[buildings],
+        min_range=real.buildings.min_range[buildings],
+        splash=real.buildings.splash[buildings],
         dps=real.buildings.dps[buildings],
+        required=real.buildings.required[buildings],
         aim=ints(len(buildings), NONE),
         standing=len(buildings),
+        required_standing=int(np.count_nonzero(real.buildings.required[buildings])),
         defences=int(np.count_nonzero(real.buildings.dps[buildings])),
     )
     site = Site.zeros(
@@ -98,7 +102,7 @@ def _remove_building_cell(site: Site, cell: int) -> None:
     site.building_at[cell] = NONE
     if site.buildings.cell[building] == cell:
         site.buildings.cell[building] = NOWHERE
-        site.buildings.standing -= 1
+        count_fall(site.buildings, building)
 
 
 @helper

@@ -6,18 +6,19 @@ converged when several cycles in a row gain next to nothing.
 
 import math
 
-from engine.kernels import NONE, Bundle, Ints, helper, inlined
+from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined
 from engine.kernels.random import below, uniform
-from engine.planners.army.plan_search.breach_hints import VARIANTS, build_hint, hint_index
+from engine.planners.army.plan_search.breach_hints import VARIANTS, build_hint, hint_index, reach_class_of
 from engine.planners.army.plan_search.distance_cache import clear_cache, is_cache_full
 from engine.planners.army.plan_search.fire_forecast import near_deaths
 from engine.planners.army.plan_search.forecast import DONE, IMPOSSIBLE, run_forecast, set_start_positions
 from engine.planners.army.plan_search.forecast_state import Forecast, new_forecast
+from engine.planners.army.plan_search.formation_moves import make_formation_move, needs_formation
 from engine.planners.army.plan_search.greedy_plans import GreedySquads, draft_greedy_plan, new_greedy_squads
 from engine.planners.army.plan_search.moves import make_move, reroute
 from engine.planners.army.plan_search.plan import MAX_UNITS, Plan, copy_plan, find_visit, new_plan
 from engine.planners.army.plan_search.plan_editing import Draft, end_move, is_unchanged, new_draft
-from engine.planners.army.plan_search.random_choices import chance, pick_building
+from engine.planners.army.plan_search.random_choices import chance, pick_building, pick_unit
 from engine.planners.army.plan_search.shortcuts import make_shortcut_move
 from engine.planners.army.plan_search.threat_map import ThreatMap
 from engine.planners.army.price_of_fire import ARMY_SECONDS
@@ -53,6 +54,7 @@ _MAX_STALLED_CYCLES = 8
 _STALL_GAIN = 0.003
 """A cycle has stalled if it lowers the cost by no more than this share."""
 _SHORTCUT_CHANCE = 0.1
+_FORMATION_CHANCE = 0.15
 _HINT_INTERVAL_WORK_PER_CELL = 30
 """The work between new hints. A hint costs about 3 a cell, so hints take about a tenth of the budget."""
 
@@ -90,10 +92,10 @@ class Annealer(Bundle):
     transient = ("greedy_squads",)
 
 
-def new_annealer(world: World, threat_map: ThreatMap, member_count: Ints) -> Annealer:
+def new_annealer(world: World, threat_map: ThreatMap, member_count: Ints, class_ranges: Floats) -> Annealer:
     return Annealer(
         best=new_plan(),
-        draft=new_draft(world, threat_map),
+        draft=new_draft(world, threat_map, class_ranges),
         forecast=new_forecast(world, threat_map, member_count),
         greedy_squads=new_greedy_squads(len(world.site.buildings.cell)),
     )
@@ -139,7 +141,8 @@ def _cost_of_switching(world: World, plan: Plan, switching_ticks: float) -> floa
             cell = plan.cell[unit, 0]
             keeps_target = plan.length[unit] > 0 and plan.target[unit, 0] == troops.target[unit]
             keeps_cell = cell == NONE or troops.goal[unit] == cell or troops.post[unit] == cell
-            if not (keeps_target and keeps_cell):
+            keeps_time = max(plan.sets_out_tick[unit], world.tick) == max(troops.sets_out_tick[unit], world.tick)
+            if not (keeps_target and keeps_cell and keeps_time):
                 switched += _CELL_SWITCH_WEIGHT if keeps_target else 1.0
                 posts_left += troops.post[unit] != NONE and not world.stacking
     return switching_ticks * switched / planned_count(troops) + _HANDOVER_TICKS * posts_left
@@ -155,7 +158,7 @@ def _plan_cost(world: World, context: PlanningContext, annealer: Annealer, plan:
     status = run_forecast(world, context, forecast, plan, limit / _FINISH_WEIGHT)
     if status != DONE:
         return math.inf if status == IMPOSSIBLE else math.nan
-    standing = world.site.buildings.standing
+    standing = world.site.buildings.required_standing
     buildings_left = standing - forecast.buildings_destroyed
     visits = 0
     for unit in range(world.troops.count):
@@ -198,27 +201,29 @@ def _accept_or_undo(world: World, context: PlanningContext, annealer: Annealer, 
 
 @helper
 def _build_first_hints(world: World, context: PlanningContext, annealer: Annealer) -> bool:
-    """Give every standing building a hint. Returns False if the budget ran out first."""
+    """Give every standing building a hint for each reach class. Returns False if the budget ran out first."""
     hints = annealer.draft.hints
-    for building in world.site.buildings.cell:
-        if stands(world.site, building) and not hints.is_built[hint_index(world, building, 0)]:
-            if not has_budget(context):
-                return False
-            build_hint(world, context, hints, annealer.best, building, 0, False)
+    for reach_class in range(len(hints.class_ranges)):
+        for building in world.site.buildings.cell:
+            if stands(world.site, building) and not hints.is_built[hint_index(world, reach_class, building, 0)]:
+                if not has_budget(context):
+                    return False
+                build_hint(world, context, hints, annealer.best, reach_class, building, 0, False)
     return True
 
 
 @helper
 def _make_new_hint_move(world: World, context: PlanningContext, draft: Draft) -> None:
-    """Rebuild one hint with random prices, and reroute by it all the units that attack its building."""
+    """Rebuild one hint with random prices, and reroute by it the units of its class that attack its building."""
     building = pick_building(world, draft.random, 0)
     if building == NONE:
         return
     draft.hint_variant = below(draft.random, VARIANTS)
-    build_hint(world, context, draft.hints, draft.plan, building, draft.hint_variant, True)
+    reach_class = reach_class_of(world, draft.hints, pick_unit(world, draft.random))
+    build_hint(world, context, draft.hints, draft.plan, reach_class, building, draft.hint_variant, True)
     draft.selected_count = 0
     for unit in range(world.troops.count):
-        if find_visit(draft.plan, unit, building) != NONE:
+        if find_visit(draft.plan, unit, building) != NONE and reach_class_of(world, draft.hints, unit) == reach_class:
             draft.selected[draft.selected_count] = unit
             draft.selected_count += 1
     reroute(world, draft, building)
@@ -297,6 +302,7 @@ def anneal(world: World, context: PlanningContext, annealer: Annealer) -> None:
     annealer.draft_cost = _plan_cost(world, context, annealer, draft.plan, math.inf)
     if not annealer.draft_cost < math.inf:  # It may be NaN too.
         _reset_draft_to_best(world, annealer)
+    may_change_formation = draft.hints.threat_map.active_defences > 0 and needs_formation(world)
     while has_budget(context) and not has_converged(annealer) and not is_cache_full(annealer.forecast.distances):
         if annealer.cycle_step >= annealer.cycle_length:
             _start_cycle(world, annealer)
@@ -304,6 +310,8 @@ def anneal(world: World, context: PlanningContext, annealer: Annealer) -> None:
         if annealer.work_until_hint <= 0:
             _make_new_hint_move(world, context, draft)
             annealer.work_until_hint = _HINT_INTERVAL_WORK_PER_CELL * len(world.holder)
+        elif may_change_formation and chance(draft.random, _FORMATION_CHANCE):
+            make_formation_move(world, draft)
         elif chance(draft.random, _SHORTCUT_CHANCE):
             make_shortcut_move(world, context, draft, annealer.forecast)
         else:

@@ -19,11 +19,11 @@ from engine.kernels import NONE, Bools, Bundle, Floats, Ints, helper, inlined, i
 from engine.nav.pricing import walls_blocked
 from engine.nav.search.descent import next_cell
 from engine.nav.search.dijkstra import begin, seed, settle_all
-from engine.planners.army.plan_search.threat_map import ThreatMap, price_cells
+from engine.planners.army.plan_search.threat_map import ThreatMap, cost_of_standing, price_cells
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.planners.scratch_map import ScratchMap, new_scratch_map, refresh_scratch_map, set_removed
 from engine.sim.combat.defences import is_shooting
-from engine.sim.combat.reach import attack_cell, attack_cell_count, walk_into_wall
+from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count, is_ranged, squared_gap, walk_into_wall
 from engine.sim.site import Site, target_at
 
 CellTable: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
@@ -35,6 +35,8 @@ _MEMORY_BYTES = 40_000_000
 _BYTES_PER_ENTRY = 6
 """A float32 in `distance` and an int16 in `approach`."""
 _UNKNOWN = -2
+_ONWARD_SHARE = 0.9
+"""The way on to a wall counts a little less than the way so far, so a ranged unit shoots from early on that way."""
 _TIE_CELLS = 1e-4
 """Distances closer than this are equal. It is above the rounding error of a float32."""
 
@@ -56,6 +58,8 @@ class DistanceCache(Bundle):
     source: Ints
     removed_target: Ints
     """By row: the cell that it starts from (NONE if the row is free), and the target that it treats as destroyed."""
+    range_cells: Floats
+    """By row: the range of the units that it is for, which decides where they attack from."""
     next_row: Ints
     """By row. The rows from each cell form a linked list, and so do the free rows."""
     first_row: Ints
@@ -81,6 +85,7 @@ def new_distance_cache(site: Site, threat_map: ThreatMap) -> DistanceCache:
         filled=np.zeros(rows, np.bool_),
         source=ints(rows, NONE),
         removed_target=ints(rows),
+        range_cells=np.zeros(rows),
         next_row=np.arange(-1, rows - 1, dtype=np.int32),
         first_row=ints(cells, NONE),
         first_free_row=rows - 1,
@@ -161,7 +166,9 @@ def _fill_row(site: Site, context: PlanningContext, cache: DistanceCache, row: i
 
 
 @helper
-def _add_row(site: Site, context: PlanningContext, cache: DistanceCache, source: int, removed_target: int) -> int:
+def _add_row(
+    site: Site, context: PlanningContext, cache: DistanceCache, source: int, removed_target: int, range_cells: float
+) -> int:
     row = cache.first_free_row
     if row == NONE or not has_budget(context):
         return NONE
@@ -170,6 +177,7 @@ def _add_row(site: Site, context: PlanningContext, cache: DistanceCache, source:
     cache.first_row[source] = row
     cache.source[row] = source
     cache.removed_target[row] = removed_target
+    cache.range_cells[row] = range_cells
     _fill_row(site, context, cache, row)
     return row
 
@@ -183,13 +191,17 @@ def _refill_row(site: Site, context: PlanningContext, cache: DistanceCache, row:
 
 
 @inlined
-def row_from(site: Site, context: PlanningContext, cache: DistanceCache, source: int, removed_target: int) -> int:
+def row_from(
+    site: Site, context: PlanningContext, cache: DistanceCache, source: int, removed_target: int, range_cells: float
+) -> int:
     """The row from a cell with one target destroyed. It is NONE if it is not cached and room or budget has run out."""
     row = cache.first_row[unsigned(source)]
-    while row != NONE and cache.removed_target[unsigned(row)] != removed_target:
+    while row != NONE and (
+        cache.removed_target[unsigned(row)] != removed_target or cache.range_cells[unsigned(row)] != range_cells
+    ):
         row = cache.next_row[unsigned(row)]
     if row == NONE:
-        return _add_row(site, context, cache, source, removed_target)
+        return _add_row(site, context, cache, source, removed_target, range_cells)
     if not cache.filled[unsigned(row)]:
         _refill_row(site, context, cache, row)
     return row
@@ -222,8 +234,8 @@ def _choose_approach(site: Site, cache: DistanceCache, row: int, target: int) ->
     best_cell = NONE
     best_distance = math.inf
     is_wall = site.building_at[target] == NONE
-    for index in range(DIRECTIONS if is_wall else attack_cell_count(site, target)):
-        cell = target + graph.neighbours.offset[index] if is_wall else attack_cell(site, target, index)
+    for index in range(DIRECTIONS if is_wall else attack_cell_count(site, target, MELEE)):
+        cell = target + graph.neighbours.offset[index] if is_wall else attack_cell(site, target, index, MELEE)
         last_step = walk_into_wall(graph, target, index) if is_wall else 0.0
         if can_stand(distance[cell]) and distance[cell] + last_step < best_distance - _TIE_CELLS:
             best_cell = cell
@@ -231,14 +243,36 @@ def _choose_approach(site: Site, cache: DistanceCache, row: int, target: int) ->
     return best_cell
 
 
+@helper
+def _choose_firing_cell(site: Site, cache: DistanceCache, row: int, target: int) -> int:
+    distance = cache.distance[row]
+    range_cells = cache.range_cells[row]
+    onward_share = _ONWARD_SHARE if site.building_at[target] == NONE else 0.0
+    best_cell = NONE
+    best_cost = math.inf
+    for index in range(attack_cell_count(site, target, range_cells)):
+        cell = attack_cell(site, target, index, range_cells)
+        if can_stand(distance[cell]):
+            onward_walk = onward_share * math.sqrt(squared_gap(site, cell, target))
+            cost = distance[cell] + onward_walk + cost_of_standing(cache.threat_map, cell)
+            if cost < best_cost - _TIE_CELLS:
+                best_cell = cell
+                best_cost = cost
+    return best_cell
+
+
 @inlined
 def approach_cell(site: Site, cache: DistanceCache, row: int, target: int) -> int:
     """The cell from which a unit that starts at a row's source attacks a target, or NONE if it cannot reach one.
 
-    For a building it is the nearest attack cell. For a wall it is the last cell on the shortest way into the wall.
+    For a building it is the nearest attack cell. For a wall it is the last cell on the shortest way into the wall. A
+    ranged unit stops as soon as it can shoot, unless a cell under less fire is worth the walk.
     """
     cell = cache.approach[unsigned(row), unsigned(target)]
     if cell == _UNKNOWN:
-        cell = _choose_approach(site, cache, row, target)
+        if is_ranged(cache.range_cells[row]):
+            cell = _choose_firing_cell(site, cache, row, target)
+        else:
+            cell = _choose_approach(site, cache, row, target)
         cache.approach[row, target] = cell
     return cell

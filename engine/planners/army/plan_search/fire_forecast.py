@@ -14,7 +14,7 @@ from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, Longs, helper
 from engine.planners.army.plan_search.distance_cache import CellTable, DistanceCache
 from engine.planners.army.plan_search.plan import MAX_UNITS
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.defences import defence_dps, is_in_range, is_shooting
+from engine.sim.combat.defences import defence_dps, has_splash, is_in_range, is_in_splash, is_shooting
 from engine.sim.site import centre_of
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
@@ -24,6 +24,8 @@ _TRACKED_SAMPLES = 1024
 """Walks are tracked for this many samples. After that, each unit is taken to be at the end of its walk."""
 _LATE_SAMPLE_GROWTH = 1.01
 """Each later sample comes at this multiple of the last one's time, so that a very long plan stays cheap to forecast."""
+_WALKING_SLACK_CELLS = 0.3
+"""Two units may be this much nearer than their cells are, if one of them is walking."""
 
 
 class FireForecast(Bundle):
@@ -41,7 +43,10 @@ class FireForecast(Bundle):
     """By unit: when its track ends, and where it stands from then on."""
     members_alive: Ints
     hp: Floats
-    """By unit: the hit points of the member that is being shot. A cluster's members die one at a time."""
+    others_hp: Floats
+    """By unit: the hit points of the member that is being shot, and of each of the others, whom only splash hurts."""
+    cell: Ints
+    """By unit: where it is in the current sample."""
     victim: Ints
     victim_squared_distance: Floats
     """By building: the unit that it shoots in the current sample, and how far away that is."""
@@ -80,6 +85,8 @@ def new_fire_forecast(world: World, member_count: Ints) -> FireForecast:
         destination=ints(MAX_UNITS),
         members_alive=ints(MAX_UNITS),
         hp=np.zeros(MAX_UNITS),
+        others_hp=np.zeros(MAX_UNITS),
+        cell=ints(MAX_UNITS),
         victim=ints(buildings),
         victim_squared_distance=np.zeros(buildings),
     )
@@ -103,7 +110,7 @@ def reset_fire(world: World, fire: FireForecast) -> None:
     fire.army_size = 0
     for unit in range(troops.count):
         fire.members_alive[unit] = fire.member_count[unit] if follows_planner(troops, unit) else 0
-        fire.hp[unit] = troops.hp[unit]
+        fire.hp[unit] = fire.others_hp[unit] = troops.hp[unit]
         fire.walk_ends_at[unit] = 0.0
         fire.destination[unit] = troops.to[unit]
         fire.army_size += fire.members_alive[unit]
@@ -157,6 +164,7 @@ def _choose_victims(fire: FireForecast, unit_count: int) -> int:
             continue
         is_walking = is_tracked and fire.now <= fire.walk_ends_at[unsigned(unit)]
         cell = fire.track[unsigned(fire.sample), unsigned(unit)] if is_walking else fire.destination[unsigned(unit)]
+        fire.cell[unsigned(unit)] = cell
         defences = fire.covered_by[unsigned(cell)] & fire.standing_defences
         while defences:
             defence = unsigned(lowest_bit(defences))
@@ -170,6 +178,39 @@ def _choose_victims(fire: FireForecast, unit_count: int) -> int:
             fire.steps += 1
     fire.steps += unit_count
     return firing
+
+
+@inlined
+def _wound(fire: FireForecast, unit: int, damage: float) -> bool:
+    """Hurt the member of a cluster that is being shot. Returns whether it dies."""
+    fire.damage_taken += min(damage, max(fire.hp[unit], 0.0))
+    fire.hp[unit] -= damage
+    return fire.hp[unit] <= 0
+
+
+@helper
+def _splash(world: World, fire: FireForecast, defence: int, damage: float) -> bool:
+    """Hurt all who are near a defence's victim. Returns whether any dies."""
+    victim = fire.victim[defence]
+    victim_x, victim_y = xy_of(world.site.graph, fire.cell[victim])
+    cells_in_splash = math.pi * world.site.buildings.splash[defence] ** 2
+    killed = False
+    for unit in range(world.troops.count):
+        others = fire.members_alive[unit] - 1
+        if others < 0:
+            continue
+        x, y = xy_of(world.site.graph, fire.cell[unit])
+        is_walking = fire.now <= fire.walk_ends_at[unit]
+        slack = _WALKING_SLACK_CELLS if is_walking or fire.now <= fire.walk_ends_at[victim] else 0.0
+        distance = max(math.sqrt((x - victim_x) ** 2 + (y - victim_y) ** 2) - slack, 0.0)
+        if is_in_splash(world.site, defence, distance * distance):
+            killed |= _wound(fire, unit, damage)
+            # With stacking off a cluster that attacks has one member a cell, on about half of the cells round it.
+            others_hit = others if world.stacking or is_walking else min(others, cells_in_splash / 2)
+            fire.damage_taken += others_hit * min(damage, max(fire.others_hp[unit], 0.0))
+            fire.others_hp[unit] -= damage * others_hit / max(others, 1)
+    fire.steps += 3 * world.troops.count
+    return killed
 
 
 @helper
@@ -186,11 +227,11 @@ def fire_until(world: World, fire: FireForecast, time: float) -> bool:
         firing = _choose_victims(fire, world.troops.count)
         while firing:
             defence = lowest_bit(firing)
-            unit = fire.victim[defence]
             damage = defence_dps(world.site, defence) * seconds
-            fire.damage_taken += min(damage, max(fire.hp[unit], 0.0))
-            fire.hp[unit] -= damage
-            killed |= fire.hp[unit] <= 0
+            if has_splash(world.site, defence):
+                killed |= _splash(world, fire, defence, damage)
+            else:
+                killed |= _wound(fire, fire.victim[defence], damage)
             firing &= firing - 1
         fire.sample += 1
     return killed
@@ -203,15 +244,17 @@ def near_deaths(world: World, fire: FireForecast) -> float:
     for unit in range(world.troops.count):
         if fire.members_alive[unit] > 0:
             total += (1 - fire.hp[unit] / world.troops.hp[unit]) ** 3
+            total += (fire.members_alive[unit] - 1) * (1 - fire.others_hp[unit] / world.troops.hp[unit]) ** 3
     return total
 
 
 @inlined
-def count_death(world: World, fire: FireForecast, unit: int) -> bool:
-    """If the member that was being shot is dead, count it and put the next in its place. Returns whether it was."""
+def count_deaths(fire: FireForecast, unit: int) -> bool:
+    """Count a cluster's members that have just died, and let the next be shot. Returns whether there were any."""
     if fire.members_alive[unit] == 0 or fire.hp[unit] > 0:
         return False
-    fire.members_alive[unit] -= 1
-    fire.hp[unit] = world.troops.hp[unit]
-    fire.losses += 1
+    dead = fire.members_alive[unit] if fire.others_hp[unit] <= 0 else 1
+    fire.members_alive[unit] -= dead
+    fire.hp[unit] = fire.others_hp[unit]
+    fire.losses += dead
     return True

@@ -13,7 +13,7 @@ import math
 from engine.kernels import NONE, helper, inlined, unsigned
 from engine.planners.army.plan_search.distance_cache import approach_cell, can_stand, row_from
 from engine.planners.army.plan_search.fire_forecast import (
-    count_death,
+    count_deaths,
     fire_until,
     remove_defence,
     reset_fire,
@@ -21,9 +21,10 @@ from engine.planners.army.plan_search.fire_forecast import (
 )
 from engine.planners.army.plan_search.forecast_state import ROUNDING_TICKS, START_OPTIONS, Forecast, ticks_per_cell
 from engine.planners.army.plan_search.plan import Plan, is_building
-from engine.planners.army.plan_search.time_to_destroy import add_attacker, fall_time, remove_dead_member
+from engine.planners.army.plan_search.time_to_destroy import add_attacker, fall_time, remove_dead_members
 from engine.planners.budget import PlanningContext, spend
 from engine.sim.orders import start_count, start_option
+from engine.sim.site import is_required
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
@@ -42,7 +43,7 @@ def set_start_positions(world: World, context: PlanningContext, forecast: Foreca
         for option in range(start_count(world, unit)):
             cell, distance = start_option(world, unit, option)
             if distance < math.inf and found < START_OPTIONS:
-                row = row_from(world.site, context, forecast.distances, cell, NONE)
+                row = row_from(world.site, context, forecast.distances, cell, NONE, world.troops.range[unit])
                 if row == NONE:
                     return False
                 forecast.start_row[unit, found] = row
@@ -115,7 +116,7 @@ def _go_to_next_target(world: World, context: PlanningContext, forecast: Forecas
         _track_if_under_fire(world, forecast, unit, row, cell, time)
         step_into_gap = ticks_per_cell(world, unit) if cell == target else 0.0
         time = max(time + distance * ticks_per_cell(world, unit), forecast.falls_at[target] + step_into_gap)
-        row = row_from(site, context, distances, cell, target)
+        row = row_from(site, context, distances, cell, target, world.troops.range[unit])
         if row == NONE:
             return OUT_OF_BUDGET
     forecast.busy_ticks += time
@@ -128,7 +129,10 @@ def _mark_fallen(world: World, forecast: Forecast, target: int, falls_at: float)
     forecast.falls_at[target] = falls_at
     if is_building(world.site, target):
         remove_defence(forecast.fire, world.site.building_at[target])
+    if is_required(world.site, target):
         forecast.buildings_destroyed += 1
+        if forecast.buildings_destroyed == world.site.buildings.required_standing:
+            forecast.fire.standing_defences = 0  # The battle is over.
         forecast.fall_powers += (falls_at * falls_at) ** 2
         if falls_at >= forecast.finish_ticks:
             forecast.finish_ticks = falls_at
@@ -159,7 +163,9 @@ def _release_attackers(world: World, context: PlanningContext, forecast: Forecas
             forecast.visit[unit] = visit + 1
             forecast.departs_at[unit] = max(falls_at, starts_at)
             if visit + 1 < plan.length[unit]:
-                forecast.row[unit] = row_from(world.site, context, forecast.distances, position, target)
+                forecast.row[unit] = row_from(
+                    world.site, context, forecast.distances, position, target, world.troops.range[unit]
+                )
         if forecast.row[unit] == NONE:
             return OUT_OF_BUDGET
         status = _go_to_next_target(world, context, forecast, plan, unit)
@@ -187,7 +193,8 @@ def _start_unit(world: World, context: PlanningContext, forecast: Forecast, plan
             shortest = distance
             forecast.visit[unit] = 0
             forecast.row[unit] = row
-            forecast.departs_at[unit] = start_distance * ticks_per_cell(world, unit)
+            hold_ticks = plan.sets_out_tick[unit] - world.tick
+            forecast.departs_at[unit] = max(start_distance * ticks_per_cell(world, unit), hold_ticks)
     if shortest == math.inf:
         return _report_blocked(forecast, unit, 0)
     return _go_to_next_target(world, context, forecast, plan, unit)
@@ -210,17 +217,17 @@ def _record_death(forecast: Forecast, plan: Plan, unit: int) -> None:
 @helper
 def _apply_deaths(world: World, forecast: Forecast, plan: Plan) -> None:
     for unit in range(world.troops.count):
-        if count_death(world, forecast.fire, unit):
+        if count_deaths(forecast.fire, unit):
             if forecast.recording and forecast.fire.members_alive[unit] == 0 and forecast.current_target[unit] != NONE:
                 _record_death(forecast, plan, unit)
-            remove_dead_member(world, forecast, unit)
+            remove_dead_members(world, forecast, unit)
             forecast.steps += 2
 
 
 @inlined
 def _sum_partial_damage(world: World, forecast: Forecast) -> None:
     for target in forecast.active_target[: forecast.active_count]:
-        if is_building(world.site, target):
+        if is_required(world.site, target):
             forecast.partial_damage += 1 - forecast.hp[target] / world.site.graph.hp[target]
 
 
@@ -283,7 +290,7 @@ def run_forecast(world: World, context: PlanningContext, forecast: Forecast, pla
     _reset(world, forecast)
     status = DONE
     for unit in range(world.troops.count):
-        forecast.dps[unit] = world.troops.dps[unit]
+        forecast.living_share[unit] = 1.0
         forecast.current_target[unit] = NONE
         if plan.length[unit] > 0 and status == DONE:
             status = _start_unit(world, context, forecast, plan, unit)
@@ -296,7 +303,7 @@ def run_forecast(world: World, context: PlanningContext, forecast: Forecast, pla
             forecast.steps += 1
             continue
         falls_at = forecast.active_falls_at[index]
-        if falls_at == math.inf:  # Every attacker of the remaining targets is dead.
+        if falls_at == math.inf:  # Every attacker of the remaining targets is dead, or cannot hurt them.
             _sum_partial_damage(world, forecast)
             break
         if forecast.fire.standing_defences and fire_until(world, forecast.fire, falls_at):

@@ -39,8 +39,9 @@ class Forecast(Bundle):
     """By [unit, option]: the row of a cell from which it can set out now (or NONE), and the distance to that cell."""
 
     # By unit.
+    living_share: Floats
     dps: Floats
-    """The damage of its living members."""
+    """With stacking on, the share of its members that are alive, and their damage to the target that it is going to."""
     visit: Ints
     """The visit that it is making."""
     row: Ints
@@ -92,7 +93,7 @@ class Forecast(Bundle):
     """Counts the times that a target's attack positions were handed out."""
     recording: bool = False
 
-    # The results.
+    # The results. Only required buildings count in them.
     finish_ticks: float = 0.0
     last_building: int = NONE
     buildings_destroyed: int = 0
@@ -127,6 +128,17 @@ def new_forecast(world: World, threat_map: ThreatMap, member_count: Ints) -> For
         start_distance=np.zeros((MAX_UNITS, START_OPTIONS)),
         **by_cell,
     )
+
+
+@inlined
+def is_taken(forecast: Forecast, cell: int) -> bool:
+    return forecast.held_stamp[unsigned(cell)] == forecast.position_round
+
+
+@inlined
+def take_cell(forecast: Forecast, unit: int, cell: int) -> None:
+    forecast.held_stamp[cell] = forecast.position_round
+    forecast.holder[cell] = unit
 
 
 @inlined

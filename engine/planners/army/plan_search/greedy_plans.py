@@ -6,11 +6,12 @@ The army is split into squads. Whichever squad is free first takes the nearest b
 import math
 
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
-from engine.planners.army.plan_search.breach_hints import append_leg, hint_index
+from engine.planners.army.plan_search.breach_hints import append_leg, hint_index, reach_class_of
 from engine.planners.army.plan_search.plan import MAX_UNITS
 from engine.planners.army.plan_search.plan_editing import Draft, begin_edit
 from engine.planners.army.plan_search.random_choices import half_cells_between
 from engine.planners.budget import is_planned_attacker
+from engine.sim.combat.damage import can_attack, can_break_walls
 from engine.sim.combat.defences import is_shooting
 from engine.sim.site import stands
 from engine.sim.unit_table import follows_planner
@@ -47,30 +48,34 @@ def _form_squads(world: World, squads: GreedySquads, max_members: int, same_type
         squads.free_at_seconds[leader] = 0.0
         squads.dps[leader] = 0.0
         members = 0
-        for unit in range(leader, troops.count):
+        for unit in range(troops.count):
             near = half_cells_between(world, troops.to[unit], troops.to[leader]) <= _SQUAD_RADIUS_HALF_CELLS
-            alike = not same_type or troops.type[unit] == troops.type[leader]
+            is_sapper = can_break_walls(troops, unit) and not can_attack(troops, unit)
+            alike = not same_type or troops.type[unit] == troops.type[leader] or is_sapper
             available = squads.leader[unit] == NONE and follows_planner(troops, unit)
-            if near and alike and available and members < max_members:
+            if near and alike and available and members < max_members and (unit >= leader or is_sapper):
                 squads.leader[unit] = leader
                 squads.dps[leader] += troops.dps[unit]
-                members += 1
+                members += not is_sapper
 
 
 @helper
 def _nearest_building(
-    world: World, draft: Draft, squads: GreedySquads, cell: int, allow_taken: bool, defences_only: bool
+    world: World, draft: Draft, squads: GreedySquads, leader: int, allow_taken: bool, defences_only: bool
 ) -> int:
-    """The index of the nearest standing building that has a route from a cell, or NONE."""
+    """The index of the nearest required building, or the nearest defence, that a squad has a route to, or NONE."""
+    cell = squads.cell[leader]
+    reach_class = reach_class_of(world, draft.hints, leader)
     buildings = world.site.buildings.cell
     nearest = NONE
     nearest_distance = 0
     for index in range(len(buildings)):
         if squads.squads_sent[index] > 0 and not allow_taken:
             continue
-        if not stands(world.site, buildings[index]) or (defences_only and not is_shooting(world.site, index)):
+        is_eligible = is_shooting(world.site, index) if defences_only else world.site.buildings.required[index]
+        if not stands(world.site, buildings[index]) or not is_eligible:
             continue
-        has_route = draft.hints.next_obstacle[hint_index(world, buildings[index], 0), cell] != NONE
+        has_route = draft.hints.next_obstacle[hint_index(world, reach_class, buildings[index], 0), cell] != NONE
         distance = half_cells_between(world, cell, buildings[index])
         if has_route and (nearest == NONE or distance < nearest_distance):
             nearest = index
@@ -81,12 +86,11 @@ def _nearest_building(
 @inlined
 def _choose_building(world: World, draft: Draft, squads: GreedySquads, leader: int, defences_first: bool) -> int:
     """The index of a squad's next building, or NONE. A squad that would have nothing to do helps another."""
-    cell = squads.cell[leader]
-    index = _nearest_building(world, draft, squads, cell, False, defences_first)
+    index = _nearest_building(world, draft, squads, leader, False, defences_first)
     if index == NONE and defences_first:
-        index = _nearest_building(world, draft, squads, cell, False, False)
+        index = _nearest_building(world, draft, squads, leader, False, False)
     if index == NONE and draft.plan.length[leader] == 0:
-        index = _nearest_building(world, draft, squads, cell, True, False)
+        index = _nearest_building(world, draft, squads, leader, True, False)
     return index
 
 
@@ -94,11 +98,10 @@ def _choose_building(world: World, draft: Draft, squads: GreedySquads, leader: i
 def _send_squad(world: World, draft: Draft, squads: GreedySquads, leader: int, building: int) -> None:
     troops = world.troops
     plan = draft.plan
-    for unit in range(leader, troops.count):
+    for unit in range(troops.count):
         if squads.leader[unit] == leader:
             length = plan.length[unit]
-            origin = troops.to[unit] if length == 0 else plan.target[unit, length - 1]
-            if not append_leg(world, draft.hints, plan, unit, origin, building, 0):
+            if not append_leg(world, draft.hints, plan, unit, building, 0):
                 plan.length[unit] = length
     walk_seconds = half_cells_between(world, squads.cell[leader], building) / 2 / troops.speed[leader]
     attack_seconds = world.site.graph.hp[building] / squads.dps[leader]
@@ -118,6 +121,7 @@ def draft_greedy_plan(
     for unit in range(troops.count):
         begin_edit(draft, unit)
         plan.length[unit] = 0
+        plan.sets_out_tick[unit] = 0
     while True:
         leader = 0
         for other in range(troops.count):

@@ -20,13 +20,14 @@ from engine.planners.army.plan_search.plan_editing import (
 )
 from engine.planners.army.plan_search.random_choices import (
     chance,
+    pick_attack_cell,
     pick_building,
     pick_planned_wall,
     pick_unit,
     pick_wall_near,
     select_units,
 )
-from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.combat.reach import is_in_reach
 from engine.sim.world import World
 
 _REMOVE, _INSERT_BEFORE, _INSERT_AFTER, _REPLACE, _REVERSE, _TRUNCATE = range(6)
@@ -203,12 +204,11 @@ def _add_wall(world: World, draft: Draft, target: int) -> None:
 @helper
 def _change_cell(world: World, draft: Draft, target: int) -> None:
     """Make the selected units attack a target from a random cell, or now and then leave the cell to the forecast."""
-    cell_count = attack_cell_count(world.site, target)
-    index = below(draft.random, cell_count + 2)
-    cell = attack_cell(world.site, target, index) if index < cell_count else NONE
+    cell = pick_attack_cell(world, draft.random, target, world.troops.range[draft.selected[0]])
     for unit in draft.selected[: draft.selected_count]:
-        begin_edit(draft, unit)
-        draft.plan.cell[unit, find_visit(draft.plan, unit, target)] = cell
+        if cell == NONE or is_in_reach(world.site, cell, target, world.troops.range[unit]):
+            begin_edit(draft, unit)
+            draft.plan.cell[unit, find_visit(draft.plan, unit, target)] = cell
 
 
 @helper
@@ -260,7 +260,11 @@ def make_move(world: World, draft: Draft, last_building: int) -> None:
         return
     visit = below(draft.random, plan.length[unit])
     target = plan.target[unit, visit]
-    if roll < 0.18:
+    is_sapper = world.troops.wall_dps[unit] > world.troops.dps[unit]
+    if is_sapper and roll > 0.9:  # Its work may be done once a wall is open.
+        begin_edit(draft, unit)
+        plan.length[unit] = visit
+    elif roll < 0.18:
         select_units(world, draft, unit, visit)
         _change_cell(world, draft, target)
     elif roll < 0.24:

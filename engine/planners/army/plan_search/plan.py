@@ -1,7 +1,7 @@
 """A plan gives each unit an itinerary: the walls and buildings that it will attack, in order. Each is a *visit*.
 
 Every wall that a unit must pass is a visit too. If the wall is gone when the unit arrives, it walks through, and if
-not, it helps to break it. No unit ever waits for another, so no plan can deadlock.
+not, it helps to break it. A unit that cannot hurt a target waits there until others have brought it down.
 """
 
 from engine.kernels import NONE, Bundle, Ints, IntTable, helper, inlined, ints
@@ -18,15 +18,18 @@ class Plan(Bundle):
     """By [unit, visit]: the cell to attack from, or NONE to let the forecast choose."""
     length: Ints
     """By unit: how many visits it has."""
+    sets_out_tick: Ints
+    """By unit: the tick of the battle until which it stands still."""
 
 
 def new_plan() -> Plan:
-    return Plan(ints((MAX_UNITS, MAX_VISITS)), ints((MAX_UNITS, MAX_VISITS)), ints(MAX_UNITS))
+    return Plan(ints((MAX_UNITS, MAX_VISITS)), ints((MAX_UNITS, MAX_VISITS)), ints(MAX_UNITS), ints(MAX_UNITS))
 
 
 @helper
 def copy_itinerary(source: Plan, plan: Plan, unit: int) -> None:
     plan.length[unit] = source.length[unit]
+    plan.sets_out_tick[unit] = source.sets_out_tick[unit]
     for visit in range(source.length[unit]):
         plan.target[unit, visit] = source.target[unit, visit]
         plan.cell[unit, visit] = source.cell[unit, visit]

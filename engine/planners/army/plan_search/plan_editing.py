@@ -6,7 +6,7 @@ the one before: the walls on the way, and then the building. Most moves read a t
 
 import numpy as np
 
-from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined, ints
+from engine.kernels import NONE, Bools, Bundle, Floats, Ints, helper, inlined, ints
 from engine.kernels.random import Random
 from engine.planners.army.plan_search.breach_hints import BreachHints, append_leg, new_breach_hints
 from engine.planners.army.plan_search.plan import (
@@ -50,12 +50,12 @@ class Draft(Bundle):
     transient = ("edited", "backup", "tour", "selected")
 
 
-def new_draft(world: World, threat_map: ThreatMap) -> Draft:
+def new_draft(world: World, threat_map: ThreatMap, class_ranges: Floats) -> Draft:
     random = Random()
     return Draft(
         plan=new_plan(),
         random=random,
-        hints=new_breach_hints(world, threat_map, random),
+        hints=new_breach_hints(world, threat_map, random, class_ranges),
         edited=np.zeros(MAX_UNITS, np.bool_),
         backup=new_plan(),
         tour=ints(_MAX_TOUR),
@@ -86,7 +86,7 @@ def is_unchanged(draft: Draft, unit_count: int) -> bool:
     for unit in range(unit_count):
         if not draft.edited[unit]:
             continue
-        if plan.length[unit] != backup.length[unit]:
+        if plan.length[unit] != backup.length[unit] or plan.sets_out_tick[unit] != backup.sets_out_tick[unit]:
             return False
         for visit in range(plan.length[unit]):
             if plan.target[unit, visit] != backup.target[unit, visit]:
@@ -186,13 +186,11 @@ def write_tour(world: World, draft: Draft, unit: int, model_unit: int, rerouted_
             continue  # An earlier leg already goes through this building.
         may_copy = building != rerouted_building
         copied = False
-        if may_copy and model_unit != NONE:
+        if may_copy and model_unit != NONE and world.troops.range[model_unit] == world.troops.range[unit]:
             copied = _copy_leg(world, draft, model_unit, unit, previous, building)
         if may_copy and not copied:
             copied = _copy_leg(world, draft, unit, unit, previous, building)
-        if not copied:
-            origin = world.troops.to[unit] if previous == NONE else previous
-            if not append_leg(world, draft.hints, plan, unit, origin, building, draft.hint_variant):
-                draft.failed = True
+        if not copied and not append_leg(world, draft.hints, plan, unit, building, draft.hint_variant):
+            draft.failed = True
         previous = building
     draft.work += 2 + 2 * draft.tour_length

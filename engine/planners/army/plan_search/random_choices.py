@@ -6,7 +6,9 @@ from engine.kernels import NONE, helper, inlined
 from engine.kernels.random import Random, below, uniform
 from engine.planners.army.plan_search.plan import find_visit, is_building
 from engine.planners.army.plan_search.plan_editing import Draft, building_before
-from engine.sim.site import stands
+from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.site import NOWHERE, stands
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
@@ -86,18 +88,29 @@ def _nearer(world: World, origin: int, best: int, candidate: int) -> int:
 
 @helper
 def pick_building(world: World, random: Random, near: int) -> int:
-    """The nearest of a few random standing buildings other than `near`, or NONE if the tries find none."""
+    """The nearest of a few random required buildings or defences, other than `near`. NONE if the tries find none."""
     buildings = world.site.buildings.cell
     best = NONE
     samples_left = 1 + below(random, 1 + world.site.buildings.standing // 2)
     for _ in range(4 * len(buildings)):
-        building = buildings[below(random, len(buildings))]
-        if building != near and stands(world.site, building):
+        index = below(random, len(buildings))
+        building = buildings[index]
+        matters = world.site.buildings.required[index] or is_shooting(world.site, index)
+        if building != near and stands(world.site, building) and matters:
             best = _nearer(world, near, best, building)
             samples_left -= 1
             if samples_left == 0:
                 break
     return best
+
+
+@helper
+def pick_attack_cell(world: World, random: Random, target: int, range_cells: float) -> int:
+    """A random cell that has a target in reach. Now and then it is NONE, which leaves the choice to the forecast."""
+    cell_count = attack_cell_count(world.site, target, range_cells)
+    index = below(random, cell_count + 2)
+    cell = attack_cell(world.site, target, index, range_cells) if index < cell_count else NOWHERE
+    return NONE if cell == NOWHERE else cell
 
 
 @helper

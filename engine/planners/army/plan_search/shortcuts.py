@@ -8,7 +8,7 @@ import math
 
 from engine.kernels import NONE, helper, inlined
 from engine.kernels.random import below, uniform
-from engine.planners.army.plan_search.breach_hints import VARIANTS, hint_index
+from engine.planners.army.plan_search.breach_hints import VARIANTS, hint_index, reach_class_of
 from engine.planners.army.plan_search.distance_cache import approach_cell, row_from
 from engine.planners.army.plan_search.forecast_state import Forecast
 from engine.planners.army.plan_search.plan import find_visit, insert_visit, is_building, remove_visit
@@ -34,8 +34,9 @@ def _visits_to_replace(
     site = world.site
     plan = draft.plan
     cache = forecast.distances
+    range_cells = world.troops.range[unit]
     row = forecast.start_row[unit, 0]
-    row_from_wall = row_from(site, context, cache, wall, wall)
+    row_from_wall = row_from(site, context, cache, wall, wall, range_cells)
     best_range = (NONE, NONE)
     best_saving = _MIN_SAVING_CELLS
     # By leaving its itinerary before visit `first`, the unit would stand in the wall `lead` cells sooner than it
@@ -59,7 +60,7 @@ def _visits_to_replace(
                 best_range = (first, visit)
                 best_saving = saving
         lead = -math.inf if is_building(site, target) else lead + wall_worth  # A building cannot be skipped.
-        row = row_from(site, context, cache, cell, target) if visit + 1 < plan.length[unit] else NONE
+        row = row_from(site, context, cache, cell, target, range_cells) if visit + 1 < plan.length[unit] else NONE
     draft.work += 2 * plan.length[unit]
     return best_range
 
@@ -74,11 +75,12 @@ def _pick_wall_on_leg(world: World, draft: Draft, unit: int) -> int:
     previous = building_before(world, plan, unit, visit)
     cell = world.troops.to[unit] if previous == NONE else previous
     if is_building(world.site, target) and chance(random, 0.5):
-        hint = hint_index(world, target, below(random, VARIANTS))
+        hint = hint_index(world, reach_class_of(world, draft.hints, unit), target, below(random, VARIANTS))
         while draft.hints.is_built[hint] and cell != NONE:
+            is_at_end = draft.hints.next_obstacle[hint, cell] == cell
             cell = draft.hints.next_obstacle[hint, cell]
             obstacle = NONE if cell == NONE else target_at(world.site, cell)
-            if obstacle == target or cell == NONE:
+            if obstacle == target or cell == NONE or is_at_end:
                 break
             if obstacle != NONE and not is_building(world.site, obstacle) and chance(random, 0.6):
                 return obstacle

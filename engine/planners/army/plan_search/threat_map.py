@@ -14,6 +14,9 @@ from engine.sim.site import Site
 from engine.sim.unit_table import UnitTable
 from engine.sim.world import World
 
+_STAY_CELLS = 10.0
+"""A unit is taken to stand at a target for as long as it takes to walk this far."""
+
 
 class ThreatMap(Bundle):
     """On a map with no defences the arrays are empty, and `graph` is the real one."""
@@ -46,6 +49,12 @@ def threat_penalty(threat_map: ThreatMap, cell: int) -> float:
     if threat_map.active_defences == 0:
         return 0.0
     return threat_map.danger[cell] * threat_map.seconds_per_hp
+
+
+@inlined
+def cost_of_standing(threat_map: ThreatMap, cell: int) -> float:
+    """What the fire on a cell costs a unit that attacks from it, in cells."""
+    return _STAY_CELLS * threat_penalty(threat_map, cell)
 
 
 @helper

@@ -8,10 +8,17 @@ import math
 
 from engine.kernels import NONE, helper, inlined, unsigned
 from engine.planners.army.plan_search.distance_cache import can_stand
-from engine.planners.army.plan_search.forecast_state import ROUNDING_TICKS, Forecast, ticks_per_cell
-from engine.sim.combat.damage import damage_per_tick, destroyed_at
+from engine.planners.army.plan_search.firing_positions import free_firing_position, take_firing_positions
+from engine.planners.army.plan_search.forecast_state import (
+    ROUNDING_TICKS,
+    Forecast,
+    is_taken,
+    take_cell,
+    ticks_per_cell,
+)
+from engine.sim.combat.damage import damage_per_tick, destroyed_at, dps_against
 from engine.sim.combat.positions import outranks
-from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count, is_ranged
 from engine.sim.world import World
 
 
@@ -48,6 +55,7 @@ def add_attacker(world: World, forecast: Forecast, unit: int, target: int, arriv
     forecast.next_unit[unit] = behind
     forecast.arrives_at[unit] = arrives_at
     forecast.current_target[unit] = target
+    forecast.dps[unit] = forecast.living_share[unit] * dps_against(world.site, world.troops, unit, target)
     if ahead == NONE:
         forecast.first_unit[target] = unit
     else:
@@ -55,30 +63,21 @@ def add_attacker(world: World, forecast: Forecast, unit: int, target: int, arriv
 
 
 @inlined
-def _is_taken(forecast: Forecast, cell: int) -> bool:
-    return forecast.held_stamp[unsigned(cell)] == forecast.position_round
-
-
-@inlined
-def _take_cell(forecast: Forecast, unit: int, cell: int) -> None:
-    forecast.held_stamp[cell] = forecast.position_round
-    forecast.holder[cell] = unit
-
-
-@inlined
 def _other_position(world: World, forecast: Forecast, unit: int, target: int) -> int:
     """The nearest free position at a target, or else that of the weakest unit that this one outranks, or else NONE."""
+    if is_ranged(world.troops.range[unit]):
+        return free_firing_position(world, forecast, unit, target, forecast.preferred_cell[unit])
     distance = forecast.distances.distance[forecast.row[unit]]
     dps = forecast.dps
     nearest_cell = NONE
     nearest_distance = math.inf
     weakest_cell = NONE
     weakest_dps = dps[unit]
-    for index in range(attack_cell_count(world.site, target)):
-        cell = attack_cell(world.site, target, index)
+    for index in range(attack_cell_count(world.site, target, MELEE)):
+        cell = attack_cell(world.site, target, index, MELEE)
         if not can_stand(distance[unsigned(cell)]):
             continue
-        if not _is_taken(forecast, cell):
+        if not is_taken(forecast, cell):
             if distance[unsigned(cell)] < nearest_distance:
                 nearest_cell = cell
                 nearest_distance = distance[unsigned(cell)]
@@ -97,26 +96,34 @@ def _position_other_members(world: World, forecast: Forecast, unit: int, target:
     """
     distance = forecast.distances.distance[forecast.row[unit]]
     dps = forecast.dps
-    cell_count = attack_cell_count(world.site, target)
+    cell_count = attack_cell_count(world.site, target, MELEE)
     max_detour = cell_count / 2  # A cell that is more than halfway round the target lies behind a wall.
     first_distance = distance[forecast.position[unit]]
     members_left = forecast.fire.members_alive[unit] - 1
     rate = forecast.added_damage[unit]
     weighted_detours = 0.0
     for index in range(cell_count):
-        cell = attack_cell(world.site, target, index)
+        cell = attack_cell(world.site, target, index, MELEE)
         detour = distance[cell] - first_distance
         if members_left > 0 and can_stand(distance[cell]) and detour <= max_detour:
-            displaced_dps = dps[forecast.holder[cell]] if _is_taken(forecast, cell) else 0.0
+            displaced_dps = dps[forecast.holder[cell]] if is_taken(forecast, cell) else 0.0
             added_damage = damage_per_tick(dps[unit] - displaced_dps)
             if added_damage > 0:
                 rate += added_damage
                 weighted_detours += added_damage * (abs(detour) + 1)
                 members_left -= 1
-                _take_cell(forecast, unit, cell)
+                take_cell(forecast, unit, cell)
     forecast.added_damage[unit] = rate
     forecast.starts_at[unit] += weighted_detours / rate * ticks_per_cell(world, unit)
     forecast.steps += 2
+
+
+@helper
+def _position_other_shooters(world: World, forecast: Forecast, unit: int, target: int) -> None:
+    """The same for a ranged cluster, whose members have room enough not to displace anyone."""
+    taken, walks = take_firing_positions(world, forecast, unit, target, forecast.fire.members_alive[unit] - 1)
+    forecast.added_damage[unit] += taken * damage_per_tick(forecast.dps[unit])
+    forecast.starts_at[unit] += walks / (taken + 1) * ticks_per_cell(world, unit)
 
 
 @inlined
@@ -124,11 +131,11 @@ def _assign_position(world: World, forecast: Forecast, unit: int, target: int) -
     """Find a unit a position of its own, as it needs with stacking off. It is taken to walk straight there."""
     preferred = max(forecast.preferred_cell[unit], 0)
     dps = forecast.dps
-    if dps[unit] == 0:  # A decoy takes no position.
+    if dps[unit] == 0:  # A unit that cannot hurt the target takes no position.
         return
-    if _is_taken(forecast, preferred) and forecast.holder[preferred] == unit:
+    if is_taken(forecast, preferred) and forecast.holder[preferred] == unit:
         forecast.held_stamp[preferred] = NONE  # It was only reserved, and is taken anew below.
-    gets_preferred = not _is_taken(forecast, preferred) or (
+    gets_preferred = not is_taken(forecast, preferred) or (
         forecast.cell_is_planned[unit] and outranks(dps[unit], dps[forecast.holder[preferred]])
     )
     position = preferred if gets_preferred else _other_position(world, forecast, unit, target)
@@ -139,12 +146,14 @@ def _assign_position(world: World, forecast: Forecast, unit: int, target: int) -
         distance = forecast.distances.distance[forecast.row[unit], position]
         forecast.position[unit] = position
         forecast.starts_at[unit] = forecast.departs_at[unit] + distance * ticks_per_cell(world, unit) + ROUNDING_TICKS
-    if _is_taken(forecast, position) and forecast.arrives_at[forecast.holder[position]] <= forecast.arrives_at[unit]:
+    if is_taken(forecast, position) and forecast.arrives_at[forecast.holder[position]] <= forecast.arrives_at[unit]:
         forecast.added_damage[unit] -= damage_per_tick(dps[forecast.holder[position]])
     if forecast.freed_stamp[position] == forecast.run:
         forecast.starts_at[unit] = max(forecast.starts_at[unit], forecast.free_from[position])
-    _take_cell(forecast, unit, position)
-    if forecast.fire.members_alive[unit] > 1:
+    take_cell(forecast, unit, position)
+    if forecast.fire.members_alive[unit] > 1 and is_ranged(world.troops.range[unit]):
+        _position_other_shooters(world, forecast, unit, target)
+    elif forecast.fire.members_alive[unit] > 1:
         _position_other_members(world, forecast, unit, target)
 
 
@@ -176,7 +185,7 @@ def _reserve_posts(world: World, forecast: Forecast, target: int) -> None:
     while unit > NONE:
         has_post = forecast.visit[unit] == 0 and troops.engaged[unit] == target
         if has_post and troops.post[unit] == forecast.preferred_cell[unit]:
-            _take_cell(forecast, unit, troops.post[unit])
+            take_cell(forecast, unit, troops.post[unit])
         unit = forecast.next_unit[unit]
 
 
@@ -241,14 +250,15 @@ def _remove_attacker(forecast: Forecast, unit: int, target: int) -> None:
 
 
 @helper
-def remove_dead_member(world: World, forecast: Forecast, unit: int) -> None:
-    """Remove one dead member's damage from its cluster, and mark the fall of its target to be worked out again."""
+def remove_dead_members(world: World, forecast: Forecast, unit: int) -> None:
+    """Remove the dead members' damage from a cluster, and mark the fall of its target to be worked out again."""
     target = forecast.current_target[unit]
     members_alive = forecast.fire.members_alive[unit]
     now = forecast.fire.now
     if world.stacking:
-        forecast.dps[unit] *= members_alive / (members_alive + 1)
+        forecast.living_share[unit] = members_alive / forecast.fire.member_count[unit]
     if target != NONE:
+        forecast.dps[unit] = forecast.living_share[unit] * dps_against(world.site, world.troops, unit, target)
         _apply_damage_until(forecast, target, now)
         index = _active_index(forecast, target)
         forecast.active_falls_at[index] = now

@@ -44,6 +44,7 @@ class Timetable(Bundle):
     """The last forecast of the plan, for the debug view. The tables are by [cluster, visit], in ticks of the battle."""
 
     target: IntTable
+    cell: IntTable
     start_tick: FloatTable
     fall_tick: FloatTable
     length: Ints
@@ -60,7 +61,7 @@ class PlanSearch(Bundle):
     finish_tick: float = math.inf
     """When the active plan is forecast to destroy its last building."""
     buildings_left: int = 0
-    """How many buildings it leaves standing."""
+    """How many required buildings it leaves standing."""
     losses: int = 0
     """How many units will be dead by its end, those already dead included."""
     planned_clusters: int = 0
@@ -75,14 +76,14 @@ class PlanSearch(Bundle):
     """When units last joined, or the map was last edited."""
 
 
-def new_plan_search(search_world: World, member_count: Ints) -> PlanSearch:
+def new_plan_search(search_world: World, member_count: Ints, class_ranges: Floats) -> PlanSearch:
     shape = (MAX_UNITS, MAX_VISITS)
     threat_map = new_threat_map(search_world)
     return PlanSearch(
-        annealer=new_annealer(search_world, threat_map, member_count),
+        annealer=new_annealer(search_world, threat_map, member_count, class_ranges),
         threat_map=threat_map,
         active_plan=new_plan(),
-        timetable=Timetable(ints(shape), np.zeros(shape), np.zeros(shape), ints(MAX_UNITS)),
+        timetable=Timetable(ints(shape), ints(shape), np.zeros(shape), np.zeros(shape), ints(MAX_UNITS)),
         damage_share=np.zeros(len(search_world.site.buildings.cell)),
     )
 
@@ -158,10 +159,11 @@ def wants_to_think(planner: PlanSearch) -> bool:
 
 @inlined
 def _next_building(search_world: World, plan: Plan, cluster: int) -> int:
+    """One past the last building's number stands for an itinerary that has only walls."""
     for target in plan.target[cluster, : plan.length[cluster]]:
         if is_building(search_world.site, target):
             return search_world.site.building_at[target]
-    return NONE
+    return len(search_world.site.buildings.cell) if plan.length[cluster] > 0 else NONE
 
 
 @helper
@@ -220,6 +222,7 @@ def _activate_best_plan(search_world: World, context: PlanningContext, planner: 
             target = active_plan.target[cluster, visit]
             active_plan.cell[cluster, visit] = forecast.record.position[cluster, visit]
             timetable.target[cluster, visit] = target
+            timetable.cell[cluster, visit] = forecast.record.position[cluster, visit]
             timetable.start_tick[cluster, visit] = now + forecast.record.starts_at[cluster, visit]
             timetable.fall_tick[cluster, visit] = now + forecast_fall(forecast, target)
     for building in range(len(planner.damage_share)):
@@ -228,7 +231,7 @@ def _activate_best_plan(search_world: World, context: PlanningContext, planner: 
     _assign_groups(search_world, active_plan)
     planner.finish_tick = now + forecast.finish_ticks
     planner.losses = planner.seen_dead + forecast.fire.losses
-    planner.buildings_left = search_world.site.buildings.standing - forecast.buildings_destroyed
+    planner.buildings_left = search_world.site.buildings.required_standing - forecast.buildings_destroyed
     # New units stay with the tours until all the greedy plans are tried, unless the very first plan already wins.
     first_plan_wins = planner.planned_clusters == 0 and planner.buildings_left == 0
     if annealer.greedy_plans_left == 0 or first_plan_wins:

@@ -18,7 +18,7 @@ from engine.planners.army.tours.cost_map import CostMap, priced_hp
 from engine.planners.army.tours.legs import Leg
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.planners.sliced_fields import begin_search
-from engine.sim.combat.reach import CELLS_IN_REACH, attack_cell, attack_cell_count, target_in_reach
+from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count, cells_in_reach, is_in_reach, target_in_reach
 from engine.sim.routes import MAX_ROUTE_NODES
 from engine.sim.site import Site
 
@@ -47,7 +47,10 @@ class BuildingSearch(Bundle):
     """Counts the searches."""
     settled: int = 0
     cells_per_hp: float = 1.0
-    """The price of walls."""
+    """The price of walls. With inf they block."""
+    shot_building: int = NONE
+    range_cells: float = 0.0
+    """A building that counts as found from any cell within a range of it, or NONE."""
 
     transient = ("cost_map", "trail")
 
@@ -71,8 +74,8 @@ def mark_buildings(site: Site, context: PlanningContext, finder: BuildingSearch)
     """Note the cells beside the buildings that stand. A search only finds those that are marked."""
     for building in range(len(site.buildings.cell)):
         target = site.buildings.cell[building]
-        for index in range(attack_cell_count(site, target) if building_stands(site, building) else 0):
-            finder.is_beside_building[attack_cell(site, target, index)] = True
+        for index in range(attack_cell_count(site, target, MELEE) if building_stands(site, building) else 0):
+            finder.is_beside_building[attack_cell(site, target, index, MELEE)] = True
     spend(context, site.buildings.standing)
 
 
@@ -84,11 +87,17 @@ def begin_finding(site: Site, context: PlanningContext, finder: BuildingSearch, 
     finder.found_count = 0
     finder.settled = 0
     finder.cells_per_hp = cells_per_hp
+    finder.shot_building = NONE
+
+
+@inlined
+def cells_per_wall_hp(speed: float, wall_dps: float) -> float:
+    return speed / wall_dps if wall_dps > 0 else math.inf
 
 
 @inlined
 def pricing_of(finder: BuildingSearch) -> Pricing:
-    return priced_in_seconds(finder.cells_per_hp, 1.0)
+    return priced_in_seconds(finder.cells_per_hp, 1.0 if finder.cells_per_hp < math.inf else 0.0)
 
 
 @inlined
@@ -104,20 +113,23 @@ def radius_of(finder: BuildingSearch) -> float:
 
 
 @inlined
+def _note_building(finder: BuildingSearch, building: int, cell: int, cost: float) -> None:
+    if not has_found(finder, building):
+        finder.found_by[building] = finder.number
+        finder.cost[building] = math.inf
+        finder.found[finder.found_count] = building
+        finder.found_count += 1
+    if (cost, cell) < (finder.cost[building], finder.end[building]):
+        finder.cost[building] = cost
+        finder.end[building] = cell
+
+
+@inlined
 def _note_buildings_beside(site: Site, finder: BuildingSearch, cell: int, cost: float) -> None:
-    for index in range(CELLS_IN_REACH):
-        target = target_in_reach(site, cell, index)
-        building = NONE if target == NONE else site.building_at[target]
-        if building == NONE:
-            continue
-        if not has_found(finder, building):
-            finder.found_by[building] = finder.number
-            finder.cost[building] = math.inf
-            finder.found[finder.found_count] = building
-            finder.found_count += 1
-        if (cost, cell) < (finder.cost[building], finder.end[building]):
-            finder.cost[building] = cost
-            finder.end[building] = cell
+    for index in range(cells_in_reach(MELEE)):
+        target = target_in_reach(site, cell, index, MELEE)
+        if target != NONE and site.building_at[target] != NONE:
+            _note_building(finder, site.building_at[target], cell, cost)
 
 
 @helper
@@ -133,6 +145,9 @@ def search_further(site: Site, context: PlanningContext, finder: BuildingSearch)
         if finder.is_beside_building[cell]:
             _note_buildings_beside(site, finder, cell, cost)
             work += 1
+        shot = finder.shot_building
+        if shot != NONE and is_in_reach(site, cell, site.buildings.cell[shot], finder.range_cells):
+            _note_building(finder, shot, cell, cost)
     finder.settled += count
     spend(context, work)
 

@@ -8,6 +8,7 @@ import math
 
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, kernel
 from engine.planners.army.tours.assignments import Assignments, is_on_tours, needs_tour
+from engine.planners.army.tours.building_search import cells_per_wall_hp
 from engine.planners.army.tours.groups import Groups, begin_groups, join_group, new_groups
 from engine.planners.army.tours.legs import octile_distance
 from engine.planners.budget import PlanningContext, has_budget, spend
@@ -39,9 +40,13 @@ class Cohorts(Bundle):
     next_cohort: int = 0
     army_size: int = 0
     army_dps: float = 0.0
+    army_wall_dps: float = 0.0
     army_speed: float = 0.0
     """Over all the units on tours, in a cohort or not: their number, and the sums of their damage and speed."""
     top_speed: float = 0.0
+    top_range: float = 0.0
+    sapper_dps: float = 0.0
+    """What sappers add to a team's damage to a wall."""
     open_buildings: int = 0
     """How many buildings need a tour."""
 
@@ -68,9 +73,10 @@ def typical_team_size(cohorts: Cohorts) -> int:
 
 @inlined
 def typical_cells_per_hp(world: World, cohorts: Cohorts) -> float:
-    """What a wall's hit point costs a typical team, in cells."""
+    """What a wall's hit point costs a typical team, in cells. It is inf if no unit can break walls."""
     hitters = hitter_count(world.stacking, typical_team_size(cohorts), POSITIONS_AT_A_WALL)
-    return cohorts.army_speed / (cohorts.army_dps * hitters)
+    wall_dps = cohorts.army_wall_dps * hitters + cohorts.sapper_dps * cohorts.army_size
+    return cells_per_wall_hp(cohorts.army_speed, wall_dps)
 
 
 @helper
@@ -80,7 +86,10 @@ def _begin(world: World, assignments: Assignments, cohorts: Cohorts, reach_cells
     cohorts.next_cohort = 0
     cohorts.army_size = 0
     cohorts.army_dps = 0.0
+    cohorts.army_wall_dps = 0.0
     cohorts.army_speed = 0.0
+    cohorts.top_range = 0.0
+    cohorts.sapper_dps = assignments.sapper_dps
     cohorts.top_speed = 0.0
     cohorts.open_buildings = 0
     for building in range(len(world.site.buildings.cell)):
@@ -124,6 +133,8 @@ def gather_cohorts(
         if is_on_tours(world, assignments, unit):
             cohorts.army_size += 1
             cohorts.army_dps += troops.dps[unit]
+            cohorts.army_wall_dps += troops.wall_dps[unit]
+            cohorts.top_range = max(cohorts.top_range, troops.range[unit])
             cohorts.army_speed += troops.speed[unit]
             cohorts.top_speed = max(cohorts.top_speed, troops.speed[unit])
             if everyone or assignments.building[unit] == NONE:

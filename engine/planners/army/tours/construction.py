@@ -93,6 +93,8 @@ def _rate_remoteness(
 ) -> None:
     table = legs.from_camps
     cells_per_hp = typical_cells_per_hp(world, cohorts)
+    if cells_per_hp == math.inf:  # Then no leg has a wall.
+        cells_per_hp = cohorts.army_speed / cohorts.army_dps
     for building in range(len(teams.team_of)):
         construction.remoteness[building] = -math.inf
         if teams.team_of[building] == NONE and needs_tour(world.site, assignments, building):

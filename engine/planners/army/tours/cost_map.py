@@ -11,13 +11,15 @@ from engine.grid.graph import Graph, cell_at
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints, kernel
 from engine.planners.army.price_of_fire import seconds_per_hp
 from engine.planners.budget import PlanningContext, has_budget, spend
-from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.defences import has_splash, is_shooting
 from engine.sim.danger import add_danger_to_row
 from engine.sim.site import Site
 from engine.sim.world import World
 
 _SHARED_WALL_PRICE = 0.5
 """The share of its price that a wall keeps once some team's route goes through it."""
+_SPLASH_VICTIMS = 4
+"""How many units a shot with splash is taken to hurt."""
 _CELLS_PER_WORK = 16
 """Pricing this many cells takes about as long as a search takes to settle one."""
 
@@ -30,10 +32,13 @@ class CostMap(Bundle):
     cost: Floats
     tolls: Floats
     danger: Floats
-    """By cell: the damage a second."""
+    """By cell: the damage a second to a team."""
+    splash_danger: Floats
+    """By cell: the damage a second to each unit of a crowd, from splash. It is empty if no defence has any."""
     guns: Ints
     """The defences that stood when the last update began."""
     gun_count: int = 0
+    widest_splash: float = 0.0
     seconds_per_hp: float = 0.0
     next_row: int = NONE
     """The row at which the update goes on, or NONE if there is none in progress."""
@@ -56,6 +61,7 @@ def new_cost_map(world: World) -> CostMap:
         cost=cost,
         tolls=tolls,
         danger=np.zeros(len(cost)),
+        splash_danger=np.zeros(len(cost) if site.buildings.splash.any() else 0),
         guns=ints(len(site.buildings.cell)),
         seen_edits=world.edits_applied,
         priced_edits=world.edits_applied,
@@ -87,10 +93,12 @@ def _begin_if_stale(world: World, context: PlanningContext, cost_map: CostMap) -
     if len(cost_map.danger) > 0 and (has_news or cost_map.seen_standing != site.buildings.standing):
         guns_before = cost_map.gun_count
         cost_map.gun_count = 0
+        cost_map.widest_splash = 0.0
         for building in range(len(site.buildings.cell)):
             if is_shooting(site, building):
                 cost_map.guns[cost_map.gun_count] = building
                 cost_map.gun_count += 1
+                cost_map.widest_splash = max(cost_map.widest_splash, site.buildings.splash[building])
         cost_map.seconds_per_hp = seconds_per_hp(world.troops)
         is_stale = has_news or cost_map.gun_count != guns_before
         spend(context, (len(site.buildings.cell) + world.troops.count) // _CELLS_PER_WORK)
@@ -108,8 +116,13 @@ def _price_row(site: Site, context: PlanningContext, cost_map: CostMap, y: int) 
     cells_priced = site.graph.width
     if len(cost_map.danger) > 0:
         cost_map.danger[first:end] = 0.0
+        cost_map.splash_danger[first:end] = 0.0
         for gun in cost_map.guns[: cost_map.gun_count]:
-            cells_priced += 1 + add_danger_to_row(site, gun, y, cost_map.danger)
+            cells_priced += 1 + add_danger_to_row(
+                site, gun, y, cost_map.splash_danger if has_splash(site, gun) else cost_map.danger
+            )
+        for cell in range(first, min(end, len(cost_map.splash_danger))):
+            cost_map.danger[cell] += _SPLASH_VICTIMS * cost_map.splash_danger[cell]
         for cell in range(first, end):
             cost_map.cost[cell] = site.graph.cost[cell] * (1 + cost_map.danger[cell] * cost_map.seconds_per_hp)
     for cell in range(first, end):

@@ -5,14 +5,14 @@ import math
 from engine.grid.kinds import BLOCKED
 from engine.kernels import NONE, Floats, helper, inlined, kernel
 from engine.planners.army.tours.assignments import Assignments, is_on_tours, needs_tour, next_standing
-from engine.planners.army.tours.cohorts import Cohorts
+from engine.planners.army.tours.cohorts import Cohorts, typical_team_size
 from engine.planners.army.tours.cost_map import CostMap, danger_at, priced_hp
 from engine.planners.army.tours.legs import Legs, octile_distance
-from engine.planners.army.tours.loads import Load, UnitStats, no_load
+from engine.planners.army.tours.loads import Load, UnitStats, no_load, stats_of_unit
 from engine.planners.army.tours.teams import Teams, add_team, head_of, insert_after, leg_from, set_load, write_load
 from engine.planners.budget import PlanningContext, spend
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count
 from engine.sim.site import Site
 from engine.sim.world import World
 
@@ -24,8 +24,8 @@ _WORK_PER_BUILDING = 4
 def _load_of_building(site: Site, cost_map: CostMap, building: int) -> Load:
     target = site.buildings.cell[building]
     positions = 0
-    for index in range(attack_cell_count(site, target)):
-        positions += site.graph.access[attack_cell(site, target, index)] != BLOCKED
+    for index in range(attack_cell_count(site, target, MELEE)):
+        positions += site.graph.access[attack_cell(site, target, index, MELEE)] != BLOCKED
     hp = priced_hp(site, cost_map, target)
     return Load(1.0, 0.0, 0.0, hp, hp / max(positions, 1), site.graph.hp[target] * danger_at(cost_map, target))
 
@@ -42,12 +42,12 @@ def clear_teams(cohorts: Cohorts, teams: Teams) -> None:
 
 
 @inlined
-def _join_team(world: World, teams: Teams, unit: int, building: int) -> None:
-    """All who are sent to one building are a team, with their mean speed, damage and hit points."""
+def _join_team(world: World, cohorts: Cohorts, teams: Teams, unit: int, building: int) -> None:
+    """All who are sent to one building are a team, with the means of their statistics."""
     troops = world.troops
     team = teams.team_of[building]
     if team == NONE:
-        team = add_team(teams, UnitStats(0.0, 0.0, 0.0))
+        team = add_team(teams, UnitStats(0.0, 0.0, 0.0, 0.0, 0.0))
         teams.team_of[building] = team
         teams.is_pinned[building] = True
         teams.anchor[team] = building
@@ -57,6 +57,9 @@ def _join_team(world: World, teams: Teams, unit: int, building: int) -> None:
     teams.speed[team] += (troops.speed[unit] - teams.speed[team]) / teams.size[team]
     teams.dps[team] += (troops.dps[unit] - teams.dps[team]) / teams.size[team]
     teams.unit_hp[team] += (troops.hp[unit] - teams.unit_hp[team]) / teams.size[team]
+    stats = stats_of_unit(troops, unit, cohorts.sapper_dps / typical_team_size(cohorts))
+    teams.wall_factor[team] += (stats.wall_factor - teams.wall_factor[team]) / teams.size[team]
+    teams.extra_reach[team] += (stats.extra_reach - teams.extra_reach[team]) / teams.size[team]
 
 
 @inlined
@@ -120,7 +123,7 @@ def copy_current_tours(
         building = assignments.building[unit]
         leads = building != NONE and not assignments.is_reinforcement[unit] and cohorts.groups.group_of[unit] == NONE
         if leads and is_on_tours(world, assignments, unit) and needs_tour(site, assignments, building):
-            _join_team(world, teams, unit, building)
+            _join_team(world, cohorts, teams, unit, building)
     teams.anchored = teams.count
     for team in range(teams.anchored):
         _set_anchor(world, assignments, teams, team, fall_ticks, round_ticks)

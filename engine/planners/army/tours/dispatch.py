@@ -8,10 +8,18 @@ from engine.grid.graph import step_length
 from engine.grid.kinds import PASSABLE
 from engine.kernels import NONE, Bundle, Ints, helper, inlined, kernel
 from engine.nav.search.dijkstra import UNLIMITED, Search, expand, seed
-from engine.planners.army.tours.assignments import Assignments, assign, building_stands, is_on_tours, next_standing
+from engine.planners.army.tours.assignments import (
+    Assignments,
+    assign,
+    building_stands,
+    is_on_tours,
+    next_standing,
+    wall_dps_of,
+)
 from engine.planners.army.tours.building_search import (
     BuildingSearch,
     begin_finding,
+    cells_per_wall_hp,
     find_building,
     has_found,
     pricing_of,
@@ -19,14 +27,13 @@ from engine.planners.army.tours.building_search import (
 )
 from engine.planners.army.tours.cohorts import Cohorts, origin_of
 from engine.planners.army.tours.legs import octile_distance
-from engine.planners.army.tours.routing import share_new_walls
+from engine.planners.army.tours.routing import order_along, share_new_walls
 from engine.planners.army.tours.teams import Teams, head_of, list_by_cohort, node_of
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.planners.sliced_fields import begin_search, find_start
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
-from engine.sim.orders import give_order, set_group
+from engine.sim.combat.reach import is_in_reach, is_ranged
+from engine.sim.orders import set_group
 from engine.sim.routes import begin_batch, lay_cells, lay_descent, offer_as_tail
-from engine.sim.unit_table import BREAK_WALLS
 from engine.sim.world import World
 
 _MIN_TEAMS_FOR_ONE_SEARCH = 3
@@ -61,7 +68,9 @@ def _adopt_tours(assignments: Assignments, teams: Teams) -> None:
 
 
 @helper
-def _begin_cohort(world: World, context: PlanningContext, cohorts: Cohorts, teams: Teams, dispatch: Dispatch) -> None:
+def _begin_cohort(
+    world: World, context: PlanningContext, assignments: Assignments, cohorts: Cohorts, teams: Teams, dispatch: Dispatch
+) -> None:
     cohort = cohorts.next_cohort
     leader = cohorts.groups.leader[cohort]
     dispatch.member = leader
@@ -76,8 +85,8 @@ def _begin_cohort(world: World, context: PlanningContext, cohorts: Cohorts, team
     origin = origin_of(world, leader)
     dispatch.is_searching = count >= _MIN_TEAMS_FOR_ONE_SEARCH and origin != NONE
     if dispatch.is_searching:
-        hitters = hitter_count(world.stacking, units // count, POSITIONS_AT_A_WALL)
-        cells_per_hp = world.troops.speed[leader] / (world.troops.dps[leader] * hitters)
+        wall_dps = wall_dps_of(world, assignments, leader, units // count)
+        cells_per_hp = cells_per_wall_hp(world.troops.speed[leader], wall_dps)
         begin_finding(world.site, context, dispatch.finder, cells_per_hp)
         seed(dispatch.finder.search, origin, 0.0)
 
@@ -139,8 +148,17 @@ def _join_route(
     first_node = world.routes.used
     node = lay_descent(world.routes, graph, pricing_of(finder), joining.costs, start)
     share_new_walls(world, context, finder.cost_map, first_node)
-    give_order(world, unit, node, target, BREAK_WALLS)
+    order_along(world, unit, node, target)
     return True
+
+
+@inlined
+def _cells_until_in_reach(world: World, route: Ints, target: int, range_cells: float) -> int:
+    """The length of a route up to the first cell from which a ranged unit can hit its target."""
+    length = 1 if is_ranged(range_cells) else len(route)
+    while length < len(route) and not is_in_reach(world.site, route[length - 1], target, range_cells):
+        length += 1
+    return length
 
 
 @helper
@@ -155,10 +173,12 @@ def _send_team(
 ) -> None:
     finder = dispatch.finder
     team = dispatch.team
+    range_cells = world.troops.range[dispatch.member]
     limit = 0.0
     if dispatch.is_searching and building != NONE and has_found(finder, building):
         route = finder.trail[: trace_way(context, finder, finder.end[building])]
         if len(route) > 0 and finder.search.costs[route[0]] == 0:
+            route = route[: _cells_until_in_reach(world, route, world.site.buildings.cell[building], range_cells)]
             spread = _spread_of(world, cohorts, dispatch.member, teams.size[team], route[0])
             limit = _lay_team_route(world, context, dispatch, route, spread)
     for _ in range(teams.size[team]):
@@ -167,7 +187,7 @@ def _send_team(
         if is_on_tours(world, assignments, unit):
             assign(assignments, unit, building, teams.reinforces[team] != NONE)
             if limit > 0 and _join_route(world, context, dispatch, unit, world.site.buildings.cell[building], limit):
-                assignments.wants_new_route[unit] = False
+                assignments.wants_new_route[unit] = is_ranged(range_cells)  # There may be a better place to shoot from.
                 set_group(world, unit, building)
     spend(context, 1 + teams.size[team] // 4)
 
@@ -201,7 +221,7 @@ def dispatch_teams(
         if not has_budget(context):
             return False
         if dispatch.team == NONE:
-            _begin_cohort(world, context, cohorts, teams, dispatch)
+            _begin_cohort(world, context, assignments, cohorts, teams, dispatch)
         else:
             building = _first_building(world, assignments, teams, dispatch.team)
             needs_search = dispatch.is_searching and building != NONE

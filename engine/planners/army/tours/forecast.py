@@ -5,6 +5,7 @@ Unlike the model that the tours are built with, it knows that parties share wall
 
 import math
 
+from engine.grid.graph import xy_of
 from engine.kernels import NONE, helper, inlined, kernel
 from engine.nav.search.bucket_queue import pop_heap, push_heap, reset
 from engine.planners.army.tours.assignments import Assignments, building_stands, is_on_tours, needs_tour
@@ -21,12 +22,13 @@ from engine.planners.army.tours.forecast_state import (
 from engine.planners.army.tours.forecast_ways import NO_WAY, begin_leg, copy_route, finish_leg
 from engine.planners.army.tours.groups import begin_groups, join_group
 from engine.planners.army.tours.legs import Legs
+from engine.planners.army.tours.spacing import PACKETS
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.damage import damage_per_tick, destroyed_at
-from engine.sim.combat.defences import defence_dps, is_shooting
+from engine.sim.combat.damage import damage_per_tick, destroyed_at, dps_against
+from engine.sim.combat.defences import defence_dps, has_splash, is_in_range, is_shooting
 from engine.sim.combat.positions import list_positions, outranks
-from engine.sim.site import stands
+from engine.sim.site import centre_of, stands
 from engine.sim.world import World
 
 _PARTY_REACH_CELLS = 1.5
@@ -105,7 +107,7 @@ def _begin(world: World, context: PlanningContext, forecast: TourForecast) -> No
 @inlined
 def _add_hitters(forecast: TourForecast, slot: int, rate: float, begins: float) -> None:
     slots = forecast.slots
-    if begins < slots.falls[slot]:
+    if rate > 0 and begins < slots.falls[slot]:
         slots.rate[slot] += rate
         slots.missed_damage[slot] += rate * begins
         slots.falls[slot] = destroyed_at(slots.hp[slot], slots.rate[slot], slots.missed_damage[slot]) + _ROUNDING_TICKS
@@ -118,8 +120,11 @@ def _take_positions(world: World, context: PlanningContext, forecast: TourForeca
     search = context.position_search
     stage = forecast.stage[party]
     slot = forecast.stages.slot[stage]
-    rate = damage_per_tick(world.troops.dps[forecast.parties.leader[party]])
-    positions = list_positions(search, world.site, slots.cell[slot], forecast.stages.stand[stage])
+    leader = forecast.parties.leader[party]
+    rate = damage_per_tick(dps_against(world.site, world.troops, leader, slots.cell[slot]))
+    positions = list_positions(
+        search, world.site, slots.cell[slot], forecast.stages.stand[stage], world.troops.range[leader]
+    )
     spend(context, 2 * search.count)
     # The cell that it stands on is not listed if it is a wall that has yet to fall.
     unlisted = int(positions == 0 or search.positions[0] != 0)
@@ -160,24 +165,34 @@ def _arrive(world: World, context: PlanningContext, forecast: TourForecast, part
         push_heap(forecast.events, tick, slot)
         return
     _note_visit(world, forecast, party, slot, tick)
+    if slot >= len(forecast.box) and slots.first_arrival[slot] == math.inf:
+        _add_hitters(forecast, slot, damage_per_tick(forecast.assignments.sapper_dps), tick)
     slots.first_arrival[slot] = min(slots.first_arrival[slot], tick)
+    dps = dps_against(world.site, world.troops, forecast.parties.leader[party], slots.cell[slot])
     if world.stacking:
-        dps = forecast.members[party] * world.troops.dps[forecast.parties.leader[party]]
-        _add_hitters(forecast, slot, damage_per_tick(dps), tick)
-    else:
+        _add_hitters(forecast, slot, damage_per_tick(forecast.members[party] * dps), tick)
+    elif dps > 0:
         _take_positions(world, context, forecast, party, tick)
-    push_heap(forecast.events, slots.falls[slot], slot)
+    if slots.falls[slot] < math.inf:
+        push_heap(forecast.events, slots.falls[slot], slot)
 
 
 @helper
 def _take_fire(world: World, forecast: TourForecast, gun: int, tick: float) -> None:
-    """A defence is taken to shoot only at a party that attacks it, from when that comes into range."""
+    """A defence is taken to shoot only at a party that attacks it from within range, from when that comes near."""
     party = forecast.slots.first_party[gun]
+    x, y = xy_of(world.site.graph, forecast.stages.stand[forecast.stage[party]])
+    gun_x, gun_y = centre_of(world.site, forecast.slots.cell[gun])
+    if not is_in_range(world.site, gun, (x + 0.5 - gun_x) ** 2 + (y + 0.5 - gun_y) ** 2):
+        return
+    victims = max(forecast.members[party] / PACKETS, 1.0) if has_splash(world.site, gun) else 1.0
     approach_ticks = world.site.buildings.range[gun] * _ticks_per_cell(world, forecast, party)
     ticks = tick - max(forecast.slots.first_arrival[gun] - approach_ticks, world.tick)
     damage = damage_per_tick(defence_dps(world.site, gun)) * max(ticks, 0.0)
-    losses = math.floor(damage / world.troops.full_hp[forecast.parties.leader[party]])
-    forecast.damage += damage
+    losses = min(
+        victims * math.floor(damage / world.troops.full_hp[forecast.parties.leader[party]]), forecast.members[party]
+    )
+    forecast.damage += victims * damage
     forecast.losses += losses
     forecast.members[party] = max(forecast.members[party] - losses, 1.0)
 

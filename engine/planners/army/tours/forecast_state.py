@@ -12,6 +12,7 @@ import numpy as np
 from engine.grid.graph import xy_of
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, IntTable, helper, inlined, ints
 from engine.nav.search.bucket_queue import BucketQueue, new_bucket_queue
+from engine.planners.army.tours.assignments import Assignments
 from engine.planners.army.tours.building_search import BuildingSearch
 from engine.planners.army.tours.groups import Groups, new_groups
 from engine.sim.site import Site
@@ -62,6 +63,7 @@ class Visits(Bundle):
 
 class TourForecast(Bundle):
     finder: BuildingSearch
+    assignments: Assignments
     parties: Groups
     stages: Stages
     slots: Slots
@@ -91,10 +93,10 @@ class TourForecast(Bundle):
     army_hp: float = 0.0
     losses: float = 0.0
 
-    transient = ("finder",)
+    transient = ("finder", "assignments")
 
 
-def new_tour_forecast(world: World, finder: BuildingSearch) -> TourForecast:
+def new_tour_forecast(world: World, finder: BuildingSearch, assignments: Assignments) -> TourForecast:
     buildings = len(world.site.buildings.cell)
     cells = len(world.site.kind)
     units = len(world.troops.x)
@@ -102,6 +104,7 @@ def new_tour_forecast(world: World, finder: BuildingSearch) -> TourForecast:
     return TourForecast.zeros(
         units,
         finder=finder,
+        assignments=assignments,
         parties=new_groups(units),
         stages=Stages.zeros(max_walls + buildings + units, max_walls=max_walls),
         slots=Slots.zeros(buildings + max_walls, of_cell=ints(cells)),

@@ -6,13 +6,21 @@ from engine.grid.graph import step_length, xy_of
 from engine.grid.kinds import BLOCKED, BREAKABLE
 from engine.kernels import NONE, Ints, IntTable, helper, inlined
 from engine.nav.search.dijkstra import seed
-from engine.planners.army.tours.building_search import begin_finding, find_building, has_found, measure_way, trace_way
+from engine.planners.army.tours.assignments import wall_dps_of
+from engine.planners.army.tours.building_search import (
+    begin_finding,
+    cells_per_wall_hp,
+    find_building,
+    has_found,
+    measure_way,
+    trace_way,
+)
 from engine.planners.army.tours.cost_map import priced_hp, share_wall
 from engine.planners.army.tours.forecast_state import TourForecast, add_stage, include_point, reset_box, slot_of_wall
 from engine.planners.army.tours.legs import Legs, octile_distance, store_between
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
-from engine.sim.combat.reach import attack_cell, attack_cell_count
+from engine.scenario.ticks import TICKS_PER_SECOND
+from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count, is_in_reach, is_ranged
 from engine.sim.orders import rest_of_step
 from engine.sim.site import Site
 from engine.sim.world import World
@@ -26,8 +34,8 @@ _NODES_PER_WORK = 2
 @inlined
 def _cells_per_hp(world: World, forecast: TourForecast, party: int) -> float:
     leader = forecast.parties.leader[party]
-    hitters = hitter_count(world.stacking, math.ceil(forecast.members[party]), POSITIONS_AT_A_WALL)
-    return world.troops.speed[leader] / (world.troops.dps[leader] * hitters)
+    wall_dps = wall_dps_of(world, forecast.assignments, leader, math.ceil(forecast.members[party]))
+    return cells_per_wall_hp(world.troops.speed[leader], wall_dps)
 
 
 @helper
@@ -73,7 +81,8 @@ def copy_route(world: World, context: PlanningContext, forecast: TourForecast, p
             way[count] = world.routes.cell[node]
             count += 1
         node = world.routes.next[node]
-    lead = rest_of_step(troops, leader)
+    hold_cells = (troops.sets_out_tick[leader] - world.tick) * troops.speed[leader] / TICKS_PER_SECOND
+    lead = max(rest_of_step(troops, leader), hold_cells)
     target = site.buildings.cell[building]
     if troops.target[leader] != target:
         count = 1
@@ -91,8 +100,11 @@ def begin_leg(world: World, context: PlanningContext, forecast: TourForecast, pa
     stand = forecast.stages.stand[forecast.stage[party]]
     begin_finding(site, context, finder, _cells_per_hp(world, forecast, party))
     seed(finder.search, stand, 0.0)
-    for index in range(attack_cell_count(site, ruin)):
-        cell = attack_cell(site, ruin, index)
+    finder.range_cells = world.troops.range[forecast.parties.leader[party]]
+    if is_ranged(finder.range_cells):
+        finder.shot_building = forecast.leg_goal
+    for index in range(attack_cell_count(site, ruin, MELEE) if is_in_reach(site, stand, ruin, MELEE) else 0):
+        cell = attack_cell(site, ruin, index, MELEE)
         if site.graph.access[cell] != BLOCKED:
             seed(finder.search, cell, octile_distance(site, stand, cell))
 
@@ -116,8 +128,8 @@ def _add_leg(world: World, context: PlanningContext, legs: Legs, forecast: TourF
     if not has_found(finder, goal):
         forecast.onward_stage[building] = NO_WAY
         return
-    leg = measure_way(site, context, finder, finder.end[goal])
-    store_between(site, legs, building, goal, leg)
+    if finder.shot_building == NONE:
+        store_between(site, legs, building, goal, measure_way(site, context, finder, finder.end[goal]))
     way = finder.trail[: trace_way(context, finder, finder.end[goal])]
     forecast.onward_stage[building] = forecast.stages.count
     include_point(forecast.box, goal, xy_of(site.graph, forecast.slots.cell[building]))

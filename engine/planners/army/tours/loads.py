@@ -3,9 +3,11 @@
 import math
 from typing import NamedTuple
 
-from engine.kernels import inlined
+from engine.kernels import helper, inlined
 from engine.planners.army.tours.legs import Leg
 from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.reach import reach_radius
+from engine.sim.unit_table import UnitTable
 
 _SAFE_LOSS_SHARE = 0.5
 """A team should be large enough to lose at most this share of its hit points."""
@@ -14,6 +16,10 @@ _DELAY_PER_LOSS = 1.0
 _SPREAD_CELLS_PER_UNIT = 0.2
 _MAX_SPREAD_CELLS = 2.0
 """With stacking off, a team first walks round a building to its attack positions."""
+_MAX_WALL_FACTOR = 10.0
+"""Units that cannot break walls are taken to lose this much by walking round."""
+_MAX_WALK_SAVED = 0.6
+"""Range saves at most this share of a tour's walk."""
 
 
 class Load(NamedTuple):
@@ -33,6 +39,27 @@ class UnitStats(NamedTuple):
     speed: float
     dps: float
     hp: float
+    wall_factor: float
+    """What a wall's hit point counts for, where a building's counts for one."""
+    extra_reach: float
+    """How many cells short of a building the unit stops."""
+
+
+@helper
+def stats_of_unit(troops: UnitTable, unit: int, added_wall_dps: float) -> UnitStats:
+    """`added_wall_dps` is the unit's share of the sappers' help. The farther it shoots, the more walls it can leave."""
+    extra_reach = reach_radius(troops.range[unit]) - 1.0
+    wall_dps = (troops.wall_dps[unit] + added_wall_dps) * (1 + extra_reach / 2)
+    wall_factor = troops.dps[unit] / max(wall_dps, troops.dps[unit] / _MAX_WALL_FACTOR)
+    return UnitStats(troops.speed[unit], troops.dps[unit], troops.full_hp[unit], wall_factor, extra_reach)
+
+
+@inlined
+def _load_for(load: Load, stats: UnitStats) -> Load:
+    """A load is for units that have no range and hit walls as hard as buildings. This adjusts it for others."""
+    walk = max(load.walk - load.buildings * stats.extra_reach, (1 - _MAX_WALK_SAVED) * load.walk)
+    hp_per_position = load.hp_per_position / (1 + stats.extra_reach)
+    return Load(load.buildings, walk, load.wall_hp * stats.wall_factor, load.hp, hp_per_position, load.exposure)
 
 
 @inlined
@@ -65,6 +92,7 @@ def seconds_for(load: Load, stats: UnitStats, size: int, stacking: bool) -> floa
     """How long a team of this size needs."""
     if load.buildings == 0:
         return 0.0
+    load = _load_for(load, stats)
     walk = load.walk
     hp_each = load.hp / size
     if not stacking:
@@ -78,6 +106,7 @@ def seconds_for(load: Load, stats: UnitStats, size: int, stacking: bool) -> floa
 @inlined
 def size_for(load: Load, stats: UnitStats, seconds: float, stacking: bool) -> float:
     """About how many units a team needs to be done in time, as a fraction. It is inf if no number will do."""
+    load = _load_for(load, stats)
     damage_each = (seconds - load.walk / stats.speed) * stats.dps
     if not damage_each > 0:
         return math.inf

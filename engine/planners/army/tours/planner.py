@@ -20,9 +20,11 @@ from engine.planners.army.tours.dispatch import Dispatch, dispatch_teams
 from engine.planners.army.tours.forecast import gather_parties, play_out_tours
 from engine.planners.army.tours.forecast_state import new_tour_forecast
 from engine.planners.army.tours.legs import new_legs
+from engine.planners.army.tours.optional_guns import GunChoice, choose_optional_guns
 from engine.planners.army.tours.reinforcements import new_reinforcements, send_reinforcements
 from engine.planners.army.tours.report import TourReport, report_of, without_districts
 from engine.planners.army.tours.routing import new_router, route_units
+from engine.planners.army.tours.spacing import new_spacing, space_out
 from engine.planners.army.tours.team_sizes import size_teams
 from engine.planners.army.tours.teams import new_teams
 from engine.planners.budget import PlanningContext, has_budget
@@ -97,6 +99,8 @@ class TourPlanner:
         buildings = len(world.site.buildings.cell)
         finder = new_building_search(world.site, self.cost_map)
         self._router = new_router(world)
+        self._spacing = new_spacing(world)
+        self._gun_choice = GunChoice()
         self._cohorts = new_cohorts(world)
         self._legs = new_legs(buildings, len(self._cohorts.camp))
         self._survey = surveys.Survey(finder)
@@ -105,7 +109,7 @@ class TourPlanner:
         self._improvement = improvement.new_improvement(buildings)
         self._reinforcements = new_reinforcements(self._cohorts, self._legs, self._teams)
         self._dispatch = Dispatch(finder, new_search(len(world.site.kind)))
-        self._forecast = new_tour_forecast(world, finder)
+        self._forecast = new_tour_forecast(world, finder, self.assignments)
         self._schedule = _Schedule()
         self._teams_before_annealing: Saved = {}
         self.work_per_tick = 0
@@ -165,6 +169,7 @@ class TourPlanner:
             assignments.building[new] = NONE
             assignments.is_reinforcement[new] = assignments.wants_new_route[new] = False
             assignments.in_district[new] = assignments.has_district_orders[new] = False
+            self._spacing.spaced_until[new] = 0
             self._router.served_by[new] = self._router.failed_at[new] = NONE
             assignments.known_units = count
             self._router.nearest_rests_until = 0
@@ -178,6 +183,8 @@ class TourPlanner:
         context.budget = int(budget * _ROUTER_SHARE)
         route_units(self._world, context, self.assignments, self.cost_map, self._router)
         context.budget = budget
+        if self.cost_map.widest_splash > 0:
+            space_out(self._world, self.assignments, self.cost_map, self._spacing)
 
     def think(self) -> bool:
         """Go on with the round, or begin one that is due. Returns whether it has just given a new report."""
@@ -211,7 +218,7 @@ class TourPlanner:
     def _memory(self) -> tuple[Bundle, ...]:
         lasting = (self.assignments, self.cost_map, self._router, self._legs, self._survey.finder, self._survey)
         planning = (self._cohorts, self._teams, self._construction, self._improvement, self._reinforcements)
-        return *lasting, *planning, self._dispatch, self._forecast
+        return *lasting, *planning, self._spacing, self._gun_choice, self._dispatch, self._forecast
 
     def _note_news(self) -> None:
         schedule = self._schedule
@@ -266,6 +273,12 @@ class TourPlanner:
 
     # The steps. Each returns whether it is finished. One that goes to another step by itself returns False.
 
+    def _choose_optional_guns(self, is_new: bool) -> bool:
+        buildings = self._world.site.buildings
+        if buildings.defences == 0 or buildings.standing == buildings.required_standing:
+            return True
+        return choose_optional_guns(self._world, self._context, self.assignments, self._gun_choice, is_new)
+
     def _gather(self, is_new: bool) -> bool:
         cohorts = self._cohorts
         everyone = self._schedule.moves_everyone
@@ -287,7 +300,9 @@ class TourPlanner:
         if not surveys.measure_battlefield(self._world, self._context, self.assignments, self._cohorts, survey, is_new):
             return False
         if self._schedule.moves_everyone:
-            self._schedule.has_unreachable = survey.open_found < self._cohorts.open_buildings
+            self._schedule.has_unreachable = surveys.has_unreachable_building(
+                self._world, self.assignments, self._cohorts, survey
+            )
         return True
 
     def _survey_camps(self, is_new: bool) -> bool:
@@ -384,6 +399,7 @@ class TourPlanner:
 
 
 _STEPS: tuple[Callable[[TourPlanner, bool], bool], ...] = (
+    TourPlanner._choose_optional_guns,
     TourPlanner._gather,
     TourPlanner._measure_battlefield,
     TourPlanner._survey_camps,

@@ -140,14 +140,16 @@ def _send_party(
     size = hitter_count(teams.stacking, (typical_team_size(cohorts) + 1) // 2, _LARGEST_UNSTACKED_PARTY)
     size = min(size, teams.spare[cohort])
     stats = cohort_stats(world, cohorts, cohort)
-    wall_dps = stats.dps * hitter_count(teams.stacking, cohorts.groups.size[cohort], POSITIONS_AT_A_WALL)
+    wall_dps = (
+        stats.dps / stats.wall_factor * hitter_count(teams.stacking, cohorts.groups.size[cohort], POSITIONS_AT_A_WALL)
+    )
     best = (0.0, 0.0, 0.0, NONE)
     entry = plan.first_entry[cohorts.camp[cohort]]
     tried = 0
     while entry != NONE:
         building = int(legs.from_camps.building[entry])
         leg = leg_at(legs.from_camps, entry)
-        arrival = leg.walk / stats.speed + leg.wall_hp / wall_dps
+        arrival = max(leg.walk - stats.extra_reach, 0.0) / stats.speed + leg.wall_hp / wall_dps
         if arrival < plan.falls[building]:
             seconds = teams.seconds[teams.team_of[building]]
             added_dps = _added_dps(teams, plan, building, stats, size)

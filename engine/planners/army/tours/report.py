@@ -56,9 +56,9 @@ def report_of(world: World, assignments: Assignments, forecast: TourForecast) ->
 
 
 def without_districts(world: World, assignments: Assignments, report: TourReport) -> TourReport:
-    """A report whose totals count only the buildings that stand and that no district plans for."""
+    """A report whose totals count only the required buildings that stand and that no district plans for."""
     stands = world.site.graph.hp[world.site.buildings.cell] > 0
-    falls = report.fall_ticks[stands & ~assignments.building_in_district]
+    falls = report.fall_ticks[stands & world.site.buildings.required & ~assignments.building_in_district]
     has_buildings = len(falls) > 0
     return report._replace(
         last_fall_tick=float(falls[falls < math.inf].max(initial=0)),

@@ -8,6 +8,7 @@ from engine.planners.army.tours.assignments import Assignments, needs_tour
 from engine.planners.army.tours.building_search import (
     BuildingSearch,
     begin_finding,
+    has_found,
     mark_buildings,
     measure_way,
     pricing_of,
@@ -26,6 +27,7 @@ from engine.planners.army.tours.legs import (
 )
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.planners.sliced_fields import search_to, seed_round_target
+from engine.sim.combat.reach import attack_cell, attack_cell_count
 from engine.sim.world import World
 
 _RADIUS_FACTOR = 1.5
@@ -85,13 +87,31 @@ def measure_battlefield(
             return False
         search_further(world.site, context, finder)
         for building in finder.found[survey.next_found : finder.found_count]:
-            if not assignments.building_in_district[building]:
+            if needs_tour(world.site, assignments, building):
                 survey.open_found += 1
                 survey.radius = max(survey.radius, finder.cost[building])
                 survey.area = finder.settled
         survey.next_found = finder.found_count
     survey.radius = _RADIUS_FACTOR * survey.radius + _RADIUS_MARGIN_CELLS
     return True
+
+
+@kernel
+def has_unreachable_building(world: World, assignments: Assignments, cohorts: Cohorts, survey: Survey) -> bool:
+    """After `measure_battlefield`: whether some required building is out of every unit's reach for good."""
+    site = world.site
+    finder = survey.finder
+    has_unreachable = False
+    for building in range(len(site.buildings.cell) if survey.open_found < cohorts.open_buildings else 0):
+        if not site.buildings.required[building]:
+            if has_found(finder, building):
+                return False  # It may stand in the way.
+        elif needs_tour(site, assignments, building) and not has_found(finder, building) and not has_unreachable:
+            target = site.buildings.cell[building]
+            has_unreachable = True
+            for index in range(attack_cell_count(site, target, cohorts.top_range)):
+                has_unreachable &= finder.search.costs[attack_cell(site, target, index, cohorts.top_range)] == math.inf
+    return has_unreachable
 
 
 @helper

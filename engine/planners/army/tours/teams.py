@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.kernels import NONE, Bools, Bundle, Floats, FloatTable, Ints, helper, inlined, ints, unsigned
-from engine.planners.army.tours.cohorts import Cohorts
+from engine.planners.army.tours.cohorts import Cohorts, typical_team_size
 from engine.planners.army.tours.legs import Leg, Legs, leg_between, leg_from_camp
-from engine.planners.army.tours.loads import Load, UnitStats, no_load, plus, plus_leg, seconds_for
+from engine.planners.army.tours.loads import Load, UnitStats, no_load, plus, plus_leg, seconds_for, stats_of_unit
 from engine.sim.site import Site
 from engine.sim.world import World
 
@@ -50,6 +50,8 @@ class Teams(Bundle):
     speed: Floats
     dps: Floats
     unit_hp: Floats
+    wall_factor: Floats
+    extra_reach: Floats
     start: Floats
     """By team: the seconds from now until it leaves its anchor."""
     load: FloatTable
@@ -133,13 +135,14 @@ def node_of(teams: Teams, building: int) -> int:
 
 @inlined
 def stats_of(teams: Teams, team: int) -> UnitStats:
-    return UnitStats(teams.speed[team], teams.dps[team], teams.unit_hp[team])
+    return UnitStats(
+        teams.speed[team], teams.dps[team], teams.unit_hp[team], teams.wall_factor[team], teams.extra_reach[team]
+    )
 
 
 @inlined
 def cohort_stats(world: World, cohorts: Cohorts, cohort: int) -> UnitStats:
-    leader = cohorts.groups.leader[cohort]
-    return UnitStats(world.troops.speed[leader], world.troops.dps[leader], world.troops.full_hp[leader])
+    return stats_of_unit(world.troops, cohorts.groups.leader[cohort], cohorts.sapper_dps / typical_team_size(cohorts))
 
 
 @inlined
@@ -178,7 +181,7 @@ def add_team(teams: Teams, stats: UnitStats) -> int:
     teams.cohort[team] = teams.camp[team] = teams.anchor[team] = teams.reinforces[team] = NONE
     teams.next[head_of(teams, team)] = NONE
     teams.size[team] = 0
-    teams.speed[team], teams.dps[team], teams.unit_hp[team] = stats
+    teams.speed[team], teams.dps[team], teams.unit_hp[team], teams.wall_factor[team], teams.extra_reach[team] = stats
     teams.start[team] = 0.0
     set_load(teams, team, no_load())
     return team
