@@ -16,18 +16,38 @@ HOUSES = [(13, 10), (17, 10), (15, 7)]
 TOWER = (15, 9)
 TOWER_RANGE, TOWER_DPS = 6, 30
 BUILDING_HP, WALL_HP = 200, 200
-RAIDER_HP, RAIDER_SPEED, RAIDER_DPS = 40, 2.5, 10
-WAVES = [(4, (2, 9)), (7, (28, 15)), (10, (6, 2)), (12, (28, 4))]  # how many raiders, and their camp
+RAIDER_HP, RAIDER_SPEED = 40, 2.5
 WAVE_SECONDS = 15
 WALLS_TO_BUILD = 40
 TILE, BAR = 32, 36  # in pixels
 GRASS = (44, 62, 48)
 
 
+@dataclass(frozen=True)
+class Kind:
+    colour: arcade.types.Color
+    dps: float  # damage a second to buildings
+    wall_dps: float
+    range: float = 0
+
+
+SWORDSMAN = Kind(color.CORAL_RED, dps=10, wall_dps=10)
+ARCHER = Kind(color.LIME_GREEN, dps=6, wall_dps=2, range=3)
+SAPPER = Kind(color.WHITE, dps=2, wall_dps=60)
+WAVES = [  # the raiders, and their camp
+    (4 * [SWORDSMAN], (2, 9)),
+    (5 * [SWORDSMAN] + 2 * [ARCHER], (28, 15)),
+    (7 * [SWORDSMAN] + [SAPPER], (6, 2)),
+    (6 * [SWORDSMAN] + 3 * [ARCHER] + [SAPPER], (28, 4)),
+]
+
+
 @dataclass
 class Raider:
+    kind: Kind
     position: Vec2
     hp: float = RAIDER_HP
+    aim: Cell | None = None  # what it is hitting
 
 
 def centre(cell: Cell) -> Vec2:
@@ -47,11 +67,13 @@ class Colony:
         self.countdown: float = WAVE_SECONDS
         self.walls_left = WALLS_TO_BUILD
 
-    def send_wave(self, count: int, camp: Cell) -> None:
-        for angle in np.linspace(0, math.tau, count, endpoint=False):
-            position = centre(camp) + Vec2.from_polar(angle, 1)
-            ids = self.raid.add_units([position], speed=RAIDER_SPEED, dps=RAIDER_DPS)
-            self.raiders[ids.item()] = Raider(position)
+    def send_wave(self, kinds: list[Kind], camp: Cell) -> None:
+        for place, kind in enumerate(kinds):
+            position = centre(camp) + Vec2.from_polar(math.tau * place / len(kinds), 1)
+            ids = self.raid.add_units(
+                [position], speed=RAIDER_SPEED, dps=kind.dps, wall_dps=kind.wall_dps, range=kind.range
+            )
+            self.raiders[ids.item()] = Raider(kind, position)
 
     def move_raiders(self, seconds: float) -> None:
         ids = list(self.raiders)
@@ -60,11 +82,14 @@ class Colony:
         self.raid.think(seconds)
         orders = self.raid.orders(ids)
         for row, raider in enumerate(raiders):
+            raider.aim = None
             if orders.action[row] == Action.MOVE:
                 ahead = Vec2(*orders.waypoint[row]) - raider.position
                 raider.position += ahead.normalize() * min(RAIDER_SPEED * seconds, ahead.length())
             elif orders.action[row] == Action.ATTACK:
-                self.hit(tuple(orders.cell[row]), RAIDER_DPS * seconds)
+                raider.aim = tuple(orders.cell[row])
+                dps = raider.kind.dps if raider.aim in self.buildings else raider.kind.wall_dps
+                self.hit(raider.aim, dps * seconds)
 
     def hit(self, cell: Cell, damage: float) -> None:
         self.grid.damage_wall(cell, damage)
@@ -156,7 +181,9 @@ class Game(arcade.Window):
             points = np.vstack([raider.position, routes[row] + 0.5]) * TILE
             arcade.draw_line_strip(points.tolist(), color.COPPER)
             radius = TILE / 6 * (1 + raider.hp / RAIDER_HP)
-            arcade.draw_circle_filled(*raider.position * TILE, radius, color.CORAL_RED)
+            arcade.draw_circle_filled(*raider.position * TILE, radius, raider.kind.colour)
+            if raider.aim:
+                arcade.draw_line(*raider.position * TILE, *centre(raider.aim) * TILE, raider.kind.colour)
         if (unit := colony.tower_aim()) is not None:
             arcade.draw_line(*centre(TOWER) * TILE, *colony.raiders[unit].position * TILE, color.SKY_BLUE)
         arcade.draw_lbwh_rectangle_filled(0, HEIGHT * TILE, self.width, BAR, color.EERIE_BLACK)

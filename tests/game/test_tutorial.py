@@ -21,7 +21,7 @@ WEST_CAMP = (2, 9)
 RING = [(x, y) for x in range(12, 19) for y in range(6, 13) if x in (12, 18) or y in (6, 12)]
 PLAY_IN_THE_WINDOW = """
 import arcade, numpy as np
-from colony_raid import GRASS, TILE, WALLS_TO_BUILD, Game
+from colony_raid import GRASS, SWORDSMAN, TILE, WALLS_TO_BUILD, Game
 
 def pixel(x, y):
     return int((x + 0.5) * TILE), int((y + 0.5) * TILE)
@@ -48,7 +48,7 @@ for _ in range(17 * 60):
     game.on_fixed_update(1 / 60)
 assert count_pixels(arcade.color.CORAL_RED) > red_before_the_wave + 200
 
-game.colony.send_wave(40, (25, 9))
+game.colony.send_wave(40 * [SWORDSMAN], (25, 9))
 for _ in range(30 * 60):
     game.on_fixed_update(1 / 60)
 game.on_draw()
@@ -107,16 +107,16 @@ def play(colony, walls=()):
 def test_raiders_go_round_a_short_wall(program, colony):
     wall = [(9, y) for y in range(7, 12)]
     build(colony, wall)
-    colony.send_wave(4, WEST_CAMP)
+    colony.send_wave(4 * [program.SWORDSMAN], WEST_CAMP)
     walk_to_a_building(colony)
     assert [colony.grid.wall_hp_at(cell) for cell in wall] == [program.WALL_HP] * len(wall)
 
 
-def test_raiders_break_a_long_wall_though_there_is_a_way_round(colony):
+def test_raiders_break_a_long_wall_though_there_is_a_way_round(program, colony):
     wall = [(11, y) for y in range(18)] + [(x, 17) for x in range(1, 11)]
     build(colony, wall)
     assert colony.grid.find_path((9, 5), (12, 9)) is not None
-    colony.send_wave(4, (9, 5))
+    colony.send_wave(4 * [program.SWORDSMAN], (9, 5))
     visited = walk_to_a_building(colony)
     breaches = {cell for cell in wall if not colony.grid.wall_hp_at(cell)}
     assert len(breaches) == 1
@@ -124,7 +124,7 @@ def test_raiders_break_a_long_wall_though_there_is_a_way_round(colony):
 
 
 def test_raiders_go_round_a_wall_that_is_built_across_their_route(program, colony):
-    colony.send_wave(4, WEST_CAMP)
+    colony.send_wave(4 * [program.SWORDSMAN], WEST_CAMP)
     for _ in range(60):
         colony.move_raiders(FRAME)
     wall = [(9, y) for y in range(7, 12)]
@@ -134,8 +134,23 @@ def test_raiders_go_round_a_wall_that_is_built_across_their_route(program, colon
     assert [colony.grid.wall_hp_at(cell) for cell in wall] == [program.WALL_HP] * len(wall)
 
 
+def test_archers_shoot_over_a_ring(program, colony):
+    build(colony, RING)
+    colony.send_wave(2 * [program.ARCHER], WEST_CAMP)
+    walk_to_a_building(colony)
+    assert [colony.grid.wall_hp_at(cell) for cell in RING] == [program.WALL_HP] * len(RING)
+
+
+def test_a_sapper_opens_a_ring_sooner_than_swordsmen_could(program, colony):
+    build(colony, RING)
+    colony.send_wave(3 * [program.SWORDSMAN] + [program.SAPPER], WEST_CAMP)
+    for _ in range(9 * 60):  # The walk takes over 3 s, and three swordsmen would need nearly 7 s more.
+        colony.move_raiders(FRAME)
+    assert not all(colony.grid.wall_hp_at(cell) for cell in RING)
+
+
 def test_a_wall_needs_a_free_cell_and_is_paid_for_once(program, colony):
-    colony.send_wave(1, WEST_CAMP)
+    colony.send_wave([program.SWORDSMAN], WEST_CAMP)
     under_the_raider = (3, 9)
     build(colony, [(-1, 0), (0, program.HEIGHT), program.TOWER, under_the_raider, (5, 5), (5, 5)])
     assert np.argwhere(colony.grid.wall_hp).tolist() == [[5, 5]]
@@ -154,8 +169,8 @@ def test_a_player_who_keeps_a_ring_closed_wins(colony):
     assert len(colony.raid.units) == 0
 
 
-def test_the_grid_and_the_raid_are_saved_together(colony):
-    colony.send_wave(4, WEST_CAMP)
+def test_the_grid_and_the_raid_are_saved_together(program, colony):
+    colony.send_wave(4 * [program.SWORDSMAN], WEST_CAMP)
     colony.move_raiders(FRAME)
     colony.grid, colony.raid = pickle.loads(pickle.dumps((colony.grid, colony.raid)))
     build(colony, RING)
@@ -175,4 +190,4 @@ def test_the_page_quotes_the_program_as_it_is():
     assert excerpts
     for excerpt in excerpts:
         assert any("\n" + textwrap.indent(excerpt, " " * depth) in source for depth in (0, 4, 8)), excerpt
-    assert len(source.splitlines()) <= 170
+    assert len(source.splitlines()) < 200
