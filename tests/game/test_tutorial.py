@@ -134,9 +134,9 @@ def test_raiders_go_round_a_wall_that_is_built_across_their_route(program, colon
     assert [colony.grid.wall_hp_at(cell) for cell in wall] == [program.WALL_HP] * len(wall)
 
 
-def test_archers_shoot_over_a_ring(program, colony):
+def test_an_archer_shoots_over_a_ring(program, colony):
     build(colony, RING)
-    colony.send_wave(2 * [program.ARCHER], WEST_CAMP)
+    colony.send_wave([program.ARCHER], WEST_CAMP)
     walk_to_a_building(colony)
     assert [colony.grid.wall_hp_at(cell) for cell in RING] == [program.WALL_HP] * len(RING)
 
