@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from engine.grid.kinds import BREAKABLE, DEFAULT, PASSABLE
 from engine.scenario import limits, values
 from engine.scenario.errors import ScenarioError, format_value, key_path
+from engine.scenario.formats import needs_format_2
 from engine.scenario.landing import Landings
 from engine.scenario.model import (
     BUILDING_TYPES,
@@ -31,15 +32,18 @@ from engine.scenario.model import (
     WallHp,
 )
 from engine.scenario.shapes import Cell, line, rectangle
-from engine.scenario.validation import check_known, validate
+from engine.scenario.validation import check_known, check_types, validate
 
 __all__ = [
     "Cell",
+    "add_building_type",
     "add_edits",
+    "add_unit_type",
     "blank",
     "building_at",
     "can_deploy",
     "can_place",
+    "change_building_type",
     "change_settings",
     "change_unit_type",
     "clear_edits",
@@ -54,7 +58,9 @@ __all__ = [
     "rectangle",
     "rename",
     "resize",
+    "restore_built_in_types",
     "set_hp",
+    "set_required",
     "set_stacking",
     "to_opening_wave",
     "toggle_spawn",
@@ -115,11 +121,11 @@ def can_place(scenario: Scenario, type_name: str, x: int, y: int) -> bool:
     )
 
 
-def place_building(scenario: Scenario, type_name: str, x: int, y: int) -> Scenario:
+def place_building(scenario: Scenario, type_name: str, x: int, y: int, required: bool = True) -> Scenario:
     """Add a building if it fits. The spawns, timed edits and opening units under it are dropped."""
     if not can_place(scenario, type_name, x, y):
         return scenario
-    building = Building(type_name.lower(), x, y)
+    building = Building(type_name.lower(), x, y, required=required or not scenario.buildings)
     covered = _footprint(scenario, building)
     built = replace(
         scenario,
@@ -145,6 +151,18 @@ def set_hp(scenario: Scenario, x: int, y: int, hp: float | None) -> Scenario:
         return replace(scenario, wall_hp=others)
     values.check_wall_hp("hp", hp, scenario.settings)
     return replace(scenario, wall_hp=_extended("wall_hp", others, [WallHp(x, y, hp)]))
+
+
+def set_required(scenario: Scenario, x: int, y: int, required: bool) -> Scenario:
+    """Say whether the building on a cell must fall for the battle to be won."""
+    index = building_at(scenario, x, y)
+    if index is None or scenario.buildings[index].required == required:
+        return scenario
+    buildings = list(scenario.buildings)
+    buildings[index] = replace(buildings[index], required=required)
+    if not any(building.required for building in buildings):
+        raise ScenarioError("This is the last required building, and a battle needs one to win.")
+    return replace(scenario, buildings=tuple(buildings))
 
 
 def toggle_spawn(scenario: Scenario, x: int, y: int) -> Scenario:
@@ -267,6 +285,60 @@ def change_unit_type(scenario: Scenario, type_name: str, **changes: float | None
     unit = replace(scenario.unit_types[name], **changes)
     values.check_unit_type(key_path("unit_types", name), unit)
     return replace(scenario, unit_types={**scenario.unit_types, name: unit})
+
+
+def change_building_type(scenario: Scenario, type_name: str, **changes: float) -> Scenario:
+    """Set any of the fields of a building type but its size, on which the placed buildings depend."""
+    name = type_name.lower()
+    check_known("building_types", name, scenario.building_types, "building type")
+    place = key_path("building_types", name)
+    building = replace(scenario.building_types[name], **changes)
+    if building.size != scenario.building_types[name].size:
+        raise ScenarioError(f"{place}.size: cannot be changed; add a new type")
+    values.check_building_type(place, building)
+    return replace(scenario, building_types={**scenario.building_types, name: building})
+
+
+def add_unit_type(scenario: Scenario, type_name: str, unit_type: UnitType) -> Scenario:
+    """Add a unit type under a name that is free."""
+    extended = replace(scenario, unit_types=_with_new_type(scenario.unit_types, type_name, unit_type))
+    check_types(extended)
+    return extended
+
+
+def add_building_type(scenario: Scenario, type_name: str, building_type: BuildingType) -> Scenario:
+    """Add a building type under a name that is free."""
+    extended = replace(scenario, building_types=_with_new_type(scenario.building_types, type_name, building_type))
+    check_types(extended)
+    return extended
+
+
+def _with_new_type(types: dict[str, _Type], type_name: str, record: _Type) -> dict[str, _Type]:
+    name = type_name.lower()
+    if not name:
+        raise ScenarioError("A type needs a name.")
+    if name in types:
+        raise ScenarioError(f"There is already a type called {format_value(name)}.")
+    return {**types, name: record}
+
+
+def restore_built_in_types(scenario: Scenario) -> Scenario:
+    """Give the built-in types their usual values, except for a building's size."""
+    units = _built_in_among(scenario.unit_types, UNIT_TYPES)
+    buildings = {
+        name: replace(usual, size=scenario.building_types[name].size)
+        for name, usual in _built_in_among(scenario.building_types, BUILDING_TYPES).items()
+    }
+    return replace(scenario, unit_types=scenario.unit_types | units, building_types=scenario.building_types | buildings)
+
+
+def _built_in_among(types: dict[str, _Type], built_in: dict[str, _Type]) -> dict[str, _Type]:
+    """The built-in types, without any whose name this map has for a type of its own, as a format 1 file may."""
+    return {
+        name: usual
+        for name, usual in built_in.items()
+        if name in types and (needs_format_2(types[name]) or not needs_format_2(usual))
+    }
 
 
 def change_settings(scenario: Scenario, **changes: float | None) -> Scenario:

@@ -25,6 +25,12 @@ _READY_MAPS = (
     "split-up",
     "open-the-gate",
     "under-the-guns",
+    "over-the-wall",
+    "sappers-first",
+    "out-of-range",
+    "dead-zone",
+    "spread-out",
+    "optional-guns",
     "ten-thousand",
     "blank",
 )

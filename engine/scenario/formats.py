@@ -52,9 +52,10 @@ def oldest_format(scenario: Scenario) -> int:
     records += [scenario.unit_types[name] for name in {deployment.type for deployment in scenario.deployments}]
     records += types_to_write(scenario.building_types, BUILDING_TYPES).values()
     records += types_to_write(scenario.unit_types, UNIT_TYPES).values()
-    return 2 if any(map(_needs_format_2, records)) else 1
+    return 2 if any(map(needs_format_2, records)) else 1
 
 
-def _needs_format_2(record: msgspec.Struct) -> bool:
+def needs_format_2(record: msgspec.Struct) -> bool:
+    """Whether a type or a building has a value that format 1 cannot say."""
     keys = next(keys for record_class, keys in FORMAT_2_KEYS.items() if isinstance(record, record_class))
     return any(getattr(record, key) != default for key, default in keys.items())

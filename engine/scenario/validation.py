@@ -39,7 +39,7 @@ def validate(scenario: Scenario) -> None:
     values.check_text("description", scenario.description, limits.DESCRIPTION_CHARACTERS)
     values.check_class("stacking", scenario.stacking, bool)
     values.check_settings(scenario.settings)
-    _check_types(scenario)
+    check_types(scenario)
     _check_terrain(scenario)
     _check_map(scenario)
     owners = _check_buildings(scenario)
@@ -57,7 +57,7 @@ def check_known(place: str, name: str, known: Collection[str], what: str) -> Non
         raise ScenarioError(f"{place}: unknown {what} {format_value(name)}; {suggest(name, known)}")
 
 
-def _check_types(scenario: Scenario) -> None:
+def check_types(scenario: Scenario) -> None:
     _check_type_names("unit_types", scenario.unit_types, FORMAT_1_UNIT_TYPES, FORMAT_2_UNITS)
     for name, unit in scenario.unit_types.items():
         values.check_unit_type(key_path("unit_types", name), unit)

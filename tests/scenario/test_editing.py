@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine.scenario import ScenarioError, dumps, loads, validate
 from engine.scenario import editing as e
-from engine.scenario.model import Building, Deployment, Edit, Spawn, UnitType, WallHp
+from engine.scenario.model import Building, BuildingType, Deployment, Edit, Spawn, UnitType, WallHp
 
 START = loads('''
 format = 1
@@ -39,7 +39,7 @@ actions = st.one_of(
     for action, *arguments in [
         (e.paint, cells, letter),
         (e.erase, cells),
-        (e.place_building, st.sampled_from(["depot", "Tower", "hq"]), coordinate, coordinate),
+        (e.place_building, st.sampled_from(["depot", "Tower", "hq"]), coordinate, coordinate, st.booleans()),
         (e.set_hp, coordinate, coordinate, st.none() | st.floats(1, 1e9)),
         (e.toggle_spawn, coordinate, coordinate),
         (e.deploy, st.just("heavy"), coordinate, coordinate, time),
@@ -99,6 +99,24 @@ def test_things_are_added_and_changed():
     assert e.change_settings(START, classic_max_walk=9).settings.classic_max_walk == 9
 
 
+def test_types_are_added_and_changed():
+    added = e.add_building_type(e.add_unit_type(START, "Ram", UnitType(1, 0, 9, 0, 5)), "Hut", BuildingType(1, 5))
+    changed = loads(dumps(e.change_building_type(added, "hut", range=3, dps=1, splash=2)))
+    assert changed.unit_types["ram"] == UnitType(1, 0, 9, 0, 5)
+    assert changed.building_types["hut"] == BuildingType(1, 5, 3, 1, splash=2)
+
+
+def test_restoring_the_built_in_types_spares_a_maps_own_sapper():
+    changed = e.change_building_type(e.change_unit_type(START, "archer", range=9), "mortar", splash=5)
+    assert e.restore_built_in_types(changed) == START
+
+
+def test_a_building_can_be_optional_while_another_is_required():
+    two = e.set_required(e.place_building(START, "depot", 0, 1), 4, 1, False)
+    assert [building.required for building in two.buildings] == [False, True]
+    assert e.place_building(e.blank(3, 3), "depot", 0, 0, required=False).buildings[0].required
+
+
 def test_the_opening_wave_lands_on_the_nearest_open_cell():
     assert e.to_opening_wave(START, [1]).deployments == (START.deployments[0], Deployment("fast", 1, 1))
 
@@ -124,6 +142,12 @@ def test_paste_brings_its_own_types_and_terrain():
         lambda: e.deploy(START, "fast", 0, 0, count=250_000),
         lambda: e.set_hp(START, 2, 0, 0),
         lambda: e.change_unit_type(START, "fast", speed=0),
+        lambda: e.change_building_type(START, "mortar", range=1),
+        lambda: e.change_building_type(START, "tower", size=3),
+        lambda: e.add_unit_type(START, "Fast", UnitType(1, 1, 1)),
+        lambda: e.add_unit_type(START, "", UnitType(1, 1, 1)),
+        lambda: e.add_building_type(START, "hut", BuildingType(0, 1)),
+        lambda: e.set_required(START, 3, 0, False),
         lambda: e.change_settings(START, max_candidates=0),
         lambda: e.paste(loads(dumps(START) + "[building_types.tower]\nsize = 1"), START, 0, 0),
     ],

@@ -21,6 +21,7 @@ FAMILY_HASHES = {
     "plain": "c24a157bd51a0ba0",
     "trickle": "214a73b37bbf41cd",
     "gates": "fe3bc7e718550fb3",
+    "arms": "d36c313b90f1be34",
 }
 CITY_HASHES_BY_UNITS = {
     1: "f4a10b7cf0687606",

@@ -58,6 +58,14 @@ def test_a_simple_planner_wins_on_a_map_without_cannons(family):
     assert Battle(generate(family, 0), "fixed-price").run().outcome == "won"
 
 
+def test_every_battle_of_arms_mixes_them_all():
+    for seed in range(40):
+        scenario = generate("arms", seed)
+        assert {"archer", "sapper", "catapult", "balanced"} <= {landing.type for landing in scenario.deployments}
+        assert {"mortar", "cannon", "hq"} <= {building.type for building in scenario.buildings}
+        assert {building.required for building in scenario.buildings} == {False, True}
+
+
 def test_a_village_has_many_buildings_and_few_units():
     villages = [generate("village", seed) for seed in range(20)]
     assert all(60 <= len(village.buildings) <= 300 and village.unit_count <= 10 for village in villages)

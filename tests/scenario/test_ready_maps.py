@@ -39,7 +39,7 @@ def best_route(scenario, dps, speed=2.5):
 
 def test_every_file_is_listed_in_teaching_order():
     assert sorted(file.name for file in FOLDER.iterdir()) == sorted(f"{name}.toml" for name in ready_maps())
-    assert (ready_maps()[0], ready_maps()[-1], len(ready_maps())) == ("l-corner", "blank", 15)
+    assert (ready_maps()[0], ready_maps()[-1], len(ready_maps())) == ("l-corner", "blank", 21)
 
 
 @pytest.mark.parametrize("name", ready_maps())

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from engine.scenario.errors import ScenarioError, format_value, suggest
+from engine.scenario.generators.arms import arms
 from engine.scenario.generators.cities import city
 from engine.scenario.generators.gates import gates
 from engine.scenario.generators.outposts import outposts
@@ -31,6 +32,7 @@ _GENERATORS: dict[str, Callable[[int], Scenario]] = {
     "plain": plain,
     "trickle": trickle,
     "gates": gates,
+    "arms": arms,
 }
 FAMILIES = tuple(_GENERATORS)
 """The names of the kinds of map that `generate` makes. A later release may add to the end."""

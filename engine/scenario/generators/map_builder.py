@@ -89,13 +89,13 @@ class MapBuilder:
                 return x, y
         return None
 
-    def build(self, building_type: str, box: Box) -> None:
+    def build(self, building_type: str, box: Box, required: bool = True) -> None:
         """Put a building somewhere in a box, if there is room."""
         size = BUILDING_TYPES[building_type].size
         if cell := self.find_open_cell(box, size):
             x, y = cell
             self.built_on[y : y + size, x : x + size] = True
-            self.buildings.append(Building(building_type, x, y))
+            self.buildings.append(Building(building_type, x, y, required=required))
 
     def land(self, unit_type: str, box: Box, count: int = 1, time: float = 0.0) -> None:
         """Land units on one cell of a box, if it has an open one."""
