@@ -16,6 +16,9 @@ from assets_code.shapes import arc, box, cloud, drum, lump, moved, oval, path, s
 
 MOUNT = "Mount"
 """The look of a cannon without its barrel. No type has this name, since theirs are in lower case."""
+MORTAR = "Mortar"
+PIT = "Pit"
+"""The look of a defence that lobs shells, with and without its tube."""
 _MAX_SIDE_PX = 512
 _ROOF_TEAL: Colour = (60, 168, 156)
 
@@ -168,6 +171,45 @@ def barrel_image(px: int = 128) -> Image.Image:
     return canvas.image().crop((0, px // 4, px, px - px // 4))
 
 
+def _pit(canvas: Canvas) -> None:
+    """A square bed of planks inside a ring of sandbags."""
+    canvas.shadow(oval(1.05, 1.25, 0.85, 0.62))
+    canvas.solid(oval(1, 1.14, 0.72, 0.56), p.SOIL, 0, 0)
+    bags = arc(1, 1.12, 0.7, 0.55, 0, 360)[:-1:4]
+    for x, y in sorted(bags.tolist(), key=lambda centre: centre[1]):
+        canvas.solid(box(x - 0.2, y - 0.13, x + 0.2, y + 0.14, 0.12), p.SAND, 0.8, 0.25)
+    canvas.solid(box(0.62, 1.08, 1.38, 1.44, 0.05), p.TIMBER, shade=0.25)
+
+
+def _tube(canvas: Canvas, degrees: float) -> None:
+    """Seen from the side. It tilts about (1, 1), and at 0 degrees points straight up."""
+    iron = darker(p.GUNMETAL, 0.15)
+    pot = np.concatenate([arc(1, 1.04, 0.33, 0.3, 0, 180), path(0.63, 0.42, 1.37, 0.42)])
+    for shape, colour, edge in (
+        (pot, iron, 1.0),
+        (box(0.73, 0.58, 0.81, 1.08, 0.04), p.STEEL, 0.0),
+        (box(0.64, 0.78, 1.36, 0.89, 0.04), p.ROOF_RED, 0.7),
+        (oval(1, 0.4, 0.45, 0.21), p.BRASS, 1.0),
+        (oval(1, 0.39, 0.32, 0.125), p.INK, 0.0),
+        (oval(1, 1.1, 0.09), p.BRASS, 0.8),
+    ):
+        canvas.solid(turned(shape, 1, 1, degrees), colour, edge, 0.16 * edge)
+
+
+def _mortar(canvas: Canvas) -> None:
+    _pit(canvas)
+    _tube(canvas, -22)
+
+
+@lru_cache(maxsize=1)
+@predrawn
+def tube_image(px: int = 128) -> Image.Image:
+    """A mortar's tube, to lay over its `PIT`: as large as that, and tilting about its middle."""
+    canvas = Canvas(px, 2)
+    _tube(canvas, 0)
+    return canvas.image()
+
+
 def _house(canvas: Canvas, span: float) -> None:
     """The stand-in for types with no picture of their own; a wider one has more windows."""
     middle = span / 2
@@ -188,6 +230,8 @@ _TYPES: dict[str, tuple[Callable[[Canvas], None], int, Colour]] = {
     "hq": (_hq, 3, p.ROOF_RED),
     "cannon": (_cannon, 2, p.GUNMETAL),
     MOUNT: (_mount, 2, p.GUNMETAL),
+    MORTAR: (_mortar, 2, p.SAND),
+    PIT: (_pit, 2, p.SAND),
 }
 
 

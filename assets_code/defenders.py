@@ -68,16 +68,6 @@ def camp_image(px: int = 96) -> Image.Image:
 
 
 @lru_cache(maxsize=2)
-def arrow_image(px: int = 48) -> Image.Image:
-    """An arrow in flight, pointing right."""
-    canvas = Canvas(px, outline=0.03)
-    canvas.rod(path(0.12, 0.5, 0.76, 0.5), p.CREAM, 0.05)
-    canvas.solid(path(0.7, 0.38, 0.95, 0.5, 0.7, 0.62), lighter(p.STEEL, 0.5), shade=0)
-    canvas.solid(path(0.06, 0.38, 0.28, 0.5, 0.06, 0.62), lighter(ROYAL, 0.3), 0.6, 0)
-    return canvas.image()
-
-
-@lru_cache(maxsize=2)
 def coin_image(px: int = 48) -> Image.Image:
     canvas = Canvas(px, outline=0.05)
     canvas.solid(oval(0.5, 0.5, 0.4), p.BRASS)

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from assets_code.canvas import Canvas
-from assets_code.palette import ACCENT, CREAM, FLAME, INK, SOIL, SPARK, STEEL, WHITE, Colour, darker, heat_ramp
+from assets_code.palette import ACCENT, BLAST, CREAM, FLAME, INK, SOIL, SPARK, STEEL, WHITE, Colour, darker, heat_ramp
 from assets_code.predrawn import predrawn
-from assets_code.shapes import arc, box, oval, path, softened, star
+from assets_code.shapes import arc, box, cloud, moved, oval, path, softened, star
 
 
 @lru_cache(maxsize=8)
@@ -121,6 +121,49 @@ def flash_image(px: int = 64) -> Image.Image:
     for outer, inner, colour in ((0.48, 0.26, FLAME), (0.35, 0.19, SPARK), (0.19, 0.12, WHITE)):
         canvas.fill(star(0.5, 0.5, outer, inner, 7), colour)
     return canvas.image()
+
+
+@lru_cache(maxsize=1)
+@predrawn
+def blast_image(px: int = 128) -> Image.Image:
+    """A shell's burst. Its rim touches the image's edge, and units can be seen through it."""
+    canvas = Canvas(px)
+    canvas.fill(oval(0.5, 0.5, 0.485), BLAST, 0.62)
+    canvas.line(oval(0.5, 0.5, 0.478), darker(BLAST, 0.3), 0.03)
+    canvas.fill(cloud(0.5, 0.5, 0.37, 9), ACCENT, 0.6)
+    canvas.fill(star(0.5, 0.5, 0.26, 0.13, 8), WHITE, 0.85)
+    return canvas.image()
+
+
+# The few letters that the art needs, as strokes. The baseline is at 0, and a small letter is 1 high.
+_ROUND = oval(0.45, -0.5, 0.45, 0.5)
+_LETTERS = {
+    "o": (_ROUND,),
+    "p": (_ROUND, path(0, -1, 0, 0.5)),
+    "t": (path(0.25, -1.4, 0.25, -0.15, 0.5, 0), path(0, -1, 0.55, -1)),
+    "i": (path(0, -1, 0, 0), path(0, -1.5, 0, -1.48)),
+    "n": (path(0, -1, 0, 0), np.concatenate([arc(0.4, -0.55, 0.4, 0.45, 180, 360), path(0.8, 0)])),
+    "a": (_ROUND, path(0.9, -1, 0.9, 0)),
+    "l": (path(0, -1.5, 0, 0),),
+}
+TAG_ASPECT = 4
+"""The tag of an optional building is this many times as wide as it is high."""
+
+
+@lru_cache(maxsize=1)
+@predrawn
+def optional_tag_image(px: int = 128) -> Image.Image:
+    """The word "optional" on a dark pill."""
+    canvas = Canvas(px)
+    canvas.fill(box(0.005, 0.005, 0.995, 1 / TAG_ASPECT - 0.005, 0.1), INK)
+    letter_height = 0.094
+    left = 0.095
+    for letter in "optional":
+        strokes = [moved(stroke * letter_height, left, 0.17) for stroke in _LETTERS[letter]]
+        for stroke in strokes:
+            canvas.line(stroke, CREAM, 0.025)
+        left = max(float(stroke[:, 0].max()) for stroke in strokes) + 0.049
+    return canvas.image().crop((0, 0, px, px // TAG_ASPECT))
 
 
 @lru_cache(maxsize=1)

@@ -40,6 +40,7 @@ ROOF_BLUE: Colour = (74, 134, 216)
 SAND: Colour = (236, 216, 158)
 SOIL: Colour = (122, 98, 72)
 FLAME: Colour = (255, 128, 44)
+BLAST: Colour = (255, 72, 28)
 SPARK: Colour = (255, 226, 130)
 DUST: Colour = (232, 218, 192)
 

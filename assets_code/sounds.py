@@ -80,6 +80,31 @@ def shot_wav(variant: int = 0) -> bytes:
     return _wav(0.26, (0, _tone(170 * pitch, 60 * pitch, 0.26)), (0, 0.7 * _noise(700, 0.18, variant % 3)))
 
 
+@lru_cache(maxsize=4)
+def bow_wav(variant: int = 0) -> bytes:
+    """A twang and a swish, in three pitches."""
+    pitch = (1.0, 1.12, 0.9)[variant % 3]
+    return _wav(0.22, (0, _tone(420 * pitch, 300 * pitch, 0.16)), (0.02, 0.5 * _noise(3200, 0.2, variant % 3)))
+
+
+@lru_cache(maxsize=1)
+def catapult_wav() -> bytes:
+    """A rising creak, and the arm striking its crossbar."""
+    return _wav(0.32, (0, 0.35 * _tone(110, 240, 0.16)), (0.1, _tone(150, 80, 0.2)), (0.1, 0.6 * _noise(900, 0.1, 4)))
+
+
+@lru_cache(maxsize=1)
+def pick_wav() -> bytes:
+    """Steel ringing on stone."""
+    return _wav(0.22, (0, _tone(1480, 1400, 0.16)), (0, 0.5 * _tone(2210, 2150, 0.09)), (0, _noise(1500, 0.05, 5)))
+
+
+@lru_cache(maxsize=1)
+def blast_wav() -> bytes:
+    """A shell's burst: deeper and longer than a shot."""
+    return _wav(0.36, (0, _tone(110, 40, 0.45)), (0, _noise(420, 0.6, 6)), (0, 0.4 * _noise(2200, 0.12, 9)))
+
+
 @lru_cache(maxsize=1)
 def death_wav() -> bytes:
     """Two falling notes."""

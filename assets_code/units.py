@@ -1,4 +1,7 @@
-"""The characters, facing right. The window mirrors, squashes and lunges them, so each is a single picture."""
+"""The characters, facing right. The window mirrors, squashes and lunges them, so each is a single picture.
+
+A bow, a pick or a throwing arm moves by itself, so its bearer is also drawn without it.
+"""
 
 import colorsys
 import zlib
@@ -9,17 +12,27 @@ import numpy as np
 from PIL import Image
 
 from assets_code import palette as p
+from assets_code import weapons
 from assets_code.canvas import Canvas
 from assets_code.palette import Colour, darker, lighter
 from assets_code.predrawn import predrawn
 from assets_code.shapes import arc, box, moved, oval, path, softened, turned
+from assets_code.weapon_layout import Weapon
 
+UNIT_PX = 96
 UNIT_SPAN_CELLS = 1.3
 """How wide to draw a unit's image. The characters differ in size within it."""
 FEET_SHARE = 0.86
 """How far down the image the feet are: the place for the shadow, and the point to squash towards."""
 
-_COLOURS: dict[str, Colour] = {"fast": (255, 206, 60), "balanced": (72, 156, 246), "heavy": (232, 84, 88)}
+_COLOURS: dict[str, Colour] = {
+    "fast": (255, 206, 60),
+    "balanced": (72, 156, 246),
+    "heavy": (232, 84, 88),
+    "archer": (40, 200, 190),
+    "sapper": (255, 146, 52),
+    "catapult": (170, 110, 236),
+}
 
 
 def draw_body(canvas: Canvas, colour: Colour, x: float, radius_x: float, radius_y: float) -> float:
@@ -107,6 +120,44 @@ def _recruit(canvas: Canvas, colour: Colour) -> None:
     canvas.solid(oval(0.77, 0.68, 0.045), colour, 0.8, 0)
 
 
+def _archer(canvas: Canvas, colour: Colour) -> None:
+    """Slim, with a tall feathered hood and a quiver."""
+    for x, y in ((0.13, 0.36), (0.2, 0.31)):
+        canvas.rod(path(x + 0.08, y + 0.2, x, y), p.CREAM, 0.016)
+        canvas.solid(turned(oval(x, y, 0.026, 0.055), x, y, -22), p.ROOF_RED, 0.7, 0)
+    canvas.solid(turned(box(0.19, 0.45, 0.33, 0.76, 0.04), 0.26, 0.6, -22), p.TIMBER)
+    y = draw_body(canvas, colour, 0.46, 0.185, 0.24)
+    canvas.solid(turned(oval(0.55, 0.2, 0.035, 0.13), 0.52, 0.34, 22), p.CREAM, 0.8, 0)
+    hood = softened(path(0.24, 0.5, 0.3, 0.3, 0.31, 0.08, 0.52, 0.27, 0.62, 0.38, 0.74, 0.47), 1, 0.15)
+    canvas.solid(hood, darker(colour, 0.4))
+    canvas.line(path(0.29, 0.455, 0.65, 0.435), p.BRASS, 0.025)
+    draw_face(canvas, 0.52, y - 0.015, 0.046)
+
+
+def _sapper(canvas: Canvas, colour: Colour) -> None:
+    """Low and wide, with a miner's helmet and a keg of powder on its back."""
+    canvas.solid(turned(box(0.05, 0.38, 0.3, 0.72, 0.08), 0.18, 0.55, -14), darker(p.TIMBER, 0.15))
+    for top in (0.46, 0.63):
+        canvas.line(turned(path(0.06, top, 0.29, top), 0.18, 0.55, -14), p.GUNMETAL, 0.035)
+    y = draw_body(canvas, colour, 0.45, 0.255, 0.195)
+    canvas.solid(arc(0.45, 0.52, 0.22, 0.18, 180, 360), p.CREAM)
+    canvas.solid(box(0.2, 0.49, 0.72, 0.535, 0.022), darker(p.CREAM, 0.15), 0.8, 0)
+    canvas.solid(oval(0.55, 0.42, 0.055), p.SPARK, 0.8, 0)
+    draw_face(canvas, 0.51, y + 0.005, 0.048)
+
+
+def _catapult(canvas: Canvas, colour: Colour) -> None:
+    """A timber frame with a padded crossbar, and a cloth in its type's colour."""
+    canvas.rod(path(0.88, 0.66, 0.7, 0.36), darker(p.TIMBER, 0.15), 0.04)
+    canvas.rod(path(0.68, 0.66, 0.68, 0.34), p.TIMBER, 0.055)
+    canvas.rod(path(0.72, 0.34, 0.72, 0.13), p.CREAM, 0.014)
+    canvas.solid(path(0.735, 0.12, 0.95, 0.185, 0.735, 0.25), colour, 0.8, 0)
+    canvas.solid(oval(0.67, 0.35, 0.06), colour, 0.8)
+    canvas.solid(box(0.07, 0.62, 0.93, 0.73, 0.03), p.TIMBER, shade=0.25)
+    canvas.solid(path(0.39, 0.65, 0.61, 0.65, 0.61, 0.77, 0.5, 0.83, 0.39, 0.77), colour, 0.8, 0)
+
+
+_BEARERS = {Weapon.BOW: _archer, Weapon.PICK: _sapper, Weapon.CATAPULT: _catapult}
 _LOOKS: dict[str, Callable[[Canvas, Colour], None]] = {"fast": _fast, "balanced": _balanced, "heavy": _heavy}
 
 
@@ -123,10 +174,16 @@ def unit_colour(name: str) -> Colour:
 
 @lru_cache(maxsize=128)
 @predrawn
-def unit_image(name: str, px: int = 96) -> Image.Image:
-    """The character of a unit type, `px` pixels square, without its shadow."""
+def unit_image(name: str, px: int = UNIT_PX, weapon: Weapon = Weapon.BLADE, whole: bool = True) -> Image.Image:
+    """The character of a unit type, `px` pixels square, without its shadow.
+
+    The name gives it its colour, and any weapon but a blade its shape. Unless `whole`, the moving parts are left out.
+    """
     canvas = Canvas(px, outline=0.03)
-    _LOOKS.get(name, _recruit)(canvas, unit_colour(name))
+    draw = _BEARERS.get(weapon) or _LOOKS.get(name, _recruit)
+    draw(canvas, unit_colour(name))
+    if whole and weapon != Weapon.BLADE:
+        weapons.draw_at_rest(canvas, weapon)
     return canvas.image()
 
 

@@ -10,6 +10,7 @@ from assets_code.icon import icon_image
 from assets_code.terrain import terrain_image
 from engine.scenario import load
 from game.launch import FIRST_MAP
+from game.render.looks import weapon_of
 from game.render.sprite_set import SpriteSet
 
 _CELL_PX = (16, 32, 64)
@@ -32,8 +33,8 @@ def draw_first_screen() -> None:
     for px in _ICON_PX:
         icon_image(px)
     for px in _UNIT_BUTTON_PX:
-        for name in scenario.unit_types:
-            units.unit_image(name, px)
+        for name, unit_type in scenario.unit_types.items():
+            units.unit_image(name, px, weapon_of(name, unit_type))
 
 
 if __name__ == "__main__":

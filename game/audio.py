@@ -21,6 +21,10 @@ _SOUNDS = {
     "crack": _Sound(0.2, lambda: [sounds.crack_wav()]),
     "collapse": _Sound(0.35, lambda: [sounds.collapse_wav()]),
     "shot": _Sound(0.2, lambda: [sounds.shot_wav(variant) for variant in range(3)]),
+    "bow": _Sound(0.15, lambda: [sounds.bow_wav(variant) for variant in range(3)]),
+    "catapult": _Sound(0.4, lambda: [sounds.catapult_wav()]),
+    "pick": _Sound(0.2, lambda: [sounds.pick_wav()]),
+    "blast": _Sound(0.4, lambda: [sounds.blast_wav()]),
     "death": _Sound(0.3, lambda: [sounds.death_wav()]),
     "victory": _Sound(1.5, lambda: [sounds.victory_wav()]),
 }

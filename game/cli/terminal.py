@@ -139,7 +139,9 @@ def battle_progress(label: str) -> Iterator[Callable[[Battle], None]]:
         def show(battle: Battle) -> None:
             nonlocal shown
             if time.monotonic() - shown > (_LOG_SECONDS if progress.disable else 0.1):
-                text = f"{label}: {battle.seconds:.0f} s played, {battle.world.site.buildings.standing} buildings left"
+                buildings = battle.world.site.buildings
+                noun = "buildings" if buildings.required.all() else "required buildings"
+                text = f"{label}: {battle.seconds:.0f} s played, {buildings.required_standing} {noun} left"
                 if progress.disable:
                     print_note(text)
                 else:

@@ -6,14 +6,37 @@ from assets_code import palette
 from engine.grid.graph import cell_at
 from engine.sim.events import Event, Events
 from engine.sim.world import World
-from game.render.kernels.particles import CRACK, DEATH, FALL, HIT, SHOT, EffectCursor, emit_effects
+from game.render.kernels.figures import Figures
+from game.render.kernels.particles import (
+    ARROW,
+    BLAST,
+    CRACK,
+    DEATH,
+    DIG,
+    FALL,
+    HIT,
+    SHOT,
+    STONE,
+    EffectCursor,
+    emit_effects,
+)
 from game.render.particles import Particles
 from game.render.rubble import Rubble
 from game.render.sprite_set import SpriteSet
 from game.render.sprites import Sprites, tint
 
 _MAX_FALLS_PER_FRAME = 3
-_SOUNDS = {HIT: "hit", CRACK: "crack", SHOT: "shot", DEATH: "death", FALL: "collapse"}
+_SOUNDS = {
+    HIT: "hit",
+    CRACK: "crack",
+    SHOT: "shot",
+    DEATH: "death",
+    FALL: "collapse",
+    ARROW: "bow",
+    STONE: "catapult",
+    DIG: "pick",
+    BLAST: "blast",
+}
 
 
 class Effects:
@@ -37,13 +60,19 @@ class Effects:
         self._cursor = EffectCursor(np.zeros(len(world.site.kind), np.uint8), world.log.count, np.inf)
 
     def advance(
-        self, world: World, sprite_set: SpriteSet, battle_seconds: float, seconds: float, zoomed_in: bool
+        self,
+        world: World,
+        sprite_set: SpriteSet,
+        figures: Figures,
+        battle_seconds: float,
+        seconds: float,
+        zoomed_in: bool,
     ) -> list[Sprites]:
         """Let `seconds` pass and return the effects' sprites. Rubble is thrown only if the view is `zoomed_in`."""
         if len(self._cursor.damage_stages) != len(world.site.kind):
             self.skip(world)
         first_new_event = self._cursor.events_seen
-        flags = emit_effects(self.particles.pool, sprite_set.art, world, self._cursor, float(battle_seconds))
+        flags = emit_effects(self.particles.pool, sprite_set.art, world, figures, self._cursor, float(battle_seconds))
         self.sounds = set()
         if flags:
             self.sounds = {name for bit, name in _SOUNDS.items() if flags & bit}
@@ -68,5 +97,5 @@ class Effects:
             self.particles.burst(centre, pieces, sprite_set.dust, tint(palette.DUST), 0.6 + 0.3 * size_cells, 0.9)
             if zoomed_in:
                 self.rubble.throw(*centre, size_cells, np.resize(sprite_set.rubble, pieces).tolist(), colour)
-        if site.buildings.standing == 0:
+        if site.buildings.required_standing == 0:
             self.sounds.add("victory")

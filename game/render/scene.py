@@ -13,9 +13,11 @@ from game.render.effects import Effects
 from game.render.ground import Ground
 from game.render.heat import HeatMap
 from game.render.kernels.figures import Figures
-from game.render.kernels.marks import Marks, put_marks
+from game.render.kernels.marks import Marks, put_marks, put_zones
+from game.render.kernels.projectiles import put_missiles
 from game.render.kernels.site import put_ranges, put_shots, put_site, turn_barrels
 from game.render.kernels.sprite_buffer import View, new_sprite_buffer
+from game.render.kernels.troops import arm_figures
 from game.render.render_context import RenderContext
 from game.render.sprite_set import SpriteSet
 from game.render.sprites import NO_SPRITES, SpriteBatch, Sprites, sprites
@@ -33,7 +35,9 @@ class Scene:
         self._dynamic = SpriteBatch(stage)
         self._site_sheet = new_sprite_buffer()
         self._shot_sheet = new_sprite_buffer()
+        self._missile_sheet = new_sprite_buffer()
         self._mark_sheet = new_sprite_buffer()
+        self._zone_sheet = new_sprite_buffer()
         self.effects = Effects()
         self.units = units.UnitRenderer()
         self.view = View()
@@ -81,6 +85,8 @@ class Scene:
         if changed or tick != self._tick or self.others or cast.figures.count != len(world.troops.x):
             self._tick = tick
             cast.fill(world, sprite_set.units, self.others)
+            if sprite_set.has_weapons:
+                arm_figures(cast.figures, world, sprite_set.armament)
         battle_seconds = (tick + blend) / TICKS_PER_SECOND
         zoomed_in = self._ground.detailed
         self._update_clock(world, battle_seconds, seconds)
@@ -92,14 +98,19 @@ class Scene:
         if sprite_set.has_defences:
             turn_barrels(view, world, building_sprites, cast.figures, 1.0 if jumped else float(seconds))
             shots = self._shot_sheet.collect(put_shots, art, view, world, building_sprites, cast.figures)
+        missiles = NO_SPRITES
+        if sprite_set.has_weapons and not world.outcome:
+            missiles = self._missile_sheet.collect(put_missiles, art, view, cast.figures)
         self._below = [
             self._site_sheet.collect(put_site, art, view, world, building_sprites, zoomed_in),
             cast.ground_sprites(art, view),
         ]
+        if self.marks and sprite_set.has_defences:
+            self._below.insert(0, self._zone_sheet.collect(put_zones, art, view, world, cast.figures))
         if self.marks:
             self._below.append(self._mark_sheet.collect(put_marks, art, view, world, cast.figures, self.marks))
-        effect_sprites = self.effects.advance(world, sprite_set, battle_seconds, seconds, zoomed_in)
-        self._above = [cast.body_sprites(art, view), shots, *effect_sprites]
+        effect_sprites = self.effects.advance(world, sprite_set, cast.figures, battle_seconds, seconds, zoomed_in)
+        self._above = [cast.body_sprites(art, view), missiles, shots, *effect_sprites]
 
     def _update_clock(self, world: World, battle_seconds: float, frame_seconds: float) -> None:
         """Set the time for animations.

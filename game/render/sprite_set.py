@@ -5,11 +5,14 @@ from numpy.typing import NDArray
 
 from assets_code import buildings, damage, effects, units, walls
 from assets_code.tiles import Style
+from assets_code.weapon_layout import Weapon
 from engine.grid.kinds import BREAKABLE
 from engine.scenario.model import Scenario
 from game.render.art import art_of
 from game.render.atlas import Atlas
 from game.render.kernels.site import BuildingSprites
+from game.render.kernels.troops import Armament
+from game.render.looks import building_look, has_gun, weapon_of
 from game.render.sprites import tint
 
 RUINED = len(damage.STAGE_THRESHOLDS) + 1
@@ -20,22 +23,24 @@ _RESTING_RADIANS = 3.5
 """This is where a barrel points before it has had a target."""
 
 
-def _has_barrel(scenario: Scenario, type_name: str) -> bool:
-    building_type = scenario.building_types[type_name]
-    return building_type.range > 0 and building_type.dps > 0 and buildings.is_cannon(type_name)
-
-
 def building_frame(
     atlas: Atlas, scenario: Scenario, type_name: str, stage: int = 0, without_barrel: bool = False
 ) -> int:
-    """Return the atlas frame of a building. `without_barrel` leaves off a cannon's barrel, which turns separately."""
+    """Return the atlas frame of a building. `without_barrel` leaves off a gun's barrel, which turns separately."""
     building_type = scenario.building_types[type_name]
     px = max(1, min(64, 192 // building_type.size))
-    shoots = building_type.range > 0 and building_type.dps > 0
+    look = building_look(type_name, building_type, without_barrel)
     if stage == RUINED:
-        return atlas.frame(buildings.ruin_image, type_name, building_type.size, px, shoots)
-    image_name = buildings.MOUNT if without_barrel and _has_barrel(scenario, type_name) else type_name
-    return atlas.frame(buildings.building_image, image_name, building_type.size, stage, px, shoots)
+        return atlas.frame(buildings.ruin_image, look, building_type.size, px, building_type.shoots)
+    return atlas.frame(buildings.building_image, look, building_type.size, stage, px, building_type.shoots)
+
+
+def unit_frame(atlas: Atlas, scenario: Scenario, type_name: str, whole: bool = True) -> int:
+    """Return the atlas frame of a unit type. Unless `whole`, it lacks the parts that move separately."""
+    weapon = weapon_of(type_name, scenario.unit_types[type_name])
+    if weapon == Weapon.BLADE:
+        return atlas.frame(units.unit_image, type_name)
+    return atlas.frame(units.unit_image, type_name, units.UNIT_PX, weapon, whole)
 
 
 class SpriteSet:
@@ -67,8 +72,15 @@ class SpriteSet:
         self.ring = self.art.ring
         self.flag = atlas.frame(effects.spawn_flag_image)
         deployed_types = {wave.type for wave in scenario.deployments}
-        frames = [atlas.frame(units.unit_image, name) if name in deployed_types else 0 for name in scenario.unit_types]
-        self.units = np.array(frames, np.int32)
+        self.units = np.zeros(len(scenario.unit_types), np.int32)
+        self.armament = Armament(np.zeros(len(self.units), np.uint8), np.zeros_like(self.units))
+        for index, (name, unit_type) in enumerate(scenario.unit_types.items()):
+            if name in deployed_types:
+                self.units[index] = unit_frame(atlas, scenario, name)
+                self.armament.weapon[index] = weapon_of(name, unit_type)
+                self.armament.body_frame[index] = unit_frame(atlas, scenario, name, whole=False)
+        self.has_weapons = bool((self.armament.weapon != Weapon.BLADE).any())
+        """Whether any unit has more than a blade."""
         stages = {
             name: [building_frame(atlas, scenario, name, stage, without_barrel=True) for stage in range(RUINED + 1)]
             for name in dict.fromkeys(building.type for building in scenario.buildings)
@@ -78,7 +90,8 @@ class SpriteSet:
         )
         """The buildings' frames, indexed by building and damage stage."""
         self.has_defences = any(scenario.building_types[name].range > 0 for name in stages)
-        barrels = np.array([_has_barrel(scenario, building.type) for building in scenario.buildings], np.bool_)
+        guns = {name: has_gun(name, scenario.building_types[name]) for name in stages}
+        barrels = np.array([guns[building.type] for building in scenario.buildings], np.bool_)
         self.building_sprites = BuildingSprites(self.buildings, barrels, np.full(len(barrels), _RESTING_RADIANS))
         if previous and previous.scenario.buildings == scenario.buildings:
             self.building_sprites.bearing = previous.building_sprites.bearing

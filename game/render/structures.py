@@ -4,22 +4,21 @@ import math
 
 import numpy as np
 
-from assets_code import effects, palette
+from assets_code import palette
 from assets_code.walls import join_masks
 from engine.grid.graph import unpad, xy_of
 from engine.kernels import NONE
+from engine.scenario.model import BuildingType
 from engine.sim.events import Event
 from engine.sim.world import World
 from game.render.art import art_of
 from game.render.atlas import Atlas
 from game.render.camera import CellRect
+from game.render.kernels.projectiles import MAX_DRAWN_RADIUS_CELLS
 from game.render.kernels.site import put_range
 from game.render.kernels.sprite_buffer import View, new_sprite_buffer
 from game.render.sprite_set import RUINED, SpriteSet
 from game.render.sprites import Sprites, sprites, tint
-
-_MAX_RANGE_CELLS = 10_000.0
-"""A range this long reaches past the corners of any map."""
 
 
 def wall_sprites(world: World, sprite_set: SpriteSet, cells: CellRect) -> list[Sprites]:
@@ -49,9 +48,13 @@ def ruin_sprites(world: World, sprite_set: SpriteSet) -> Sprites:
     return sprites(sprite_set.buildings[fallen, RUINED], x + size / 2, y + size / 2, size)
 
 
-def range_sprites(atlas: Atlas, x: float, y: float, range_cells: float, zoom: float) -> list[Sprites]:
-    """Return a disc and a ring that show what a defence centred on (x, y) would cover."""
-    range_cells = min(range_cells, _MAX_RANGE_CELLS)
-    disc = sprites(atlas.frame(effects.ring_image, 256, 1.0), x, y, 2 * range_cells, colour=tint(palette.BAD, 0.25))
+def range_sprites(atlas: Atlas, x: float, y: float, building_type: BuildingType, zoom: float) -> list[Sprites]:
+    """Return discs and rings that show what a defence centred on (x, y) would cover."""
+    art = art_of(atlas)
+    range_cells = float(min(building_type.range, MAX_DRAWN_RADIUS_CELLS))
+    min_range_cells = float(min(building_type.min_range, range_cells))
+    covered = sprites(art.disc, x, y, 2 * range_cells, colour=tint(palette.BAD, 0.25))
+    dead_zone = sprites(art.disc, x, y, 2 * min_range_cells, colour=tint(palette.ROUTE_WALK, 0.4))
     view = View(0, 0, math.ceil(x + range_cells), math.ceil(y + range_cells), zoom)
-    return [disc, new_sprite_buffer().collect(put_range, art_of(atlas), view, float(x), float(y), float(range_cells))]
+    rings = new_sprite_buffer().collect(put_range, art, view, float(x), float(y), range_cells, min_range_cells)
+    return [covered, dead_zone, rings]

@@ -1,14 +1,16 @@
-"""The dialogs that ask for numbers and names: a map's size, its title, its layers, and one target's hit points."""
+"""The dialogs that ask for numbers and names: a map's size, its title, its layers, a new type, and one target."""
 
 from collections.abc import Callable, Sequence
 
 from imgui_bundle import imgui
+from msgspec.structs import replace
 
 from assets_code import palette
 from engine.scenario import Scenario, ScenarioError, editing, limits
 from engine.scenario.editing import Cell
 from engine.scenario.importers import Options
 from game.sandbox.session import Session
+from game.sandbox.tools import BUILD, Tools
 from game.ui import widgets
 from game.ui.dialogs import Dialogs, entered
 
@@ -99,8 +101,37 @@ def ask_title(dialogs: Dialogs, session: Session) -> None:
     _form(dialogs, "Name and description", "Apply", fields, lambda: session.edit(renamed, pause=False))
 
 
+def ask_new_type(dialogs: Dialogs, session: Session, tools: Tools, added: Callable[[], None]) -> None:
+    """Ask for the name of a new type for the chosen tool. It starts as a copy of the chosen type."""
+    is_building = tools.tool is BUILD
+    model = tools.building_type if is_building else tools.unit_type
+    name = ""
+    size = session.scenario.building_types[tools.building_type].size
+
+    def fields() -> None:
+        nonlocal name, size
+        _, name = imgui.input_text(_field("Name", -1), name)
+        if is_building:
+            _, size = imgui.input_int(_field("Size", 180), size)
+        advice = f"It starts as a copy of {widgets.literal(model)}. Change it with the sliders on the Battle page."
+        widgets.paragraph(advice, palette.TEXT_DIM)
+
+    def accept() -> None:
+        key = name.strip().lower()
+        if is_building:
+            building_type = replace(session.scenario.building_types[model], size=size)
+            session.edit(lambda scenario: editing.add_building_type(scenario, key, building_type))
+            tools.building_type = key
+        else:
+            session.edit(lambda scenario: editing.add_unit_type(scenario, key, scenario.unit_types[model]))
+            tools.unit_type = key
+        added()
+
+    _form(dialogs, "A new building type" if is_building else "A new unit type", "Add", fields, accept)
+
+
 def ask_hp(dialogs: Dialogs, session: Session, cell: Cell) -> None:
-    """Ask for the hit points of the wall or building on a cell, and apply them."""
+    """Ask for the hit points of the wall or building on a cell, and whether a building is optional."""
     scenario = session.scenario
     x, y = cell
     kind = scenario.kinds()[scenario.rows[y][x]]
@@ -118,15 +149,27 @@ def ask_hp(dialogs: Dialogs, session: Session, cell: Cell) -> None:
         dialogs.notify("Click a wall or a building.")
         return
     hp = float(custom_hp or default_hp)
+    is_optional = index is not None and not scenario.buildings[index].required
 
     def fields() -> None:
-        nonlocal hp
+        nonlocal hp, is_optional
         _, hp = imgui.input_double(_field("Hit points", 180), hp, 50, 500, "%g")
         widgets.paragraph(
             f"For the {widgets.literal(name)} at ({x}, {y}). The usual is {default_hp:,g}.", palette.TEXT_DIM
         )
+        if index is not None:
+            _, is_optional = imgui.checkbox(
+                "Optional: the attackers can win without destroying it##optional", is_optional
+            )
 
     def changed(scenario: Scenario) -> Scenario:
+        scenario = editing.set_required(scenario, x, y, not is_optional)
         return editing.set_hp(scenario, x, y, None if hp == default_hp else hp)
 
-    _form(dialogs, "Change hit points", "Apply", fields, lambda: session.edit(changed))
+    _form(
+        dialogs,
+        "Change hit points" if index is None else "Change a building",
+        "Apply",
+        fields,
+        lambda: session.edit(changed),
+    )

@@ -4,11 +4,14 @@ import functools
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from engine.battle import Battle
 from engine.grid.graph import cell_at
 from engine.kernels import NONE
 from engine.planners.protocol import Agenda, Candidate, Cell, Explanation, Task
 from engine.planners.reasons import reason_for
+from engine.scenario import Scenario
 from engine.sim.events import Event
 from game.ui.plurals import counted
 
@@ -22,7 +25,7 @@ _EVENTS = {
     Event.BUILDING_FELL: "building destroyed",
     Event.DIED: "unit lost",
 }
-_MAX_LISTED = 8
+MAX_LISTED = 8
 
 
 def format_seconds(value: float) -> str:
@@ -60,6 +63,13 @@ def result_banner(battles: Sequence[Battle]) -> str | None:
     return "; ".join(parts)
 
 
+def count_buildings(scenario: Scenario) -> str:
+    """Count a scenario's buildings, as in "5 buildings, 2 of them optional"."""
+    optional = sum(not building.required for building in scenario.buildings)
+    total = counted(len(scenario.buildings), "building")
+    return f"{total}, {optional:,} of them optional" if optional else total
+
+
 def building_number(battle: Battle, cell: Cell) -> int | None:
     """Return the number of the building that stands on a cell: its place in the scenario's list, counted from 1."""
     site = battle.world.site
@@ -67,13 +77,18 @@ def building_number(battle: Battle, cell: Cell) -> int | None:
     return None if index == NONE else index + 1
 
 
+def _building_name(scenario: Scenario, index: int) -> str:
+    type_name = scenario.buildings[index].type
+    return f"{type_name} {index + 1}" if len(scenario.buildings) > 1 else type_name
+
+
 def name_at(battle: Battle, cell: Cell) -> str:
-    """Return the name of the building or wall that stands on a cell, such as "cannon 3" or "stone wall"."""
+    """Return the name of the building or wall that stands on a cell, such as "optional cannon 3" or "stone wall"."""
     scenario = battle.scenario
     site = battle.world.site
     if number := building_number(battle, cell):
-        type_name = scenario.buildings[number - 1].type
-        return f"{type_name} {number}" if len(scenario.buildings) > 1 else type_name
+        name = _building_name(scenario, number - 1)
+        return name if scenario.buildings[number - 1].required else f"optional {name}"
     kind = list(scenario.kinds().values())[site.kind[cell_at(site.graph, *cell)]]
     return f"{kind.name} wall"
 
@@ -97,9 +112,16 @@ def _distinguishing_suffix(candidate: Candidate, others: list[Candidate]) -> str
     if not others:
         return ""
     if not candidate.walls:
-        return ", on foot"
+        return ", over wall" if candidate.shoots_over_wall else ", on foot"
     unique_walls = [wall for wall in candidate.walls if all(wall not in other.walls for other in others)]
     return f" via {' '.join(map(str, unique_walls[:1] or candidate.walls[:3]))}"
+
+
+def manner_of(way: Candidate) -> str:
+    """Say in a word or two how a candidate gets past the walls."""
+    if way.shoots_over_wall:
+        return "Break, then shoot over" if way.walls else "Shoot over"
+    return "Break" if way.walls else "Walk"
 
 
 def explain_decision(battle: Battle, explanation: Explanation) -> str:
@@ -127,7 +149,7 @@ def describe_forecast(battle: Battle, agenda: Agenda) -> str:
 
 def describe_harm(battle: Battle, agenda: Agenda) -> str:
     """Say what an army that cannot win will do instead."""
-    destroyed = dict.fromkeys(task.target for task in agenda.tasks if not task.is_wall)
+    destroyed = _buildings_to_fall(battle, agenda)
     deeds = []
     if destroyed:
         deeds.append(f"destroy {_listed([name_in_sentence(battle, cell) for cell in destroyed])}")
@@ -137,8 +159,36 @@ def describe_harm(battle: Battle, agenda: Agenda) -> str:
         deeds.append(f"take {_listed(shares)}")
     if not deeds:
         return "It sees no way to harm any building that still stands."
-    left = counted(battle.world.site.buildings.standing - len(destroyed), "building")
+    buildings = battle.world.site.buildings
+    required_left = buildings.required_standing - sum(bool(buildings.required[index]) for index in destroyed.values())
+    left = counted(required_left, "building" if buildings.required.all() else "required building")
     return f"Instead it expects to {', and '.join(deeds)}. That leaves {left} standing."
+
+
+def standing_optional(battle: Battle) -> list[int]:
+    """Return the indices of the optional buildings that still stand."""
+    site = battle.world.site
+    return np.flatnonzero(~site.buildings.required & (site.building_at[site.buildings.cell] != NONE)).tolist()
+
+
+def describe_optional(battle: Battle, agenda: Agenda) -> str:
+    """Say which of the optional buildings that stand a winning plan takes, and which it leaves."""
+    optional = standing_optional(battle)
+    if not optional or not math.isfinite(agenda.finish_seconds):
+        return ""
+    to_fall = set(_buildings_to_fall(battle, agenda).values())
+    deeds = []
+    for verb, is_taken in (("takes", True), ("leaves", False)):
+        names = [_building_name(battle.scenario, index) for index in optional if (index in to_fall) == is_taken]
+        if names:
+            deeds.append(f"{verb} {_listed(names)}")
+    return f"Optional: it {', and '.join(deeds)}."
+
+
+def _buildings_to_fall(battle: Battle, agenda: Agenda) -> dict[Cell, int]:
+    """Return the standing buildings that a plan destroys, with their indices."""
+    numbers = {task.target: building_number(battle, task.target) for task in agenda.tasks if not task.is_wall}
+    return {cell: number - 1 for cell, number in numbers.items() if number}
 
 
 def _format_share(share: float) -> str:
@@ -147,8 +197,8 @@ def _format_share(share: float) -> str:
 
 
 def _listed(items: list[str]) -> str:
-    if len(items) > _MAX_LISTED:
-        items = [*items[: _MAX_LISTED - 1], f"{len(items) - _MAX_LISTED + 1:,} more"]
+    if len(items) > MAX_LISTED:
+        items = [*items[: MAX_LISTED - 1], f"{len(items) - MAX_LISTED + 1:,} more"]
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
 
 

@@ -21,6 +21,10 @@ _ROW_HEIGHT = 18
 _LABEL_WIDTH = 84
 _MAX_POINTS = 48
 _MIN_CHART_HEIGHT = 44
+_CHART_KEY = (
+    "A colour is a group. A numbered bar is that building on the map, and is hollow if the building is optional. "
+    "A thin one is a wall."
+)
 _AXIS_STEPS_SECONDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
@@ -48,6 +52,8 @@ class PlanPage:
             agenda = schedule.agenda
             widgets.heading(f"{widgets.literal(battle.planner_name)}: {messages.describe_forecast(battle, agenda)}")
             self._thinking_slider()
+            if schedule.optional and not battle.outcome:
+                widgets.paragraph(widgets.literal(schedule.optional))
             if not agenda.cannot_win:
                 _draw_history(agenda, battle.seconds)
             elif not battle.outcome:
@@ -75,7 +81,7 @@ class PlanPage:
         axis = Box(left + _LABEL_WIDTH, top, max(width - _LABEL_WIDTH - 16, 1), _ROW_HEIGHT)
         with theme.bold(13):
             widgets.text(counted(schedule.group_count, "group"), palette.ACCENT)
-            widgets.tooltip("A colour is a group. A numbered bar is that building on the map. A thin one is a wall.")
+            widgets.tooltip(_CHART_KEY)
             _draw_axis(schedule, axis)
             imgui.begin_child("rows")
             clipper = imgui.ListClipper()
@@ -122,7 +128,6 @@ def _draw_row(schedule: Schedule, axis: Box, group: int, units: int, tasks: list
     mouse_x = imgui.get_io().mouse_pos.x if imgui.is_item_hovered() else -math.inf
     hovered_task = None
     fill = packed(colour)
-    text_colour = packed(palette.ink_on(colour))
     draw_list.add_rect_filled((left, top + 3), (left + 10, top + 13), fill)
     draw_list.add_text((left + 15, top + 1), packed(palette.TEXT), counted(units, "unit"))
     for task in tasks:
@@ -130,7 +135,11 @@ def _draw_row(schedule: Schedule, axis: Box, group: int, units: int, tasks: list
         end = _time_to_x(schedule, axis, task.ends)
         start = min(_time_to_x(schedule, axis, task.begins), end - 3)
         inset = 0 if target else 5
+        is_hollow = bool(target and not target.required)
+        text_colour = packed(palette.TEXT if is_hollow else palette.ink_on(colour))
         draw_list.add_rect_filled((start, top + inset), (end - 1, top + 16 - inset), fill)
+        if is_hollow and end - start > 6:
+            draw_list.add_rect_filled((start + 2, top + 2), (end - 3, top + 14), packed(palette.PANEL))
         if target:
             number = str(target.number)
             if end - start > 7 * len(number) + 2:

@@ -10,7 +10,7 @@ from engine.scenario.editing import Cell
 from engine.scenario.model import BuildingType
 from game.render import lines
 from game.render.atlas import SOLID, Atlas
-from game.render.sprite_set import building_frame
+from game.render.sprite_set import building_frame, unit_frame
 from game.render.sprites import Sprites, sprites, tint
 from game.render.structures import range_sprites
 from game.sandbox import tools as toolbox
@@ -52,10 +52,10 @@ def _building_ghost(atlas: Atlas, scenario: Scenario, type_name: str, corner: Ce
 
 
 def _range_ghost(atlas: Atlas, building_type: BuildingType, corner: Cell, zoom: float) -> list[Sprites]:
-    if not (building_type.range > 0 and building_type.dps > 0):
+    if not building_type.shoots:
         return []
     return range_sprites(
-        atlas, corner[0] + building_type.size / 2, corner[1] + building_type.size / 2, building_type.range, zoom
+        atlas, corner[0] + building_type.size / 2, corner[1] + building_type.size / 2, building_type, zoom
     )
 
 
@@ -98,9 +98,10 @@ def preview_sprites(atlas: Atlas, tools: Tools, session: Session, cell: Cell | N
     refused = tool in (toolbox.DROP, toolbox.SPAWN) and not session.is_open(cell)
     parts += _highlight(atlas, cell, cell, palette.BAD if refused else palette.WHITE, zoom)
     if tool is toolbox.DROP and not refused:
-        parts.append(
-            sprites(atlas.frame(units.unit_image, tools.unit_type), x, y - 0.2, units.UNIT_SPAN_CELLS, None, _GHOST)
-        )
+        frame = unit_frame(atlas, scenario, tools.unit_type)
+        parts.append(sprites(frame, x, y - 0.2, units.UNIT_SPAN_CELLS, None, _GHOST))
+        if range_cells := scenario.unit_types[tools.unit_type].range:
+            parts.append(lines.dashed_circle(atlas, x, y, range_cells, 2 / zoom, _GHOST))
     if tool is toolbox.SPAWN and not refused:
         parts.append(sprites(atlas.frame(spawn_flag_image), x, y, colour=_GHOST))
     return parts

@@ -21,6 +21,7 @@ class Target(NamedTuple):
     size: int
     group: int | None
     """A group that is sent against it, if any."""
+    required: bool
 
 
 class Row(NamedTuple):
@@ -51,7 +52,14 @@ def target_at(battle: Battle, cell: Cell, group: int | None = None) -> Target | 
         return None
     size = int(battle.world.site.buildings.size[number - 1])
     centre = (cell[0] + size / 2, cell[1] + size / 2)
-    return Target(number, messages.name_in_sentence(battle, cell), centre, size, group)
+    return Target(
+        number,
+        messages.name_in_sentence(battle, cell),
+        centre,
+        size,
+        group,
+        battle.scenario.buildings[number - 1].required,
+    )
 
 
 class Schedule:
@@ -62,6 +70,8 @@ class Schedule:
         self.agenda = dataclasses.replace(agenda, history=[(at, end) for at, end in agenda.history if end > at])
         self.harm = messages.describe_harm(battle, agenda) if agenda.cannot_win else ""
         """What the army will do, if it cannot win."""
+        self.optional = "" if agenda.cannot_win else messages.describe_optional(battle, agenda)
+        """Which optional buildings it takes and leaves."""
         self.targets: dict[Cell, Target] = {}
         """The buildings that the plan attacks, in the order in which they will fall. Any that survive come last."""
         tasks_by_group: dict[int, list[Task]] = {}

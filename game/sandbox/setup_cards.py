@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from assets_code import palette, units
 from engine.scenario import Scenario, editing, limits
-from engine.scenario.model import UNIT_TYPES, Settings
+from engine.scenario.model import Settings
+from game.render.looks import weapon_of
 from game.sandbox import messages
 from game.sandbox.session import Session
 from game.sandbox.tools import Tools
@@ -17,11 +18,6 @@ from game.ui.pictures import Pictures
 from game.ui.plurals import counted
 
 _MAX_WAVES_LISTED = 30
-_UNIT_SLIDERS = (
-    ("speed", "Speed", (0.5, 10), "%.1f cells/s", "How fast this type walks."),
-    ("dps", "Damage", (1, 500), "%.0f dps", "The hit points that it takes from a wall or a building each second."),
-    ("hp", "Hit points", (10, 2000), "%.0f", "How much fire from defences it survives."),
-)
 
 
 class SetupCards:
@@ -33,6 +29,8 @@ class SetupCards:
         self._pictures = pictures
         self._waves: list[tuple[tuple[float, str], int]] = []
         self._waves_scenario: Scenario | None = None
+        self._facts = ""
+        self._described_scenario: Scenario | None = None
 
     def _edit(self, change: Callable[[Scenario], Scenario]) -> None:
         with self._tools.reporting_errors():
@@ -44,8 +42,10 @@ class SetupCards:
         widgets.heading(widgets.literal(scenario.name or "Untitled"))
         if scenario.description:
             widgets.paragraph(widgets.literal(scenario.description))
-        facts = f"{scenario.width} × {scenario.height} cells  ·  {counted(len(scenario.buildings), 'building')}"
-        widgets.paragraph(facts, palette.TEXT_DIM)
+        if scenario is not self._described_scenario:
+            self._described_scenario = scenario
+            self._facts = f"{scenario.width} × {scenario.height} cells  ·  {messages.count_buildings(scenario)}"
+        widgets.paragraph(self._facts, palette.TEXT_DIM)
         if scenario.edits:
             label = f"Remove {counted(len(scenario.edits), 'timed edit')}"
             if widgets.button(label, "Forget the walls that rise or fall during the battle"):
@@ -68,30 +68,16 @@ class SetupCards:
             self._waves_scenario = scenario
             self._waves = sorted(counts.items())
         for (time, name), count in self._waves[:_MAX_WAVES_LISTED]:
-            imgui.image(self._pictures.of(units.unit_image, name, 40), (20, 20))
+            weapon = weapon_of(name, scenario.unit_types[name])
+            imgui.image(self._pictures.of(units.unit_image, name, 40, weapon), (20, 20))
             imgui.same_line()
-            widgets.text(f"{count:,} {widgets.literal(name)}")
+            widgets.text(f"{count:,} × {widgets.literal(name)}")
             imgui.same_line()
             widgets.text(f"at {messages.format_seconds(time)}" if time else "at the start", palette.TEXT_DIM)
         if len(self._waves) > _MAX_WAVES_LISTED:
             widgets.text(f"and {counted(len(self._waves) - _MAX_WAVES_LISTED, 'later wave')}", palette.TEXT_DIM)
         if not self._waves:
             widgets.paragraph("Nobody yet. Click the map to drop a unit.", palette.TEXT_DIM)
-
-    def unit_card(self) -> None:
-        """Show the sliders of the chosen unit type."""
-        name = self._tools.unit_type
-        widgets.heading(f"The {widgets.literal(name)} unit")
-        widgets.tooltip("Choose another type with the Units tool")
-        for field, title, value_range, value_format, tip in _UNIT_SLIDERS:
-            value = widgets.slider(
-                title, getattr(self._session.scenario.unit_types[name], field), value_range, value_format, tip, True
-            )
-            if value is not None:
-                self._set_unit(name, {field: value})
-
-    def _set_unit(self, name: str, changes: dict[str, float]) -> None:
-        self._edit(lambda scenario: editing.change_unit_type(scenario, name, **changes))
 
     def _change_settings(self, **changes: float | None) -> None:
         self._edit(lambda scenario: editing.change_settings(scenario, **changes))
@@ -148,4 +134,4 @@ class SetupCards:
 
 
 def _with_default_rules(scenario: Scenario) -> Scenario:
-    return replace(scenario, settings=Settings(), unit_types=scenario.unit_types | UNIT_TYPES)
+    return replace(editing.restore_built_in_types(scenario), settings=Settings())

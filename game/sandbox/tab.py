@@ -23,6 +23,7 @@ from game.sandbox.preview import preview_sprites
 from game.sandbox.session import Session
 from game.sandbox.setup_cards import SetupCards
 from game.sandbox.toolbar import toolbar
+from game.sandbox.type_card import TypeCard
 from game.sandbox.why_page import WhyPage
 from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
@@ -39,6 +40,7 @@ _STACKED_LAYOUT_GAIN = 1.15
 """The panels go one above the other only if that shows the map this many times larger."""
 _MAX_EFFECT_STEP_SECONDS = 0.05
 """After a slow frame, effects move on by no more than this, which keeps the rubble's physics stable."""
+_BATTLE_PAGE = "Battle"
 _WHY_PAGE = "Why"
 _PLAN_PAGE = "Plan"
 
@@ -64,7 +66,7 @@ class Sandbox:
         )
         plan = PlanPage(self.panels, host.settings, setup.thinking_slider)
         pages = {
-            "Battle": [setup.description_card, setup.waves_card, setup.unit_card],
+            _BATTLE_PAGE: [setup.description_card, setup.waves_card, TypeCard(session, self.tools).sliders],
             "Rules": [setup.planners_card, setup.walls_card, setup.defaults_card],
             _WHY_PAGE: [left.decision, left.tables, right.decision, right.tables],
             _PLAN_PAGE: [plan.forecast, plan.gantt],
@@ -111,7 +113,7 @@ class Sandbox:
             Shortcut("Map", "-", "Zoom out", lambda: camera.zoom_by(0.8), repeats=True),
             Shortcut("Map", "F", "Fit the map", camera.fit),
             Shortcut("Map", "D", "Debug view", self._toggle_debug),
-            Shortcut("Map", "G", "Danger from cannons", self._toggle_danger),
+            Shortcut("Map", "G", "Danger from defences", self._toggle_danger),
             Shortcut("Map", "Tab", "Hide or show the pages", self._dock.toggle),
             *choices,
             Shortcut("Editing", "Ctrl+Z", "Undo", session.undo, repeats=True),
@@ -143,7 +145,9 @@ class Sandbox:
         settings = self._host.settings
         tools = self.tools
         if not self._has_defences:
-            self._host.dialogs.notify("Nothing shoots on this map. Place a cannon with the Buildings tool (5).")
+            self._host.dialogs.notify(
+                "Nothing shoots on this map. Place a cannon or a mortar with the Buildings tool (5)."
+            )
             return
         tools.shows_danger = not (settings.debug and tools.shows_danger)
         settings.debug = True
@@ -202,8 +206,15 @@ class Sandbox:
         if cell := self.tools.hp_dialog_cell:
             self.tools.hp_dialog_cell = None
             map_dialogs.ask_hp(self._host.dialogs, session, cell)
+        if self.tools.wants_new_type:
+            self.tools.wants_new_type = False
+            map_dialogs.ask_new_type(self._host.dialogs, session, self.tools, self._show_type_card)
         if not imgui.is_any_item_active():
             session.document.end_gesture()
+
+    def _show_type_card(self) -> None:
+        self._dock.page = _BATTLE_PAGE
+        self._host.settings.dock_open = True
 
     def _follow_debug_switch(self) -> None:
         """Open the Why page when the debug view is turned on, and leave that page when it is turned off."""
@@ -215,7 +226,7 @@ class Sandbox:
         if settings.debug and self._dock.page != _PLAN_PAGE:
             self._dock.page = _WHY_PAGE
         elif not settings.debug and self._dock.page == _WHY_PAGE:
-            self._dock.page = "Battle"
+            self._dock.page = _BATTLE_PAGE
 
     def _layout(self, area: Box) -> tuple[Box, list[Box]]:
         """Return the box round both panels, and each panel's box.

@@ -34,7 +34,9 @@ TERRAIN = Tool("Terrain", icons.TERRAIN, "Paint terrain", paints=True)
 BUILD = Tool("Buildings", icons.BUILDING, "Click to place a building")
 SPAWN = Tool("Spawns", icons.FLAG, "Click to add or remove a spawn point")
 ERASE = Tool("Erase", icons.ERASER, "Clear cells of everything", paints=True)
-HEALTH = Tool("Hit points", icons.HEART, "Click a wall or a building to change its hit points")
+HEALTH = Tool(
+    "Hit points", icons.HEART, "Click a wall or a building to change its hit points, or make a building optional"
+)
 SELECT = Tool("Copy", icons.SELECT, "Drag over a region to copy it, then paste it")
 LIVE = Tool("Live", icons.LIVE, "Add or remove walls while the battle runs, and watch the planners react", paints=True)
 TOOLS = (DROP, FOLLOW, WALL, TERRAIN, BUILD, SPAWN, ERASE, HEALTH, SELECT, LIVE)
@@ -66,6 +68,9 @@ class Tools:
         self.shape = STROKE
         self.unit_type = "balanced"
         self.building_type = "tower"
+        self.places_optional = False
+        self.wants_new_type = False
+        """Whether the player has asked to add a type, until its dialog has been opened."""
         self.count = 1
         self.wall = wall_kinds(session.scenario)[1].letter
         self.terrain = terrain_kinds(session.scenario)[1].letter
@@ -143,9 +148,7 @@ class Tools:
             if not session.drop(self.unit_type, [cell], self.count):
                 self._notify("Units land on open ground.")
         elif tool is BUILD:
-            corner = self.corner_for(cell)
-            if not session.edit(lambda scenario: editing.place_building(scenario, self.building_type, *corner)):
-                self._notify("A building needs open ground under all of it.")
+            self._build(self.corner_for(cell))
         elif tool is SPAWN:
             if not session.edit(lambda scenario: editing.toggle_spawn(scenario, *cell)):
                 self._notify("A spawn point needs open ground.")
@@ -177,13 +180,27 @@ class Tools:
         if anchor and self.tool.paints and self.shape != STROKE:
             self._paint(self.shape_cells(anchor, self._last_cell))
 
+    def _build(self, corner: Cell) -> None:
+        is_first = not self._session.scenario.buildings
+        required = not self.places_optional
+        if not self._session.edit(lambda old: editing.place_building(old, self.building_type, *corner, required)):
+            self._notify("A building needs open ground under all of it.")
+        elif is_first and not required:
+            self._notify("A battle needs a required building, so this first one is not optional.")
+
+    def _erase(self, cells: list[Cell]) -> None:
+        optional = {(building.x, building.y) for building in self._session.scenario.buildings if not building.required}
+        self._session.edit(lambda scenario: editing.erase(scenario, cells))
+        if any((first.x, first.y) in optional and first.required for first in self._session.scenario.buildings[:1]):
+            self._notify("A battle needs a required building, so an optional one has become required.")
+
     def _paint(self, cells: list[Cell]) -> None:
         session = self._session
         if self.tool is LIVE:
             if not session.paint_live(cells, None if self.live_removes else self.wall) and session.timeline.finished:
                 self._notify("The battle is over. Reset it or scrub back to use the live brush.")
         elif self.tool is ERASE:
-            session.edit(lambda scenario: editing.erase(scenario, cells))
+            self._erase(cells)
         else:
             letter = self.wall if self.tool is WALL else self.terrain
             session.edit(lambda scenario: editing.paint(scenario, cells, letter))

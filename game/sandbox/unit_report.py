@@ -1,5 +1,6 @@
 """All that the debug view shows about one unit. Making it reads a battle, and needs no window."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,9 +50,18 @@ def report_on(battle: Battle, unit: int) -> UnitReport:
 
 
 def _targets_to_number(battle: Battle, explanation: Explanation, schedule: Schedule | None) -> list[Target]:
-    """Return the buildings of the candidates and then those of the schedule. A lone building needs no number."""
+    """Return the candidates' buildings, then the schedule's, then the optional ones that the Plan page may name.
+
+    A lone building needs no number.
+    """
     planned = schedule.targets if schedule else {}
     if len(battle.scenario.buildings) == 1 and not planned:
         return []
     targets = {way.target: target_at(battle, way.target) for way in explanation.candidates} | planned
+    if schedule and schedule.optional:
+        buildings = battle.scenario.buildings
+        optional = ((buildings[index].x, buildings[index].y) for index in messages.standing_optional(battle))
+        left_standing = (cell for cell in optional if cell not in planned)
+        for cell in itertools.islice(left_standing, messages.MAX_LISTED):
+            targets.setdefault(cell, target_at(battle, cell))
     return [target for target in targets.values() if target]

@@ -63,8 +63,8 @@ class WhyPage:
         widgets.paragraph(_prose(tracker.sentence))
         if explanation.plan and explanation.other_way:
             for way in (explanation.plan, explanation.other_way):
-                colour, manner = (palette.ROUTE_BREAK, "Break") if way.walls else (palette.ROUTE_WALK, "Walk")
-                widgets.legend(colour, f"{manner}: {messages.format_seconds(way.seconds)}")
+                colour = palette.ROUTE_BREAK if way.walls else palette.ROUTE_WALK
+                widgets.legend(colour, f"{messages.manner_of(way)}: {messages.format_seconds(way.seconds)}")
                 if imgui.is_item_hovered():
                     tracker.hovered = way
                 imgui.same_line(0, 14)

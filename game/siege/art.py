@@ -14,7 +14,6 @@ class SiegeArt(Bundle):
     ally_badges: Ints
     commander: int
     archer: int
-    arrow: int
     flag: int
 
     # Tints. Those of the forces are indexed by behaviour.

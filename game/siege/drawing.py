@@ -1,11 +1,10 @@
 """Kernels that turn a `SiegeState` into figures and sprites. They never change it."""
 
-import math
-
 from engine.crowd.wall_collision import centre_of
-from engine.kernels import NONE, Ints, helper, inlined, kernel
+from engine.kernels import NONE, Ints, inlined, kernel
 from engine.siege.state import BASE, COMMANDER, FIRST_ALLY, SECONDS_PER_TICK, SiegeState, current_speed, health
 from game.render.kernels.figures import ABSENT, FALLEN, HOPPING, STANDING, STRIKING, Figures, interpolated_position
+from game.render.kernels.projectiles import arrow_arc, put_arrow
 from game.render.kernels.sprite_buffer import UNTINTED, Art, SpriteBuffer, View, put
 from game.siege.art import SiegeArt
 from game.siege.overlay_drawing import put_overlays_over_units, put_overlays_under_units, put_ring
@@ -22,13 +21,9 @@ _LONG_AGO_SECONDS = -1e9
 
 _COMMANDER_RING_CELLS = 1.9
 _FLAG_SIZE_CELLS = 1.4
-_ARROW_SIZE_CELLS = 0.9
 _ARROWS_PER_SECOND = 2.5
 _ARROW_PHASE_STEP = 0.381
 """Each archer is this share of a shot ahead of the one before, so that they do not shoot in unison."""
-_BOW_HEIGHT_CELLS = 0.3
-_ARROW_ARC_CELLS = 2.4
-"""An arrow flies along a parabola, whose top is a quarter of this above the bow."""
 
 
 @inlined
@@ -98,20 +93,6 @@ def put_under_units(
         put(sheet, siege_art.flag, x + 0.05, y - 0.35, _FLAG_SIZE_CELLS, _FLAG_SIZE_CELLS, UNTINTED, 0.0)
 
 
-@helper
-def _put_arrow(sheet: SpriteBuffer, view: View, figures: Figures, frame: int, archer: int, victim: int) -> None:
-    from_x, from_y = interpolated_position(figures, view, archer)
-    to_x, to_y = interpolated_position(figures, view, victim)
-    dx = to_x - from_x
-    dy = to_y - from_y
-    progress = (view.seconds * _ARROWS_PER_SECOND + archer * _ARROW_PHASE_STEP) % 1
-    height = _BOW_HEIGHT_CELLS + _ARROW_ARC_CELLS * progress * (1 - progress)
-    climb = _ARROW_ARC_CELLS * (1 - 2 * progress)
-    x = from_x + dx * progress
-    y = from_y + dy * progress - height
-    put(sheet, frame, x, y, _ARROW_SIZE_CELLS, _ARROW_SIZE_CELLS, UNTINTED, math.atan2(dy - climb, dx))
-
-
 @kernel
 def put_over_units(
     sheet: SpriteBuffer, art: Art, view: View, figures: Figures, siege: SiegeState, siege_art: SiegeArt, overlays: int
@@ -121,5 +102,8 @@ def put_over_units(
     if not siege.world.outcome:
         for ally in range(FIRST_ALLY, siege.first_attacker):
             if siege.bodies.active[ally] and combat.is_striking[ally] and combat.opponent[ally] != NONE:
-                _put_arrow(sheet, view, figures, siege_art.arrow, ally, combat.opponent[ally])
+                x, y = interpolated_position(figures, view, ally)
+                to_x, to_y = interpolated_position(figures, view, combat.opponent[ally])
+                progress = (view.seconds * _ARROWS_PER_SECOND + ally * _ARROW_PHASE_STEP) % 1
+                put_arrow(sheet, art, arrow_arc(x, y, to_x, to_y), progress)
     put_overlays_over_units(sheet, art, view, figures, siege, siege_art, overlays)

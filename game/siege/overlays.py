@@ -59,7 +59,6 @@ def new_siege_art(atlas: Atlas) -> SiegeArt:
         ally_badges=badge_frames(_ALLY_BADGES.values()),
         commander=atlas.frame(defenders.commander_image),
         archer=atlas.frame(defenders.archer_image),
-        arrow=atlas.frame(defenders.arrow_image),
         flag=atlas.frame(effects.spawn_flag_image, 64, defenders.ROYAL),
         force_tints=np.array([tint(palette.FORCE_COLOURS.get(name, palette.WHITE)) for name in BEHAVIOURS], np.int64),
         commander_tint=tint(palette.BRASS),

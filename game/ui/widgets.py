@@ -15,11 +15,13 @@ from game.ui import backgrounds, icons, theme
 from game.ui.theme import CONTROL_HEIGHT, packed
 
 ICON_WIDTH = 34
+_FITTED_ROW_GAP = 3
 CLAMPED = imgui.SliderFlags_.always_clamp
 # These are worked out once, because looking up and combining enums runs Python code.
 _HOVERED_FOR_TOOLTIP = int(imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled)
 _TEXT = int(imgui.Col_.text)
 _FRAME_PADDING = int(imgui.StyleVar_.frame_padding)
+_ITEM_SPACING = int(imgui.StyleVar_.item_spacing)
 _TABLE = int(imgui.TableFlags_.sizing_stretch_prop | imgui.TableFlags_.borders_inner_h)
 _FITTED = int(imgui.TableColumnFlags_.width_fixed)
 _STRETCHED = int(imgui.TableColumnFlags_.width_stretch)
@@ -211,6 +213,20 @@ def slider(
     imgui.same_line()
     label(value_format % new_value)
     return round(new_value, 3) if moved and not math.isnan(new_value) else None  # Clamping lets a typed "nan" through.
+
+
+@contextlib.contextmanager
+def fitted_rows(count: int) -> Iterator[None]:
+    """Make the rows of controls inside this as much lower as it takes for `count` of them to fit in their card."""
+    style = imgui.get_style()
+    pitch = (imgui.get_content_region_avail().y + _FITTED_ROW_GAP) // count
+    padding = min(max((pitch - _FITTED_ROW_GAP - imgui.get_font_size()) // 2, 1), style.frame_padding.y)
+    imgui.push_style_var_y(_FRAME_PADDING, padding)
+    imgui.push_style_var_y(_ITEM_SPACING, _FITTED_ROW_GAP)
+    try:
+        yield
+    finally:
+        imgui.pop_style_var(2)
 
 
 def begin_table(name: str, *headings: str) -> bool:

@@ -9,7 +9,9 @@ import pytest
 from assets_code import sounds
 
 
-@pytest.mark.parametrize("make", [sounds.hit_wav, sounds.crack_wav, sounds.collapse_wav, sounds.victory_wav])
+@pytest.mark.parametrize(
+    "make", [make for name, make in vars(sounds).items() if name.endswith("_wav") and name != "_wav"]
+)
 def test_a_sound_is_audible_and_gentle(make):
     with wave.open(io.BytesIO(make())) as file:
         assert (file.getnchannels(), file.getsampwidth(), file.getframerate()) == (1, 2, sounds.SAMPLE_RATE_HZ)

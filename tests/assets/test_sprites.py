@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from assets_code import buildings, damage, effects, icon, units, walls
+from assets_code.weapon_layout import Weapon
 
 GREY = (150, 150, 150)
 
@@ -65,6 +66,7 @@ def test_materials_differ_in_silhouette():
 
 def test_characters_differ_in_silhouette():
     shapes = [silhouette(units.unit_image(name)) for name in ("fast", "balanced", "heavy", "wizard")]
+    shapes += [silhouette(units.unit_image("wizard", weapon=weapon)) for weapon in list(Weapon)[1:]]
     assert all((a ^ b).sum() > 0.2 * (a | b).sum() for a, b in combinations(shapes, 2))
 
 
@@ -88,7 +90,9 @@ def test_cracks_grow_and_stay_on_every_post():
         assert silhouette(walls.wall_image(pattern, GREY, 0))[cracks[-1]].mean() > 0.97
 
 
-@pytest.mark.parametrize(("name", "size"), [("depot", 1), ("tower", 2), ("hq", 3), ("cannon", 2), ("inn", 5)])
+@pytest.mark.parametrize(
+    ("name", "size"), [("depot", 1), ("tower", 2), ("hq", 3), ("cannon", 2), (buildings.PIT, 2), ("inn", 5)]
+)
 def test_building_stages_differ_even_when_small(name, size):
     images = [
         *(buildings.building_image(name, size, stage, 16) for stage in range(4)),

@@ -20,10 +20,19 @@ from game.render.kernels.sprite_buffer import (
     put_health_bar,
     with_alpha,
 )
+from game.render.kernels.weapons import (
+    BLADE,
+    CATAPULT,
+    attack_phase,
+    attacking_lean,
+    put_carried_weapon,
+    put_weapon_in_use,
+    put_wheels,
+    walking_motion,
+)
 
 ABSENT, FALLEN, STANDING, HOPPING, STRIKING = range(5)
 
-BLOWS_PER_SECOND = 2.5
 FEET_BELOW_CELLS = 0.28
 MIN_ANIMATED_ZOOM = 6.0
 MIN_RINGED_ZOOM = 10.0
@@ -46,7 +55,6 @@ _MAX_RINGS = 2000
 _DEPTH_BUCKETS = 2048
 _DYING_SECONDS = 1.1
 _GRAVE_SECONDS = 30.0
-_BLOW_PHASE_STEP = 0.381
 _HOP_PHASE_STEP_RADIANS = 1.7
 """Each row is this far ahead of the one before in its animation, so that a crowd does not move in unison."""
 
@@ -85,6 +93,12 @@ class Figures(Bundle):
     size: Floats
     tint: Longs
     group: Ints
+    weapon: Bytes
+    body_frame: Ints
+    """If the weapon is not a blade: the figure without its moving parts."""
+    aim_x: Floats
+    aim_y: Floats
+    """If the weapon is not a blade: the point that it is hitting."""
     count: int = 0
 
 
@@ -96,6 +110,10 @@ _DEFAULTS = {
     "size": 1,
     "tint": UNTINTED,
     "group": NONE,
+    "weapon": BLADE,
+    "body_frame": 0,
+    "aim_x": 0,
+    "aim_y": 0,
 }
 
 
@@ -140,13 +158,10 @@ def append_figures(figures: Figures, more: Figures) -> None:
         figures.size[target] = more.size[row]
         figures.tint[target] = more.tint[row]
         figures.group[target] = more.group[row]
+        figures.weapon[target] = more.weapon[row]
+        figures.body_frame[target] = more.body_frame[row]
+        figures.aim_x[target], figures.aim_y[target] = more.aim_x[row], more.aim_y[row]
     figures.count += more.count
-
-
-@inlined
-def blow_phase(row: int, seconds: float) -> float:
-    """Return a number that grows with time. The unit's blow lands whenever it passes a whole number."""
-    return seconds * BLOWS_PER_SECOND + row * _BLOW_PHASE_STEP
 
 
 @inlined
@@ -250,20 +265,65 @@ def _sort_by_depth(view: View, figures: Figures, sorter: DepthSorter) -> int:
     return count
 
 
+@inlined
+def _landing_squash(view: View, figures: Figures, row: int) -> float:
+    return 0.4 * min(max(1 - 4 * (view.seconds - figures.since[row]), 0.0), 1.0)
+
+
+@inlined
+def _stride_radians(view: View, figures: Figures, row: int) -> float:
+    radians_per_second = 4.5 + 1.3 * min(figures.speed[row], 6.0)
+    return view.seconds * radians_per_second + row * _HOP_PHASE_STEP_RADIANS
+
+
+@helper
+def _put_armed(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, row: int) -> None:
+    """Draw a living figure whose weapon moves by itself."""
+    x, y = interpolated_position(figures, view, row)
+    weapon = figures.weapon[row]
+    pose = figures.pose[row]
+    tint = figures.tint[row]
+    phase = attack_phase(weapon, row, view.seconds) % 1
+    lift = 0.0
+    lean = 0.0
+    if pose == HOPPING:
+        lift, lean = walking_motion(weapon, _stride_radians(view, figures, row))
+    elif pose == STRIKING:
+        lean = attacking_lean(weapon, phase)
+    size_cells = art.unit_size_cells * figures.size[row]
+    squash = _landing_squash(view, figures, row)
+    mirror = -1.0 if figures.facing_x[row] < 0 else 1.0
+    width = size_cells * (1 + squash) * mirror
+    height = size_cells * (1 - squash)
+    angle = lean * mirror
+    feet_to_centre = height * (art.feet_fraction - 0.5)
+    centre_x = x + feet_to_centre * math.sin(angle)
+    centre_y = y + FEET_BELOW_CELLS - lift - feet_to_centre * math.cos(angle)
+    body = (centre_x, centre_y, width, height, angle)
+    put(sheet, figures.body_frame[row], centre_x, centre_y, width, height, tint, angle)
+    if pose == STRIKING:
+        aim_radians = math.atan2(figures.aim_y[row] - y, abs(figures.aim_x[row] - x))
+        put_weapon_in_use(sheet, art, weapon, body, phase, aim_radians, tint)
+    else:
+        put_carried_weapon(sheet, art, weapon, body, tint)
+    if weapon == CATAPULT:
+        is_rolling = figures.x[row] != figures.last_x[row] or figures.y[row] != figures.last_y[row]
+        put_wheels(sheet, art, body, view.seconds * figures.speed[row] if is_rolling else 0.0, tint)
+
+
 @helper
 def _put_animated(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, row: int) -> None:
-    """Draw a living figure. It hops while it walks, lunges while it attacks, and is squashed as it lands."""
+    """Draw a living figure with a blade. It hops as it walks, lunges as it attacks, and is squashed as it lands."""
     x, y = interpolated_position(figures, view, row)
     size_cells = art.unit_size_cells * figures.size[row]
-    squash = 0.4 * min(max(1 - 4 * (view.seconds - figures.since[row]), 0.0), 1.0)
+    squash = _landing_squash(view, figures, row)
     hop = 0.0
     lunge = 0.0
     if figures.pose[row] == HOPPING:
-        hop_radians_per_second = 4.5 + 1.3 * min(figures.speed[row], 6.0)
-        hop = abs(math.sin(view.seconds * hop_radians_per_second + row * _HOP_PHASE_STEP_RADIANS))
+        hop = abs(math.sin(_stride_radians(view, figures, row)))
         squash += 0.16 * (1 - hop) ** 3 - 0.05 * hop
     elif figures.pose[row] == STRIKING:
-        lunge = (2 * (blow_phase(row, view.seconds) % 1) - 1) ** 4
+        lunge = (2 * (attack_phase(BLADE, row, view.seconds) % 1) - 1) ** 4
     mirror = -1.0 if figures.facing_x[row] < 0 else 1.0
     height = size_cells * (1 - squash)
     x += 0.3 * lunge * figures.facing_x[row]
@@ -343,7 +403,10 @@ def put_figures(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, sor
                 tint = figures.tint[row] | 0xFFFFFF  # A shadow takes only the alpha of its figure's tint.
                 put(sheet, art.shadow, x, y + FEET_BELOW_CELLS, width, height, tint, 0.0)
     for row in sorter.order[:count]:
-        _put_animated(sheet, art, view, figures, row)
+        if figures.weapon[row] == BLADE:
+            _put_animated(sheet, art, view, figures, row)
+        else:
+            _put_armed(sheet, art, view, figures, row)
     for row in range(figures.count):
         age = view.seconds - figures.since[row]
         if figures.pose[row] == FALLEN and age < _DYING_SECONDS:

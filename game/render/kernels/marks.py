@@ -1,4 +1,4 @@
-"""Draws the debug view's marks: a route, the walls on it, the attack positions and the followed unit."""
+"""Draws the debug view's marks: a route, its walls, attack positions, the followed unit and the guns' zones."""
 
 from collections.abc import Sequence
 
@@ -7,14 +7,19 @@ import numpy as np
 from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE, Bools, Bundle, IntTable, helper, inlined, kernel
-from engine.sim.site import Site
+from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.reach import can_hit_from
+from engine.sim.site import Site, size_of, stands
 from engine.sim.world import World
 from game.render.kernels.figures import FEET_BELOW_CELLS, Figures, interpolated_position
+from game.render.kernels.projectiles import MAX_DRAWN_RADIUS_CELLS
+from game.render.kernels.site import building_centre, is_firing, splash_centre
 from game.render.kernels.sprite_buffer import (
     UNTINTED,
     Art,
     SpriteBuffer,
     View,
+    in_view,
     put,
     put_dashed_circle,
     put_health_bar,
@@ -25,6 +30,9 @@ from game.render.kernels.sprite_buffer import (
 _Cells = Sequence[tuple[int, int]]
 _MIN_BAR_ZOOM = 26.0
 """Undamaged walls show their health bars only when zoomed in this far, where the bars do not hide them."""
+_MIN_FIRING_POSITION_ZOOM = 5.0
+_MAX_ZONES = 24
+"""No more dead zones and splashes than this are shaded, since a software renderer pays for each of their pixels."""
 
 
 class Marks(Bundle):
@@ -115,9 +123,55 @@ def _put_followed(sheet: SpriteBuffer, art: Art, view: View, world: World, figur
         put_dashed_circle(sheet, art, view, x, y, marks.radius, 0.55 * _line_width(view), with_alpha(UNTINTED, 0.85))
 
 
+@helper
+def _put_firing_positions(sheet: SpriteBuffer, art: Art, view: View, world: World, unit: int) -> None:
+    """Put a dot on each cell from which a unit with range could hit the target of its order."""
+    site = world.site
+    range_cells = world.troops.range[unit]
+    target = world.troops.hit[unit] if world.troops.hit[unit] != NONE else world.troops.target[unit]
+    if range_cells == 0 or not stands(site, target) or view.zoom < _MIN_FIRING_POSITION_ZOOM:
+        return
+    left, top = xy_of(site.graph, target)
+    margin = max(int(range_cells), 1)
+    end = size_of(site, target) + margin
+    size_cells = max(0.26, 4 / view.zoom)
+    for y in range(max(top - margin, view.top, 0), min(top + end, view.bottom, site.graph.height)):
+        for x in range(max(left - margin, view.left, 0), min(left + end, view.right, site.graph.width)):
+            if can_hit_from(site, cell_at(site.graph, x, y), target, range_cells):
+                put(sheet, art.dot, x + 0.5, y + 0.5, size_cells, size_cells, art.cream, 0.0)
+
+
+@helper
+def _put_zone(sheet: SpriteBuffer, art: Art, view: View, x: float, y: float, radius: float, tint: int) -> int:
+    """Shade a disc if it has a size and is in view. Returns how many were drawn."""
+    nearest_x = min(max(float(view.left), x - radius), x + radius)
+    nearest_y = min(max(float(view.top), y - radius), y + radius)
+    if radius == 0 or not in_view(view, nearest_x, nearest_y):
+        return 0
+    width = 2 * min(radius, MAX_DRAWN_RADIUS_CELLS)
+    put(sheet, art.disc, x, y, width, width, tint, 0.0)
+    return 1
+
+
+@kernel
+def put_zones(sheet: SpriteBuffer, art: Art, view: View, world: World, figures: Figures) -> None:
+    """Shade each standing defence's dead zone in blue, and the splash round its victim in red."""
+    site = world.site
+    buildings = site.buildings
+    zones = 0
+    for building in range(len(buildings.cell)):
+        if zones >= _MAX_ZONES or not is_shooting(site, building):
+            continue
+        x, y = building_centre(site, building)
+        zones += _put_zone(sheet, art, view, x, y, buildings.min_range[building], with_alpha(art.walking, 0.5))
+        if is_firing(world, building) and buildings.aim[building] < figures.count:
+            x, y = splash_centre(view, figures, world, buildings.aim[building])
+            zones += _put_zone(sheet, art, view, x, y, buildings.splash[building], with_alpha(art.splash_tint, 0.55))
+
+
 @kernel
 def put_marks(sheet: SpriteBuffer, art: Art, view: View, world: World, figures: Figures, marks: Marks) -> None:
-    """Draw all of the debug view's marks."""
+    """Draw the debug view's marks, except for the zones, which lie beneath the buildings."""
     site = world.site
     walls = marks.walls
     zoomed_in = view.zoom >= _MIN_BAR_ZOOM
@@ -127,6 +181,7 @@ def put_marks(sheet: SpriteBuffer, art: Art, view: View, world: World, figures: 
             for x in range(view.left, min(view.right, site.graph.width)):
                 _put_wall_bar(sheet, art, site, x, y)
     if 0 <= marks.unit < world.troops.count:
+        _put_firing_positions(sheet, art, view, world, marks.unit)
         _put_followed(sheet, art, view, world, figures, marks)
     elif len(marks.route):
         _put_route(sheet, art, view, site, marks, 0, marks.route[0, 0] + 0.5, marks.route[0, 1] + 0.5)

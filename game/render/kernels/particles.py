@@ -10,9 +10,11 @@ from engine.kernels.random import Random, uniform
 from engine.sim.events import Event
 from engine.sim.site import size_of
 from engine.sim.world import World
-from game.render.kernels.figures import blow_phase
-from game.render.kernels.site import is_firing, shot_phase
+from game.render.kernels.figures import Figures
+from game.render.kernels.projectiles import SHELL_LANDS
+from game.render.kernels.site import is_firing, lobs_shells, shot_phase
 from game.render.kernels.sprite_buffer import Art, SpriteBuffer, damage_stage, put, with_alpha
+from game.render.kernels.weapons import BLADE, BOW, CATAPULT, PICK, attack_phase, release_phase, shoots
 
 MAX_PARTICLES = 400
 RUBBLE_SECONDS = 3.0
@@ -22,6 +24,10 @@ CRACK = 2
 SHOT = 4
 DEATH = 8
 FALL = 16
+ARROW = 32
+STONE = 64
+DIG = 128
+BLAST = 256
 _DRAG_PER_SECOND = 4.0
 _MAX_SPARKING_UNITS = 48
 """When more units than this are attacking, only a sample of them make sparks."""
@@ -169,9 +175,34 @@ def _emit_for_events(pool: ParticlePool, art: Art, world: World, first: int) -> 
     return flags
 
 
+@inlined
+def _has_passed(phase_before: float, phase: float, stage: float) -> bool:
+    """Return whether an animation, which repeats with each whole number, has passed a stage between two phases."""
+    return math.floor(phase - stage) > math.floor(phase_before - stage)
+
+
 @helper
-def _emit_for_blows(pool: ParticlePool, art: Art, world: World, cursor: EffectCursor, seconds: float) -> int:
-    """Emit sparks for the blows that have landed since the cursor's time, and return their flags."""
+def _emit_impact(pool: ParticlePool, art: Art, world: World, figures: Figures, unit: int, weapon: int) -> None:
+    """Emit sparks where a blow or a shot lands. A pick or a stone raises dust as well."""
+    troops = world.troops
+    if shoots(weapon):
+        x, y = figures.aim_x[unit], figures.aim_y[unit]
+    else:
+        left, top = xy_of(world.site.graph, troops.hit[unit])
+        size = float(size_of(world.site, troops.hit[unit]))
+        x, y = min(max(troops.x[unit], left), left + size), min(max(troops.y[unit], top), top + size)
+    if weapon == PICK:
+        _burst(pool, x, y, 3, art.dust, art.dust_tint, 0.55, 0.5)
+    elif weapon == CATAPULT:
+        _burst(pool, x, y, 6, art.dust, art.dust_tint, 0.9, 0.7)
+    _burst(pool, x, y, 3, art.spark, art.spark_tint, 0.5, 0.3)
+
+
+@helper
+def _emit_for_blows(
+    pool: ParticlePool, art: Art, world: World, figures: Figures, cursor: EffectCursor, seconds: float
+) -> int:
+    """Emit sparks for the blows and shots that have landed since the cursor's time, and return their flags."""
     troops = world.troops
     site = world.site
     attackers = 0
@@ -181,32 +212,50 @@ def _emit_for_blows(pool: ParticlePool, art: Art, world: World, cursor: EffectCu
             attackers += 1
     for unit in range(0, troops.count, 1 + attackers // _MAX_SPARKING_UNITS):
         target = troops.hit[unit]
-        if target != NONE and int(blow_phase(unit, seconds)) > int(blow_phase(unit, cursor.seconds)):
-            left, top = xy_of(site.graph, target)
-            size = float(size_of(site, target))
-            x, y = min(max(troops.x[unit], left), left + size), min(max(troops.y[unit], top), top + size)
-            _burst(pool, x, y, 3, art.spark, art.spark_tint, 0.5, 0.3)
+        if target == NONE:
+            continue
+        weapon = figures.weapon[unit] if unit < figures.count else BLADE
+        phase_before = attack_phase(weapon, unit, cursor.seconds)
+        phase = attack_phase(weapon, unit, seconds)
+        if shoots(weapon) and _has_passed(phase_before, phase, release_phase(weapon)):
+            flags |= ARROW if weapon == BOW else STONE
+        if _has_passed(phase_before, phase, 0.0):
+            _emit_impact(pool, art, world, figures, unit, weapon)
             stage = 1 + damage_stage(art, site.graph.hp[target] / max(site.full_hp[target], 1e-9))
-            flags |= HIT
+            flags |= DIG if weapon == PICK else HIT
             if 0 < cursor.damage_stages[target] < stage:
                 flags |= CRACK
             cursor.damage_stages[target] = stage
     return flags
 
 
+@helper
+def _flags_of_defences(world: World, cursor: EffectCursor, seconds: float) -> int:
+    """Return the flags of the shots that were fired, and the shells that have burst, since the cursor's time."""
+    flags = 0
+    for building in range(len(world.site.buildings.cell)):
+        if is_firing(world, building):
+            phase_before = shot_phase(world.site, building, cursor.seconds)
+            phase = shot_phase(world.site, building, seconds)
+            if _has_passed(phase_before, phase, 0.0):
+                flags |= SHOT
+            if lobs_shells(world.site, building) and _has_passed(phase_before, phase, SHELL_LANDS):
+                flags |= BLAST
+    return flags
+
+
 @kernel
-def emit_effects(pool: ParticlePool, art: Art, world: World, cursor: EffectCursor, seconds: float) -> int:
+def emit_effects(
+    pool: ParticlePool, art: Art, world: World, figures: Figures, cursor: EffectCursor, seconds: float
+) -> int:
     """Emit dust and sparks for all that has happened up to `seconds` into the battle, and move the cursor there.
 
     Returns the flags of what happened.
     """
     flags = _emit_for_events(pool, art, world, cursor.events_seen)
     if seconds > cursor.seconds and world.outcome == 0:
-        flags |= _emit_for_blows(pool, art, world, cursor, seconds)
-        for building in range(len(world.site.buildings.cell)):
-            fired = int(shot_phase(building, seconds)) > int(shot_phase(building, cursor.seconds))
-            if fired and is_firing(world, building):
-                flags |= SHOT
+        flags |= _emit_for_blows(pool, art, world, figures, cursor, seconds)
+        flags |= _flags_of_defences(world, cursor, seconds)
     cursor.events_seen = world.log.count
     cursor.seconds = seconds
     return flags

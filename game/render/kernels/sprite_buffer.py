@@ -56,6 +56,8 @@ class Art(Bundle):
 
     # Atlas frames
     cracks: Ints
+    weapons: Ints
+    loaded_weapons: Ints
     solid: int
     stroke: int
     ring: int
@@ -69,6 +71,14 @@ class Art(Bundle):
     flash: int
     skull: int
     grave: int
+    wheel: int
+    arrow: int
+    stone: int
+    tube: int
+    shell: int
+    blast: int
+    disc: int
+    optional_tag: int
 
     # Tints
     group_tints: Longs
@@ -81,6 +91,7 @@ class Art(Bundle):
     walking: int
     breaking: int
     flame_tint: int
+    splash_tint: int
     cannonball_tint: int
     spark_tint: int
     dust_tint: int
@@ -91,6 +102,7 @@ class Art(Bundle):
     feet_fraction: float
     shadow_width: float
     shadow_height: float
+    tag_aspect: float
 
 
 class View(Bundle):

@@ -1,9 +1,10 @@
 """Copies a world's attackers into `Figures`, and finds the cells where they are stacked."""
 
 from engine.grid.graph import xy_of
-from engine.kernels import NONE, FloatTable, Ints, helper, inlined, kernel
+from engine.kernels import NONE, Bundle, Bytes, FloatTable, Ints, helper, inlined, kernel
 from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.events import Event
+from engine.sim.site import centre_of, size_of
 from engine.sim.unit_table import WALKING, is_alive
 from engine.sim.world import World
 from game.render.kernels.figures import (
@@ -18,12 +19,23 @@ from game.render.kernels.figures import (
     Figures,
 )
 from game.render.kernels.sprite_buffer import UNTINTED, View, in_view, with_alpha
+from game.render.kernels.weapons import BLADE, CATAPULT
 
 _MIN_LABELLED_STACK = 4
 _LONG_AGO_SECONDS = -1e9
 _LABEL_WIDTH_POINTS = 30.0
 _LABEL_HEIGHT_POINTS = 16.0
 _SAME_PLACE_CELLS = 0.8
+_CATAPULT_SIZE = 1.35
+_AIM_SCATTER = 0.5
+"""Each unit aims a little off its target's centre, by its stack offset times this and the target's size."""
+
+
+class Armament(Bundle):
+    """By unit type: its weapon, and its atlas frame without the parts that move."""
+
+    weapon: Bytes
+    body_frame: Ints
 
 
 @inlined
@@ -39,6 +51,12 @@ def _sign(value: float) -> float:
 def _stack_offset(unit: int) -> tuple[float, float]:
     index = unit % STACK_OFFSETS
     return STACK_OFFSET_X[index], STACK_OFFSET_Y[index]
+
+
+@inlined
+def _type_of(world: World, unit: int) -> int:
+    """Return the type of a unit, which need not have landed."""
+    return world.troops.type[unit] if unit < world.troops.count else world.schedule.unit_type[unit]
 
 
 @helper
@@ -90,7 +108,7 @@ def _fill_landed(figures: Figures, world: World, unit: int) -> None:
     figures.health[unit] = troops.hp[unit] / schedule.type_hp[troops.type[unit]]
     if schedule.unit_tick[unit] > 1:
         figures.since[unit] = schedule.unit_tick[unit] / TICKS_PER_SECOND
-    if world.site.buildings.standing == 0:  # Winners jump for joy.
+    if world.site.buildings.required_standing == 0:  # Winners jump for joy.
         figures.pose[unit] = HOPPING
     elif troops.hit[unit] != NONE:
         figures.pose[unit] = STRIKING
@@ -128,10 +146,10 @@ def fill_attacker_figures(figures: Figures, world: World, frames: Ints) -> bool:
     grouped = False
     figures.count = len(world.schedule.unit_type)
     for unit in range(figures.count):
-        unit_type = troops.type[unit] if unit < troops.count else world.schedule.unit_type[unit]
-        figures.frame[unit] = frames[unit_type]
+        figures.frame[unit] = frames[_type_of(world, unit)]
         figures.since[unit] = _LONG_AGO_SECONDS
         figures.size[unit] = 1
+        figures.weapon[unit] = BLADE
         figures.pose[unit] = ABSENT
         if unit < troops.count:
             _fill_landed(figures, world, unit)
@@ -145,6 +163,25 @@ def fill_attacker_figures(figures: Figures, world: World, frames: Ints) -> bool:
             if entry["event"] == Event.DIED.value and 0 <= entry["unit"] < troops.count:
                 _fill_dead(figures, entry["unit"], entry["x"], entry["y"], entry["tick"])
     return grouped
+
+
+@kernel
+def arm_figures(figures: Figures, world: World, armament: Armament) -> None:
+    """Give the attackers' figures their weapons, and aim those at what they are hitting."""
+    for unit in range(len(world.schedule.unit_type)):
+        unit_type = _type_of(world, unit)
+        figures.weapon[unit] = armament.weapon[unit_type]
+        figures.body_frame[unit] = armament.body_frame[unit_type]
+        if figures.weapon[unit] == CATAPULT:
+            figures.size[unit] = _CATAPULT_SIZE
+        if figures.weapon[unit] != BLADE and figures.pose[unit] == STRIKING:
+            target = world.troops.hit[unit]
+            x, y = centre_of(world.site, target)
+            scatter = _AIM_SCATTER * size_of(world.site, target)
+            offset_x, offset_y = _stack_offset(unit)
+            figures.aim_x[unit] = x + scatter * offset_x
+            figures.aim_y[unit] = y + scatter * offset_y
+            figures.facing_x[unit] = _sign(x - world.troops.x[unit])
 
 
 @helper
