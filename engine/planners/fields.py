@@ -19,7 +19,7 @@ from engine.sim.site import Site, centre_of, stands
 from engine.sim.world import World
 
 _OPTIONAL_BUILDING_CELLS = 1e6
-"""An optional building may be in the way. It costs this much more, so a unit takes one only if it can reach no other."""
+"""An optional building may be in the way. It costs this much more, so it is taken only if no other is in reach."""
 
 
 @helper

@@ -38,6 +38,11 @@ def is_in_range(site: Site, building: int, squared_distance: Any) -> Any:
 
 
 @inlined
+def has_dead_zone(site: Site, building: int) -> bool:
+    return site.buildings.min_range[building] > 0
+
+
+@inlined
 def has_splash(site: Site, building: int) -> bool:
     return site.buildings.splash[building] > 0
 

@@ -10,7 +10,7 @@ from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined
 from engine.kernels.random import below, uniform
 from engine.planners.army.plan_search.breach_hints import VARIANTS, build_hint, hint_index, reach_class_of
 from engine.planners.army.plan_search.distance_cache import clear_cache, is_cache_full
-from engine.planners.army.plan_search.fire_forecast import near_deaths
+from engine.planners.army.plan_search.fire_forecast import near_deaths, near_deaths_error
 from engine.planners.army.plan_search.forecast import DONE, IMPOSSIBLE, run_forecast, set_start_positions
 from engine.planners.army.plan_search.forecast_state import Forecast, new_forecast
 from engine.planners.army.plan_search.formation_moves import make_formation_move, needs_formation
@@ -76,6 +76,8 @@ class Annealer(Bundle):
     forecast: Forecast
     greedy_squads: GreedySquads
     best_cost: float = math.inf
+    best_finish_ticks: float = math.inf
+    best_losses: int = 0
     draft_cost: float = math.inf
     last_building: int = NONE
     """The building that the draft destroys last."""
@@ -176,6 +178,29 @@ def _plan_cost(world: World, context: PlanningContext, annealer: Annealer, plan:
 
 
 @helper
+def _least_gain(world: World, annealer: Annealer) -> float:
+    """What the plan just forecast must gain to become the best.
+
+    If it is slower and saves no life, it must spare more wounds than the forecast may be out by.
+    """
+    forecast = annealer.forecast
+    fire = forecast.fire
+    is_only_safer = forecast.finish_ticks > annealer.best_finish_ticks + 1 and fire.losses >= annealer.best_losses
+    if not is_only_safer or fire.damage_taken == 0:
+        return _MIN_IMPROVEMENT_TICKS
+    error = _NEAR_DEATH_WEIGHT * near_deaths_error(world, fire)
+    return _MIN_IMPROVEMENT_TICKS + ARMY_SECONDS * TICKS_PER_SECOND * error / fire.army_size
+
+
+@inlined
+def _note_best_cost(annealer: Annealer, cost: float) -> None:
+    """The last forecast is that of the best plan."""
+    annealer.best_cost = cost
+    annealer.best_finish_ticks = annealer.forecast.finish_ticks
+    annealer.best_losses = annealer.forecast.fire.losses
+
+
+@helper
 def _accept_or_undo(world: World, context: PlanningContext, annealer: Annealer, allowed_rise: float) -> None:
     """Keep the current move if it raises the draft's cost by at most `allowed_rise`, and else undo it."""
     draft = annealer.draft
@@ -192,9 +217,9 @@ def _accept_or_undo(world: World, context: PlanningContext, annealer: Annealer, 
         return
     annealer.draft_cost = cost
     annealer.last_building = annealer.forecast.last_building
-    if cost < annealer.best_cost - _MIN_IMPROVEMENT_TICKS:
+    if cost < annealer.best_cost and cost < annealer.best_cost - _least_gain(world, annealer):
         annealer.cycle_gain += annealer.best_cost - cost
-        annealer.best_cost = cost
+        _note_best_cost(annealer, cost)
         copy_plan(draft.plan, annealer.best, unit_count)
         spend(context, unit_count)
 
@@ -259,7 +284,7 @@ def evaluate_best_plan(world: World, context: PlanningContext, annealer: Anneale
         clear_cache(annealer.forecast.distances)
     if not set_start_positions(world, context, annealer.forecast):
         return False
-    annealer.best_cost = _plan_cost(world, context, annealer, annealer.best, math.inf)
+    _note_best_cost(annealer, _plan_cost(world, context, annealer, annealer.best, math.inf))
     return not math.isnan(annealer.best_cost)
 
 

@@ -14,12 +14,14 @@ from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, Longs, helper
 from engine.planners.army.plan_search.distance_cache import CellTable, DistanceCache
 from engine.planners.army.plan_search.plan import MAX_UNITS
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.defences import defence_dps, has_splash, is_in_range, is_in_splash, is_shooting
+from engine.sim.combat.defences import defence_dps, has_dead_zone, has_splash, is_in_range, is_in_splash, is_shooting
 from engine.sim.site import centre_of
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World
 
 _SAMPLE_TICKS = 8
+_RING_ERROR_SECONDS = 3 * _SAMPLE_TICKS / TICKS_PER_SECOND
+"""The time in a ring of fire may be out by a sample, and by about as much at each edge, since cells are whole."""
 _TRACKED_SAMPLES = 1024
 """Walks are tracked for this many samples. After that, each unit is taken to be at the end of its walk."""
 _LATE_SAMPLE_GROWTH = 1.01
@@ -246,6 +248,21 @@ def near_deaths(world: World, fire: FireForecast) -> float:
             total += (1 - fire.hp[unit] / world.troops.hp[unit]) ** 3
             total += (fire.members_alive[unit] - 1) * (1 - fire.others_hp[unit] / world.troops.hp[unit]) ** 3
     return total
+
+
+@helper
+def near_deaths_error(world: World, fire: FireForecast) -> float:
+    """How far `near_deaths` may be out for one unit that runs through a ring of fire into a dead zone."""
+    doubtful_damage = 0.0
+    for building in range(len(fire.victim)):
+        if is_shooting(world.site, building) and has_dead_zone(world.site, building):
+            doubtful_damage = max(doubtful_damage, defence_dps(world.site, building) * _RING_ERROR_SECONDS)
+    error = 0.0
+    for unit in range(world.troops.count):
+        if fire.members_alive[unit] > 0:
+            lost_share = 1 - fire.hp[unit] / world.troops.hp[unit]
+            error = max(error, (lost_share + doubtful_damage / world.troops.hp[unit]) ** 3 - lost_share**3)
+    return min(error, 1.0)
 
 
 @inlined

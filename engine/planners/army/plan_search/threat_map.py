@@ -1,16 +1,17 @@
 """The threat map: a district's map with higher move costs wherever the defences can shoot."""
 
 import dataclasses
+import math
 
 import numpy as np
 
-from engine.grid.graph import Graph
+from engine.grid.graph import Graph, cell_at
 from engine.kernels import NONE, Bundle, Floats, helper, inlined
 from engine.planners.army.price_of_fire import seconds_per_hp
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.defences import defence_dps, has_dead_zone, is_in_range, is_shooting
 from engine.sim.danger import fill_danger
-from engine.sim.site import Site
+from engine.sim.site import Site, centre_of
 from engine.sim.unit_table import UnitTable
 from engine.sim.world import World
 
@@ -58,11 +59,35 @@ def cost_of_standing(threat_map: ThreatMap, cell: int) -> float:
 
 
 @helper
+def _soften_edges(site: Site, threat_map: ThreatMap, building: int) -> None:
+    """Price the cells on the edges of a defence's ring of fire by the share of each that it covers.
+
+    The way into a dead zone should be straight. With whole cells, a detour can seem to cross less of the ring.
+    """
+    graph = site.graph
+    outer = site.buildings.range[building]
+    inner = site.buildings.min_range[building]
+    centre_x, centre_y = centre_of(site, site.buildings.cell[building])
+    penalty = defence_dps(site, building) * threat_map.seconds_per_hp
+    for y in range(max(int(centre_y - outer - 1), 0), min(int(centre_y + outer + 2), graph.height)):
+        for x in range(max(int(centre_x - outer - 1), 0), min(int(centre_x + outer + 2), graph.width)):
+            distance = math.sqrt((x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2)
+            share = max(min(outer - distance + 0.5, distance - inner + 0.5, 1.0), 0.0)
+            priced_share = 1.0 if is_in_range(site, building, distance * distance) else 0.0
+            cell = cell_at(graph, x, y)
+            threat_map.cost[cell] += graph.cost[cell] * penalty * (share - priced_share)
+
+
+@helper
 def price_cells(site: Site, threat_map: ThreatMap, ignored_target: int) -> None:
     """Work out every cell's cost from the standing defences, leaving out `ignored_target` unless it is NONE."""
     fill_danger(site, threat_map.danger, ignored_target)
     for cell in range(len(threat_map.cost)):
         threat_map.cost[cell] = site.graph.cost[cell] * (1 + threat_penalty(threat_map, cell))
+    for building in range(len(site.buildings.cell)):
+        is_priced = is_shooting(site, building) and site.buildings.cell[building] != ignored_target
+        if is_priced and has_dead_zone(site, building):
+            _soften_edges(site, threat_map, building)
 
 
 @helper

@@ -334,11 +334,11 @@ def _target_at_end(site: Site, context: PlanningContext, router: Router, cell: i
         target = site.buildings.cell[router.goal]
         return target if stands(site, target) and is_in_reach(site, cell, target, router.range_cells) else NONE
     weakest = NONE
-    least_cost = math.inf
+    least_cost = (math.inf, math.inf)
     for index in range(cells_in_reach(router.range_cells)):
         target = target_in_reach(site, cell, index, router.range_cells)
         if target != NONE and site.building_at[target] != NONE:
-            cost = optional_cost(site, target) + site.graph.hp[target]
+            cost = (optional_cost(site, target), site.graph.hp[target])
             if cost < least_cost:
                 weakest = target
                 least_cost = cost
