@@ -38,7 +38,7 @@ class Forecast:
     """How `army` expects the raid to end, if the game does as it is told."""
 
     seconds: float
-    """Until the last target falls. It is inf while there is no plan that brings them all down."""
+    """Until the last required target falls. It is inf while there is no plan that brings them all down."""
     losses: int
     """How many more units the defences will kill."""
     thinking: bool

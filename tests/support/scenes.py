@@ -97,7 +97,7 @@ def odd_scene(seed):
     cannon = BuildingType(1, dice.choice([1e-3, 300]), dice.choice([0.5, 1, 3, 1e9]), dice.choice([0.001, 30, 1e9]))
     cells = [(x, y) for y in range(scenario.height) for x in range(scenario.width)]
     walls = [(x, y) for x, y in cells if scenario.kinds()[scenario.rows[y][x]].hp]
-    # These may come down on a wall or a building, standing or not, and a crowd of 110 is past army's small battles.
+    # These may come down on a wall or a building, standing or not, and army plans a crowd of 110 in clusters.
     late = [
         Deployment(dice.choice(sorted(UNITS)), x, y, dice.choice([1, 1, 3, 12, 110]), dice.choice([0.04, 1, 7, 20]))
         for x, y in dice.sample(cells, dice.randint(0, 3))
