@@ -237,7 +237,13 @@ class Explainer:
         party = self._scratch.party
         range_cells = party.range_cells
         party.range_cells = MELEE
+        # Members that are shooting already would count as in position, however far off they stand.
+        world = self._world
+        engaged = world.troops.engaged.copy()
+        engaged[party.members[: party.count]] = NONE
+        self._world = dataclasses.replace(world, troops=dataclasses.replace(world.troops, engaged=engaged))
         way = self._best_route(building, 1.0)
+        self._world = world
         party.range_cells = range_cells
         return way
 
