@@ -23,16 +23,18 @@ class Record:
     y: np.ndarray
     hit: np.ndarray
     result: Result
+    hp: np.ndarray | None = None
+    """Each unit's hit points after each tick. A trace file has none, and then only the deaths are checked."""
 
 
 def record(battle: Battle, max_seconds=600):
     troops, width, rows = battle.world.troops, battle.scenario.width, []
     while battle.goes_on(max_seconds):
         battle.step()
-        rows.append((troops.x.copy(), troops.y.copy(), troops.hit.copy()))
-    x, y, padded = map(np.array, zip(*rows, strict=True))
+        rows.append((troops.x.copy(), troops.y.copy(), troops.hit.copy(), troops.hp.copy()))
+    x, y, padded, hp = map(np.array, zip(*rows, strict=True))
     hit = np.where(padded < 0, -1, (padded // (width + 2) - 1) * width + padded % (width + 2) - 1)
-    return Record(x, y, hit, battle.result())
+    return Record(x, y, hit, battle.result(), hp)
 
 
 def judge(scenario, trace):
@@ -42,6 +44,16 @@ def judge(scenario, trace):
 
 def _due(item):
     return max(1, math.ceil(item.time * 30 - 1e-6))
+
+
+def _wall_dps(unit_type):
+    return unit_type.dps if unit_type.wall_dps is None else unit_type.wall_dps
+
+
+def _reaches(unit_type, stand, cell):
+    """A unit hits what it touches, corners included, and whatever is within its range."""
+    distance = math.dist(stand, cell)
+    return distance < 1.5 or distance <= unit_type.range + 1e-9
 
 
 def _nearest_cell(place):
@@ -69,6 +81,7 @@ class _Referee:
         for wall in scenario.wall_hp:
             self.hp[wall.x, wall.y] = wall.hp * scenario.settings.wall_hp_multiplier
         self.covered = {}
+        self.required = {(building.x, building.y) for building in scenario.buildings if building.required}
         for building in scenario.buildings:
             its, corner = scenario.building_types[building.type], (building.x, building.y)
             self.buildings[corner], self.hp[corner] = its, building.hp or its.hp
@@ -94,7 +107,7 @@ class _Referee:
 
     def follow(self, trace):
         for xs, ys, hits in zip((trace.x - 0.5).tolist(), (trace.y - 0.5).tolist(), trace.hit.tolist(), strict=True):
-            self.demand(self.buildings, "played on after the win")
+            self.demand(self.required, "played on after the win")
             self.tick, self.hit_from = self.tick + 1, set()
             for unit, item in self.arrivals.pop(self.tick, ()):
                 self.last_action = self.tick
@@ -105,6 +118,8 @@ class _Referee:
             for unit, (x, y, hit) in enumerate(zip(xs, ys, hits, strict=True)):
                 self.act(unit, (x, y), hit)
             self.shoot()
+            if trace.hp is not None:
+                self.check_wounds(trace.hp[self.tick - 1].tolist())
         self.check_result(trace.result)
 
     def act(self, unit, place, hit):
@@ -117,7 +132,7 @@ class _Referee:
             self.strike(unit, divmod(hit, self.scenario.width)[::-1])
         elif moved:
             self.walk(unit, self.places[unit], place)
-        if (moved or hit >= 0) and self.types[unit].dps > 0:
+        if (moved or hit >= 0) and (self.types[unit].dps > 0 or _wall_dps(self.types[unit]) > 0):
             self.last_action = self.tick
         self.places[unit] = place
 
@@ -150,47 +165,75 @@ class _Referee:
     def strike(self, unit, cell):
         stand, target = _nearest_cell(self.places[unit]), self.covered.get(cell, cell)
         is_wall, footprint = cell not in self.covered, self.footprint(target)
-        self.demand(self.types[unit].dps > 0, "hit though harmless", unit)
+        its = self.types[unit]
+        dps = _wall_dps(its) if is_wall else its.dps
+        self.demand(dps > 0, "hit though harmless", unit)
         self.demand(not is_wall or self.access(cell) == BREAKABLE, "hit what cannot be broken", unit)
         self.demand(math.dist(stand, self.places[unit]) < EPS, "hit in mid-step", unit)
         self.demand(self.access(stand) == PASSABLE, "hit from a solid cell", unit)
-        self.demand(any(math.dist(stand, part) < 1.5 for part in footprint), "hit from afar", unit)
+        self.demand(any(_reaches(its, stand, part) for part in footprint), "hit from afar", unit)
         self.demand(self.scenario.stacking or stand not in self.hit_from, "shared a cell", unit)
         self.hit_from.add(stand)
         self.walls_damaged += is_wall and target not in self.damaged
         self.damaged.add(target)
-        self.hp[target] -= self.types[unit].dps / 30
+        self.hp[target] -= dps / 30
         if self.hp[target] <= EPS:
             self.walls_destroyed += is_wall
             self.buildings.pop(target, None)
+            self.required.discard(target)
             for part in footprint:
                 self.covered.pop(part, None)
                 self.paint(part, ".")
 
     def shoot(self):
+        """Defences fire in the order listed, and a unit that dies is no victim for the next."""
         for (x, y), its in self.buildings.items():
-            if its.range > 0 and its.dps > 0 and self.places:
+            if its.range > 0 and its.dps > 0:
                 centre = x + (its.size - 1) / 2, y + (its.size - 1) / 2
-                distance, unit = min((round(math.dist(centre, p), 9), unit) for unit, p in self.places.items())
-                self.health[unit] -= its.dps / 30 if distance <= its.range else 0
-                if self.health[unit] <= EPS:
-                    del self.places[unit]
+                for unit in self.hurt_by(its, centre):
+                    self.health[unit] -= its.dps / 30
+                    if self.health[unit] <= EPS:
+                        del self.places[unit]
+
+    def hurt_by(self, gun, centre):
+        distances = ((round(math.dist(centre, place), 9), unit) for unit, place in self.places.items())
+        in_range = [(distance, unit) for distance, unit in distances if gun.min_range <= distance <= gun.range]
+        if not in_range:
+            return []
+        _, victim = min(in_range)
+        if gun.splash == 0:
+            return [victim]
+        burst = self.places[victim]
+        return [unit for unit, place in self.places.items() if round(math.dist(burst, place), 9) <= gun.splash]
+
+    def check_wounds(self, reported):
+        for unit in self.places:
+            self.demand(math.isclose(reported[unit], self.health[unit], abs_tol=EPS), "wrong hit points", unit)
 
     def can_progress(self):
-        """Whether an armed unit could come to touch a building. A diagonal joins nothing that its sides do not."""
-        sides, reached = ((1, 0), (-1, 0), (0, 1), (0, -1)), []
-        for unit, place in self.places.items():
-            x, y = _nearest_cell(place)
-            if self.types[unit].dps > 0:
-                reached += [c for c in [(x, y), *((x + i, y + j) for i, j in sides)] if self.access(c) == PASSABLE]
+        """Whether some unit could, with no help, come to hit a required building."""
+        goals = [cell for cell, corner in self.covered.items() if corner in self.required]
+        for its, place in {(self.types[unit], _nearest_cell(place)) for unit, place in self.places.items()}:
+            if its.dps > 0 and any(_reaches(its, cell, goal) for cell in self.open_to(its, place) for goal in goals):
+                return True
+        return False
+
+    def open_to(self, its, start):
+        """The cells to which a unit could walk or break its way. A diagonal joins nothing that its sides do not."""
+        sides = ((1, 0), (-1, 0), (0, 1), (0, -1))
+        x, y = start
+        reached = [cell for cell in [start, *((x + i, y + j) for i, j in sides)] if self.access(cell) == PASSABLE]
         for x, y in reached:
-            reached += [c for i, j in sides if self.access(c := (x + i, y + j)) != BLOCKED and c not in reached]
-        return any(math.dist(cell, part) < 1.5 for cell in reached for part in self.covered)
+            for cell in ((x + i, y + j) for i, j in sides):
+                can_break = self.access(cell) == BREAKABLE and _wall_dps(its) > 0
+                if cell not in reached and (self.access(cell) == PASSABLE or can_break or cell in self.covered):
+                    reached.append(cell)
+        return reached
 
     def check_result(self, result):
         to_land = any(unit is not None for items in self.arrivals.values() for unit, _ in items)
-        self.demand((result.outcome == "won") == (not self.buildings), "wrong about the win")
-        if self.buildings:
+        self.demand((result.outcome == "won") == (not self.required), "wrong about the win")
+        if self.required:
             self.demand((result.outcome == "lost") == (not self.places and not to_land), "wrong about the loss")
         if result.outcome == "stuck":
             self.demand(not self.arrivals and not self.can_progress(), "falsely stuck")

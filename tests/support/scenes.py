@@ -1,5 +1,6 @@
 """Scenarios for tests: drawn by hand, or made at random from a seed."""
 
+import math
 import random
 
 from msgspec.structs import replace
@@ -124,3 +125,45 @@ def odd_scene(seed):
             army_thinking=dice.choice([1, 1, 0.1, 2]),
         ),
     )
+
+
+def with_types(scenario, optional=(), **types):
+    """Add or replace types of unit and building, and make the buildings at the `optional` cells optional."""
+    units = {name: its for name, its in types.items() if isinstance(its, UnitType)}
+    buildings = {name: its for name, its in types.items() if isinstance(its, BuildingType)}
+    return replace(
+        scenario,
+        buildings=tuple(replace(its, required=(its.x, its.y) not in optional) for its in scenario.buildings),
+        unit_types=scenario.unit_types | units,
+        building_types=scenario.building_types | buildings,
+    )
+
+
+def armed_scene(seed):
+    """A `random_scene` with combined arms: ranges, sappers, dead zones, splash and optional buildings."""
+    dice = random.Random(f"armed {seed}")
+    scenario = random_scene(seed, rugged=seed % 5 == 0)
+    units = {
+        name: UnitType(
+            speed=its.speed,
+            dps=dice.choice([0, 30, 60, 60, 150]),
+            hp=dice.choice([40, 200, 600]),
+            range=dice.choice([0, 0, 0, 1, 2, 2.5, math.sqrt(8), 5, 32]),
+            wall_dps=dice.choice([None, None, 0, 20, 400]),
+        )
+        for name, its in UNITS.items()
+    }
+    guns = {}
+    for name in ("cannon", "mortar"):
+        range_cells = dice.choice([3, 4, 6.5])
+        min_range = dice.choice([0, 1, 2, 2.5, range_cells])
+        guns[name] = BuildingType(1, 150, range_cells, dice.choice([6, 30]), min_range, dice.choice([0, 0.3, 1, 2.5]))
+    buildings = list(scenario.buildings)
+    taken = {(its.x + i, its.y + j) for its in buildings for i in range(2) for j in range(2)}
+    taken |= {(its.x, its.y) for its in (*scenario.deployments, *scenario.edits)}
+    ground = [(x, y) for y, row in enumerate(scenario.rows) for x, letter in enumerate(row) if letter == "."]
+    free = [cell for cell in ground if cell not in taken]
+    for x, y in dice.sample(free, min(len(free), dice.randint(1, 3))):
+        buildings.append(Building(dice.choice(["cannon", "mortar", "depot"]), x, y, required=dice.random() < 0.4))
+    dice.shuffle(buildings)
+    return replace(scenario, buildings=tuple(buildings), unit_types=units, building_types=BUILDINGS | guns)
