@@ -16,10 +16,11 @@ from engine.battle import Battle
 from engine.planners import registry
 from engine.planners.plain import Order, PlainPlanner, PlannerError, Unit
 from engine.scenario import load
+from engine.scenario.model import UnitType
 from game.cli import main
 from tests.support.marks import CAN_DRAW_HEADLESS
 from tests.support.referee import judge, record
-from tests.support.scenes import random_scene, scene
+from tests.support.scenes import armed_scene, random_scene, scene, with_types
 
 MANUAL = (Path(__file__).parents[2] / "docs/comparing.md").read_text(encoding="utf-8")
 EXAMPLE, PROJECT = (re.search(f"```{language}\n(.*?)```", MANUAL, re.S)[1] for language in ("python", "toml"))
@@ -111,6 +112,62 @@ def test_no_order_ends_as_stuck(battle_with):
 def test_an_order_against_the_rules_is_refused(battle_with, order, cause):
     with pytest.raises(PlannerError, match=f"Mine.decide, for unit 0 in tick 1: .*{cause}"):
         battle_with(scene("..1D #...", ("scout", 0, 0)), lambda self, unit: order).step()
+
+
+def test_a_planner_sees_ranges_wall_damage_and_what_is_required(battle_with):
+    seen = {}
+
+    def look(self, unit):
+        seen[unit.id] = (unit.range, unit.dps, unit.wall_dps)
+        seen["required"] = [building.required for building in self.buildings()]
+
+    scenario = scene(".D.D", ("even", 0, 0), ("heavy", 0, 0))
+    battle_with(with_types(scenario, [(1, 0)], even=UnitType(3, 30, 100, range=2.5, wall_dps=7)), look).step()
+    assert seen == {0: (2.5, 30, 7), 1: (0, 150, 150), "required": [False, True]}
+
+
+def test_the_quickest_order_ends_in_range_and_counts_the_damage_to_its_target(battle_with):
+    orders = []
+
+    def ask(self, unit):
+        orders.extend(self.quickest(unit, target) for target in [(4, 0), (6, 0)])
+        return orders[-1]
+
+    scenario = with_types(scene("....1.D", ("even", 0, 0)), even=UnitType(3, 30, 100, range=3, wall_dps=50))
+    assert battle_with(scenario, ask).run().ticks == 30 + 300
+    assert [(order.route[-1], order.seconds) for order in orders[:2]] == [
+        ((1, 0), pytest.approx(1 / 3 + 100 / 50)),
+        ((3, 0), pytest.approx(3 / 3 + 300 / 30)),
+    ]
+
+
+def test_a_sapper_may_be_ordered_to_open_a_wall_but_has_no_way_to_take_a_building(battle_with):
+    def open_wall(self, unit):
+        assert self.quickest(unit, (4, 0)) is None
+        return self.quickest(unit, (2, 0)) if self.nav_grid().wall_hp.any() else None
+
+    scenario = with_types(scene("..1.D", ("even", 0, 0)), even=UnitType(3, 0, 100, wall_dps=300))
+    result = battle_with(scenario, open_wall).run()
+    assert (result.outcome, result.walls_destroyed) == ("stuck", 1)
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"),
+    [(Order([(0, 0)], (3, 0)), "is out of range of"), (Order([(0, 0), (1, 0), (2, 0)]), "no dps against walls")],
+)
+def test_an_order_beyond_a_units_arms_is_refused(battle_with, order, cause):
+    scenario = with_types(scene("..1D", ("even", 0, 0)), even=UnitType(3, 30, 100, range=2.9, wall_dps=0))
+    with pytest.raises(PlannerError, match=cause):
+        battle_with(scenario, lambda self, unit: order).step()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_plain_orders_keep_the_rules_of_combined_arms(battle_with, seed):
+    def first_in_reach(self, unit):
+        return next(filter(None, (self.quickest(unit, building.cell) for building in self.buildings())), None)
+
+    scenario = armed_scene(seed)
+    judge(scenario, record(battle_with(scenario, first_in_reach)))
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -30,6 +30,8 @@ class Raider:
     hp: float
     pace: float = 1.0
     """Its true speed over the one that the raid was told."""
+    range: float = 0.0
+    wall_dps: float | None = None
 
     @property
     def cell(self):
@@ -44,6 +46,9 @@ class Building:
     hp: float
     range: float = 0.0
     dps: float = 0.0
+    min_range: float = 0.0
+    splash: float = 0.0
+    required: bool = True
 
     def distance_in_cells(self, cell):
         last = self.size - 1
@@ -77,14 +82,17 @@ class HostGame:
         self.random = random.Random(0)
         for building in scenario.buildings:
             kind = scenario.building_types[building.type]
-            self.build(Building(building.x, building.y, kind.size, building.hp or kind.hp, kind.range, kind.dps))
+            gun = (kind.range, kind.dps, kind.min_range, kind.splash)
+            self.build(Building(building.x, building.y, kind.size, building.hp or kind.hp, *gun, building.required))
         for deployment in scenario.deployments:
             kind = scenario.unit_types[deployment.type]
+            arms = {"range": kind.range, "wall_dps": kind.wall_dps}
             for _ in range(deployment.count):
-                self.spawn(Raider(deployment.x + 0.5, deployment.y + 0.5, kind.speed, kind.dps, kind.hp))
+                self.spawn(Raider(deployment.x + 0.5, deployment.y + 0.5, kind.speed, kind.dps, kind.hp, **arms))
 
     def build(self, building):
         stats = {"size": building.size, "hp": building.hp, "range": building.range, "dps": building.dps}
+        stats |= {"min_range": building.min_range, "splash": building.splash, "required": building.required}
         target = self.raid.add_target((building.x, building.y), **stats)
         self.buildings[target] = building
         return target
@@ -98,7 +106,8 @@ class HostGame:
         self.grid.set_cell(cell, cost, wall_hp if cost < math.inf else 0)
 
     def spawn(self, raider):
-        (unit,) = self.raid.add_units([(raider.x, raider.y)], speed=raider.speed, dps=raider.dps, hp=raider.hp)
+        arms = {"dps": raider.dps, "range": raider.range, "wall_dps": raider.wall_dps}
+        (unit,) = self.raid.add_units([(raider.x, raider.y)], speed=raider.speed, hp=raider.hp, **arms)
         self.raiders[int(unit)] = raider
         return int(unit)
 
@@ -163,20 +172,24 @@ class HostGame:
                 self._walk(raider, waypoint)
             elif action == Action.ATTACK:
                 assert not self.is_open(tuple(cell)), "there is nothing to hit"
-                assert max(abs(cell[0] - raider.cell[0]), abs(cell[1] - raider.cell[1])) == 1, "it is out of reach"
+                assert 0 < math.dist(cell, raider.cell) <= max(1.5, raider.range + 1e-9), "it is out of reach"
         for raider, action, _, cell in rows:
             if action == Action.ATTACK:
-                self._hit(tuple(cell), raider.dps * self.frame_seconds)
+                has_own_rate = raider.wall_dps is not None and self.target_on(cell) is None
+                self._hit(tuple(cell), (raider.wall_dps if has_own_rate else raider.dps) * self.frame_seconds)
         self._shoot()
         self.seconds += self.frame_seconds
 
     def run(self, max_seconds=200, each_frame=None):
-        """Play until no building stands, and return when that was; inf if not in time."""
-        while self.buildings and self.seconds < max_seconds:
+        """Play until no required building stands, and return when that was; inf if not in time."""
+        while not self.is_won() and self.seconds < max_seconds:
             if each_frame:
                 each_frame(self)
             self.step()
-        return math.inf if self.buildings else self.seconds
+        return self.seconds if self.is_won() else math.inf
+
+    def is_won(self):
+        return not any(building.required for building in self.buildings.values())
 
     def play(self, seconds):
         """Play for a while, whether or not a building stands."""
@@ -205,11 +218,20 @@ class HostGame:
 
     def _shoot(self):
         for gun in self.buildings.values():
-            if gun.dps and self.raiders:
-                centre = (gun.x + gun.size / 2, gun.y + gun.size / 2)
-                distance, unit = min((math.dist(centre, (it.x, it.y)), unit) for unit, it in self.raiders.items())
-                if distance <= gun.range:
-                    self.raiders[unit].hp -= gun.dps * self.frame_seconds
-                    if self.raiders[unit].hp <= 0:
-                        self.remove([unit])
-                        self.deaths += 1
+            for unit in self._hurt_by(gun) if gun.dps else ():
+                self.raiders[unit].hp -= gun.dps * self.frame_seconds
+                if self.raiders[unit].hp <= 0:
+                    self.remove([unit])
+                    self.deaths += 1
+
+    def _hurt_by(self, gun):
+        centre = (gun.x + gun.size / 2, gun.y + gun.size / 2)
+        places = {unit: (raider.x, raider.y) for unit, raider in self.raiders.items()}
+        distances = ((math.dist(centre, place), unit) for unit, place in places.items())
+        in_range = [(distance, unit) for distance, unit in distances if gun.min_range <= distance <= gun.range]
+        if not in_range:
+            return []
+        _, victim = min(in_range)
+        if gun.splash == 0:
+            return [victim]
+        return [unit for unit, place in places.items() if math.dist(place, places[victim]) <= gun.splash]
