@@ -66,7 +66,7 @@ class TypeCard:
         widgets.tooltip("Choose another type with the Units tool, or a building with the Buildings tool")
         if unit_type.wall_dps is not None:
             imgui.same_line(0, 12)
-            if imgui.small_button("Even damage"):
+            if imgui.small_button("Same damage to walls"):
                 self._set_unit(name, {"wall_dps": None})
             widgets.tooltip("Make its damage to walls follow its damage to buildings")
         for field, slider in _UNIT_SLIDERS.items():

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from engine.battle import Battle
 from engine.scenario import BUILDING_TYPES, UNIT_TYPES, dumps, load, loads
 from game.sandbox import messages
+from game.sandbox.unit_report import report_on
 from game.settings import MIN_WINDOW_SIZE
 
 
@@ -86,3 +87,21 @@ def test_the_plan_says_which_optional_buildings_it_takes():
     assert sentence == "Optional: it takes cannon 2, and leaves cannon 3 and depot 4."
     assert messages.name_at(battle, (20, 6)) == "optional cannon 2"
     assert messages.count_buildings(battle.scenario) == "4 buildings, 3 of them optional"
+    assert sorted(target.number for target in report_on(battle, 0).named_targets) == [1, 2, 3, 4]
+
+
+def test_shooting_over_a_wall_is_not_called_walking():
+    battle = Battle(load("over-the-wall"), "squad")
+    battle.run(2)
+    report = report_on(battle, 0)
+    explanation = report.explanation
+    assert [messages.manner_of(way) for way in (explanation.plan, explanation.other_way)] == ["Shoot over", "Break"]
+    assert report.candidate_names[explanation.candidates.index(explanation.plan)].endswith(", over wall")
+
+
+def test_an_island_does_not_flatten_the_heat_map(start):
+    player = start("spread-out")
+    player.press("d")
+    player.wait(10, 0.2)
+    heat = player.tab.panels[1].tracker.heat
+    assert 0 < heat.low < heat.high < 60
