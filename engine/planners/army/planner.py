@@ -32,8 +32,8 @@ from engine.sim.unit_table import planned_count, planned_mask
 _WORK_PER_UNIT = 1.0
 """The budget grows with the army, as the time that the battle itself takes does."""
 _LONE_UNITS_SHARE = 0.5
-_FORMING_BUDGET_SHARE = 0.75
-"""Forming a district cannot be stopped halfway, so it waits for a tick that has spent at most this share."""
+_FORMING_BUDGET_SHARE = 0.3
+"""Forming a district cannot be stopped halfway. It waits for the next tick if this one has spent more than this."""
 _HISTORY_LENGTH = 512
 _HISTORY_STEP_SECONDS = 0.05
 """The debug view plots the forecast finish over time. It gets a new point when the forecast moves by more than this."""
@@ -84,9 +84,11 @@ class Army(KernelPlanner):
             else:
                 tours.take_back_units()
         tours.route()
-        if not self._may_form_district:
+        has_waited = self._may_form_district
+        if not has_waited:
             self._may_form_district = tours.think()
-        if self._may_form_district and self.context.search.work <= _FORMING_BUDGET_SHARE * self.context.budget:
+        is_quiet_tick = self.context.search.work <= _FORMING_BUDGET_SHARE * self.context.budget
+        if self._may_form_district and (is_quiet_tick or has_waited):
             self._may_form_district = tours.report is not None and self._districts.form(tours.report)
             tours.leave_to_districts()
         return self._districts.plan() or tours.has_waiting_units
