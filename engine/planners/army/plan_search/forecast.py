@@ -23,6 +23,7 @@ from engine.planners.army.plan_search.forecast_state import ROUNDING_TICKS, STAR
 from engine.planners.army.plan_search.plan import Plan, is_building
 from engine.planners.army.plan_search.time_to_destroy import add_attacker, fall_time, remove_dead_members
 from engine.planners.budget import PlanningContext, spend
+from engine.sim.combat.reach import squared_gap
 from engine.sim.orders import start_count, start_option
 from engine.sim.site import is_required
 from engine.sim.unit_table import follows_planner
@@ -30,6 +31,8 @@ from engine.sim.world import World
 
 DONE, IMPOSSIBLE, OUT_OF_BUDGET = range(3)
 """How a forecast ends. It is out of budget if it needs a row of distances that cannot be computed in this tick."""
+_SHARED_POSITIONS_SQUARED_GAP = 8
+"""One cell can touch two targets that are at most two rows and two columns apart."""
 
 
 @helper
@@ -281,6 +284,15 @@ def _remove_active(forecast: Forecast, index: int) -> None:
     forecast.active_is_stale[index] = forecast.active_is_stale[last]
 
 
+@inlined
+def _mark_neighbours_stale(world: World, forecast: Forecast, fallen: int) -> None:
+    """A target next to one that has fallen may have counted on positions that were in use until now."""
+    for index in range(forecast.active_count):
+        other = forecast.active_target[index]
+        gap = min(squared_gap(world.site, other, fallen), squared_gap(world.site, fallen, other))
+        forecast.active_is_stale[index] |= gap <= _SHARED_POSITIONS_SQUARED_GAP
+
+
 @helper
 def run_forecast(world: World, context: PlanningContext, forecast: Forecast, plan: Plan, limit_ticks: float) -> int:
     """Forecast a plan, all of whose targets must be standing now. The results are left in `forecast`.
@@ -311,6 +323,8 @@ def run_forecast(world: World, context: PlanningContext, forecast: Forecast, pla
             continue
         _mark_fallen(world, forecast, target, falls_at)
         _remove_active(forecast, index)
+        if not world.stacking:
+            _mark_neighbours_stale(world, forecast, target)
         if forecast.finish_ticks > limit_ticks:
             status = IMPOSSIBLE
         else:
