@@ -21,6 +21,9 @@ from engine.sim.combat.positions import outranks
 from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count, is_ranged
 from engine.sim.world import World
 
+_SIDE_STEP_CELLS = 1.5
+"""About how far a unit walks from a position that is taken to the next."""
+
 
 @inlined
 def _active_index(forecast: Forecast, target: int) -> int:
@@ -190,6 +193,25 @@ def _reserve_posts(world: World, forecast: Forecast, target: int) -> None:
 
 
 @inlined
+def _reserve_ordered_cells(world: World, forecast: Forecast, target: int) -> None:
+    """A unit that is on its way to a position keeps it, unless a unit that has none would be there well before it.
+
+    Otherwise the position would pass from one unit of a queue to the next, and each would turn back in its turn.
+    """
+    too_late = math.inf
+    unit = forecast.first_unit[target]
+    while unit > NONE and forecast.arrives_at[unit] < too_late:
+        cell = max(forecast.preferred_cell[unit], 0)
+        if not is_taken(forecast, cell):
+            if forecast.visit[unit] == 0 and forecast.cell_is_planned[unit] and forecast.dps[unit] > 0:
+                take_cell(forecast, unit, cell)
+        elif forecast.holder[cell] != unit:
+            side_step = _SIDE_STEP_CELLS * world.site.graph.cost[cell] * ticks_per_cell(world, unit)
+            too_late = min(too_late, forecast.arrives_at[unit] + side_step)
+        unit = forecast.next_unit[unit]
+
+
+@inlined
 def fall_time(world: World, forecast: Forecast, target: int) -> float:
     """Hand out a target's attack positions in order of arrival, and return when it falls, or inf with no attackers."""
     hp = forecast.hp[target]
@@ -200,6 +222,7 @@ def fall_time(world: World, forecast: Forecast, target: int) -> float:
     forecast.position_round += 1
     if not world.stacking:
         _reserve_posts(world, forecast, target)
+        _reserve_ordered_cells(world, forecast, target)
     unit = forecast.first_unit[target]
     while unit > NONE and forecast.arrives_at[unit] < falls_at:
         forecast.position[unit] = forecast.preferred_cell[unit]

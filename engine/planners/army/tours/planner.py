@@ -1,5 +1,6 @@
 """Runs the rounds: it decides when one begins and whom it may move, and goes through its steps."""
 
+import copy
 import dataclasses
 import math
 from collections.abc import Callable
@@ -213,7 +214,7 @@ class TourPlanner:
             load_bundle(bundle, saved[str(place)])
         self._teams_before_annealing = saved["teams before annealing"]
         self._schedule = _Schedule(**saved["schedule"])
-        self.report = saved["report"] and TourReport(**saved["report"])
+        self.report = saved["report"] and TourReport(**copy.deepcopy(saved["report"]))
 
     def _memory(self) -> tuple[Bundle, ...]:
         lasting = (self.assignments, self.cost_map, self._router, self._legs, self._survey.finder, self._survey)
