@@ -29,6 +29,7 @@ from engine.planners.evaluation.candidates import (
 from engine.planners.evaluation.party import party_pricing, price_buildings, update_party_stats
 from engine.planners.evaluation.rollout import EvaluationScratch, new_evaluation_scratch, roll_out
 from engine.planners.fields import (
+    OPTIONAL_BUILDING_CELLS,
     attack_cost,
     begin_field,
     building_for,
@@ -206,7 +207,9 @@ class Explainer:
 
     def _field_in_seconds(self, speed: float, blocks_walls: bool) -> FloatTable:
         graph = self._world.site.graph
-        seconds: Floats = self._context.search.costs / speed
+        costs = self._context.search.costs
+        leads_to_optional = costs >= OPTIONAL_BUILDING_CELLS
+        seconds: Floats = (costs - OPTIONAL_BUILDING_CELLS * leads_to_optional) / speed
         if blocks_walls:
             seconds[graph.access == BREAKABLE] = math.inf
         return unpad(graph, seconds)

@@ -18,7 +18,7 @@ from engine.sim.routes import begin_batch, lay_descent
 from engine.sim.site import Site, centre_of, stands
 from engine.sim.world import World
 
-_OPTIONAL_BUILDING_CELLS = 1e6
+OPTIONAL_BUILDING_CELLS = 1e6
 """An optional building may be in the way. It costs this much more, so it is taken only if no other is in reach."""
 
 
@@ -55,7 +55,7 @@ def seed_attack_cells(
 def optional_cost(site: Site, target: int) -> float:
     """What a target that stands costs extra, if it is a building that need not fall."""
     building = site.building_at[target]
-    return _OPTIONAL_BUILDING_CELLS if building != NONE and not site.buildings.required[building] else 0.0
+    return OPTIONAL_BUILDING_CELLS if building != NONE and not site.buildings.required[building] else 0.0
 
 
 @inlined

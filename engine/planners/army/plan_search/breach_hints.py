@@ -37,6 +37,8 @@ _NO_DPS = 1e-4
 """Keeps a price finite if no unit can do that kind of damage."""
 _MIN_PRICE_CELLS = 0.01
 """Keeps an obstacle from being free, so that a route never breaks one for nothing."""
+_FRESH_START_CHANCE = 0.2
+"""The first hints, and this share of the later ones, take no notice of the plan. They may find quite another way in."""
 _AVOID_CHANCE = 0.3
 _AVOID_PRICE_CELLS = 30
 """Some hints make one of the plan's targets this much dearer, to look for a way that does without it."""
@@ -97,8 +99,8 @@ def hint_index(world: World, reach_class: int, building: int, variant: int) -> i
 def _cells_per_hp(world: World, random: Random, randomised: bool) -> tuple[float, float, float]:
     """What a hit point of a wall and of a building costs a mean unit, and how many units are taken to share that cost.
 
-    That is half of those that can attack a wall at once. A randomised number is anything from about one to all of them,
-    evenly on a logarithmic scale.
+    That is half of the army, or with stacking off as many as fit at a wall. A randomised number is anything from about
+    one to all that can attack at once, evenly on a logarithmic scale.
     """
     troops = world.troops
     total_dps = total_wall_dps = _NO_DPS
@@ -111,17 +113,38 @@ def _cells_per_hp(world: World, random: Random, randomised: bool) -> tuple[float
             total_speed += troops.speed[unit]
             count += 1
     max_attackers = hitter_count(world.stacking, count, POSITIONS_AT_A_WALL + 1)
-    attackers = (2.0 * max_attackers) ** uniform(random) * 0.7 if randomised else max(1.0, max_attackers / 2)
+    usual_attackers = max(1.0, max_attackers / 2 if world.stacking else max_attackers)
+    attackers = (2.0 * max_attackers) ** uniform(random) * 0.7 if randomised else usual_attackers
     return total_speed / total_wall_dps, total_speed / total_dps, attackers
 
 
 @inlined
-def _positions_at(graph: Graph, wall: int) -> float:
-    """About how many units can hit a wall with stacking off: half of the cells round it that are not rock."""
+def _positions_at(graph: Graph, wall: int, counts_walls: bool) -> float:
+    """About how many units can hit a wall with stacking off: half of the open cells round it.
+
+    With `counts_walls`, the walls next to it are taken to be open by then.
+    """
     open_cells = 0
     for direction in range(DIRECTIONS):
-        open_cells += graph.access[wall + graph.neighbours.offset[direction]] != BLOCKED
+        access = graph.access[wall + graph.neighbours.offset[direction]]
+        open_cells += access == PASSABLE or (counts_walls and access == BREAKABLE)
     return max(open_cells / 2, 1.0)
+
+
+@helper
+def _price_planned_targets(world: World, hints: BreachHints, plan: Plan, cells_per_wall_hp: float) -> None:
+    """Make the plan's walls cheaper, and now and then one of its targets dearer."""
+    random = hints.random
+    share = uniform(random) ** 2
+    for unit in range(world.troops.count):
+        for target in plan.target[unit, : plan.length[unit]]:
+            if not is_building(world.site, target):
+                hints.graph.hp[target] = world.site.graph.hp[target] * cells_per_wall_hp * share + _MIN_PRICE_CELLS
+
+    unit = below(random, world.troops.count)
+    if plan.length[unit] > 0 and uniform(random) < _AVOID_CHANCE:
+        avoided = plan.target[unit, below(random, plan.length[unit])]
+        hints.graph.hp[avoided] += _AVOID_PRICE_CELLS
 
 
 @helper
@@ -133,6 +156,7 @@ def _set_prices(world: World, hints: BreachHints, plan: Plan, randomised: bool) 
     # Squaring a random number makes small values the usual case. The threat weight then averages 1.
     noise = uniform(random) ** 2 if randomised else 0.0
     threat_weight = 3 * uniform(random) ** 2 if randomised and hints.threat_map.active_defences > 0 else 1.0
+    counts_walls = randomised and uniform(random) < 0.5
     for cell in range(len(graph.access)):
         target = target_at(site, cell)
         threat_factor = 1 + threat_weight * threat_penalty(hints.threat_map, cell)
@@ -143,21 +167,12 @@ def _set_prices(world: World, hints: BreachHints, plan: Plan, randomised: bool) 
         if target != NONE:
             hp = site.graph.hp[target] / size_of(site, target)  # A route across a building pays for it cell by cell.
             noise_factor = 1 + noise * (2 * uniform(random) - 1)
-            hitters = attackers if world.stacking else min(attackers, _positions_at(site.graph, cell))
+            hitters = attackers if world.stacking else min(attackers, _positions_at(site.graph, cell, counts_walls))
             cells_per_hp = cells_per_building_hp if is_building(site, target) else cells_per_wall_hp
             graph.hp[cell] = hp * cells_per_hp / hitters * threat_factor * noise_factor + _MIN_PRICE_CELLS
 
-    planned_wall_factor = uniform(random) ** 2 if randomised else 0.0
-    for unit in range(world.troops.count):
-        for target in plan.target[unit, : plan.length[unit]]:
-            if not is_building(site, target):
-                price = site.graph.hp[target] * cells_per_wall_hp / attackers
-                graph.hp[target] = price * planned_wall_factor + _MIN_PRICE_CELLS
-
-    unit = below(random, world.troops.count)
-    if randomised and plan.length[unit] > 0 and uniform(random) < _AVOID_CHANCE:
-        avoided = plan.target[unit, below(random, plan.length[unit])]
-        graph.hp[avoided] += _AVOID_PRICE_CELLS
+    if randomised and uniform(random) >= _FRESH_START_CHANCE:
+        _price_planned_targets(world, hints, plan, cells_per_wall_hp / attackers)
 
 
 @helper

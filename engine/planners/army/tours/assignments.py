@@ -21,6 +21,8 @@ class Assignments(Bundle):
     """By unit: it helps a team whose tour this is. A tour is planned as if that team were alone."""
     wants_new_route: Bools
     """By unit: its route still works, but there may be a better one."""
+    standoff_target: Ints
+    """By unit: the last gun that it stopped to shoot on its way, or NONE."""
     in_district: Bools
     """By unit: a district plans for it, so the rounds leave it out."""
     has_district_orders: Bools

@@ -26,6 +26,7 @@ from engine.planners.army.tours.reinforcements import new_reinforcements, send_r
 from engine.planners.army.tours.report import TourReport, report_of, without_districts
 from engine.planners.army.tours.routing import new_router, route_units
 from engine.planners.army.tours.spacing import new_spacing, space_out
+from engine.planners.army.tours.standoff import stand_off
 from engine.planners.army.tours.team_sizes import size_teams
 from engine.planners.army.tours.teams import new_teams
 from engine.planners.budget import PlanningContext, has_budget
@@ -167,7 +168,7 @@ class TourPlanner:
         count = self._world.troops.count
         if assignments.known_units < count:
             new = np.s_[assignments.known_units : count]
-            assignments.building[new] = NONE
+            assignments.building[new] = assignments.standoff_target[new] = NONE
             assignments.is_reinforcement[new] = assignments.wants_new_route[new] = False
             assignments.in_district[new] = assignments.has_district_orders[new] = False
             self._spacing.spaced_until[new] = 0
@@ -184,6 +185,8 @@ class TourPlanner:
         context.budget = int(budget * _ROUTER_SHARE)
         route_units(self._world, context, self.assignments, self.cost_map, self._router)
         context.budget = budget
+        if self.cost_map.gun_count > 0:
+            stand_off(self._world, context, self.assignments, self.cost_map)
         if self.cost_map.widest_splash > 0:
             space_out(self._world, self.assignments, self.cost_map, self._spacing)
 

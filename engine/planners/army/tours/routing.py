@@ -148,6 +148,8 @@ def _need_of(world: World, assignments: Assignments, router: Router, unit: int) 
             world.is_hosted and troops.asking[unit]
         )
         return _HAS_NONE if may_have_a_way else _NO_NEED
+    if target != NONE and target == assignments.standoff_target[unit]:
+        return _NO_NEED
     if building != NONE and not is_on_long_route and target != world.site.buildings.cell[building]:
         return _HAS_NONE
     if assignments.wants_new_route[unit] and troops.engaged[unit] != target:

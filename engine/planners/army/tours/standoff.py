@@ -1,0 +1,60 @@
+"""Keeps ranged units out of fire that they need not take.
+
+A tour may lead past guns that another team will take later. A unit that is about to walk into the range of a gun that
+it can already hit stops, and shoots that gun first.
+"""
+
+from engine.grid.graph import xy_of
+from engine.kernels import NONE, helper, inlined, kernel
+from engine.planners.army.tours.assignments import Assignments, is_on_tours
+from engine.planners.army.tours.cost_map import CostMap, danger_at
+from engine.planners.budget import PlanningContext, spend
+from engine.sim.combat.defences import is_in_range, is_shooting
+from engine.sim.combat.reach import can_hit_from, is_ranged
+from engine.sim.orders import give_order
+from engine.sim.routes import lay_cells
+from engine.sim.site import Site, centre_of, is_required
+from engine.sim.unit_table import BREAK_WALLS, WALKING
+from engine.sim.world import World
+
+_GUNS_PER_WORK = 16
+
+
+@inlined
+def _covers(site: Site, gun: int, cell: int) -> bool:
+    x, y = xy_of(site.graph, cell)
+    gun_x, gun_y = centre_of(site, site.buildings.cell[gun])
+    return is_in_range(site, gun, (x + 0.5 - gun_x) ** 2 + (y + 0.5 - gun_y) ** 2)
+
+
+@helper
+def _gun_ahead(site: Site, cost_map: CostMap, cell: int, ahead: int, range_cells: float) -> int:
+    """A required gun that covers the cell ahead and can be hit from this one, or NONE."""
+    for gun in cost_map.guns[: cost_map.gun_count]:
+        target = site.buildings.cell[gun]
+        is_in_the_way = is_shooting(site, gun) and is_required(site, target) and _covers(site, gun, ahead)
+        if is_in_the_way and can_hit_from(site, cell, target, range_cells):
+            return target
+    return NONE
+
+
+@kernel
+def stand_off(world: World, context: PlanningContext, assignments: Assignments, cost_map: CostMap) -> None:
+    """Stop the units that are about to walk into fire. The router sends them on when the gun has fallen."""
+    troops = world.troops
+    routes = world.routes
+    for unit in range(troops.count):
+        node = troops.node[unit]
+        if not is_ranged(troops.range[unit]) or troops.state[unit] != WALKING or node == NONE:
+            continue
+        next_node = routes.next[node]
+        if next_node == NONE or routes.cell[node] != troops.to[unit] or not is_on_tours(world, assignments, unit):
+            continue
+        ahead = routes.cell[next_node]
+        has_room = context.search.work < 2 * context.budget
+        if danger_at(cost_map, troops.to[unit]) == 0 and danger_at(cost_map, ahead) > 0 and has_room:
+            target = _gun_ahead(world.site, cost_map, troops.to[unit], ahead, troops.range[unit])
+            spend(context, 2 + cost_map.gun_count // _GUNS_PER_WORK)
+            if target != NONE:
+                give_order(world, unit, lay_cells(routes, routes.cell[node : node + 1]), target, BREAK_WALLS)
+                assignments.standoff_target[unit] = target
