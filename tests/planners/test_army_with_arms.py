@@ -47,7 +47,7 @@ def test_archers_shoot_over_walls(buildings, units, stacking):
 
 
 @pytest.mark.parametrize(
-    ("buildings", "units", "stacking"), [(2, 6, True), (2, 6, False), (24, 400, True), (8, 300, False)]
+    ("buildings", "units", "stacking"), [(2, 6, True), (2, 6, False), (56, 400, True), (8, 300, False)]
 )
 def test_engines_outrange_guns(buildings, units, stacking):
     # A cannon reaches 7 cells and a catapult 9, so the town can be taken from its edge inwards with no loss.
@@ -56,6 +56,14 @@ def test_engines_outrange_guns(buildings, units, stacking):
     scenario = field(72, centres[-1][1] + 18, cannons, [("catapult", 12, 0, units)], stacking=stacking)
     battle = played(with_types(scenario, cannon=BuildingType(2, 900, range=7, dps=300)))
     assert battle.result().units_lost <= 0.02 * units
+
+
+def test_a_lone_runner_goes_straight_into_a_dead_zone():
+    scenario = field(30, 13, [("cannon", 22, 5)], [("fast", 4, 5)])
+    mortar = BuildingType(2, 500, range=9, dps=40, min_range=3)
+    result = Battle(with_types(scenario, cannon=mortar, fast=UnitType(3, 50, 120, range=5)), "army").run()
+    straight_in_seconds = 16 / 3 + 500 / 50
+    assert result.outcome == "won" and result.seconds < 1.08 * straight_in_seconds
 
 
 @at_every_size

@@ -9,7 +9,7 @@ from engine.grid.graph import unpad
 from engine.grid.kinds import BREAKABLE
 from engine.sim.unit_table import DEAD
 from tests.support.budgets import set_budget
-from tests.support.scenes import random_scene, scene
+from tests.support.scenes import random_scene, scene, with_types
 
 
 def living(battle):
@@ -70,3 +70,11 @@ def test_a_unit_that_is_not_on_the_field_is_refused(unit):
     battle.run(max_seconds=3)
     with pytest.raises(ValueError, match="not on the field"):
         battle.explain(unit)
+
+
+@pytest.mark.parametrize("planner", ["solo", "squad", "army"])
+def test_ground_that_leads_only_to_an_optional_building_shows_its_real_time(planner):
+    battle = Battle(with_types(scene("......D#..D", ("even", 0, 0)), [(10, 0)]), planner)
+    battle.step()
+    field = battle.explain(0).field
+    assert field[0, 8] == pytest.approx(field[0, 4])
