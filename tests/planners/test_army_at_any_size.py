@@ -106,9 +106,8 @@ def test_a_pickled_battle_plays_on_alike():
 @pytest.mark.parametrize("units", [6, 12, 24])
 def test_it_keeps_up_with_squad_in_a_grid_of_rooms(units):
     # A wall next to a corner has room for fewer hitters, so the way in with the fewest hit points is not the quickest.
-    walls = {(x, y): "2" for x in range(25) for y in (6, 12, 18)} | {
-        (x, y): "3" for x in (6, 12, 18) for y in range(23)
-    }
+    walls = {(x, y): "2" for x in range(25) for y in (6, 12, 18)}
+    walls |= {(x, y): "3" for x in (6, 12, 18) for y in range(23)}
     scenario = field(25, 23, [("hq", 2, 8)], [("balanced", 7, 20, units)], walls, stacking=False)
     assert seconds_to_win(scenario) <= 1.03 * seconds_to_win(scenario, "squad")
 
