@@ -73,5 +73,6 @@ def test_an_army_that_cannot_win_does_the_harm_that_it_names(seed):
     hp_before = battle.building_hp
     assert battle.run().outcome != "won"
     done = (hp_before - battle.building_hp) / np.maximum(hp_before, 1)
-    # The last unit may die a moment sooner or later than forecast, which changes the harm to one building.
-    assert done.any() and np.count_nonzero(abs(named - done) > 0.1) <= 1
+    # Each of the two units may die sooner or later than forecast, which changes the harm to its last building.
+    assert done.any() and np.count_nonzero(abs(named - done) > 0.1) <= 2
+    assert abs(named - done).sum() < 1

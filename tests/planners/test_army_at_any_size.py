@@ -39,8 +39,9 @@ def test_a_battle_set_in_rock_takes_about_as_long_as_the_bare_one(buildings, uni
 
 def test_there_is_no_cliff_as_buildings_are_added():
     counts = [24, 48, 49]
-    seconds_each = [seconds_to_win(town(count, 30)) / count for count in counts]
-    assert all(later < 1.12 * earlier for earlier, later in itertools.pairwise(seconds_each))
+    # One town's time varies by several percent with the luck of the search, so each figure is the mean of three.
+    seconds_each = [np.mean([seconds_to_win(town(count, 30, seed)) for seed in range(3)]) / count for count in counts]
+    assert all(later < 1.1 * earlier for earlier, later in itertools.pairwise(seconds_each))
 
 
 def test_there_is_no_cliff_as_units_are_added():

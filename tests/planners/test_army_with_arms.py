@@ -33,7 +33,7 @@ def test_sappers_open_the_way_for_units_that_cannot_break_walls(buildings, units
     sappers = max(units // 10, 1)
     scenario = yards(buildings, [("raider", 12, 0, units - sappers), ("sapper", 12, 0, sappers)], stacking)
     battle = played(with_types(scenario, raider=UnitType(3, 50, 100, wall_dps=0), sapper=UnitType(3, 0, 100, 0, 500)))
-    assert buildings <= battle.result().walls_destroyed <= 3 * buildings
+    assert buildings <= battle.result().walls_destroyed <= 4 * buildings  # One gap for each side of a yard.
     # One party that went from yard to yard would walk 10 cells, open a wall and take a depot in 7 s or so.
     assert PACE * battle.seconds < 8 + 7 * buildings / min(sappers, 4)
 

@@ -12,7 +12,7 @@ def test_a_million_cells_and_a_hundred_thousand_units_fit_in_memory(name):
     tracemalloc.start()
     try:
         battle = Battle(scenario, name)
-        battle.step()
+        battle.run(1)  # A search of the whole map takes several ticks.
         peak_bytes = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -65,6 +65,7 @@ class Army(KernelPlanner):
             self._buildings_added = world.site.buildings.added
             self._districts.dissolve_all()
             self._tours.start_over()
+            self._may_form_district = False
         busy = self._has_work() and self._command()
         self._record_forecast(self._finish_tick() / TICKS_PER_SECOND)
         return end_tick(world, context, self._lone_units) or busy
@@ -136,7 +137,7 @@ class Army(KernelPlanner):
     @property
     def has_fresh_forecast(self) -> bool:
         """Whether the forecast covers all the units that have landed, and the orders that they now have."""
-        return self._tours.is_up_to_date
+        return self._tours.is_up_to_date and not self._may_form_district
 
     def hold_plan(self) -> None:
         """Stop improving the plan and follow it to the end, so that its forecast can be compared with the result."""
@@ -151,11 +152,12 @@ class Army(KernelPlanner):
         searches = [district.state.search for district in districts]
         losses = world.troops.count - planned_count(world.troops) + self._tours.losses
         cannot_win = self._cannot_win()
+        is_searching = not all(has_converged(search.annealer) for search in searches)
         return Agenda(
             tasks=plan_report.tasks_of(world, self._tours, districts),
             finish_seconds=self._finish_tick() / TICKS_PER_SECOND,
             history=list(self._history),
-            thinking=self._tours.is_thinking or not all(has_converged(search.annealer) for search in searches),
+            thinking=is_searching or self._tours.is_thinking or self._may_form_district,
             losses=losses + sum(max(search.losses - search.seen_dead, 0) for search in searches),
             cannot_win=cannot_win,
             damaged=plan_report.damaged_buildings(world, districts) if cannot_win else {},

@@ -14,7 +14,7 @@ from engine.sim.combat.reach import can_hit_from, is_ranged
 from engine.sim.orders import give_order
 from engine.sim.routes import lay_cells
 from engine.sim.site import Site, centre_of, is_required
-from engine.sim.unit_table import BREAK_WALLS, WALKING
+from engine.sim.unit_table import BREAK_WALLS
 from engine.sim.world import World
 
 _GUNS_PER_WORK = 16
@@ -29,11 +29,11 @@ def _covers(site: Site, gun: int, cell: int) -> bool:
 
 @helper
 def _gun_ahead(site: Site, cost_map: CostMap, cell: int, ahead: int, range_cells: float) -> int:
-    """A required gun that covers the cell ahead and can be hit from this one, or NONE."""
+    """A required gun that covers the cell ahead and can be hit unharmed from this one, or NONE."""
     for gun in cost_map.guns[: cost_map.gun_count]:
         target = site.buildings.cell[gun]
         is_in_the_way = is_shooting(site, gun) and is_required(site, target) and _covers(site, gun, ahead)
-        if is_in_the_way and can_hit_from(site, cell, target, range_cells):
+        if is_in_the_way and can_hit_from(site, cell, target, range_cells) and not _covers(site, gun, cell):
             return target
     return NONE
 
@@ -45,14 +45,14 @@ def stand_off(world: World, context: PlanningContext, assignments: Assignments, 
     routes = world.routes
     for unit in range(troops.count):
         node = troops.node[unit]
-        if not is_ranged(troops.range[unit]) or troops.state[unit] != WALKING or node == NONE:
+        if not is_ranged(troops.range[unit]) or troops.engaged[unit] != NONE or node == NONE:
             continue
         next_node = routes.next[node]
         if next_node == NONE or routes.cell[node] != troops.to[unit] or not is_on_tours(world, assignments, unit):
             continue
         ahead = routes.cell[next_node]
         has_room = context.search.work < 2 * context.budget
-        if danger_at(cost_map, troops.to[unit]) == 0 and danger_at(cost_map, ahead) > 0 and has_room:
+        if danger_at(cost_map, ahead) > danger_at(cost_map, troops.to[unit]) and has_room:
             target = _gun_ahead(world.site, cost_map, troops.to[unit], ahead, troops.range[unit])
             spend(context, 2 + cost_map.gun_count // _GUNS_PER_WORK)
             if target != NONE:
