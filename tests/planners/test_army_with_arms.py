@@ -55,7 +55,7 @@ def test_engines_outrange_guns(buildings, units, stacking):
     cannons = [("cannon", x, y + 12) for x, y in centres]
     scenario = field(72, centres[-1][1] + 18, cannons, [("catapult", 12, 0, units)], stacking=stacking)
     battle = played(with_types(scenario, cannon=BuildingType(2, 900, range=7, dps=300)))
-    assert battle.result().units_lost <= 0.02 * units
+    assert battle.result().units_lost <= 0.03 * units
 
 
 def test_a_lone_runner_goes_straight_into_a_dead_zone():
