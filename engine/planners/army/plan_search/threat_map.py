@@ -17,6 +17,8 @@ from engine.sim.world import World
 
 _STAY_CELLS = 10.0
 """A unit is taken to stand at a target for as long as it takes to walk this far."""
+_MAX_RING_PENALTY = 4.0
+"""At a higher price, a unit would go far round a ring of fire to find a place where it is a sliver narrower."""
 
 
 class ThreatMap(Bundle):
@@ -75,7 +77,8 @@ def _soften_edges(site: Site, threat_map: ThreatMap, building: int) -> None:
             share = max(min(outer - distance + 0.5, distance - inner + 0.5, 1.0), 0.0)
             priced_share = 1.0 if is_in_range(site, building, distance * distance) else 0.0
             cell = cell_at(graph, x, y)
-            threat_map.cost[cell] += graph.cost[cell] * penalty * (share - priced_share)
+            correction = min(penalty, _MAX_RING_PENALTY) * share - penalty * priced_share
+            threat_map.cost[cell] += graph.cost[cell] * correction
 
 
 @helper
