@@ -8,6 +8,7 @@ import functools
 import gzip
 import pickle
 from collections.abc import Callable, Iterator, Mapping
+from enum import IntEnum
 from pathlib import Path
 from typing import ParamSpec, TypeAlias, TypeVar, cast
 
@@ -35,7 +36,8 @@ def predrawn(draw: Callable[_Arguments, _Picture]) -> Callable[_Arguments, _Pict
 
     @functools.wraps(draw)
     def look_up_or_draw(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Picture:
-        name = f"{draw.__name__}{arguments}{options or ''}"
+        plain = tuple(each.value if isinstance(each, IntEnum) else each for each in arguments)
+        name = f"{draw.__name__}{plain}{options or ''}"
         if name in _stored():
             shape, data = _stored()[name]
             pixels = np.frombuffer(data, np.uint8).reshape(shape)

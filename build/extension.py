@@ -36,7 +36,7 @@ def compile_kernels(packages: Sequence[str], system: System, left_out: Sequence[
     jobs = []
     for listed in find_kernels(packages):
         function = listed.kernel.function
-        if any(listed.module.startswith(f"{package}.") for package in left_out):
+        if any(function.module.startswith(f"{package}.") for package in left_out):
             continue
         if cached := cache.read(function, system.target):
             objects[function.symbol] = cached

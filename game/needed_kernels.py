@@ -6,7 +6,7 @@ from engine.kernels.preparation import Preparation, prepare
 from engine.planners.registry import kernel_packages, planner_names
 
 RENDERING = ("game.render",)
-DEBUG_VIEW = ("engine.planners.explain",)
+DEBUG_VIEW = ("engine.planners.explain", "engine.planners.play_ahead")
 LAB = ("engine.grid", "engine.nav", "engine.crowd")
 SIEGE_RULES = (*LAB, "engine.siege", "engine.raid", *kernel_packages("classic", "squad", "army"))
 SIEGE = (*SIEGE_RULES, *RENDERING, "game.siege")

@@ -32,12 +32,13 @@ _BUILT_IN: dict[str, PlannerFactory] = {
     "squad": Squad,
     "army": Army,
 }
+_FALLBACK = "engine.planners.fallback"
 _KERNEL_PACKAGES = {
-    "classic": ("engine.planners.classic",),
-    "fixed-price": ("engine.planners.flat_price",),
-    "health-price": ("engine.planners.flat_price",),
-    "solo": ("engine.planners.solo",),
-    "squad": ("engine.planners.squad",),
+    "classic": ("engine.planners.classic", _FALLBACK),
+    "fixed-price": ("engine.planners.flat_price", _FALLBACK),
+    "health-price": ("engine.planners.flat_price", _FALLBACK),
+    "solo": ("engine.planners.solo", _FALLBACK),
+    "squad": ("engine.planners.squad", _FALLBACK),
     "army": ("engine.planners.army",),
 }
 _PLUG_IN_KERNEL_PACKAGES = ("engine.planners.plain", "engine.nav")

@@ -16,7 +16,7 @@ from game.render.kernels.particles import (
     FALL,
     HIT,
     SHOT,
-    STONE,
+    THROW,
     EffectCursor,
     emit_effects,
 )
@@ -33,7 +33,7 @@ _SOUNDS = {
     DEATH: "death",
     FALL: "collapse",
     ARROW: "bow",
-    STONE: "catapult",
+    THROW: "catapult",
     DIG: "pick",
     BLAST: "blast",
 }

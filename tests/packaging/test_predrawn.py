@@ -18,11 +18,11 @@ def stored(tmp_path_factory):
 
 
 def test_every_stored_picture_is_the_one_that_would_be_drawn(stored):
-    from assets_code import buildings, damage, effects, units
+    from assets_code import buildings, damage, effects, units, weapons
 
     functions = {
         name: its
-        for module in (buildings, damage, effects, icon, tiles, units, walls)
+        for module in (buildings, damage, effects, icon, tiles, units, walls, weapons)
         for name, its in vars(module).items()
     }
     assert len(stored) > 100

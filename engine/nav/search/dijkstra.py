@@ -155,13 +155,21 @@ def _find_improvements(search: Search, graph: Graph, group: int, count: int) -> 
 
 
 @inlined
+def _word_at(values: Bytes, first: int) -> int:
+    """Eight bytes as one word. This compiles to one load, and `view` would put numba's own path into a wheel."""
+    word = 0
+    for place in range(8):
+        word |= int(values[unsigned(first + place)]) << 8 * place
+    return word
+
+
+@inlined
 def _apply_improvements(search: Search, graph: Graph, group: int, count: int) -> None:
     """Visit the noted directions, reading eight cells' bits as one word."""
     window = open_window(search.frontier)
-    words = search.improves.view(np.int64)
     length = graph.neighbours.length[group]
     for word in range((count + 7) >> 3):
-        bits = words[unsigned(word)]
+        bits = _word_at(search.improves, 8 * word)
         while bits:
             bit = lowest_bit(bits)
             bits &= bits - 1

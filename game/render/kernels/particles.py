@@ -25,7 +25,7 @@ SHOT = 4
 DEATH = 8
 FALL = 16
 ARROW = 32
-STONE = 64
+THROW = 64
 DIG = 128
 BLAST = 256
 _DRAG_PER_SECOND = 4.0
@@ -218,7 +218,7 @@ def _emit_for_blows(
         phase_before = attack_phase(weapon, unit, cursor.seconds)
         phase = attack_phase(weapon, unit, seconds)
         if shoots(weapon) and _has_passed(phase_before, phase, release_phase(weapon)):
-            flags |= ARROW if weapon == BOW else STONE
+            flags |= ARROW if weapon == BOW else THROW
         if _has_passed(phase_before, phase, 0.0):
             _emit_impact(pool, art, world, figures, unit, weapon)
             stage = 1 + damage_stage(art, site.graph.hp[target] / max(site.full_hp[target], 1e-9))
