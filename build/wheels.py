@@ -11,6 +11,7 @@ from typing import NamedTuple
 from extension import build_extension
 from folders import DIST, PROJECT, ROOT, VERSION
 from packaging.requirements import Requirement
+from pruning import prune
 from systems import SYSTEMS, System, this_system
 
 from assets_code import predrawn
@@ -100,6 +101,8 @@ def build_wheel(product: Product, system: System, folder: Path = DIST) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         _copy_packages(product, root)
+        if product is ENGINE:
+            prune(root / "engine")
         kernel_packages = [package for package in product.packages if package in OWN_PACKAGES]
         build_extension(kernel_packages, system, root, product.left_out)
         if "assets_code" in product.packages:

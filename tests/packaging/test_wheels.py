@@ -18,7 +18,7 @@ from tests.support.surface import public_packages
 # The first test also compiles every kernel for the wheels' processor, and downloads the linker.
 pytestmark = [pytest.mark.xdist_group("wheels"), pytest.mark.timeout(1800)]
 
-HASHES = """
+ENGINE_HASHES = """
 import hashlib, sys
 import numpy as np
 import engine
@@ -26,15 +26,12 @@ from engine.battle import Battle, planner_names
 from engine.crowd import Crowd
 from engine.scenario import editing, load
 from engine.scenario.generators import FAMILIES, generate
-from engine.siege import maps
-from engine.siege import scripts
 
 scenarios = [load("under-the-guns"), *(generate(family, 3) for family in FAMILIES if family != "plain")]
 for scenario in scenarios:
     for planner in planner_names():
         for stacking in (True, False):
             print(Battle(editing.set_stacking(scenario, stacking), planner).run(40).state_hash)
-print(scripts.play(scripts.SCRIPTS["sensible"], maps.river_map(), "hard", 0).state_hash)
 grid = engine.NavGrid(np.random.default_rng(0).uniform(1, 3, (64, 64)))
 crowd = Crowd(grid)
 units = crowd.add(np.random.default_rng(1).uniform(1, 20, (200, 2)))
@@ -43,6 +40,10 @@ crowd.wander(units[::2])
 for _ in range(200):
     crowd.step(1 / 30)
 print(hashlib.sha256(crowd.positions.tobytes()).hexdigest(), grid.find_path((0, 0), (63, 63), "hpa").cost.hex())
+"""
+HASHES = f"""{ENGINE_HASHES}
+from engine.siege import maps, scripts
+print(scripts.play(scripts.SCRIPTS["sensible"], maps.river_map(), "hard", 0).state_hash)
 print("llvmlite" in sys.modules)
 """
 IMPORT_EVERYTHING = """
@@ -93,12 +94,13 @@ def engine_python(built, tmp_path_factory):
     return new_python(tmp_path_factory.mktemp("venv"), built["breachline-engine"], "pyinstaller")
 
 
-def test_the_extension_and_the_cached_kernels_give_the_same_state_hashes(built, tmp_path):
+def test_the_extension_and_the_cached_kernels_give_the_same_state_hashes(built, engine_python, tmp_path):
     python = new_python(tmp_path / "venv", "--no-deps", built["breachline"], *wheels.ENGINE.libraries)
     *ahead, ahead_needs_llvm = output(python, "-c", HASHES, cwd=tmp_path).split()
     *cached, cached_needs_llvm = output(sys.executable, "-c", HASHES, cwd=ROOT).split()
     assert ahead == cached and len(set(ahead)) > 50
     assert (ahead_needs_llvm, cached_needs_llvm) == ("False", "True")
+    assert output(engine_python, "-c", ENGINE_HASHES, cwd=tmp_path).split() == cached[:-1]
 
 
 def test_every_module_of_the_engines_wheel_imports_and_finds_its_kernels(engine_python, tmp_path):
