@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
+from msgspec.structs import replace
+
 from engine.battle import Battle
 from engine.planners.army import Army
 from engine.scenario import Scenario
@@ -31,10 +33,13 @@ def forecast_errors(scenarios: Iterable[Scenario]) -> Errors:
 def _error(scenario: Scenario) -> float:
     """Take the forecast a second after the last landing, or as soon after that as it is ready, and play that plan out.
 
-    The plan is frozen, since finding a better one later would count as an error of the forecast.
+    The plan is frozen, since finding a better one later would count as an error of the forecast. Edits after the last
+    landing are left out, since no planner may know of them.
     """
-    battle = Battle(scenario, "army")
-    battle.run(max(wave.time for wave in scenario.deployments) + _SECONDS_TO_THINK)
+    last_landing = max(wave.time for wave in scenario.deployments)
+    known_edits = tuple(edit for edit in scenario.edits if edit.time <= last_landing)
+    battle = Battle(replace(scenario, edits=known_edits), "army")
+    battle.run(last_landing + _SECONDS_TO_THINK)
     army = cast(Army, battle.planner)
     while battle.goes_on() and not army.has_fresh_forecast:
         battle.step()

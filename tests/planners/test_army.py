@@ -112,7 +112,15 @@ def test_it_is_no_slower_than_the_other_planners_on_skirmishes(seed):
 
 
 @pytest.mark.parametrize(
-    ("family", "seed", "stacking"), [("fort", 2, True), ("base", 2, False), ("fort", 2, False), ("city", 1, False)]
+    ("family", "seed", "stacking"),
+    [
+        ("fort", 2, True),
+        ("base", 2, False),
+        ("fort", 2, False),
+        ("city", 1, False),
+        ("plain", 2, True),
+        ("gates", 4, True),
+    ],
 )
 def test_a_frozen_plan_finishes_near_its_forecast(family, seed, stacking):
     """The traps: a position reached the long way round, two units that swap, and a cluster forecast as one unit."""

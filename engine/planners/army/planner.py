@@ -137,7 +137,9 @@ class Army(KernelPlanner):
     @property
     def has_fresh_forecast(self) -> bool:
         """Whether the forecast covers all the units that have landed, and the orders that they now have."""
-        return self._tours.is_up_to_date and not self._may_form_district
+        states = [district.state for district in self._districts.districts]
+        districts_have_plans = all(state.search.planned_clusters == state.clusters.count for state in states)
+        return self._tours.is_up_to_date and districts_have_plans and not self._may_form_district
 
     def hold_plan(self) -> None:
         """Stop improving the plan and follow it to the end, so that its forecast can be compared with the result."""

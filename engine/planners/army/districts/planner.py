@@ -103,7 +103,7 @@ class DistrictPlanner:
         state = district.state
         if not district.has_standing_buildings() or district.may_have_way_outside():
             return False
-        if look_for_newcomers:
+        if look_for_newcomers and not self._assignments.is_held:
             newcomers = outsiders_in(self._world, self._assignments, district.layout.box)
             if len(newcomers) > max(district.room, _MAX_OUTSIDER_SHARE * state.clusters.members):
                 return False
