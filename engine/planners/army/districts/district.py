@@ -33,11 +33,15 @@ def max_clusters(layout: Layout) -> int:
     return min(MAX_UNITS, _MAX_SEARCHED_CELLS // layout.box.cells - len(layout.buildings))
 
 
+def _distinct_ranges(ranges: Floats) -> set[float]:
+    """The first call of `np.unique` imports a large module, which would hold up a tick."""
+    return set(ranges[is_ranged(ranges)].tolist())
+
+
 def class_ranges_of(world: World) -> Floats:
     """The ranges that a district would have hints for: none at all, and the shortest few that units have."""
-    ranges = world.troops.range[: world.troops.count]
-    ranges = np.unique(ranges[is_ranged(ranges) & planned_mask(world.troops)])
-    return np.append(MELEE, ranges[: _MAX_REACH_CLASSES - 1])
+    ranges = _distinct_ranges(world.troops.range[: world.troops.count][planned_mask(world.troops)])
+    return np.array([MELEE, *sorted(ranges)][:_MAX_REACH_CLASSES])
 
 
 def outsiders_in(world: World, assignments: Assignments, box: Box, as_attackers: bool = True) -> Ints:
@@ -123,9 +127,8 @@ class District:
 
     def has_hints_for(self, units: Ints) -> bool:
         """Whether the plan search knows these units' ranges, or as many as it can."""
-        ranges = self._world.troops.range[units]
-        is_known = np.isin(ranges[is_ranged(ranges)], self._class_ranges).all()
-        return bool(is_known) or len(self._class_ranges) == _MAX_REACH_CLASSES
+        is_known = _distinct_ranges(self._world.troops.range[units]) <= set(self._class_ranges.tolist())
+        return is_known or len(self._class_ranges) == _MAX_REACH_CLASSES
 
     def start_from_tours(self, report: TourReport) -> None:
         """Make each cluster's itinerary the walls and buildings that its party is forecast to hit."""
