@@ -14,7 +14,7 @@ from engine.kernels import NONE, Bools, Bundle, Floats, Ints, Longs, helper, inl
 from engine.nav.pricing import Pricing
 from engine.nav.search.dijkstra import UNLIMITED, Search, expand, new_search, restore_search, save_search
 from engine.sim.combat.damage import can_attack
-from engine.sim.combat.positions import PositionSearch, new_position_search
+from engine.sim.combat.position_sharing import PositionSearch, new_position_search
 from engine.sim.orders import start_count, start_option
 from engine.sim.routes import begin_batch
 from engine.sim.snapshot import load_bundle, save_bundle

@@ -8,7 +8,7 @@ from engine.kernels import kernel
 from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.movement.cell_to_cell import move_units
 from engine.sim.site import stands
-from engine.sim.systems.defences import fire_defences
+from engine.sim.systems.defence_targeting import fire_defences
 from engine.sim.unit_table import is_alive
 from engine.sim.world import World
 

@@ -9,7 +9,7 @@ from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE
 from engine.kernels import NONE, Ints, helper, ints, kernel
 from engine.nav.maps.map_state import MapState
 from engine.scenario import limits
-from engine.sim.combat.positions import new_position_search
+from engine.sim.combat.position_sharing import new_position_search
 from engine.sim.site import NOWHERE, Buildings, Kinds, Site, size_of
 from engine.sim.systems.arrivals import note_edit
 from engine.sim.systems.damage import note_fall

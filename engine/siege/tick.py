@@ -9,7 +9,7 @@ from engine.siege.systems.enemies import step_enemy
 from engine.siege.systems.map_changes import register_chokepoint, sync_with_map
 from engine.siege.systems.placement import land_attackers, place_defenders
 from engine.sim.movement.steered import steer_units
-from engine.sim.systems.defences import fire_defences
+from engine.sim.systems.defence_targeting import fire_defences
 from engine.sim.unit_table import is_alive
 
 _MIN_TURNING_SPEED_SHARE = 0.2

@@ -1,7 +1,7 @@
 """Claiming and giving up attack positions. With stacking off, only one unit can attack from a cell."""
 
 from engine.kernels import NONE, helper, inlined
-from engine.sim.combat.positions import list_positions
+from engine.sim.combat.position_sharing import list_positions
 from engine.sim.combat.reach import MELEE, can_hit_from, cells_in_reach, is_ranged, target_in_reach
 from engine.sim.world import World
 

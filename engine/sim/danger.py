@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.grid.graph import cell_at
 from engine.kernels import NONE, Floats, helper, kernel
-from engine.sim.combat.defences import defence_dps, is_in_range, is_shooting
+from engine.sim.combat.defence_rules import defence_dps, is_in_range, is_shooting
 from engine.sim.site import Site, centre_of
 
 

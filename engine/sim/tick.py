@@ -3,7 +3,7 @@
 from engine.kernels import kernel
 from engine.sim.movement.cell_to_cell import move_units
 from engine.sim.systems.arrivals import apply_edits, land_units
-from engine.sim.systems.defences import fire_defences
+from engine.sim.systems.defence_targeting import fire_defences
 from engine.sim.systems.outcome import update_outcome
 from engine.sim.systems.slot_preemption import preempt_positions
 from engine.sim.world import World

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.grid.spatial_hash import SpatialHash, new_spatial_hash
 from engine.kernels import NONE, Bundle, Floats, Ints, Longs, ints
-from engine.sim.combat.positions import PositionSearch, new_position_search
+from engine.sim.combat.position_sharing import PositionSearch, new_position_search
 from engine.sim.events import Log, new_log
 from engine.sim.routes import Routes, new_routes
 from engine.sim.schedule import Schedule, new_schedule

@@ -9,7 +9,7 @@ from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints
 from engine.nav.pricing import Pricing
 from engine.planners.budget import PlanningContext, spend
 from engine.planners.fields import optional_cost
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL
+from engine.sim.combat.position_sharing import POSITIONS_AT_A_WALL
 from engine.sim.combat.reach import attack_cell, attack_cell_count, is_ranged
 from engine.sim.site import stands
 from engine.sim.world import World

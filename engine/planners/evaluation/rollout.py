@@ -24,7 +24,7 @@ from engine.planners.evaluation.route_joining import (
 from engine.planners.scratch_map import ScratchMap, copy_round_target, new_scratch_map, set_removed
 from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import HP_EPSILON, destroyed_at, dps_against
-from engine.sim.combat.positions import list_positions, search_margin, short_walk
+from engine.sim.combat.position_sharing import list_positions, search_margin, short_walk
 from engine.sim.site import stands
 from engine.sim.snapshot import Saved, save_bundle
 from engine.sim.world import World

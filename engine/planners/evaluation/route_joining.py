@@ -19,7 +19,7 @@ from engine.planners.budget import UNKNOWN, PlanningContext, forget_field, has_b
 from engine.planners.evaluation.candidates import Candidates, next_wall, route_span
 from engine.planners.evaluation.party import Party
 from engine.planners.resumable_field import open_field, search_for_start
-from engine.sim.combat.positions import short_walk
+from engine.sim.combat.position_sharing import short_walk
 from engine.sim.orders import rest_of_step
 from engine.sim.routes import MAX_ROUTE_NODES
 from engine.sim.unit_table import follows_planner

@@ -4,8 +4,8 @@
 |---|---|
 | `reach` | What can be hit from where. |
 | `damage` | Who can damage what, at what rate, and when a target falls. |
-| `positions` | Who gets which attack position, and how many fit. |
-| `defences` | Whom a defence shoots, whom its splash hurts, and how hard. |
+| `position_sharing` | Who gets which attack position, and how many fit. |
+| `defence_rules` | Whom a defence shoots, whom its splash hurts, and how hard. |
 
 They only read. The systems in `engine.sim.systems` apply them to a world.
 """

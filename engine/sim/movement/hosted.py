@@ -9,7 +9,7 @@ from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, helper, inlined, kernel
 from engine.sim.claims import disengage
 from engine.sim.combat.damage import is_armed
-from engine.sim.combat.positions import SEARCH_MARGIN_CELLS, list_positions
+from engine.sim.combat.position_sharing import SEARCH_MARGIN_CELLS, list_positions
 from engine.sim.combat.reach import MELEE, can_hit_from
 from engine.sim.movement.next_action import enter_state, next_action
 from engine.sim.orders import is_holding

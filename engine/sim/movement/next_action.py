@@ -5,7 +5,7 @@ from engine.grid.kinds import BREAKABLE, PASSABLE
 from engine.kernels import NONE, inlined
 from engine.sim.claims import disengage, engage
 from engine.sim.combat.damage import can_break_walls, dps_against
-from engine.sim.combat.positions import first_step
+from engine.sim.combat.position_sharing import first_step
 from engine.sim.orders import is_holding
 from engine.sim.site import stands
 from engine.sim.unit_table import AWAIT_BREACH, BREAK_WALLS, HITTING, IDLE, ROUTE_BLOCKED, WAITING, WALKING, UnitTable

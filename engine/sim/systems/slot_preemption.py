@@ -5,7 +5,7 @@ import numpy as np
 from engine.kernels import NONE, helper, inlined
 from engine.sim.claims import disengage, engage
 from engine.sim.combat.damage import dps_against
-from engine.sim.combat.positions import list_positions, outranks
+from engine.sim.combat.position_sharing import list_positions, outranks
 from engine.sim.site import stands
 from engine.sim.unit_table import WAITING
 from engine.sim.world import World

@@ -7,7 +7,7 @@ import numpy as np
 from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE, Bools, Bundle, IntTable, helper, inlined, kernel
-from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.defence_rules import is_shooting
 from engine.sim.combat.reach import can_hit_from
 from engine.sim.site import Site, size_of, stands
 from engine.sim.world import World

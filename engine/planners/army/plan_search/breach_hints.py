@@ -24,7 +24,7 @@ from engine.planners.army.plan_search.distance_cache import CellTable
 from engine.planners.army.plan_search.plan import Plan, insert_visit, is_building
 from engine.planners.army.plan_search.threat_map import ThreatMap, cost_of_standing, threat_penalty
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.position_sharing import POSITIONS_AT_A_WALL, hitter_count
 from engine.sim.combat.reach import attack_cell, attack_cell_count, squared_reach
 from engine.sim.site import size_of, stands, target_at
 from engine.sim.unit_table import follows_planner

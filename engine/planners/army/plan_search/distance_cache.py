@@ -22,7 +22,7 @@ from engine.nav.search.dijkstra import begin, seed, settle_all
 from engine.planners.army.plan_search.threat_map import ThreatMap, cost_of_standing, price_cells
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.planners.scratch_map import ScratchMap, new_scratch_map, refresh_scratch_map, set_removed
-from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.defence_rules import is_shooting
 from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count, is_ranged, squared_gap, walk_into_wall
 from engine.sim.site import Site, target_at
 

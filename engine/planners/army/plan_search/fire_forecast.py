@@ -14,7 +14,14 @@ from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, Longs, helper
 from engine.planners.army.plan_search.distance_cache import CellTable, DistanceCache
 from engine.planners.army.plan_search.plan import MAX_UNITS
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.defences import defence_dps, has_dead_zone, has_splash, is_in_range, is_in_splash, is_shooting
+from engine.sim.combat.defence_rules import (
+    defence_dps,
+    has_dead_zone,
+    has_splash,
+    is_in_range,
+    is_in_splash,
+    is_shooting,
+)
 from engine.sim.site import centre_of
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World

@@ -7,7 +7,7 @@ from engine.planners.army.plan_search.distance_cache import can_stand
 from engine.planners.army.plan_search.forecast_state import Forecast, is_taken, take_cell
 from engine.planners.army.plan_search.threat_map import cost_of_standing
 from engine.planners.rings import ring_cell
-from engine.sim.combat.positions import search_margin
+from engine.sim.combat.position_sharing import search_margin
 from engine.sim.combat.reach import is_in_reach
 from engine.sim.world import World
 

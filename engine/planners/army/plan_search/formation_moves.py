@@ -6,7 +6,7 @@ from engine.planners.army.plan_search.plan import find_visit
 from engine.planners.army.plan_search.plan_editing import Draft, begin_edit
 from engine.planners.army.plan_search.random_choices import pick_attack_cell, pick_unit, select_units
 from engine.scenario.ticks import TICKS_PER_SECOND
-from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.defence_rules import is_shooting
 from engine.sim.world import World
 
 _MAX_HOLD_TICKS = 6 * TICKS_PER_SECOND

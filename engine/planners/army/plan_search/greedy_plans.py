@@ -12,7 +12,7 @@ from engine.planners.army.plan_search.plan_editing import Draft, begin_edit
 from engine.planners.army.plan_search.random_choices import half_cells_between
 from engine.planners.budget import is_planned_attacker
 from engine.sim.combat.damage import can_attack, can_break_walls
-from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.defence_rules import is_shooting
 from engine.sim.site import stands
 from engine.sim.unit_table import follows_planner
 from engine.sim.world import World

@@ -6,7 +6,7 @@ from engine.kernels import NONE, helper, inlined
 from engine.kernels.random import Random, below, uniform
 from engine.planners.army.plan_search.plan import find_visit, is_building
 from engine.planners.army.plan_search.plan_editing import Draft, building_before
-from engine.sim.combat.defences import is_shooting
+from engine.sim.combat.defence_rules import is_shooting
 from engine.sim.combat.reach import attack_cell, attack_cell_count
 from engine.sim.site import NOWHERE, stands
 from engine.sim.unit_table import follows_planner

@@ -9,7 +9,7 @@ from engine.grid.graph import Graph, cell_at
 from engine.kernels import NONE, Bundle, Floats, helper, inlined
 from engine.planners.army.price_of_fire import seconds_per_hp
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.combat.defences import defence_dps, has_dead_zone, is_in_range, is_shooting
+from engine.sim.combat.defence_rules import defence_dps, has_dead_zone, is_in_range, is_shooting
 from engine.sim.danger import fill_danger
 from engine.sim.site import Site, centre_of
 from engine.sim.unit_table import UnitTable

@@ -17,7 +17,7 @@ from engine.planners.army.plan_search.forecast_state import (
     ticks_per_cell,
 )
 from engine.sim.combat.damage import damage_per_tick, destroyed_at, dps_against
-from engine.sim.combat.positions import outranks
+from engine.sim.combat.position_sharing import outranks
 from engine.sim.combat.reach import MELEE, attack_cell, attack_cell_count, is_ranged
 from engine.sim.world import World
 

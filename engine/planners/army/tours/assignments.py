@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.kernels import NONE, Bools, Bundle, Ints, helper, inlined, ints
 from engine.planners.budget import is_planned_attacker
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.position_sharing import POSITIONS_AT_A_WALL, hitter_count
 from engine.sim.combat.reach import is_ranged
 from engine.sim.site import Site, stands
 from engine.sim.unit_table import UnitTable, follows_planner

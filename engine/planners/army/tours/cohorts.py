@@ -12,7 +12,7 @@ from engine.planners.army.tours.building_search import cells_per_wall_hp
 from engine.planners.army.tours.groups import Groups, begin_groups, join_group, new_groups
 from engine.planners.army.tours.legs import octile_distance
 from engine.planners.budget import PlanningContext, has_budget, spend
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.position_sharing import POSITIONS_AT_A_WALL, hitter_count
 from engine.sim.orders import start_count, start_option
 from engine.sim.world import World
 

@@ -11,7 +11,7 @@ from engine.grid.graph import Graph, cell_at
 from engine.kernels import NONE, Bundle, Floats, Ints, helper, inlined, ints, kernel
 from engine.planners.army.price_of_fire import seconds_per_hp
 from engine.planners.budget import PlanningContext, has_budget, spend
-from engine.sim.combat.defences import has_splash, is_shooting
+from engine.sim.combat.defence_rules import has_splash, is_shooting
 from engine.sim.danger import add_danger_to_row
 from engine.sim.site import Site
 from engine.sim.world import World

@@ -26,8 +26,8 @@ from engine.planners.army.tours.spacing import PACKETS
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import damage_per_tick, destroyed_at, dps_against
-from engine.sim.combat.defences import defence_dps, has_splash, is_in_range, is_shooting
-from engine.sim.combat.positions import list_positions, outranks
+from engine.sim.combat.defence_rules import defence_dps, has_splash, is_in_range, is_shooting
+from engine.sim.combat.position_sharing import list_positions, outranks
 from engine.sim.site import centre_of, stands
 from engine.sim.world import World
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.kernels import helper, inlined
 from engine.planners.army.tours.legs import Leg
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.position_sharing import POSITIONS_AT_A_WALL, hitter_count
 from engine.sim.combat.reach import reach_radius
 from engine.sim.unit_table import UnitTable
 

@@ -8,7 +8,7 @@ from engine.kernels import Bundle, helper, kernel
 from engine.planners.army.price_of_fire import seconds_per_hp
 from engine.planners.army.tours.assignments import Assignments
 from engine.planners.budget import PlanningContext, has_budget, is_planned_attacker, spend
-from engine.sim.combat.defences import defence_dps, has_splash, is_in_range, is_shooting
+from engine.sim.combat.defence_rules import defence_dps, has_splash, is_in_range, is_shooting
 from engine.sim.site import Site, centre_of, is_required, stands
 from engine.sim.world import World
 

@@ -19,7 +19,7 @@ from engine.planners.army.tours.teams import (
     seconds_with,
 )
 from engine.planners.budget import PlanningContext, has_budget, spend
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.position_sharing import POSITIONS_AT_A_WALL, hitter_count
 from engine.sim.world import World
 
 _SQUARINGS = 3

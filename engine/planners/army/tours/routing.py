@@ -32,7 +32,7 @@ from engine.planners.budget import PlanningContext, has_budget, is_planned_attac
 from engine.planners.fields import optional_cost
 from engine.planners.sliced_fields import UNKNOWN, begin_search, find_start
 from engine.sim.combat.damage import ability_of, can_break_walls
-from engine.sim.combat.positions import POSITIONS_AT_A_WALL, hitter_count
+from engine.sim.combat.position_sharing import POSITIONS_AT_A_WALL, hitter_count
 from engine.sim.combat.reach import (
     attack_cell,
     attack_cell_count,

@@ -9,7 +9,7 @@ from engine.kernels import NONE, helper, inlined, kernel
 from engine.planners.army.tours.assignments import Assignments, is_on_tours
 from engine.planners.army.tours.cost_map import CostMap, danger_at
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.combat.defences import is_in_range, is_shooting
+from engine.sim.combat.defence_rules import is_in_range, is_shooting
 from engine.sim.combat.reach import can_hit_from, is_ranged
 from engine.sim.orders import give_order
 from engine.sim.routes import lay_cells

@@ -5,7 +5,7 @@ import math
 from engine.grid.spatial_hash import add_point, bin_of, clear_bins, first_in
 from engine.kernels import NONE, helper, inlined
 from engine.sim.combat.damage import damage_per_tick
-from engine.sim.combat.defences import defence_dps, has_splash, is_in_range, is_in_splash, is_shooting, target_rank
+from engine.sim.combat.defence_rules import defence_dps, has_splash, is_in_range, is_in_splash, is_shooting, target_rank
 from engine.sim.site import centre_of
 from engine.sim.systems.damage import wound
 from engine.sim.unit_table import ATTACKERS, is_alive
