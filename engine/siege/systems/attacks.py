@@ -1,7 +1,5 @@
 """Striking units, walls and buildings, and finding a wall or a building to strike."""
 
-import math
-
 from engine.crowd.bodies import remove_body
 from engine.crowd.wall_collision import length_of
 from engine.grid.graph import cell_at, on_map, xy_of
@@ -16,6 +14,8 @@ from engine.sim.unit_table import is_alive
 
 _BACKSTAB_COSINE = -0.25
 """A blow is from behind if the cosine of the angle between the victim's gaze and the attacker is below this."""
+_STRIKING_DISTANCE_CELLS = 0.9
+"""A body may stand anywhere in an attack position, so it must also be this near. That keeps a crowd's back rows out."""
 _SHORT_OF_WALL_SHARE = 0.9
 """A line to a wall is tested over this share of its length, or the wall itself would block it."""
 
@@ -80,6 +80,8 @@ def try_strike_target(siege: SiegeState, unit: int, target: int) -> bool:
     if not can_hit_from(siege.world.site, cell_of(siege, unit), target, MELEE):
         return False
     dx, dy = offset_to_target(siege, unit, target)
+    if length_of(dx, dy) > _STRIKING_DISTANCE_CELLS:
+        return False
     _begin_blow(siege, unit, dx, dy)
     strike(siege.world, unit, target)
     return True
@@ -89,7 +91,7 @@ def try_strike_target(siege: SiegeState, unit: int, target: int) -> bool:
 def nearest_target_in_reach(siege: SiegeState, unit: int) -> int:
     """The nearest wall or building that a unit could strike from where it stands, or NONE."""
     nearest = NONE
-    nearest_distance = math.inf
+    nearest_distance = _STRIKING_DISTANCE_CELLS
     for index in range(cells_in_reach(MELEE)):
         target = target_in_reach(siege.world.site, cell_of(siege, unit), index, MELEE)
         if target == NONE:
