@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from engine.grid.graph import unpad
+from engine.grid.graph import unpad, xy_of
 from engine.grid.kinds import PASSABLE
+from engine.kernels import NONE
 from engine.scenario import editing, load, shapes
 from engine.siege import construction, rules
 from engine.siege.campaign import new_campaign
@@ -20,6 +21,7 @@ from engine.siege.wave_preview import WavePreview
 from engine.siege.wave_result import campaign_after
 from engine.siege.waves import WAVES
 from engine.sim.events import Event
+from engine.sim.site import size_of
 from game.cli import main
 
 
@@ -66,6 +68,23 @@ def test_a_horde_queues_for_every_bridge_and_nobody_stands_in_a_wall(kinematic):
     assert fight.world.landed == sum(WAVES[3].values()) + 300
     assert crossed >= {0, 1, 2}
     assert longest_queue > 10
+
+
+def test_an_enemy_strikes_a_building_only_from_close_by():
+    fight = Fight(campaign_at("normal", wave=3), FightOptions())
+    site = fight.world.site
+    gaps = []
+    while not fight.outcome and len(gaps) < 2000:
+        bodies = fight.siege.bodies
+        xs, ys = bodies.x.copy(), bodies.y.copy()
+        fight.step()
+        for unit in np.flatnonzero(fight.world.troops.hit[: fight.world.troops.count] != NONE):
+            target = fight.world.troops.hit[unit]
+            if site.graph.hp[target] > 0:
+                corner = np.array(xy_of(site.graph, target))
+                point = np.array([xs[unit], ys[unit]])
+                gaps.append(np.linalg.norm(point - point.clip(corner, corner + size_of(site, target))))
+    assert gaps and max(gaps) <= 0.9 + 1e-6
 
 
 def test_an_open_fight_uses_every_state():
