@@ -15,19 +15,10 @@ from game.render.render_context import RenderContext
 _STEPS = 255
 _OPACITY = 185
 _FAINT_OPACITY = 70
-_OUTLIER_RATIO = 1000
-"""Values over this many times the median do not set the scale, or one cut-off cell would give all others one colour."""
-_MEDIAN_SAMPLES = 1024
 _COLOURS = np.zeros((_STEPS + 1, 4), np.uint8)
 """The colour ramp as RGBA. The last entry is transparent, for cells whose value is not finite."""
 _COLOURS[:_STEPS, :3] = heat_ramp(_STEPS)
 _COLOURS[:_STEPS, 3] = _OPACITY
-
-
-def _top_of_scale(values: NDArray[Any]) -> float:
-    highest = float(values.max())
-    limit = _OUTLIER_RATIO * max(float(np.median(values[:: 1 + len(values) // _MEDIAN_SAMPLES])), 1.0)
-    return highest if highest <= limit else float(values[values <= limit].max())
 
 
 class HeatMap:
@@ -59,7 +50,7 @@ class HeatMap:
             self.low, self.high = value_range
         elif len(in_scale):
             self.low = float(in_scale.min())
-            self.high = _top_of_scale(in_scale)
+            self.high = float(in_scale.max())
         else:
             self.low = 0.0
             self.high = 0.0
