@@ -33,6 +33,7 @@ from engine.planners.fields import (
     optional_cost,
     seed_attack_cells,
     squared_distance,
+    target_field_key,
 )
 from engine.planners.hysteresis import (
     Hysteresis,
@@ -54,7 +55,7 @@ from engine.planners.resumable_field import (
 from engine.planners.rings import ring_offset
 from engine.planners.simple import SimplePlanner
 from engine.planners.walkable_regions import NO, YES, Regions, are_connected, new_regions, refresh_regions
-from engine.sim.combat.damage import ABILITIES, can_attack, can_break_walls
+from engine.sim.combat.damage import can_attack, can_break_walls
 from engine.sim.combat.reach import attack_cell, attack_cell_count, is_in_reach, squared_reach
 from engine.sim.orders import cancel_order, give_order, start_count, start_option, take_request
 from engine.sim.site import centre_of, stands
@@ -156,7 +157,7 @@ def _can_reach(
 @helper
 def _search_field(world: World, context: PlanningContext, unit: int, target: int, is_private: bool) -> int:
     range_cells = world.troops.range[unit]
-    key = target * ABILITIES + squared_reach(range_cells)
+    key = target_field_key(target, range_cells)
     if not may_use_field(context, key, unit, is_private):
         if not open_field(world, context, key, unit, is_private):
             return UNKNOWN

@@ -12,8 +12,8 @@ from engine.kernels import NONE, helper, inlined
 from engine.nav.pricing import Pricing, wall_cost
 from engine.nav.search.dijkstra import begin, seed
 from engine.planners.budget import CLEARED_CELLS_PER_WORK, PlanningContext, is_free_for, spend
-from engine.sim.combat.damage import dps_against
-from engine.sim.combat.reach import attack_cell, attack_cell_count, cells_in_reach, target_in_reach
+from engine.sim.combat.damage import ABILITIES, dps_against
+from engine.sim.combat.reach import attack_cell, attack_cell_count, cells_in_reach, squared_reach, target_in_reach
 from engine.sim.routes import begin_batch, lay_descent
 from engine.sim.site import Site, centre_of, stands
 from engine.sim.world import World
@@ -49,6 +49,12 @@ def seed_attack_cells(
         if free_for == NONE or is_free_for(world, context, cell, free_for):
             seed(context.search, cell, cost)
             spend(context, 2)
+
+
+@inlined
+def target_field_key(target: int, range_cells: float) -> int:
+    """The key of the field to the cells from which a unit with this range can hit a target."""
+    return target * ABILITIES + squared_reach(range_cells)
 
 
 @inlined

@@ -3,16 +3,15 @@
 from assets_code import buildings
 from assets_code.weapon_layout import Weapon
 from engine.scenario.model import BuildingType, UnitType
+from engine.sim.combat.reach import is_ranged
 
-_MIN_SHOOTING_RANGE_CELLS = 2
-"""A shorter range reaches only the cells that a unit touches anyway."""
 _MAX_ENGINE_SPEED_CELLS_PER_S = 1.5
 
 
 def weapon_of(name: str, unit_type: UnitType) -> Weapon:
     """A shooter has a bow or, if it is slow or made for walls, a catapult. Any other wall breaker has a pick."""
     is_made_for_walls = unit_type.dps_to_walls > unit_type.dps
-    if unit_type.range < _MIN_SHOOTING_RANGE_CELLS:
+    if not is_ranged(unit_type.range):
         return Weapon.PICK if is_made_for_walls else Weapon.BLADE
     if name == "archer":
         return Weapon.BOW

@@ -10,6 +10,7 @@ from engine import NavGrid
 from engine.grid.kinds import BLOCKED
 from engine.planners.plain import PlainPlanner
 from engine.raid import Action, Raid
+from tests.support.referee import hurt_by
 from tests.support.scenes import scene
 
 
@@ -227,11 +228,4 @@ class HostGame:
     def _hurt_by(self, gun):
         centre = (gun.x + gun.size / 2, gun.y + gun.size / 2)
         places = {unit: (raider.x, raider.y) for unit, raider in self.raiders.items()}
-        distances = ((math.dist(centre, place), unit) for unit, place in places.items())
-        in_range = [(distance, unit) for distance, unit in distances if gun.min_range <= distance <= gun.range]
-        if not in_range:
-            return []
-        _, victim = min(in_range)
-        if gun.splash == 0:
-            return [victim]
-        return [unit for unit, place in places.items() if math.dist(place, places[victim]) <= gun.splash]
+        return hurt_by(gun, centre, places)

@@ -69,6 +69,19 @@ def _heading(start, end):
     return (sx, sy) if straight and abs(across - round(across)) < EPS else None
 
 
+def hurt_by(gun, centre, places):
+    """The units that one shot hurts. `places` has the position of each living unit."""
+    distances = ((round(math.dist(centre, place), 9), unit) for unit, place in places.items())
+    in_range = [(distance, unit) for distance, unit in distances if gun.min_range <= distance <= gun.range]
+    if not in_range:
+        return []
+    _, victim = min(in_range)
+    if gun.splash == 0:
+        return [victim]
+    burst = places[victim]
+    return [unit for unit, place in places.items() if round(math.dist(burst, place), 9) <= gun.splash]
+
+
 class _Referee:
     """Places are measured from the centre of cell (0, 0), so centres are whole numbers."""
 
@@ -190,21 +203,10 @@ class _Referee:
         for (x, y), its in self.buildings.items():
             if its.range > 0 and its.dps > 0:
                 centre = x + (its.size - 1) / 2, y + (its.size - 1) / 2
-                for unit in self.hurt_by(its, centre):
+                for unit in hurt_by(its, centre, self.places):
                     self.health[unit] -= its.dps / 30
                     if self.health[unit] <= EPS:
                         del self.places[unit]
-
-    def hurt_by(self, gun, centre):
-        distances = ((round(math.dist(centre, place), 9), unit) for unit, place in self.places.items())
-        in_range = [(distance, unit) for distance, unit in distances if gun.min_range <= distance <= gun.range]
-        if not in_range:
-            return []
-        _, victim = min(in_range)
-        if gun.splash == 0:
-            return [victim]
-        burst = self.places[victim]
-        return [unit for unit, place in self.places.items() if round(math.dist(burst, place), 9) <= gun.splash]
 
     def check_wounds(self, reported):
         for unit in self.places:

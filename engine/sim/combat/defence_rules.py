@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from engine.grid.graph import xy_of
 from engine.kernels import inlined
-from engine.sim.site import Site, stands
+from engine.sim.site import Site, centre_of, stands
 
 _STEPS_PER_SQUARE_CELL = 1e9
 
@@ -35,6 +36,14 @@ def is_in_range(site: Site, building: int, squared_distance: Any) -> Any:
     min_range = site.buildings.min_range[building]
     rank = target_rank(squared_distance)
     return (rank <= target_rank(range_cells * range_cells)) & (rank >= target_rank(min_range * min_range))
+
+
+@inlined
+def covers(site: Site, building: int, cell: int) -> bool:
+    """Whether a defence can shoot at the centre of a cell."""
+    x, y = xy_of(site.graph, cell)
+    centre_x, centre_y = centre_of(site, site.buildings.cell[building])
+    return is_in_range(site, building, (x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2)
 
 
 @inlined

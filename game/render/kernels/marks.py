@@ -8,7 +8,7 @@ from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import BREAKABLE
 from engine.kernels import NONE, Bools, Bundle, IntTable, helper, inlined, kernel
 from engine.sim.combat.defence_rules import is_shooting
-from engine.sim.combat.reach import can_hit_from
+from engine.sim.combat.reach import can_hit_from, reach_radius
 from engine.sim.site import Site, size_of, stands
 from engine.sim.world import World
 from game.render.kernels.figures import FEET_BELOW_CELLS, Figures, interpolated_position
@@ -132,7 +132,7 @@ def _put_firing_positions(sheet: SpriteBuffer, art: Art, view: View, world: Worl
     if range_cells == 0 or not stands(site, target) or view.zoom < _MIN_FIRING_POSITION_ZOOM:
         return
     left, top = xy_of(site.graph, target)
-    margin = max(int(range_cells), 1)
+    margin = reach_radius(range_cells)
     end = size_of(site, target) + margin
     size_cells = max(0.26, 4 / view.zoom)
     for y in range(max(top - margin, view.top, 0), min(top + end, view.bottom, site.graph.height)):

@@ -4,6 +4,7 @@ import math
 
 from engine.grid.graph import cell_at, xy_of
 from engine.kernels import NONE, Bools, Bundle, Floats, IntTable, helper, inlined, kernel
+from engine.sim.combat.defence_rules import has_dead_zone, has_splash
 from engine.sim.site import Site, stands
 from engine.sim.world import World
 from game.render.kernels.figures import Figures, interpolated_position
@@ -52,7 +53,7 @@ class BuildingSprites(Bundle):
 
 @inlined
 def lobs_shells(site: Site, building: int) -> bool:
-    return site.buildings.splash[building] > 0 or site.buildings.min_range[building] > 0
+    return has_splash(site, building) or has_dead_zone(site, building)
 
 
 @inlined

@@ -14,9 +14,9 @@ from engine.planners.army.plan_search.plan import is_building
 from engine.planners.army.plan_search.update import PlanSearch, catch_up, improve_plan, wants_to_think
 from engine.planners.army.tours.assignments import Assignments
 from engine.planners.budget import WORK_PER_TICK, PlanningContext, forget_field, spend
-from engine.planners.fields import begin_field, seed_attack_cells
+from engine.planners.fields import begin_field, seed_attack_cells, target_field_key
 from engine.sim.combat.damage import ABILITIES
-from engine.sim.combat.reach import is_ranged, squared_reach, walk_into_wall
+from engine.sim.combat.reach import is_ranged, walk_into_wall
 from engine.sim.orders import cancel_order, give_order, hold_until, set_group, start_count, start_option
 from engine.sim.routes import lay_shared_cells, node_in_batch
 from engine.sim.unit_table import ASK_AT_WALLS, ROUTE_BLOCKED
@@ -65,7 +65,7 @@ def _begin_field_to(district: DistrictState, target: int, cell: int, range_cells
     """Begin the field to a cell, or with NONE to all those from which a target can be hit, unless it is at hand."""
     context = district.context
     search_world = district.clusters.search_world
-    field_key = cell * ABILITIES if cell != NONE else target * ABILITIES + squared_reach(range_cells)
+    field_key = cell * ABILITIES if cell != NONE else target_field_key(target, range_cells)
     if context.field_key == field_key:
         return
     begin_field(search_world, context, field_key)

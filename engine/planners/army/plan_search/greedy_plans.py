@@ -50,13 +50,13 @@ def _form_squads(world: World, squads: GreedySquads, max_members: int, same_type
         members = 0
         for unit in range(troops.count):
             near = half_cells_between(world, troops.to[unit], troops.to[leader]) <= _SQUAD_RADIUS_HALF_CELLS
-            is_sapper = can_break_walls(troops, unit) and not can_attack(troops, unit)
-            alike = not same_type or troops.type[unit] == troops.type[leader] or is_sapper
+            only_breaks_walls = can_break_walls(troops, unit) and not can_attack(troops, unit)
+            alike = not same_type or troops.type[unit] == troops.type[leader] or only_breaks_walls
             available = squads.leader[unit] == NONE and follows_planner(troops, unit)
-            if near and alike and available and members < max_members and (unit >= leader or is_sapper):
+            if near and alike and available and members < max_members and (unit >= leader or only_breaks_walls):
                 squads.leader[unit] = leader
                 squads.dps[leader] += troops.dps[unit]
-                members += not is_sapper
+                members += not only_breaks_walls
 
 
 @helper

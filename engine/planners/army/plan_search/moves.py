@@ -260,8 +260,8 @@ def make_move(world: World, draft: Draft, last_building: int) -> None:
         return
     visit = below(draft.random, plan.length[unit])
     target = plan.target[unit, visit]
-    is_sapper = world.troops.wall_dps[unit] > world.troops.dps[unit]
-    if is_sapper and roll > 0.9:  # Its work may be done once a wall is open.
+    is_made_for_walls = world.troops.wall_dps[unit] > world.troops.dps[unit]
+    if is_made_for_walls and roll > 0.9:  # Its work may be done once a wall is open.
         begin_edit(draft, unit)
         plan.length[unit] = visit
     elif roll < 0.18:

@@ -5,7 +5,6 @@ Unlike the model that the tours are built with, it knows that parties share wall
 
 import math
 
-from engine.grid.graph import xy_of
 from engine.kernels import NONE, helper, inlined, kernel
 from engine.nav.search.bucket_queue import pop_heap, push_heap, reset
 from engine.planners.army.tours.assignments import Assignments, building_stands, is_on_tours, needs_tour
@@ -26,9 +25,9 @@ from engine.planners.army.tours.spacing import PACKETS
 from engine.planners.budget import PlanningContext, has_budget, spend
 from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.combat.damage import damage_per_tick, destroyed_at, dps_against
-from engine.sim.combat.defence_rules import defence_dps, has_splash, is_in_range, is_shooting
+from engine.sim.combat.defence_rules import covers, defence_dps, has_splash, is_shooting
 from engine.sim.combat.position_sharing import list_positions, outranks
-from engine.sim.site import centre_of, stands
+from engine.sim.site import stands
 from engine.sim.world import World
 
 _PARTY_REACH_CELLS = 1.5
@@ -181,9 +180,7 @@ def _arrive(world: World, context: PlanningContext, forecast: TourForecast, part
 def _take_fire(world: World, forecast: TourForecast, gun: int, tick: float) -> None:
     """A defence is taken to shoot only at a party that attacks it from within range, from when that comes near."""
     party = forecast.slots.first_party[gun]
-    x, y = xy_of(world.site.graph, forecast.stages.stand[forecast.stage[party]])
-    gun_x, gun_y = centre_of(world.site, forecast.slots.cell[gun])
-    if not is_in_range(world.site, gun, (x + 0.5 - gun_x) ** 2 + (y + 0.5 - gun_y) ** 2):
+    if not covers(world.site, gun, forecast.stages.stand[forecast.stage[party]]):
         return
     victims = max(forecast.members[party] / PACKETS, 1.0) if has_splash(world.site, gun) else 1.0
     approach_ticks = world.site.buildings.range[gun] * _ticks_per_cell(world, forecast, party)

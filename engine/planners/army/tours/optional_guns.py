@@ -8,7 +8,7 @@ from engine.kernels import Bundle, helper, kernel
 from engine.planners.army.price_of_fire import seconds_per_hp
 from engine.planners.army.tours.assignments import Assignments
 from engine.planners.budget import PlanningContext, has_budget, is_planned_attacker, spend
-from engine.sim.combat.defence_rules import defence_dps, has_splash, is_in_range, is_shooting
+from engine.sim.combat.defence_rules import covers, defence_dps, has_splash, is_shooting
 from engine.sim.site import Site, centre_of, is_required, stands
 from engine.sim.world import World
 
@@ -55,8 +55,7 @@ def _seconds_in_range(site: Site, context: PlanningContext, choice: GunChoice, g
     for y in range(max(int(centre_y - radius), 0), min(int(centre_y + radius) + 1, graph.height)):
         for x in range(max(int(centre_x - radius), 0), min(int(centre_x + radius) + 1, graph.width)):
             cell = cell_at(graph, x, y)
-            is_covered = is_in_range(site, gun, (x + 0.5 - centre_x) ** 2 + (y + 0.5 - centre_y) ** 2)
-            if stands(site, cell) and is_required(site, cell) and is_covered:
+            if stands(site, cell) and is_required(site, cell) and covers(site, gun, cell):
                 seconds += graph.hp[cell] / choice.team_dps + radius / choice.speed
         spend(context, 1 + int(2 * radius) // _CELLS_PER_WORK)
     return seconds

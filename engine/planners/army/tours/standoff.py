@@ -4,27 +4,19 @@ A tour may lead past guns that another team will take later. A unit that is abou
 it can already hit stops, and shoots that gun first.
 """
 
-from engine.grid.graph import xy_of
-from engine.kernels import NONE, helper, inlined, kernel
+from engine.kernels import NONE, helper, kernel
 from engine.planners.army.tours.assignments import Assignments, is_on_tours
 from engine.planners.army.tours.cost_map import CostMap, danger_at
 from engine.planners.budget import PlanningContext, spend
-from engine.sim.combat.defence_rules import is_in_range, is_shooting
+from engine.sim.combat.defence_rules import covers, is_shooting
 from engine.sim.combat.reach import can_hit_from, is_ranged
 from engine.sim.orders import give_order
 from engine.sim.routes import lay_cells
-from engine.sim.site import Site, centre_of, is_required
+from engine.sim.site import Site, is_required
 from engine.sim.unit_table import BREAK_WALLS
 from engine.sim.world import World
 
 _GUNS_PER_WORK = 16
-
-
-@inlined
-def _covers(site: Site, gun: int, cell: int) -> bool:
-    x, y = xy_of(site.graph, cell)
-    gun_x, gun_y = centre_of(site, site.buildings.cell[gun])
-    return is_in_range(site, gun, (x + 0.5 - gun_x) ** 2 + (y + 0.5 - gun_y) ** 2)
 
 
 @helper
@@ -32,8 +24,8 @@ def _gun_ahead(site: Site, cost_map: CostMap, cell: int, ahead: int, range_cells
     """A required gun that covers the cell ahead and can be hit unharmed from this one, or NONE."""
     for gun in cost_map.guns[: cost_map.gun_count]:
         target = site.buildings.cell[gun]
-        is_in_the_way = is_shooting(site, gun) and is_required(site, target) and _covers(site, gun, ahead)
-        if is_in_the_way and can_hit_from(site, cell, target, range_cells) and not _covers(site, gun, cell):
+        is_in_the_way = is_shooting(site, gun) and is_required(site, target) and covers(site, gun, ahead)
+        if is_in_the_way and can_hit_from(site, cell, target, range_cells) and not covers(site, gun, cell):
             return target
     return NONE
 
