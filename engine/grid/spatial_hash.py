@@ -25,7 +25,7 @@ class SpatialHash(Bundle):
 
 def new_spatial_hash(capacity: int) -> SpatialHash:
     size = 4 << capacity.bit_length()
-    return SpatialHash(np.empty(size, np.int64), ints(size), ints(capacity))
+    return SpatialHash(np.zeros(size, np.int64), ints(size), ints(capacity))
 
 
 @helper

@@ -1,6 +1,7 @@
 """Saving a raid, and a raid that goes on for a long time."""
 
 import pickle
+import random
 import tracemalloc
 
 import numpy as np
@@ -37,6 +38,21 @@ def test_a_loaded_raid_follows_its_own_grid_only():
 def test_a_raid_adds_little_to_the_pickle_of_its_grid(planner):
     game = HostGame(generate("fort", 1), planner)
     game.play(1)
+    assert len(pickle.dumps((game.grid, game.raid))) < len(pickle.dumps(game.grid)) + 80_000
+
+
+def test_what_was_in_memory_before_does_not_swell_a_pickle(monkeypatch):
+    def noisy_empty(shape, dtype=float):
+        array = np.zeros(shape, dtype)
+        first_bytes = array.reshape(-1).view(np.uint8)[:100_000]
+        first_bytes[:] = np.frombuffer(random.Random(0).randbytes(len(first_bytes)), np.uint8)
+        return array
+
+    scenario = generate("fort", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(np, "empty", noisy_empty)
+        game = HostGame(scenario, "army")
+        game.play(1)
     assert len(pickle.dumps((game.grid, game.raid))) < len(pickle.dumps(game.grid)) + 80_000
 
 
