@@ -3,6 +3,7 @@
 - `palette`: the colours of the art and the interface, the heat ramp, and route and group colours.
 - `terrain`: a whole map, or a patch of it, as one image, put together from `tiles` and their `motifs`.
 - `walls`: posts that join their neighbours.
+- `gates`: a gateway, and its doors as they open and break.
 - `damage`: cracks, debris and rubble, and the shares of hit points at which damage shows.
 - `buildings`: each type in its damage stages, and ruins.
 - `units`: the characters and their shadow.

@@ -21,6 +21,7 @@ PIT = "Pit"
 """The look of a defence that lobs shells, with and without its tube."""
 _MAX_SIDE_PX = 512
 _ROOF_TEAL: Colour = (60, 168, 156)
+_CRAG: Colour = (140, 130, 136)
 
 
 def _yard(canvas: Canvas, span: float) -> None:
@@ -86,16 +87,16 @@ def _pennant(canvas: Canvas, x: float, top: float, bottom: float, colour: Colour
     canvas.solid(moved(path(0.03, 0, 0.2, 0.01, 0.42, 0.1, 0.2, 0.17, 0.03, 0.22), x, top), colour, 0.8, 0)
 
 
-def _depot(canvas: Canvas) -> None:
+def _depot(canvas: Canvas, colour: Colour) -> None:
     canvas.solid(box(0.18, 0.4, 0.82, 0.85), lighter(p.TIMBER, 0.35), shade=0.08)
     _door(canvas, 0.42, 0.6, 0.85, 0.11)
-    _roof(canvas, 0.5, 0.12, 0.52, 0.41, p.ROOF_RED)
+    _roof(canvas, 0.5, 0.12, 0.52, 0.41, colour)
     canvas.solid(box(0.66, 0.68, 0.88, 0.89), p.BRASS, 0.8, 0)
     canvas.line(path(0.66, 0.68, 0.88, 0.89), darker(p.BRASS, 0.5), 0.025)
     canvas.line(path(0.88, 0.68, 0.66, 0.89), darker(p.BRASS, 0.5), 0.025)
 
 
-def _tower(canvas: Canvas) -> None:
+def _tower(canvas: Canvas, _colour: Colour) -> None:
     canvas.shadow(oval(1.12, 1.58, 0.68, 0.28))
     canvas.solid(drum(1, 1.48, 1.58, 0.62, 0.24), darker(p.MASONRY, 0.2), shade=0.06)
     canvas.solid(drum(1, 0.8, 1.52, 0.52, 0.2), p.MASONRY, shade=0.12)
@@ -107,17 +108,17 @@ def _tower(canvas: Canvas) -> None:
     _cone(canvas, 1, 0.13, 0.77, 0.72, p.ROOF_BLUE)
 
 
-def _hq(canvas: Canvas) -> None:
+def _hq(canvas: Canvas, colour: Colour) -> None:
     canvas.shadow(box(0.4, 1.4, 2.84, 2.8, 0.3))
     for x in (0.6, 2.4):
         canvas.solid(drum(x, 0.8, 1.7, 0.28, 0.1), darker(p.MASONRY, 0.1))
-        _cone(canvas, x, 0.24, 0.8, 0.37, p.ROOF_RED)
+        _cone(canvas, x, 0.24, 0.8, 0.37, colour)
     canvas.solid(box(0.5, 1.4, 2.5, 2.2), darker(p.MASONRY, 0.3), shade=0)
     canvas.solid(box(0.88, 1.1, 2.12, 2.1), p.MASONRY, shade=0.08)
     for x in (1.14, 1.5, 1.86):
         _arch(canvas, x, 1.4, 1.64, 0.075, p.SPARK)
     _pennant(canvas, 1.5, 0.1, 0.55, p.BRASS)
-    _roof(canvas, 1.5, 0.52, 1.27, 0.76, p.ROOF_RED)
+    _roof(canvas, 1.5, 0.52, 1.27, 0.76, colour)
     canvas.solid(star(1.5, 0.92, 0.23, 0.115, 5), p.BRASS, 0.8, 0.1)
     for x in (0.98, 1.325, 1.675, 2.02):
         canvas.solid(box(x - 0.1, 1.8, x + 0.1, 2.05), lighter(p.MASONRY, 0.3), shade=0)
@@ -128,14 +129,14 @@ def _hq(canvas: Canvas) -> None:
     for x in (0.56, 2.44):
         canvas.solid(drum(x, 1.9, 2.62, 0.33, 0.13), p.MASONRY)
         _arch(canvas, x, 2.26, 2.5, 0.06, p.GUNMETAL)
-        _cone(canvas, x, 1.3, 1.95, 0.42, p.ROOF_RED)
+        _cone(canvas, x, 1.3, 1.95, 0.42, colour)
 
 
-def _mount(canvas: Canvas) -> None:
+def _mount(canvas: Canvas, colour: Colour) -> None:
     canvas.shadow(oval(1.06, 1.24, 0.8, 0.64))
     canvas.solid(drum(1, 1, 1.16, 0.78, 0.66), darker(p.MASONRY, 0.1), shade=0.07)
     canvas.solid(oval(1, 1, 0.78, 0.66), lighter(p.MASONRY, 0.2), 0.7, 0)
-    canvas.solid(oval(1, 1, 0.62, 0.52), p.ROOF_RED, 0.6, 0)
+    canvas.solid(oval(1, 1, 0.62, 0.52), colour, 0.6, 0)
     canvas.shadow(oval(1.04, 1.1, 0.42, 0.32))
     for x, y in ((0.22, 1.72), (0.42, 1.77), (0.28, 1.57)):
         canvas.solid(oval(x, y, 0.095), p.GUNMETAL, 0.8, 0.25)
@@ -157,8 +158,8 @@ def _barrel(canvas: Canvas, degrees: float) -> None:
         canvas.solid(turned(shape, 1, 1, degrees), colour, edge, 0.16 * edge)
 
 
-def _cannon(canvas: Canvas) -> None:
-    _mount(canvas)
+def _cannon(canvas: Canvas, colour: Colour) -> None:
+    _mount(canvas, colour)
     _barrel(canvas, -25)
 
 
@@ -171,14 +172,14 @@ def barrel_image(px: int = 128) -> Image.Image:
     return canvas.image().crop((0, px // 4, px, px - px // 4))
 
 
-def _pit(canvas: Canvas) -> None:
-    """A square bed of planks inside a ring of sandbags."""
+def _pit(canvas: Canvas, colour: Colour) -> None:
+    """A painted bed inside a ring of sandbags."""
     canvas.shadow(oval(1.05, 1.25, 0.85, 0.62))
     canvas.solid(oval(1, 1.14, 0.72, 0.56), p.SOIL, 0, 0)
     bags = arc(1, 1.12, 0.7, 0.55, 0, 360)[:-1:4]
     for x, y in sorted(bags.tolist(), key=lambda centre: centre[1]):
         canvas.solid(box(x - 0.2, y - 0.13, x + 0.2, y + 0.14, 0.12), p.SAND, 0.8, 0.25)
-    canvas.solid(box(0.62, 1.08, 1.38, 1.44, 0.05), p.TIMBER, shade=0.25)
+    canvas.solid(box(0.58, 1.04, 1.42, 1.46, 0.05), colour, shade=0.25)
 
 
 def _tube(canvas: Canvas, degrees: float) -> None:
@@ -188,7 +189,7 @@ def _tube(canvas: Canvas, degrees: float) -> None:
     for shape, colour, edge in (
         (pot, iron, 1.0),
         (box(0.73, 0.58, 0.81, 1.08, 0.04), p.STEEL, 0.0),
-        (box(0.64, 0.78, 1.36, 0.89, 0.04), p.ROOF_RED, 0.7),
+        (box(0.64, 0.78, 1.36, 0.89, 0.04), p.BRASS, 0.7),
         (oval(1, 0.4, 0.45, 0.21), p.BRASS, 1.0),
         (oval(1, 0.39, 0.32, 0.125), p.INK, 0.0),
         (oval(1, 1.1, 0.09), p.BRASS, 0.8),
@@ -196,8 +197,8 @@ def _tube(canvas: Canvas, degrees: float) -> None:
         canvas.solid(turned(shape, 1, 1, degrees), colour, edge, 0.16 * edge)
 
 
-def _mortar(canvas: Canvas) -> None:
-    _pit(canvas)
+def _mortar(canvas: Canvas, colour: Colour) -> None:
+    _pit(canvas, colour)
     _tube(canvas, -22)
 
 
@@ -208,6 +209,36 @@ def tube_image(px: int = 128) -> Image.Image:
     canvas = Canvas(px, 2)
     _tube(canvas, 0)
     return canvas.image()
+
+
+def _mine(canvas: Canvas, colour: Colour) -> None:
+    """A crag with veins of gold, a timbered shaft and a loaded cart."""
+    crag = softened(path(0.14, 1.62, 0.24, 0.9, 0.6, 0.42, 0.98, 0.16, 1.36, 0.44, 1.72, 0.8, 1.86, 1.62), 1, 0.12)
+    canvas.solid(crag, _CRAG, shade=0.1)
+    canvas.fill(path(0.98, 0.24, 0.64, 0.48, 0.36, 0.9, 0.8, 0.7, 1.04, 0.52), lighter(_CRAG, 0.28))
+    for x, y, radius in ((0.46, 1.06, 0.1), (1.3, 0.62, 0.11), (1.58, 1.02, 0.09), (0.84, 0.56, 0.07)):
+        canvas.solid(star(x, y, 1.3 * radius, radius, 3), p.BRASS, 0.6, 0.25)
+    canvas.fill(box(0.7, 1.0, 1.3, 1.62), p.INK)
+    for x in (0.68, 1.32):
+        canvas.rod(path(x, 1.0, x, 1.62), p.TIMBER, 0.09)
+    canvas.solid(box(0.56, 0.86, 1.44, 1.04, 0.04), colour, shade=0.25)
+    for x, y in ((1.2, 1.42), (1.52, 1.42), (1.36, 1.32)):
+        canvas.solid(oval(x, y, 0.13), p.BRASS, 0.8, 0.25)
+    canvas.solid(path(1.02, 1.44, 1.7, 1.44, 1.62, 1.76, 1.1, 1.76), colour, shade=0.2)
+    for x in (1.2, 1.52):
+        canvas.solid(oval(x, 1.78, 0.08), p.GUNMETAL, 0.8, 0)
+
+
+def _farm(canvas: Canvas, colour: Colour) -> None:
+    """A barn behind rows of ripe wheat."""
+    canvas.solid(box(0.14, 0.5, 1.86, 1.86, 0.1), p.SOIL, 0.6, 0)
+    canvas.solid(box(0.3, 0.6, 1.2, 1.14), p.MASONRY, shade=0.08)
+    _door(canvas, 0.75, 0.8, 1.14, 0.14)
+    _roof(canvas, 0.75, 0.16, 0.72, 0.58, colour)
+    _cone(canvas, 1.56, 0.56, 1.0, 0.24, p.SAND)
+    for y in (1.38, 1.66):
+        for x in np.linspace(0.32, 1.68, 7).tolist():
+            canvas.solid(oval(x, y, 0.085, 0.15), p.BRASS, 0.6, 0.25)
 
 
 def _house(canvas: Canvas, span: float) -> None:
@@ -224,11 +255,13 @@ def _house(canvas: Canvas, span: float) -> None:
     canvas.solid(box(span * 0.62, span * 0.07, span * 0.72, span * 0.27), p.MASONRY, 0.8)
 
 
-_TYPES: dict[str, tuple[Callable[[Canvas], None], int, Colour]] = {
+_TYPES: dict[str, tuple[Callable[[Canvas, Colour], None], int, Colour]] = {
     "depot": (_depot, 1, p.ROOF_RED),
     "tower": (_tower, 2, p.ROOF_BLUE),
     "hq": (_hq, 3, p.ROOF_RED),
     "cannon": (_cannon, 2, p.GUNMETAL),
+    "mine": (_mine, 2, p.BRASS),
+    "farm": (_farm, 2, p.BRASS),
     MOUNT: (_mount, 2, p.GUNMETAL),
     MORTAR: (_mortar, 2, p.SAND),
     PIT: (_pit, 2, p.SAND),
@@ -244,11 +277,11 @@ def _blank(name: str, size: int, px: int) -> tuple[Canvas, int]:
 
 
 @lru_cache(maxsize=8)
-def _whole(name: str, size: int, px: int) -> tuple[Canvas, int]:
+def _whole(name: str, size: int, px: int, teams: bool) -> tuple[Canvas, int]:
     canvas, span = _blank(name, size, px)
     _yard(canvas, span)
     if name in _TYPES:
-        _TYPES[name][0](canvas)
+        _TYPES[name][0](canvas, p.DEFENDER_BLUE if teams else p.ROOF_RED)
     else:
         _house(canvas, span)
     return canvas, span
@@ -287,13 +320,16 @@ def _batter(canvas: Canvas, span: int, stage: int) -> None:
 
 @lru_cache(maxsize=128)
 @predrawn
-def building_image(name: str, size: int, stage: int = 0, px: int = 64, shoots: bool = False) -> Image.Image:
+def building_image(
+    name: str, size: int, stage: int = 0, px: int = 64, shoots: bool = False, teams: bool = False
+) -> Image.Image:
     """A square over `size` x `size` cells at `px` pixels a cell (512 pixels at most), at damage stage 0 to 3.
 
-    A type with no picture of its own is a cannon if it `shoots`, and otherwise a house.
+    A type with no picture of its own is a cannon if it `shoots`, and otherwise a house. With `teams`, what is
+    red is the defenders' blue.
     """
     check_stage(stage)
-    canvas, span = _whole(_look(name, shoots), size, px)
+    canvas, span = _whole(_look(name, shoots), size, px, teams)
     if stage:
         canvas = canvas.copy()
         _batter(canvas, span, stage)

@@ -1,4 +1,4 @@
-"""Siege's own characters and markers. The defenders wear white and gold, which no attacker does."""
+"""Siege's own characters and markers. The defenders wear white and blue, which no attacker does."""
 
 from functools import lru_cache
 
@@ -12,8 +12,7 @@ from assets_code.shapes import arc, box, oval, path, softened, star, turned
 from assets_code.units import draw_body, draw_face
 
 TABARD: Colour = (250, 246, 236)
-ROYAL: Colour = (122, 74, 208)
-_ENEMY: Colour = (204, 66, 62)
+ROYAL = p.DEFENDER_BLUE
 
 
 @lru_cache(maxsize=4)
@@ -57,12 +56,12 @@ def camp_image(px: int = 96) -> Image.Image:
     canvas = Canvas(px, outline=0.022)
     canvas.shadow(oval(0.52, 0.84, 0.44, 0.1), 0.4, 0.03)
     canvas.rod(path(0.5, 0.3, 0.5, 0.07), p.TIMBER, 0.02)
-    canvas.solid(path(0.51, 0.07, 0.74, 0.13, 0.51, 0.2), _ENEMY, 0.8, 0)
-    canvas.solid(path(0.5, 0.24, 0.84, 0.56, 0.9, 0.85, 0.1, 0.85, 0.16, 0.56), _ENEMY, shade=0.08)
+    canvas.solid(path(0.51, 0.07, 0.74, 0.13, 0.51, 0.2), p.ATTACKER_RED, 0.8, 0)
+    canvas.solid(path(0.5, 0.24, 0.84, 0.56, 0.9, 0.85, 0.1, 0.85, 0.16, 0.56), p.ATTACKER_RED, shade=0.08)
     for side in (-1, 1):
         stripe = path(0, 0.25, 0.22, 0.56, 0.26, 0.84, 0.14, 0.84, 0.11, 0.56) * (side, 1) + (0.5, 0)
         canvas.fill(stripe, p.CREAM)
-    canvas.line(path(0.16, 0.56, 0.84, 0.56), darker(_ENEMY, 0.6), 0.025)
+    canvas.line(path(0.16, 0.56, 0.84, 0.56), darker(p.ATTACKER_RED, 0.6), 0.025)
     canvas.fill(path(0.5, 0.58, 0.62, 0.85, 0.38, 0.85), p.INK)
     return canvas.image()
 

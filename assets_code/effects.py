@@ -59,6 +59,17 @@ def ring_image(px: int = 128, thickness: float = 0.12) -> Image.Image:
     return image
 
 
+@lru_cache(maxsize=1)
+def shock_wave_image(px: int = 192) -> Image.Image:
+    """A ring with a hard front, which fades away towards its middle."""
+    y, x = np.mgrid[:px, :px] + 0.5 - px / 2
+    inside_px = px / 2 - 0.5 - np.hypot(x, y)
+    cover = np.clip(inside_px, 0, 1) * np.clip(1.15 - inside_px / (0.2 * px), 0, 1) ** 2
+    image = Image.new("RGBA", (px, px), WHITE)
+    image.putalpha(Image.fromarray((cover * 255).round().astype(np.uint8)))
+    return image
+
+
 def disc_image(px: int = 64) -> Image.Image:
     """A filled circle that reaches the image's edge."""
     return ring_image(px, 1.0)

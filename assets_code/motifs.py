@@ -83,6 +83,16 @@ def _puddles(canvas: Canvas, colour: Colour, variant: int, rng: Random) -> None:
         canvas.line(arc(rng.uniform(0.3, 0.7), rng.uniform(0.3, 0.75), 0.07, 0.04, 190, 350), tone, 0.035)
 
 
+def _tar(canvas: Canvas, colour: Colour, variant: int, rng: Random) -> None:
+    sheen = mix(colour, (190, 170, 230), 0.45)
+    x, y = rng.uniform(0.36, 0.5), rng.uniform(0.3, 0.42)
+    canvas.line(arc(x, y + 0.08, 0.16, 0.09, 190, 300), sheen, 0.04)
+    for index in range(1 + variant % 2):
+        x, y, radius = rng.uniform(0.4, 0.66), rng.uniform(0.52, 0.68) - 0.2 * index, rng.uniform(0.05, 0.09)
+        canvas.solid(oval(x, y, radius), lighter(colour, 0.14), 0.5, 0)
+        canvas.fill(oval(x - 0.3 * radius, y - 0.35 * radius, 0.35 * radius), lighter(sheen, 0.5))
+
+
 def _waves(canvas: Canvas, colour: Colour, variant: int, rng: Random) -> None:
     x, y = rng.uniform(0.4, 0.6), rng.uniform(0.3, 0.66)
     if variant < 3:
@@ -104,6 +114,7 @@ _MOTIFS: dict[str, Callable[[Canvas, Colour, int, Random], None]] = {
     "trees": _trees,
     "boulders": _boulders,
     "puddles": _puddles,
+    "tar": _tar,
     "waves": _waves,
 }
 _FILLERS = {"trees": _tree, "boulders": _boulder}

@@ -44,6 +44,10 @@ BLAST: Colour = (255, 72, 28)
 SPARK: Colour = (255, 226, 130)
 DUST: Colour = (232, 218, 192)
 
+# The two sides of Siege. They differ in lightness too, since the defenders also wear white and the attackers iron.
+ATTACKER_RED: Colour = (226, 52, 48)
+DEFENDER_BLUE: Colour = (48, 108, 236)
+
 # Blue against orange survives every common kind of colour blindness.
 ROUTE_WALK: Colour = (150, 228, 255)
 ROUTE_BREAK: Colour = (255, 110, 30)

@@ -34,6 +34,16 @@ def _noise(cutoff_hz: float, seconds: float, seed: int) -> _Samples:
     return envelope * noise / np.abs(noise).max()
 
 
+def _brass(hz: float, seconds: float) -> _Samples:
+    """A held note of a horn. It is scooped up to its pitch, and grows brighter as it grows louder."""
+    time = np.arange(round(seconds * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
+    edges = np.minimum(time / 0.05, 1) * np.minimum((time[-1] - time) / (0.4 * seconds), 1)
+    envelope = np.sin(edges * np.pi / 2) ** 2
+    pitch = hz * (1 - 0.05 * np.exp(-time / 0.04) + 0.004 * np.sin(2 * np.pi * 5.5 * time))
+    phase = 2 * np.pi * np.cumsum(pitch) / SAMPLE_RATE_HZ
+    return np.sum([envelope ** (1 + n / 3) * np.sin(n * phase) / n**1.2 for n in range(1, 7)], axis=0)
+
+
 def _wav(peak: float, *parts: tuple[float, _Samples]) -> bytes:
     """Mix parts, each with its start in seconds. A low `peak` leaves room for many sounds at once."""
     placed = [(round(start * SAMPLE_RATE_HZ), samples) for start, samples in parts]
@@ -118,3 +128,61 @@ def victory_wav() -> bytes:
     run = [(0.12 * i, _tone(hz, hz, 0.5)) for i, hz in enumerate(notes_hz)]
     chord = [(0.54, 0.5 * _tone(hz, hz, 1.3)) for hz in (*notes_hz[1:], 1046.5)]
     return _wav(0.45, *run, *chord)
+
+
+@lru_cache(maxsize=1)
+def horn_wav() -> bytes:
+    """A war horn: a short low note and a long one a fifth above."""
+    return _wav(0.4, (0, _brass(110, 0.5)), (0.4, _brass(164.81, 1.4)), (0.4, 0.4 * _brass(82.41, 1.4)))
+
+
+@lru_cache(maxsize=1)
+def alarm_wav() -> bytes:
+    """A bell struck quickly, on two clashing notes."""
+    strokes = [(0.16 * i, _tone(hz, hz, 0.45)) for i, hz in enumerate((988, 698, 988, 698))]
+    return _wav(0.5, *strokes)
+
+
+@lru_cache(maxsize=1)
+def slam_wav() -> bytes:
+    """A blow that shakes the ground: a crack, a deep thud and a long rumble."""
+    return _wav(0.55, (0, 1.3 * _tone(120, 32, 0.8)), (0, _noise(260, 1.0, 11)), (0, 0.5 * _noise(2000, 0.1, 12)))
+
+
+@lru_cache(maxsize=1)
+def rally_wav() -> bytes:
+    """A bugle's call of three rising notes."""
+    return _wav(0.36, (0, _brass(392, 0.16)), (0.13, _brass(523.25, 0.16)), (0.26, _brass(659.26, 0.55)))
+
+
+@lru_cache(maxsize=1)
+def volley_wav() -> bytes:
+    """Many bows, the rush of their arrows, and the thuds as they land."""
+    bows = [(0.03 * i, 0.5 * _tone(380 + 35 * i, 290, 0.15)) for i in range(4)]
+    rush = [(0.08 * i, 0.3 * _noise(2600 - 200 * i, 0.4, 20 + i)) for i in range(6)]
+    thuds = [(0.5 + 0.055 * i, 0.6 * _tone(200 + 37 * (i % 3), 110, 0.08)) for i in range(8)]
+    return _wav(0.36, *bows, *rush, *thuds)
+
+
+@lru_cache(maxsize=1)
+def coin_wav() -> bytes:
+    """Two bright notes."""
+    return _wav(0.22, (0, _tone(1318.5, 1318.5, 0.12)), (0.07, _tone(1760, 1760, 0.4)))
+
+
+@lru_cache(maxsize=1)
+def fanfare_wav() -> bytes:
+    """Horns and drums, for a whole game won: a triplet and a rise to a held chord."""
+    call = [(0.13 * i, _brass(392, 0.13)) for i in range(3)]
+    rise = [(0.39, _brass(523.25, 0.3)), (0.69, _brass(466.16, 0.15)), (0.84, _brass(587.33, 0.15))]
+    chord = [(0.99, 0.6 * _brass(hz, 0.98)) for hz in (261.63, 392, 523.25, 659.26)]
+    drums = [(start, 1.5 * _tone(130, 60, 0.4)) for start in (0.39, 0.99)]
+    return _wav(0.5, *call, *rise, *chord, *drums)
+
+
+@lru_cache(maxsize=1)
+def defeat_wav() -> bytes:
+    """Horns that fall to a minor chord, over one drum."""
+    fall = [(0.3 * i, _brass(hz, 0.36)) for i, hz in enumerate((293.66, 261.63, 233.08))]
+    chord = [(0.9, 0.6 * _brass(hz, 1.05)) for hz in (110, 174.61, 220, 146.83)]
+    return _wav(0.45, *fall, *chord, (0.9, 2 * _tone(90, 40, 0.9)))

@@ -9,7 +9,7 @@ from PIL import Image, ImageChops
 
 from assets_code.canvas import Canvas
 from assets_code.motifs import filler, motif
-from assets_code.palette import SAND, WHITE, Colour, darker, lighter, mix
+from assets_code.palette import SAND, SOIL, WHITE, Colour, darker, lighter, mix
 from assets_code.predrawn import predrawn
 from assets_code.shapes import box, oval, path
 
@@ -57,6 +57,8 @@ def _bands(pattern: str, colour: Colour) -> list[tuple[float, float, Colour]]:
             (0.155, 0.0, mix(colour, (170, 240, 240), 0.5)),
             (0.28, 0.2, colour),
         ]
+    if pattern == "tar":
+        return [(0.0, 0.03, SOIL), (0.06, 0.0, darker(SOIL, 0.5)), (0.1, 0.0, colour)]
     if pattern == "trees":
         return [(0.08, 0.14, darker(colour, 0.06))]
     if pattern == "boulders":

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from assets_code.canvas import Canvas, stacked
+from assets_code.gates import GATE, doors_image, gateway_image
 from assets_code.palette import SAND, WHITE, Colour, darker, lighter, mix
 from assets_code.predrawn import predrawn
 from assets_code.shapes import arc, box, drum, moved, oval, path, softened, star
@@ -100,7 +101,9 @@ _POSTS: dict[str, Callable[[Canvas, Colour], None]] = {
     "domes": _domes,
     "shards": _shards,
 }
-WALL_PATTERNS = tuple(_POSTS)
+POST_PATTERNS = tuple(_POSTS)
+WALL_PATTERNS = (*POST_PATTERNS, GATE)
+"""The patterns that are drawn as sprites, on open ground."""
 
 
 @lru_cache(maxsize=256)
@@ -140,8 +143,15 @@ def _post(pattern: str, colour: Colour, px: int) -> Image.Image:
 @predrawn
 def wall_image(pattern: str, colour: Colour, mask: int, px: int = 64) -> Image.Image:
     """One cell of wall, linked to the sides in `mask`. An unknown pattern is drawn as blocks."""
+    if pattern == GATE:
+        return stacked(gateway_image(runs_north_south(mask), px), doors_image(colour, runs_north_south(mask), px=px))
     pattern = pattern if pattern in _POSTS else "blocks"
     return stacked(*(_link(pattern, colour, side, px) for side in _EDGES if mask & side), _post(pattern, colour, px))
+
+
+def runs_north_south(mask: Any) -> Any:
+    """Whether a cell with this join mask, or each of an array of them, is part of a wall from north to south."""
+    return (mask & (NORTH | SOUTH) != 0) & (mask & (EAST | WEST) != (EAST | WEST))
 
 
 def join_masks(standing: NDArray[Any]) -> NDArray[np.uint8]:

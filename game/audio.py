@@ -27,6 +27,14 @@ _SOUNDS = {
     "blast": _Sound(0.4, lambda: [sounds.blast_wav()]),
     "death": _Sound(0.3, lambda: [sounds.death_wav()]),
     "victory": _Sound(1.5, lambda: [sounds.victory_wav()]),
+    "horn": _Sound(1.8, lambda: [sounds.horn_wav()]),
+    "alarm": _Sound(2.5, lambda: [sounds.alarm_wav()]),
+    "slam": _Sound(0.4, lambda: [sounds.slam_wav()]),
+    "rally": _Sound(0.8, lambda: [sounds.rally_wav()]),
+    "volley": _Sound(0.6, lambda: [sounds.volley_wav()]),
+    "coin": _Sound(0.1, lambda: [sounds.coin_wav()]),
+    "fanfare": _Sound(2.0, lambda: [sounds.fanfare_wav()]),
+    "defeat": _Sound(2.0, lambda: [sounds.defeat_wav()]),
 }
 
 

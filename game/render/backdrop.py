@@ -24,8 +24,11 @@ class Backdrop:
         self._framebuffer: Framebuffer | None = None
         self._cached_state: Hashable = None
 
-    def draw(self, state: Hashable, paint: Callable[[], None]) -> None:
-        """Copy the picture to the open panel. `paint` redraws it first if `state` or the panel's size has changed."""
+    def draw(self, state: Hashable, paint: Callable[[], None], shift_px: tuple[int, int] = (0, 0)) -> None:
+        """Copy the picture to the open panel, moved right and down by `shift_px`.
+
+        `paint` redraws it first if `state` or the panel's size has changed.
+        """
         stage = self._stage
         ctx = self._stage.ctx
         size = self._stage.panel_px
@@ -37,12 +40,20 @@ class Backdrop:
             with self._framebuffer.activate(), stage.upside_down():
                 self._framebuffer.clear(color=_CLEAR_COLOUR)
                 paint()
-        left, bottom, width, height = stage.panel_viewport_px
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._framebuffer.glo)  # type: ignore[attr-defined]
-        gl.glBlitFramebuffer(
-            0, size[1], size[0], 0, left, bottom, left + width, bottom + height, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
-        )
+        if shift_px != (0, 0):
+            self._copy(0, 0)  # This fills the edges that the shift uncovers.
+        self._copy(*shift_px)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, ctx.active_framebuffer.glo)  # type: ignore[attr-defined]
+
+    def _copy(self, right_px: int, down_px: int) -> None:
+        """Blit the part of the shifted picture that lies in the panel. The picture's row 0 is its top."""
+        panel_left, panel_bottom, width, height = self._stage.panel_viewport_px
+        left, right = max(right_px, 0), width + min(right_px, 0)
+        top, bottom = max(down_px, 0), height + min(down_px, 0)
+        source = (left - right_px, bottom - down_px, right - right_px, top - down_px)
+        target = (panel_left + left, panel_bottom + height - bottom, panel_left + right, panel_bottom + height - top)
+        gl.glBlitFramebuffer(*source, *target, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
 
 
 def _bgra_texture(ctx: ArcadeContext, size: tuple[int, int]) -> Texture2D:

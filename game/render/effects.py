@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from assets_code import palette
+from assets_code import defenders, palette
 from engine.grid.graph import cell_at
 from engine.sim.events import Event, Events
 from engine.sim.world import World
+from game.render.area_effects import AreaEffects
+from game.render.art import art_of
+from game.render.atlas import Atlas
 from game.render.kernels.figures import Figures
 from game.render.kernels.particles import (
     ARROW,
@@ -20,12 +23,14 @@ from game.render.kernels.particles import (
     EffectCursor,
     emit_effects,
 )
+from game.render.kernels.sprite_buffer import UNTINTED
 from game.render.particles import Particles
 from game.render.rubble import Rubble
 from game.render.sprite_set import SpriteSet
 from game.render.sprites import Sprites, tint
 
 _MAX_FALLS_PER_FRAME = 3
+_SHOCK_WAVE_PUFFS = 18
 _SOUNDS = {
     HIT: "hit",
     CRACK: "crack",
@@ -45,10 +50,12 @@ class Effects:
     They have their own random generator, so they never affect a battle.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
         self._random = np.random.default_rng(0)
         self.particles = Particles(self._random)
         self.rubble = Rubble(self._random)
+        self._area_effects = AreaEffects(atlas)
         self.sounds: set[str] = set()
         """The names of the sounds that the last frame set off."""
         self._cursor = EffectCursor(np.zeros(0, np.uint8))
@@ -57,7 +64,23 @@ class Effects:
         """Remove all effects and ignore the events so far. Call this after a jump in time."""
         self.particles.clear()
         self.rubble.clear()
+        self._area_effects.clear()
         self._cursor = EffectCursor(np.zeros(len(world.site.kind), np.uint8), world.log.count, np.inf)
+
+    def shock_wave(self, x: float, y: float, radius_cells: float, colour: palette.Colour = palette.CREAM) -> None:
+        """Show a ring that races out from a map position, and the dust that it raises."""
+        self._area_effects.add_shock_wave(x, y, radius_cells, colour)
+        angles = np.linspace(0, 2 * np.pi, _SHOCK_WAVE_PUFFS, endpoint=False)
+        rim = (x, y) + 0.7 * radius_cells * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+        self.particles.burst(rim, 1, art_of(self._atlas).dust, tint(palette.DUST), 0.8, 0.6)
+
+    def volley(self, x: float, y: float, radius_cells: float, flight_seconds: float = 0.6) -> None:
+        """Show arrows that fall on a circle round a map position. They land after about `flight_seconds`."""
+        self._area_effects.add_volley(x, y, radius_cells, flight_seconds)
+
+    def coins(self, x: float, y: float, count: int = 6) -> None:
+        """Throw coins from a map position."""
+        self.particles.burst([(x, y)], count, self._atlas.frame(defenders.coin_image), UNTINTED, 0.7, 0.9)
 
     def advance(
         self,
@@ -78,7 +101,7 @@ class Effects:
             self.sounds = {name for bit, name in _SOUNDS.items() if flags & bit}
         if flags & FALL:
             self._show_collapses(world, sprite_set, world.log.entries[first_new_event : world.log.count], zoomed_in)
-        return [self.rubble.advance(seconds), self.particles.advance(seconds)]
+        return [self.rubble.advance(seconds), self.particles.advance(seconds), *self._area_effects.advance(seconds)]
 
     def _show_collapses(self, world: World, sprite_set: SpriteSet, events: Events, zoomed_in: bool) -> None:
         """Throw dust and rubble for the walls and buildings that fell in these events."""

@@ -73,6 +73,7 @@ class RenderContext:
         self.ctx = ctx
         self.atlas = Atlas(ctx)
         self.pixels_per_point = 1.0
+        self.allows_shaking = True
         self.panel_px = (1, 1)
         """The size of the open panel."""
         self.panel_viewport_px = (0, 0, 1, 1)
@@ -120,6 +121,15 @@ class RenderContext:
         """Flip the open panel vertically for whatever is drawn inside this."""
         x, y, scale_x, scale_y = self._view
         self._set_view((x, y, scale_x, -scale_y))
+        yield
+        self._set_view((x, y, scale_x, scale_y))
+
+    @contextlib.contextmanager
+    def shifted(self, right_px: int, down_px: int) -> Iterator[None]:
+        """Move whatever is drawn inside this across the open panel."""
+        x, y, scale_x, scale_y = self._view
+        width_px, height_px = self.panel_px
+        self._set_view((x - 2 * right_px / width_px / scale_x, y + 2 * down_px / height_px / scale_y, scale_x, scale_y))
         yield
         self._set_view((x, y, scale_x, scale_y))
 

@@ -10,15 +10,16 @@ from game.render import structures, units
 from game.render.backdrop import Backdrop
 from game.render.camera import Camera
 from game.render.effects import Effects
+from game.render.gates import GateRenderer
 from game.render.ground import Ground
 from game.render.heat import HeatMap
 from game.render.kernels.figures import Figures
 from game.render.kernels.marks import Marks, put_marks, put_zones
 from game.render.kernels.projectiles import put_missiles
-from game.render.kernels.site import put_ranges, put_shots, put_site, turn_barrels
+from game.render.kernels.site import put_ranges, put_shots, put_site, put_wall_damage, turn_barrels
 from game.render.kernels.sprite_buffer import View, new_sprite_buffer
-from game.render.kernels.troops import arm_figures
 from game.render.render_context import RenderContext
+from game.render.shake import Shake
 from game.render.sprite_set import SpriteSet
 from game.render.sprites import NO_SPRITES, SpriteBatch, Sprites, sprites
 
@@ -26,19 +27,24 @@ from game.render.sprites import NO_SPRITES, SpriteBatch, Sprites, sprites
 class Scene:
     """Draws one world in one panel. Each frame, call `update` and `fill`, then `draw` inside `RenderContext.panel`."""
 
-    def __init__(self, stage: RenderContext) -> None:
+    def __init__(self, stage: RenderContext, teams: bool = False) -> None:
+        """With `teams`, colours tell the two sides apart rather than the unit types: red attacks and blue defends."""
         self._stage = stage
+        self._teams = teams
         self._ground = Ground(stage)
         self._backdrop = Backdrop(stage)
         self._walls = SpriteBatch(stage)
         self._ranges = SpriteBatch(stage)
         self._dynamic = SpriteBatch(stage)
         self._site_sheet = new_sprite_buffer()
+        self._damage_sheet = new_sprite_buffer()
         self._shot_sheet = new_sprite_buffer()
         self._missile_sheet = new_sprite_buffer()
         self._mark_sheet = new_sprite_buffer()
         self._zone_sheet = new_sprite_buffer()
-        self.effects = Effects()
+        self._gates = GateRenderer()
+        self.shake = Shake()
+        self.effects = Effects(stage.atlas)
         self.units = units.UnitRenderer()
         self.view = View()
         self._sprite_set: SpriteSet | None = None
@@ -74,7 +80,7 @@ class Scene:
         changed = jumped or world is not self._world or world.site.version != self._site_version
         sprite_set = self._sprite_set
         if sprite_set is None or sprite_set.scenario is not scenario:
-            sprite_set = SpriteSet(self._stage.atlas, scenario, sprite_set)
+            sprite_set = SpriteSet(self._stage.atlas, scenario, sprite_set, self._teams)
             changed = True
         self._sprite_set = sprite_set
         self._jumps = jumps
@@ -86,7 +92,7 @@ class Scene:
             self._tick = tick
             cast.fill(world, sprite_set.units, self.others)
             if sprite_set.has_weapons:
-                arm_figures(cast.figures, world, sprite_set.armament)
+                cast.arm(world, sprite_set.armament)
         battle_seconds = (tick + blend) / TICKS_PER_SECOND
         zoomed_in = self._ground.detailed
         self._update_clock(world, battle_seconds, seconds)
@@ -102,15 +108,19 @@ class Scene:
         if sprite_set.has_weapons and not world.outcome:
             missiles = self._missile_sheet.collect(put_missiles, art, view, cast.figures)
         self._below = [
-            self._site_sheet.collect(put_site, art, view, world, building_sprites, zoomed_in),
+            self._site_sheet.collect(put_site, art, view, world, building_sprites),
             cast.ground_sprites(art, view),
         ]
+        if zoomed_in:
+            self._below.append(self._gates.advance(world, art, view, cast.figures, seconds))
+            self._below.append(self._damage_sheet.collect(put_wall_damage, art, view, world.site, sprite_set.is_gate))
         if self.marks and sprite_set.has_defences:
             self._below.insert(0, self._zone_sheet.collect(put_zones, art, view, world, cast.figures))
         if self.marks:
             self._below.append(self._mark_sheet.collect(put_marks, art, view, world, cast.figures, self.marks))
         effect_sprites = self.effects.advance(world, sprite_set, cast.figures, battle_seconds, seconds, zoomed_in)
         self._above = [cast.body_sprites(art, view), missiles, shots, *effect_sprites]
+        self.shake.advance(seconds)
 
     def _update_clock(self, world: World, battle_seconds: float, frame_seconds: float) -> None:
         """Set the time for animations.
@@ -133,6 +143,8 @@ class Scene:
         self._camera_view = camera.view
         self._repaints += 1
         units.copy_camera_to_view(self.view, camera)
+        if changed:
+            self._gates.find(world, sprite_set)
         if ground.update(unpad(site.graph, site.kind), sprite_set.styles, camera, changed) or changed:
             walls = structures.wall_sprites(world, sprite_set, ground.cells) if ground.detailed else []
             flags = sprites(sprite_set.flag, *sprite_set.spawns.T)
@@ -158,7 +170,12 @@ class Scene:
             self._walls.draw()
             self._ranges.draw()
 
-        self._backdrop.draw((self._repaints, heat, heat and heat.version), paint)
+        self._backdrop.draw((self._repaints, heat, heat and heat.version), paint, self._shake_px())
 
     def draw_dynamic(self) -> None:
-        self._dynamic.draw()
+        with self._stage.shifted(*self._shake_px()):
+            self._dynamic.draw()
+
+    def _shake_px(self) -> tuple[int, int]:
+        stage = self._stage
+        return self.shake.offset_px(stage.pixels_per_point) if stage.allows_shaking else (0, 0)

@@ -21,7 +21,7 @@ from game.render.kernels.figures import (
     put_ground_marks,
 )
 from game.render.kernels.sprite_buffer import Art, Rows, View, new_sprite_buffer
-from game.render.kernels.troops import fill_attacker_figures, find_stacks
+from game.render.kernels.troops import Armament, arm_figures, fill_attacker_figures, find_stacks
 
 _MAX_STACK_LABELS = 24
 _VIEW_MARGIN_CELLS = 2
@@ -81,6 +81,10 @@ class UnitRenderer:
             self.grouped = False
         if others:
             append_figures(self.figures, others)
+
+    def arm(self, world: World, armament: Armament) -> None:
+        """Give the attackers their bows, picks and catapults. This follows `fill`, if any unit type has one."""
+        arm_figures(self.figures, world, armament)
 
     def ground_sprites(self, art: Art, view: View) -> Rows:
         """Return the graves and group rings, which go beneath any debug marks."""

@@ -64,7 +64,7 @@ class Pane:
         self._context = context
         self._session = session
         self._builder = builder
-        self.scene = Scene(context)
+        self.scene = Scene(context, teams=True)
         self.camera = Camera()
         self.box = Box(0, 0, 1, 1)
         self.overlay_mask = 0

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from assets_code import buildings, damage, effects, icon, units, walls
+from assets_code import buildings, damage, effects, gates, icon, palette, units, walls
 from assets_code.weapon_layout import Weapon
 
 GREY = (150, 150, 150)
@@ -39,7 +39,7 @@ def test_the_art_is_the_same_in_every_process():
     assert first == second
 
 
-@pytest.mark.parametrize("pattern", walls.WALL_PATTERNS)
+@pytest.mark.parametrize("pattern", walls.POST_PATTERNS)
 def test_joins_line_up_at_the_edges(pattern):
     def solid(mask):
         return silhouette(walls.wall_image(pattern, GREY, mask))
@@ -60,7 +60,7 @@ def test_join_masks_point_at_standing_neighbours():
 
 
 def test_materials_differ_in_silhouette():
-    shapes = [silhouette(walls.wall_image(pattern, GREY, 0)) for pattern in walls.WALL_PATTERNS]
+    shapes = [silhouette(walls.wall_image(pattern, GREY, 0)) for pattern in walls.POST_PATTERNS]
     assert all((a ^ b).sum() > 0.07 * (a | b).sum() for a, b in combinations(shapes, 2))
 
 
@@ -68,6 +68,27 @@ def test_characters_differ_in_silhouette():
     shapes = [silhouette(units.unit_image(name)) for name in ("fast", "balanced", "heavy", "wizard")]
     shapes += [silhouette(units.unit_image("wizard", weapon=weapon)) for weapon in list(Weapon)[1:]]
     assert all((a ^ b).sum() > 0.2 * (a | b).sum() for a, b in combinations(shapes, 2))
+
+
+@pytest.mark.parametrize("weapon", Weapon)
+@pytest.mark.parametrize("name", ["fast", "balanced", "grunt", "wizard"])
+def test_in_team_colours_an_attacker_has_red_and_no_blue(name, weapon):
+    pixels = seen(units.unit_image(name, weapon=weapon, teams=True))[..., :3]
+    assert (abs(pixels - palette.ATTACKER_RED).max(axis=2) < 45).sum() > 150
+    assert (abs(pixels - palette.DEFENDER_BLUE).max(axis=2) < 60).sum() == 0
+
+
+@pytest.mark.parametrize("name", ["hq", "depot", "mine", "farm", buildings.MOUNT, buildings.PIT])
+def test_in_team_colours_a_building_has_blue_and_no_red(name):
+    pixels = seen(buildings.building_image(name, 2, teams=True))[..., :3]
+    assert (abs(pixels - palette.DEFENDER_BLUE).max(axis=2) < 45).sum() > 150
+    assert (abs(pixels - palette.ATTACKER_RED).max(axis=2) < 45).sum() == 0
+
+
+@pytest.mark.parametrize("north_south", [False, True])
+def test_doors_bar_the_middle_of_a_gate_until_they_open(north_south):
+    assert silhouette(gates.doors_image(GREY, north_south))[24:40, 24:40].all()
+    assert not silhouette(gates.doors_image(GREY, north_south, 0, gates.OPENING_STEPS))[24:40, 24:40].any()
 
 
 def test_unknown_names_are_drawn():
@@ -86,12 +107,13 @@ def test_cracks_grow_and_stay_on_every_post():
     cracks = [silhouette(damage.crack_image(stage)) for stage in range(4)]
     assert not cracks[0].any()
     assert all(later.sum() > 1.3 * earlier.sum() for earlier, later in pairwise(cracks))
-    for pattern in walls.WALL_PATTERNS:
+    for pattern in walls.POST_PATTERNS:
         assert silhouette(walls.wall_image(pattern, GREY, 0))[cracks[-1]].mean() > 0.97
 
 
 @pytest.mark.parametrize(
-    ("name", "size"), [("depot", 1), ("tower", 2), ("hq", 3), ("cannon", 2), (buildings.PIT, 2), ("inn", 5)]
+    ("name", "size"),
+    [("depot", 1), ("tower", 2), ("hq", 3), ("cannon", 2), (buildings.PIT, 2), ("mine", 2), ("farm", 3), ("inn", 5)],
 )
 def test_building_stages_differ_even_when_small(name, size):
     images = [

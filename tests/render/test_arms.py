@@ -143,5 +143,5 @@ def test_the_debug_view_dots_the_open_cells_in_range():
 
 def test_only_an_optional_building_is_tagged():
     world, _ = played(editing.place_building(against("depot", "fast", 2), "tower", 5, 20, required=False), 0)
-    [tag] = of(drawn(put_site, world, STILL, False), TAG)
+    [tag] = of(drawn(put_site, world, STILL), TAG)
     assert tag[:2] == pytest.approx((6, 22), abs=0.3)

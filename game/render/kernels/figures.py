@@ -32,6 +32,8 @@ from game.render.kernels.weapons import (
 )
 
 ABSENT, FALLEN, STANDING, HOPPING, STRIKING = range(5)
+ATTACKER, DEFENDER, HERO = range(3)
+"""A figure's role. Gates open for the last two, and nothing ever hides a hero."""
 
 FEET_BELOW_CELLS = 0.28
 MIN_ANIMATED_ZOOM = 6.0
@@ -93,6 +95,7 @@ class Figures(Bundle):
     size: Floats
     tint: Longs
     group: Ints
+    role: Bytes
     weapon: Bytes
     body_frame: Ints
     """If the weapon is not a blade: the figure without its moving parts."""
@@ -110,6 +113,7 @@ _DEFAULTS = {
     "size": 1,
     "tint": UNTINTED,
     "group": NONE,
+    "role": ATTACKER,
     "weapon": BLADE,
     "body_frame": 0,
     "aim_x": 0,
@@ -158,6 +162,7 @@ def append_figures(figures: Figures, more: Figures) -> None:
         figures.size[target] = more.size[row]
         figures.tint[target] = more.tint[row]
         figures.group[target] = more.group[row]
+        figures.role[target] = more.role[row]
         figures.weapon[target] = more.weapon[row]
         figures.body_frame[target] = more.body_frame[row]
         figures.aim_x[target], figures.aim_y[target] = more.aim_x[row], more.aim_y[row]

@@ -49,6 +49,8 @@ class BuildingSprites(Bundle):
     has_barrel: Bools
     bearing: Floats
     """The direction in which the barrel points, in radians."""
+    marks_optional: bool = True
+    """Whether a building that need not fall is marked as such."""
 
 
 @inlined
@@ -134,24 +136,23 @@ def _put_optional_mark(sheet: SpriteBuffer, art: Art, view: View, x: float, y: f
         put(sheet, art.optional_tag, x, y + size / 2 + 0.3 * tag_height, tag_width, tag_height, UNTINTED, 0.0)
 
 
-@helper
-def _put_wall_damage(sheet: SpriteBuffer, art: Art, view: View, site: Site) -> None:
+@kernel
+def put_wall_damage(sheet: SpriteBuffer, art: Art, view: View, site: Site, is_gate: Bools) -> None:
+    """Draw the cracks and bars of damaged walls. `is_gate` is by cell kind; a gate's doors show its damage."""
     for y in range(view.top, min(view.bottom, site.graph.height)):
         for x in range(view.left, min(view.right, site.graph.width)):
             cell = cell_at(site.graph, x, y)
             if site.damaged[cell] and site.building_at[cell] == NONE:
                 health = site.graph.hp[cell] / site.full_hp[cell]
                 stage = damage_stage(art, health)
-                if stage > 0:
+                if stage > 0 and not is_gate[site.kind[cell]]:
                     put(sheet, art.cracks[stage], x + 0.5, y + 0.5, 1.0, 1.0, UNTINTED, 0.0)
                 put_health_bar(sheet, art, x + 0.5, y - 0.05, 0.8, health)
 
 
 @kernel
-def put_site(
-    sheet: SpriteBuffer, art: Art, view: View, world: World, building_sprites: BuildingSprites, with_walls: bool
-) -> None:
-    """Draw the standing buildings and their health bars. If `with_walls`, draw the walls' cracks and bars too."""
+def put_site(sheet: SpriteBuffer, art: Art, view: View, world: World, building_sprites: BuildingSprites) -> None:
+    """Draw the standing buildings and their health bars."""
     site = world.site
     buildings = world.site.buildings
     for bar_pass in (False, True):  # Bars and tags come in a second pass, so that no building covers one.
@@ -173,12 +174,10 @@ def put_site(
                 elif building_sprites.has_barrel[building]:
                     _put_barrel(sheet, art, view, world, building_sprites, building)
                 continue
-            if not buildings.required[building]:
+            if building_sprites.marks_optional and not buildings.required[building]:
                 _put_optional_mark(sheet, art, view, x, y, size)
             if health < 1:
                 put_health_bar(sheet, art, x, y - size / 2 - 0.1, size * 0.8, health)
-    if with_walls:
-        _put_wall_damage(sheet, art, view, site)
 
 
 @kernel

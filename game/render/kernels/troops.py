@@ -165,15 +165,20 @@ def fill_attacker_figures(figures: Figures, world: World, frames: Ints) -> bool:
     return grouped
 
 
+@inlined
+def arm_figure(figures: Figures, row: int, armament: Armament, unit_type: int) -> None:
+    """Give a figure the weapon of a unit type. A catapult is also made larger."""
+    figures.weapon[row] = armament.weapon[unit_type]
+    figures.body_frame[row] = armament.body_frame[unit_type]
+    if figures.weapon[row] == CATAPULT:
+        figures.size[row] = _CATAPULT_SIZE
+
+
 @kernel
 def arm_figures(figures: Figures, world: World, armament: Armament) -> None:
     """Give the attackers' figures their weapons, and aim those at what they are hitting."""
     for unit in range(len(world.schedule.unit_type)):
-        unit_type = _type_of(world, unit)
-        figures.weapon[unit] = armament.weapon[unit_type]
-        figures.body_frame[unit] = armament.body_frame[unit_type]
-        if figures.weapon[unit] == CATAPULT:
-            figures.size[unit] = _CATAPULT_SIZE
+        arm_figure(figures, unit, armament, _type_of(world, unit))
         if figures.weapon[unit] != BLADE and figures.pose[unit] == STRIKING:
             target = world.troops.hit[unit]
             x, y = centre_of(world.site, target)
