@@ -19,7 +19,7 @@ from engine.nav.path import Cell
 Finder: TypeAlias = Callable[[Cell, Cell], Any]
 """Gives a path's cells as an array [n, 2] of (x, y)."""
 
-PATH_MAPS = ((100, "mixed"), (512, "mixed"), (100, "rooms"), (512, "rooms"))
+PATH_MAPS = ((100, "mixed"), (512, "mixed"), (100, "rooms"), (512, "rooms"), (512, "blocks"))
 GROWTH_SIDES = (100, 256, 512, 1024)
 _ROUNDS = 3
 _TRIPS = 4
@@ -126,6 +126,20 @@ def room_costs(side: int) -> FloatTable:
     return cost
 
 
+def block_costs(side: int) -> FloatTable:
+    """Ground of one cost with a fifth of the cells blocked at random, which is too cluttered for jump points."""
+    cost = np.where(np.random.default_rng(0).random((side, side)) < 0.2, math.inf, 1.0)
+    cost[side // 2, side // 2] = 1
+    return cost
+
+
+_GROUNDS: dict[str, Callable[[int], FloatTable]] = {
+    "mixed": lambda side: random_costs(side, side, 0),
+    "rooms": room_costs,
+    "blocks": block_costs,
+}
+
+
 def short_call_microseconds() -> float:
     """The time of `find_path` between neighbours, nearly all of which is the call and not the search."""
     grid = NavGrid(np.ones((100, 100)))
@@ -134,7 +148,7 @@ def short_call_microseconds() -> float:
 
 def path_figures(side: int, ground: str) -> dict[str, dict[str, float]]:
     """Each library's ms for a long path, and its cost over the optimum. Below 0, the library cuts corners."""
-    cost = room_costs(side) if ground == "rooms" else random_costs(side, side, 0)
+    cost = _GROUNDS[ground](side)
     finders = {OURS: _ours(cost), f"{OURS} hpa": _ours(cost, "hpa")}
     finders |= {name: maker(cost) for name, maker in _PEERS.items() if name not in missing_path_peers()}
     warm_up, *trips = _long_trips(cost, 1 + _ROUNDS * _TRIPS)

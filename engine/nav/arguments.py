@@ -15,6 +15,7 @@ _MIN_VALUE = 1e-30
 _MAX_VALUE = 1e30
 """Within these bounds, products and sums of costs, speeds and hit points neither overflow nor round to 0."""
 _RANGE = f"from {_MIN_VALUE:g} to {_MAX_VALUE:g}"
+_FLOATS = (float, np.floating)
 _RULES = {
     "cost": f"costs are above 0 ({_RANGE}): mark a blocked cell with inf, or use NavGrid.from_walkable",
     "step factor": f"factors are above 0 ({_RANGE}): forbid a step with inf",
@@ -51,7 +52,7 @@ def checked_array(name: str, values: ArrayLike, shape: tuple[int, ...] | None = 
 
 def whole_number(value: Any) -> int:
     """An integer, or a float such as 3.0, as an `int`. Anything else raises `TypeError`."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
+    if isinstance(value, _FLOATS) and float(value).is_integer():
         return int(value)
     return operator.index(value)
 

@@ -2,7 +2,7 @@
 
 from engine.kernels import NONE, Ints
 from engine.nav.hpa.hierarchy import Hierarchy
-from engine.nav.jump_points.search import find_jump_path
+from engine.nav.jump_points.search import find_uniform_path
 from engine.nav.jump_points.table import JumpTableCache
 from engine.nav.locks import Lock
 from engine.nav.maps.map_state import MapState
@@ -53,7 +53,7 @@ class Pathfinder:
             path = self.hierarchy()._path(start, goal, speed)
         elif not straight and (table := self.jump_tables.table_for(dps)):
             scratch = map_state.workspace.take()
-            count, cost, expanded = find_jump_path(scratch, map_state.search_graph, table, start, goal)
+            count, cost, expanded = find_uniform_path(scratch, map_state.search_graph, table, start, goal)
             path = Path(Cells(scratch.points[:count].copy()), cost / speed, [], speed, expanded) if count else None
             map_state.workspace.append(scratch)
         else:

@@ -81,10 +81,10 @@ def test_astar_follows_the_brush_and_the_ends(lab):
     assert tool.smoothed.cost < before
     lab.paint(terrain.SLOW[0], (31, 0), (31, 29))
     assert before < tool.path.cost == pytest.approx(true_cost(tool))
-    lab.drag_cells((42, 13), (15, 16))
+    lab.drag_cells((42, 13), (15, 15))
     assert lab.shown("Length") == ("10.0", "–", "10.0")
     assert lab.shown("Points") == ("11", "–", "2")
-    lab.drag_cells((5, 16), (12, 16), (27, 16))
+    lab.drag_cells((5, 15), (12, 16), (27, 16))
     assert tool.endpoints["start"] == (12, 16), "the start stops short of a wall"
     lab.paint(terrain.SOLID[0], (12, 0), (12, 29))
     assert tool.terrain.is_walkable((12, 16)), "an end is never buried"
@@ -102,7 +102,7 @@ def test_jump_points_are_shown_while_all_ground_costs_the_same(lab):
     assert 10 * int(by_jumps) < int(by_cells)
     assert lab.shown("Cost")[:2] == (f"{true_cost(tool):.1f}",) * 2
     turns = set(map(tuple, tool.jumps.reshape(-1, 2).tolist()))
-    assert set(tool.terrain.grid.smooth(tool.path, "collinear").cells) <= turns
+    assert set(tool.terrain.grid.smooth(tool.jump_path, "collinear").cells) <= turns
     lab.paint(terrain.SLOW[0], (20, 2))
     assert (tool.jumps, lab.shown("Expanded")[1]) == (None, "–")
     lab.paint(terrain.OPEN, (20, 2))

@@ -23,9 +23,10 @@ def rooms(seed, width=90, height=70):
     return rng, cost
 
 
-@pytest.fixture
-def however_cluttered(monkeypatch):
-    monkeypatch.setattr(table, "_MAX_JUMP_POINT_SHARE", 1)
+@pytest.fixture(params=["jumps", "cluttered"])
+def each_search(request, monkeypatch):
+    """Use one of the two searches for uniform ground, however cluttered the map is."""
+    monkeypatch.setattr(table, "_MAX_JUMP_POINT_SHARE", 1 if request.param == "jumps" else -1)
 
 
 def check_paths(grid, steps, shape, cells):
@@ -40,7 +41,7 @@ def check_paths(grid, steps, shape, cells):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("blocked", [0.03, 0.15, 0.35])
-def test_paths_match_scipy_through_edits(however_cluttered, layout, blocked):
+def test_paths_match_scipy_through_edits(each_search, layout, blocked):
     rng, cost, hp = random_map(len(layout), blocked=blocked, walls=0.03, costs=(2.5,))
     grid = NavGrid(cost, hp, layout=layout)
     for _ in range(4):
@@ -51,7 +52,7 @@ def test_paths_match_scipy_through_edits(however_cluttered, layout, blocked):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_long_sweeps_between_rooms_match_scipy(layout):
+def test_long_sweeps_between_rooms_match_scipy(each_search, layout):
     rng, cost = rooms(3)
     check_paths(
         NavGrid(cost, layout=layout), edges(cost, speed=2, layout=layout), cost.shape, some_cells(rng, cost < INF, 12)
@@ -59,7 +60,7 @@ def test_long_sweeps_between_rooms_match_scipy(layout):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_an_edited_table_equals_a_new_one(however_cluttered, layout):
+def test_an_edited_table_equals_a_new_one(layout):
     rng, cost, _ = random_map(2, 9, 7, costs=(1.0,))
     grid = NavGrid(cost, layout=layout)
     for _ in range(80):
@@ -119,13 +120,13 @@ def test_a_map_repainted_in_another_cost_has_that_cost():
 def test_a_cluttered_map_is_left_to_a_star_until_it_is_cleared():
     _, cost, _ = random_map(1, 40, 40, blocked=0.2, costs=(1.0,))
     grid = NavGrid(cost)
-    assert jump_table(grid) is None
+    assert jump_table(grid).is_cluttered
     for y, x in np.argwhere(cost == INF)[10:]:
         grid.set_cell((x, y))
-    assert jump_table(grid)
+    assert not jump_table(grid).is_cluttered
 
 
-def test_batches_and_requests_give_the_very_same_paths():
+def test_batches_and_requests_give_the_very_same_paths(each_search):
     rng, cost = rooms(5)
     grid, pairs = NavGrid(cost), list(itertools.product(some_cells(rng, cost > 0, 10), repeat=2))
     expected = [grid.find_path(*pair) for pair in pairs]

@@ -43,9 +43,9 @@ def on_threads(job):
         return list(pool.map(run, range(THREADS)))
 
 
-@pytest.mark.parametrize("name", QUERIES)
-def test_a_grid_can_be_asked_from_many_threads(name):
-    rng, cost, _ = random_map(1, 80, 80, blocked=0.04, costs=(1.0,))
+@pytest.mark.parametrize(("name", "blocked"), [*((name, 0.04) for name in QUERIES), ("exact", 0.2)])
+def test_a_grid_can_be_asked_from_many_threads(name, blocked):
+    rng, cost, _ = random_map(1, 80, 80, blocked=blocked, costs=(1.0,))
     cells = some_cells(rng, cost < INF, 24)
     grids = [NavGrid(cost), NavGrid(cost)]
     alone, shared = ((grid, grid.flow_field(cells[:2])) for grid in grids)

@@ -1,1 +1,1 @@
-"""Jump point search, which finds exact paths where every cell costs the same."""
+"""Exact paths where every cell costs the same: jump point search, and an A* for maps too cluttered for it."""

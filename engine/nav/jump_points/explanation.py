@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from engine.grid.lattice import point_of
 from engine.kernels import NONE
-from engine.nav.jump_points.search import find_jump_path, unpack_way
+from engine.nav.jump_points.search import find_uniform_path, unpack_way
 from engine.nav.navgrid import NavGrid, map_state_of, pathfinder_of
 from engine.nav.path import Cell
 
@@ -19,10 +19,10 @@ def jumps_between(grid: NavGrid, start: Cell, goal: Cell) -> NDArray[np.int64] |
     pathfinder = pathfinder_of(grid)
     ends = map_state.cell(start, "start"), map_state.cell(goal, "goal")
     table = pathfinder.jump_tables.table_for(0.0)
-    if table is None or not pathfinder.walking_regions.may_connect(*ends):
+    if table is None or table.is_cluttered or not pathfinder.walking_regions.may_connect(*ends):
         return None
     scratch = map_state.workspace.take()
-    find_jump_path(scratch, map_state.search_graph, table, *ends)
+    find_uniform_path(scratch, map_state.search_graph, table, *ends)
     visits = scratch.nodes.visits
     jumps = []
     for node in np.flatnonzero((visits["stamp"] >= scratch.nodes.stamp) & (visits["parent"] != NONE)).tolist():

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from engine.grid.lattice import axial_of, grid_distance, xy_from_axial
 from engine.grid.neighbours import DIRECTIONS
 from engine.kernels import NONE, IntTable, helper, inlined, kernel, lowest_bit, unsigned
+from engine.nav.jump_points.cluttered import cluttered_path
 from engine.nav.jump_points.table import JumpTable, jump_from, successors_of
 from engine.nav.maps.search_graph import SearchGraph
 from engine.nav.search.astar import SearchResult
@@ -182,8 +183,8 @@ def _trace_path(nodes: NodeSearch, search_graph: SearchGraph, goal: int, points:
 
 
 @helper
-def jump_path(scratch: Scratch, search_graph: SearchGraph, table: JumpTable, start: int, goal: int) -> SearchResult:
-    """Like `shortest_path`, for two passable cells on uniform ground. It counts the jump points that it expands."""
+def _jump_path(scratch: Scratch, search_graph: SearchGraph, table: JumpTable, start: int, goal: int) -> SearchResult:
+    """Like `shortest_path`, but it counts the jump points that it expands."""
     nodes = scratch.nodes
     frontier = nodes.frontier
     goal_axial = axial_of(search_graph.lattice, goal)
@@ -213,4 +214,12 @@ def jump_path(scratch: Scratch, search_graph: SearchGraph, table: JumpTable, sta
     return count, cost_of(nodes, goal) * search_graph.cheapest_step, expanded
 
 
-find_jump_path = kernel(jump_path)
+@inlined
+def uniform_path(scratch: Scratch, search_graph: SearchGraph, table: JumpTable, start: int, goal: int) -> SearchResult:
+    """The cheapest path between two passable cells on uniform ground, by whichever search suits the map."""
+    if table.is_cluttered:
+        return cluttered_path(scratch, search_graph, table, start, goal)
+    return _jump_path(scratch, search_graph, table, start, goal)
+
+
+find_uniform_path = kernel(uniform_path)

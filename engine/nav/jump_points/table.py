@@ -20,7 +20,7 @@ from engine.nav.search.canonical_ordering import MASKS, RAY_COLUMNS, Ordering
 MAX_JUMP = int(np.iinfo(np.int16).max)
 """A longer ray is cut by an extra jump point, so that its length fits the table."""
 _MAX_JUMP_POINT_SHARE = 0.2
-"""Where more of the open cells than this are jump points, jumps are so short that plain A* is quicker. On squares,
+"""Where more of the open cells than this are jump points, jumps are so short that A* is quicker. On squares,
 that is about one block in sixteen cells, scattered at random.
 """
 
@@ -34,6 +34,7 @@ class JumpTable(Bundle):
     open_count: int = 0
     """How many cells have an open neighbour."""
     jump_point_count: int = 0
+    is_cluttered: bool = False
 
 
 @inlined
@@ -59,7 +60,6 @@ class JumpTableCache:
     def __init__(self, map_state: MapState) -> None:
         self._map = map_state
         self._table: JumpTable | None = None
-        self._pays = False
         self._version: int | None = None
         self._lock = Lock()
 
@@ -67,13 +67,13 @@ class JumpTableCache:
         return JumpTableCache, (self._map,)
 
     def table_for(self, dps: float) -> JumpTable | None:
-        """The table, or None if jump points do not suit a unit with this `dps` on the map as it is now."""
+        """The table, or None if the ground is not uniform to a unit with this `dps` on the map as it is now."""
         map_state = self._map
         if not map_state.has_uniform_ground or (dps and map_state.has_walls):
             return None
         if self._version != map_state.walking_edits.version:
             self._sync()
-        return self._table if self._pays else None
+        return self._table
 
     def _sync(self) -> None:
         map_state = self._map
@@ -85,7 +85,7 @@ class JumpTableCache:
                 _build(self._table, map_state.graph)
             else:
                 _apply_edits(self._table, map_state.graph, np.array(edited, np.int32))
-            self._pays = self._table.jump_point_count <= _MAX_JUMP_POINT_SHARE * self._table.open_count
+            self._table.is_cluttered = self._table.jump_point_count > _MAX_JUMP_POINT_SHARE * self._table.open_count
             self._version = log.version
 
 

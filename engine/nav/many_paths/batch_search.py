@@ -9,7 +9,7 @@ import numpy as np
 from engine.kernels import NONE, Floats, FloatTable, IntTable, helper, kernel
 from engine.nav.hpa.clusters import Clusters
 from engine.nav.hpa.search import HpaQuery, hpa_path, new_hpa_query
-from engine.nav.jump_points.search import jump_path
+from engine.nav.jump_points.search import uniform_path
 from engine.nav.jump_points.table import JumpTable
 from engine.nav.maps.map_state import MapState
 from engine.nav.maps.search_graph import SearchGraph
@@ -81,15 +81,15 @@ def _search_hpa(
 
 
 @kernel
-def _search_jump_points(
+def _search_uniform(
     scratch: Scratch, search_graph: SearchGraph, table: JumpTable, ends: IntTable, points: IntTable, results: FloatTable
 ) -> int:
-    """As `_search_astar`, with jump points."""
+    """As `_search_astar`, on uniform ground."""
     used = 0
     for i in range(len(ends)):
         start = ends[i, 0]
         goal = ends[i, 1]
-        result = _NO_PATH if start == NONE else jump_path(scratch, search_graph, table, start, goal)
+        result = _NO_PATH if start == NONE else uniform_path(scratch, search_graph, table, start, goal)
         if not _store_result(scratch, result, points[used:], results[i]):
             return i
         used += result[0]
@@ -112,7 +112,7 @@ def search_chunk(
         if index is None:
             done = _search_astar(scratch, map_state.search_graph, pace, remaining, points, results)
         elif isinstance(index, JumpTable):
-            done = _search_jump_points(scratch, map_state.search_graph, index, remaining, points, results)
+            done = _search_uniform(scratch, map_state.search_graph, index, remaining, points, results)
         else:
             done = _search_hpa(scratch, map_state.search_graph, index, remaining, points, results)
         used = 0

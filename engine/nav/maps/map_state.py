@@ -239,7 +239,7 @@ class MapState:
 
     def cells_or_none(self, points: Iterable[Sequence[int]], role: str) -> Ints:
         """The indices of a caller's cells, with NONE for those that are off the map."""
-        if isinstance(points, Cells | np.ndarray):
+        if type(points) is Cells or isinstance(points, np.ndarray):  # Asking `isinstance` of a `Sequence` is slow.
             xs, ys = checked_points(points, role).T
             on_map = (xs >= 0) & (xs < self.width) & (ys >= 0) & (ys < self.height)
             return np.where(on_map, index_at(self.lattice, xs, ys), NONE).astype(np.int32)

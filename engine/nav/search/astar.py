@@ -144,7 +144,7 @@ def _advance(
 
 
 @helper
-def _trace_path(scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, end: int) -> tuple[int, float]:
+def trace_path(scratch: Scratch, search_graph: SearchGraph, pricing: Pricing, end: int) -> tuple[int, float]:
     """Write the path to a cell into `scratch.points`. Returns its number of cells, and its cost without crowding."""
     if scratch.search.costs[end] == math.inf:
         return 0, math.inf
@@ -181,7 +181,7 @@ def resume_search(
         expanded = _advance(scratch, search_graph, pricing, goal, budget, margin, True)
     else:
         expanded = _advance(scratch, search_graph, pricing, goal, budget, margin, False)
-    count, cost = _trace_path(scratch, search_graph, pricing, goal) if expanded < budget else (0, math.inf)
+    count, cost = trace_path(scratch, search_graph, pricing, goal) if expanded < budget else (0, math.inf)
     return count, cost, expanded
 
 

@@ -4,9 +4,14 @@ import weakref
 
 import numpy as np
 
-from engine.kernels import Bundle, Bytes, Ints, IntTable
+from engine.grid.neighbours import DIRECTIONS
+from engine.kernels import Bundle, Bytes, Ints, IntTable, Longs
+from engine.nav.search.bucket_queue import ENTRY, Entries
 from engine.nav.search.dijkstra import Search, new_search
 from engine.nav.search.node_search import NodeSearch, new_visits
+
+MAX_BATCH = 16
+"""The most cells that A* expands together. Even the smallest map's `Search.batch` holds more."""
 
 
 class Scratch(Bundle):
@@ -17,6 +22,10 @@ class Scratch(Bundle):
     """For searches that touch few cells, and so should not clear them all. It shares that queue too, and `route`."""
     entered_by: Bytes
     """For each cell that A* has reached: the direction it was entered in, and whether it is closed."""
+    batch_moves: Longs
+    """The moves to try from one batch of A*: a byte for each cell, and eight cells to a word."""
+    improved: Entries
+    """The cells that one batch of A* has improved."""
     route: Ints
     points: IntTable
     """The last path found, as rows (x, y)."""
@@ -30,6 +39,8 @@ def new_scratch(cell_count: int) -> Scratch:
         field_search=Search(search.costs, search.frontier, search.batch, search.improves),
         nodes=NodeSearch(new_visits(cell_count), search.frontier, route),
         entered_by=np.zeros(cell_count, np.uint8),
+        batch_moves=np.zeros(MAX_BATCH // 8, np.int64),
+        improved=np.empty(MAX_BATCH * DIRECTIONS, ENTRY),
         route=route,
         points=np.empty((cell_count, 2), np.int32),
     )

@@ -76,7 +76,7 @@ class AStarTool(MapTool):
 
     def __init__(self, brush: Brush) -> None:
         super().__init__(brush)
-        self.set_map(Terrain(maps.dead_end()), {"start": (5, 16), "goal": (42, 13)})
+        self.set_map(Terrain(maps.dead_end()), {"start": (5, 15), "goal": (42, 13)})
         self.rule = "Sight"
         self.playing = False
         self._pending_cells = 0.0
@@ -86,12 +86,13 @@ class AStarTool(MapTool):
         ends = (self.endpoints["start"], self.endpoints["goal"])
         # This also brings the jump table up to date, so that neither search's time includes that.
         self.jumps = jumps_between(grid, *ends)
-        self.path, self._path_seconds = timed(lambda: grid.find_path(*ends))
+        self.jump_path, self._jump_seconds = timed(lambda: None if self.jumps is None else grid.find_path(*ends))
+        self.search, self._astar_seconds = whole_search(self.terrain, *ends)
+        self.total_expanded = self.search.expanded
+        self.path = self.search.path
         self.notice = "" if self.path else NO_PATH_NOTICE
         self.playing = False
         self._smooth()
-        self.search, self._astar_seconds = whole_search(self.terrain, *ends)
-        self.total_expanded = self.search.expanded
 
     def _smooth(self) -> None:
         path = self.path
@@ -127,14 +128,14 @@ class AStarTool(MapTool):
 
     def stats(self) -> Table:
         done = self.search.done
-        jump_path = None if self.jumps is None else self.path
-        paths = (self.search.path, jump_path, self.smoothed) if done else (None, None, None)
+        jump_path = self.jump_path
+        paths = (self.path, jump_path, self.smoothed) if done else (None, None, None)
         expanded = f"{self.search.expanded:,}"
         if not done:
             expanded += f" of {self.total_expanded:,}"
         times = (
             format_duration(self._astar_seconds),
-            format_duration(self._path_seconds) if jump_path else "–",
+            format_duration(self._jump_seconds) if jump_path else "–",
             f"+{format_duration(self._smoothing_seconds)}",
         )
         return [
@@ -180,7 +181,7 @@ class AStarTool(MapTool):
         width = max(0.15, 2.2 / zoom)
         jumps = np.empty((0, 3, 2)) if self.jumps is None else self.jumps + 0.5
         return [
-            *(segments(atlas, jumps[:, i], jumps[:, i + 1], 0.5 * width, tint(_JUMP_COLOUR, 0.8)) for i in range(2)),
+            *(segments(atlas, jumps[:, i], jumps[:, i + 1], 0.7 * width, tint(_JUMP_COLOUR)) for i in range(2)),
             *outlined_path(atlas, path_centres(self.path), width, tint(palette.ROUTE_WALK)),
             *outlined_path(atlas, path_centres(self.smoothed), width, tint(palette.ROUTE_BREAK)),
             *art.dots(atlas, jumps[:, 2], 2 * width, _JUMP_COLOUR),
