@@ -53,15 +53,14 @@ def loads(text: str, source: str = "<text>") -> Scenario:
     engine.scenario.errors.ScenarioError: <text>: the key 'map' is missing
     """
     with errors_prefixed_with(source):
-        values.check_count("size", len(text), limits.FILE_BYTES, "characters")
-        text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()  # This normalises line ends.
-        check_text_size(text)
-        scenario = _scenario(_parse(text))
-        validate(scenario)
-    return scenario
+        return read_scenario(parse(text))
 
 
-def _parse(text: str) -> dict[str, Any]:
+def parse(text: str) -> dict[str, Any]:
+    """The keys and values of a TOML text."""
+    values.check_count("size", len(text), limits.FILE_BYTES, "characters")
+    text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()  # This normalises line ends.
+    check_text_size(text)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -81,13 +80,16 @@ def _with_line(cause: str, text: str) -> str:
     return cause.replace("at end of document", f"at line {last_line}, the end: is a quote or bracket open?")
 
 
-def _scenario(document: dict[str, Any]) -> Scenario:
+def read_scenario(document: dict[str, Any]) -> Scenario:
+    """The valid scenario that a parsed file describes."""
     # The format comes first, since a later format's keys would be unknown here.
-    file_format = _value("format", document.get("format", NEWEST_FORMAT), int)
+    file_format = read_value("format", document.get("format", NEWEST_FORMAT), int)
     if not 1 <= file_format <= NEWEST_FORMAT:
         raise ScenarioError(
             f"format: {format_value(document['format'])} is not known; this version reads formats 1 and {NEWEST_FORMAT}"
         )
+    if "challenge" in document:
+        raise ScenarioError("it is a level of Challenges, not a scenario; open it in that tab")
     for key in document:
         if key in Settings.__struct_fields__:
             raise ScenarioError(f"the key {key!r} belongs under a [settings] header")
@@ -97,16 +99,16 @@ def _scenario(document: dict[str, Any]) -> Scenario:
         refuse_format_2(document)
     built_in_units, built_in_buildings = built_in_types(file_format)
     scenario = Scenario(
-        rows=_rows(_value("map", document.get("map", ""), str)),
-        name=_value("name", document.get("name", ""), str),
-        description=_value("description", document.get("description", ""), str),
-        stacking=_value("stacking", document.get("stacking", True), bool),
+        rows=_rows(read_value("map", document.get("map", ""), str)),
+        name=read_value("name", document.get("name", ""), str),
+        description=read_value("description", document.get("description", ""), str),
+        stacking=read_value("stacking", document.get("stacking", True), bool),
         buildings=_entries(document, "buildings", Building),
         deployments=_entries(document, "deployments", Deployment),
         spawns=_entries(document, "spawns", Spawn),
         wall_hp=_entries(document, "wall_hp", WallHp),
         edits=_entries(document, "edits", Edit),
-        settings=_record("settings", document.get("settings", {}), Settings),
+        settings=read_record("settings", document.get("settings", {}), Settings),
         unit_types=_types(document, "unit_types", UnitType, built_in_units),
         building_types=_types(document, "building_types", BuildingType, built_in_buildings),
         terrain=_terrain(document),
@@ -116,6 +118,7 @@ def _scenario(document: dict[str, Any]) -> Scenario:
         raise ScenarioError(f"the key 'format' is missing; a scenario starts with the line: format = {NEWEST_FORMAT}")
     if "map" not in document:
         raise ScenarioError("the key 'map' is missing")
+    validate(scenario)
     return scenario
 
 
@@ -125,7 +128,7 @@ def _rows(text: str) -> tuple[str, ...]:
     return tuple(row.strip() for row in text.split("\n")) if text else ()
 
 
-def _value(place: str, value: object, wanted: Any) -> Any:
+def read_value(place: str, value: object, wanted: Any) -> Any:
     if wanted is int and isinstance(value, float) and value.is_integer():
         return int(value)
     try:
@@ -138,7 +141,7 @@ def _value(place: str, value: object, wanted: Any) -> Any:
         ) from None
 
 
-def _table(place: str, value: object) -> dict[str, Any]:
+def read_table(place: str, value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ScenarioError(f"{place}: must be a table of keys and values, not {format_value(value)}")
     return value
@@ -157,8 +160,10 @@ def _fields(record: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo
     return {field.name: field for field in msgspec.structs.fields(record)}
 
 
-def _record(place: str, value: object, record: type[_Record], defaults: Mapping[str, object] | None = None) -> _Record:
-    table = {**(defaults or {}), **_table(place, value)}
+def read_record(
+    place: str, value: object, record: type[_Record], defaults: Mapping[str, object] | None = None
+) -> _Record:
+    table = {**(defaults or {}), **read_table(place, value)}
     try:
         return msgspec.convert(table, record)
     except msgspec.ValidationError:
@@ -171,7 +176,7 @@ def _record(place: str, value: object, record: type[_Record], defaults: Mapping[
     for key, field in fields.items():
         if field.required and key not in table:
             raise ScenarioError(f"{place}: the key {key!r} is missing")
-    return record(**{key: _value(key_path(place, key), given, fields[key].type) for key, given in table.items()})
+    return record(**{key: read_value(key_path(place, key), given, fields[key].type) for key, given in table.items()})
 
 
 def _entries(document: dict[str, Any], key: str, record: type[_Record]) -> tuple[_Record, ...]:
@@ -184,11 +189,11 @@ def _entries(document: dict[str, Any], key: str, record: type[_Record]) -> tuple
     for table in tables:
         if isinstance(table, dict) and isinstance(table.get("type"), str):
             table["type"] = table["type"].lower()
-    return tuple(_record(entry_path(key, index), table, record) for index, table in enumerate(tables))
+    return tuple(read_record(entry_path(key, index), table, record) for index, table in enumerate(tables))
 
 
 def _named_tables(document: dict[str, Any], key: str, limit: int, fields: Collection[str]) -> dict[str, Any]:
-    tables = _table(key, document.get(key, {}))
+    tables = read_table(key, document.get(key, {}))
     counted = tables.keys() - {*FORMAT_2_UNITS, *FORMAT_2_BUILDINGS}
     values.check_count(key, len(counted), limit, "entries")
     for name, table in tables.items():
@@ -214,7 +219,7 @@ def _types(
         if isinstance(table, dict) and table.get("wall_dps") == SAME_AS_DPS:
             table["wall_dps"] = None
         try:
-            types[name] = _record(key_path(key, spelling), table, record, defaults)
+            types[name] = read_record(key_path(key, spelling), table, record, defaults)
         except ScenarioError as error:
             # A few values under an unknown name were most likely meant for a built-in type.
             if defaults is None and isinstance(table, dict) and table.keys() < set(record.__struct_fields__):
@@ -231,5 +236,5 @@ def _terrain(document: dict[str, Any]) -> dict[str, Terrain]:
         defaults = msgspec.structs.asdict(Terrain(kind.name, kind.cost)) if kind else {"name": letter}
         place = key_path("terrain", letter)
         values.check_terrain_letter(place, letter)
-        terrain[letter] = _record(place, table, Terrain, defaults)
+        terrain[letter] = read_record(place, table, Terrain, defaults)
     return terrain

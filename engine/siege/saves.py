@@ -1,15 +1,14 @@
 """Reads and writes the saved game and the best scores. Both are JSON, checked on reading and written atomically."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from engine.grid.kinds import BREAKABLE, DEFAULT
 from engine.scenario import Scenario, ScenarioError, dumps, loads
-from engine.scenario.atomic_write import replacing
-from engine.scenario.errors import cause_of, errors_prefixed_with
-from engine.scenario.files import read_text
+from engine.scenario.errors import errors_prefixed_with
+from engine.scenario.saved_files import SavedFile, read_saved, write_saved
 from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin, level_name
 from engine.siege.map_import import MAX_BUILDINGS, to_siege_map
@@ -20,11 +19,7 @@ FORMAT = 1
 _Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 
 
-class _Header(msgspec.Struct):
-    format: int
-
-
-class _SavedGame(_Header, forbid_unknown_fields=True):
+class _SavedGame(SavedFile, forbid_unknown_fields=True):
     """The fields of a `Campaign`, under their keys in the file. The maps are the text of scenario files."""
 
     seed: Annotated[int, msgspec.Meta(ge=0, le=rules.MAX_SEED)]
@@ -41,32 +36,8 @@ class _SavedGame(_Header, forbid_unknown_fields=True):
     map: str = msgspec.field(name="fort")
 
 
-class _SavedScores(_Header, forbid_unknown_fields=True):
+class _SavedScores(SavedFile, forbid_unknown_fields=True):
     best: dict[str, _Count]
-
-
-_Contents = TypeVar("_Contents", _SavedGame, _SavedScores)
-
-
-def _read(path: Path, contents_type: type[_Contents]) -> _Contents:
-    text = read_text(path)
-    try:
-        file_format = msgspec.json.decode(text, type=_Header).format
-        if file_format != FORMAT:
-            raise ScenarioError(f"it is in format {file_format}, and this version of Breachline reads format {FORMAT}")
-        return msgspec.json.decode(text, type=contents_type)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise ScenarioError(f"it is damaged: {error}") from None
-
-
-def _write(path: Path, contents: _Header) -> None:
-    with errors_prefixed_with(f"{path}: not saved"):
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as temporary:
-                temporary.write_bytes(msgspec.json.format(msgspec.json.encode(contents)))
-        except OSError as error:
-            raise ScenarioError(cause_of(error)) from None
 
 
 def _saved_fields(source: Campaign | _SavedGame) -> dict[str, Any]:
@@ -79,13 +50,13 @@ def save_game(campaign: Campaign, path: Path) -> None:
     fields = _saved_fields(campaign)
     fields["original_map"] = dumps(campaign.original_map)
     fields["map"] = dumps(campaign.map)
-    _write(path, _SavedGame(FORMAT, **fields))
+    write_saved(path, _SavedGame(FORMAT, **fields))
 
 
 def load_game(path: Path) -> Campaign:
     """Read a saved game. On failure it raises `ScenarioError`, which names the file and the cause."""
     with errors_prefixed_with(str(path)):
-        saved = _read(path, _SavedGame)
+        saved = read_saved(path, _SavedGame, FORMAT)
         fields = _saved_fields(saved)
         fields["original_map"] = to_siege_map(loads(saved.original_map, "land"))
         fields["map"] = loads(saved.map, "fort")
@@ -120,18 +91,10 @@ def _check_consistency(campaign: Campaign) -> None:
 
 def save_scores(best_scores: dict[str, int], path: Path) -> None:
     """Write the best score of each level."""
-    _write(path, _SavedScores(FORMAT, best_scores))
+    write_saved(path, _SavedScores(FORMAT, best_scores))
 
 
 def load_scores(path: Path) -> dict[str, int]:
     """Read the best score of each level."""
     with errors_prefixed_with(str(path)):
-        return _read(path, _SavedScores).best
-
-
-def set_aside(path: Path, reason: str) -> Path:
-    """Rename a file so that no save overwrites it, as in `siege-game-damaged-1.json`. Returns the new path."""
-    number = 1
-    while (new_path := path.with_name(f"{path.stem}-{reason}-{number}{path.suffix}")).exists():
-        number += 1
-    return path.rename(new_path)
+        return read_saved(path, _SavedScores, FORMAT).best

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engine.scenario import ScenarioError
+from engine.scenario.saved_files import set_aside
 from engine.siege import saves
 from engine.siege.campaign import Campaign
 
@@ -48,7 +49,7 @@ class SiegeSaves:
                 is_from_other_window = saves.load_game(path) != self._last_synced
         if self.campaign is not None:
             if is_from_other_window:
-                self.warnings.append(f"The game that another window saved is now {saves.set_aside(path, 'other')}")
+                self.warnings.append(f"The game that another window saved is now {set_aside(path, 'other')}")
             saves.save_game(self.campaign, path)
         elif not is_from_other_window:
             path.unlink(missing_ok=True)
@@ -74,4 +75,4 @@ class SiegeSaves:
         try:
             yield
         except ScenarioError:
-            self.warnings.append(f"The file that could not be read is now {saves.set_aside(path, 'damaged')}")
+            self.warnings.append(f"The file that could not be read is now {set_aside(path, 'damaged')}")
