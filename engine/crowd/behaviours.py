@@ -1,12 +1,12 @@
-"""The steering behaviours. Most give a desired velocity. AVOID gives a push, as SEPARATE does in `separation`."""
+"""The steering behaviours. Most give a desired velocity. AVOID gives a push, as SEPARATE does in `avoidance`."""
 
 import math
 from typing import NamedTuple
 
 from engine.crowd.bodies import ARRIVE, EVADE, FLEE, FLOW, FORMATION, PATH, PURSUE, SEEK, WANDER, Bodies
 from engine.crowd.formations import slot_position
-from engine.crowd.wall_collision import centre_of, in_sight, is_trivially_free, length_of, raycast
-from engine.crowd.waypoints import on_detour, waypoint_ahead
+from engine.crowd.wall_collision import in_sight, is_trivially_free, length_of, raycast
+from engine.crowd.waypoints import on_detour, waypoint_ahead, waypoint_position
 from engine.grid.graph import Graph
 from engine.kernels import NONE, inlined
 from engine.kernels.random import uniform
@@ -28,6 +28,7 @@ _SIDE_FEELER_ASIDE = 0.35
 """Where a side feeler ends, as shares of the middle feeler's length."""
 _SIDE_FEELER_STRENGTH = 0.5
 _ROAMING_STRENGTH = 2.0
+_MIN_DETOUR_S = 3.0
 
 
 class SpeedLimit(NamedTuple):
@@ -103,9 +104,17 @@ def _follow_path(bodies: Bodies, graph: Graph, body: int, limit: SpeedLimit) -> 
     cell = bodies.override_cell[body] if bodies.override_cell[body] != NONE else waypoint_ahead(bodies, body, 0)
     if cell == NONE or bodies.waiting[body]:
         return _idle()
-    x, y = centre_of(graph, cell)
+    x, y = waypoint_position(bodies, graph, body, cell)
     last = bodies.override_cell[body] == NONE and waypoint_ahead(bodies, body, 1) == NONE
     return _seek(x - bodies.x[body], y - bodies.y[body], limit.speed, limit.slowing_s if last else _NO_SLOWING_S)
+
+
+@inlined
+def _follow_flow(bodies: Bodies, graph: Graph, body: int, limit: SpeedLimit) -> DesiredVelocity:
+    if on_detour(bodies, body) and bodies.weights[body, PATH] == 0:
+        x, y = waypoint_position(bodies, graph, body, waypoint_ahead(bodies, body, 0))
+        return _seek(x - bodies.x[body], y - bodies.y[body], limit.speed, _NO_SLOWING_S)
+    return DesiredVelocity(bodies.flow_x[body] * limit.speed, bodies.flow_y[body] * limit.speed, math.inf)
 
 
 @inlined
@@ -115,10 +124,12 @@ def _keep_slot(bodies: Bodies, graph: Graph, body: int, limit: SpeedLimit) -> De
     if not is_active(bodies, leader):
         return _idle()
     slot_x, slot_y = slot_position(bodies, graph, body)
-    if not in_sight(graph, x, y, slot_x, slot_y):
+    # A detour may lead round what the line of sight does not show: a gap that is too narrow, or standing bodies.
+    has_fresh_detour = on_detour(bodies, body) and bodies.time_s < bodies.replanned_at_s[body] + _MIN_DETOUR_S
+    if has_fresh_detour or not in_sight(graph, x, y, slot_x, slot_y):
         to_x, to_y = bodies.x[leader], bodies.y[leader]
         if on_detour(bodies, body):
-            to_x, to_y = centre_of(graph, waypoint_ahead(bodies, body, 0))
+            to_x, to_y = waypoint_position(bodies, graph, body, waypoint_ahead(bodies, body, 0))
         return _seek(to_x - x, to_y - y, limit.speed, _NO_SLOWING_S)
     if bodies.weights[body, PATH] == 0:
         bodies.detour_at[body] = bodies.detour_end[body]
@@ -163,7 +174,7 @@ def desired_velocity(
     if behaviour == PATH:
         return _follow_path(bodies, graph, body, limit)
     if behaviour == FLOW:
-        return DesiredVelocity(bodies.flow_x[body] * limit.speed, bodies.flow_y[body] * limit.speed, math.inf)
+        return _follow_flow(bodies, graph, body, limit)
     if SEEK <= behaviour <= ARRIVE:
         slowing_s = limit.slowing_s if behaviour == ARRIVE else _NO_SLOWING_S
         return _seek(bodies.target_x[body] - x, bodies.target_y[body] - y, limit.speed, slowing_s)

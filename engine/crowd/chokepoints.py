@@ -44,6 +44,8 @@ class Chokepoints(Bundle):
     """[chokepoint, slot % SLOTS] holds the slot's own number while it is taken. Slot n starts at n * slot_s."""
     queue: Ints
     """How many bodies hold a slot at each."""
+    first_waiting: Ints
+    """Of the bodies that wait at each, the one that could be there soonest, or NONE."""
 
     choice: Ints
     slot: Ints
@@ -65,6 +67,7 @@ def new_chokepoints(capacity: int, body_capacity: int, cell_count: int) -> Choke
         costs=np.zeros((capacity, cell_count)),
         booked=ints((capacity, SLOTS), NONE),
         queue=ints(capacity),
+        first_waiting=ints(capacity, NONE),
         choice=ints(body_capacity, NONE),
         slot=ints(body_capacity),
         crossed=ints(body_capacity, NONE),
@@ -222,6 +225,32 @@ def _must_wait(table: Chokepoints, bodies: Bodies, body: int, cost: float) -> bo
     return early_s > 0 and 1 < cost <= _QUEUE_START_CELLS + _QUEUE_GROWTH * math.sqrt(early_s / slot_s)
 
 
+@inlined
+def _walk_s(table: Chokepoints, bodies: Bodies, graph: Graph, body: int) -> float:
+    """How long a body would take to reach its chokepoint if nobody were in its way."""
+    return table.costs[table.choice[body], cell_under(graph, bodies.x[body], bodies.y[body])] / bodies.speed[body]
+
+
+@helper
+def _keep_slots_in_order(table: Chokepoints, bodies: Bodies, graph: Graph) -> None:
+    """Have the first body in each queue trade slots with any behind it that hold earlier ones.
+
+    A crowd does not arrive in the order that it booked. Without this, those who are due stand behind those who wait.
+    """
+    table.first_waiting[: table.count] = NONE
+    for body in range(bodies.count):
+        if table.choice[body] != NONE and bodies.waiting[body]:
+            first = table.first_waiting[table.choice[body]]
+            if first == NONE or _walk_s(table, bodies, graph, body) < _walk_s(table, bodies, graph, first):
+                table.first_waiting[table.choice[body]] = body
+    for body in range(bodies.count):
+        first = NONE if table.choice[body] == NONE else table.first_waiting[table.choice[body]]
+        if first == NONE or table.slot[body] >= table.slot[first]:
+            continue
+        if _walk_s(table, bodies, graph, body) > _walk_s(table, bodies, graph, first):
+            table.slot[body], table.slot[first] = table.slot[first], table.slot[body]
+
+
 @helper
 def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: float) -> None:
     """Lead each body that has a slot to its chokepoint, and hold it while it is early. Call it before each step.
@@ -247,3 +276,4 @@ def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: floa
                 )
                 table.guided_from[body] = here
             bodies.waiting[body] = _must_wait(table, bodies, body, cost)
+    _keep_slots_in_order(table, bodies, graph)

@@ -19,6 +19,7 @@ from engine.crowd.arguments import (
 from engine.crowd.bodies import (
     ARRIVE,
     BEHAVIOURS,
+    BLOCKED,
     EVADE,
     FLEE,
     FLOW,
@@ -26,16 +27,26 @@ from engine.crowd.bodies import (
     PATH,
     PURSUE,
     SEEK,
+    SETTLED,
+    WALKING,
     WANDER,
     Bodies,
+    knock_body,
     new_bodies,
+    new_scratch,
     place_body,
+    put_body,
+    set_body_speed,
 )
-from engine.crowd.field_following import FieldFollowing
+from engine.crowd.flowing import Flows
 from engine.crowd.formations import SHAPES, slot_offset
 from engine.crowd.integration import advance_bodies
 from engine.crowd.neighbours import ANY_TEAM, bodies_within
+from engine.crowd.replanning import keep_on_routes
+from engine.crowd.settling import resume_walking
+from engine.crowd.sizes import by_size, corners_of, margin_of, sizes_for
 from engine.crowd.storage import WaypointPool
+from engine.crowd.travelling import Travellers
 from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import PASSABLE
 from engine.kernels import NONE, Bools, Floats, FloatTable, Ints, IntTable, ints, kernel
@@ -43,21 +54,45 @@ from engine.nav.arguments import checked_count, checked_point
 from engine.nav.flow_fields.flow_field import FlowField
 from engine.nav.navgrid import NavGrid, map_state_of
 from engine.nav.path import Path, Waypoints
-from engine.nav.search.dijkstra import new_search
 
 MAX_UNITS = 1_000_000
 MAX_CHOKEPOINTS = 256
 _WAYPOINTS_PER_UNIT = 16
 _MIN_POSITIVE = 1e-6
 _MAX_RADIUS_CELLS = 8.0
+_MAX_SUBSTEP_S = 1 / 30
+_SUBSTEP_SLACK = 1e-5
+"""A step that is this share of a substep too long, as by rounding, does not need one more."""
+_MAX_STEP_S = 600.0
+"""A longer step is cut to this, so that a game that wakes from a night's sleep does not hang."""
 
 _within = kernel(bodies_within)
+_keep_on_routes = kernel(keep_on_routes)
 
 
 @kernel
 def _place(bodies: Bodies, units: Ints, points: FloatTable, speeds: Floats, radii: Floats) -> None:
     for i in range(len(units)):
         place_body(bodies, units[i], points[i, 0], points[i, 1], speeds[i], radii[i], 0)
+
+
+@kernel
+def _teleport(bodies: Bodies, units: Ints, points: FloatTable) -> None:
+    for i in range(len(units)):
+        put_body(bodies, units[i], points[i, 0], points[i, 1])
+        resume_walking(bodies, units[i])
+
+
+@kernel
+def _knock(bodies: Bodies, units: Ints, offsets: FloatTable) -> None:
+    for i in range(len(units)):
+        knock_body(bodies, units[i], offsets[i, 0], offsets[i, 1])
+
+
+@kernel
+def _set_speeds(bodies: Bodies, units: Ints, speeds: Floats) -> None:
+    for i in range(len(units)):
+        set_body_speed(bodies, units[i], speeds[i])
 
 
 @kernel
@@ -80,6 +115,7 @@ class Crowd:
         grid: A map of square cells without step factors.
         seed: Seeds wandering, from 0 to 2**63 - 1. The same seed and calls give the same result.
         kinematic: The first value of the property `kinematic`.
+        solid_bodies: Whether a unit's radius counts against walls and in its routes. Otherwise any unit fits any gap.
 
     >>> crowd = Crowd(NavGrid(np.ones((10, 20))))
     >>> unit = crowd.add((1.5, 1.5), speed=4)
@@ -90,41 +126,54 @@ class Crowd:
     [[15.0, 8.0]]
     """
 
-    def __init__(self, grid: NavGrid, *, seed: int = 0, kinematic: bool = False) -> None:
+    def __init__(self, grid: NavGrid, *, seed: int = 0, kinematic: bool = False, solid_bodies: bool = False) -> None:
         if not isinstance(grid, NavGrid):
             raise TypeError(f"grid must be a NavGrid, not a {type(grid).__name__}")
         map_state = map_state_of(grid)
+        self._grid = grid
         self._map = map_state
         map_state.require_squares("a crowd")
         self._refuse_step_factors()
         self._bodies = new_bodies(
             0, map_state.cell_count, checked_count("seed", seed, 0, 2**63 - 1), _WAYPOINTS_PER_UNIT
         )
-        self._bodies.arrive_on_contact = True
+        self._bodies.settles = True
+        self._bodies.solid = solid_bodies
         self.kinematic = kinematic
         self._waypoint_pool = WaypointPool()
-        self._field_following = FieldFollowing(map_state)
+        self._flows = Flows(grid)
+        self._travellers = Travellers(grid)
+        self._wide_grids: dict[int, NavGrid] = {}
+        """The map for each size above 1 that a unit has had."""
+        self._map_version = map_state.walking_edits.version
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out the scratch of the replanning search, which is larger than the map."""
-        return vars(self) | {"_bodies": dataclasses.replace(self._bodies, search=new_search(0), route=ints(0))}
+        """Leave out the scratch, which is larger than the map."""
+        return vars(self) | {"_bodies": dataclasses.replace(self._bodies, **new_scratch(0, 0))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._bodies.search = new_search(self._map.cell_count)
-        self._bodies.route = ints(self._map.cell_count)
+        self._bodies = dataclasses.replace(self._bodies, **new_scratch(len(self._bodies.x), self._map.cell_count))
 
     def add(
-        self, positions: ArrayLike, *, speed: ArrayLike = 3.0, radius: ArrayLike = 0.3, force: ArrayLike | None = None
+        self,
+        positions: ArrayLike,
+        *,
+        speed: ArrayLike = 3.0,
+        radius: ArrayLike = 0.3,
+        force: ArrayLike | None = None,
+        mass: ArrayLike = 1.0,
     ) -> Ints:
         """Add units. They avoid walls and each other, and do nothing else until they are given a behaviour.
 
         Args:
             positions: A point (x, y) or an array [n, 2], on open ground. A crowd holds at most 1,000,000 units.
-            speed: The top speed in cells per second, from 0 to 1e9. The ground's cost divides it.
+            speed: The top speed in cells per second, from 0 to 1e9. The ground's cost divides it. A unit with a speed
+                of 0 cannot be pushed, and is a wall to the others.
             radius: In cells, from 0 to 8.
             force: The steering force that a unit's behaviours share, in cells per second squared, from 1e-6 to 1e9.
                 By default it is five times the speed.
+            mass: From 1e-6 to 1e9. Of two units that meet, the lighter swerves more and is pushed farther.
 
         Returns:
             The new ids. Those of removed units are used again.
@@ -135,7 +184,10 @@ class Crowd:
         speeds = checked_amounts("speed", speed, count)
         radii = checked_amounts("radius", radius, count, 0, _MAX_RADIUS_CELLS)
         forces = None if force is None else checked_amounts("force", force, count, _MIN_POSITIVE)
+        masses = checked_amounts("mass", mass, count, _MIN_POSITIVE)
         self._require_open_ground(points)
+        sizes = sizes_for(radii) if bodies.solid else ints(count, 1)
+        self._wide_grids |= {size: self._grid.for_size(size) for size in np.unique(sizes[sizes > 1]).tolist()}
         needed = len(self) + count
         if needed > MAX_UNITS:
             raise ValueError(f"a crowd holds at most {MAX_UNITS:,} units, not {needed:,}")
@@ -143,11 +195,14 @@ class Crowd:
             capacity = max(needed, min(2 * len(bodies.x), MAX_UNITS))
             bodies = self._waypoint_pool.grown(bodies, capacity)
             self._bodies = bodies
-            self._field_following.make_room(len(self._field_following.table.first), len(bodies.x))
+            self._travellers.make_room(len(self._travellers.table.first), len(bodies.x))
         units = np.flatnonzero(~bodies.active)[:count].astype(np.int32)
         _place(bodies, units, points, speeds, radii)
+        bodies.mass[units] = masses
+        bodies.size[units] = sizes
         if forces is not None:
             bodies.budget[units] = forces
+            bodies.has_own_budget[units] = True
         return units
 
     def remove(self, units: ArrayLike) -> None:
@@ -163,23 +218,83 @@ class Crowd:
         bodies.hash_is_stale = True
         bodies.x[ids] = bodies.y[ids] = math.nan
         bodies.vx[ids] = bodies.vy[ids] = 0
+        bodies.knock_x[ids] = bodies.knock_y[ids] = 0
         bodies.force_x[ids] = bodies.force_y[ids] = 0
         for others in (bodies.quarry, bodies.hunter, bodies.leader):
             others[np.isin(others, ids)] = NONE
+
+    def teleport(self, units: ArrayLike, positions: ArrayLike) -> None:
+        """Put units somewhere else, at rest. They keep their orders, and one that had arrived walks back to its goal.
+
+        Args:
+            units: The units to move.
+            positions: The points (x, y), on open ground.
+        """
+        ids = self._units(units)
+        points = checked_points("positions", positions, len(ids))
+        self._require_open_ground(points)
+        _teleport(self._bodies, ids, points)
+        self._travellers.reroute(self._bodies, ids)
+
+    def knock_back(self, units: ArrayLike, offset: ArrayLike) -> None:
+        """Send units sliding, whatever their speed. It takes about half a second, and walls and other units stop it.
+
+        Args:
+            units: The units that are hit. An idle one stays where it ends, and the others go on with their orders.
+            offset: How far (x, y) a unit of mass 1 would slide, in cells. A unit's mass divides it.
+
+        >>> crowd = Crowd(NavGrid(np.ones((9, 9))))
+        >>> units = crowd.add([(1, 2), (1, 6)], mass=[1, 4])
+        >>> crowd.knock_back(units, (4, 0))
+        >>> crowd.step(2)
+        >>> crowd.positions.round(1).tolist()
+        [[5.0, 2.0], [2.0, 6.0]]
+        """
+        ids = self._units(units)
+        _knock(self._bodies, ids, checked_points("offset", offset, len(ids)))
+
+    def set_speed(self, units: ArrayLike, speed: ArrayLike, *, force: ArrayLike | None = None) -> None:
+        """Change the top speed of units. They keep their orders, so a speed of 0 holds a unit until it gets another.
+
+        Args:
+            units: The units to change.
+            speed: In cells per second, from 0 to 1e9.
+            force: A new steering force, as in `add`. With None, a unit keeps the force that it was given, or if it
+                never was given one, has five times its new speed.
+        """
+        ids = self._units(units)
+        bodies = self._bodies
+        speeds = checked_amounts("speed", speed, len(ids))
+        if force is not None:
+            bodies.budget[ids] = checked_amounts("force", force, len(ids), _MIN_POSITIVE)
+            bodies.has_own_budget[ids] = True
+        has_stale_slot = (bodies.speed[ids] != speeds) & (self._travellers.table.choice[ids] != NONE)
+        _set_speeds(bodies, ids, speeds)
+        self._travellers.reroute(bodies, ids[has_stale_slot])
 
     def step(self, seconds: float) -> None:
         """Move every unit.
 
         Args:
-            seconds: The time step, 0 or from 1e-6 to 1e9. Any step is safe, and steps of up to 0.1 also look smooth.
+            seconds: The time step, 0 or from 1e-6 to 1e9. It is split into equal parts of at most 1/30 s, so a long
+                step ends as many short ones would, and costs as much. Time beyond 600 s is dropped.
         """
         if seconds == 0:
             return
         if not _MIN_POSITIVE <= seconds <= LARGEST:
             raise ValueError(f"seconds must be 0, or from {_MIN_POSITIVE:g} to {LARGEST:g}, not {seconds}")
         self._refuse_step_factors()
-        self._field_following.guide(self._bodies, float(seconds))
-        advance_bodies(self._bodies, self._map.graph, float(seconds))
+        bodies = self._bodies
+        self._notice_edits()
+        seconds = min(float(seconds), _MAX_STEP_S)
+        substeps = math.ceil(seconds / _MAX_SUBSTEP_S - _SUBSTEP_SLACK)
+        substep_s = seconds / substeps
+        for _ in range(substeps):
+            self._flows.guide(bodies)
+            self._travellers.guide(bodies, substep_s)
+            for size, wide_grid in self._wide_grids.items():
+                _keep_on_routes(bodies, map_state_of(wide_grid).graph, size)
+            advance_bodies(bodies, self._map.graph, substep_s)
 
     def seek(self, units: ArrayLike, target: ArrayLike, *, weight: ArrayLike = 1.0) -> None:
         """Head straight for a point at full speed.
@@ -272,10 +387,12 @@ class Crowd:
         bodies = self._bodies
         cells = self._map.cells_of(path.cells, "a cell of the path")
         self._apply_weight(ids, PATH, weight)
-        self._field_following.cancel(bodies, ids)
-        first = self._waypoint_pool.share(bodies, cells)
-        bodies.waypoint_at[ids] = first
-        bodies.waypoint_end[ids] = first + len(cells)
+        self._travellers.cancel(bodies, ids)
+        points = np.stack(xy_of(self._map.graph, cells), axis=1)
+        for size, sized in by_size(bodies, ids):
+            first = self._waypoint_pool.share(bodies, cell_at(self._map.graph, *corners_of(points, size).T))
+            bodies.waypoint_at[sized] = first
+            bodies.waypoint_end[sized] = first + len(cells)
 
     def flow(self, units: ArrayLike, field: FlowField, *, weight: ArrayLike = 1.0) -> None:
         """Steer along a flow field. This is the cheapest way to move thousands of units to the same goals.
@@ -291,11 +408,12 @@ class Crowd:
             raise ValueError("the field belongs to another grid")
         ids = self._units(units)
         self._apply_weight(ids, FLOW, weight)
-        self._bodies.flow_x[ids] = self._bodies.flow_y[ids] = 0
-        self._field_following.flow(ids, field)
+        self._flows.start(self._bodies, ids, field)
 
     def travel(self, units: ArrayLike, goal: Sequence[int], *, weight: ArrayLike = 1.0) -> None:
-        """Find a path to a cell, reserve any chokepoints on it, and gather there. With no path, a unit waits for one.
+        """Find a path to a cell, reserve any chokepoints on it, and gather there.
+
+        A unit that cannot reach the cell stops at the nearest one that it can, and goes on if a way opens.
 
         Args:
             units: The units that travel.
@@ -306,7 +424,7 @@ class Crowd:
         goal = checked_point(goal, "goal")
         self._map.cell(goal, "goal")
         self._apply_weight(ids, PATH, weight)
-        self._field_following.travel(self._bodies, ids, goal)
+        self._travellers.start(self._bodies, ids, goal)
 
     def form(
         self, units: ArrayLike, leader: int, shape: str = "line", *, spacing: float = 1.0, weight: ArrayLike = 1.0
@@ -347,9 +465,8 @@ class Crowd:
         ids = self._units(units)
         bodies = self._bodies
         bodies.weights[ids, FLEE:] = 0
-        bodies.flow_x[ids] = bodies.flow_y[ids] = 0
-        self._field_following.cancel(bodies, ids)
-        self._field_following.flow(ids, None)
+        self._travellers.cancel(bodies, ids)
+        self._flows.cancel(bodies, ids)
 
     def add_chokepoint(
         self, first: Sequence[int], last: Sequence[int] | None = None, *, units_per_s: float, barrier: int = 0
@@ -368,9 +485,9 @@ class Crowd:
         """
         ends = self._map.cell(first, "first"), self._map.cell(first if last is None else last, "last")
         rate = checked_number("units_per_s", units_per_s, 1e-3, 1e3)
-        if self._field_following.table.count == MAX_CHOKEPOINTS:
+        if self._travellers.table.count == MAX_CHOKEPOINTS:
             raise ValueError(f"a crowd holds at most {MAX_CHOKEPOINTS} chokepoints")
-        return self._field_following.add_chokepoint(
+        return self._travellers.add_chokepoint(
             self._bodies, ends, rate, checked_count("barrier", barrier, 0, 2**31 - 1)
         )
 
@@ -411,7 +528,8 @@ class Crowd:
         detour = bodies.detour[body, bodies.detour_at[body] : bodies.detour_end[body]]
         first = bodies.resume_at[body] if len(detour) else bodies.waypoint_at[body]
         remaining = bodies.way[first : bodies.waypoint_end[body]]
-        return np.stack(xy_of(self._map.graph, np.concatenate([detour, remaining])), axis=1)
+        corners = np.stack(xy_of(self._map.graph, np.concatenate([detour, remaining])), axis=1)
+        return corners + margin_of(bodies.size.item(body))
 
     def __len__(self) -> int:
         """The number of units, not counting removed ones."""
@@ -433,8 +551,9 @@ class Crowd:
 
     @property
     def velocities(self) -> FloatTable:
-        """An array [id, 2] of velocities, in cells per second."""
-        return self._pairs(self._bodies.vx, self._bodies.vy)
+        """An array [id, 2] of velocities, in cells per second. They include any knock-back."""
+        bodies = self._bodies
+        return self._pairs(bodies.vx, bodies.vy) + self._pairs(bodies.knock_x, bodies.knock_y)
 
     @property
     def facings(self) -> FloatTable:
@@ -443,13 +562,18 @@ class Crowd:
 
     @property
     def arrived(self) -> Bools:
-        """For each id, whether the unit has reached the end of `follow` or `travel`, or touches others that have."""
-        return self._bodies.arrived_at[: self._bodies.count] != NONE
+        """For each id, whether the unit stands still at the end of `follow` or `travel`, or in the group round it.
+
+        It is false behind a wall or a doorway from there, and at the nearest place to a goal that cannot be reached.
+        """
+        bodies = self._bodies
+        has_stopped = (bodies.arrived_at != NONE) & (bodies.state == SETTLED) & bodies.is_still
+        return has_stopped[: bodies.count] & ~self._travellers.falling_short(bodies.count)
 
     @property
     def chokepoints(self) -> Ints:
         """For each id, the chokepoint at which the unit holds a slot, or -1."""
-        return self._field_following.table.choice[: self._bodies.count].copy()
+        return self._travellers.table.choice[: self._bodies.count].copy()
 
     @property
     def waiting(self) -> Bools:
@@ -470,6 +594,14 @@ class Crowd:
     def bodies(self) -> Bodies:
         """The live, unchecked arrays, for kernels of your own. `add` may replace them."""
         return self._bodies
+
+    def _notice_edits(self) -> None:
+        """After an edit, have settled units check their side of the walls, and blocked ones try again."""
+        if self._map_version != self._map.walking_edits.version:
+            self._map_version = self._map.walking_edits.version
+            bodies = self._bodies
+            bodies.checked_cell[:] = NONE
+            bodies.state[bodies.state == BLOCKED] = WALKING
 
     def _pairs(self, x: Floats, y: Floats) -> FloatTable:
         return np.stack([x[: self._bodies.count], y[: self._bodies.count]], axis=1)

@@ -8,25 +8,27 @@ from engine.grid.spatial_hash import add_point, bin_of, clear_bins, first_in
 from engine.kernels import NONE, Ints, helper, inlined
 
 ANY_TEAM = -1
-PERSONAL_SPACE_CELLS = 0.3
-"""The gap that a body tries to keep between itself and the next."""
+_BIN_RADII = 10.0
+"""The side of a bin, in typical radii. About 30 bodies fit in one."""
+_MIN_TYPICAL_RADIUS_CELLS = 0.1
 
 
 @helper
 def rebuild_spatial_hash(bodies: Bodies) -> None:
-    """Bring the spatial hash up to date. Bins are sized so that a block of 2 x 2 holds every body that can push one."""
+    """Bring the spatial hash up to date. The harmonic mean of the radii sizes its bins, so giants hardly count."""
     if not bodies.hash_is_stale:
         return
-    max_radius = 0.0
+    inverse_radii = 0.0
     present = 0
     for body in range(bodies.count):
         if bodies.active[body]:
-            max_radius = max(max_radius, bodies.radius[body])
+            inverse_radii += 1 / max(bodies.radius[body], _MIN_TYPICAL_RADIUS_CELLS)
             present += 1
-    bodies.max_radius = max_radius
     bodies.present = present
     bodies.hash_is_stale = False
-    clear_bins(bodies.bins, 2 * (2 * max_radius + PERSONAL_SPACE_CELLS), 2 * present)  # A sparse table probes less.
+    side = _BIN_RADII * present / inverse_radii if present else 1.0
+    side = math.floor(4 * side + 0.5) / 4  # Rounded, so that the bins do not shift whenever a body comes or goes.
+    clear_bins(bodies.bins, side, present)
     for body in range(bodies.count):
         if bodies.active[body]:
             add_point(bodies.bins, body, bodies.x[body], bodies.y[body])

@@ -1,4 +1,4 @@
-"""Grows a crowd's arrays from Python, for more bodies, more chokepoints, and paths that bodies share."""
+"""Keeps a crowd's arrays from Python: room for more bodies and chokepoints, groups, and paths that bodies share."""
 
 from typing import TypeVar
 
@@ -8,6 +8,7 @@ from engine.crowd.bodies import Bodies, new_bodies
 from engine.kernels import Bundle, Ints, ints
 
 _Bundle = TypeVar("_Bundle", bound=Bundle)
+_Key = TypeVar("_Key")
 
 
 def copy_into(old: _Bundle, larger: _Bundle, skip: tuple[str, ...] = ()) -> _Bundle:
@@ -22,6 +23,12 @@ def copy_into(old: _Bundle, larger: _Bundle, skip: tuple[str, ...] = ()) -> _Bun
     return larger
 
 
+def without_units(groups: dict[_Key, Ints], units: Ints) -> dict[_Key, Ints]:
+    """The groups with these units taken out, and without the groups that are then empty."""
+    left = ((key, members[~np.isin(members, units)]) for key, members in groups.items())
+    return {key: members for key, members in left if len(members)}
+
+
 class WaypointPool:
     """Stores paths that several bodies share in `Bodies.way`, after the part that each body has to itself."""
 
@@ -30,7 +37,7 @@ class WaypointPool:
 
     def grown(self, bodies: Bodies, capacity: int) -> Bodies:
         larger = new_bodies(capacity, len(bodies.route), waypoint_room=bodies.waypoint_room)
-        copy_into(bodies, larger, skip=("way", "bins"))
+        copy_into(bodies, larger, skip=("way", "bins", "pairs"))
         self._repack(bodies, larger, 0)
         larger.hash_is_stale = True
         return larger

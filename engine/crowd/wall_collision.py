@@ -8,17 +8,28 @@ from engine.kernels import helper, inlined, unsigned
 
 _CORNER_TOLERANCE = 1e-9
 """A line that crosses a column and a row this nearly at once goes through the corner, and needs both flanks open."""
+_TINY = 1e-12
 _SKIN_CELLS = 1e-3
 """A move stops this far short of a wall, so that rounding never puts a body inside it."""
-_EASING_STEPS = 8
-"""A body that is too near a wall moves out over at most this many steps, so that it does not jump at a corner."""
-_MAX_MARGIN_CELLS = 0.4
-"""The most that a body keeps from a wall. It is under half a cell, so any body fits a gap of one."""
 
 
 @inlined
 def length_of(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
+
+
+@inlined
+def clamp_length(x: float, y: float, limit: float) -> tuple[float, float]:
+    squared = x * x + y * y
+    scale = limit / math.sqrt(squared) if squared > limit * limit else 1.0
+    return x * scale, y * scale
+
+
+@inlined
+def direction_of(x: float, y: float) -> tuple[float, float]:
+    """A vector of length 1, or (0, 0) for (0, 0)."""
+    inverse = 1 / max(length_of(x, y), _TINY)
+    return x * inverse, y * inverse
 
 
 @inlined
@@ -113,35 +124,52 @@ def _slide(graph: Graph, x: float, y: float, dx: float, dy: float) -> tuple[floa
 
 
 @inlined
-def _wall_margin_shift(graph: Graph, cell: int, step: int, at: float, margin: float) -> float:
-    """The shift along one axis that leaves a margin to the walls on either side."""
-    inside = at - math.floor(at)
-    if not is_open(graph, cell - step) and inside < margin:
-        return margin - inside
-    if not is_open(graph, cell + step) and inside > 1 - margin:
-        return 1 - margin - inside
-    return 0.0
+def move_and_slide(graph: Graph, x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
+    """Where a move from open ground ends. Whatever its length, the straight line to that point is free of walls."""
+    if is_trivially_free(graph, x, y, dx, dy):
+        return x + dx, y + dy
+    dx, dy = _slide(graph, x, y, dx, dy)
+    if not is_open(graph, cell_under(graph, x + dx, y + dy)):  # Rounding can do this to a line that grazes a wall.
+        return x, y
+    return x + dx, y + dy
+
+
+@helper
+def offset_from_wall(graph: Graph, x: float, y: float, radius: float) -> tuple[float, float]:
+    """The vector to a point from the nearest spot of wall. If none is within `radius`, the vector is that long."""
+    best_x, best_y = radius, 0.0
+    for row in range(math.floor(max(y - radius, -1.0)), math.floor(min(y + radius, graph.height)) + 1):
+        for column in range(math.floor(max(x - radius, -1.0)), math.floor(min(x + radius, graph.width)) + 1):
+            if is_open(graph, cell_at(graph, column, row)):
+                continue
+            dx = x - min(max(x, column), column + 1)
+            dy = y - min(max(y, row), row + 1)
+            if dx * dx + dy * dy < best_x * best_x + best_y * best_y:
+                best_x, best_y = dx, dy
+    return best_x, best_y
+
+
+@helper
+def _push_from_walls(graph: Graph, x: float, y: float, radius: float) -> tuple[float, float]:
+    for _ in range(2):  # In a corner there are two walls.
+        dx, dy = offset_from_wall(graph, x, y, radius)
+        distance = length_of(dx, dy)
+        if not 0 < distance < radius:
+            break
+        x += dx * (radius / distance - 1)
+        y += dy * (radius / distance - 1)
+    return x, y
 
 
 @inlined
-def move_and_slide(graph: Graph, x: float, y: float, dx: float, dy: float, radius: float) -> tuple[float, float]:
-    """Where a move from open ground ends. Whatever its length, the straight line to that point is free of walls."""
-    if not is_trivially_free(graph, x, y, dx, dy):
-        dx, dy = _slide(graph, x, y, dx, dy)
-    end_x, end_y = x + dx, y + dy
-    margin = min(radius, _MAX_MARGIN_CELLS)
-    cell = cell_under(graph, end_x, end_y)
-    if not is_open(graph, cell):  # Rounding can do this to a line that grazes a wall.
-        return x, y
-    off_x = _wall_margin_shift(graph, cell, 1, end_x, margin)
-    off_y = _wall_margin_shift(graph, cell, graph.stride, end_y, margin)
-    if off_x or off_y:
-        max_shift = max(abs(dx), abs(dy), margin / _EASING_STEPS)
-        clear_x = end_x + min(max(off_x, -max_shift), max_shift)
-        clear_y = end_y + min(max(off_y, -max_shift), max_shift)
-        if in_sight(graph, x, y, clear_x, clear_y):
-            return clear_x, clear_y
-    return end_x, end_y
+def clear_of_walls(graph: Graph, x: float, y: float, radius: float) -> tuple[float, float]:
+    """The nearest place at which a disc overlaps no wall. A point that is inside a wall stays there."""
+    if radius < 0.5 and radius <= x < graph.width - radius and radius <= y < graph.height - radius:
+        corner = cell_at(graph, int(x - radius), int(y - radius))
+        below = corner + graph.stride
+        if is_open(graph, corner) & is_open(graph, corner + 1) & is_open(graph, below) & is_open(graph, below + 1):
+            return x, y
+    return _push_from_walls(graph, x, y, radius)
 
 
 @helper

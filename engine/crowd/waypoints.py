@@ -1,27 +1,65 @@
-"""The waypoints that PATH follows, and replanning the next two for a body that is stuck."""
+"""The waypoints that PATH follows. Where a function here takes a graph, it is the map for the body's `size`."""
 
 import math
 
-from engine.crowd.bodies import MAX_DETOUR_WAYPOINTS, Bodies
+from engine.crowd.bodies import Bodies
 from engine.crowd.wall_collision import cell_under, centre_of, in_sight, is_open, length_of, raycast
 from engine.grid.graph import Graph
 from engine.kernels import NONE, Ints, helper, inlined
-from engine.nav.pricing import walls_blocked
-from engine.nav.search.descent import descend
-from engine.nav.search.dijkstra import begin, expand, seed
 
-STUCK_S = 1.5
 ARRIVED_CELLS = 0.3
 _TURN_CELLS = 1.2
-"""This near to a waypoint, a body goes on to the next as soon as it sees it."""
-_OVERSHOOT_CELLS = 3 * _TURN_CELLS
-"""The same, for a body that has already been pushed past the waypoint."""
-_MAX_LEG_CELLS = 12
+"""This near to a waypoint, a body goes on to the next as soon as it sees it. One that turns slowly does so sooner."""
+_EXACT_TURN_CELLS = 0.6
+_OVERSHOOT_FACTOR = 3.0
+"""The distance is this many times as long for a body that has already been pushed past the waypoint."""
+MAX_LEG_CELLS = 12
 """Smoothing joins at most this many cells into one straight leg, which bounds the cost of its raycasts."""
-_MAX_REPLAN_CELLS = 4000
-"""About the most cells that one replanning may search."""
 CHEAPEST_STEP = 0.25
 """The width of the searches' buckets. Over cheaper ground a route may be a little longer than the best."""
+
+
+@inlined
+def route_offset(bodies: Bodies, body: int) -> float:
+    """How far a body's centre is, along each axis, from that of the top-left cell of its footprint."""
+    return (bodies.size[body] - 1) / 2
+
+
+@inlined
+def route_position(bodies: Bodies, body: int) -> tuple[float, float]:
+    """Where a body is on the map for its size."""
+    offset = route_offset(bodies, body)
+    return max(bodies.x[body] - offset, 0.0), max(bodies.y[body] - offset, 0.0)
+
+
+@inlined
+def waypoint_position(bodies: Bodies, graph: Graph, body: int, cell: int) -> tuple[float, float]:
+    """Where a body's centre is when it stands on a waypoint."""
+    x, y = centre_of(graph, cell)
+    return x + route_offset(bodies, body), y + route_offset(bodies, body)
+
+
+@helper
+def route_cell(bodies: Bodies, graph: Graph, body: int) -> int:
+    """The cell that a body's routes start from.
+
+    A wide disc can stand nearer to a corner than its square footprint. It then starts from the nearest cell that fits.
+    """
+    x, y = route_position(bodies, body)
+    best = cell_under(graph, x, y)
+    if bodies.size[body] == 1 or is_open(graph, best):
+        return best
+    reach = (bodies.size[body] + 1) // 2
+    best_gap = math.inf
+    for down in range(-reach, reach + 1):
+        for across in range(-reach, reach + 1):
+            cell = cell_under(graph, x + across, y + down)
+            centre_x, centre_y = centre_of(graph, cell)
+            gap = length_of(centre_x - x, centre_y - y)
+            if gap < best_gap and is_open(graph, cell):
+                best = cell
+                best_gap = gap
+    return best
 
 
 @inlined
@@ -50,12 +88,12 @@ def waypoints_left(bodies: Bodies, body: int) -> int:
 
 
 @helper
-def _leg_end(graph: Graph, cells: Ints, first: int) -> int:
+def leg_end(graph: Graph, cells: Ints, first: int) -> int:
     """The farthest index in a route that a straight line from `first` reaches, over ground that costs no more."""
     x, y = centre_of(graph, cells[first])
     last = first + 1
     cheapest = graph.cost[cells[first + 1]]
-    while last + 1 < len(cells) and last - first < _MAX_LEG_CELLS:
+    while last + 1 < len(cells) and last - first < MAX_LEG_CELLS:
         to_x, to_y = centre_of(graph, cells[last + 1])
         cheapest = min(cheapest, graph.cost[cells[last + 1]])
         if raycast(graph, x, y, to_x - x, to_y - y, cheapest)[0] < math.inf:
@@ -76,11 +114,12 @@ def follow_cells(bodies: Bodies, graph: Graph, body: int, cells: Ints) -> int:
         walkable += 1
     if walkable == 0:
         return 0
-    if walkable == 1 or cells[0] != cell_under(graph, bodies.x[body], bodies.y[body]):
+    x, y = route_position(bodies, body)
+    if walkable == 1 or cells[0] != cell_under(graph, x, y):
         add_waypoint(bodies, body, cells[0])
     at = 0
     while at + 1 < walkable:
-        end = _leg_end(graph, cells[:walkable], at)
+        end = leg_end(graph, cells[:walkable], at)
         if not add_waypoint(bodies, body, cells[end]):
             break
         at = end
@@ -111,18 +150,34 @@ def arrive_at_end(bodies: Bodies, body: int) -> None:
 
 
 @helper
+def sees_waypoint(bodies: Bodies, graph: Graph, body: int) -> bool:
+    """Whether a body has a waypoint, and can walk to it in a straight line."""
+    cell = waypoint_ahead(bodies, body, 0)
+    if cell == NONE:
+        return False
+    x, y = route_position(bodies, body)
+    to_x, to_y = centre_of(graph, cell)
+    return in_sight(graph, x, y, to_x, to_y)
+
+
+@helper
 def advance_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
     """Go on to the next waypoint if this one is reached, or is near or behind and the next is in sight."""
-    x, y = bodies.x[body], bodies.y[body]
+    x, y = route_position(bodies, body)
     following = waypoint_ahead(bodies, body, 1)
     here_x, here_y = centre_of(graph, waypoint_ahead(bodies, body, 0))
     gap = length_of(here_x - x, here_y - y)
     if gap > ARRIVED_CELLS:
-        if following == NONE:
+        is_exact = on_detour(bodies, body) and bodies.detour_is_exact[body]
+        if following == NONE or (is_exact and gap > _EXACT_TURN_CELLS):
             return
         next_x, next_y = centre_of(graph, following)
         beyond = (x - here_x) * (next_x - here_x) + (y - here_y) * (next_y - here_y) > 0
-        if gap > (_OVERSHOOT_CELLS if beyond else _TURN_CELLS) or not in_sight(graph, x, y, next_x, next_y):
+        braking_cells = (bodies.vx[body] ** 2 + bodies.vy[body] ** 2) / (2 * bodies.budget[body])
+        turn_cells = max(_TURN_CELLS, 0.0 if bodies.kinematic else braking_cells)
+        if beyond:
+            turn_cells *= _OVERSHOOT_FACTOR
+        if gap > turn_cells or not in_sight(graph, x, y, next_x, next_y):
             return
     if on_detour(bodies, body):
         bodies.detour_at[body] += 1
@@ -132,45 +187,3 @@ def advance_waypoint(bodies: Bodies, graph: Graph, body: int) -> None:
         arrive_at_end(bodies, body)
     else:
         bodies.waypoint_at[body] += 1
-
-
-@helper
-def plan_detour(bodies: Bodies, graph: Graph, body: int, goal: int, resume_at: int) -> bool:
-    """Run a bounded search to a cell, and make the route the body's detour. Returns whether it found one."""
-    search = bodies.search
-    start = cell_under(graph, bodies.x[body], bodies.y[body])
-    if not is_open(graph, goal) or start == goal:
-        return False
-    begin(search, CHEAPEST_STEP)
-    seed(search, goal, 0.0)
-    expand(search, graph, walls_blocked(), start, math.inf, _MAX_REPLAN_CELLS)
-    length = descend(graph, walls_blocked(), search.costs, start, bodies.route)
-    cells = bodies.route[:length]
-    if cells[-1] != goal:
-        return False
-    at = _leg_end(graph, cells, 0)
-    count = 0
-    to_x, to_y = centre_of(graph, cells[at])
-    if not in_sight(graph, bodies.x[body], bodies.y[body], to_x, to_y):
-        at = 0  # The line is clear only from the centre of the body's cell, so go there first.
-    while count < MAX_DETOUR_WAYPOINTS:
-        bodies.detour[body, count] = cells[at]
-        count += 1
-        if at == len(cells) - 1:
-            break
-        at = _leg_end(graph, cells, at)
-    bodies.detour_at[body] = 0
-    bodies.detour_end[body] = count
-    bodies.resume_at[body] = resume_at
-    return True
-
-
-@helper
-def replan(bodies: Bodies, graph: Graph, body: int) -> None:
-    """Replace the next two waypoints by a fresh route to the second, or failing that to the first."""
-    for at in range(min(bodies.waypoint_at[body] + 1, bodies.waypoint_end[body] - 1), bodies.waypoint_at[body] - 1, -1):
-        if plan_detour(bodies, graph, body, bodies.way[at], at):
-            return
-    if not is_open(graph, bodies.way[bodies.waypoint_at[body]]) and waypoints_left(bodies, body) > 1:
-        bodies.waypoint_at[body] += 1  # The waypoint was built over, so the next try looks one farther.
-        bodies.detour_at[body] = bodies.detour_end[body]

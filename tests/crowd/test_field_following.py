@@ -93,14 +93,15 @@ def test_a_queue_goes_over_at_the_chokepoints_rate_without_counting_as_stuck():
     crowd = Crowd(river(10))
     crowd.add_chokepoint((15, 10), units_per_s=0.5)
     crowd.travel(crowd.add([(8.5, 6.5 + i) for i in range(8)]), (28, 10))
-    over, waited = [], 0
+    over, waited = [], set()
     for _ in range(24):
-        play(crowd, 1)
+        for _ in range(30):
+            crowd.step(TICK)
+            waited |= set(np.flatnonzero(crowd.waiting))
         over.append((crowd.positions[:, 0] > 16).sum())
-        waited = max(waited, crowd.waiting.sum())
     assert over[-1] == 8
     assert 3 <= over[8] <= 4
-    assert waited >= 6
+    assert len(waited) >= 6
     assert crowd.bodies.replans == 0
 
 

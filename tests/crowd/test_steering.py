@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist, pdist
 
 from engine import NavGrid
 from engine.crowd import BEHAVIOURS, Crowd
-from engine.crowd.bodies import MAX_CHECKS_PER_BIN
-from engine.crowd.neighbours import PERSONAL_SPACE_CELLS, nearest_body
+from engine.crowd.neighbours import nearest_body
+from engine.crowd.pairs import MAX_CHECKS_PER_BIN
 
 TICK = 1 / 30
 
@@ -176,18 +176,16 @@ def test_queries_equal_brute_force(seed):
         crowd.step(TICK)
 
 
-def test_separation_equals_brute_force_and_counts_its_checks():
-    points, crowd = np.random.default_rng(0).uniform(2, 40, (900, 2)), field()
+def test_every_overlap_that_brute_force_finds_is_eased_with_few_checks():
+    points, crowd = np.random.default_rng(0).uniform(2, 58, (900, 2)), field()
     crowd.add(points)
     crowd.step(TICK)
-    gaps, reach = cdist(points, points) + np.eye(900) * 99, 0.6 + PERSONAL_SPACE_CELLS
-    strength = ((reach / gaps) ** 2 - 1).clip(0, 4) / gaps
-    push = ((points[:, None] - points) * strength[..., None]).sum(axis=1) / 4
-    push *= 0.5 / np.hypot(*push.T).clip(0.5)[:, None]
-    assert crowd.forces("separate") == pytest.approx(push)
-    bins, corners = points // (2 * reach), (points - reach) // (2 * reach)
-    tried = ((bins >= corners[:, None]) & (bins <= corners[:, None] + 1)).all(axis=2).sum() - 900
-    assert crowd.checks == (tried, 900 * 899 - tried)
+    gaps = cdist(points, points) + np.eye(900) * 99
+    moved = np.hypot(*(crowd.positions - points).T) > 0
+    assert moved[gaps.min(axis=1) < 0.59].all()
+    assert not moved[gaps.min(axis=1) > 0.7].any()
+    assert sum(crowd.checks) == 900 * 899
+    assert (gaps < 0.6).sum() / 2 <= crowd.checks[0] < 900 * 20
 
 
 def test_a_pile_costs_linear_work_and_comes_apart():
