@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import platformdirs
@@ -41,6 +41,7 @@ class Settings(msgspec.Struct):
     debug: bool = False
     profiler: bool = False
     dock_open: bool = True
+    shown_panels: Literal["both", "left", "right"] = "both"
     hint_seen: bool = False
     recent_files: list[str] = []
 

@@ -1,4 +1,4 @@
-"""The pages under the timeline. A page is a list of cards, and a card is a function that fills one."""
+"""The pages beside or under the panels. A page is a list of cards, and a card is a function that fills one."""
 
 import functools
 import math
@@ -11,6 +11,9 @@ from game.settings import Settings
 from game.ui import icons, theme, widgets
 
 TABS_HEIGHT = theme.CONTROL_HEIGHT + 6
+UPRIGHT_WIDTH = 400
+_TAB_WIDTH = 86
+_UPRIGHT_TAB_WIDTH = 60
 _GAP = 10
 _MIN_CARD_WIDTH = 300
 
@@ -25,13 +28,16 @@ class Dock:
         self._pages = pages
         self.page = next(iter(pages))
 
-    def interface(self, box: Box) -> None:
-        """Build the page buttons and, if the box has room, the open page's cards."""
+    def interface(self, box: Box, upright: bool = False) -> None:
+        """Build the page buttons and, if the box has room, the open page's cards, in a row or else `upright`."""
         settings = self._settings
         imgui.set_cursor_screen_pos(box[:2])
+        tab_width = _UPRIGHT_TAB_WIDTH if upright else _TAB_WIDTH
         for name in self._pages:
             lit = settings.dock_open and name == self.page
-            if widgets.button(f"{name}###page {name}", highlighted=lit, width=86):
+            if widgets.button(
+                f"{name}###page {name}", highlighted=lit, width=_UPRIGHT_TAB_WIDTH if upright else _TAB_WIDTH
+            ):
                 self.page = name
                 settings.dock_open = True
             imgui.same_line(0, 4)
@@ -40,20 +46,30 @@ class Dock:
         if widgets.icon_button(icon, "fold", "Hide or show these pages (Tab)"):
             self.toggle()
         if box.height > 2 * TABS_HEIGHT:
-            self._cards(Box(box.left, box.top + TABS_HEIGHT, box.width, box.height - TABS_HEIGHT))
+            self._cards(Box(box.left, box.top + TABS_HEIGHT, box.width, box.height - TABS_HEIGHT), upright)
 
     def toggle(self) -> None:
         """Hide or show the pages."""
         self._settings.dock_open = not self._settings.dock_open
 
-    def _cards(self, box: Box) -> None:
+    def _cards(self, box: Box, upright: bool) -> None:
         cards = self._pages[self.page]
-        for column, (column_box, in_column) in enumerate(_columns(box, len(cards))):
+        places = _rows(box, len(cards)) if upright else _columns(box, len(cards))
+        for column, (column_box, in_column) in enumerate(places):
             with widgets.card(f"{self.page} {column}", column_box):
                 for index, card in enumerate(cards[in_column]):
                     if index:
                         imgui.separator()
                     card()
+
+
+def _rows(box: Box, card_count: int) -> list[tuple[Box, slice]]:
+    """As `_columns`, with one card above another."""
+    height = (box.height + _GAP) / card_count - _GAP
+    return [
+        (Box(box.left, round(box.top + row * (height + _GAP)), box.width, round(height)), slice(row, row + 1))
+        for row in range(card_count)
+    ]
 
 
 @functools.lru_cache(maxsize=8)

@@ -4,10 +4,30 @@ from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.scenario import Scenario, editing, save
+from msgspec.structs import replace
+
+from engine.scenario import Scenario, editing, limits, load, save
 from engine.scenario.model import Deployment
 
 _MAX_UNDOS = 200
+
+
+def with_own_title(scenario: Scenario, name: str) -> Scenario:
+    """Return the scenario without what is left of the blank map's title, which is true only of an empty map.
+
+    `name` replaces that map's name. A name or description that the player gave is kept.
+    """
+    blank = load("blank")
+    return replace(
+        scenario,
+        name=name if scenario.name == blank.name else scenario.name,
+        description="" if scenario.description == blank.description else scenario.description,
+    )
+
+
+def _name_from(path: Path) -> str:
+    """A file's name may hold bytes that are not text, which a scenario cannot store."""
+    return path.stem.encode(errors="replace").decode()[: limits.NAME_CHARACTERS]
 
 
 class Draft(NamedTuple):
@@ -46,11 +66,18 @@ class Document:
 
     @property
     def unsaved(self) -> bool:
-        """Whether the scenario differs from what was last saved. Each new scenario is compared only once."""
+        """Whether there is work that closing would lose. Each new scenario is compared only once."""
         if self._compared is not self.scenario:
             self._compared = self.scenario
-            self._differs = self.scenario != self._saved
+            self._differs = self._differs_from_saved()
         return self._differs
+
+    def _differs_from_saved(self) -> bool:
+        """On a map with no file, such as a ready one, dropping units and toggling stacking are play and not work."""
+        saved = self._saved
+        if saved is None or self.path:
+            return self.scenario != saved
+        return replace(self.scenario, deployments=saved.deployments, stacking=saved.stacking) != saved
 
     def change(self, draft: Draft) -> None:
         """Make a change. All changes up to the next `end_gesture`, such as one drag, are undone together."""
@@ -75,7 +102,9 @@ class Document:
 
     def save(self, path: Path) -> None:
         """Save to a file. If this raises `ScenarioError`, nothing has changed."""
-        save(self.scenario, path)
+        scenario = with_own_title(self.scenario, _name_from(path))
+        save(scenario, path)
+        self.draft = self.draft._replace(scenario=scenario)
         self.path = path
         self._saved = self.scenario
         self._compared = None

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from typing import Literal
 
 from imgui_bundle import imgui
 
@@ -17,6 +18,7 @@ from game.render.sprites import Sprites, sprites
 from game.render.units import StackFinder
 from game.sandbox import messages
 from game.sandbox.badges import Badges
+from game.sandbox.counts import draw_counts
 from game.sandbox.session import Session
 from game.sandbox.tools import DROP, FOLLOW, Tools
 from game.sandbox.unit_tracker import UnitTracker
@@ -24,12 +26,15 @@ from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
 from game.ui.map_area import Pointer, map_area
 from game.ui.pictures import Pictures
-from game.ui.plurals import counted
 from game.ui.theme import packed
 
 HEADING_HEIGHT = 38
+SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _OUTCOME_COLOURS = {"won": palette.GOOD, "stuck": palette.WARNING, "lost": palette.BAD}
 _LEGEND_WIDTH = 160
+_MIN_LEGEND_WIDTH = 64
+_ESSENTIAL_COUNTS_WIDTH = 104
+"""The legend leaves this much for the buildings left and the units lost."""
 _TEXT = packed(palette.TEXT)
 _LABEL_FILL = packed(palette.BACKGROUND, 0.94)
 
@@ -61,6 +66,7 @@ class Panel:
         self._pictures = Pictures(host.stage.ctx)
         self._stacks = StackFinder()
         self.danger = DangerMap(host.stage)
+        self._times_hidden = 0
         self._heat: HeatMap | None = None
         """The heat map that is being shown, if any."""
 
@@ -87,6 +93,11 @@ class Panel:
             self._badges.draw(self.tracker.named_targets, self._camera, self.box)
         draw_list.pop_clip_rect()
 
+    def hide(self) -> None:
+        """Forget the pointer and the worlds, so that nothing stale shows when the panel comes back."""
+        self.hovered = None
+        self._times_hidden += 1
+
     def _heading(self, box: Box) -> None:
         battle = self.battle
         draw_list = imgui.get_window_draw_list()
@@ -98,38 +109,33 @@ class Panel:
             choosing = widgets.drop_down(battle.planner_name, f"planner {self._side}", "The planner of this panel")
             if choosing:
                 self._planner_menu()
-        self._status(box, box.left + imgui.calc_text_size(battle.planner_name).x + 58)
+        imgui.same_line(0, 4)
+        self._view_button()
+        self._status(box, imgui.get_item_rect_max().x + 12)
+
+    def _view_button(self) -> None:
+        settings = self._host.settings
+        is_alone = settings.shown_panels != "both"
+        icon = icons.TWO_PANELS if is_alone else icons.ONE_PANEL
+        tip = "Show both panels (V)" if is_alone else "Show only this panel (V)"
+        if widgets.icon_button(icon, f"view {self._side}", tip):
+            settings.shown_panels = "both" if is_alone else SIDES[self._side]
 
     def _status(self, box: Box, left: float) -> None:
         """Fill the heading to the right of `left` with the clock, the heat map's scale and the counts."""
         battle = self.battle
         draw_list = imgui.get_window_draw_list()
-        site = battle.world.site
-        troops = battle.world.troops
         outcome = battle.outcome
-        survivors = troops.alive
         clock = f"{outcome or icons.CLOCK}  {messages.format_seconds(battle.seconds)}"
         with theme.bold(18):
             right = box.right - 10 - imgui.calc_text_size(clock).x
             draw_list.add_text((right, box.top + 10), packed(_OUTCOME_COLOURS.get(outcome or "", palette.TEXT)), clock)
-        lost = troops.count - survivors
         if self._heat:
-            width = min(_LEGEND_WIDTH, right - left - (70 if lost else 14))
-            right -= width + 14
-            self._legend(self._heat, right, box.top + 7, width)
-        if lost:
-            text = f"{icons.SKULL} {lost:,}"
-            if right - left > 200:
-                text += " lost"
-            draw_list.add_text((left, box.top + 11), packed(palette.DEATH), text)
-            left += imgui.calc_text_size(text).x + 12
-        alive = counted(survivors, "unit")
-        broken = f"{counted(site.walls_destroyed, 'wall')} broken"
-        # Show the longest of these that fits.
-        for text in (f"{alive}  ·  {broken}", broken, f"{icons.WALL} {site.walls_destroyed:,}"):
-            if imgui.calc_text_size(text).x < right - left - 6:
-                draw_list.add_text((left, box.top + 11), packed(palette.TEXT_DIM), text)
-                break
+            width = min(_LEGEND_WIDTH, right - left - _ESSENTIAL_COUNTS_WIDTH)
+            if width >= _MIN_LEGEND_WIDTH:
+                right -= width + 14
+                self._legend(self._heat, right, box.top + 7, width)
+        draw_counts(battle.world, left, right - 6, box.top + 11)
 
     def _planner_menu(self) -> None:
         names = [battle.planner_name for battle in self._session.battles]
@@ -212,7 +218,8 @@ class Panel:
         self._heat = tracker.heat if show_debug else None
         if debug and self._tools.shows_danger and battle.world.site.buildings.defences:
             self._heat = self.danger.of(battle.world)
-        scene.update(battle.world, session.scenario, self._camera, blend, seconds, session.jumps)
+        jumps = session.jumps + self._times_hidden
+        scene.update(battle.world, session.scenario, self._camera, blend, seconds, jumps)
         scene.fill((), [*preview, *self._highlight_ring()] if self.highlighted_target else preview)
 
     def _highlight_ring(self) -> list[Sprites]:

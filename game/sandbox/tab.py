@@ -1,6 +1,7 @@
 """Lays the sandbox out and wires its parts together."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from game.render.camera import Box, Camera
 from game.sandbox import map_dialogs, messages
 from game.sandbox import tools as toolbox
 from game.sandbox.autosave_dialogs import AutosaveDialogs
-from game.sandbox.dock import TABS_HEIGHT, Dock
+from game.sandbox.dock import Card, Dock
 from game.sandbox.document import Document
 from game.sandbox.files import FileCommands
+from game.sandbox.layout import GAP, Layout, lay_out
 from game.sandbox.log_page import LogPage
 from game.sandbox.panel import HEADING_HEIGHT, Panel
 from game.sandbox.plan_page import PlanPage
@@ -22,6 +24,7 @@ from game.sandbox.playback_bar import PlaybackBar, change_speed
 from game.sandbox.preview import preview_sprites
 from game.sandbox.session import Session
 from game.sandbox.setup_cards import SetupCards
+from game.sandbox.shown_panels import ShownPanels
 from game.sandbox.toolbar import toolbar
 from game.sandbox.type_card import TypeCard
 from game.sandbox.why_page import WhyPage
@@ -30,19 +33,13 @@ from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 
-_GAP = 10
 _DANGER_WIDTH = 100
-_PLAYBACK_BAR_HEIGHT = theme.CONTROL_HEIGHT + 16
-_DOCK_HEIGHTS = (190, 330)
-_MAX_DOCK_FRACTION = 0.34
-"""In a short window the dock gets no more than this fraction of the height, and its cards scroll."""
-_STACKED_LAYOUT_GAIN = 1.15
-"""The panels go one above the other only if that shows the map this many times larger."""
 _MAX_EFFECT_STEP_SECONDS = 0.05
 """After a slow frame, effects move on by no more than this, which keeps the rubble's physics stable."""
 _BATTLE_PAGE = "Battle"
 _WHY_PAGE = "Why"
 _PLAN_PAGE = "Plan"
+_LOG_PAGE = "Log"
 
 
 class Sandbox:
@@ -61,18 +58,22 @@ class Sandbox:
         self._files = FileCommands(host, session)
         self._playback_bar = PlaybackBar(session, self.camera)
         setup = SetupCards(session, self.tools, self._pictures)
-        left, right = (
+        self._shown = ShownPanels(self.panels, host.settings)
+        self._why_pages = [
             WhyPage(panel, host.settings, side, host.kernels.debug_view) for side, panel in enumerate(self.panels)
-        )
-        plan = PlanPage(self.panels, host.settings, setup.thinking_slider)
-        pages = {
+        ]
+        self._log_pages = [LogPage(session, side) for side in range(2)]
+        plan = PlanPage(self._shown.panels, host.settings, setup.thinking_slider)
+        pages: dict[str, list[Card]] = {
             _BATTLE_PAGE: [setup.description_card, setup.waves_card, TypeCard(session, self.tools).sliders],
             "Rules": [setup.planners_card, setup.walls_card, setup.defaults_card],
-            _WHY_PAGE: [left.decision, left.tables, right.decision, right.tables],
+            _WHY_PAGE: [],
             _PLAN_PAGE: [plan.forecast, plan.gantt],
-            "Log": [LogPage(session, side).events for side in range(2)],
+            _LOG_PAGE: [],
         }
+        self._pages = pages
         self._dock = Dock(host.settings, pages)
+        self._show_cards_of_shown_panels()
         self._debugging = False
         self._document = session.document
         self._autosave = AutosaveDialogs(host, session)
@@ -112,6 +113,8 @@ class Sandbox:
             Shortcut("Map", "=", "Zoom in", lambda: camera.zoom_by(1.25), repeats=True),
             Shortcut("Map", "-", "Zoom out", lambda: camera.zoom_by(0.8), repeats=True),
             Shortcut("Map", "F", "Fit the map", camera.fit),
+            Shortcut("Map", "V", "One panel or both", self._shown.toggle),
+            Shortcut("Map", "Shift+V", "Only the other panel", self._shown.swap),
             Shortcut("Map", "D", "Debug view", self._toggle_debug),
             Shortcut("Map", "G", "Danger from defences", self._toggle_danger),
             Shortcut("Map", "Tab", "Hide or show the pages", self._dock.toggle),
@@ -133,6 +136,11 @@ class Sandbox:
 
     def _toggle_stacking(self) -> None:
         self.session.edit(lambda scenario: editing.set_stacking(scenario, not scenario.stacking), pause=False)
+
+    def _show_cards_of_shown_panels(self) -> None:
+        why_pages = [self._why_pages[side] for side in self._shown.sides]
+        self._pages[_WHY_PAGE] = [card for page in why_pages for card in (page.decision, page.tables)]
+        self._pages[_LOG_PAGE] = [self._log_pages[side].events for side in self._shown.sides]
 
     def _toggle_debug(self) -> None:
         self._host.settings.debug = not self._host.settings.debug
@@ -168,17 +176,19 @@ class Sandbox:
         if widgets.button(f"{label}###debug", tip, self._host.settings.debug):
             self._toggle_debug()
 
-    def _danger_button(self, right: float, top: float) -> None:
-        imgui.set_cursor_screen_pos((right - _DANGER_WIDTH, top))
+    def _danger_button(self, layout: Layout) -> None:
+        width = widgets.ICON_WIDTH if layout.dock_is_beside else _DANGER_WIDTH
+        label = icons.DANGER if layout.dock_is_beside else f"{icons.DANGER}  Danger"
+        imgui.set_cursor_screen_pos((layout.dock.right - widgets.ICON_WIDTH - 6 - width, layout.dock.top))
         tip = "Show the damage a second at each cell (G)"
         lit = self._host.settings.debug and self.tools.shows_danger
-        if widgets.button(f"{icons.DANGER}  Danger###danger", tip, lit, _DANGER_WIDTH):
+        if widgets.button(f"{label}###danger", tip, lit, width):
             self._toggle_danger()
 
     @property
     def moving_area(self) -> Box | None:
-        first = self.panels[0].box
-        last = self.panels[-1].box
+        first = self._shown.panels[0].box
+        last = self._shown.panels[-1].box
         return Box(first.left, first.top, last.right - first.left, last.bottom - first.top)
 
     def interface(self, box: Box) -> None:
@@ -186,23 +196,25 @@ class Sandbox:
         session = self.session
         self._follow_document()
         self._follow_debug_switch()
+        if self._shown.follow_settings():
+            self._show_cards_of_shown_panels()
         top = box.top + toolbar(box, self.tools, session, self._pictures)
-        maps, panel_boxes = self._layout(Box(box.left, top, box.width, box.bottom - top - _PLAYBACK_BAR_HEIGHT))
-        first, last = panel_boxes
-        gap = (
-            Box(first.right, first.top, _GAP, first.height)
-            if first.top == last.top
-            else Box(first.left, first.bottom, first.width, _GAP + HEADING_HEIGHT)
-        )
-        backgrounds.add(gap, palette.BACKGROUND)  # With this, the panels cover all of `moving_area`.
-        for panel, place in zip(self.panels, panel_boxes, strict=True):
+        area = Box(box.left, top, box.width, box.bottom - top)
+        layout = lay_out(area, session.scenario, len(self._shown.panels), self._host.settings.dock_open)
+        for first, last in itertools.pairwise(layout.panels):
+            gap = (
+                Box(first.right, first.top, GAP, first.height)
+                if first.top == last.top
+                else Box(first.left, first.bottom, first.width, GAP + HEADING_HEIGHT)
+            )
+            backgrounds.add(gap, palette.BACKGROUND)  # With this, the panels cover all of `moving_area`.
+        for panel, place in zip(self._shown.panels, layout.panels, strict=True):
             panel.interface(place)
-        self._banner(maps)
-        self._playback_bar.interface(Box(box.left, maps.bottom + 8, box.width, theme.CONTROL_HEIGHT))
-        top = maps.bottom + _PLAYBACK_BAR_HEIGHT
+        self._banner(layout.maps)
+        self._playback_bar.interface(layout.playback_bar)
         if self._has_defences:
-            self._danger_button(box.right - widgets.ICON_WIDTH - 6, top)
-        self._dock.interface(Box(box.left, top, box.width, box.bottom - top))
+            self._danger_button(layout)
+        self._dock.interface(layout.dock, layout.dock_is_beside)
         if cell := self.tools.hp_dialog_cell:
             self.tools.hp_dialog_cell = None
             map_dialogs.ask_hp(self._host.dialogs, session, cell)
@@ -227,32 +239,6 @@ class Sandbox:
             self._dock.page = _WHY_PAGE
         elif not settings.debug and self._dock.page == _WHY_PAGE:
             self._dock.page = _BATTLE_PAGE
-
-    def _layout(self, area: Box) -> tuple[Box, list[Box]]:
-        """Return the box round both panels, and each panel's box.
-
-        The dock gets the rest of the area. The panels go side by side or one above the other, whichever shows the map
-        larger.
-        """
-        scenario = self.session.scenario
-        docked = self._host.settings.dock_open
-        min_dock_height, max_dock_height = _DOCK_HEIGHTS if docked else (TABS_HEIGHT - 6,) * 2
-        min_dock_height = min(min_dock_height, round(_MAX_DOCK_FRACTION * area.height))
-        height = area.height - min_dock_height
-        panel_width = int(area.width - _GAP) // 2
-        zoom_beside = min(panel_width / scenario.width, (height - HEADING_HEIGHT) / scenario.height)
-        zoom_above = min(area.width / scenario.width, ((height - _GAP) / 2 - HEADING_HEIGHT) / scenario.height)
-        if zoom_above > _STACKED_LAYOUT_GAIN * zoom_beside:
-            panel_height = int(height - _GAP) // 2
-            panel_boxes = [
-                Box(area.left, area.top + side * (panel_height + _GAP), area.width, panel_height) for side in range(2)
-            ]
-        else:
-            height = round(max(zoom_beside * scenario.height + HEADING_HEIGHT, area.height - max_dock_height))
-            panel_boxes = [
-                Box(area.left + side * (panel_width + _GAP), area.top, panel_width, height) for side in range(2)
-            ]
-        return Box(area.left, area.top, area.width, height), panel_boxes
 
     def _banner(self, maps: Box) -> None:
         session = self.session
@@ -312,20 +298,20 @@ class Sandbox:
         return planning_seconds
 
     def fill(self, seconds: float) -> None:
-        """Bring both panels' sprites up to date, and play their sounds."""
+        """Bring the shown panels' sprites up to date, and play their sounds."""
         session = self.session
         host = self._host
         scenario = session.scenario
         hovered = self.panels[0].hovered or self.panels[1].hovered
         if scenario is not self._framed_scenario:
             self._framed_scenario = scenario
-            self.camera.frame(scenario.width, scenario.height, self.panels[0].box)
+            self.camera.frame(scenario.width, scenario.height, self._shown.panels[0].box)
             self.tools.reset_invalid_choices()
         preview = preview_sprites(host.stage.atlas, self.tools, session, hovered, self.camera.zoom)
         if host.settings.debug and host.kernels.debug_view.done:
             self._update_trackers(seconds)
         blend = session.blend
-        for panel in self.panels:
+        for panel in self._shown.panels:
             panel.fill(min(seconds, _MAX_EFFECT_STEP_SECONDS), blend, preview)
             if sounds := panel.scene.effects.sounds:
                 host.audio.play(sounds)
@@ -335,14 +321,14 @@ class Sandbox:
         session = self.session
         may_ask = session.seeking is None and not session.reader.is_busy
         with session.replacing_failed_planners():
-            for panel in self.panels:
+            for panel in self._shown.panels:
                 if panel.tracker.update(panel.battle, self.tools.followed, session.restarts, seconds, may_ask):
                     may_ask = False
 
     def draw(self) -> None:
-        for panel in self.panels:
+        for panel in self._shown.panels:
             panel.draw_static()
-        for panel in self.panels:
+        for panel in self._shown.panels:
             panel.draw_dynamic()
 
     def open_file(self, path: Path) -> None:

@@ -71,6 +71,11 @@ class Player:
         self.wait()
         self.press("enter")
 
+    def change_the_map(self, cell=(8, 8)):
+        """Build a wall, which leaves unsaved work."""
+        self.press("3")
+        self.drag(self.cell(*cell))
+
     def drop(self, path):
         self.send("on_file_drop", 0, 0, [str(path)])
         self.wait(4)

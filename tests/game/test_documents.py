@@ -4,9 +4,11 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 from engine.scenario import load, save
+from game.sandbox.document import Document
 
 _GRID = "type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n"
 
@@ -37,6 +39,33 @@ def test_a_tiled_map_that_marks_nothing_asks_for_its_layers(start, tmp_path):
     player.drop(tmp_path / "a.tmj")
     player.click("Wall 1", "Import")
     assert player.session.scenario.rows == (".1.",)
+
+
+def test_playing_on_a_ready_map_is_not_unsaved_work_but_on_a_file_it_is(start, tmp_path):
+    player = start()
+    player.drag(player.cell(2, 2))
+    player.press("s")
+    played = player.session.scenario
+    assert played.unit_count == load("l-corner").unit_count + 1 and played.stacking != load("l-corner").stacking
+    player.click("maps", "Maze")
+    assert player.session.scenario == load("maze")
+    save(load("maze"), tmp_path / "mine.toml")
+    player.drop(tmp_path / "mine.toml")
+    player.press("s")
+    player.click("maps", "L corner")
+    assert player.dialogs.title == "Save your changes?"
+
+
+@pytest.mark.parametrize(
+    ("change", "title"),
+    [({}, ("my fort", "")), ({"name": "Keep"}, ("Keep", "")), ({"description": "Mine."}, ("my fort", "Mine."))],
+)
+def test_a_map_saved_from_blank_keeps_only_the_title_that_the_player_gave(tmp_path, change, title):
+    document = Document(replace(load("blank"), **change))
+    document.save(tmp_path / "my fort.toml")
+    saved = load(tmp_path / "my fort.toml")
+    assert (saved.name, saved.description) == title
+    assert saved == document.scenario and not document.unsaved
 
 
 def test_resize_and_rename(start):

@@ -100,7 +100,7 @@ def test_a_kill_in_mid_save_leaves_the_old_file_and_the_copy(start, home, tmp_pa
 @pytest.mark.parametrize("ending", ["terminated", "fault", "discarded"])
 def test_only_the_player_can_give_work_up(start, home, monkeypatch, ending):
     player = start(size=MIN_WINDOW_SIZE)
-    player.press("s")
+    player.change_the_map()
     edited = player.session.scenario
     monkeypatch.setattr(player.window, "close", lambda: None)
     if ending == "discarded":
@@ -127,7 +127,7 @@ def test_a_running_copy_keeps_its_work_to_itself(start, home):
     player = start(size=MIN_WINDOW_SIZE)
     player.wait()
     assert not player.dialogs.is_open
-    player.press("s")
+    player.change_the_map()
     player.tab.close()
     other.close(load("maze"))
     assert sorted(copy.name for copy in _copies(home)) == sorted([load("maze").name, load("l-corner").name])
@@ -157,7 +157,7 @@ def test_a_copy_that_cannot_be_deleted_can_still_be_declined(start, home):
 
 def test_an_edit_just_before_leaving_the_tab_is_copied(start, home):
     player = start(size=MIN_WINDOW_SIZE)
-    player.press("s")  # and the sandbox gets no further frame
+    player.change_the_map()  # and the sandbox gets no further frame
     _until(lambda: _copies(home) == [player.session.scenario])
 
 
@@ -166,7 +166,7 @@ def test_an_unwritable_home_is_reported_and_the_work_goes_elsewhere(start, tmp_p
     monkeypatch.setenv(HOME_VARIABLE, str(tmp_path / "file" / "home"))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     player = start(size=MIN_WINDOW_SIZE)
-    player.press("s")
+    player.change_the_map()
     _until(lambda: "save often" in player.dialogs.notice, player.wait)
     player.press("f4")
     assert player.dialogs.title == "The capture was not saved"
@@ -184,11 +184,11 @@ def test_a_full_disk_spoils_no_file_and_the_copy_catches_up(start, home, tmp_pat
         (tmp_path / name).write_text("old")
     player = start(size=MIN_WINDOW_SIZE)
     player.drop(tmp_path / "a.toml")
-    player.press("s")
+    player.change_the_map()
     _until(lambda: _copies(home))
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
     with _full_disk():
-        player.press("a")
+        player.change_the_map((9, 8))
         _until(lambda: "save often" in player.dialogs.notice, player.wait)
         player.press("ctrl+s")
         assert player.dialogs.title == "The map was not saved"

@@ -109,7 +109,7 @@ def test_a_mac_is_told_of_cmd_and_never_of_ctrl(start, mac, monkeypatch):
 def test_cmd_q_asks_about_unsaved_work(start, mac, monkeypatch):
     player = start(size=MIN_WINDOW_SIZE)
     asked = []
-    player.press("s")
+    player.change_the_map()
 
     def choose_quit():
         {"performClose:": lambda: player.send("on_close"), "terminate:": lambda: sys.exit("ended at once")}[mac[2]]()
@@ -211,11 +211,11 @@ def test_the_window_saves_and_tidies_up_under_windows_rule(start, home, tmp_path
     save(load("maze"), tmp_path / "a.toml")
     player = start(size=MIN_WINDOW_SIZE)
     player.drop(tmp_path / "a.toml")
-    player.press("s")
+    player.change_the_map()
     player.tab._autosave._recovery._write(player.session.scenario)
     player.press("ctrl+s")
     play_with(player, monkeypatch)
-    assert load(tmp_path / "a.toml").stacking != load("maze").stacking
+    assert load(tmp_path / "a.toml") == player.session.scenario != load("maze")
     assert [path.name for path in home.rglob("*.*")] == ["settings.json"]
 
 
