@@ -35,9 +35,7 @@ class Dock:
         tab_width = _UPRIGHT_TAB_WIDTH if upright else _TAB_WIDTH
         for name in self._pages:
             lit = settings.dock_open and name == self.page
-            if widgets.button(
-                f"{name}###page {name}", highlighted=lit, width=_UPRIGHT_TAB_WIDTH if upright else _TAB_WIDTH
-            ):
+            if widgets.button(f"{name}###page {name}", highlighted=lit, width=tab_width):
                 self.page = name
                 settings.dock_open = True
             imgui.same_line(0, 4)
