@@ -5,12 +5,14 @@ import gc
 import json
 import subprocess
 import sys
+import tomllib
 import tracemalloc
 import zlib
 from pathlib import Path
 
 import pytest
 
+from engine.scenario import ScenarioError, limits, loads
 from tests.support.samples import read
 
 MIB = 2**20
@@ -107,6 +109,57 @@ def test_too_much_is_refused_under_a_cap(capped, tmp_path, name):
     answer = capped.stdout.readline().replace(str(tmp_path), "")
     (tmp_path / name).unlink()
     assert answer.startswith("ScenarioError") and word in answer
+
+
+ENTRIES = {
+    "buildings": 'type = "depot", x = 0, y = 0',
+    "deployments": 'type = "fast", x = 0, y = 0',
+    "spawns": "x = 0, y = 0",
+    "wall_hp": "x = 0, y = 0, hp = 5",
+    "edits": 'time = 1, x = 0, y = 0, cell = "1"',
+}
+SPELLINGS = {
+    "inline": lambda key, count: f"{key} = [\n" + f"{{ {ENTRIES[key]} }}, # {{]\n" * count + "]\n",
+    "quoted": lambda key, count: f"'{key}'=[" + f"{{{ENTRIES[key]}}}," * count + "]\n",
+    "headers": lambda key, count: f"[[ {key} ]]\r\n{ENTRIES[key]}\r\n".replace(", ", "\r\n") * count,
+}
+
+
+@pytest.fixture
+def unparsed(monkeypatch):
+    """Parsing a long file takes seconds, so one with too many entries must be refused before that."""
+
+    def parse(_text):
+        raise tomllib.TOMLDecodeError("reached the parser")
+
+    monkeypatch.setattr(tomllib, "loads", parse)
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize("key", limits.ENTRIES)
+def test_one_entry_too_many_is_refused_without_parsing(unparsed, monkeypatch, key, spelling):
+    monkeypatch.setitem(limits.ENTRIES, key, 20)
+    with pytest.raises(ScenarioError, match="reached the parser"):
+        loads(HEAD + SPELLINGS[spelling](key, 20))
+    with pytest.raises(ScenarioError, match=f"{key}: 21 entries is over the limit of 20"):
+        loads(HEAD + SPELLINGS[spelling](key, 21))
+
+
+@pytest.mark.parametrize(
+    ("make", "limit"),
+    [
+        (lambda count: '[unit_types."archer"]\n' + "".join(f"[unit_types.a{i}]\n" for i in range(count)), 1000),
+        (lambda count: "".join(f'["building_types".a{i}]\n' for i in range(count)), 1000),
+        (lambda count: "".join(f'[terrain."{chr(0x400 + i)}"]\n' for i in range(count)), 200),
+        (lambda count: "[unit_types]\n" + "".join(f"a{i} = {{}}\n" for i in range(count)), 9_999),
+        (lambda count: "deployments = [" + "{count = 100}," * 2400 + "{}," * count + "]", 10_000),
+    ],
+)
+def test_too_many_types_or_units_are_refused_without_parsing(unparsed, make, limit):
+    with pytest.raises(ScenarioError, match="reached the parser"):
+        loads(HEAD + make(limit))
+    with pytest.raises(ScenarioError, match="limit"):
+        loads(HEAD + make(limit + 1))
 
 
 def scenario_of(rows):
