@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.challenges.catalogue import load_level
+from engine.challenges.progress import load_records
+from engine.challenges.reading import is_level_text
 from engine.scenario import ScenarioError, load
 from engine.scenario.errors import errors_prefixed_with
 from engine.scenario.files import read_text
@@ -19,6 +22,7 @@ _IDENTIFYING_KEYS = {
     "map": {"layers", "tilesets", "tiledversion"},
     "siege-game": {"wave", "ruins", "land", "fort"},
     "siege-scores": {"best"},
+    "challenge-progress": {"records"},
     "settings": set(Settings.__struct_fields__),
 }
 """The JSON keys that identify each kind. They are tried in order, and no later kind has an earlier one's keys."""
@@ -46,7 +50,7 @@ def _kind_of(path: Path) -> str:
         text = read_text(path)
     is_json = text.lstrip().startswith("{")
     if not is_json and suffix != ".json":
-        return "scenario"
+        return "level" if is_level_text(text) else "scenario"
     keys = set(_JSON_KEY.findall(text))
     by_keys = (kind for kind, identifying in _IDENTIFYING_KEYS.items() if keys & identifying)
     by_name = (kind for kind in _IDENTIFYING_KEYS if path.name.lower().startswith(kind))
@@ -93,10 +97,20 @@ def _check_siege_scores(file: str) -> dict[str, int]:
     return {}
 
 
+def _check_level(file: str) -> dict[str, int]:
+    load_level(file)
+    return {}
+
+
+def _check_challenge_progress(file: str) -> dict[str, int]:
+    records = load_records(Path(file))
+    return {"levels": len(records), "stars": sum(record.stars for record in records.values())}
+
+
 def _check_unknown(file: str) -> dict[str, int]:
     with errors_prefixed_with(file):
         read_text(Path(file))
-        raise ScenarioError("it is not a Tiled map, the settings, or a game or the scores of Siege")
+        raise ScenarioError("it is not a Tiled map, the settings, the progress in Challenges, or a file of Siege")
 
 
 _CHECKS: dict[str, Callable[[str], dict[str, int]]] = {
@@ -106,6 +120,8 @@ _CHECKS: dict[str, Callable[[str], dict[str, int]]] = {
     "settings": _check_settings,
     "siege-game": _check_siege_game,
     "siege-scores": _check_siege_scores,
+    "level": _check_level,
+    "challenge-progress": _check_challenge_progress,
     "unknown": _check_unknown,
 }
 

@@ -30,7 +30,7 @@ def dumps(scenario: Scenario) -> str:
     lines = [f"format = {file_format}"]
     for key, default in (("name", ""), ("description", ""), ("stacking", True)):
         if (value := getattr(scenario, key)) != default:
-            lines.append(f"{key} = {_literal(value)}")
+            lines.append(f"{key} = {literal(value)}")
     lines += ['map = """', *scenario.rows, '"""']  # No map letter needs escaping.
     for key in limits.ENTRIES:
         if entries := getattr(scenario, key):
@@ -57,16 +57,17 @@ def _pairs(record: msgspec.Struct, base: msgspec.Struct | None = None) -> list[s
     else:
         defaults = msgspec.structs.asdict(base)
     return [
-        f"{key} = {_literal(value)}"
+        f"{key} = {literal(value)}"
         for key, value in zip(keys, msgspec.structs.astuple(record), strict=True)
         if key not in defaults or value != defaults[key]
     ]
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _literal(value: Any) -> str:
+def literal(value: Any) -> str:
+    """A number, a text or a truth value as TOML."""
     if value is None:  # Only a `wall_dps` can be None where its base is not.
         value = SAME_AS_DPS
     if not isinstance(value, str | bool):
-        value = int(value) if value == int(value) else float(value)
+        value = int(value) if float(value).is_integer() else float(value)
     return tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n")

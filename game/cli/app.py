@@ -9,7 +9,21 @@ from typing import Annotated
 
 import typer
 
-from game.cli import bench, check, compare, generate, importing, maps, oracle, play, profile, record, run, siege
+from game.cli import (
+    bench,
+    challenges,
+    check,
+    compare,
+    generate,
+    importing,
+    maps,
+    oracle,
+    play,
+    profile,
+    record,
+    run,
+    siege,
+)
 from game.cli.errors import BadInput
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -25,6 +39,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "profile": profile.profile,
     "record": record.record,
     "siege": siege.siege,
+    "challenges": challenges.challenges,
 }
 _SUGGESTION_CUTOFF = 0.65
 """How like a command's name a word must be, from 0 to 1, to be taken for a typing mistake."""

@@ -41,6 +41,7 @@ _PRIVATE_MEMBERS = {
 _NOT_MADE_BY_USERS = {"Cells", "CornerGraph", "FlowField", "Hierarchy", "PathGroup", "PlainPlanner", "SlicedSearch"}
 _QUICK_RUNS = {
     "bench": [],
+    "challenges": ["mind-the-gap"],
     "check": ["tests/fixtures/1.0/siege-game.json missing.toml"],
     "compare": ["l-corner --planner solo --jobs 1"],
     "oracle": ["squad --maps 1", "optimum --maps 1", "forecast --maps 1"],

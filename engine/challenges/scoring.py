@@ -1,0 +1,50 @@
+"""The stars that a battle earns."""
+
+import math
+from typing import NamedTuple
+
+from engine.battle import Battle
+from engine.challenges.model import HOLD, Level
+from engine.scenario.ticks import TICKS_PER_SECOND
+
+RIVALS = ("classic", "squad", "army")
+"""Storm's stars are for matching these planners. The last is also the ghost, and the attacker in Hold."""
+ARMY = RIVALS[-1]
+ARMY_MARGIN_PERCENT = 5
+"""The third star of Storm is for a time within this much of `army`'s."""
+_LEAST_GAP = 1.03
+_ROUNDING_TICKS = 1e-6
+
+
+class Goals(NamedTuple):
+    """What each of a level's three stars asks for."""
+
+    ticks: tuple[float, ...]
+    """In Hold, the least that the base must stand. In Storm, the most that the attack may take. It may be inf."""
+    rival_ticks: tuple[float, ...] = ()
+    """In Storm, how long each of the `RIVALS` takes; inf for one that fails."""
+
+
+def goals_of(level: Level) -> Goals:
+    """A level's goals. For Storm, this plays the rivals' battles."""
+    if level.kind == HOLD:
+        return Goals(tuple(seconds * TICKS_PER_SECOND - _ROUNDING_TICKS for seconds in level.challenge.stars))
+    results = [Battle(level.scenario, rival).run(level.challenge.time_limit) for rival in RIVALS]
+    classic, squad, army = (result.ticks if result.outcome == "won" else math.inf for result in results)
+    near_army = army if army == math.inf else army * (100 + ARMY_MARGIN_PERCENT) // 100
+    return Goals((classic - 1, squad - 1, near_army), (classic, squad, army))
+
+
+def rivals_differ(goals: Goals) -> bool:
+    """Whether each star of a Storm level asks for clearly more than the one before."""
+    first, second, third = goals.ticks
+    return first > _LEAST_GAP * second and second > _LEAST_GAP * third
+
+
+def stars_for(level: Level, goals: Goals, won_in_ticks: float) -> int:
+    """The stars for a battle that the attackers won in this many ticks, or with inf did not win."""
+    if level.kind == HOLD:
+        return sum(won_in_ticks >= goal for goal in goals.ticks)
+    if won_in_ticks == math.inf:
+        return 0
+    return max((stars for stars, goal in enumerate(goals.ticks, 1) if won_in_ticks <= goal), default=0)
