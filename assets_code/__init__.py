@@ -10,6 +10,7 @@
 - `effects`: white sprites to tint, the spawn flag, and the marks of shots and deaths.
 - `icon`: the window's icon.
 - `sounds`: synthesised effects as WAV bytes.
+- `music`: a quiet tune that loops, as WAV bytes.
 - `canvas` and `shapes`: the one drawing style that all of the above share.
 - `predrawn`: the first screen's pictures, which a wheel carries ready-made.
 

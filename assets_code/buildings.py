@@ -19,6 +19,8 @@ MOUNT = "Mount"
 MORTAR = "Mortar"
 PIT = "Pit"
 """The look of a defence that lobs shells, with and without its tube."""
+FLAG_MOUNTS = {"hq": (0.5, 0.18), "tower": (0.5, 0.07), "mine": (0.49, 0.1), "farm": (0.375, 0.08)}
+"""Where a flag stands on each type that flies one, in shares of its size."""
 _MAX_SIDE_PX = 512
 _ROOF_TEAL: Colour = (60, 168, 156)
 _CRAG: Colour = (140, 130, 136)
@@ -82,11 +84,6 @@ def _cone(canvas: Canvas, x: float, top: float, eaves: float, half: float, colou
     canvas.solid(oval(x, top, 0.05), p.BRASS, 0.8, 0)
 
 
-def _pennant(canvas: Canvas, x: float, top: float, bottom: float, colour: Colour) -> None:
-    canvas.rod(path(x, top, x, bottom), p.CREAM, 0.025)
-    canvas.solid(moved(path(0.03, 0, 0.2, 0.01, 0.42, 0.1, 0.2, 0.17, 0.03, 0.22), x, top), colour, 0.8, 0)
-
-
 def _depot(canvas: Canvas, colour: Colour) -> None:
     canvas.solid(box(0.18, 0.4, 0.82, 0.85), lighter(p.TIMBER, 0.35), shade=0.08)
     _door(canvas, 0.42, 0.6, 0.85, 0.11)
@@ -117,7 +114,6 @@ def _hq(canvas: Canvas, colour: Colour) -> None:
     canvas.solid(box(0.88, 1.1, 2.12, 2.1), p.MASONRY, shade=0.08)
     for x in (1.14, 1.5, 1.86):
         _arch(canvas, x, 1.4, 1.64, 0.075, p.SPARK)
-    _pennant(canvas, 1.5, 0.1, 0.55, p.BRASS)
     _roof(canvas, 1.5, 0.52, 1.27, 0.76, colour)
     canvas.solid(star(1.5, 0.92, 0.23, 0.115, 5), p.BRASS, 0.8, 0.1)
     for x in (0.98, 1.325, 1.675, 2.02):

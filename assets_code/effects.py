@@ -44,6 +44,16 @@ def dot_image(px: int = 32) -> Image.Image:
     return canvas.image()
 
 
+@lru_cache(maxsize=1)
+@predrawn
+def head_image(px: int = 32) -> Image.Image:
+    """A ball lit from the upper left, for a unit seen from afar. Its shaded side makes a crowd look grainy."""
+    canvas = Canvas(px)
+    canvas.fill(oval(0.5, 0.5, 0.49), (168, 160, 168))
+    canvas.fill(oval(0.42, 0.4, 0.36), WHITE)
+    return canvas.image()
+
+
 @lru_cache(maxsize=32)
 @predrawn
 def ring_image(px: int = 128, thickness: float = 0.12) -> Image.Image:
@@ -112,6 +122,36 @@ def spawn_flag_image(px: int = 64, colour: Colour = ACCENT) -> Image.Image:
     canvas.solid(cloth, colour)
     canvas.rod(path(0.4, 0.14, 0.4, 0.76), darker(CREAM, 0.1), 0.045)
     canvas.solid(oval(0.4, 0.11, 0.05), colour, 0.9, 0)
+    return canvas.image()
+
+
+FLAG_FRAMES = 6
+FLAG_FOOT = (0.14, 0.94)
+"""Where the foot of the pole is in a waving flag's image, in shares of its width."""
+
+
+@lru_cache(maxsize=32)
+@predrawn
+def waving_flag_image(colour: Colour, frame: int, px: int = 48) -> Image.Image:
+    """A pennant on a pole. Its frames make a loop, in which a wave runs from the pole to the tip."""
+    canvas = Canvas(px, outline=0.04)
+    along = np.linspace(0, 1, 9)
+    foot_x, foot_y = FLAG_FOOT
+    x = foot_x + 0.78 * along
+    y = 0.33 + 0.09 * np.sqrt(along) * np.sin(2 * np.pi * (1.1 * along - frame / FLAG_FRAMES))
+    half = 0.2 - 0.15 * along
+    canvas.solid(np.concatenate([np.stack([x, y - half], axis=1), np.stack([x, y + half], axis=1)[::-1]]), colour)
+    canvas.rod(path(foot_x, 0.1, foot_x, foot_y - 0.04), CREAM, 0.05)
+    return canvas.image()
+
+
+@lru_cache(maxsize=1)
+@predrawn
+def ripple_image(px: int = 48) -> Image.Image:
+    """The crest of a small wave."""
+    canvas = Canvas(px)
+    for x in (0.3, 0.7):
+        canvas.line(arc(x, 0.44, 0.2, 0.11, 10, 170), WHITE, 0.08)
     return canvas.image()
 
 

@@ -50,12 +50,17 @@ def _wav(peak: float, *parts: tuple[float, _Samples]) -> bytes:
     mixed = np.zeros(max(start + len(samples) for start, samples in placed))
     for start, samples in placed:
         mixed[start : start + len(samples)] += samples
+    return as_wav_file(mixed, peak, SAMPLE_RATE_HZ)
+
+
+def as_wav_file(samples: _Samples, peak: float, sample_rate_hz: int) -> bytes:
+    """The samples as a WAV file, scaled so that the loudest is `peak`."""
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
         file.setnchannels(1)
         file.setsampwidth(2)
-        file.setframerate(SAMPLE_RATE_HZ)
-        file.writeframes((mixed * (peak * 32767 / np.abs(mixed).max())).round().astype(np.int16).tobytes())
+        file.setframerate(sample_rate_hz)
+        file.writeframes((samples * (peak * 32767 / np.abs(samples).max())).round().astype(np.int16).tobytes())
     return buffer.getvalue()
 
 

@@ -19,6 +19,8 @@ REACH_CELLS = 4
 """How far away a cell can change another's picture: planks look this far for the banks that they span."""
 MIN_DETAIL_PX = 6
 """Below this many pixels a cell, motifs would be noise, and cells are plain colour."""
+_MEADOW_OCTAVES = ((9, 85), (3, 35))
+"""The width of a patch in cells, and how far its light can differ from the middle."""
 
 _Cells = NDArray[np.integer[Any]]
 
@@ -59,6 +61,18 @@ def terrain_image(kinds: _Cells, styles: Sequence[Style], px: int, rect: Rect | 
     )
     pixels = atlas[np.searchsorted(used, keys)[:, None, :], np.arange(px)[None, :, None]]
     return Image.fromarray(pixels.reshape(height * px, width * px, 4))
+
+
+def meadow_light(columns: int, rows: int, px: int) -> NDArray[np.uint8]:
+    """The broad patches of light and dark on a map, as an array [y, x] at `px` values a cell. The middle is 128."""
+    random = np.random.default_rng(0)
+    light = np.full((rows * px, columns * px), 128, np.float32)
+    for patch_cells, depth in _MEADOW_OCTAVES:
+        coarse = random.uniform(-depth, depth, (rows // patch_cells + 2, columns // patch_cells + 2))
+        light += np.asarray(
+            Image.fromarray(coarse.astype(np.float32)).resize(light.shape[::-1], Image.Resampling.BICUBIC)
+        )
+    return light.clip(0, 255).astype(np.uint8)
 
 
 def affected_rect(changed: Rect, columns: int, rows: int) -> Rect:

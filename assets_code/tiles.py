@@ -119,7 +119,7 @@ def tile(style: Style, backdrop: Colour, mask: int, variant: int, flag: bool, px
         sides = ((-1, 0), (1, 0)) if flag else ((0, -1), (0, 1))
         deck = _deck(colour, (not _joined(mask, *sides[0]), not _joined(mask, *sides[1])), variant % 2, px)
         return np.asarray(deck.transpose(Image.Transpose.TRANSPOSE) if flag else deck)
-    image = Image.new("RGBA", (px, px), lighter(backdrop, 0.045) if flag else backdrop)
+    image = Image.new("RGBA", (px, px), lighter(backdrop, 0.022) if flag else backdrop)
     if colour != backdrop or mask != ALL_JOINED:
         image.alpha_composite(_patch(style, mask, px))
     image.alpha_composite(motif(pattern, colour, variant, px))

@@ -123,11 +123,11 @@ def _recruit(canvas: Canvas, colour: Colour, trim: Colour) -> None:
 def _grunt(canvas: Canvas, colour: Colour, trim: Colour) -> None:
     """One of a horde: pointed ears and a club, and no detail that hundreds of them would turn into noise."""
     for side in (-1, 1):
-        canvas.solid(moved(path(0.14, 0.47, 0.36, 0.36, 0.22, 0.62) * (side, 1), 0.47, 0), darker(colour, 0.15))
-    y = draw_body(canvas, colour, 0.47, 0.24, 0.215)
-    canvas.solid(arc(0.47, 0.48, 0.19, 0.13, 180, 360), trim, 0.8)
-    draw_face(canvas, 0.53, y - 0.01, 0.046)
-    canvas.line(path(0.43, 0.53, 0.53, 0.565, 0.63, 0.53), p.INK, 0.03)
+        canvas.solid(moved(path(0.06, 0.42, 0.27, 0.2, 0.23, 0.52) * (side, 1), 0.47, 0), colour)
+    y = draw_body(canvas, colour, 0.47, 0.26, 0.245)
+    canvas.solid(arc(0.47, 0.41, 0.14, 0.09, 180, 360), trim, 0.8)
+    draw_face(canvas, 0.53, y - 0.01, 0.058)
+    canvas.line(path(0.41, 0.48, 0.53, 0.52, 0.65, 0.48), p.INK, 0.026)
     canvas.solid(softened(path(0.72, 0.76, 0.79, 0.42, 0.93, 0.46, 0.77, 0.78), 1), darker(p.TIMBER, 0.2), shade=0)
 
 
@@ -215,7 +215,7 @@ def unit_image(
 def shadow_image(px: int = 64) -> Image.Image:
     """A soft oval in the middle of a square: draw it as large as the unit, centred on the feet."""
     canvas = Canvas(px)
-    canvas.shadow(oval(0.5, 0.5, 0.28, 0.1), 0.42, 0.035)
+    canvas.shadow(oval(0.5, 0.5, 0.3, 0.1), 0.5, 0.03)
     return canvas.image()
 
 

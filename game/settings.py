@@ -37,7 +37,9 @@ class Settings(msgspec.Struct):
     fullscreen: bool = False
     vsync: bool = True
     volume: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.6
+    music_volume: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.4
     muted: bool = False
+    screen_shake: bool = True
     debug: bool = False
     profiler: bool = False
     dock_open: bool = True

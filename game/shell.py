@@ -30,6 +30,13 @@ _ROOT_FLAGS = (
 )
 
 
+def _volume_slider(label: str, volume: float) -> tuple[bool, float]:
+    """Return whether the slider was moved, and the volume from 0 to 1."""
+    imgui.set_next_item_width(160)
+    moved, percent = imgui.slider_int(label, round(100 * volume), 0, 100, "", widgets.CLAMPED)
+    return moved, percent / 100 if moved else volume
+
+
 class Shell:
     """Builds the window's interface, and hands the area under the top bar to the open tab."""
 
@@ -138,7 +145,7 @@ class Shell:
         if widgets.button(f"{self._readout}###profiler", tip, highlighted=settings.profiler, width=140 if wide else 62):
             self._toggle("profiler")
         imgui.same_line()
-        if widgets.icon_button(icons.MUTED if settings.muted else icons.SOUND, "sound", "Sound"):
+        if widgets.icon_button(icons.MUTED if settings.muted else icons.SOUND, "sound", "Sounds, music and shaking"):
             imgui.open_popup("sound")
         imgui.same_line()
         if widgets.icon_button(icons.FULL_SCREEN, "full screen", "Full screen (F11)", highlighted=settings.fullscreen):
@@ -150,13 +157,17 @@ class Shell:
             corner = (imgui.get_io().display_size.x - theme.MARGIN, _TOP_BAR_HEIGHT - 4)
             imgui.set_next_window_pos(corner, imgui.Cond_.always, (1, 0))
         if imgui.begin_popup("sound"):
-            imgui.set_next_item_width(160)
-            moved, percent = imgui.slider_int("Volume", round(100 * settings.volume), 0, 100, "", widgets.CLAMPED)
-            if moved:
-                settings.volume = percent / 100
-                self._host.audio.play(["hit"])
-            _, settings.muted = imgui.checkbox("Mute (M)", settings.muted)
+            self._sound_and_motion()
             imgui.end_popup()
+
+    def _sound_and_motion(self) -> None:
+        settings = self._host.settings
+        moved, settings.volume = _volume_slider("Sounds", settings.volume)
+        if moved:
+            self._host.audio.play(["hit"])
+        _, settings.music_volume = _volume_slider("Music", settings.music_volume)
+        _, settings.muted = imgui.checkbox("Mute (M)", settings.muted)
+        _, settings.screen_shake = imgui.checkbox("Shake the view at a breach", settings.screen_shake)
 
     def _toggle(self, option: str) -> None:
         setattr(self._host.settings, option, not getattr(self._host.settings, option))

@@ -100,6 +100,7 @@ class GameWindow(arcade.Window):
         self.host.pace.is_real_time = True
         with deferring_interrupts() as signals, contextlib.ExitStack() as closing:
             closing.callback(self.close)
+            closing.callback(self.host.audio.close)
             closing.callback(save_settings, self.settings)
 
             def next_frame(seconds: float) -> bool:
@@ -219,6 +220,9 @@ class GameWindow(arcade.Window):
     def _apply_settings(self) -> None:
         settings = self.settings
         tab = self.shell.tab
+        self.stage.allows_shaking = settings.screen_shake
+        if tab:
+            self.host.audio.update_music()
         if settings.vsync != self._vsync_on:
             self._vsync_on = settings.vsync
             self.set_vsync(settings.vsync)

@@ -46,6 +46,19 @@ class Backdrop:
         self._copy(*shift_px)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, ctx.active_framebuffer.glo)  # type: ignore[attr-defined]
 
+    def repaint_rows(self, top_px: int, bottom_px: int, paint: Callable[[], None]) -> None:
+        """Redraw a band of the picture, between two distances from the top of the open panel."""
+        framebuffer = self._framebuffer
+        if framebuffer is None or framebuffer.size != self._stage.panel_px:
+            return
+        top_px = max(top_px, 0)
+        with framebuffer.activate(), self._stage.upside_down():
+            framebuffer.scissor = (0, top_px, framebuffer.width, max(bottom_px - top_px, 0))
+            gl.glClearColor(*(channel / 255 for channel in _CLEAR_COLOUR))
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+            paint()
+            framebuffer.scissor = None
+
     def _copy(self, right_px: int, down_px: int) -> None:
         """Blit the part of the shifted picture that lies in the panel. The picture's row 0 is its top."""
         panel_left, panel_bottom, width, height = self._stage.panel_viewport_px

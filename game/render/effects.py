@@ -20,14 +20,17 @@ from game.render.kernels.particles import (
     HIT,
     SHOT,
     THROW,
-    EffectCursor,
     emit_effects,
+    new_effect_cursor,
 )
-from game.render.kernels.sprite_buffer import UNTINTED
+from game.render.kernels.site import Blows
+from game.render.kernels.sprite_buffer import UNTINTED, View
 from game.render.particles import Particles
 from game.render.rubble import Rubble
+from game.render.shake import Shake
 from game.render.sprite_set import SpriteSet
 from game.render.sprites import Sprites, tint
+from game.render.traces import TraceMap
 
 _MAX_FALLS_PER_FRAME = 3
 _SHOCK_WAVE_PUFFS = 18
@@ -50,7 +53,9 @@ class Effects:
     They have their own random generator, so they never affect a battle.
     """
 
-    def __init__(self, atlas: Atlas) -> None:
+    def __init__(self, atlas: Atlas, trace_map: TraceMap, shake: Shake) -> None:
+        self._trace_map = trace_map
+        self._shake = shake
         self._atlas = atlas
         self._random = np.random.default_rng(0)
         self.particles = Particles(self._random)
@@ -58,14 +63,18 @@ class Effects:
         self._area_effects = AreaEffects(atlas)
         self.sounds: set[str] = set()
         """The names of the sounds that the last frame set off."""
-        self._cursor = EffectCursor(np.zeros(0, np.uint8))
+        self._cursor = new_effect_cursor(0, 0)
+
+    @property
+    def blows(self) -> Blows:
+        return self._cursor.blows
 
     def skip(self, world: World) -> None:
         """Remove all effects and ignore the events so far. Call this after a jump in time."""
         self.particles.clear()
         self.rubble.clear()
         self._area_effects.clear()
-        self._cursor = EffectCursor(np.zeros(len(world.site.kind), np.uint8), world.log.count, np.inf)
+        self._cursor = new_effect_cursor(len(world.site.kind), world.log.count)
 
     def shock_wave(self, x: float, y: float, radius_cells: float, colour: palette.Colour = palette.CREAM) -> None:
         """Show a ring that races out from a map position, and the dust that it raises."""
@@ -87,6 +96,7 @@ class Effects:
         world: World,
         sprite_set: SpriteSet,
         figures: Figures,
+        view: View,
         battle_seconds: float,
         seconds: float,
         zoomed_in: bool,
@@ -95,20 +105,32 @@ class Effects:
         if len(self._cursor.damage_stages) != len(world.site.kind):
             self.skip(world)
         first_new_event = self._cursor.events_seen
-        flags = emit_effects(self.particles.pool, sprite_set.art, world, figures, self._cursor, float(battle_seconds))
+        flags = emit_effects(
+            self.particles.pool,
+            sprite_set.art,
+            world,
+            figures,
+            self._cursor,
+            self._trace_map.traces,
+            float(battle_seconds),
+        )
         self.sounds = set()
         if flags:
             self.sounds = {name for bit, name in _SOUNDS.items() if flags & bit}
         if flags & FALL:
-            self._show_collapses(world, sprite_set, world.log.entries[first_new_event : world.log.count], zoomed_in)
+            self._show_collapses(
+                world, sprite_set, view, world.log.entries[first_new_event : world.log.count], zoomed_in
+            )
         return [self.rubble.advance(seconds), self.particles.advance(seconds), *self._area_effects.advance(seconds)]
 
-    def _show_collapses(self, world: World, sprite_set: SpriteSet, events: Events, zoomed_in: bool) -> None:
-        """Throw dust and rubble for the walls and buildings that fell in these events."""
+    def _show_collapses(self, world: World, sprite_set: SpriteSet, view: View, events: Events, zoomed_in: bool) -> None:
+        """Throw dust and rubble for the walls and buildings in view that fell in these events, and shake the view."""
         kind = events["event"]
         site = world.site
-        falls = events[(kind == Event.WALL_FELL.value) | (kind == Event.BUILDING_FELL.value)][:_MAX_FALLS_PER_FRAME]
-        for _, event, _, x, y in falls.tolist():
+        falls = events[(kind == Event.WALL_FELL.value) | (kind == Event.BUILDING_FELL.value)]
+        is_across = (view.left <= falls["x"]) & (falls["x"] < view.right)
+        falls = falls[is_across & (view.top <= falls["y"]) & (falls["y"] < view.bottom)]
+        for _, event, _, x, y in falls[:_MAX_FALLS_PER_FRAME].tolist():
             size_cells = 1
             colour = int(sprite_set.kind_tints[sprite_set.kind_ids[y, x]])
             if event == Event.BUILDING_FELL:
@@ -119,6 +141,7 @@ class Effects:
             pieces = min(4 + 3 * size_cells, 14)
             self.particles.burst(centre, pieces, sprite_set.dust, tint(palette.DUST), 0.6 + 0.3 * size_cells, 0.9)
             if zoomed_in:
+                self._shake.add_collapse(size_cells)
                 self.rubble.throw(*centre, size_cells, np.resize(sprite_set.rubble, pieces).tolist(), colour)
         if site.buildings.required_standing == 0:
             self.sounds.add("victory")

@@ -11,7 +11,7 @@ from assets_code.tiles import Style
 from assets_code.walls import WALL_PATTERNS
 from game.render.camera import Camera, CellRect
 from game.render.heat import HeatMap
-from game.render.render_context import GROUND_UNIT, HEAT_UNIT, RenderContext
+from game.render.render_context import GROUND_UNIT, HEAT_UNIT, TRACES_UNIT, RenderContext
 
 _DETAILS_PX = (8, 16, 32, 64)
 """The levels of detail, in pixels per cell."""
@@ -112,8 +112,8 @@ class Ground:
         colours = np.array([(*colour, 255) for _, colour in self._styles], np.uint8).view(np.uint32)[:, 0]
         return colours.take(kinds[part.index]).tobytes()
 
-    def draw(self, heat: HeatMap | None = None) -> None:
-        """Draw the ground into the open panel, with the heat map mixed in if one is given."""
+    def draw(self, heat: HeatMap | None = None, traces: Texture2D | None = None) -> None:
+        """Draw the ground into the open panel, with any heat map and traces mixed in."""
         if self._texture is None:
             return
         stage = self._stage
@@ -121,6 +121,8 @@ class Ground:
         if heat and heat.texture:
             program = stage.heat_map_program
             heat.texture.use(HEAT_UNIT)
+        (traces or stage.no_traces).use(TRACES_UNIT)
+        program["map_size"] = self._shape[::-1]
         self._texture.use(GROUND_UNIT)
         program["cells"] = self.cells
         stage.ctx.disable(stage.ctx.BLEND)  # type: ignore[no-untyped-call]

@@ -8,12 +8,17 @@ from arcade import ArcadeContext
 from game.render.atlas import Atlas
 from game.render.camera import Box, Camera
 
-GROUND_UNIT, HEAT_UNIT, _ATLAS_UNIT, _RECTS_UNIT = range(4)
+GROUND_UNIT, HEAT_UNIT, TRACES_UNIT, _ATLAS_UNIT, _RECTS_UNIT = range(5)
 
 _SPRITE_VERTEX = """#version 330
 in vec4 in_box; in vec2 in_pose; in vec4 in_tint;
 out vec4 v_box; out vec2 v_pose; out vec4 v_tint;
-void main() { v_box = in_box; v_pose = in_pose; v_tint = vec4(in_tint.rgb * in_tint.a, in_tint.a); }
+void main() {
+    v_box = in_box;
+    v_pose = in_pose;
+    float brightness = 1 + 3 * fract(in_pose.y);
+    v_tint = vec4(in_tint.rgb * in_tint.a * brightness, in_tint.a);
+}
 """
 _SPRITE_GEOMETRY = """#version 330
 layout(points) in;
@@ -50,19 +55,29 @@ void main() {
     gl_Position = vec4((place - view.xy) * view.zw, 0, 1);
 }
 """
-_GROUND_FRAGMENT = """#version 330
-uniform sampler2D ground;
-in vec2 uv; out vec4 colour;
-void main() { colour = texture(ground, uv); }
-"""
-# The heat map is mixed in here, since a second quad would touch every pixel twice.
-_HEAT_MAP_FRAGMENT = """#version 330
-uniform sampler2D ground; uniform sampler2D heat;
+# The channels of the traces are those of `kernels.traces`.
+_TRACED_GROUND = """#version 330
+uniform sampler2D ground; uniform sampler2D traces; uniform vec2 map_size;
 in vec2 uv; in vec2 place; out vec4 colour;
-void main() {
-    vec4 over = texelFetch(heat, ivec2(place), 0);
-    colour = vec4(mix(texture(ground, uv).rgb, over.rgb, over.a), 1);
+const vec3 LUSH = vec3(0.84, 0.91, 0.94), SUNLIT = vec3(1.16, 1.09, 1.06), SHADE = vec3(0.64, 0.71, 0.82);
+const vec3 DIRT = vec3(0.96, 0.83, 0.53), SOOT = vec3(0.25, 0.2, 0.2);
+vec3 traced_ground() {
+    vec4 trace = texture(traces, place / map_size);
+    vec3 rgb = texture(ground, uv).rgb;
+    rgb = mix(rgb, DIRT * rgb.g, 0.4 * clamp(5 * trace.r - 0.5, 0, 1) + 0.45 * trace.r);
+    rgb = mix(rgb, SOOT, min(1.3 * trace.g, 0.6));
+    rgb *= mix(LUSH, SUNLIT, trace.a);
+    return rgb * mix(vec3(1), SHADE, clamp(2.5 * trace.b - 1.1, 0, 1));
 }
+"""
+_GROUND_FRAGMENT = _TRACED_GROUND + "void main() { colour = vec4(traced_ground(), 1); }"
+# The heat map is mixed in here, since a second quad would touch every pixel twice.
+_HEAT_MAP_FRAGMENT = f"""{_TRACED_GROUND}
+uniform sampler2D heat;
+void main() {{
+    vec4 over = texelFetch(heat, ivec2(place), 0);
+    colour = vec4(mix(traced_ground(), over.rgb, over.a), 1);
+}}
 """
 
 
@@ -87,6 +102,9 @@ class RenderContext:
         self.sprite_program["atlas"] = _ATLAS_UNIT
         self.sprite_program["rects"] = _RECTS_UNIT
         self.heat_map_program["heat"] = HEAT_UNIT
+        self.ground_program["traces"] = TRACES_UNIT
+        self.heat_map_program["traces"] = TRACES_UNIT
+        self.no_traces = ctx.texture((1, 1), data=bytes((0, 0, 0, 128)))
         self.quad = ctx.geometry(mode=ctx.TRIANGLE_STRIP)
 
     @contextlib.contextmanager
@@ -115,6 +133,11 @@ class RenderContext:
             yield
         finally:
             target.viewport = old_viewport
+
+    def row_px(self, y: float) -> int:
+        """Return how far below the top of the open panel a map's y lies."""
+        _, middle_y, _, scale_y = self._view
+        return round((1 - (y - middle_y) * scale_y) * self.panel_px[1] / 2)
 
     @contextlib.contextmanager
     def upside_down(self) -> Iterator[None]:

@@ -4,14 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assets_code import buildings, damage, effects, gates, units, walls
-from assets_code.palette import Colour
+from assets_code.palette import ACCENT, DEFENDER_BLUE, ROOF_RED, Colour
 from assets_code.tiles import Style
 from assets_code.weapon_layout import Weapon
 from engine.grid.kinds import BREAKABLE
+from engine.kernels import NONE
 from engine.scenario.model import Scenario
 from game.render.art import art_of
 from game.render.atlas import Atlas
+from game.render.kernels.scenery import Flags
 from game.render.kernels.site import BuildingSprites
+from game.render.kernels.traces import FLAT, RAISED, STANDS
 from game.render.kernels.troops import Armament
 from game.render.looks import building_look, has_gun, weapon_of
 from game.render.sprites import tint
@@ -20,6 +23,9 @@ RUINED = len(damage.STAGE_THRESHOLDS) + 1
 """The index of a building's ruin, which comes after its last damage stage."""
 _JOIN_MASKS = 16
 """A wall has a picture for each combination of its four neighbours that it joins."""
+_RAISED_PATTERNS = ("trees", "boulders")
+_SPAWN_FLAG_CELLS = 1.1
+_BUILDING_FLAG_SHARE = 0.4
 _RESTING_RADIANS = 3.5
 """This is where a barrel points before it has had a target."""
 
@@ -54,6 +60,25 @@ def _door_frames(atlas: Atlas, colour: Colour, north_south: bool) -> list[int]:
     shut = [atlas.frame(gates.doors_image, colour, north_south, stage, 0) for stage in range(RUINED)]
     steps = range(1, gates.OPENING_STEPS + 1)
     return shut + [atlas.frame(gates.doors_image, colour, north_south, 0, step) for step in steps]
+
+
+def _flags(atlas: Atlas, scenario: Scenario, building_colour: Colour) -> Flags:
+    """Return a flag for each spawn point, and for each building that flies one."""
+    poles = [(spawn.x + 0.4, spawn.y + 0.8, _SPAWN_FLAG_CELLS, NONE) for spawn in scenario.spawns]
+    for index, building in enumerate(scenario.buildings):
+        if mount := buildings.FLAG_MOUNTS.get(building.type):
+            size = scenario.building_types[building.type].size
+            poles.append(
+                (building.x + size * mount[0], building.y + size * mount[1], _BUILDING_FLAG_SHARE * size, index)
+            )
+    x, y, sizes, owners = np.array(poles).reshape(-1, 4).T
+    spawn_frames, building_frames = (
+        [atlas.frame(effects.waving_flag_image, colour, frame) for frame in range(effects.FLAG_FRAMES)]
+        for colour in (ACCENT, building_colour)
+    )
+    frames = np.where(owners[:, None] == NONE, spawn_frames, building_frames).astype(np.int32)
+    foot_x, foot_y = effects.FLAG_FOOT
+    return Flags(x + sizes * (0.5 - foot_x), y + sizes * (0.5 - foot_y), sizes.copy(), owners.astype(np.int32), frames)
 
 
 class SpriteSet:
@@ -91,7 +116,11 @@ class SpriteSet:
         self.spark = self.art.spark
         self.dust = self.art.dust
         self.ring = self.art.ring
-        self.flag = atlas.frame(effects.spawn_flag_image)
+        self.posts = np.where(self.is_gate, NONE, self.walls[:, 0]).astype(np.int32)
+        self.is_water = np.array([kind.pattern == "waves" for kind in kinds])
+        is_raised = [kind.pattern in _RAISED_PATTERNS for kind in kinds]
+        self.reliefs = np.select([self.is_wall, is_raised], [STANDS, RAISED], FLAT).astype(np.uint8)
+        self.flags = _flags(atlas, scenario, DEFENDER_BLUE if teams else ROOF_RED)
         deployed_types = {wave.type for wave in scenario.deployments}
         self.units = np.zeros(len(scenario.unit_types), np.int32)
         self.armament = Armament(np.zeros(len(self.units), np.uint8), np.zeros_like(self.units))
@@ -121,4 +150,3 @@ class SpriteSet:
         )
         if previous and previous.scenario.buildings == scenario.buildings:
             self.building_sprites.bearing = previous.building_sprites.bearing
-        self.spawns = np.array([(spawn.x, spawn.y) for spawn in scenario.spawns]).reshape(-1, 2) + 0.5

@@ -15,7 +15,7 @@ from game.render.art import art_of
 from game.render.atlas import Atlas
 from game.render.camera import CellRect
 from game.render.kernels.projectiles import MAX_DRAWN_RADIUS_CELLS
-from game.render.kernels.site import put_range
+from game.render.kernels.ranges import put_range
 from game.render.kernels.sprite_buffer import View, new_sprite_buffer
 from game.render.sprite_set import RUINED, SpriteSet
 from game.render.sprites import Sprites, sprites, tint

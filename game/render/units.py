@@ -1,24 +1,18 @@
 """Builds the sprites of units, whether they are a world's attackers or come from plain arrays."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.kernels import Ints, ints
-from engine.sim.unit_table import DEAD
 from engine.sim.world import World
 from game.render.camera import Camera
+from game.render.kernels.figure_layers import put_figures, put_ground_marks, put_heroes
 from game.render.kernels.figures import (
+    FALLEN,
     MIN_ANIMATED_ZOOM,
-    STACK_OFFSET_X,
-    STACK_OFFSET_Y,
     Figures,
     append_figures,
     new_depth_sorter,
     new_figures,
-    put_figures,
-    put_ground_marks,
 )
 from game.render.kernels.sprite_buffer import Art, Rows, View, new_sprite_buffer
 from game.render.kernels.troops import Armament, arm_figures, fill_attacker_figures, find_stacks
@@ -27,23 +21,8 @@ _MAX_STACK_LABELS = 24
 _VIEW_MARGIN_CELLS = 2
 _SPARE_ROWS = 64
 """The arrays get some spare rows, so that they need not grow for every unit that is dropped."""
-
-_Array = NDArray[Any]
-
-
-def living_ids(world: World) -> _Array:
-    """Return the ids of the living attackers."""
-    return np.flatnonzero(world.troops.state[: world.troops.count] > DEAD)
-
-
-def drawn_positions(world: World, ids: _Array, blend: float) -> tuple[_Array, _Array]:
-    """Return the x and y at which these attackers are drawn, `blend` of the way between the last two ticks."""
-    troops = world.troops
-    offsets = ids % len(STACK_OFFSET_X)
-    x, y = troops.last_x[ids], troops.last_y[ids]
-    return x + (troops.x[ids] - x) * blend + STACK_OFFSET_X[offsets], y + (troops.y[ids] - y) * blend + STACK_OFFSET_Y[
-        offsets
-    ]
+_PICK_RADIUS_CELLS = 0.9
+_BODY_ABOVE_CELLS = 0.15
 
 
 def copy_camera_to_view(view: View, camera: Camera) -> None:
@@ -62,6 +41,7 @@ class UnitRenderer:
     def __init__(self) -> None:
         self._ground_sheet = new_sprite_buffer()
         self._body_sheet = new_sprite_buffer()
+        self._hero_sheet = new_sprite_buffer()
         self.figures = new_figures(0, (), ())
         self._sorter = new_depth_sorter(0)
         self.grouped = False
@@ -86,6 +66,13 @@ class UnitRenderer:
         """Give the attackers their bows, picks and catapults. This follows `fill`, if any unit type has one."""
         arm_figures(self.figures, world, armament)
 
+    def unit_at(self, x: float, y: float, landed: int) -> int | None:
+        """Return the living unit that is drawn at a map position, among the first `landed`, or None."""
+        figures = self.figures
+        rows = np.flatnonzero(figures.pose[: min(landed, figures.count)] > FALLEN)
+        distance = np.hypot(figures.x[rows] - x, figures.y[rows] - _BODY_ABOVE_CELLS - y)
+        return int(rows[distance.argmin()]) if distance.min(initial=np.inf) < _PICK_RADIUS_CELLS else None
+
     def ground_sprites(self, art: Art, view: View) -> Rows:
         """Return the graves and group rings, which go beneath any debug marks."""
         return self._ground_sheet.collect(put_ground_marks, art, view, self.figures)
@@ -93,6 +80,10 @@ class UnitRenderer:
     def body_sprites(self, art: Art, view: View) -> Rows:
         """Return the units with their shadows and health bars."""
         return self._body_sheet.collect(put_figures, art, view, self.figures, self._sorter)
+
+    def hero_sprites(self, art: Art, view: View) -> Rows:
+        """Return the heroes, which go on top of the other units and of the effects."""
+        return self._hero_sheet.collect(put_heroes, art, view, self.figures)
 
 
 class StackFinder:

@@ -88,7 +88,8 @@ class Panel:
                 self._handle_pointer(pointer)
         draw_list = imgui.get_window_draw_list()
         draw_list.push_clip_rect(self.box[:2], (self.box.right, self.box.bottom), True)
-        self._stack_labels(draw_list)
+        if self._host.settings.debug:
+            self._stack_labels(draw_list)
         if self.scene.marks:
             self._badges.draw(self.tracker.named_targets, self._camera, self.box)
         draw_list.pop_clip_rect()
@@ -165,15 +166,15 @@ class Panel:
         settings = self._host.settings
         shifted = imgui.get_io().key_shift
         settings.hint_seen = True
+        unit = self.scene.units.unit_at(*position, self.battle.world.troops.count)
         if tools.tool is FOLLOW or shifted:
-            if tools.pick_unit(self.battle.world, position):
+            tools.followed = unit
+            if unit is not None:
                 settings.debug = True
-            return
-        followed = tools.followed
-        if settings.debug and tools.tool is DROP and tools.pick_unit(self.battle.world, position):
-            return
-        tools.followed = followed
-        tools.press(cell)
+        elif settings.debug and tools.tool is DROP and unit is not None:
+            tools.followed = unit
+        else:
+            tools.press(cell)
 
     def _stack_labels(self, draw_list: imgui.ImDrawList) -> None:
         if stacks := self._stacks.find(self.battle.world, self.scene.view):
@@ -213,6 +214,7 @@ class Panel:
         tracker = self.tracker
         debug = self._host.settings.debug
         show_debug = debug and tracker.is_live(battle) and battle.world.outcome != WON
+        scene.spreads_mobs = not debug
         scene.by_group = show_debug
         scene.marks = tracker.marks(battle) if show_debug else None
         self._heat = tracker.heat if show_debug else None

@@ -56,6 +56,8 @@ class Recording:
         self._size = (width_px, height + 2 * _CAPTION_HEIGHT_PX)
         self._target = stage.ctx.framebuffer(color_attachments=[stage.ctx.texture(self._size)])
         self._scenes = [Scene(stage) for _ in planners]
+        for scene in self._scenes:
+            scene.shakes = False  # A shaken frame would share nothing with the one before, and bloat the file.
         self._font = ImageFont.truetype(BOLD_FONT, min(16, width_px // 52))
 
     def write(self, path: Path) -> Iterator[float]:

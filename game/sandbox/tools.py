@@ -4,14 +4,10 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind
 from engine.scenario import Scenario, ScenarioError, editing
 from engine.scenario.editing import Cell
-from engine.sim.world import World
 from game.operating_systems import key_names
-from game.render import units
 from game.sandbox.session import Session
 from game.ui import icons
 
@@ -46,7 +42,6 @@ LINE = "Line"
 OUTLINE = "Rectangle"
 FILLED = "Filled rectangle"
 SHAPES = {STROKE: icons.BRUSH, LINE: icons.LINE, OUTLINE: icons.BOX, FILLED: icons.FILLED}
-_PICK_RADIUS_CELLS = 0.9
 """A click picks a unit within this distance."""
 
 
@@ -125,14 +120,6 @@ class Tools:
         if self.shape in (STROKE, LINE):
             return editing.line(start, end)
         return editing.rectangle(start, end, filled=self.shape == FILLED)
-
-    def pick_unit(self, world: World, position: tuple[float, float]) -> bool:
-        """Follow the unit nearest a map position. Returns whether there is one."""
-        ids = units.living_ids(world)
-        x, y = units.drawn_positions(world, ids, 1.0)
-        distance = np.hypot(x - position[0], y - 0.15 - position[1])
-        self.followed = int(ids[distance.argmin()]) if distance.min(initial=np.inf) < _PICK_RADIUS_CELLS else None
-        return self.followed is not None
 
     def press(self, cell: Cell) -> None:
         """Use the chosen tool on the cell where the button went down."""

@@ -33,6 +33,18 @@ def test_one_wrong_value_costs_only_itself_and_the_old_file_is_kept(home, caplog
     assert json.loads((home / "settings.json").read_text())["of_a_later_version"] == 1
 
 
+def test_a_file_of_version_1_0_keeps_its_values_and_gains_music_and_shaking(home):
+    home.mkdir()
+    old = (Path(__file__).parents[1] / "fixtures/1.0/settings.json").read_text()
+    (home / "settings.json").write_text(old)
+    settings = load_settings()
+    assert settings.music_volume > 0 and settings.screen_shake
+    settings.music_volume, settings.screen_shake = 0.1, False
+    save_settings(settings)
+    saved = json.loads((home / "settings.json").read_text())
+    assert saved.items() >= (json.loads(old) | {"music_volume": 0.1, "screen_shake": False}).items()
+
+
 def test_a_file_name_that_is_not_text_does_not_stop_the_saving():
     settings = Settings(width=900)
     settings.remember_file(Path("caf\udce9.toml"))

@@ -146,7 +146,7 @@ def test_a_large_map_is_explained_at_once_and_shows_walls_from_close_by(start, t
     player.tab.camera.zoom_by(12)
     player.wait()
     assert player.window.screenshot().crop((100, 200, 600, 500)) != afar
-    assert player.tab.panels[0].scene._walls.count > 100
+    assert player.tab.panels[0].scene._static._walls.count > 100
 
 
 def test_a_vast_map_is_explained_in_the_background(start, tmp_path):

@@ -13,8 +13,16 @@ from engine.kernels import ints
 from engine.scenario import editing
 from game.render.kernels.figures import FALLEN, new_figures
 from game.render.kernels.marks import new_marks, put_marks
-from game.render.kernels.site import BuildingSprites, put_ranges, put_shots, turn_barrels
-from game.render.kernels.sprite_buffer import Art, View, damage_stage, new_sprite_buffer
+from game.render.kernels.ranges import put_ranges
+from game.render.kernels.site import BuildingSprites, put_shots, turn_barrels
+from game.render.kernels.sprite_buffer import (
+    LINE_OVERLAP,
+    STROKE_WIDTH_SCALE,
+    Art,
+    View,
+    damage_stage,
+    new_sprite_buffer,
+)
 from game.render.particles import Particles
 from game.render.rubble import MAX_RUBBLE_PIECES, Rubble
 from game.render.units import StackFinder, UnitRenderer
@@ -58,14 +66,13 @@ def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
     assert len(of(rows, SHADOW)) == seen.sum()
 
 
-def test_from_afar_a_stack_is_a_small_crowd_and_loners_stand_where_they_are():
+def test_from_afar_each_unit_in_sight_is_a_dot_and_the_rims_lie_under_all_of_them():
     cast = UnitRenderer()
     loners = np.arange(10) * 3.0
     cast.fill(None, ints(0), new_figures(UNIT, [*loners, *[20] * 5000], [2] * 10 + [20] * 5000))
-    rows = cast.body_sprites(ART, view(zoom=2.0))
-    assert rows[:10, :2].tolist() == [[x, 2] for x in loners]
-    assert 4 < len(rows) - 10 < 20
-    assert np.abs(rows[10:, :2] - 20).max() < 2.5
+    rims, dots = np.split(cast.body_sprites(ART, view(zoom=2.0)), 2)
+    assert rims[:, :2].tolist() == dots[:, :2].tolist() == [*([x, 2] for x in loners), [20, 20]]
+    assert (rims[:, WIDTH] > dots[:, WIDTH]).all()
 
 
 @pytest.mark.parametrize(("stacked", "drawn"), [(2000, 2000), (50_000, 1)])
@@ -90,7 +97,7 @@ def test_a_death_shows_a_skull_and_then_a_grave_in_its_cell():
     assert cast.figures.pose[0] == FALLEN
     assert len(of(cast.body_sprites(ART, view(seconds=2.5)), SKULL)) == 1
     assert len(cast.body_sprites(ART, view(seconds=4.0))) == 0
-    assert of(cast.ground_sprites(ART, view(seconds=4.0)), GRAVE)[:, :2].tolist() == [[x + 0.5, y + 0.5]]
+    assert of(cast.ground_sprites(ART, view(seconds=4.0)), GRAVE)[:, :2].astype(int).tolist() == [[x, y]]
     assert len(cast.ground_sprites(ART, view(seconds=40.0))) == 0
 
 
@@ -110,10 +117,14 @@ def test_a_barrel_swings_to_its_unit_and_flashes_at_the_muzzle():
     assert math.atan2(flash[Y] - 11, flash[X] - 21) == pytest.approx(bearing, abs=1e-4)
 
 
-def test_a_range_ring_lies_at_the_range():
-    rows = new_sprite_buffer(1).collect(put_ranges, ART, view(), under_fire(0)[0].world.site)
-    assert len(rows) == 70
-    assert np.hypot(rows[:, X] - 21, rows[:, Y] - 11) == pytest.approx(7, abs=1e-4)
+def test_the_guns_range_is_one_outline_as_long_as_that_of_the_union():
+    """Two circles of radius 7 whose centres are 7 apart each lose a third of their length to the other."""
+    scenario = editing.place_building(editing.place_building(editing.blank(40, 30), "cannon", 14, 14), "cannon", 21, 14)
+    rows = new_sprite_buffer(1).collect(put_ranges, ART, view(), Battle(scenario).world.site, 0)
+    nearest = np.minimum(np.hypot(rows[:, X] - 15, rows[:, Y] - 15), np.hypot(rows[:, X] - 22, rows[:, Y] - 15))
+    assert nearest == pytest.approx(7, abs=0.02)
+    lengths = rows[:, WIDTH] - LINE_OVERLAP * rows[:, HEIGHT] / STROKE_WIDTH_SCALE
+    assert lengths.sum() == pytest.approx(2 * (2 / 3) * 2 * math.pi * 7, rel=0.005)
 
 
 def test_a_route_crosses_only_the_walls_that_stand():

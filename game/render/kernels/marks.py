@@ -72,7 +72,7 @@ def _is_wall(site: Site, x: int, y: int) -> bool:
 
 @helper
 def _put_wall_bar(sheet: SpriteBuffer, art: Art, site: Site, x: int, y: int) -> None:
-    """Draw the health bar of an undamaged wall. A damaged wall gets its bar from `put_site`."""
+    """Draw the health bar of an undamaged wall. A damaged wall gets its bar from `put_site_bars`."""
     cell = cell_at(site.graph, x, y)
     if _is_wall(site, x, y) and not site.damaged[cell]:
         put_health_bar(sheet, art, x + 0.5, y - 0.05, 0.8, site.graph.hp[cell] / site.full_hp[cell])

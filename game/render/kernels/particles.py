@@ -4,17 +4,26 @@ import math
 
 import numpy as np
 
-from engine.grid.graph import xy_of
+from engine.grid.graph import cell_at, xy_of
 from engine.kernels import NONE, Bundle, Bytes, Floats, FloatTable, Ints, Longs, helper, inlined, ints, kernel
 from engine.kernels.random import Random, uniform
 from engine.sim.events import Event
-from engine.sim.site import size_of
+from engine.sim.site import Site, size_of
 from engine.sim.world import World
 from game.render.kernels.figures import Figures
 from game.render.kernels.projectiles import SHELL_LANDS
-from game.render.kernels.site import is_firing, lobs_shells, shot_phase
-from game.render.kernels.sprite_buffer import Art, SpriteBuffer, damage_stage, put, with_alpha
-from game.render.kernels.weapons import BLADE, BOW, CATAPULT, PICK, attack_phase, release_phase, shoots
+from game.render.kernels.site import Blows, building_centre, is_firing, lobs_shells, shot_phase
+from game.render.kernels.sprite_buffer import (
+    BAR_SECONDS,
+    FLASH_SECONDS,
+    Art,
+    SpriteBuffer,
+    damage_stage,
+    put,
+    with_alpha,
+)
+from game.render.kernels.traces import Traces, scorch
+from game.render.kernels.weapons import BOW, CATAPULT, PICK, attack_phase, release_phase, shoots
 
 MAX_PARTICLES = 400
 RUBBLE_SECONDS = 3.0
@@ -31,6 +40,10 @@ BLAST = 256
 _DRAG_PER_SECOND = 4.0
 _MAX_SPARKING_UNITS = 48
 """When more units than this are attacking, only a sample of them make sparks."""
+_MIN_SECONDS_BETWEEN_FLASHES = 0.25
+_SCORCHED_MARGIN_CELLS = 0.9
+_SCORCHED_SHARE = 0.7
+"""A shell blackens this share of the radius of its splash."""
 _MAX_PUFFS_PER_FRAME = 12
 _MAX_BURST_PARTICLES = MAX_PARTICLES // 4
 """One call may take only part of the pool, so that it does not wipe out the other effects."""
@@ -152,13 +165,27 @@ class EffectCursor(Bundle):
 
     damage_stages: Bytes
     """For each target's cell, one more than its damage stage when it was last seen being hit, or 0 if it never was."""
+    blows: Blows
     events_seen: int = 0
     seconds: float = 0.0
 
 
+def new_effect_cursor(cells: int, events_seen: int) -> EffectCursor:
+    """Make a cursor that takes the time of the next frame as its start."""
+    return EffectCursor(np.zeros(cells, np.uint8), Blows.zeros(cells), events_seen, np.inf)
+
+
 @helper
-def _emit_for_events(pool: ParticlePool, art: Art, world: World, first: int) -> int:
-    """Emit dust for the events from index `first` on, and return their flags."""
+def _scorch_ruin(traces: Traces, site: Site, cell: int) -> None:
+    for building in range(len(site.buildings.cell)):
+        if site.buildings.cell[building] == cell:
+            x, y = building_centre(site, building)
+            scorch(traces, x, y, site.buildings.size[building] / 2 + _SCORCHED_MARGIN_CELLS)
+
+
+@helper
+def _emit_for_events(pool: ParticlePool, art: Art, world: World, traces: Traces, first: int) -> int:
+    """Emit dust for the events from index `first` on, scorch the ground round ruins, and return their flags."""
     flags = 0
     puffs = 0
     for index in range(first, world.log.count):
@@ -166,6 +193,8 @@ def _emit_for_events(pool: ParticlePool, art: Art, world: World, first: int) -> 
         event = entry["event"]
         if event == Event.WALL_FELL.value or event == Event.BUILDING_FELL.value:
             flags |= FALL
+            if event == Event.BUILDING_FELL.value:
+                _scorch_ruin(traces, world.site, cell_at(world.site.graph, entry["x"], entry["y"]))
         elif event == Event.LANDED.value or event == Event.DIED.value or event == Event.EDITED.value:
             if event == Event.DIED.value:
                 flags |= DEATH
@@ -178,7 +207,7 @@ def _emit_for_events(pool: ParticlePool, art: Art, world: World, first: int) -> 
 @inlined
 def _has_passed(phase_before: float, phase: float, stage: float) -> bool:
     """Return whether an animation, which repeats with each whole number, has passed a stage between two phases."""
-    return math.floor(phase - stage) > math.floor(phase_before - stage)
+    return phase > phase_before and math.floor(phase - stage) > math.floor(phase_before - stage)
 
 
 @helper
@@ -190,7 +219,7 @@ def _emit_impact(pool: ParticlePool, art: Art, world: World, figures: Figures, u
     else:
         left, top = xy_of(world.site.graph, troops.hit[unit])
         size = float(size_of(world.site, troops.hit[unit]))
-        x, y = min(max(troops.x[unit], left), left + size), min(max(troops.y[unit], top), top + size)
+        x, y = min(max(figures.x[unit], left), left + size), min(max(figures.y[unit], top), top + size)
     if weapon == PICK:
         _burst(pool, x, y, 3, art.dust, art.dust_tint, 0.55, 0.5)
     elif weapon == CATAPULT:
@@ -210,17 +239,20 @@ def _emit_for_blows(
     for unit in range(troops.count):
         if troops.hit[unit] != NONE:
             attackers += 1
-    for unit in range(0, troops.count, 1 + attackers // _MAX_SPARKING_UNITS):
+            cursor.blows.bar_until[troops.hit[unit]] = seconds + BAR_SECONDS
+    for unit in range(0, min(troops.count, figures.count), 1 + attackers // _MAX_SPARKING_UNITS):
         target = troops.hit[unit]
         if target == NONE:
             continue
-        weapon = figures.weapon[unit] if unit < figures.count else BLADE
+        weapon = figures.weapon[unit]
         phase_before = attack_phase(weapon, unit, cursor.seconds)
         phase = attack_phase(weapon, unit, seconds)
         if shoots(weapon) and _has_passed(phase_before, phase, release_phase(weapon)):
             flags |= ARROW if weapon == BOW else THROW
         if _has_passed(phase_before, phase, 0.0):
             _emit_impact(pool, art, world, figures, unit, weapon)
+            if seconds > cursor.blows.flash_until[target] + _MIN_SECONDS_BETWEEN_FLASHES:
+                cursor.blows.flash_until[target] = seconds + FLASH_SECONDS
             stage = 1 + damage_stage(art, site.graph.hp[target] / max(site.full_hp[target], 1e-9))
             flags |= DIG if weapon == PICK else HIT
             if 0 < cursor.damage_stages[target] < stage:
@@ -230,8 +262,8 @@ def _emit_for_blows(
 
 
 @helper
-def _flags_of_defences(world: World, cursor: EffectCursor, seconds: float) -> int:
-    """Return the flags of the shots that were fired, and the shells that have burst, since the cursor's time."""
+def _emit_for_defences(world: World, cursor: EffectCursor, traces: Traces, seconds: float) -> int:
+    """Scorch the ground where shells have burst since the cursor's time, and return the flags of the shots."""
     flags = 0
     for building in range(len(world.site.buildings.cell)):
         if is_firing(world, building):
@@ -241,21 +273,24 @@ def _flags_of_defences(world: World, cursor: EffectCursor, seconds: float) -> in
                 flags |= SHOT
             if lobs_shells(world.site, building) and _has_passed(phase_before, phase, SHELL_LANDS):
                 flags |= BLAST
+                victim = world.site.buildings.aim[building]
+                radius = _SCORCHED_SHARE * world.site.buildings.splash[building]
+                scorch(traces, world.troops.x[victim], world.troops.y[victim], radius)
     return flags
 
 
 @kernel
 def emit_effects(
-    pool: ParticlePool, art: Art, world: World, figures: Figures, cursor: EffectCursor, seconds: float
+    pool: ParticlePool, art: Art, world: World, figures: Figures, cursor: EffectCursor, traces: Traces, seconds: float
 ) -> int:
     """Emit dust and sparks for all that has happened up to `seconds` into the battle, and move the cursor there.
 
     Returns the flags of what happened.
     """
-    flags = _emit_for_events(pool, art, world, cursor.events_seen)
-    if seconds > cursor.seconds and world.outcome == 0:
+    flags = _emit_for_events(pool, art, world, traces, cursor.events_seen)
+    if world.outcome == 0:
         flags |= _emit_for_blows(pool, art, world, figures, cursor, seconds)
-        flags |= _flags_of_defences(world, cursor, seconds)
+        flags |= _emit_for_defences(world, cursor, traces, seconds)
     cursor.events_seen = world.log.count
     cursor.seconds = seconds
     return flags

@@ -55,6 +55,8 @@ def _point_on(arc: Arc, progress: float) -> tuple[float, float]:
 @helper
 def _put_trajectory(sheet: SpriteBuffer, art: Art, view: View, arc: Arc, tint: int) -> None:
     """Draw an arc as a dotted line, which shows who shoots at what even when the battle is paused."""
+    if not view.shows_aims:
+        return
     x, y, to_x, to_y, height = arc
     dashes = min(int(2 * (math.hypot(to_x - x, to_y - y) + height)) + 1, _MAX_TRAJECTORY_DASHES)
     for dash in range(dashes):
@@ -145,7 +147,7 @@ def put_shell(
     radius = min(splash, MAX_DRAWN_RADIUS_CELLS) if splash > 0 else _MIN_BURST_RADIUS_CELLS
     _put_trajectory(sheet, art, view, arc, with_alpha(art.flame_tint, 0.85))
     if phase < SHELL_LANDS:
-        if splash > 0:
+        if splash > 0 and view.shows_aims:
             put_dashed_circle(sheet, art, view, to_x, to_y, radius, max(0.12, 2.5 / view.zoom), art.splash_tint)
         _put_ball(sheet, art, art.shell, arc, phase / SHELL_LANDS, _SHELL_SIZE_CELLS)
         return

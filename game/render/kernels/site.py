@@ -1,23 +1,24 @@
-"""Draws standing buildings, damaged walls, and the defences' barrels, shots, ranges and dead zones."""
+"""Draws standing buildings, damaged walls, and the defences' barrels and shots."""
 
 import math
 
 from engine.grid.graph import cell_at, xy_of
-from engine.kernels import NONE, Bools, Bundle, Floats, IntTable, helper, inlined, kernel
+from engine.kernels import NONE, Bools, Bundle, Floats, Ints, IntTable, helper, inlined, kernel
 from engine.sim.combat.defence_rules import has_dead_zone, has_splash
 from engine.sim.site import Site, stands
 from engine.sim.world import World
 from game.render.kernels.figures import Figures, interpolated_position
 from game.render.kernels.projectiles import put_shell
 from game.render.kernels.sprite_buffer import (
+    FLASH_SECONDS,
     UNTINTED,
     Art,
     SpriteBuffer,
     View,
+    brighten,
     damage_stage,
     in_view,
     put,
-    put_dashed_circle,
     put_health_bar,
     put_line,
     with_alpha,
@@ -28,6 +29,11 @@ _SHELLS_PER_SECOND = 0.75
 _MAX_TUBE_TILT_RADIANS = 0.5
 _TUBE_LENGTH_SHARE = 0.3
 """From the middle of a mortar to its muzzle, as a share of its size."""
+_STRUCK_WALL_SWELL = 0.2
+_STRUCK_BUILDING_SQUASH_CELLS = 0.1
+_STRUCK_WALL_BRIGHTNESS = 0.3
+_STRUCK_BUILDING_BRIGHTNESS = 0.09
+"""A building is large and may be struck without a pause, so it flashes less than a unit."""
 _MIN_TAG_ZOOM = 9.0
 _TAG_WIDTH_CELLS = 1.7
 _MIN_TAG_WIDTH_POINTS = 54.0
@@ -51,6 +57,19 @@ class BuildingSprites(Bundle):
     """The direction in which the barrel points, in radians."""
     marks_optional: bool = True
     """Whether a building that need not fall is marked as such."""
+
+
+class Blows(Bundle):
+    """By target: the times, in seconds, until which it shows that it has been struck."""
+
+    flash_until: Floats
+    bar_until: Floats
+
+
+@inlined
+def _flash(view: View, blows: Blows, target: int) -> float:
+    """Return 1 as a blow lands on a target, which soon falls back to 0."""
+    return min(max((blows.flash_until[target] - view.seconds) / FLASH_SECONDS, 0.0), 1.0)
 
 
 @inlined
@@ -136,48 +155,94 @@ def _put_optional_mark(sheet: SpriteBuffer, art: Art, view: View, x: float, y: f
         put(sheet, art.optional_tag, x, y + size / 2 + 0.3 * tag_height, tag_width, tag_height, UNTINTED, 0.0)
 
 
+@inlined
+def _is_damaged_wall(site: Site, cell: int) -> bool:
+    return site.damaged[cell] and site.building_at[cell] == NONE and stands(site, cell)
+
+
+@inlined
+def _health(site: Site, target: int) -> float:
+    return site.graph.hp[target] / site.full_hp[target]
+
+
 @kernel
-def put_wall_damage(sheet: SpriteBuffer, art: Art, view: View, site: Site, is_gate: Bools) -> None:
-    """Draw the cracks and bars of damaged walls. `is_gate` is by cell kind; a gate's doors show its damage."""
+def put_wall_damage(sheet: SpriteBuffer, art: Art, view: View, site: Site, posts: Ints, blows: Blows) -> None:
+    """Draw the cracks of damaged walls, and the flashes of those that are being struck.
+
+    `posts` has the frame of a lone wall for each cell kind. It is NONE for a gate, whose doors show its damage.
+    """
     for y in range(view.top, min(view.bottom, site.graph.height)):
         for x in range(view.left, min(view.right, site.graph.width)):
             cell = cell_at(site.graph, x, y)
-            if site.damaged[cell] and site.building_at[cell] == NONE:
-                health = site.graph.hp[cell] / site.full_hp[cell]
-                stage = damage_stage(art, health)
-                if stage > 0 and not is_gate[site.kind[cell]]:
-                    put(sheet, art.cracks[stage], x + 0.5, y + 0.5, 1.0, 1.0, UNTINTED, 0.0)
-                put_health_bar(sheet, art, x + 0.5, y - 0.05, 0.8, health)
+            if not _is_damaged_wall(site, cell) or posts[site.kind[cell]] == NONE:
+                continue
+            flash = _flash(view, blows, cell)
+            if flash > 0:
+                size = 1 + _STRUCK_WALL_SWELL * flash
+                put(sheet, posts[site.kind[cell]], x + 0.5, y + 0.5, size, size, UNTINTED, 0.0)
+                brighten(sheet, sheet.count - 1, _STRUCK_WALL_BRIGHTNESS * flash)
+            stage = damage_stage(art, _health(site, cell))
+            if stage > 0:
+                put(sheet, art.cracks[stage], x + 0.5, y + 0.5, 1.0, 1.0, UNTINTED, 0.0)
+
+
+@inlined
+def _stands_in_view(view: View, site: Site, building: int) -> bool:
+    x, y = building_centre(site, building)
+    half = site.buildings.size[building] / 2
+    nearest_x = min(max(float(view.left), x - half), x + half)
+    nearest_y = min(max(float(view.top), y - half), y + half)
+    return _is_standing(site, building) and in_view(view, nearest_x, nearest_y)
 
 
 @kernel
-def put_site(sheet: SpriteBuffer, art: Art, view: View, world: World, building_sprites: BuildingSprites) -> None:
-    """Draw the standing buildings and their health bars."""
+def put_site(
+    sheet: SpriteBuffer, art: Art, view: View, world: World, building_sprites: BuildingSprites, blows: Blows
+) -> None:
+    """Draw the standing buildings, which flash and squat under a blow."""
     site = world.site
     buildings = world.site.buildings
-    for bar_pass in (False, True):  # Bars and tags come in a second pass, so that no building covers one.
-        for building in range(len(buildings.cell)):
+    for building in range(len(buildings.cell)):
+        if not _stands_in_view(view, site, building):
+            continue
+        x, y = building_centre(site, building)
+        cell = buildings.cell[building]
+        size = buildings.size[building]
+        flash = _flash(view, blows, cell)
+        squash = _STRUCK_BUILDING_SQUASH_CELLS * flash
+        frame = building_sprites.frames[building, damage_stage(art, _health(site, cell))]
+        put(sheet, frame, x, y + squash / 2, size + squash, size - squash, UNTINTED, 0.0)
+        brighten(sheet, sheet.count - 1, _STRUCK_BUILDING_BRIGHTNESS * flash)
+        if building_sprites.has_barrel[building] and lobs_shells(site, building):
+            _put_tube(sheet, art, view, world, building_sprites, building)
+        elif building_sprites.has_barrel[building]:
+            _put_barrel(sheet, art, view, world, building_sprites, building)
+    for building in range(len(buildings.cell)):  # A second pass, so that no building covers a tag.
+        if (
+            building_sprites.marks_optional
+            and not buildings.required[building]
+            and _stands_in_view(view, site, building)
+        ):
             x, y = building_centre(site, building)
-            cell = buildings.cell[building]
-            size = float(buildings.size[building])
-            nearest_x = min(max(float(view.left), x - size / 2), x + size / 2)
-            nearest_y = min(max(float(view.top), y - size / 2), y + size / 2)
-            if not (_is_standing(site, building) and in_view(view, nearest_x, nearest_y)):
-                continue
-            health = site.graph.hp[cell] / site.full_hp[cell]
-            if not bar_pass:
-                put(
-                    sheet, building_sprites.frames[building, damage_stage(art, health)], x, y, size, size, UNTINTED, 0.0
-                )
-                if building_sprites.has_barrel[building] and lobs_shells(site, building):
-                    _put_tube(sheet, art, view, world, building_sprites, building)
-                elif building_sprites.has_barrel[building]:
-                    _put_barrel(sheet, art, view, world, building_sprites, building)
-                continue
-            if building_sprites.marks_optional and not buildings.required[building]:
-                _put_optional_mark(sheet, art, view, x, y, size)
-            if health < 1:
-                put_health_bar(sheet, art, x, y - size / 2 - 0.1, size * 0.8, health)
+            _put_optional_mark(sheet, art, view, x, y, float(buildings.size[building]))
+
+
+@kernel
+def put_site_bars(sheet: SpriteBuffer, art: Art, view: View, site: Site, blows: Blows, with_walls: bool) -> None:
+    """Draw the health bars of damaged buildings and, if `with_walls`, of the walls that were struck a moment ago."""
+    for building in range(len(site.buildings.cell)):
+        cell = site.buildings.cell[building]
+        if _stands_in_view(view, site, building) and _health(site, cell) < 1:
+            x, y = building_centre(site, building)
+            size = site.buildings.size[building]
+            put_health_bar(sheet, art, x, y - size / 2 - 0.1, size * 0.8, _health(site, cell))
+    if not with_walls:
+        return
+    for row in range(view.top, min(view.bottom, site.graph.height)):
+        for column in range(view.left, min(view.right, site.graph.width)):
+            cell = cell_at(site.graph, column, row)
+            if _is_damaged_wall(site, cell) and (view.seconds < blows.bar_until[cell] or view.shows_every_bar):
+                put_health_bar(sheet, art, column + 0.5, row - 0.05, 0.8, _health(site, cell))
 
 
 @kernel
@@ -209,12 +274,25 @@ def _put_muzzle_flash(sheet: SpriteBuffer, art: Art, x: float, y: float, angle: 
 def _put_cannonball(
     sheet: SpriteBuffer, art: Art, view: View, line: tuple[float, float, float, float], phase: float
 ) -> None:
-    """Draw a faint line from a muzzle to a victim, and on it a cannonball and a burst in turn."""
+    """Draw a cannonball with its trail on the line from a muzzle to a victim, and then its burst."""
     x, y, to_x, to_y = line
-    put_line(sheet, art, x, y, to_x, to_y, max(0.07, 1.2 / view.zoom), with_alpha(art.flame_tint, 0.75 - 0.5 * phase))
+    width = max(0.07, 1.2 / view.zoom)
+    if view.shows_aims:
+        put_line(sheet, art, x, y, to_x, to_y, width, with_alpha(art.flame_tint, 0.75 - 0.5 * phase))
     if phase < _FLIGHT_END:
         progress = phase / _FLIGHT_END
-        put(sheet, art.dot, x + (to_x - x) * progress, y + (to_y - y) * progress, 0.42, 0.42, art.cannonball_tint, 0.0)
+        ball_x, ball_y = x + (to_x - x) * progress, y + (to_y - y) * progress
+        put_line(
+            sheet,
+            art,
+            (x + 2 * ball_x) / 3,
+            (y + 2 * ball_y) / 3,
+            ball_x,
+            ball_y,
+            2.5 * width,
+            with_alpha(art.cream, 0.6),
+        )
+        put(sheet, art.dot, ball_x, ball_y, 0.42, 0.42, art.cannonball_tint, 0.0)
     elif phase < _BURST_END:
         progress = (phase - _FLIGHT_END) / (_BURST_END - _FLIGHT_END)
         burst_size = 0.6 + progress / 2
@@ -223,7 +301,7 @@ def _put_cannonball(
 
 @inlined
 def splash_centre(view: View, figures: Figures, world: World, unit: int) -> tuple[float, float]:
-    """Return where a victim truly is. Its figure stands a little aside, so that a stack looks like a crowd."""
+    """Return where a victim truly is. In a mob, its figure stands elsewhere."""
     x, y = interpolated_position(figures, view, unit)
     return x + world.troops.x[unit] - figures.x[unit], y + world.troops.y[unit] - figures.y[unit]
 
@@ -254,30 +332,3 @@ def put_shots(
             to_x, to_y = interpolated_position(figures, view, unit)
             _put_cannonball(sheet, art, view, (x, y, to_x, to_y), phase)
         _put_muzzle_flash(sheet, art, x, y, angle, phase)
-
-
-@helper
-def _put_ring(sheet: SpriteBuffer, art: Art, view: View, x: float, y: float, radius: float, tint: int) -> None:
-    """Draw a dashed ring, with an outline so that it shows on any ground."""
-    width = max(0.09, 1.5 / view.zoom)
-    put_dashed_circle(sheet, art, view, x, y, radius, 2 * width, with_alpha(art.ink, 0.45))
-    put_dashed_circle(sheet, art, view, x, y, radius, width, tint)
-
-
-@kernel
-def put_range(
-    sheet: SpriteBuffer, art: Art, view: View, x: float, y: float, range_cells: float, min_range_cells: float
-) -> None:
-    """Draw a defence's range as a red ring, and any dead zone as a pale blue one."""
-    _put_ring(sheet, art, view, x, y, range_cells, art.bad)
-    if min_range_cells > 0:
-        _put_ring(sheet, art, view, x, y, min_range_cells, art.walking)
-
-
-@kernel
-def put_ranges(sheet: SpriteBuffer, art: Art, view: View, site: Site) -> None:
-    """Draw the range of every standing defence."""
-    for building in range(len(site.buildings.cell)):
-        if site.buildings.dps[building] > 0 and _is_standing(site, building):
-            x, y = building_centre(site, building)
-            put_range(sheet, art, view, x, y, site.buildings.range[building], site.buildings.min_range[building])

@@ -10,13 +10,18 @@ from numpy.typing import NDArray
 from engine.kernels import Bundle, Floats, Ints, Longs, helper, inlined
 
 COLUMNS = 7
-"""A sprite's row holds x, y, width, height, angle, atlas frame and tint."""
+"""A sprite's row holds x, y, width, height, angle, atlas frame and tint. A fraction added to the frame brightens it."""
 UNTINTED = 0xFFFFFFFF
 """A tint is packed as 0xAABBGGRR, so this is opaque white."""
 LINE_OVERLAP = 0.4
 """A line is longer than asked by this fraction of its width, so that a bend shows no gap."""
 STROKE_WIDTH_SCALE = 1.3
 """The stroke's image has soft edges, so its sprite is this much wider than the line."""
+FLASH_SECONDS = 0.14
+"""What is struck flashes for this long."""
+BAR_SECONDS = 2.0
+"""What is struck shows its health bar for this long."""
+_MAX_BRIGHTNESS = 0.9
 
 Rows: TypeAlias = Annotated[NDArray[np.float32], np.float32, 2]
 _Bits: TypeAlias = Annotated[NDArray[np.uint32], np.uint32, 2]
@@ -62,6 +67,8 @@ class Art(Bundle):
     stroke: int
     ring: int
     dot: int
+    speck: int
+    head: int
     cross: int
     diamond: int
     shadow: int
@@ -78,6 +85,7 @@ class Art(Bundle):
     shell: int
     blast: int
     disc: int
+    ripple: int
     optional_tag: int
 
     # Tints
@@ -95,6 +103,8 @@ class Art(Bundle):
     cannonball_tint: int
     spark_tint: int
     dust_tint: int
+    attacker_tint: int
+    defender_tint: int
 
     # Thresholds and sizes
     damage_thresholds: Floats
@@ -116,6 +126,9 @@ class View(Bundle):
     blend: float = 1.0
     """How far the moment is between the last two ticks, from 0 to 1."""
     seconds: float = 0.0
+    shows_aims: bool = True
+    """Whether lines join those who shoot to what they shoot at."""
+    shows_every_bar: bool = False
     by_group: bool = False
     """Whether units that are too small to make out are drawn as dots in their groups' colours."""
 
@@ -129,6 +142,12 @@ def in_view(view: View, x: float, y: float) -> bool:
 def with_alpha(tint: int, alpha: float) -> int:
     """Return the tint with its alpha replaced. `alpha` is clamped between 0 and 1."""
     return tint & 0xFFFFFF | int(255 * min(max(alpha, 0.0), 1.0)) << 24
+
+
+@inlined
+def with_alpha_of(tint: int, other: int) -> int:
+    """Return the tint with the alpha of another."""
+    return tint & 0xFFFFFF | other & 0xFF000000
 
 
 @helper
@@ -157,6 +176,14 @@ def put(
         rows[row, 4] = angle
         rows[row, 5] = frame
         sheet.bits[row, 6] = tint
+
+
+@inlined
+def brighten(sheet: SpriteBuffer, first: int, share: float) -> None:
+    """Make the sprites from row `first` on flash white, by a share from 0 to 1. Any other share does nothing."""
+    if 0 < share <= 1:
+        for row in range(first, min(sheet.count, len(sheet.rows))):
+            sheet.rows[row, 5] += _MAX_BRIGHTNESS * share
 
 
 @helper

@@ -11,24 +11,23 @@ from game.render.kernels.figures import (
     ABSENT,
     FALLEN,
     HOPPING,
-    STACK_OFFSET_X,
-    STACK_OFFSET_Y,
-    STACK_OFFSETS,
     STANDING,
     STRIKING,
     Figures,
+    scatter,
 )
 from game.render.kernels.sprite_buffer import UNTINTED, View, in_view, with_alpha
 from game.render.kernels.weapons import BLADE, CATAPULT
 
-_MIN_LABELLED_STACK = 4
+_MIN_LABELLED_STACK = 2
 _LONG_AGO_SECONDS = -1e9
 _LABEL_WIDTH_POINTS = 30.0
 _LABEL_HEIGHT_POINTS = 16.0
 _SAME_PLACE_CELLS = 0.8
+_GRAVE_SCATTER = 0.7
 _CATAPULT_SIZE = 1.35
 _AIM_SCATTER = 0.5
-"""Each unit aims a little off its target's centre, by its stack offset times this and the target's size."""
+"""Each unit aims a little off its target's centre, by its `scatter` times this and the target's size."""
 
 
 class Armament(Bundle):
@@ -45,12 +44,6 @@ def _sign(value: float) -> float:
     if value < -1e-9:
         return -1.0
     return 0.0
-
-
-@inlined
-def _stack_offset(unit: int) -> tuple[float, float]:
-    index = unit % STACK_OFFSETS
-    return STACK_OFFSET_X[index], STACK_OFFSET_Y[index]
 
 
 @inlined
@@ -78,9 +71,8 @@ def _facing(world: World, unit: int) -> tuple[float, float]:
 def _fill_waiting(figures: Figures, world: World, unit: int) -> None:
     """Before the first tick, show a unit where it will land. Units of later waves are translucent."""
     x, y = xy_of(world.site.graph, world.schedule.unit_cell[unit])
-    offset_x, offset_y = _stack_offset(unit)
-    figures.x[unit] = x + 0.5 + offset_x
-    figures.y[unit] = y + 0.5 + offset_y
+    figures.x[unit] = x + 0.5
+    figures.y[unit] = y + 0.5
     figures.last_x[unit] = figures.x[unit]
     figures.last_y[unit] = figures.y[unit]
     figures.pose[unit] = STANDING
@@ -94,14 +86,13 @@ def _fill_waiting(figures: Figures, world: World, unit: int) -> None:
 def _fill_landed(figures: Figures, world: World, unit: int) -> None:
     troops = world.troops
     schedule = world.schedule
-    offset_x, offset_y = _stack_offset(unit)
     figures.tint[unit] = UNTINTED
     if not is_alive(troops, unit):
         return
-    figures.x[unit] = troops.x[unit] + offset_x
-    figures.last_x[unit] = troops.last_x[unit] + offset_x
-    figures.y[unit] = troops.y[unit] + offset_y
-    figures.last_y[unit] = troops.last_y[unit] + offset_y
+    figures.x[unit] = troops.x[unit]
+    figures.last_x[unit] = troops.last_x[unit]
+    figures.y[unit] = troops.y[unit]
+    figures.last_y[unit] = troops.last_y[unit]
     figures.facing_x[unit], figures.facing_y[unit] = _facing(world, unit)
     figures.speed[unit] = troops.speed[unit]
     figures.group[unit] = troops.group[unit]
@@ -124,9 +115,9 @@ def _fill_dead(figures: Figures, unit: int, cell_x: int, cell_y: int, tick: int)
 
     The world keeps only the cell that it died in, so it stays where it was last drawn if that is close by.
     """
-    offset_x, offset_y = _stack_offset(unit)
-    x = cell_x + 0.5 + offset_x
-    y = cell_y + 0.5 + offset_y
+    offset_x, offset_y = scatter(unit)
+    x = cell_x + 0.5 + _GRAVE_SCATTER * offset_x
+    y = cell_y + 0.5 + _GRAVE_SCATTER * offset_y
     if abs(figures.x[unit] - x) < _SAME_PLACE_CELLS and abs(figures.y[unit] - y) < _SAME_PLACE_CELLS:
         x, y = figures.x[unit], figures.y[unit]
     figures.x[unit], figures.y[unit] = x, y
@@ -182,10 +173,10 @@ def arm_figures(figures: Figures, world: World, armament: Armament) -> None:
         if figures.weapon[unit] != BLADE and figures.pose[unit] == STRIKING:
             target = world.troops.hit[unit]
             x, y = centre_of(world.site, target)
-            scatter = _AIM_SCATTER * size_of(world.site, target)
-            offset_x, offset_y = _stack_offset(unit)
-            figures.aim_x[unit] = x + scatter * offset_x
-            figures.aim_y[unit] = y + scatter * offset_y
+            spread = _AIM_SCATTER * size_of(world.site, target)
+            offset_x, offset_y = scatter(unit)
+            figures.aim_x[unit] = x + spread * offset_x
+            figures.aim_y[unit] = y + spread * offset_y
             figures.facing_x[unit] = _sign(x - world.troops.x[unit])
 
 

@@ -11,7 +11,7 @@ BOW = Weapon.BOW.value
 PICK = Weapon.PICK.value
 CATAPULT = Weapon.CATAPULT.value
 
-_ATTACKS_PER_SECOND = (2.5, 1.1, 1.7, 0.55)
+_ATTACKS_PER_SECOND = (1.9, 1.1, 1.7, 0.55)
 """By weapon. They are only for show, since the battle deals damage in every tick."""
 _ATTACK_PHASE_STEP = 0.381
 """Each row is this far ahead of the one before, so that a crowd does not strike in unison."""
@@ -22,6 +22,12 @@ _ARM_SWING = 0.3
 _STONE_RELEASE = 0.38
 _ARM_REWIND = 0.55
 _PICK_DOWNSTROKE = 0.8
+_BLADE_RECOVERY = 0.1
+_BLADE_WIND_UP = 0.4
+_BLADE_SWING = 0.85
+
+_WIND_UP_SHARE = 0.55
+"""A figure draws back by this share of its lunge."""
 
 _BOW_LOFT_RADIANS = 0.3
 _MAX_AIM_RADIANS = 1.1
@@ -72,6 +78,15 @@ def attacking_lean(weapon: int, phase: float) -> float:
     if weapon == PICK:
         return 0.35 - 0.55 * _pick_lift(phase)
     return 0.16 * math.sin(math.pi * _progress(phase, _STONE_RELEASE, _ARM_REWIND))
+
+
+@helper
+def blade_lunge(phase: float) -> float:
+    """Return how far forward a figure with a blade is. It stays a moment at 1, draws back slowly, and swings fast."""
+    recovery = _progress(phase, _BLADE_RECOVERY, _BLADE_WIND_UP)
+    wind_up = math.sin(math.pi / 2 * _progress(phase, _BLADE_WIND_UP, _BLADE_SWING))
+    swing = _progress(phase, _BLADE_SWING, 1.0) ** 2
+    return 1 - recovery - _WIND_UP_SHARE * wind_up + (1 + _WIND_UP_SHARE) * swing
 
 
 @inlined
