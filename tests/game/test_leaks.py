@@ -2,10 +2,13 @@
 
 import ctypes
 import gc
+import itertools
 import os
+import statistics
 import sys
 from pathlib import Path
 
+import numpy as np
 import pymunk
 
 from engine.scenario import load
@@ -15,8 +18,13 @@ MINUTES = float(os.environ.get("LEAK_MINUTES", "0"))
 _FRAME_SECONDS = 0.25
 _WATCHED_FRAMES = 60 if MINUTES else 4
 _MAX_NAMES = 20_000
-_SLACK = {"objects": 300, "blocks": 2000, "heap kB": 2000}
-_READINGS = 4
+_ROUNDS = 5
+_MAX_RISE = {"objects": 0, "references": 10, "array bytes": 1000, "blocks": 100}
+"""What a usual round may add. The readings themselves take a few references and blocks."""
+_MAX_GROWTH = {"objects": 300, "blocks": 2000, "heap kB": 2000}
+"""What all rounds together may add, which catches a leak that comes in lumps. The heap is too restless to
+be judged round by round.
+"""
 _MAPS = ("under-the-guns", "l-corner")
 
 
@@ -84,11 +92,42 @@ def _counts(window):
         pass
     kinds = ("Texture", "Buffer", "Framebuffer", "VertexArray", "Program")
     counts = {kind: sum(map(getattr(gl, f"glIs{kind}"), range(1, _MAX_NAMES))) for kind in kinds}
-    objects = gc.get_objects()
-    counts["bodies"] = sum(type(each) is pymunk.Body for each in objects)
+    counts["bodies"] = sum(type(each) is pymunk.Body for each in gc.get_objects())
     counts["ImGui windows"] = len(imgui.get_current_context().windows)
-    sizes = {"objects": len(objects), "blocks": sys.getallocatedblocks(), "heap kB": _heap_kb()}
-    return counts, sizes | {"resident MB": _resident_mb()}
+    return counts
+
+
+def _sizes():
+    """References show a list that grows, even if what it holds is not tracked by the collector."""
+    gc.collect()
+    objects = gc.get_objects()
+    held = gc.get_referents(*objects)
+    arrays = {id(each): each.nbytes for each in held if type(each) is np.ndarray}
+    sizes = {"objects": len(objects), "references": len(held), "array bytes": sum(arrays.values())}
+    del objects, held, arrays
+    return sizes | {"blocks": sys.getallocatedblocks(), "heap kB": _heap_kb(), "resident MB": _resident_mb()}
+
+
+def leaking(readings):
+    """The sizes that keep growing. A cache fills now and then, but a leak adds to most rounds."""
+    rises = {name: [b[name] - a[name] for a, b in itertools.pairwise(readings)] for name in _MAX_RISE}
+    return {name: steps for name, steps in rises.items() if statistics.median_low(steps) > _MAX_RISE[name]}
+
+
+def test_a_slow_leak_is_told_from_a_swell():
+    def readings(grow):
+        kept = []
+        found = []
+        for index in range(_ROUNDS + 1):
+            kept.append(grow(index))
+            found.append(_sizes())
+        return found
+
+    assert not leaking(readings(lambda index: [[] for _ in range(5000)] if index == 2 else None))
+    assert "objects" in leaking(readings(lambda _: []))
+    assert "blocks" in leaking(readings(lambda _: [str(number) for number in range(100, 400)]))
+    assert "references" in leaking(readings(lambda _: [None] * 30))
+    assert "array bytes" in leaking(readings(lambda _: np.zeros(200)))
 
 
 def test_play_leaks_nothing(start):
@@ -100,22 +139,18 @@ def test_play_leaks_nothing(start):
         for part in (_play_sandbox, _play_lab, _play_siege):
             part(player)
         player.window.profiler.frames.clear()  # It keeps the last 600, which a short run does not reach.
-        if MINUTES:
-            print(round(imgui.get_time()), "s:", _counts(player.window)[1])
+        return _counts(player.window), _sizes()
 
     play_round()
-    play_round()
-    (counts, sizes) = _counts(player.window)
-    until = imgui.get_time() + 60 * MINUTES
-    while imgui.get_time() < until:
-        play_round()
+    counts, sizes = play_round()
     assert counts["Texture"] > 0 and counts["bodies"] > 0
-    for _ in range(_READINGS):  # The heap swells by a megabyte or two now and then. A leak raises every reading.
-        play_round()
-        later_counts, later_sizes = _counts(player.window)
-        print(counts, sizes, later_counts, later_sizes, sep="\n")
+    readings = [sizes]
+    until = imgui.get_time() + 60 * MINUTES
+    while len(readings) <= _ROUNDS or imgui.get_time() < until:
+        later_counts, sizes = play_round()
+        print(round(imgui.get_time()), "s:", sizes)
         assert later_counts == counts
-        grown = [name for name, slack in _SLACK.items() if later_sizes[name] - sizes[name] >= slack]
-        if not grown:
-            break
-    assert not grown
+        readings.append(sizes)
+    assert not leaking(readings)
+    for name, most in _MAX_GROWTH.items():
+        assert min(sizes[name] for sizes in readings[-3:]) - readings[0][name] <= most, name

@@ -1,4 +1,4 @@
-"""Seeded random input in every tab. MONKEY_STEPS and MONKEY_SEEDS make a longer run, as in 2000 and 1,2,3."""
+"""Seeded random input in every tab. MONKEY_STEPS and MONKEY_SEEDS make a longer run, as in 2000 and 3,4,5."""
 
 import os
 import random
@@ -7,11 +7,14 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from engine.scenario import dumps, load
+from engine.battle import Battle
+from engine.scenario import dumps, load, save
 from game.settings import MIN_WINDOW_SIZE
 
-STEPS = int(os.environ.get("MONKEY_STEPS", "60"))
-SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0").split(",")]
+STEPS = int(os.environ.get("MONKEY_STEPS", "40"))
+SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0,1,2").split(",")]
+_STEPS_BETWEEN_CHECKS = 10
+_MAX_UNITS_REPLAYED = 1000
 _TEXTS = ("0", "-1", "3", "40", "1e39", "nan", "99999999999", "0.0001", "a##b", "%s%n", "城 ж\n", " ", "😀", "x" * 300)
 _SECONDS = (0, 1 / 60, 1 / 60, 1 / 60, 0.1, 0.3)
 
@@ -100,6 +103,79 @@ class Monkey:
         shell = self.player.window.shell
         shell._open = [tab.title for tab in shell.tabs].index(self.home)
 
+    def settle(self):
+        """Let go of everything, and close whatever is open, so that the next input is sure to reach the tab."""
+        player = self.player
+        for button in (1, 4):
+            player.send("on_mouse_release", 0, 0, button, 0)
+        player.send("on_deactivate")
+        player.window.host.settings.profiler = False
+        self.go_home()
+        while player.dialogs.is_open or player.window.file_to_open:
+            player.press("escape")
+        player.drag((1, 1))  # This closes a menu.
+
+    def use_a_tool_on_the_map(self):
+        left, top, width, height = self.player.tab.moving_area
+        self.player.press(self.random.choice("1113456700"))
+        points = [(left + width * self.random.random(), top + height * self.random.random()) for _ in range(2)]
+        self.player.drag(*points)
+
+
+def check_undo_restores(monkey):
+    """One gesture is one step back, and all the steps back and forward again change nothing."""
+    player = monkey.player
+    session = player.session
+    before = session.scenario
+    monkey.use_a_tool_on_the_map()
+    after = session.scenario
+    if after != before:
+        player.press("ctrl+z")
+        assert session.scenario == before
+        player.press("ctrl+y")
+        assert session.scenario == after
+    steps = len(session.document.undo_stack)
+    for step in (session.undo, session.redo):
+        for _ in range(steps):
+            step()
+            assert [battle.scenario.rows for battle in session.battles] == [session.scenario.rows] * 2
+    assert session.scenario == after
+    return after != before
+
+
+def check_saved_map_reopens_equal(monkey):
+    scenario = monkey.player.session.scenario
+    path = monkey.files[0].with_name("checked.toml")
+    save(scenario, path)
+    assert load(path) == scenario
+    return True
+
+
+def check_replay_equals_play(monkey):
+    """Whatever drops, live edits and seeks led here, the scenario alone leads to the same state."""
+    player = monkey.player
+    session = player.session
+    if session.scenario.unit_count > _MAX_UNITS_REPLAYED:
+        return False
+    side = int(player.window.settings.shown_panels == "right")
+    for _ in range(2):
+        session.playing = True
+        player.wait(3, 0.2)
+        session.seek(session.timeline.tick - monkey.random.choice((0, 5)))
+        player.wait()
+        player.press(monkey.random.choice("10"))
+        player.drag(player.cell(monkey.random.randrange(4), monkey.random.randrange(4), side))
+    for played in session.battles:
+        replayed = Battle(session.scenario, played.planner_name)
+        while replayed.tick < played.tick:
+            replayed.step()
+        assert replayed.result() == played.result()
+    return session.timeline.tick > 0
+
+
+INVARIANTS = {"Sandbox": (check_replay_equals_play, check_undo_restores, check_saved_map_reopens_equal)}
+"""What is checked now and then in each tab. A check returns whether it had anything to check."""
+
 
 @pytest.fixture
 def files(tmp_path, monkeypatch):
@@ -140,9 +216,15 @@ def test_random_input_breaks_nothing(display, files, start, monkeypatch, title, 
     player = start(size=MIN_WINDOW_SIZE)
     player.visit(title)
     monkey = Monkey(player, f"{title} {seed}", files)
+    invariants = INVARIANTS.get(title, ())
+    exercised = set()
     for step in range(STEPS):
         monkey.act()
         assert gl.glGetError() == gl.GL_NO_ERROR, step
         assert player.dialogs.title != "A planner failed", step
+        if invariants and step % _STEPS_BETWEEN_CHECKS == 0:
+            monkey.settle()
+            exercised.update(check for check in invariants if check(monkey))
+    assert exercised == set(invariants)
     for tab in player.window.shell.tabs:
         tab.close()
