@@ -21,7 +21,7 @@ from engine.kernels.registry import OWN_PACKAGES
 _PYTHON_TAG = "cp311-abi3"
 _PYINSTALLER_HOOK = "hook-dirs = engine._pyinstaller:hook_folders"
 _COMPILER_PACKAGES = ("engine.kernels.compiler", "engine.kernels.jit")
-_PACKAGES_FOR_THE_GAME = ("engine.analysis", "engine.challenges", "engine.siege")
+_PACKAGES_FOR_THE_GAME = ("engine.analysis", "engine.challenges", "engine.sharing", "engine.siege")
 """They have no public names, and only `game` imports them."""
 _COMPILER_LIBRARIES = ("numba", "llvmlite")
 

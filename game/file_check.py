@@ -14,6 +14,7 @@ from engine.scenario import ScenarioError, load
 from engine.scenario.errors import errors_prefixed_with
 from engine.scenario.files import read_text
 from engine.scenario.importers import SUFFIXES, Options, read_map, read_problems
+from engine.sharing.files import is_code_file, read_code_file
 from engine.siege import saves
 from game.settings import Settings, read_settings
 
@@ -45,6 +46,8 @@ def _kind_of(path: Path) -> str:
         return "map"
     if suffix == ".scen":
         return "problems"
+    if is_code_file(path):
+        return "code"
     text = ""
     with contextlib.suppress(ScenarioError):  # The file's own reader will say why.
         text = read_text(path)
@@ -107,6 +110,11 @@ def _check_challenge_progress(file: str) -> dict[str, int]:
     return {"levels": len(records), "stars": sum(record.stars for record in records.values())}
 
 
+def _check_code(file: str) -> dict[str, int]:
+    read_code_file(Path(file))
+    return {}
+
+
 def _check_unknown(file: str) -> dict[str, int]:
     with errors_prefixed_with(file):
         read_text(Path(file))
@@ -122,6 +130,7 @@ _CHECKS: dict[str, Callable[[str], dict[str, int]]] = {
     "siege-scores": _check_siege_scores,
     "level": _check_level,
     "challenge-progress": _check_challenge_progress,
+    "code": _check_code,
     "unknown": _check_unknown,
 }
 

@@ -49,16 +49,18 @@ def open_window(
     return window
 
 
-def _is_map_to_import(file: str) -> bool:
-    from engine.scenario.importers import SUFFIXES  # Here, so that a start with no file does not wait for the import.
+def _is_opened_in_the_window(file: str) -> bool:
+    """A map to import or a code may need a dialog, so it is opened as if it had been dropped on the window."""
+    from engine.scenario.importers import SUFFIXES  # Here, so that a start with no file does not wait for the imports.
+    from engine.sharing.files import is_code_file
 
-    return Path(file).suffix.lower() in SUFFIXES
+    return Path(file).suffix.lower() in SUFFIXES or is_code_file(Path(file))
 
 
 def play_in_window(file: str | None = None) -> int:
     """Let the player play a scenario, a ready map or a map to import. Returns the exit status."""
     settings = load_settings()
-    to_import = Path(file) if file and _is_map_to_import(file) else None
+    to_import = Path(file) if file and _is_opened_in_the_window(file) else None
     scenario = load(FIRST_MAP if file is None or to_import else file)
     path = Path(file).absolute() if file and not to_import and Path(file).is_file() else None
     if path:

@@ -9,10 +9,12 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from assets_code.icon import icon_image
+from engine.sharing.files import is_code_file
 from game.profiling.overlay import ProfilerOverlay
 from game.profiling.profiler import Profiler
 from game.render.camera import Box
 from game.settings import data_folder
+from game.sharing.opening import open_code_file, paste_code
 from game.tab import Host, Tab
 from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
@@ -55,6 +57,7 @@ class Shell:
         ]
         self._shortcuts = [
             Shortcut("Window", "F1", "This help", self._help),
+            Shortcut("Window", "Ctrl+V", "Paste a code", lambda: paste_code(host)),
             Shortcut("Window", "F3", "Profiler", lambda: self._toggle("profiler")),
             Shortcut("Window", "F4", "Save a profiler capture", self._save_capture),
             Shortcut("Window", "M", "Mute", lambda: self._toggle("muted")),
@@ -67,7 +70,22 @@ class Shell:
         return self.tabs[self._open] if self.tabs else None
 
     def open_file(self, path: Path) -> None:
-        self.tabs[self._open].open_file(path)
+        if is_code_file(path):
+            open_code_file(self._host, path)
+        else:
+            self.tabs[self._open].open_file(path)
+
+    def _active_shortcuts(self) -> list[Shortcut]:
+        """The open tab's, and those of the window whose keys the tab does not use itself."""
+        own = self.tabs[self._open].shortcuts
+        taken = {shortcut.keys for shortcut in own}
+        return [*own, *(shortcut for shortcut in self._shortcuts if shortcut.keys not in taken)]
+
+    def _follow_inbox(self) -> None:
+        inbox = self._host.inbox
+        if inbox.tab_to_open:
+            self._open = [tab.title for tab in self.tabs].index(inbox.tab_to_open)
+            inbox.tab_to_open = ""
 
     def interface(self, profiler: Profiler) -> None:
         """Build this frame's whole interface, and act on its input."""
@@ -84,7 +102,8 @@ class Shell:
             self._loading_screen(size.x, size.y)
         else:
             if not host.dialogs.is_open:
-                listen([*self.tab.shortcuts, *self._shortcuts])
+                listen(self._active_shortcuts())
+            self._follow_inbox()
             self._top_bar(size.x)
             margin = theme.MARGIN
             top = _TOP_BAR_HEIGHT + 6
@@ -185,6 +204,6 @@ class Shell:
         self._host.dialogs.open("How to play", self._help_body, width=1000)
 
     def _help_body(self) -> bool:
-        list_shortcuts((*self.tabs[self._open].shortcuts, *self._shortcuts))
+        list_shortcuts(self._active_shortcuts())
         pressed_again = imgui.is_key_pressed(imgui.Key.f1, False) and not imgui.is_window_appearing()
         return widgets.button("Close", highlighted=True, width=110) or pressed_again

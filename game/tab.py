@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from game.audio import Audio
+from game.inbox import Inbox
 from game.needed_kernels import SandboxKernels
 from game.render.camera import Box
 from game.render.render_context import RenderContext
@@ -32,6 +33,7 @@ class Host:
     interactive: bool
     """False when no player is there, as in profiling. Nothing may then be asked of the player or saved for them."""
     pace: Pace = field(default_factory=Pace)
+    inbox: Inbox = field(default_factory=Inbox)
 
 
 class Tab(Protocol):

@@ -44,11 +44,16 @@ def is_over(level: Level, world: World) -> bool:
     return world.outcome != RUNNING or world.tick >= due_tick(level.challenge.time_limit)
 
 
+def outcome_of(world: World) -> Outcome:
+    """The outcome of a battle that `is_over`."""
+    return _OUTCOMES[world.outcome]
+
+
 def result_of(level: Level, goals: Goals, world: World) -> Result:
     """The result of a battle that `is_over`."""
     stars = stars_for(level, goals, world.tick if world.outcome == WON else math.inf)
     units_lost = world.troops.count - world.troops.alive
-    return Result(_OUTCOMES[world.outcome], world.tick, stars, units_lost, state_hash(world))
+    return Result(outcome_of(world), world.tick, stars, units_lost, state_hash(world))
 
 
 def start(level: Level, attempt: Attempt) -> Battle | CommandedBattle:

@@ -1,4 +1,4 @@
-"""The File and map menus: new, open, save and export. None of them drops unsaved work without asking."""
+"""The File and map menus: new, open, save, export and share. None drops unsaved work without asking."""
 
 import functools
 import random
@@ -14,10 +14,12 @@ from engine.scenario import Scenario, ScenarioError, editing, load, ready_maps
 from engine.scenario.generators import FAMILIES, generate
 from engine.scenario.importers import SUFFIXES, LayerChoiceNeeded, Options, import_scenario
 from engine.scenario.ticks import TICKS_PER_SECOND
-from game.sandbox import map_dialogs
+from engine.sharing.model import SharedMap
+from game.sandbox import map_dialogs, sharing
 from game.sandbox.document import Document
 from game.sandbox.recording import Recording
 from game.sandbox.session import Session
+from game.sharing.opening import paste_code
 from game.tab import Host
 from game.ui import icons, widgets
 from game.ui.file_picker import FilePicker
@@ -27,6 +29,7 @@ _MIN_EXPORTED_SECONDS = 120
 _SEED_LIMIT = 100_000
 """A random map's seed is below this."""
 _MIN_TITLE_WIDTH = 90
+_SHARE_KEYS = "Ctrl+Shift+C"
 
 
 @functools.cache
@@ -45,7 +48,7 @@ class FileCommands:
 
     def menus(self, map_width: float, show_labels: bool) -> None:
         """Build the File, map and Random menus. Without `show_labels`, some of them show only an icon."""
-        if widgets.drop_down("File", "file", "New, open, save and export"):
+        if widgets.drop_down("File", "file", "New, open, save, export and share"):
             self._file_menu()
             imgui.end_popup()
         imgui.same_line()
@@ -101,6 +104,24 @@ class FileCommands:
             for label, keys, action in group:
                 if widgets.choice(label, keys):
                     action()
+        imgui.separator()
+        if widgets.choice("Share the map…", "" if sharing.has_result(self._session) else _SHARE_KEYS):
+            sharing.share_map(self._host, self._session)
+        if sharing.has_result(self._session) and widgets.choice("Share the result…", _SHARE_KEYS):
+            self.share()
+        if widgets.choice("Paste a code", "Ctrl+V"):
+            paste_code(self._host)
+
+    def share(self) -> None:
+        """Share the result if both battles have ended, and else the map."""
+        if sharing.has_result(self._session):
+            sharing.share_result(self._host, self._session)
+        else:
+            sharing.share_map(self._host, self._session)
+
+    def open_shared(self, shared: SharedMap) -> None:
+        """Open a code's map, under the planners of its result if it has one."""
+        self.confirm_unsaved(lambda: self._session.open(Document(shared.scenario), shared.planners))
 
     def _rename(self) -> None:
         map_dialogs.ask_title(self._dialogs, self._session)

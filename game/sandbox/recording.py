@@ -13,6 +13,7 @@ from engine.scenario.atomic_write import replacing
 from engine.scenario.model import Scenario
 from engine.scenario.ticks import TICKS_PER_SECOND
 from game.render.camera import Box, Camera
+from game.render.offscreen import Offscreen
 from game.render.render_context import RenderContext
 from game.render.scene import Scene
 from game.sandbox import messages
@@ -44,7 +45,6 @@ class Recording:
         speed: float = 2.0,
         max_seconds: float = 120,
     ) -> None:
-        self._stage = stage
         self._speed = speed
         self._max_ticks = round(max_seconds * TICKS_PER_SECOND)
         self._match = Match(scenario, planners)
@@ -54,7 +54,7 @@ class Recording:
         self._boxes = [Box(_GAP_PX + side * (width + _GAP_PX), _CAPTION_HEIGHT_PX, width, height) for side in range(2)]
         self._camera.frame(scenario.width, scenario.height, self._boxes[0])
         self._size = (width_px, height + 2 * _CAPTION_HEIGHT_PX)
-        self._target = stage.ctx.framebuffer(color_attachments=[stage.ctx.texture(self._size)])
+        self._target = Offscreen(stage, self._size)
         self._scenes = [Scene(stage) for _ in planners]
         for scene in self._scenes:
             scene.shakes = False  # A shaken frame would share nothing with the one before, and bloat the file.
@@ -95,15 +95,9 @@ class Recording:
         return both.quantize(250, Image.Quantize.MAXCOVERAGE, kmeans=1)
 
     def _render_frame(self, seconds: float, jumps: int = 0) -> Image.Image:
-        with self._target.activate():
-            self._target.clear(color=(*palette.BACKGROUND, 255))
-            for scene, battle, box in zip(self._scenes, self._match.battles, self._boxes, strict=True):
-                scene.update(battle.world, battle.scenario, self._camera, 1.0, seconds, jumps)
-                scene.fill()
-                with self._stage.panel(box, self._camera):
-                    scene.draw()
-            pixels = self._target.read(components=4)
-        image = Image.frombytes("RGBA", self._size, pixels).convert("RGB").transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        for scene, battle in zip(self._scenes, self._match.battles, strict=True):
+            scene.update(battle.world, battle.scenario, self._camera, 1.0, seconds, jumps)
+        image = self._target.picture(self._camera, zip(self._scenes, self._boxes, strict=True))
         self._caption(ImageDraw.Draw(image))
         return image
 

@@ -151,10 +151,10 @@ class Session:
         else:
             self.seek(int(ticks[ticks < now].max(initial=0)))
 
-    def open(self, document: Document) -> None:
+    def open(self, document: Document, planners: Sequence[str] | None = None) -> None:
         self.document = document
         self.playing = True
-        self._restart()
+        self._restart(planners)
 
     def reset(self, planners: Sequence[str] | None = None) -> None:
         """Start again, with the units dropped in mid-battle in the opening wave."""

@@ -9,6 +9,8 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from engine.scenario import Scenario, editing
+from engine.sharing.envelope import has_code
+from engine.sharing.model import SharedMap
 from game.render.camera import Box, Camera
 from game.sandbox import map_dialogs, messages
 from game.sandbox import tools as toolbox
@@ -28,6 +30,8 @@ from game.sandbox.shown_panels import ShownPanels
 from game.sandbox.toolbar import toolbar
 from game.sandbox.type_card import TypeCard
 from game.sandbox.why_page import WhyPage
+from game.sharing import clipboard
+from game.sharing.opening import open_pasted_text
 from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
@@ -123,7 +127,7 @@ class Sandbox:
             Shortcut("Editing", "Ctrl+Y", "Redo", session.redo, repeats=True),
             Shortcut("Editing", "Ctrl+Shift+Z", "Redo", session.redo, repeats=True),
             Shortcut("Editing", "Ctrl+C", "Copy the region", tools.copy),
-            Shortcut("Editing", "Ctrl+V", "Paste it", tools.paste),
+            Shortcut("Editing", "Ctrl+V", "Paste it, or a code", self._paste),
             Shortcut("Editing", "Esc", "Back to dropping units", lambda: tools.choose(toolbox.DROP)),
             Shortcut("Files", "Ctrl+N", "New map", files.new),
             Shortcut("Files", "N", "Another random map", files.random_map),
@@ -131,8 +135,19 @@ class Sandbox:
             Shortcut("Files", "Ctrl+S", "Save", files.save),
             Shortcut("Files", "Ctrl+Shift+S", "Save as", files.save_as),
             Shortcut("Files", "Ctrl+E", "Export a GIF", files.export),
+            Shortcut("Files", "Ctrl+Shift+C", "Share as a code", files.share),
             Shortcut("Files", "Drop a file", "Open or import it"),
         ]
+
+    def _paste(self) -> None:
+        """Paste the copied region, unless there is a code on the clipboard and the Copy tool has been put away."""
+        tools = self.tools
+        is_copying = tools.tool is toolbox.SELECT
+        text = "" if is_copying and tools.clipboard else clipboard.pasted()
+        if (is_copying or tools.clipboard) and not has_code(text):
+            tools.paste()
+        else:
+            open_pasted_text(self._host, text)
 
     def _toggle_stacking(self) -> None:
         self.session.edit(lambda scenario: editing.set_stacking(scenario, not scenario.stacking), pause=False)
@@ -194,6 +209,8 @@ class Sandbox:
     def interface(self, box: Box) -> None:
         """Build the toolbar, the panels, the playback bar and the dock, from top to bottom."""
         session = self.session
+        if shared := self._host.inbox.take(SharedMap):
+            self._files.open_shared(shared)
         self._follow_document()
         self._follow_debug_switch()
         if self._shown.follow_settings():

@@ -66,10 +66,16 @@ class Input:
             self._held_keys.add(symbol)
         # macOS reports no key's release while Cmd is down. The key would repeat for ever, so it is released at once.
         if modifiers & key.MOD_COMMAND or symbol in _COMMAND_KEYS:
-            for held in list(self._held_keys):
-                self.on_key_release(held, modifiers)
+            self._release_held_keys()
+
+    def _release_held_keys(self) -> None:
+        for held in list(self._held_keys):
+            self.on_key_release(held, 0)
 
     def on_key_release(self, symbol: int, _modifiers: int) -> None:
+        if _MODIFIERS.get(symbol) == imgui.Key.mod_ctrl:
+            # In a slow frame ImGui would see V go down and Ctrl come up together, and take Ctrl+V for V.
+            self._release_held_keys()
         self._held_keys.discard(symbol)
         released = _MODIFIERS.get(symbol, _KEYS.get(symbol))
         if released is not None:

@@ -53,3 +53,15 @@ def test_another_map_in_the_middle_of_a_drag_is_left_alone(start, tmp_path, tool
     player.send("on_mouse_release", 0, 0, 1, 0)
     player.wait()
     assert player.session.scenario == editing.blank(3, 3)
+
+
+def test_ctrl_let_go_in_the_frame_of_its_key_still_counts(start):
+    from pyglet.window import key
+
+    player = start()
+    player.send("on_key_press", key.LCTRL, 0)
+    player.wait(1)
+    player.send("on_key_press", key.S, 0)
+    player.send("on_key_release", key.LCTRL, 0)
+    player.wait(3)
+    assert (player.dialogs.title, player.session.scenario) == ("Save the map", load("l-corner"))

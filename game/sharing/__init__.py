@@ -1,0 +1,1 @@
+"""Sharing in the window: the clipboard, the result card, and the dialogs. The codes are in `engine.sharing`."""
