@@ -8,6 +8,7 @@ from engine.planners.registry import kernel_packages, planner_names
 RENDERING = ("game.render",)
 DEBUG_VIEW = ("engine.planners.explain", "engine.planners.play_ahead")
 LAB = ("engine.grid", "engine.nav", "engine.crowd")
+CHALLENGES = (*RENDERING, *kernel_packages("classic", "squad", "army"), "engine.challenges")
 SIEGE_RULES = (*LAB, "engine.siege", "engine.raid", *kernel_packages("classic", "squad", "army"))
 SIEGE = (*SIEGE_RULES, *RENDERING, "game.siege")
 
@@ -24,5 +25,6 @@ class SandboxKernels:
             for name in (planner_names() if everything else first_planners)
         }
         if everything:
+            prepare(*CHALLENGES, urgent=False)
             prepare(*LAB, urgent=False)
             prepare(*SIEGE, urgent=False)

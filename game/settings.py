@@ -45,6 +45,8 @@ class Settings(msgspec.Struct):
     dock_open: bool = True
     shown_panels: Literal["both", "left", "right"] = "both"
     hint_seen: bool = False
+    tutorial_offered: bool = False
+    last_tab: str = "Challenges"
     recent_files: list[str] = []
 
     def remember_file(self, path: Path) -> None:

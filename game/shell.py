@@ -64,10 +64,19 @@ class Shell:
             *self._shortcuts_while_loading,
         ]
 
+    def set_tabs(self, tabs: list[Tab], first: Tab) -> None:
+        self.tabs = tabs
+        self._open = tabs.index(first)
+
     @property
     def tab(self) -> Tab | None:
         """The open tab, or None while the engine is loading."""
         return self.tabs[self._open] if self.tabs else None
+
+    def show(self, tab: Tab) -> None:
+        """Open one of the tabs, which the next start then opens too."""
+        self._open = self.tabs.index(tab)
+        self._host.settings.last_tab = tab.title
 
     def open_file(self, path: Path) -> None:
         if is_code_file(path):
@@ -146,7 +155,7 @@ class Shell:
         for index, tab in enumerate(self.tabs):
             imgui.set_cursor_pos_y(8)
             if widgets.button(tab.title, highlighted=index == self._open):
-                self._open = index
+                self.show(tab)
             imgui.same_line()
 
     def _update_readout(self, wide: bool) -> None:

@@ -87,8 +87,8 @@ class GameWindow(arcade.Window):
         self._file_drops = True  # arcade's constructor does not pass this option on to pyglet.
         super()._create()
 
-    def start(self, kernels: SandboxKernels, make_tabs: Callable[[Host], list[Tab]]) -> None:
-        """Show the loading screen. `make_tabs` is called once the first screen's kernels are ready."""
+    def start(self, kernels: SandboxKernels, make_tabs: Callable[[Host], tuple[list[Tab], Tab]]) -> None:
+        """Show the loading screen. Once its kernels are ready, `make_tabs` gives the tabs and the one to open."""
         audio = Audio(self.settings, self._attended)
         self.host = Host(self.stage, self.settings, audio, Dialogs(), kernels, self._attended)
         self.shell = Shell(self.host, self.renderer_name, self.on_close)
@@ -160,7 +160,7 @@ class GameWindow(arcade.Window):
             self.switch_to()
         self._apply_settings()
         if not self.shell.tabs and self.host.kernels.first_screen.done:
-            self.shell.tabs = self._make_tabs(self.host)
+            self.shell.set_tabs(*self._make_tabs(self.host))
             gc.freeze()  # A full collection would otherwise walk every module's objects in mid-frame.
         self.stage.pixels_per_point = self.get_pixel_ratio()
         moving_area = self.shell.tab.moving_area if self.shell.tab and not self.host.dialogs.is_open else None

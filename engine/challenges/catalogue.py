@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.challenges.daily import daily_level, date_of
 from engine.challenges.model import Level
-from engine.challenges.reading import loads_level
+from engine.challenges.reading import is_level_text, loads_level
 from engine.scenario.errors import ScenarioError, errors_prefixed_with, suggest
 from engine.scenario.files import read_text
 
@@ -36,6 +36,14 @@ def level_named(level_id: str) -> Level | None:
         return built_in(level_id)
     date = date_of(level_id)
     return daily_level(date) if date else None
+
+
+def is_level(name_or_path: str) -> bool:
+    """Whether this is the id of a level, or a file that is meant as one."""
+    try:
+        return is_level_text(read_text(Path(name_or_path)))
+    except ScenarioError:
+        return name_or_path.lower() in LEVEL_IDS or date_of(name_or_path.lower()) is not None
 
 
 def load_level(name_or_path: str | os.PathLike[str]) -> Level:

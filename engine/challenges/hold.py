@@ -31,6 +31,7 @@ class Plot:
         """The cells on which anything may be built."""
         self.old_walls = {cell for cell in cells if self._kind_at(cell).access == BREAKABLE}
         """The level's own walls that may be replaced by stronger ones."""
+        self.under_buildings = {cell for each in self._base.buildings for cell in footprint(self._base, each)}
         dial_cells = level.challenge.dial.cells if level.challenge.dial else []
         self.dial_walls = [cell for cell in dial_cells if self._kind_at(cell).access == BREAKABLE]
 

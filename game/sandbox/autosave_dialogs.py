@@ -26,6 +26,10 @@ class AutosaveDialogs:
         self._to_offer = self._recovery.orphaned_copies() if host.interactive else []
 
     @property
+    def has_offers(self) -> bool:
+        return bool(self._to_offer)
+
+    @property
     def _unsaved(self) -> Scenario | None:
         """Return the scenario if it has changes that should be autosaved, or else None."""
         document = self._session.document

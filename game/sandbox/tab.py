@@ -85,6 +85,11 @@ class Sandbox:
         self.shortcuts: Sequence[Shortcut] = self._shortcuts()
 
     @property
+    def has_work_to_restore(self) -> bool:
+        """Whether an earlier run left an unsaved map, which this tab offers as soon as it is open."""
+        return self._autosave.has_offers
+
+    @property
     def caption(self) -> str:
         document = self.session.document
         name = widgets.printable(document.name)

@@ -33,7 +33,7 @@ def overflow_menu(names: dict[str, str], chosen: str) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _unit_tip(name: str, unit_type: UnitType) -> str:
+def unit_tip(name: str, unit_type: UnitType) -> str:
     tip = f"{name}: {unit_type.speed:g} cells a second, {unit_type.dps:g} damage a second, {unit_type.hp:g} hit points"
     if unit_type.wall_dps == 0:
         tip += ". It cannot break walls"
@@ -45,7 +45,7 @@ def _unit_tip(name: str, unit_type: UnitType) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _building_tip(name: str, building_type: BuildingType) -> str:
+def building_tip(name: str, building_type: BuildingType) -> str:
     tip = f"{name}: {building_type.size} × {building_type.size} cells, {building_type.hp:,g} hit points"
     if not building_type.shoots:
         return tip
@@ -84,7 +84,7 @@ def _type_buttons(
 def unit_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
     def picture_and_tip(name: str) -> tuple[imgui.ImTextureRef, str]:
         unit_type = scenario.unit_types[name]
-        return pictures.of(units.unit_image, name, PICTURE_PX, weapon_of(name, unit_type)), _unit_tip(name, unit_type)
+        return pictures.of(units.unit_image, name, PICTURE_PX, weapon_of(name, unit_type)), unit_tip(name, unit_type)
 
     tools.unit_type = _type_buttons(scenario.unit_types, tools.unit_type, picture_and_tip)
     if widgets.icon_button(icons.PLUS, "add type", "Add a unit type of your own"):
@@ -104,7 +104,7 @@ def building_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> No
         look = building_look(name, building_type)
         size = building_type.size
         picture = pictures.of(buildings.building_image, look, size, 0, PICTURE_PX // size, building_type.shoots)
-        return picture, _building_tip(name, building_type)
+        return picture, building_tip(name, building_type)
 
     tools.building_type = _type_buttons(scenario.building_types, tools.building_type, picture_and_tip)
     if widgets.icon_button(icons.PLUS, "add type", "Add a building type of your own"):

@@ -23,7 +23,7 @@ def stage_horde(window: "GameWindow", level: str, overlays: bool) -> SiegeTab:
     """Open Siege late in a game, with walls and cannons built, a wave under way and a horde just called."""
     window.play_frames([0])
     tab = SiegeTab(window.host)
-    window.shell.tabs = [tab]
+    window.shell.set_tabs([tab], tab)
     gold = rules.STARTING_GOLD + sum(rules.wave_gold(wave) for wave in range(_WAVES_HELD))
     campaign = replace(new_campaign(river_map(), level, 0), wave=_WAVES_HELD, gold=gold)
     session = tab.session

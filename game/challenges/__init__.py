@@ -1,0 +1,1 @@
+"""The Challenges tab. It stands on the sandbox, whose editor it uses."""

@@ -1,0 +1,55 @@
+"""Small pictures of maps, and of the things in them."""
+
+import numpy as np
+from PIL import Image
+
+from assets_code import buildings, tiles, units, walls
+from assets_code.terrain import terrain_image
+from engine.challenges.catalogue import built_in
+from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind
+from engine.scenario import BuildingType, Scenario, UnitType
+from game.render.looks import building_look, weapon_of
+
+_THUMBNAIL_PX_PER_CELL = 12
+_FIGURE_CELLS = 2
+
+
+def cell_picture(kind: CellKind, px: int) -> Image.Image:
+    if kind.access == BREAKABLE:
+        return walls.wall_image(kind.pattern, kind.colour, 0, px)
+    return Image.fromarray(tiles.tile((kind.pattern, kind.colour), DEFAULT.colour, tiles.ALL_JOINED, 1, False, px))
+
+
+def building_picture(name: str, building_type: BuildingType, px: int) -> Image.Image:
+    """`px` is the side of the whole building."""
+    size = building_type.size
+    return buildings.building_image(building_look(name, building_type), size, 0, px // size, building_type.shoots)
+
+
+def unit_picture(name: str, unit_type: UnitType, px: int) -> Image.Image:
+    return units.unit_image(name, px, weapon_of(name, unit_type))
+
+
+def map_picture(scenario: Scenario, px: int) -> Image.Image:
+    """A map with its walls, its buildings and a figure for each deployment, at `px` pixels a cell."""
+    kinds = list(scenario.kinds().values())
+    ids = scenario.kind_ids()
+    picture = terrain_image(ids, [(kind.pattern, kind.colour) for kind in kinds], px).convert("RGBA")
+    is_wall = np.array([kind.access == BREAKABLE for kind in kinds])[ids]
+    masks = walls.join_masks(is_wall)
+    for y, x in zip(*is_wall.nonzero(), strict=True):
+        kind = kinds[ids[y, x]]
+        wall = walls.wall_image(kind.pattern, kind.colour, int(masks[y, x]), px)
+        picture.alpha_composite(wall, (int(x) * px, int(y) * px))
+    for building in scenario.buildings:
+        building_type = scenario.building_types[building.type]
+        image = building_picture(building.type, building_type, building_type.size * px)
+        picture.alpha_composite(image, (building.x * px, building.y * px))
+    for wave in scenario.deployments:
+        figure = unit_picture(wave.type, scenario.unit_types[wave.type], _FIGURE_CELLS * px)
+        picture.alpha_composite(figure, (max(wave.x * px - px // 2, 0), max(wave.y * px - px, 0)))
+    return picture
+
+
+def thumbnail(level_id: str) -> Image.Image:
+    return map_picture(built_in(level_id).scenario, _THUMBNAIL_PX_PER_CELL)

@@ -1,0 +1,87 @@
+"""The sentences with which Challenges states goals and results."""
+
+import math
+
+from engine.challenges.model import HOLD, MAX_STARS, Kind, Level
+from engine.challenges.replay import Result
+from engine.challenges.scoring import ARMY, ARMY_MARGIN_PERCENT, RIVALS, Goals
+from engine.scenario import UnitType
+from engine.scenario.ticks import TICKS_PER_SECOND
+from game.sandbox.messages import format_seconds
+from game.ui import icons
+
+_FAILURES = {"lost": "lost every unit", "stuck": "is stuck", "timeout": "ran out of time"}
+
+
+def kind_icon(kind: Kind) -> str:
+    return icons.SHIELD if kind == HOLD else icons.LIVE
+
+
+def format_ticks(ticks: float) -> str:
+    return format_seconds(ticks / TICKS_PER_SECOND)
+
+
+def traits(unit_type: UnitType) -> str:
+    """A unit type's figures in a few words."""
+    parts = [f"speed {unit_type.speed:g}", f"damage {unit_type.dps:g}"]
+    if unit_type.range:
+        parts.append(f"range {unit_type.range:g}")
+    elif unit_type.wall_dps is not None:
+        parts.append(f"walls {unit_type.wall_dps:g}")
+    else:
+        parts.append(f"{icons.HEART} {unit_type.hp:g}")
+    return ", ".join(parts)
+
+
+def goal_rows(level: Level, goals: Goals) -> list[tuple[str, str]]:
+    """For each star, what it asks for and the time that goes with it."""
+    if level.kind == HOLD:
+        return [("Stop the army", "") if goal == math.inf else ("Hold for", format_ticks(goal)) for goal in goals.ticks]
+    tasks = [*(f"Beat {rival}" for rival in RIVALS[:-1]), f"Within {ARMY_MARGIN_PERCENT}% of {ARMY}"]
+    ticks = (*goals.rival_ticks[:-1], goals.ticks[-1])
+    return [
+        (task, "any win" if goal == math.inf else format_ticks(goal)) for task, goal in zip(tasks, ticks, strict=True)
+    ]
+
+
+def failure(result: Result) -> str:
+    """Why the army did not take a base."""
+    return f"The army {_FAILURES[result.outcome]}"
+
+
+def headline(level: Level, result: Result) -> str:
+    if level.kind == HOLD:
+        return f"Held for {format_ticks(result.ticks)}" if result.outcome == "won" else f"{failure(result)}!"
+    return f"Razed in {format_ticks(result.ticks)}" if result.outcome == "won" else f"You {_FAILURES[result.outcome]}"
+
+
+def comment(level: Level, goals: Goals, result: Result) -> str:
+    """How far off the next star is or, with all three, how the result compares."""
+    if level.kind == HOLD:
+        return _hold_comment(goals, result)
+    if result.outcome != "won":
+        return "Only a win earns a star. Change the plan, and try again."
+    if result.stars < MAX_STARS:
+        return f"{_format_gap(result.ticks - goals.ticks[result.stars])} quicker earns the next star."
+    lead = goals.rival_ticks[-1] - result.ticks
+    if lead == math.inf:
+        return f"You won a battle that {ARMY} could not!"
+    if lead == 0:
+        return f"A dead heat with {ARMY}."
+    return f"You beat {ARMY} by {_format_gap(lead)}!" if lead > 0 else f"Only {_format_gap(-lead)} behind {ARMY}."
+
+
+def _hold_comment(goals: Goals, result: Result) -> str:
+    if result.outcome != "won":
+        return "Your base still stands."
+    if result.stars == MAX_STARS:
+        return "That is all three stars. Could it hold even longer?"
+    goal = goals.ticks[result.stars]
+    if goal == math.inf:
+        return "Stop the army for good to earn the last star."
+    return f"{_format_gap(goal - result.ticks)} longer earns the next star."
+
+
+def _format_gap(ticks: float) -> str:
+    """A difference of a tick or two would round to nothing."""
+    return format_seconds(max(ticks / TICKS_PER_SECOND, 0.1))
