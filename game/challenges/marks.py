@@ -4,21 +4,21 @@ import math
 from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from assets_code import effects, palette, units
 from assets_code.palette import Colour
 from engine.battle import Event
 from engine.challenges.forecast import Forecast
-from engine.kernels import IntTable
+from engine.kernels import Floats, IntTable
 from engine.scenario import Deployment, Scenario
 from engine.scenario.shapes import Cell
+from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
 from game.render import lines
 from game.render.atlas import SOLID, Atlas
 from game.render.sprite_set import unit_frame
 from game.render.sprites import Sprites, sprites, tint
-from game.render.units import drawn_positions, living_ids
 
 _ROUTE_WIDTH_CELLS = 0.11
 _BORDER_WIDTH_CELLS = 0.07
@@ -91,10 +91,17 @@ def troops(atlas: Atlas, scenario: Scenario, wave: Deployment, cell: Cell) -> Sp
     return sprites(frame, x, y, units.UNIT_SPAN_CELLS, colour=tint(palette.WHITE, 0.6))
 
 
+def positions(world: World, ids: NDArray[np.integer], blend: float) -> tuple[Floats, Floats]:
+    """The x and y of some units, `blend` of the way between the last two ticks."""
+    table = world.troops
+    x, y = table.last_x[ids], table.last_y[ids]
+    return x + (table.x[ids] - x) * blend, y + (table.y[ids] - y) * blend
+
+
 def ghosts(atlas: Atlas, scenario: Scenario, world: World, blend: float) -> Sprites:
     """Draw the units of another battle, faintly."""
-    ids = living_ids(world)
-    x, y = drawn_positions(world, ids, blend)
+    ids = np.flatnonzero(planned_mask(world.troops))
+    x, y = positions(world, ids, blend)
     names = list(scenario.unit_types)
     frames = [unit_frame(atlas, scenario, names[unit_type]) for unit_type in world.troops.type[ids].tolist()]
     return sprites(frames, x, y - 0.2, units.UNIT_SPAN_CELLS, colour=_GHOST_TINT)

@@ -23,7 +23,6 @@ from game.operating_systems import key_names
 from game.render import lines
 from game.render.camera import Box
 from game.render.sprites import Sprites, tint
-from game.render.units import drawn_positions
 from game.sandbox.type_options import unit_tip
 from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
@@ -145,7 +144,7 @@ class StormScreen(LevelScreen[StormPlay]):
         play = self.play
         units = play.battle.groups[group].units
         if len(units):
-            x, y = drawn_positions(play.world, units[:1], play.blend)
+            x, y = marks.positions(play.world, units[:1], play.blend)
             return float(x[0]), float(y[0])
         cell = play.landings[group]
         return (cell[0] + 0.5, cell[1] + 0.5) if cell and self._is_to_land(group) else None
