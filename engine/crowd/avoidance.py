@@ -32,6 +32,8 @@ _SWERVE_MARGIN = 1.5
 _MAX_SIGHT_BINS = 4.0
 _MAX_PAIRS_FOUND = 24
 """The most pairs that one body of ordinary size lists, so that the first in a pile leave room for the rest."""
+_MOVING_PAIRS_SHARE = 0.7
+"""The rest of the room for pairs is kept for bodies that cannot move, so that they hold back even a pile."""
 _COINCIDENT_CELLS = 1e-6
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -197,7 +199,9 @@ def _look(bodies: Bodies, graph: Graph, body: int) -> None:
     right = bin_of(bins, x + sight) if sees_far else left + 2
     top = bin_of(bins, y - sight if sees_far else y)
     bottom = bin_of(bins, y + sight) if sees_far else top + 1
-    last_pair = len(bodies.pairs.first) if sees_far else bodies.pairs.count + _MAX_PAIRS_FOUND
+    last_pair = int(_MOVING_PAIRS_SHARE * len(bodies.pairs.first))
+    if not sees_far:
+        last_pair = min(last_pair, bodies.pairs.count + _MAX_PAIRS_FOUND)
     for row in range(top, bottom + 1):
         starts_at_home = row == top and not sees_far
         for column in range(left + starts_at_home, right + 1):

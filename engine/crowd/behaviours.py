@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.crowd.bodies import ARRIVE, EVADE, FLEE, FLOW, FORMATION, PATH, PURSUE, SEEK, WANDER, Bodies
 from engine.crowd.formations import slot_position
 from engine.crowd.wall_collision import in_sight, is_trivially_free, length_of, raycast
-from engine.crowd.waypoints import on_detour, waypoint_ahead, waypoint_position
+from engine.crowd.waypoints import on_detour, waypoint_ahead, waypoint_position, waypoints_left
 from engine.grid.graph import Graph
 from engine.kernels import NONE, inlined
 from engine.kernels.random import uniform
@@ -63,6 +63,19 @@ def _seek(dx: float, dy: float, speed: float, slowing_s: float) -> DesiredVeloci
 
 
 @inlined
+def _stopping_speed(bodies: Bodies, body: int, distance: float, limit: SpeedLimit) -> float:
+    """The speed from which a body stops smoothly within a distance, with half its force to spare."""
+    if bodies.kinematic:
+        return min(limit.speed, distance / limit.slowing_s)
+    return min(limit.speed, distance / _SLOWING_S, math.sqrt(bodies.budget[body] * distance))
+
+
+@inlined
+def _arrive(bodies: Bodies, body: int, dx: float, dy: float, limit: SpeedLimit) -> DesiredVelocity:
+    return _seek(dx, dy, _stopping_speed(bodies, body, length_of(dx, dy), limit), _NO_SLOWING_S)
+
+
+@inlined
 def _flee(bodies: Bodies, body: int, dx: float, dy: float, speed: float) -> DesiredVelocity:
     distance = length_of(dx, dy)
     if distance < _EPSILON:
@@ -101,12 +114,15 @@ def _evade(bodies: Bodies, body: int, limit: SpeedLimit) -> DesiredVelocity:
 
 @inlined
 def _follow_path(bodies: Bodies, graph: Graph, body: int, limit: SpeedLimit) -> DesiredVelocity:
-    cell = bodies.override_cell[body] if bodies.override_cell[body] != NONE else waypoint_ahead(bodies, body, 0)
+    cell = bodies.override_cell[body]
+    if cell == NONE and waypoints_left(bodies, body):  # With none left, a detour is only the way back to its post.
+        cell = waypoint_ahead(bodies, body, 0)
     if cell == NONE or bodies.waiting[body]:
         return _idle()
     x, y = waypoint_position(bodies, graph, body, cell)
-    last = bodies.override_cell[body] == NONE and waypoint_ahead(bodies, body, 1) == NONE
-    return _seek(x - bodies.x[body], y - bodies.y[body], limit.speed, limit.slowing_s if last else _NO_SLOWING_S)
+    dx, dy = x - bodies.x[body], y - bodies.y[body]
+    is_last = bodies.override_cell[body] == NONE and waypoint_ahead(bodies, body, 1) == NONE
+    return _arrive(bodies, body, dx, dy, limit) if is_last else _seek(dx, dy, limit.speed, _NO_SLOWING_S)
 
 
 @inlined
@@ -114,7 +130,12 @@ def _follow_flow(bodies: Bodies, graph: Graph, body: int, limit: SpeedLimit) -> 
     if on_detour(bodies, body) and bodies.weights[body, PATH] == 0:
         x, y = waypoint_position(bodies, graph, body, waypoint_ahead(bodies, body, 0))
         return _seek(x - bodies.x[body], y - bodies.y[body], limit.speed, _NO_SLOWING_S)
-    return DesiredVelocity(bodies.flow_x[body] * limit.speed, bodies.flow_y[body] * limit.speed, math.inf)
+    speed = limit.speed
+    goal_x, goal_y = bodies.goal_x[body], bodies.goal_y[body]
+    distance = length_of(goal_x - bodies.x[body], goal_y - bodies.y[body])  # It is NaN unless the body means to settle.
+    if distance < speed * limit.slowing_s and in_sight(graph, bodies.x[body], bodies.y[body], goal_x, goal_y):
+        speed = _stopping_speed(bodies, body, distance, limit)
+    return DesiredVelocity(bodies.flow_x[body] * speed, bodies.flow_y[body] * speed, math.inf)
 
 
 @inlined
@@ -175,9 +196,10 @@ def desired_velocity(
         return _follow_path(bodies, graph, body, limit)
     if behaviour == FLOW:
         return _follow_flow(bodies, graph, body, limit)
-    if SEEK <= behaviour <= ARRIVE:
-        slowing_s = limit.slowing_s if behaviour == ARRIVE else _NO_SLOWING_S
-        return _seek(bodies.target_x[body] - x, bodies.target_y[body] - y, limit.speed, slowing_s)
+    if behaviour == SEEK:
+        return _seek(bodies.target_x[body] - x, bodies.target_y[body] - y, limit.speed, _NO_SLOWING_S)
+    if behaviour == ARRIVE:
+        return _arrive(bodies, body, bodies.target_x[body] - x, bodies.target_y[body] - y, limit)
     if behaviour == FLEE:
         dx, dy = bodies.threat_x[body] - x, bodies.threat_y[body] - y
         return (

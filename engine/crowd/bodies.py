@@ -104,13 +104,16 @@ class Bodies(Bundle):
     detour_is_exact: Bools
     """Whether the detour leads round standing bodies. Lines of sight ignore those, so no corner of it may be cut."""
     override_cell: Ints
+    queue: Ints
     waiting: Bools
-    """Set by `chokepoints`: a cell that PATH heads for instead of its waypoints, and whether it is queueing."""
+    """Set by `chokepoints`: a cell that PATH heads for instead, the chokepoint beyond it, and whether to wait."""
     arrived_at: Ints
     """The final waypoint once the body has no more to walk, and NONE until then."""
     progress_cells: Floats
     held_s: Floats
     """The progress made and the time spent since the body last made headway."""
+    obstructed_s: Floats
+    """The part of `held_s` in which a resting body stood right in front of it."""
     stalled_s: Floats
     """Like `held_s`, but it also starts again when the body replans."""
     replanned_at_s: Floats
@@ -147,6 +150,8 @@ class Bodies(Bundle):
     """Until when it gives way and to which ticket, the direction in which it is pressed, and the side to step to."""
     first_yield_s: Floats
     """When it began to wait for its turn."""
+    keep_right_until_s: Floats
+    """Until when it bears right, to make a lane for oncoming bodies. See `lanes`."""
 
     pace: Floats
     """Its top speed on the ground under it in this step, or 0 if it cannot move."""
@@ -201,6 +206,8 @@ class Bodies(Bundle):
     """The number of active bodies."""
     longest_move: float = 0.0
     """The farthest that any body could go by itself in this step."""
+    farthest_moved: float = 0.0
+    """The farthest that any body went in the last step, summed over both axes."""
     checks: int = 0
     checks_saved: int = 0
     """Distances measured in the last step, and how many more it would take to try every pair both ways."""
@@ -278,6 +285,7 @@ def put_body(bodies: Bodies, body: int, x: float, y: float) -> None:
     bodies.drive_x[body] = bodies.drive_y[body] = 0.0
     bodies.ticket[body] = NO_TICKET
     bodies.return_by_s[body] = -np.inf
+    bodies.keep_right_until_s[body] = -np.inf
     bodies.yield_until_s[body] = -np.inf
     bodies.hash_is_stale = True
     start_afresh(bodies, body)
@@ -303,6 +311,7 @@ def set_body_speed(bodies: Bodies, body: int, speed: float) -> None:
 def reset_progress(bodies: Bodies, body: int) -> None:
     bodies.progress_cells[body] = 0.0
     bodies.held_s[body] = 0.0
+    bodies.obstructed_s[body] = 0.0
     bodies.stalled_s[body] = 0.0
 
 
@@ -312,6 +321,7 @@ def start_afresh(bodies: Bodies, body: int) -> None:
     bodies.state[body] = WALKING
     bodies.has_post[body] = False
     bodies.touches[body] = 0
+    bodies.detour_at[body] = bodies.detour_end[body]
     reset_progress(bodies, body)
 
 

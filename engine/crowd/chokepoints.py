@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.crowd.bodies import Bodies
 from engine.crowd.wall_collision import cell_under, centre_of, is_open, raycast
-from engine.crowd.waypoints import CHEAPEST_STEP
+from engine.crowd.waypoints import CHEAPEST_STEP, MAX_LEG_CELLS
 from engine.grid.graph import Graph, cell_at, xy_of
 from engine.kernels import NONE, Bundle, Floats, FloatTable, Ints, IntTable, helper, inlined, ints
 from engine.nav.pricing import walls_blocked
@@ -24,9 +24,13 @@ _QUEUE_START_CELLS = 2.5
 """The queue begins this far from a chokepoint."""
 _QUEUE_GROWTH = 0.6
 """A queue forms a half disc, so its depth in cells is this times the square root of its length."""
-_LOOK_AHEAD_CELLS = 4
+_MIN_WAIT_S = 1.0
+"""A body that is less early than this walks on. Stopping and starting would leave the chokepoint idle."""
 _REAIM_AFTER_S = 0.5
 """A body that has stalled for this long picks a new cell to head for, even though it has not left its own."""
+_SWITCH_AFTER_S = 1.0
+_SWITCH_CELLS = 4.0
+"""A body that is held up for so long, so near to another chokepoint, does not fight its way on to its own."""
 _TIE_CELLS = 1e-6
 
 
@@ -52,6 +56,8 @@ class Chokepoints(Bundle):
     """For each body: its chokepoint or NONE, and its slot there."""
     crossed: Ints
     """For each body: the chokepoint that it reached in the last `guide_bodies`, or NONE."""
+    last_barrier: Ints
+    """For each traveller of a `Crowd`: the barrier that it was last let through, and does not book again, or NONE."""
     guided_from: Ints
     """For each body: the cell that it stood on when its `override_cell` was last chosen."""
     count: int = 0
@@ -71,6 +77,7 @@ def new_chokepoints(capacity: int, body_capacity: int, cell_count: int) -> Choke
         choice=ints(body_capacity, NONE),
         slot=ints(body_capacity),
         crossed=ints(body_capacity, NONE),
+        last_barrier=ints(body_capacity, NONE),
         guided_from=ints(body_capacity, NONE),
     )
 
@@ -128,6 +135,26 @@ def release(table: Chokepoints, bodies: Bodies, body: int) -> None:
     bodies.waiting[body] = False
 
 
+@inlined
+def _is_on_the_way(table: Chokepoints, chokepoint: int, here: int, goal: int, cost_to_goal: float) -> bool:
+    return table.costs[chokepoint, here] + table.costs[chokepoint, goal] <= cost_to_goal + _TIE_CELLS
+
+
+@helper
+def wave_through(table: Chokepoints, bodies: Bodies, body: int, here: int, goal: int, cost_to_goal: float) -> None:
+    """Count a body as having crossed if its turn has come, it is nearly there, and its cheapest walk leads through.
+
+    Bodies that aim through a gap get in each other's way less than bodies that aim at its mouth.
+    """
+    chokepoint = table.choice[body]
+    if chokepoint == NONE or table.costs[chokepoint, here] > _QUEUE_START_CELLS:
+        return
+    is_due = _early_s(table, bodies, body, table.costs[chokepoint, here]) <= _MIN_WAIT_S
+    if is_due and _is_on_the_way(table, chokepoint, here, goal, cost_to_goal):
+        release(table, bodies, body)
+        table.crossed[body] = chokepoint
+
+
 @helper
 def barrier_ahead(table: Chokepoints, here: int, goal: int, cost_to_goal: float, behind: int) -> int:
     """The barrier that the cheapest walk to a goal crosses first, given what that walk costs; NONE if it crosses none.
@@ -138,7 +165,7 @@ def barrier_ahead(table: Chokepoints, here: int, goal: int, cost_to_goal: float,
     nearest = math.inf
     for chokepoint in range(table.count):
         cost_there = table.costs[chokepoint, here]
-        on_the_way = cost_there + table.costs[chokepoint, goal] <= cost_to_goal + _TIE_CELLS
+        on_the_way = _is_on_the_way(table, chokepoint, here, goal, cost_to_goal)
         if on_the_way and cost_there < nearest and table.barrier[chokepoint] != behind:
             barrier = table.barrier[chokepoint]
             nearest = cost_there
@@ -168,6 +195,16 @@ def _free_slot(table: Chokepoints, chokepoint: int, now_s: float, arrival_s: flo
     return slot
 
 
+@inlined
+def _book(table: Chokepoints, bodies: Bodies, body: int, chokepoint: int, slot: int) -> None:
+    table.choice[body] = chokepoint
+    table.slot[body] = slot
+    table.guided_from[body] = NONE
+    table.booked[chokepoint, slot % SLOTS] = slot
+    table.queue[chokepoint] += 1
+    bodies.queue[body] = chokepoint
+
+
 @helper
 def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: int, barrier: int) -> int:
     """Book the slot at a barrier that gets a body to an open cell soonest. Returns the chokepoint, or NONE."""
@@ -192,12 +229,22 @@ def reserve(table: Chokepoints, bodies: Bodies, graph: Graph, body: int, goal: i
             best_slot = slot
             soonest_s = done_s
     if best != NONE:
-        table.choice[body] = best
-        table.slot[body] = best_slot
-        table.guided_from[body] = NONE
-        table.booked[best, best_slot % SLOTS] = best_slot
-        table.queue[best] += 1
+        _book(table, bodies, body, best, best_slot)
     return best
+
+
+@helper
+def _switch_queue(table: Chokepoints, bodies: Bodies, body: int, here: int) -> None:
+    """Have a body that is caught in the crowd at an alternative to its chokepoint cross there instead."""
+    booked = table.choice[body]
+    for other in range(table.count):
+        cost = table.costs[other, here]
+        is_at_hand = cost <= _SWITCH_CELLS and cost + _SWITCH_CELLS < table.costs[booked, here]
+        if is_at_hand and table.barrier[other] == table.barrier[booked]:
+            release(table, bodies, body)
+            slot = _free_slot(table, other, bodies.time_s, bodies.time_s + cost / bodies.speed[body])
+            _book(table, bodies, body, other, slot)
+            return
 
 
 @helper
@@ -206,7 +253,7 @@ def _farthest_visible(graph: Graph, costs: Floats, here: int, x: float, y: float
     override_cell = next_cell(graph, walls_blocked(), costs, here)
     if override_cell == NONE:
         return here
-    for _ in range(_LOOK_AHEAD_CELLS):
+    for _ in range(MAX_LEG_CELLS - 1):
         following = next_cell(graph, walls_blocked(), costs, override_cell)
         if following == NONE:
             break
@@ -218,11 +265,17 @@ def _farthest_visible(graph: Graph, costs: Floats, here: int, x: float, y: float
 
 
 @inlined
+def _early_s(table: Chokepoints, bodies: Bodies, body: int, cost: float) -> float:
+    """How long before its slot a body would reach its chokepoint, given what the walk there costs."""
+    return table.slot[body] * table.slot_s[table.choice[body]] - bodies.time_s - cost / bodies.speed[body]
+
+
+@inlined
 def _must_wait(table: Chokepoints, bodies: Bodies, body: int, cost: float) -> bool:
     """Whether a body is early for its slot and has reached its place in the queue."""
     slot_s = table.slot_s[table.choice[body]]
-    early_s = table.slot[body] * slot_s - bodies.time_s - cost / bodies.speed[body]
-    return early_s > 0 and 1 < cost <= _QUEUE_START_CELLS + _QUEUE_GROWTH * math.sqrt(early_s / slot_s)
+    early_s = _early_s(table, bodies, body, cost)
+    return early_s > _MIN_WAIT_S and 1 < cost <= _QUEUE_START_CELLS + _QUEUE_GROWTH * math.sqrt(early_s / slot_s)
 
 
 @inlined
@@ -263,6 +316,9 @@ def guide_bodies(table: Chokepoints, bodies: Bodies, graph: Graph, seconds: floa
         if chokepoint == NONE:
             continue
         here = cell_under(graph, bodies.x[body], bodies.y[body])
+        if bodies.held_s[body] >= _SWITCH_AFTER_S and bodies.speed[body] > 0:
+            _switch_queue(table, bodies, body, here)
+            chokepoint = table.choice[body]
         cost = table.costs[chokepoint, here]
         if not bodies.active[body] or (cost == math.inf and is_open(graph, here)):
             release(table, bodies, body)

@@ -23,7 +23,7 @@ CONTACT_SLACK = 1.15
 _MAX_SHOVE = 2.0
 """No body is pushed farther in a step than this many times the longest move, so that a pile comes apart smoothly."""
 _SQUEEZE = 0.98
-"""A body is never pressed nearer than this share of the right distance to a standing body, or if solid to a wall."""
+"""A body is never pressed nearer than this share of its radius to a standing body, or if solid to a wall."""
 _SWEEP_CELLS = 0.1
 _ROUNDING_CELLS = 1e-9
 
@@ -145,7 +145,7 @@ def _stop_at_standing_body(bodies: Bodies, body: int, standing: int) -> None:
         bodies.y[standing] - y,
         bodies.end_x[body] - x,
         bodies.end_y[body] - y,
-        _SQUEEZE * (bodies.radius[body] + bodies.radius[standing]),
+        _SQUEEZE * bodies.radius[body] + bodies.radius[standing],
     )
     if share < 1:
         _shorten_move(bodies, body, share)

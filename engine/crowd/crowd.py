@@ -60,9 +60,9 @@ MAX_CHOKEPOINTS = 256
 _WAYPOINTS_PER_UNIT = 16
 _MIN_POSITIVE = 1e-6
 _MAX_RADIUS_CELLS = 8.0
-_MAX_SUBSTEP_S = 1 / 30
-_SUBSTEP_SLACK = 1e-5
-"""A step that is this share of a substep too long, as by rounding, does not need one more."""
+_TICK_S = 1 / 30
+_ROUNDING_S = 1e-7
+"""A step that ends this near to the end of a tick ends with it."""
 _MAX_STEP_S = 600.0
 """A longer step is cut to this, so that a game that wakes from a night's sleep does not hang."""
 
@@ -146,6 +146,8 @@ class Crowd:
         self._wide_grids: dict[int, NavGrid] = {}
         """The map for each size above 1 that a unit has had."""
         self._map_version = map_state.walking_edits.version
+        self._lead_s = 0.0
+        """How far the bodies are ahead of the caller's clock. It is less than a tick."""
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the scratch, which is larger than the map."""
@@ -273,28 +275,25 @@ class Crowd:
         self._travellers.reroute(bodies, ids[has_stale_slot])
 
     def step(self, seconds: float) -> None:
-        """Move every unit.
+        """Move every unit. The result is the same however the time is cut into steps.
+
+        The crowd runs in ticks of 1/30 s, and `positions` are interpolated between them. Orders and edits take effect
+        with the next tick.
 
         Args:
-            seconds: The time step, 0 or from 1e-6 to 1e9. It is split into equal parts of at most 1/30 s, so a long
-                step ends as many short ones would, and costs as much. Time beyond 600 s is dropped.
+            seconds: The time step, 0 or from 1e-6 to 1e9. Time beyond 600 s is dropped.
         """
         if seconds == 0:
             return
         if not _MIN_POSITIVE <= seconds <= LARGEST:
             raise ValueError(f"seconds must be 0, or from {_MIN_POSITIVE:g} to {LARGEST:g}, not {seconds}")
         self._refuse_step_factors()
-        bodies = self._bodies
-        self._notice_edits()
-        seconds = min(float(seconds), _MAX_STEP_S)
-        substeps = math.ceil(seconds / _MAX_SUBSTEP_S - _SUBSTEP_SLACK)
-        substep_s = seconds / substeps
-        for _ in range(substeps):
-            self._flows.guide(bodies)
-            self._travellers.guide(bodies, substep_s)
-            for size, wide_grid in self._wide_grids.items():
-                _keep_on_routes(bodies, map_state_of(wide_grid).graph, size)
-            advance_bodies(bodies, self._map.graph, substep_s)
+        owed_s = min(float(seconds), _MAX_STEP_S) - self._lead_s
+        ticks = math.ceil((owed_s - _ROUNDING_S) / _TICK_S)
+        for _ in range(ticks):
+            self._tick()
+        lead_s = ticks * _TICK_S - owed_s
+        self._lead_s = lead_s if lead_s > _ROUNDING_S else 0.0
 
     def seek(self, units: ArrayLike, target: ArrayLike, *, weight: ArrayLike = 1.0) -> None:
         """Head straight for a point at full speed.
@@ -505,8 +504,11 @@ class Crowd:
         """
         x, y = checked_points("point", point, 1)[0]
         found = np.empty(self._bodies.count, np.int32)
-        count = _within(self._bodies, x, y, checked_number("radius", radius, 0, math.inf), ANY_TEAM, found)
-        return np.sort(found[:count])
+        radius = checked_number("radius", radius, 0, math.inf)
+        margin = self._bodies.farthest_moved if self._lead_s else 0.0
+        count = _within(self._bodies, x, y, radius + margin, ANY_TEAM, found)
+        units = np.sort(found[:count])
+        return units[np.hypot(*(self._positions_of(units) - (x, y)).T) <= radius] if margin else units
 
     def forces(self, behaviour: str) -> FloatTable:
         """An array [id, 2] of the force that a behaviour applied in the last step, as a share of the unit's `force`.
@@ -547,7 +549,7 @@ class Crowd:
     @property
     def positions(self) -> FloatTable:
         """An array [id, 2] of positions (x, y), in cells."""
-        return self._pairs(self._bodies.x, self._bodies.y)
+        return self._positions_of(slice(self._bodies.count))
 
     @property
     def velocities(self) -> FloatTable:
@@ -583,7 +585,7 @@ class Crowd:
     @property
     def seconds_since_replan(self) -> Floats:
         """For each id, the seconds since the unit got stuck and replanned, or inf if it never has."""
-        return self._bodies.time_s - self._bodies.replanned_at_s[: self._bodies.count]
+        return self._bodies.time_s - self._lead_s - self._bodies.replanned_at_s[: self._bodies.count]
 
     @property
     def checks(self) -> tuple[int, int]:
@@ -594,6 +596,24 @@ class Crowd:
     def bodies(self) -> Bodies:
         """The live, unchecked arrays, for kernels of your own. `add` may replace them."""
         return self._bodies
+
+    def _tick(self) -> None:
+        bodies = self._bodies
+        self._notice_edits()
+        self._flows.guide(bodies)
+        self._travellers.guide(bodies, _TICK_S)
+        for size, wide_grid in self._wide_grids.items():
+            _keep_on_routes(bodies, map_state_of(wide_grid).graph, size)
+        advance_bodies(bodies, self._map.graph, _TICK_S)
+
+    def _positions_of(self, units: Ints | slice) -> FloatTable:
+        """Where units are on the caller's clock, which is part of the way along their last move."""
+        bodies = self._bodies
+        ends = np.stack([bodies.x[units], bodies.y[units]], axis=1)
+        if self._lead_s == 0:
+            return ends
+        starts = np.stack([bodies.last_x[units], bodies.last_y[units]], axis=1)
+        return ends + (starts - ends) * (self._lead_s / _TICK_S)
 
     def _notice_edits(self) -> None:
         """After an edit, have settled units check their side of the walls, and blocked ones try again."""

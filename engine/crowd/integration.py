@@ -5,6 +5,7 @@ import math
 from engine.crowd.avoidance import look_ahead, prepare_to_look
 from engine.crowd.bodies import IDLE, KNOCK_S, WALKING, Bodies
 from engine.crowd.contacts import resolve_contacts
+from engine.crowd.lanes import form_lanes
 from engine.crowd.neighbours import rebuild_spatial_hash
 from engine.crowd.queueing import keep_distance
 from engine.crowd.replanning import keep_on_routes
@@ -79,6 +80,7 @@ def _move(bodies: Bodies, graph: Graph, body: int, seconds: float, knock_left: f
         end_x, end_y = x, y
     bodies.last_x[body], bodies.last_y[body] = x, y
     bodies.x[body], bodies.y[body] = end_x, end_y
+    bodies.farthest_moved = max(bodies.farthest_moved, abs(end_x - x) + abs(end_y - y))
     vx, vy = (end_x - x) / seconds, (end_y - y) / seconds
     bodies.is_still[body] = vx * vx + vy * vy < _STILL_CELLS_PER_S**2
     own_vx, own_vy = bodies.move_x[body] / seconds, bodies.move_y[body] / seconds
@@ -119,6 +121,7 @@ def step_bodies(bodies: Bodies, graph: Graph, seconds: float) -> None:
         is_finite = abs(vx) + abs(vy) < math.inf  # This also keeps out a NaN.
         bodies.move_x[body], bodies.move_y[body] = (vx * seconds, vy * seconds) if is_finite else (0.0, 0.0)
     keep_distance(bodies, seconds)
+    form_lanes(bodies)
     settle_right_of_way(bodies, graph)
 
     knock_left = math.exp(-seconds / KNOCK_S)
@@ -127,6 +130,7 @@ def step_bodies(bodies: Bodies, graph: Graph, seconds: float) -> None:
         bodies.end_x[body] = bodies.x[body] + bodies.move_x[body] + bodies.knock_x[body] * knock_s
         bodies.end_y[body] = bodies.y[body] + bodies.move_y[body] + bodies.knock_y[body] * knock_s
     resolve_contacts(bodies, graph)
+    bodies.farthest_moved = 0.0
     for body in range(bodies.count):
         if bodies.active[body]:
             _move(bodies, graph, body, seconds, knock_left)

@@ -7,6 +7,7 @@ from engine.crowd.bodies import FLOW, FORMATION, MAX_DETOUR_WAYPOINTS, PATH, WAL
 from engine.crowd.wall_collision import cell_under, centre_of, in_sight, is_open, length_of
 from engine.crowd.waypoints import (
     CHEAPEST_STEP,
+    MAX_LEG_CELLS,
     advance_waypoint,
     leg_end,
     route_cell,
@@ -112,8 +113,36 @@ def plan_detour(bodies: Bodies, graph: Graph, body: int, goal: int, resume_at: i
 
 
 @helper
+def _skip_waypoints(bodies: Bodies, graph: Graph, body: int) -> None:
+    """Of the next few waypoints, skip those that a body was pushed past, and any before one that is stood on."""
+    begin(bodies.search, CHEAPEST_STEP)
+    _close_cells_of_standing_bodies(bodies, graph, body)
+    x, y = route_position(bodies, body)
+    last_x, last_y = x, y
+    walked = 0.0
+    nearest = math.inf
+    resume_at = bodies.waypoint_at[body]
+    for at in range(bodies.waypoint_at[body], bodies.waypoint_end[body]):
+        to_x, to_y = centre_of(graph, bodies.way[at])
+        walked += length_of(to_x - last_x, to_y - last_y)
+        last_x, last_y = to_x, to_y
+        if walked > MAX_LEG_CELLS:
+            break
+        distance = length_of(to_x - x, to_y - y)
+        if math.isnan(bodies.search.costs[bodies.way[at]]):
+            resume_at = min(at + 1, bodies.waypoint_end[body] - 1)
+        elif distance < nearest and in_sight(graph, x, y, to_x, to_y):
+            resume_at = max(resume_at, at)
+        nearest = min(nearest, distance)
+    if resume_at != bodies.waypoint_at[body]:
+        bodies.waypoint_at[body] = resume_at
+        bodies.detour_at[body] = bodies.detour_end[body]
+
+
+@helper
 def _replan_waypoints(bodies: Bodies, graph: Graph, body: int) -> None:
     """Replace the next two waypoints by a fresh route to the second, or failing that to the first."""
+    _skip_waypoints(bodies, graph, body)
     while waypoints_left(bodies, body) > 1 and not is_open(graph, bodies.way[bodies.waypoint_at[body]]):
         bodies.waypoint_at[body] += 1  # The waypoint was built over, or the body does not fit there.
         bodies.detour_at[body] = bodies.detour_end[body]

@@ -9,7 +9,7 @@ import math
 from engine.crowd.bodies import NO_TICKET, PURSUE, WALKING, Bodies, is_yielding, reset_progress
 from engine.crowd.contacts import wall_radius
 from engine.crowd.settling import are_mates
-from engine.crowd.wall_collision import direction_of, free_share, length_of, offset_from_wall
+from engine.crowd.wall_collision import direction_of, free_share, in_sight, length_of, raycast
 from engine.grid.graph import Graph
 from engine.kernels import helper, inlined
 
@@ -22,12 +22,16 @@ _TURN_S = 20.0
 _WAIT_OVER_S = 5.0
 """A body that has not given way for this long is no longer waiting for its turn."""
 _DEADLOCK_S = 0.25
-_OPEN_DEADLOCK_S = 1.0
-_PASSAGE_CELLS = 5.5
-_PASSAGE_RADII = 6.0
-"""A body is in a passage if the walls on its two sides are nearer together than the greater of these."""
-_OPEN_CELLS = 1.5
-"""A body is in the open when it is this far from any wall."""
+_OPEN_DEADLOCK_S = 3.0
+"""The least and the most time that two bodies are stuck face to face before one draws a ticket."""
+_SINGLE_FILE_ABREAST = 2.1
+_TIGHT_ABREAST = 3.2
+_PASSAGE_ABREAST = 4.2
+_OPEN_ABREAST = 8.0
+"""Widths, in bodies: no two can pass; turns are quicker than lanes; a ticket does not lapse; walls do not matter."""
+_PATIENCE_S_PER_BODY = 1.5
+_LONG_RETREAT_CELLS = 10.0
+_MIN_RADIUS_CELLS = 0.1
 _SLOWED_S = 0.2
 _RETURN_HELD_S = 0.5
 _RETURN_S = 12.0
@@ -117,12 +121,40 @@ def _waits_for(bodies: Bodies, body: int, ticket: float) -> bool:
 
 
 @helper
+def _bodies_abreast(bodies: Bodies, graph: Graph, body: int, ahead_cells: float) -> float:
+    """How many like this body would fit between the walls, at a distance ahead of it. It is inf in the open."""
+    ahead_x, ahead_y = direction_of(bodies.wish_x[body], bodies.wish_y[body])
+    x, y = bodies.x[body] + ahead_x * ahead_cells, bodies.y[body] + ahead_y * ahead_cells
+    if not in_sight(graph, bodies.x[body], bodies.y[body], x, y):
+        return math.inf
+    reach = _OPEN_ABREAST * 2 * max(bodies.radius[body], _MIN_RADIUS_CELLS)
+    right = raycast(graph, x, y, -ahead_y * reach, ahead_x * reach, math.inf)[0]
+    left = raycast(graph, x, y, ahead_y * reach, -ahead_x * reach, math.inf)[0]
+    return _OPEN_ABREAST * (left + right)
+
+
+@inlined
+def _suits_lanes(bodies: Bodies, graph: Graph, body: int, abreast: float) -> bool:
+    """Whether a passage has room for two, and goes on too far to drive the oncoming bodies out of it."""
+    return abreast > _SINGLE_FILE_ABREAST and _bodies_abreast(bodies, graph, body, _LONG_RETREAT_CELLS) < _OPEN_ABREAST
+
+
+@helper
+def _needs_ticket(bodies: Bodies, graph: Graph, body: int) -> bool:
+    abreast = _bodies_abreast(bodies, graph, body, 0.0)
+    return abreast < _PASSAGE_ABREAST and not _suits_lanes(bodies, graph, body, abreast)
+
+
+@helper
 def _are_deadlocked(bodies: Bodies, graph: Graph, body: int, other: int) -> bool:
-    """In the open, two bodies are given longer to find their own way round each other."""
+    """The more room two bodies have, and the farther one would have to back away, the longer they try to pass."""
     held_s = min(bodies.held_s[body], bodies.held_s[other])
     if not _DEADLOCK_S <= held_s < _OPEN_DEADLOCK_S:
         return held_s >= _OPEN_DEADLOCK_S
-    return length_of(*offset_from_wall(graph, bodies.x[body], bodies.y[body], _OPEN_CELLS)) < _OPEN_CELLS
+    abreast = min(_bodies_abreast(bodies, graph, body, 0.0), _bodies_abreast(bodies, graph, other, 0.0))
+    if _suits_lanes(bodies, graph, body, abreast):
+        return False
+    return held_s >= _PATIENCE_S_PER_BODY * (abreast - _TIGHT_ABREAST)
 
 
 @helper
@@ -143,6 +175,10 @@ def _ask_for_way(bodies: Bodies, graph: Graph, body: int, other: int) -> None:
             _give_way(bodies, other, body, NO_TICKET, bodies.time_s + _YIELD_S)
         return
     if are_mates(bodies, body, other):
+        # Mates queue, and need no tickets. Two that have long been face to face have wedged, as in a doorway.
+        is_wedged = cosine < -_SAME_WAY_COSINE and min(bodies.held_s[body], bodies.held_s[other]) >= _OPEN_DEADLOCK_S
+        if is_wedged and bodies.state[other] == WALKING:
+            _give_way(bodies, other, body, NO_TICKET, bodies.time_s + _YIELD_S)
         return
     if _is_standing(bodies, other):
         is_quarry = bodies.weights[body, PURSUE] > 0 and bodies.quarry[body] == other
@@ -177,15 +213,6 @@ def _share_ticket(bodies: Bodies, body: int, other: int) -> None:
         bodies.yield_until_s[other] = -math.inf
 
 
-@helper
-def _is_in_passage(bodies: Bodies, graph: Graph, body: int) -> bool:
-    x, y = bodies.x[body], bodies.y[body]
-    ahead_x, ahead_y = direction_of(bodies.wish_x[body], bodies.wish_y[body])
-    width = max(_PASSAGE_CELLS, _PASSAGE_RADII * bodies.radius[body])
-    right = free_share(graph, x, y, -ahead_y * width, ahead_x * width)
-    return right < 1 and right + free_share(graph, x, y, ahead_y * width, -ahead_x * width) < 1
-
-
 @inlined
 def settle_right_of_way(bodies: Bodies, graph: Graph) -> None:
     """Decide from this step's pairs who gives way in the next."""
@@ -203,7 +230,7 @@ def settle_right_of_way(bodies: Bodies, graph: Graph) -> None:
     for body in range(bodies.count):
         if not bodies.active[body] or bodies.ticket[body] == NO_TICKET:
             continue
-        if bodies.held_s[body] >= _DEADLOCK_S or _is_in_passage(bodies, graph, body):
+        if bodies.held_s[body] >= _DEADLOCK_S or _needs_ticket(bodies, graph, body):
             bodies.ticket_until_s[body] = bodies.time_s + _TICKET_S
         if bodies.ticket_until_s[body] < bodies.time_s or bodies.state[body] != WALKING:
             bodies.ticket[body] = NO_TICKET

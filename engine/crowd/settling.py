@@ -62,6 +62,8 @@ _SETTLE_AFTER_S = 2.0
 """A body joins the edge of its group, however far out, once it has been held up for this long."""
 _GIVE_UP_S = 4.0
 """A body that is held up for this long stops trying. It has replanned twice by then."""
+_OBSTRUCTED_S = 1.5
+"""It first leans on the resting body in its way for this long, which gives that one time to make room."""
 _PATIENCE_WITH_DETOUR = 3.0
 _RETURN_PER_S = 8.0
 _AT_POST_CELLS = 0.01
@@ -71,9 +73,9 @@ _STOPPED_CELLS_PER_S = 0.05
 
 @inlined
 def are_mates(bodies: Bodies, body: int, other: int) -> bool:
-    """Whether two neighbours follow one field, both head for a chokepoint, or have goals too close for both."""
+    """Whether two neighbours follow one field, head for one chokepoint, or have goals too close for both."""
     if bodies.override_cell[body] != NONE and bodies.override_cell[other] != NONE:
-        return not (bodies.waiting[body] or bodies.waiting[other])
+        return bodies.queue[body] == bodies.queue[other]
     dx, dy = bodies.goal_x[other] - bodies.goal_x[body], bodies.goal_y[other] - bodies.goal_y[body]
     if math.isnan(dx):
         return False
@@ -168,10 +170,25 @@ def _check_side(bodies: Bodies, graph: Graph, body: int) -> None:
 
 
 @inlined
-def _is_blocked(bodies: Bodies, body: int) -> bool:
+def _is_walled_off(bodies: Bodies, graph: Graph, body: int, at_work: int) -> bool:
+    """Whether a body heads straight for a goal that is behind a wall."""
+    x, y = bodies.x[body], bodies.y[body]
+    return at_work == 1 << ARRIVE and not in_sight(graph, x, y, bodies.goal_x[body], bodies.goal_y[body])
+
+
+@inlined
+def _is_blocked(bodies: Bodies, graph: Graph, body: int, at_work: int) -> bool:
+    if bodies.held_s[body] < _GIVE_UP_S:
+        return False
     knows_way_round = on_detour(bodies, body) and bodies.detour_is_exact[body]
     patience_s = _PATIENCE_WITH_DETOUR * _GIVE_UP_S if knows_way_round else _GIVE_UP_S
-    return bodies.held_s[body] >= patience_s and bodies.touches[body] & _RESTING_DEAD_AHEAD != 0
+    is_obstructed = bodies.held_s[body] >= patience_s and bodies.obstructed_s[body] >= _OBSTRUCTED_S
+    return is_obstructed or _is_walled_off(bodies, graph, body, at_work)
+
+
+@inlined
+def _is_unblocked(bodies: Bodies, graph: Graph, body: int, at_work: int) -> bool:
+    return not (bodies.touches[body] & _RESTING_AHEAD or _is_walled_off(bodies, graph, body, at_work))
 
 
 @inlined
@@ -182,21 +199,23 @@ def _can_walk_through_group(bodies: Bodies, body: int) -> bool:
 
 
 @inlined
-def update_state(bodies: Bodies, graph: Graph, body: int, at_work: int) -> None:
+def update_state(bodies: Bodies, graph: Graph, body: int, at_work: int, seconds: float) -> None:
     """Decide whether a body walks or rests, given a bit for each of its behaviours that is at work."""
     goal_x, goal_y = _goal_of(bodies, graph, body, at_work) if bodies.settles else (math.nan, math.nan)
     has_same_goal = goal_x == bodies.goal_x[body] and goal_y == bodies.goal_y[body]
     bodies.goal_x[body], bodies.goal_y[body] = goal_x, goal_y
     state = bodies.state[body]
     if state == WALKING:
+        if bodies.touches[body] & _RESTING_DEAD_AHEAD:
+            bodies.obstructed_s[body] += seconds
         if at_work == 0:
             _rest(bodies, body, IDLE)
-        elif has_same_goal and _is_blocked(bodies, body):
+        elif has_same_goal and _is_blocked(bodies, graph, body, at_work):
             _rest(bodies, body, BLOCKED)
     elif state == IDLE:
         if at_work != 0:
             start_afresh(bodies, body)
-    elif not has_same_goal or (state == BLOCKED and not bodies.touches[body] & _RESTING_AHEAD):
+    elif not has_same_goal or (state == BLOCKED and _is_unblocked(bodies, graph, body, at_work)):
         start_afresh(bodies, body)
     elif is_knocked(bodies, body) or _can_walk_through_group(bodies, body):
         resume_walking(bodies, body)

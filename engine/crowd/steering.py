@@ -13,6 +13,7 @@ from engine.crowd.bodies import (
     is_yielding,
     reset_progress,
 )
+from engine.crowd.lanes import lane_push
 from engine.crowd.right_of_way import yielding_velocity
 from engine.crowd.settling import resting_velocity, update_state
 from engine.crowd.wall_collision import clamp_length, length_of
@@ -28,6 +29,8 @@ _HEADWAY_S = 0.15
 """A body has made headway when it has gone as far in the direction that it steers in as it could in this time."""
 _MAX_SETBACK = 4.0
 """A body must make good a setback of up to this many times the headway, so that milling about is not progress."""
+_NIMBLE_S = 1.0
+"""A body that takes longer than this to reach its speed is that much slower to count as held up."""
 _NEAR_ENOUGH_CELLS = 1.0
 """A follower this near to its slot is not held up."""
 
@@ -74,7 +77,7 @@ def _track_progress(bodies: Bodies, body: int, at_work: int, seconds: float) -> 
     moved = (bodies.x[body] - bodies.last_x[body]) * drive_x + (bodies.y[body] - bodies.last_y[body]) * drive_y
     headway = _HEADWAY_S * bodies.pace[body]
     bodies.progress_cells[body] = max(bodies.progress_cells[body] + moved / wanted, -_MAX_SETBACK * headway)
-    bodies.held_s[body] += seconds
+    bodies.held_s[body] += seconds * min(bodies.budget[body] * _NIMBLE_S / bodies.speed[body], 1.0)
     bodies.stalled_s[body] += seconds
     if bodies.progress_cells[body] >= headway:
         reset_progress(bodies, body)
@@ -84,7 +87,7 @@ def _track_progress(bodies: Bodies, body: int, at_work: int, seconds: float) -> 
 def consider_goals(bodies: Bodies, graph: Graph, body: int, seconds: float) -> None:
     """Work out what a body's behaviours ask for, and whether it walks or rests."""
     at_work = _compute_goal_forces(bodies, graph, body, seconds)
-    update_state(bodies, graph, body, at_work)
+    update_state(bodies, graph, body, at_work, seconds)
     if bodies.state[body] == WALKING and not is_yielding(bodies, body):
         bodies.drive_x[body], bodies.drive_y[body] = bodies.wish_x[body], bodies.wish_y[body]
     _track_progress(bodies, body, at_work, seconds)
@@ -126,7 +129,9 @@ def _blend(bodies: Bodies, body: int) -> tuple[float, float]:
 def _separation_force(bodies: Bodies, body: int, seconds: float) -> tuple[float, float]:
     weight = bodies.weights[body, SEPARATE]
     scale = 1 / (_RESPONSE_PER_S * bodies.pace[body] if bodies.kinematic else bodies.budget[body])
-    x, y = clamp_length(bodies.dodge_x[body] * scale, bodies.dodge_y[body] * scale, _MAX_SEPARATION_SHARE)
+    lane_x, lane_y = lane_push(bodies, body)
+    x, y = bodies.dodge_x[body] * scale + lane_x, bodies.dodge_y[body] * scale + lane_y
+    x, y = clamp_length(x, y, _MAX_SEPARATION_SHARE)
     if not bodies.kinematic:
         return x * weight, y * weight
     # With no inertia a swerve would end the threat and so itself, in every other step. It is eased in and out instead.

@@ -14,6 +14,7 @@ from engine.crowd.chokepoints import (
     new_chokepoints,
     release,
     reserve,
+    wave_through,
 )
 from engine.crowd.replanning import STUCK_S
 from engine.crowd.sizes import by_size, corners_of
@@ -49,7 +50,7 @@ def _drop_routes(table: Chokepoints, bodies: Bodies, units: Ints) -> None:
     for body in units:
         release(table, bodies, body)
         clear_waypoints(bodies, body)
-        table.crossed[body] = NONE
+        table.crossed[body] = table.last_barrier[body] = NONE
         if bodies.state[body] != WALKING:
             start_afresh(bodies, body)
 
@@ -80,9 +81,12 @@ def _route(table: Chokepoints, bodies: Bodies, graph: Graph, units: Ints, costs:
         if costs[here] == math.inf:
             is_any_cut_off |= is_open(graph, here)
             continue
+        wave_through(table, bodies, body, here, goal, costs[here])
         if not _needs_route(table, bodies, graph, body, goal):
             continue
-        behind = NONE if table.crossed[body] == NONE else table.barrier[table.crossed[body]]
+        if table.crossed[body] != NONE:
+            table.last_barrier[body] = table.barrier[table.crossed[body]]
+        behind = table.last_barrier[body]
         # The table's costs are for units that fit any gap.
         barrier = barrier_ahead(table, here, goal, costs[here], behind) if bodies.size[body] == 1 else NONE
         if barrier != NONE and reserve(table, bodies, graph, body, goal, barrier) != NONE:

@@ -68,7 +68,7 @@ def test_no_move_crosses_a_wall(seed):
     for _ in range(25):
         before, crowd.kinematic = crowd.positions, rng.random() < 0.5
         crowd.seek(units, before + rng.integers(-1, 2, (40, 2)) * 20)
-        crowd.step(rng.choice([1e-3, 1 / 60, 1 / 30]))
+        crowd.step(1 / 30)  # A unit moves in a straight line only within a tick.
         after = crowd.positions
         assert not walls[after[:, 1].astype(int), after[:, 0].astype(int)].any()
         assert [pair for pair in zip(before, after, strict=True) if offence(bordered(walls), *pair)] == []
