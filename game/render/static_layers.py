@@ -7,11 +7,11 @@ from game.render.backdrop import Backdrop
 from game.render.camera import Camera, CellRect
 from game.render.ground import Ground
 from game.render.heat import HeatMap
-from game.render.kernels.ranges import put_ranges
+from game.render.kernels.ranges import put_ranges, standing_guns
 from game.render.kernels.sprite_buffer import View, new_sprite_buffer
 from game.render.render_context import RenderContext
 from game.render.sprite_set import SpriteSet
-from game.render.sprites import SpriteBatch
+from game.render.sprites import NO_SPRITES, SpriteBatch
 from game.render.traces import TraceMap
 
 _FRAMES_PER_BAND = 3
@@ -46,7 +46,12 @@ class StaticLayers:
         if ground.update(unpad(site.graph, site.kind), sprite_set.styles, camera, changed) or changed:
             walls = structures.wall_sprites(world, sprite_set, ground.cells) if ground.detailed else []
             self._walls.fill([structures.ruin_sprites(world, sprite_set), *walls])
-        self._ranges.fill([self._range_sheet.collect(put_ranges, sprite_set.art, view, site, self._range_tint)])
+        outline = NO_SPRITES
+        if sprite_set.has_defences:
+            outline = self._range_sheet.collect(
+                put_ranges, sprite_set.art, view, site, standing_guns(site), self._range_tint
+            )
+        self._ranges.fill([outline])
 
     def draw(self, heat: HeatMap | None, shift_px: tuple[int, int]) -> None:
         """Draw into the open panel."""

@@ -95,7 +95,7 @@ class StackFinder:
 
     def find(self, world: World, view: View) -> list[list[float]]:
         """Return the largest stacks in view as (x, y, units). Stacks too close for a label each are merged."""
-        if view.zoom < 2 * MIN_ANIMATED_ZOOM:
+        if view.zoom < MIN_ANIMATED_ZOOM:
             return []
         if len(self._by_cell) != len(world.site.kind):
             self._by_cell = ints(len(world.site.kind))

@@ -15,6 +15,8 @@ _MAX_BADGES_FROM_AFAR = 8
 _MIN_CLOSE_ZOOM = 4.0
 """From further off, a badge is many times the size of its building, and hides the battle."""
 _HALF_HEIGHT = 8
+_CLEARANCE = 4
+"""A badge stands this far from its building, and so hides neither that nor its health bar."""
 
 
 class _Badge(NamedTuple):
@@ -58,7 +60,7 @@ class Badges:
             half_width = 4 + 4 * len(str(target.number))
             if not (box.left < x < box.right and box.top < y < box.bottom):
                 continue
-            offset_y = round(target.size * camera.zoom / 2) + _HALF_HEIGHT // 2
+            offset_y = round(target.size * camera.zoom / 2) + _HALF_HEIGHT + _CLEARANCE
             for badge_y in (y - offset_y, y + offset_y):
                 if self._is_free(x, badge_y, half_width):
                     self._badges.append(_Badge(x, badge_y, half_width, target))

@@ -14,6 +14,9 @@ TABS_HEIGHT = theme.CONTROL_HEIGHT + 6
 UPRIGHT_WIDTH = 400
 _TAB_WIDTH = 86
 _UPRIGHT_TAB_WIDTH = 60
+_PART_WIDTH = 96
+_MIN_WIDTH_FOR_PARTS = 920
+"""A narrower dock has no room for the parts' buttons."""
 _GAP = 10
 _MIN_CARD_WIDTH = 300
 
@@ -27,6 +30,11 @@ class Dock:
         self._settings = settings
         self._pages = pages
         self.page = next(iter(pages))
+        self.parts: dict[str, Mapping[str, Sequence[Card]]] = {}
+        """By page: the named parts that it is shown in, one at a time, when its cards do not fit side by side."""
+        self._part = ""
+        self.buttons_right = 0.0
+        """Where the row of page buttons ended when it was last built."""
 
     def interface(self, box: Box, upright: bool = False) -> None:
         """Build the page buttons and, if the box has room, the open page's cards, in a row or else `upright`."""
@@ -39,19 +47,35 @@ class Dock:
                 self.page = name
                 settings.dock_open = True
             imgui.same_line(0, 4)
+        cards = self._pages[self.page]
+        shows_cards = box.height > 2 * TABS_HEIGHT
+        can_split = shows_cards and self.page in self.parts and box.width >= _MIN_WIDTH_FOR_PARTS
+        if can_split and not _fit_side_by_side(box, len(cards)):
+            cards = self._part_buttons(self.parts[self.page])
+        self.buttons_right = widgets.cursor()[0]
         imgui.set_cursor_screen_pos((box.right - widgets.ICON_WIDTH, box.top))
         icon = icons.FOLD if settings.dock_open else icons.UNFOLD
         if widgets.icon_button(icon, "fold", "Hide or show these pages (Tab)"):
             self.toggle()
-        if box.height > 2 * TABS_HEIGHT:
-            self._cards(Box(box.left, box.top + TABS_HEIGHT, box.width, box.height - TABS_HEIGHT), upright)
+        if shows_cards:
+            self._cards(cards, Box(box.left, box.top + TABS_HEIGHT, box.width, box.height - TABS_HEIGHT), upright)
 
     def toggle(self) -> None:
         """Hide or show the pages."""
         self._settings.dock_open = not self._settings.dock_open
 
-    def _cards(self, box: Box, upright: bool) -> None:
-        cards = self._pages[self.page]
+    def _part_buttons(self, parts: Mapping[str, Sequence[Card]]) -> Sequence[Card]:
+        """Build a button for each part of the open page, and return the cards of the chosen one."""
+        if self._part not in parts:
+            self._part = next(iter(parts))
+        imgui.same_line(0, 2 * _GAP)
+        for name in parts:
+            if widgets.button(f"{name}###part {name}", highlighted=name == self._part, width=_PART_WIDTH):
+                self._part = name
+            imgui.same_line(0, 4)
+        return parts[self._part]
+
+    def _cards(self, cards: Sequence[Card], box: Box, upright: bool) -> None:
         places = _rows(box, len(cards)) if upright else _columns(box, len(cards))
         for column, (column_box, in_column) in enumerate(places):
             with widgets.card(f"{self.page} {column}", column_box):
@@ -59,6 +83,10 @@ class Dock:
                     if index:
                         imgui.separator()
                     card()
+
+
+def _fit_side_by_side(box: Box, card_count: int) -> bool:
+    return box.width >= card_count * _MIN_CARD_WIDTH
 
 
 def _rows(box: Box, card_count: int) -> list[tuple[Box, slice]]:
@@ -76,7 +104,7 @@ def _columns(box: Box, card_count: int) -> list[tuple[Box, slice]]:
 
     If the cards do not fit side by side, they share two columns that scroll.
     """
-    columns = card_count if box.width >= card_count * _MIN_CARD_WIDTH else 2
+    columns = card_count if _fit_side_by_side(box, card_count) else 2
     width = (box.width - _GAP * (columns - 1)) / columns
     per_column = math.ceil(card_count / columns)
     return [

@@ -12,7 +12,7 @@ GAP = 10
 _BAR_MARGIN = 8
 _PLAYBACK_BAR_HEIGHT = theme.CONTROL_HEIGHT + 2 * _BAR_MARGIN
 _DOCK_HEIGHTS = (190, 330)
-_MAX_DOCK_FRACTION = 0.34
+_MAX_DOCK_FRACTION = 0.38
 """In a short window the dock gets no more than this fraction of the height, and its cards scroll."""
 _STACKED_LAYOUT_GAIN = 1.15
 """The panels go one above the other only if that shows the map this many times larger."""

@@ -15,6 +15,7 @@ from game.render.camera import Box, Camera
 from game.sandbox import map_dialogs, messages
 from game.sandbox import tools as toolbox
 from game.sandbox.autosave_dialogs import AutosaveDialogs
+from game.sandbox.banner import draw_banner
 from game.sandbox.dock import Card, Dock
 from game.sandbox.document import Document
 from game.sandbox.files import FileCommands
@@ -160,6 +161,11 @@ class Sandbox:
     def _show_cards_of_shown_panels(self) -> None:
         why_pages = [self._why_pages[side] for side in self._shown.sides]
         self._pages[_WHY_PAGE] = [card for page in why_pages for card in (page.decision, page.tables)]
+        self._dock.parts[_WHY_PAGE] = {
+            "Decision": [page.reasons for page in why_pages],
+            "Candidates": [page.candidates for page in why_pages],
+            "Details": [page.details for page in why_pages],
+        }
         self._pages[_LOG_PAGE] = [self._log_pages[side].events for side in self._shown.sides]
 
     def _toggle_debug(self) -> None:
@@ -232,11 +238,11 @@ class Sandbox:
             backgrounds.add(gap, palette.BACKGROUND)  # With this, the panels cover all of `moving_area`.
         for panel, place in zip(self._shown.panels, layout.panels, strict=True):
             panel.interface(place)
-        self._banner(layout.maps)
         self._playback_bar.interface(layout.playback_bar)
         if self._has_defences:
             self._danger_button(layout)
         self._dock.interface(layout.dock, layout.dock_is_beside)
+        self._banner(layout)
         if cell := self.tools.hp_dialog_cell:
             self.tools.hp_dialog_cell = None
             map_dialogs.ask_hp(self._host.dialogs, session, cell)
@@ -262,16 +268,17 @@ class Sandbox:
         elif not settings.debug and self._dock.page == _WHY_PAGE:
             self._dock.page = _BATTLE_PAGE
 
-    def _banner(self, maps: Box) -> None:
+    def _banner(self, layout: Layout) -> None:
+        """Show the result or a hint, beside the dock's buttons if there is room."""
         session = self.session
-        place = (maps.left + maps.width / 2, maps.bottom - 12, maps.width - 20)
+        left = self._dock.buttons_right + GAP
+        right = layout.dock.right - widgets.ICON_WIDTH - GAP - (_DANGER_WIDTH if self._has_defences else 0)
+        strip = Box(left, layout.dock.top, right - left, theme.CONTROL_HEIGHT)
         if verdict := messages.result_banner(session.battles):
             won = session.timeline.finished and any(battle.outcome == "won" for battle in session.battles)
-            with theme.bold(20 if won and maps.width > 900 else 16):
-                colours = (palette.ACCENT, palette.INK) if won else (palette.BACKGROUND, palette.TEXT)
-                widgets.pill(f"{icons.TROPHY}  {verdict}" if won else verdict, *place, *colours, padding=9)
+            draw_banner(f"{icons.TROPHY}  {verdict}" if won else verdict, won, strip, layout.maps)
         elif hint := self._hint():
-            widgets.pill(hint, *place)
+            draw_banner(hint, False, strip, layout.maps)
 
     def _hint(self) -> str:
         session = self.session
@@ -289,7 +296,7 @@ class Sandbox:
         if not session.playing and session.timeline.tick == 0:
             return "Paused. Press Space to start the battle."
         if not self._host.settings.hint_seen and self._host.interactive:
-            return "Two planners, one map. Click the grass to drop a unit into both, or press D to see them think."
+            return "Two planners, one map. Click to drop a unit, or press D to see them think."
         return ""
 
     def _follow_document(self) -> None:

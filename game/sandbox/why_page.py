@@ -31,7 +31,12 @@ class WhyPage:
         self._candidate_rows: list[tuple[Candidate, str, tuple[str, ...]]] = []
 
     def decision(self) -> None:
-        """Show what the followed unit has decided and why, and how its forecasts turned out."""
+        """Show what the followed unit has decided and why, what that cost, and how its forecasts turned out."""
+        self.reasons()
+        self._cost_and_forecasts()
+
+    def reasons(self) -> None:
+        """Show what the followed unit has decided and why."""
         tracker = self._panel.tracker
         battle = self._panel.battle
         if not self._settings.debug:
@@ -44,6 +49,17 @@ class WhyPage:
             widgets.paragraph(self._why_no_decision(), palette.TEXT_DIM)
         else:
             self._explanation(explanation)
+
+    def _cost_and_forecasts(self) -> None:
+        tracker = self._panel.tracker
+        if not self._settings.debug:
+            return
+        if explanation := tracker.explanation:
+            if explanation.agenda and not explanation.agenda.thinking:
+                cost = "The plan is settled: no search now"
+            else:
+                cost = f"Last decision: {explanation.work:,} steps of search"
+            widgets.paragraph(cost, palette.TEXT_DIM)
         if tracker.record.verdict:
             widgets.paragraph(_prose(tracker.record.verdict), palette.TEXT_DIM)
 
@@ -69,22 +85,30 @@ class WhyPage:
                     tracker.hovered = way
                 imgui.same_line(0, 14)
             imgui.new_line()
-        if explanation.agenda and not explanation.agenda.thinking:
-            cost = "The plan is settled: no search now"
-        else:
-            cost = f"Last decision: {explanation.work:,} steps of search"
-        widgets.paragraph(cost, palette.TEXT_DIM)
 
     def tables(self) -> None:
         """Show the table of candidates and the table of walls."""
-        tracker = self._panel.tracker
+        self.candidates()
+        self._walls()
+
+    def candidates(self) -> None:
+        explanation = self._panel.tracker.explanation
         if not self._settings.debug:
             widgets.paragraph("The debug view lists the candidates and the walls here.", palette.TEXT_DIM)
-            return
-        if tracker.explanation:
-            self._candidates(tracker.explanation)
-        if tracker.wall_table and widgets.begin_table("walls", "Wall", "Hit points", "Standing", "Damaged"):
-            widgets.row(*tracker.wall_table)
+        elif explanation:
+            self._candidates(explanation)
+
+    def details(self) -> None:
+        """Show what `reasons` and `candidates` leave out."""
+        if not self._settings.debug:
+            self.candidates()
+        self._cost_and_forecasts()
+        self._walls()
+
+    def _walls(self) -> None:
+        wall_table = self._panel.tracker.wall_table if self._settings.debug else None
+        if wall_table and widgets.begin_table("walls", "Wall", "Hit points", "Standing", "Damaged"):
+            widgets.row(*wall_table)
             imgui.end_table()
 
     def _candidates(self, explanation: Explanation) -> None:

@@ -124,7 +124,7 @@ def test_a_random_map_shows_its_plan_and_the_slider_sets_the_thinking(start, mon
     pixels = np.asarray(player.window.screenshot())
     coloured = (pixels == palette.group_colour(first.group)).all(axis=2)
     x, y = map(round, player.tab.camera.to_screen(panel.box, *first.centre))
-    y -= round(first.size * player.tab.camera.zoom / 2) + 4
+    y -= round(first.size * player.tab.camera.zoom / 2) + 12
     assert coloured[y - 8 : y + 8, x - 8 : x + 8].sum() > 120
     top_row = (pixels == palette.group_colour(panel.tracker.schedule.rows[0].group)).all(axis=2)
     assert top_row[round(panel.box.bottom) + 90 :, 800:].sum() > 100

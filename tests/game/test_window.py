@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from assets_code.palette import ROUTE_WALK
@@ -182,3 +183,20 @@ def test_pointing_at_a_candidate_draws_its_route_and_a_click_follows_a_unit(star
     troops = panel.battle.world.troops
     player.drag(player.cell(troops.x[2] - 0.5, troops.y[2] - 0.5, side=1))
     assert [each.tracker.explanation.unit for each in player.tab.panels] == [2, 2]
+
+
+@pytest.mark.parametrize("scenario", ["l-corner", "spread-out"])
+def test_in_a_small_window_every_part_of_the_why_page_fits_its_card(start, monkeypatch, scenario):
+    from imgui_bundle import imgui
+
+    player = start(scenario, size=(1024, 640))
+    player.press("d")
+    player.wait(20, 0.1)
+    assert all(panel.tracker.explanation for panel in player.tab.panels)
+    overflows = []
+    end_child = imgui.end_child
+    monkeypatch.setattr(imgui, "end_child", lambda: (overflows.append(imgui.get_scroll_max_y()), end_child()))
+    for part in ("Decision", "Candidates", "Details"):
+        player.click(f"part {part}")
+        player.wait(2, 0.1)
+        assert overflows[-2:] == [0, 0]

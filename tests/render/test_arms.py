@@ -14,7 +14,7 @@ from engine.scenario import BUILDING_TYPES, UNIT_TYPES, BuildingType, UnitType, 
 from game.render.kernels.figures import STRIKING, new_figures
 from game.render.kernels.marks import new_marks, put_marks, put_zones
 from game.render.kernels.projectiles import put_missiles
-from game.render.kernels.ranges import put_ranges
+from game.render.kernels.ranges import put_ranges, standing_guns
 from game.render.kernels.site import Blows, BuildingSprites, put_shots, put_site
 from game.render.kernels.sprite_buffer import new_sprite_buffer
 from game.render.kernels.troops import Armament, arm_figures
@@ -129,7 +129,7 @@ def test_a_shell_bursts_over_its_true_radius(splash):
 
 def test_a_dead_zone_has_a_ring_and_the_debug_view_shades_it_and_the_splash():
     world, cast = played(against("mortar", "heavy", 12), 3)
-    rings = drawn(put_ranges, world.site, 0, right=60, bottom=60)
+    rings = drawn(put_ranges, world.site, standing_guns(world.site), 0, right=60, bottom=60)
     assert set(np.hypot(rings[:, X] - 21, rings[:, Y] - 11).round(1).tolist()) == {4, 11}
     zones = of(drawn(put_zones, world, cast.figures), DISC)[:, [X, Y, WIDTH]]
     assert zones == pytest.approx(np.array([(21, 11, 8), (world.troops.x[0], world.troops.y[0], 3)]))

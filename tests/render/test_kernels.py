@@ -13,7 +13,7 @@ from engine.kernels import ints
 from engine.scenario import editing
 from game.render.kernels.figures import FALLEN, new_figures
 from game.render.kernels.marks import new_marks, put_marks
-from game.render.kernels.ranges import put_ranges
+from game.render.kernels.ranges import put_ranges, standing_guns
 from game.render.kernels.site import BuildingSprites, put_shots, turn_barrels
 from game.render.kernels.sprite_buffer import (
     LINE_OVERLAP,
@@ -120,7 +120,8 @@ def test_a_barrel_swings_to_its_unit_and_flashes_at_the_muzzle():
 def test_the_guns_range_is_one_outline_as_long_as_that_of_the_union():
     """Two circles of radius 7 whose centres are 7 apart each lose a third of their length to the other."""
     scenario = editing.place_building(editing.place_building(editing.blank(40, 30), "cannon", 14, 14), "cannon", 21, 14)
-    rows = new_sprite_buffer(1).collect(put_ranges, ART, view(), Battle(scenario).world.site, 0)
+    site = Battle(scenario).world.site
+    rows = new_sprite_buffer(1).collect(put_ranges, ART, view(), site, standing_guns(site), 0)
     nearest = np.minimum(np.hypot(rows[:, X] - 15, rows[:, Y] - 15), np.hypot(rows[:, X] - 22, rows[:, Y] - 15))
     assert nearest == pytest.approx(7, abs=0.02)
     lengths = rows[:, WIDTH] - LINE_OVERLAP * rows[:, HEIGHT] / STROKE_WIDTH_SCALE

@@ -53,11 +53,11 @@ def test_steady_damage_shows_as_separate_flashes_that_knock_a_unit_back():
     assert (np.array(bodies)[is_flashing, X] < 5).all()
 
 
-def test_in_a_crowd_only_defenders_and_the_freshly_wounded_have_bars():
+def test_in_a_crowd_only_defenders_and_a_few_of_the_freshly_wounded_have_bars():
     roles = [ATTACKER] * 40 + [DEFENDER] * 3
     cast = cast_of(UNIT, np.linspace(1, 30, 43), 5, role=roles, size=[0.8] * 20 + [1] * 23, health=0.5)
     note_wounds(cast.figures, 10.0)
-    assert (bars(cast, 11.0), bars(cast, 20.0), bars(cast, 20.0, shows_every_bar=True)) == (23, 3, 23)
+    assert (bars(cast, 11.0), bars(cast, 20.0), bars(cast, 20.0, shows_every_bar=True)) == (3 + 7, 3, 23)
 
 
 @pytest.mark.parametrize("zoom", [2.0, 20.0])

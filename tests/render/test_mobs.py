@@ -86,7 +86,9 @@ def test_drawing_a_mob_does_not_change_the_battle(hundred):
     assert state_hash(hundred[0].world) == state_hash(unwatched.world)
 
 
-@pytest.mark.parametrize(("count", "ticks_per_frame", "zoom"), [(60, 6, 20.0), (60, 50, 20.0), (2500, 3, 2.0)])
+@pytest.mark.parametrize(
+    ("count", "ticks_per_frame", "zoom"), [(60, 6, 20.0), (60, 50, 20.0), (2500, 3, 2.0), (20_000, 8, 2.0)]
+)
 def test_a_mob_keeps_out_of_walls_when_hurried_sought_or_seen_from_afar(count, ticks_per_frame, zoom):
     battle, drawn, _ = watch(siege(count, hp=1e8), 450, ticks_per_frame, zoom)
     assert is_on_open_ground(battle, drawn)

@@ -45,8 +45,8 @@ _MAX_RINGS = 2000
 _DYING_SECONDS = 1.1
 _SMALL_DYING_SECONDS = 0.6
 _GRAVE_SECONDS = 30.0
-_MAX_LASTING_BARS = 8
-"""With more wounded in view than this, an attacker has a bar only for a while after each wound."""
+_MAX_BARS = 10
+"""With more wounded in view than this, only about as many of the attackers that were just hit have a bar."""
 _MIN_HERO_POINTS = 26.0
 
 
@@ -114,17 +114,30 @@ def _put_bar(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, row: i
     put_health_bar(sheet, art, x, y + FEET_BELOW_CELLS - 1.25 * size, 0.8 * size, max(figures.health[row], 0.0))
 
 
+@inlined
+def _may_have_bar(figures: Figures, row: int) -> bool:
+    return figures.health[row] < 1 and figures.role[row] != HERO and not is_small(figures, row)
+
+
+@inlined
+def _is_freshly_wounded(view: View, figures: Figures, row: int) -> bool:
+    return view.seconds - figures.hurt_at[row] < BAR_SECONDS
+
+
 @helper
 def _put_bars(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, sorter: DepthSorter, count: int) -> None:
     """Draw the health bars that matter, among the first `count` figures of the sorter."""
     wounded = 0
+    fresh = 0
     for row in sorter.order[:count]:
-        wounded += figures.health[row] < 1
+        if _may_have_bar(figures, row):
+            wounded += 1
+            fresh += _is_freshly_wounded(view, figures, row)
+    shows_all = wounded <= _MAX_BARS or view.shows_every_bar
+    stride = 1 + fresh // (_MAX_BARS + 1)
     for row in sorter.order[:count]:
-        if figures.health[row] >= 1 or figures.role[row] == HERO or is_small(figures, row):
-            continue
-        is_fresh = view.seconds - figures.hurt_at[row] < BAR_SECONDS
-        if is_fresh or figures.role[row] != ATTACKER or wounded <= _MAX_LASTING_BARS or view.shows_every_bar:
+        is_sampled = _is_freshly_wounded(view, figures, row) and row % stride == 0
+        if _may_have_bar(figures, row) and (shows_all or is_sampled or figures.role[row] == DEFENDER):
             _put_bar(sheet, art, view, figures, row)
 
 

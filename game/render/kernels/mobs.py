@@ -74,6 +74,9 @@ _MIN_SIZE_SHARE = 0.86
 _MAX_ALWAYS_STEERED = 2000
 _STEPS_PER_TURN = 4
 """In a larger battle, a body that is not seen from close by is steered in only one of this many steps."""
+_MAX_BODIES = 16_000
+"""In a still larger one, only a sample of this size has bodies, besides the units that are seen from close by."""
+_GOLDEN_RATIO = 0.618034
 
 
 class Mobs(Bundle):
@@ -251,10 +254,15 @@ def _steer(mobs: Mobs, world: World, figures: Figures, row: int, seconds: float,
 
 
 @inlined
+def _is_watched(view: View, x: float, y: float) -> bool:
+    return view.zoom >= MIN_ANIMATED_ZOOM and in_view(view, x, y)
+
+
+@inlined
 def _move(mobs: Mobs, world: World, view: View, figures: Figures, row: int, seconds: float) -> bool:
     """Steer a body if it is its turn, or else carry it along. Returns False if it has been cut off from its unit."""
     x, y = mobs.x[row], mobs.y[row]
-    is_watched = figures.count <= _MAX_ALWAYS_STEERED or (view.zoom >= MIN_ANIMATED_ZOOM and in_view(view, x, y))
+    is_watched = figures.count <= _MAX_ALWAYS_STEERED or _is_watched(view, x, y)
     turns = 1 if is_watched else _STEPS_PER_TURN
     if is_watched or (row + mobs.steps) % _STEPS_PER_TURN == 0:
         return _steer(mobs, world, figures, row, seconds, turns)
@@ -289,9 +297,15 @@ def _move_stack(mobs: Mobs, world: World, view: View, figures: Figures, cell: in
 
 
 @helper
-def _list_by_cell(mobs: Mobs, graph: Graph, figures: Figures, seconds: float) -> None:
+def _list_by_cell(mobs: Mobs, graph: Graph, view: View, figures: Figures, seconds: float) -> None:
     """Fill the cells' lists, and drop the bodies that no longer fit their units or the map."""
+    is_sampled = figures.count > _MAX_BODIES
+    sampled_share = _MAX_BODIES / max(figures.count, 1)
     for row in range(figures.count - 1, -1, -1):
+        is_left_out = is_sampled and row * _GOLDEN_RATIO - int(row * _GOLDEN_RATIO) > sampled_share
+        if is_left_out and not _is_watched(view, figures.x[row], figures.y[row]):
+            mobs.is_placed[row] = False
+            continue
         has_jumped = length_of(figures.x[row] - mobs.true_x[row], figures.y[row] - mobs.true_y[row]) > _MAX_JUMP_CELLS
         body_cell = cell_under(graph, mobs.x[row], mobs.y[row])
         mobs.listed_in[row] = body_cell
@@ -314,7 +328,7 @@ def move_mobs(mobs: Mobs, world: World, view: View, figures: Figures, seconds: f
     """Move the bodies after `seconds` of battle. `figures` must hold the attackers' true positions."""
     graph = world.site.graph
     mobs.steps += 1
-    _list_by_cell(mobs, graph, figures, seconds)
+    _list_by_cell(mobs, graph, view, figures, seconds)
     for row in range(figures.count):
         cell = mobs.stacked_in[row]
         if mobs.first_in_stack[cell] == row:

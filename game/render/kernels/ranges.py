@@ -2,20 +2,20 @@
 
 import math
 
-from engine.kernels import helper, inlined, kernel
-from engine.sim.combat.defence_rules import is_in_range, is_shooting
+import numpy as np
+
+from engine.grid.graph import xy_of
+from engine.kernels import Bundle, Floats, Ints, helper, inlined, ints, kernel
+from engine.sim.combat.defence_rules import is_in_range
 from engine.sim.site import Site
 from game.render.kernels.projectiles import MAX_DRAWN_RADIUS_CELLS
-from game.render.kernels.site import building_centre
 from game.render.kernels.sprite_buffer import Art, SpriteBuffer, View, in_view, put_dashed_circle, put_line, with_alpha
 
-_SEGMENT_CELLS = 0.7
-_MIN_SEGMENTS = 24
+_SEGMENT_POINTS = 14.0
+_MIN_SEGMENTS = 16
 _MAX_SEGMENTS = 360
 _HALVINGS = 5
 """Where a segment passes into another gun's range, the place is found by halving it this many times."""
-_OUTSIDE_CELLS = 1e-3
-"""An edge is tested this far to its safe side, where its own gun does not reach."""
 
 
 @helper
@@ -36,33 +36,66 @@ def put_range(
         _put_ring(sheet, art, view, x, y, min_range_cells, art.walking)
 
 
-@inlined
-def _on_circle(site: Site, building: int, radius: float, angle: float) -> tuple[float, float]:
-    x, y = building_centre(site, building)
-    return x + radius * math.cos(angle), y + radius * math.sin(angle)
+class Guns(Bundle):
+    """The standing defences, from left to right."""
+
+    building: Ints
+    x: Floats
+    y: Floats
+    longest_range: float
+    near: Ints
+    near_count: int = 0
+    """Scratch: the rows of the guns that may reach the circle being drawn. The last that did so comes first."""
+
+
+def standing_guns(site: Site) -> Guns:
+    buildings = site.buildings
+    shooting = np.flatnonzero((buildings.dps > 0) & (site.graph.hp[buildings.cell] > 0))
+    x, y = np.add(xy_of(site.graph, buildings.cell[shooting]), buildings.size[shooting] / 2)
+    order = np.argsort(x)
+    longest_range = float(buildings.range[shooting].max(initial=0))
+    return Guns(shooting[order].astype(np.int32), x[order], y[order], longest_range, ints(len(order)))
 
 
 @helper
-def _is_edge(view: View, site: Site, building: int, radius: float, angle: float) -> bool:
-    """Return whether a point on a circle round a building is in view, on the map and out of every gun's reach."""
-    x, y = _on_circle(site, building, radius, angle)
+def _find_near(guns: Guns, site: Site, gun: int, radius: float) -> None:
+    reach = radius + guns.longest_range
+    other = gun
+    while other > 0 and guns.x[gun] - guns.x[other - 1] <= reach:
+        other -= 1
+    guns.near_count = 0
+    while other < len(guns.x) and guns.x[other] - guns.x[gun] <= reach:
+        if other != gun and abs(guns.y[other] - guns.y[gun]) <= radius + site.buildings.range[guns.building[other]]:
+            guns.near[guns.near_count] = other
+            guns.near_count += 1
+        other += 1
+
+
+@inlined
+def _on_circle(guns: Guns, gun: int, radius: float, angle: float) -> tuple[float, float]:
+    return guns.x[gun] + radius * math.cos(angle), guns.y[gun] + radius * math.sin(angle)
+
+
+@helper
+def _is_edge(view: View, site: Site, guns: Guns, gun: int, radius: float, angle: float) -> bool:
+    """Return whether a point on a circle round a gun is in view, on the map and out of every other gun's reach."""
+    x, y = _on_circle(guns, gun, radius, angle)
     if not (in_view(view, x, y) and 0 <= x <= site.graph.width and 0 <= y <= site.graph.height):
         return False
-    buildings = len(site.buildings.cell)
-    for step in range(buildings):
-        other = (building + step) % buildings  # Those that were built next are the likeliest to be near.
-        if is_shooting(site, other):
-            other_x, other_y = building_centre(site, other)
-            if is_in_range(site, other, (x - other_x) ** 2 + (y - other_y) ** 2):
-                return False
+    for index in range(guns.near_count):
+        other = guns.near[index]
+        if is_in_range(site, guns.building[other], (x - guns.x[other]) ** 2 + (y - guns.y[other]) ** 2):
+            guns.near[index] = guns.near[0]
+            guns.near[0] = other
+            return False
     return True
 
 
 @helper
-def _end_of_edge(view: View, site: Site, building: int, radius: float, on_edge: float, off_edge: float) -> float:
+def _end_of_edge(view: View, site: Site, guns: Guns, gun: int, radius: float, on_edge: float, off_edge: float) -> float:
     for _ in range(_HALVINGS):
         middle = (on_edge + off_edge) / 2
-        if _is_edge(view, site, building, radius, middle):
+        if _is_edge(view, site, guns, gun, radius, middle):
             on_edge = middle
         else:
             off_edge = middle
@@ -70,35 +103,39 @@ def _end_of_edge(view: View, site: Site, building: int, radius: float, on_edge: 
 
 
 @helper
-def _put_edge(sheet: SpriteBuffer, art: Art, view: View, site: Site, building: int, radius: float, tint: int) -> None:
-    """Draw the arcs of a circle round a building that no gun reaches."""
-    segments = min(max(int(2 * math.pi * radius / _SEGMENT_CELLS), _MIN_SEGMENTS), _MAX_SEGMENTS)
+def _put_edge(
+    sheet: SpriteBuffer, art: Art, view: View, site: Site, guns: Guns, gun: int, radius: float, tint: int
+) -> None:
+    """Draw the arcs of a circle round a gun that no other gun reaches."""
+    is_across = view.left - radius <= guns.x[gun] <= view.right + radius
+    if not (is_across and view.top - radius <= guns.y[gun] <= view.bottom + radius):
+        return
+    _find_near(guns, site, gun, radius)
+    segments = min(max(int(2 * math.pi * radius * view.zoom / _SEGMENT_POINTS), _MIN_SEGMENTS), _MAX_SEGMENTS)
     width = max(0.09, 1.8 / view.zoom)
-    ends_on_edge = _is_edge(view, site, building, radius, 0.0)
+    ends_on_edge = _is_edge(view, site, guns, gun, radius, 0.0)
     for segment in range(segments):
         start = 2 * math.pi * segment / segments
         end = 2 * math.pi * (segment + 1) / segments
         starts_on_edge = ends_on_edge
-        ends_on_edge = _is_edge(view, site, building, radius, end)
+        ends_on_edge = _is_edge(view, site, guns, gun, radius, end)
         if not (starts_on_edge or ends_on_edge):
             continue
         if not starts_on_edge:
-            start = _end_of_edge(view, site, building, radius, end, start)
+            start = _end_of_edge(view, site, guns, gun, radius, end, start)
         elif not ends_on_edge:
-            end = _end_of_edge(view, site, building, radius, start, end)
-        x, y = _on_circle(site, building, radius, start)
-        to_x, to_y = _on_circle(site, building, radius, end)
+            end = _end_of_edge(view, site, guns, gun, radius, start, end)
+        x, y = _on_circle(guns, gun, radius, start)
+        to_x, to_y = _on_circle(guns, gun, radius, end)
         put_line(sheet, art, x, y, to_x, to_y, width, tint)
 
 
 @kernel
-def put_ranges(sheet: SpriteBuffer, art: Art, view: View, site: Site, tint: int) -> None:
-    """Draw the outline of all that the standing defences cover. Round a dead zone it is pale blue."""
-    buildings = site.buildings
-    for building in range(len(buildings.cell)):
-        if not is_shooting(site, building):
-            continue
-        range_cells = min(buildings.range[building], MAX_DRAWN_RADIUS_CELLS)
-        _put_edge(sheet, art, view, site, building, range_cells + _OUTSIDE_CELLS, tint)
-        if _OUTSIDE_CELLS < buildings.min_range[building] < MAX_DRAWN_RADIUS_CELLS:
-            _put_edge(sheet, art, view, site, building, buildings.min_range[building] - _OUTSIDE_CELLS, art.walking)
+def put_ranges(sheet: SpriteBuffer, art: Art, view: View, site: Site, guns: Guns, tint: int) -> None:
+    """Draw the outline of all that the guns cover. Round a dead zone it is pale blue."""
+    for gun in range(len(guns.x)):
+        range_cells = min(site.buildings.range[guns.building[gun]], MAX_DRAWN_RADIUS_CELLS)
+        min_range_cells = site.buildings.min_range[guns.building[gun]]
+        _put_edge(sheet, art, view, site, guns, gun, range_cells, tint)
+        if 0 < min_range_cells < MAX_DRAWN_RADIUS_CELLS:
+            _put_edge(sheet, art, view, site, guns, gun, min_range_cells, art.walking)
