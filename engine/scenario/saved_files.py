@@ -20,11 +20,11 @@ _Contents = TypeVar("_Contents", bound=SavedFile)
 
 
 def read_saved(path: Path, contents_type: type[_Contents], known_format: int) -> _Contents:
-    """Read a file. If it is damaged or in another format, this raises `ScenarioError`."""
+    """Read a file in any format up to the known one. Raises `ScenarioError` if it is damaged or in a later one."""
     text = read_text(path)
     try:
         file_format = msgspec.json.decode(text, type=SavedFile).format
-        if file_format != known_format:
+        if not 1 <= file_format <= known_format:
             raise ScenarioError(
                 f"it is in format {file_format}, and this version of Breachline reads format {known_format}"
             )

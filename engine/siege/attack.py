@@ -4,57 +4,77 @@ import numpy as np
 
 from engine.grid.graph import xy_of
 from engine.kernels import Ints, ints
-from engine.nav.navgrid import NavGrid
 from engine.raid import Raid
 from engine.scenario import limits
+from engine.siege.nav_mirror import NavMirror
 from engine.siege.state import SECONDS_PER_TICK, SiegeState
 from engine.siege.systems.marching import set_routes
 from engine.sim.unit_table import DEAD
 
+PLANNING_PERIOD_TICKS = 4
+"""The raid is consulted once in this many ticks, which is quicker than any enemy reacts."""
 _THINKING = 0.1
 """The least that `Raid` allows. Fighting upsets the plans of `army` too often for more thinking to pay."""
 
 
 class RaidClient:
-    """Reports Siege's attackers and buildings to a raid, and hands the raid's routes to the attackers."""
+    """Reports Siege's attackers and buildings to a raid, and hands the raid's routes to the attackers.
 
-    def __init__(self, siege: SiegeState, grid: NavGrid, planner: str) -> None:
+    `mines` are the buildings that raiders attack, in that order. The other attackers leave them alone.
+    """
+
+    def __init__(self, siege: SiegeState, mirror: NavMirror, planner: str, mines: list[int]) -> None:
         self._siege = siege
-        self._raid = Raid(grid, planner, thinking=_THINKING)
+        self._mirror = mirror
+        self._raid = Raid(mirror.grid, planner, thinking=_THINKING)
+        self._standing_mines = list(mines)
         self._rows = ints(0)
         self._raid_ids = ints(0)
         """For each living attacker, its row in Siege's unit table and its id in the raid."""
         self._first_unreported_row = siege.first_attacker
-        self._target_id_by_cell: dict[int, int] = {}
-        self._add_targets()
+        self._target_ids = [self._add_target(building) for building in range(len(siege.world.site.buildings.cell))]
 
-    def _add_targets(self) -> None:
+    def _add_target(self, building: int) -> int:
         graph = self._siege.world.site.graph
         buildings = self._siege.world.site.buildings
-        for building, cell in enumerate(buildings.cell.tolist()):
-            self._target_id_by_cell[cell] = self._raid.add_target(
-                xy_of(graph, cell),
-                size=buildings.size[building],
-                hp=max(graph.hp[cell], limits.MIN_RATE),
-                range=buildings.range[building],
-                dps=buildings.dps[building],
-            )
-
-    def report_damage(self, struck_cells: list[int]) -> None:
-        """Report the hit points of the buildings that were struck. The raid reads those of walls from the grid."""
-        hp = self._siege.world.site.graph.hp
-        for cell in struck_cells:
-            if cell in self._target_id_by_cell:
-                self._raid.set_target_hp(self._target_id_by_cell[cell], hp[cell])
+        cell = int(buildings.cell[building])
+        return self._raid.add_target(
+            xy_of(graph, cell),
+            size=buildings.size[building],
+            hp=max(graph.hp[cell], limits.MIN_RATE),
+            required=building not in self._standing_mines,
+            range=buildings.range[building],
+            dps=min(buildings.dps[building], limits.DPS),
+            min_range=buildings.min_range[building],
+            splash=buildings.splash[building],
+        )
 
     def plan(self) -> None:
-        """Report the attackers as they are now, let the raid think for one tick, and pass on its routes."""
+        """Report the map and the attackers as they are now, let the raid think, and pass on its routes."""
+        self._report_damage()
         self._add_new_units()
         self._remove_dead_units()
         hp = self._siege.world.troops.hp[self._rows]
         self._raid.update_units(self._raid_ids, self._positions(self._rows), hp=hp)
-        self._raid.think(SECONDS_PER_TICK)
+        self._raid.think(PLANNING_PERIOD_TICKS * SECONDS_PER_TICK)
         self._pass_on_routes()
+
+    def _report_damage(self) -> None:
+        for building, hp in self._mirror.catch_up().items():
+            self._raid.set_target_hp(self._target_ids[building], hp)
+            if hp <= 0 and building in self._standing_mines:
+                self._standing_mines.remove(building)
+                self._command_raiders(self._rows, self._raid_ids)
+
+    def _command_raiders(self, rows: Ints, ids: Ints) -> None:
+        """Send the raiders among these units against the next mine or, if none stands, give them to the planner."""
+        world = self._siege.world
+        raiders = ids[self._siege.traits.raids[world.troops.type[rows]]]
+        if self._standing_mines:
+            mine_cell = int(world.site.buildings.cell[self._standing_mines[0]])
+            self._raid.command_attack(raiders, xy_of(world.site.graph, mine_cell))
+        else:
+            self._raid.hand_back(raiders)
 
     def _positions(self, rows: Ints) -> np.ndarray:
         troops = self._siege.world.troops
@@ -65,8 +85,15 @@ class RaidClient:
         if self._first_unreported_row == troops.count:
             return
         rows = np.arange(self._first_unreported_row, troops.count, dtype=np.int32)
-        positions = self._positions(rows)
-        ids = self._raid.add_units(positions, speed=troops.speed[rows], dps=troops.dps[rows], hp=troops.hp[rows])
+        ids = self._raid.add_units(
+            self._positions(rows),
+            speed=troops.speed[rows],
+            dps=troops.dps[rows],
+            hp=troops.hp[rows],
+            range=troops.range[rows],
+            wall_dps=troops.wall_dps[rows],
+        )
+        self._command_raiders(rows, ids)
         self._rows = np.append(self._rows, rows)
         self._raid_ids = np.append(self._raid_ids, ids)
         self._first_unreported_row = troops.count

@@ -12,20 +12,23 @@ import numpy as np
 
 from engine.crowd.formations import SHAPES, V
 from engine.grid.graph import cell_at
-from engine.kernels import NONE
-from engine.nav.navgrid import NavGrid
+from engine.kernels import Ints
 from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege import rules, tick
-from engine.siege.attack import RaidClient
+from engine.siege.abilities import Abilities
+from engine.siege.attack import PLANNING_PERIOD_TICKS, RaidClient
+from engine.siege.battlefield import standing_gates
 from engine.siege.campaign import Campaign
+from engine.siege.map_queries import Cell
+from engine.siege.nav_mirror import NavMirror
 from engine.siege.path_service import PathService
-from engine.siege.state import BASE, COMMANDER, FIRST_ALLY
+from engine.siege.state import BASE, COMMANDER, FIRST_ALLY, health
 from engine.siege.wave_setup import new_siege_state
-from engine.siege.waves import wave_scenario
-from engine.sim.site_grid import note_damage, share_as_nav_grid
+from engine.siege.waves import cells_near, wave_scenario
+from engine.sim.events import Event
 from engine.sim.world import LOST, WON, state_hash
 
-Outcome: TypeAlias = Literal["held", "base fell", "commander fell"]
+Outcome: TypeAlias = Literal["held", "base fell"]
 
 _HORDE_SPREAD_CELLS = 6
 """A horde lands within this walking distance of the camps."""
@@ -57,12 +60,14 @@ class Fight:
 
     def __init__(self, campaign: Campaign, options: FightOptions, with_defenders: bool = True) -> None:
         self.campaign = campaign
-        self._with_defenders = with_defenders
         self.hordes_left = rules.MAX_HORDES_PER_WAVE if with_defenders else 0
-        self.scenario = wave_scenario(campaign, self.hordes_left)
+        self.scenario, self.enemies_by_camp = wave_scenario(campaign, self.hordes_left)
         self.siege = new_siege_state(campaign, self.scenario, options.formation, with_defenders)
         self.world = self.siege.world
+        self.abilities = Abilities(self.siege, campaign)
         self.outcome: Outcome | None = None
+        self.used_test_switch = False
+        """Whether the enemies were made predictable, or a horde was added, at any time."""
         self.planning_seconds = 0.0
         """The wall-clock time that planning took in the last tick."""
         self.set_options(options)
@@ -70,17 +75,26 @@ class Fight:
     # The next three are made on first use, because the window makes a new fight to show each purchase.
 
     @functools.cached_property
-    def grid(self) -> NavGrid:
+    def mirror(self) -> NavMirror:
         """The world's map, for the raid and the path service to search."""
-        return share_as_nav_grid(self.world.site)
+        return NavMirror(self.world.site, standing_gates(self.campaign))
 
     @functools.cached_property
     def _raid_client(self) -> RaidClient:
-        return RaidClient(self.siege, self.grid, rules.LEVELS[self.campaign.level].planner)
+        buildings = self.scenario.buildings
+        camp = next(iter(self.enemies_by_camp))
+        mines = self.campaign.mines()
+        mines.sort(key=lambda mine: math.dist((buildings[mine].x, buildings[mine].y), (camp.x, camp.y)))
+        return RaidClient(self.siege, self.mirror, rules.LEVELS[self.campaign.level].planner, mines)
 
     @functools.cached_property
     def path_service(self) -> PathService:
-        return PathService(self.siege, self.grid)
+        return PathService(self.siege, self.mirror)
+
+    @property
+    def seconds_left(self) -> float:
+        """The game time until the enemies that are left withdraw."""
+        return max(self.campaign.rulebook.wave_seconds - self.seconds, 0.0)
 
     @property
     def seconds(self) -> float:
@@ -101,6 +115,17 @@ class Fight:
         """The number of enemies that are alive or have yet to land."""
         return self.enemies_alive + self._scheduled_enemies - self.world.landed
 
+    def types_left(self) -> Ints:
+        """The type of each enemy that is alive or has yet to land."""
+        enemies = slice(self.siege.first_attacker, None)
+        alive = self.world.troops.type[enemies][self.siege.bodies.active[enemies]]
+        return np.concatenate([alive, self.world.schedule.unit_type[self.world.landed : self._scheduled_enemies]])
+
+    @property
+    def has_anything_been_hurt(self) -> bool:
+        troops = self.world.troops
+        return bool(self.world.site.damaged.any() or (troops.hp < troops.full_hp).any())
+
     @property
     def allies_left(self) -> int:
         return int(self.siege.bodies.active[FIRST_ALLY : self.siege.first_attacker].sum())
@@ -116,7 +141,12 @@ class Fight:
     @property
     def commander_health(self) -> float:
         """The share of his hit points that the Commander has left."""
-        return float(self.world.troops.hp[COMMANDER]) / rules.COMMANDER_TYPE.hp
+        return float(health(self.siege, COMMANDER))
+
+    @property
+    def seconds_until_commander_returns(self) -> float:
+        """It is 0 while he is on his feet."""
+        return max(self.siege.commander_returns_tick - self.world.tick, 0) / TICKS_PER_SECOND
 
     def set_options(self, options: FightOptions) -> None:
         siege = self.siege
@@ -124,10 +154,11 @@ class Fight:
         siege.guarding = options.guarding
         siege.bodies.kinematic = options.kinematic
         siege.decisions.predictable = options.predictable
+        self.used_test_switch |= options.predictable
 
     def send_commander(self, x: float, y: float) -> None:
         """Send the Commander to a point, or as near to it as he can get. His search skips the queue."""
-        if self.outcome or not self._with_defenders:
+        if self.outcome or not self.siege.bodies.active[COMMANDER]:
             return
         graph = self.world.site.graph
         column = int(min(max(x, 0), graph.width - 1))
@@ -152,13 +183,19 @@ class Fight:
         for column in (schedule.unit_tick, schedule.unit_cell, schedule.unit_type):
             column[pending] = column[pending][order]
         self.hordes_left -= 1
+        self.used_test_switch = True
         return True
 
     def _cells_near_camps(self) -> list[int]:
-        camps = [(camp.x, camp.y) for camp in self.scenario.spawns]
-        costs = self.grid.flow_field(camps, limit=_HORDE_SPREAD_CELLS).costs
-        ys, xs = np.nonzero(costs < math.inf)
-        return cell_at(self.world.site.graph, xs, ys).tolist()
+        cells = cells_near(self.mirror.grid, list(self.scenario.spawns), _HORDE_SPREAD_CELLS)
+        return [cell_at(self.world.site.graph, x, y) for x, y in cells]
+
+    def falls(self, event: Event) -> list[tuple[float, Cell]]:
+        """The second and the cell at which each wall (WALL_FELL) or building (BUILDING_FELL) fell, in order."""
+        log = self.world.log
+        entries = log.entries[: log.count]
+        falls = entries[entries["event"] == event][["tick", "x", "y"]].tolist()
+        return [(fall_tick / TICKS_PER_SECOND, (x, y)) for fall_tick, x, y in falls]
 
     def step(self) -> None:
         """Play one tick, unless the wave is over."""
@@ -166,27 +203,21 @@ class Fight:
         if self.outcome:
             return
         tick.begin_tick(self.siege)
-        started = time.perf_counter()
-        self._raid_client.plan()
-        self.planning_seconds = time.perf_counter() - started
+        if self.world.tick % PLANNING_PERIOD_TICKS == 1:
+            started = time.perf_counter()
+            self._raid_client.plan()
+            self.planning_seconds = time.perf_counter() - started
+        self.abilities.step()
         tick.update_units(self.siege)
-        self._report_damage()
         self.path_service.serve_queue()
         tick.finish_tick(self.siege)
         self._check_outcome()
 
-    def _report_damage(self) -> None:
-        hit = self.world.troops.hit
-        struck_cells = sorted(set(hit[hit != NONE].tolist()))
-        note_damage(self.grid, self.world.site, struck_cells)
-        self._raid_client.report_damage(struck_cells)
-
     def _check_outcome(self) -> None:
-        if self.base_health <= 0:
+        site = self.world.site
+        if site.graph.hp[site.buildings.cell[BASE]] <= 0:
             self.outcome = "base fell"
-        elif self._with_defenders and not self.siege.bodies.active[COMMANDER]:
-            self.outcome = "commander fell"
-        elif self.enemies_left == 0 or self.seconds >= rules.WAVE_SECONDS:
+        elif self.enemies_left == 0 or self.seconds_left == 0:
             self.outcome = "held"
         if self.outcome:
             # The world states its outcome from the attackers' side.

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from engine.kernels import NONE
 from engine.scenario import ScenarioError, validate
-from engine.scenario.model import BUILDING_TYPES, Building, Scenario, Settings, Spawn
+from engine.scenario.model import BUILDING_TYPES, Building, BuildingType, Scenario, Settings, Spawn
 from engine.siege.map_queries import cells_around_base, open_cells
-from engine.siege.rules import CANNON, ENEMY_TYPES
+from engine.siege.rulebook import STANDARD, load_rulebook
 from engine.sim.site import new_site
 from engine.sim.site_grid import copy_as_nav_grid
 
@@ -19,7 +19,7 @@ MAX_SIDE_CELLS = 160
 MAX_CAMPS = 8
 
 
-def to_siege_map(scenario: Scenario) -> Scenario:
+def to_siege_map(scenario: Scenario, rulebook_name: str = STANDARD) -> Scenario:
     """A copy of a scenario with the base as its first building. Raises `ScenarioError` if Siege cannot use it.
 
     The base is the strongest building that does not shoot, and is a required one if possible. The enemy camps are the
@@ -31,18 +31,26 @@ def to_siege_map(scenario: Scenario) -> Scenario:
     other_buildings = [building for building in scenario.buildings if building is not base]
     # Siege has its own rule for who wins, and the player may sell or lose any building but the base.
     buildings = tuple(replace(building, required=True) for building in (base, *other_buildings))
-    cannon_type = scenario.building_types.get(CANNON, BUILDING_TYPES[CANNON])
     siege_map = replace(
         scenario,
         buildings=buildings,
-        building_types={**scenario.building_types, CANNON: cannon_type},
-        unit_types={**scenario.unit_types, **ENEMY_TYPES},
+        building_types=_building_types(scenario, rulebook_name),
         settings=Settings(wall_hp_multiplier=scenario.settings.wall_hp_multiplier),
         stacking=True,
         deployments=(),
         edits=(),
     )
     return replace(siege_map, spawns=_choose_camps(scenario, siege_map))
+
+
+def _building_types(scenario: Scenario, rulebook_name: str) -> dict[str, BuildingType]:
+    """The map's building types and the rulebook's. A type that the map's author defined or changed is kept."""
+    types = dict(scenario.building_types)
+    for name, entry in load_rulebook(rulebook_name).buildings.items():
+        is_the_maps_own = name in types and types[name] != BUILDING_TYPES.get(name)
+        if not is_the_maps_own:
+            types[name] = entry.building_type()
+    return types
 
 
 def _check_size(scenario: Scenario) -> None:

@@ -5,8 +5,9 @@ import numpy as np
 from engine.grid.graph import unpad
 from engine.grid.kinds import BLOCKED, PASSABLE, CellKind
 from engine.nav.navgrid import NavGrid
-from engine.scenario import Scenario, editing
+from engine.scenario import Scenario, editing, shapes
 from engine.scenario.generators.landscape import PLANKS
+from engine.scenario.model import Building
 from engine.siege.state import BASE
 from engine.sim.site import Site, new_site
 
@@ -53,10 +54,20 @@ def base_centre(scenario: Scenario) -> tuple[float, float]:
 
 def cells_around_base(scenario: Scenario) -> list[Cell]:
     """The cells of the map that touch the base."""
-    base = scenario.buildings[BASE]
-    offsets = range(-1, scenario.building_types[base.type].size + 1)
-    square = [(base.x + dx, base.y + dy) for dy in offsets for dx in offsets]
-    return [cell for cell in square if is_on_map(scenario, cell) and editing.building_at(scenario, *cell) != BASE]
+    return cells_around(scenario, scenario.buildings[BASE])
+
+
+def footprint(scenario: Scenario, building: Building) -> list[Cell]:
+    """The cells that a building covers."""
+    offsets = range(scenario.building_types[building.type].size)
+    return [(building.x + dx, building.y + dy) for dy in offsets for dx in offsets]
+
+
+def cells_around(scenario: Scenario, building: Building) -> list[Cell]:
+    """The cells of the map that touch a building."""
+    far_offset = scenario.building_types[building.type].size
+    ring = shapes.rectangle((building.x - 1, building.y - 1), (building.x + far_offset, building.y + far_offset))
+    return [cell for cell in ring if is_on_map(scenario, cell)]
 
 
 def find_bridges(scenario: Scenario) -> list[tuple[Cell, Cell]]:

@@ -12,6 +12,7 @@ from engine.grid.graph import cell_at, xy_of
 from engine.kernels import NONE, ints
 from engine.nav.navgrid import NavGrid
 from engine.nav.path import Cell
+from engine.siege.nav_mirror import NavMirror
 from engine.siege.state import COMMANDER, SiegeState
 from engine.siege.systems.path_requests import start_leg
 
@@ -23,11 +24,11 @@ _MIN_LEG_CELLS = 5
 
 
 class PathService:
-    def __init__(self, siege: SiegeState, grid: NavGrid) -> None:
+    def __init__(self, siege: SiegeState, mirror: NavMirror) -> None:
         self._siege = siege
         self._site = siege.world.site
-        self._grid = grid
-        self._route_cache: dict[tuple[int, int, Cell], list[Cell]] = {}
+        self._mirror = mirror
+        self._route_cache: dict[tuple[NavGrid, int, int, Cell], list[Cell]] = {}
         self._cached_map_version = self._site.version
         self.stops_ahead: dict[int, list[Cell]] = {}
         """For each unit with a request, the cluster entrances that it has yet to pass, and then its goal."""
@@ -56,12 +57,13 @@ class PathService:
         graph = self._site.graph
         here = (int(siege.bodies.x[unit]), int(siege.bodies.y[unit]))
         goal = xy_of(graph, int(siege.path_requests.goal[unit]))
+        grid = self._mirror.defenders_grid if unit < siege.first_attacker else self._mirror.grid
         if siege.path_requests.is_new[unit]:
-            self.stops_ahead[unit] = [goal] if unit == COMMANDER else list(self._coarse_route(here, goal))
+            self.stops_ahead[unit] = [goal] if unit == COMMANDER else list(self._coarse_route(grid, here, goal))
         stops = self.stops_ahead[unit]
         while len(stops) > 1 and math.dist(here, stops[0]) < _MIN_LEG_CELLS:
             del stops[0]
-        path = self._grid.find_path(here, stops[0], nearest=True)
+        path = grid.find_path(here, stops[0], nearest=True)
         if path:
             xs, ys = np.asarray(path.cells).T
             is_cut_short = path.cells[-1] != stops[0]
@@ -73,16 +75,16 @@ class PathService:
         elif path:
             self.commander_cells_expanded = path.expanded
 
-    def _coarse_route(self, start: Cell, goal: Cell) -> list[Cell]:
+    def _coarse_route(self, grid: NavGrid, start: Cell, goal: Cell) -> list[Cell]:
         """The stops of HPA*'s route after the start, or only the goal if there is no route."""
         if self._cached_map_version != self._site.version:
             self._cached_map_version = self._site.version
             self._route_cache.clear()
-        key = (start[0] // _ROUTE_SHARING_CELLS, start[1] // _ROUTE_SHARING_CELLS, goal)
+        key = (grid, start[0] // _ROUTE_SHARING_CELLS, start[1] // _ROUTE_SHARING_CELLS, goal)
         if key in self._route_cache:
             self.cache_hits += 1
         else:
-            route = self._grid.hierarchy.route(start, goal)
+            route = grid.hierarchy.route(start, goal)
             stops = list(route.waypoints[1:]) if route else []
             self._route_cache[key] = stops or [goal]
             self.routes_planned += 1

@@ -1,4 +1,4 @@
-"""Repairing between waves: damaged buildings and walls, fallen walls, and lost allies."""
+"""Repairing between waves: damaged buildings and walls, fallen walls and guns, and lost allies."""
 
 import math
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from engine.scenario.model import Building, WallHp
 from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin
 from engine.siege.construction import Refused, pay_for
+from engine.siege.map_import import MAX_BUILDINGS
+from engine.siege.map_queries import footprint
 
 
 class _Repair(NamedTuple):
@@ -19,24 +21,28 @@ class _Repair(NamedTuple):
 
 
 def _needed_repairs(campaign: Campaign) -> list[_Repair]:
-    """The repairs in order of urgency: buildings, fallen walls, allies, and then damaged walls."""
+    """The repairs in order of urgency: fallen walls, fallen guns, damaged buildings, allies, and damaged walls."""
     scenario = campaign.map
     kinds = scenario.kinds()
     repairs = []
+    for ruin in campaign.ruins:
+        if (ruin.x, ruin.y) != campaign.commander_cell:
+            repairs.append(_Repair(rules.wall_price(kinds[ruin.letter]), ruin))
+    prices = campaign.rulebook.on_sale()
+    for wreck in campaign.wrecks[: MAX_BUILDINGS - len(scenario.buildings)]:
+        if campaign.commander_cell not in footprint(scenario, wreck):
+            repairs.append(_Repair(prices[wreck.type] * rules.REPAIR_PRICE_SHARE, wreck))
     for building in scenario.buildings:
         full_hp = scenario.building_types[building.type].hp
         if building.hp is not None and building.hp < full_hp:
             repairs.append(_Repair((full_hp - building.hp) / rules.BUILDING_HP_REPAIRED_PER_GOLD, building))
-    for ruin in campaign.ruins:
-        if (ruin.x, ruin.y) != campaign.commander_cell:
-            repairs.append(_Repair(rules.wall_price(kinds[ruin.letter]), ruin))
     lost_allies = rules.MAX_ALLIES - campaign.allies
     repairs += [_Repair(rules.ALLY_PRICE, None)] * lost_allies
     for wall in scenario.wall_hp:
         kind = kinds[scenario.rows[wall.y][wall.x]]
         if wall.hp < kind.hp:
             lost_share = 1 - wall.hp / kind.hp
-            repairs.append(_Repair(rules.wall_price(kind) * lost_share * rules.WALL_REPAIR_PRICE_SHARE, wall))
+            repairs.append(_Repair(rules.wall_price(kind) * lost_share * rules.REPAIR_PRICE_SHARE, wall))
     return repairs
 
 
@@ -63,11 +69,13 @@ def repair(campaign: Campaign) -> Campaign:
     buildings = [
         replace(building, hp=None) if building in repaired else building for building in campaign.map.buildings
     ]
+    rebuilt_guns = [wreck for wreck in campaign.wrecks if wreck in repaired]
     still_damaged_walls = [wall for wall in campaign.map.wall_hp if wall not in repaired]
-    new_map = replace(campaign.map, buildings=tuple(buildings), wall_hp=tuple(still_damaged_walls))
-    rebuilt = [subject for subject in subjects if isinstance(subject, Ruin)]
-    for letter in dict.fromkeys(ruin.letter for ruin in rebuilt):
-        cells = [(ruin.x, ruin.y) for ruin in rebuilt if ruin.letter == letter]
+    new_map = replace(campaign.map, buildings=(*buildings, *rebuilt_guns), wall_hp=tuple(still_damaged_walls))
+    rebuilt_walls = [ruin for ruin in campaign.ruins if ruin in repaired]
+    for letter in dict.fromkeys(ruin.letter for ruin in rebuilt_walls):
+        cells = [(ruin.x, ruin.y) for ruin in rebuilt_walls if ruin.letter == letter]
         new_map = editing.paint(new_map, cells, letter)
-    paid = pay_for(campaign, math.ceil(spent), new_map, [(ruin.x, ruin.y) for ruin in rebuilt])
+    rebuilt_cells = [(ruin.x, ruin.y) for ruin in rebuilt_walls] + [(gun.x, gun.y) for gun in rebuilt_guns]
+    paid = pay_for(campaign, math.ceil(spent), new_map, rebuilt_cells)
     return replace(paid, allies=campaign.allies + subjects.count(None))

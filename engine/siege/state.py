@@ -15,6 +15,7 @@ from engine.grid.graph import Graph
 from engine.kernels import NONE, Bools, Bundle, Floats, Ints, IntTable, inlined
 from engine.kernels.random import Random
 from engine.scenario.ticks import TICKS_PER_SECOND
+from engine.sim.combat.reach import is_ranged
 from engine.sim.unit_table import is_alive
 from engine.sim.world import World
 
@@ -33,16 +34,26 @@ MIN_DISTANCE_CELLS = 1e-9
 class WaveSettings(Bundle):
     """The numbers that kernels need from `rules`. They are passed in, so that changing one recompiles nothing."""
 
-    bow_range_cells: float
     melee_range_cells: float
     backstab_multiplier: float
     retreat_below_health: float
     commander_priority: float
+    commander_return_ticks: int
     sight_cells: float
     shares_targets: bool
     uses_pincers: bool
     avoids_fire: bool
     """The planner routes round cannon fire, so neither smoothing nor the choice of a chokepoint may lead into it."""
+
+
+class Traits(Bundle):
+    """For each type of enemy, what its entry in the rulebook says beyond what the unit table holds."""
+
+    radius: Floats
+    mass: Floats
+    fights: Bools
+    retreats: Bools
+    raids: Bools
 
 
 class CombatState(Bundle):
@@ -65,7 +76,8 @@ class CombatState(Bundle):
     flank_start_radians: Floats
     """Its bearing from its opponent when it began to flank."""
     home_cell: Ints
-    """The cell on which an attacker landed, or the cell that an ally guards."""
+    """The cell on which an attacker landed, the one that an ally guards, or the one where the Commander returns."""
+    was_slain_by_squad: Bools
 
 
 class MarchState(Bundle):
@@ -121,13 +133,21 @@ class SiegeState(Bundle):
     ally_machine: StateMachine
     decisions: DecisionWeights
     settings: WaveSettings
+    traits: Traits
     combat: CombatState
     march: MarchState
     path_requests: PathRequests
     attacker_graph: Graph
     """The map on which attackers smooth their paths. With `avoids_fire`, its costs include the danger."""
+    defender_graph: Graph
+    """The map on which defenders smooth theirs, with every gate open."""
+    gates: Ints
+    gate_open_until_tick: Ints
+    """The gates' cells and, for each cell, until when a gate on it stays open."""
     danger: Floats
-    """For each cell, the damage a second that cannons can deal there."""
+    """For each cell, the damage a second that guns can deal there."""
+    footfall: Ints
+    """For each cell, how often an attacker has stepped into it."""
     chokepoint_at: Ints
     """For each cell, the chokepoint that covers it, or NONE."""
     scratch_units: Ints
@@ -140,6 +160,9 @@ class SiegeState(Bundle):
     events_seen: int = 0
     map_version_seen: int = NONE
     """How far `sync_with_map` has got."""
+    commander_falls: int = 0
+    commander_returns_tick: int = NONE
+    """While he is down, the tick in which he comes back."""
     flanks_started: int = 0
     diversions: int = 0
     """How many times a unit has reserved another chokepoint than the one on its route."""
@@ -171,6 +194,24 @@ def can_see(siege: SiegeState, unit: int, other: int, range_cells: float) -> boo
     """Whether another unit is alive and within range, with nothing in the way."""
     is_in_range = distance_to_unit(siege, unit, other) <= range_cells
     return is_in_range and has_clear_line(siege, unit, siege.bodies.x[other], siege.bodies.y[other])
+
+
+@inlined
+def can_aim_at(siege: SiegeState, unit: int, other: int, sight_cells: float) -> bool:
+    """Whether a unit sees another, or can shoot it over whatever is in the way."""
+    is_in_bow_range = distance_to_unit(siege, unit, other) <= siege.world.troops.range[unit]
+    return is_in_bow_range or can_see(siege, unit, other, sight_cells)
+
+
+@inlined
+def is_shooter(siege: SiegeState, unit: int) -> bool:
+    return is_ranged(siege.world.troops.range[unit])
+
+
+@inlined
+def is_guarding(siege: SiegeState) -> bool:
+    """Whether the allies guard the base. They do when told to, and while the Commander is down."""
+    return siege.guarding or not siege.bodies.active[COMMANDER]
 
 
 @inlined

@@ -1,20 +1,17 @@
-"""Plays the next wave against only the walls and cannons, up to the first blow on the base, and records its trails."""
+"""Plays the next wave against only the walls and guns, up to the first blow on the base, and records its trails."""
 
 import numpy as np
 
 from engine.kernels import Bools, FloatTable
-from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege.campaign import Campaign
 from engine.siege.fight import Fight, FightOptions
-from engine.siege.map_queries import Cell
 from engine.siege.state import BASE
 from engine.siege.transitions import Enemy
-from engine.sim.events import Event
 
 _SAMPLE_PERIOD_TICKS = 12
 _MIN_SEGMENT_CELLS = 0.2
 """A unit that has moved less than this between two samples adds nothing to its trail."""
-_SAMPLED_TRAILS = 6
+_SAMPLED_TRAILS = 10
 """This many attackers leave a trail, as well as those who strike the first blow on the base."""
 
 
@@ -70,10 +67,3 @@ class WavePreview:
         shown = self._leaves_trail | is_striking_base
         parts = [segments[advanced & shown] for advanced, segments in self._samples]
         return np.concatenate([np.zeros((0, 4)), *parts])
-
-    def destroyed(self, event: Event) -> list[tuple[float, Cell]]:
-        """The second and the cell at which each wall (WALL_FELL) or building (BUILDING_FELL) fell, in order."""
-        log = self.fight.world.log
-        entries = log.entries[: log.count]
-        falls = entries[entries["event"] == event][["tick", "x", "y"]].tolist()
-        return [(tick / TICKS_PER_SECOND, (x, y)) for tick, x, y in falls]

@@ -4,16 +4,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from engine.grid.graph import cell_at, xy_of
-from engine.grid.kinds import BREAKABLE, DEFAULT
-from engine.scenario import Scenario, editing
+from engine.grid.kinds import DEFAULT
+from engine.kernels import NONE
+from engine.scenario import editing
 from engine.scenario.model import WallHp
-from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin
 from engine.siege.fight import Fight
-from engine.siege.map_queries import Cell
-from engine.siege.waves import WAVES
+from engine.siege.map_queries import footprint
+from engine.siege.scoring import kill_count, wave_rewards
 from engine.sim.events import Event
-from engine.sim.unit_table import ATTACKERS, DEAD
 
 
 def campaign_after(fight: Fight) -> Campaign:
@@ -21,66 +20,53 @@ def campaign_after(fight: Fight) -> Campaign:
     if fight.outcome is None:
         raise ValueError("the wave is not over")
     before = fight.campaign
-    kill_points = _points_for_each_kill(fight)
+    rewards = wave_rewards(fight)
     campaign = replace(
         before,
-        score=before.score + int(kill_points.sum()),
-        kills=before.kills + int(np.count_nonzero(kill_points)),  # A horde is worth no points, and is not counted.
+        score=before.score + sum(reward.points for reward in rewards),
+        gold=before.gold + sum(reward.gold for reward in rewards),
+        kills=before.kills + kill_count(fight),
         ticks=before.ticks + fight.world.tick,
         allies=fight.allies_left,
+        is_ranked=before.is_ranked and not fight.used_test_switch,
     )
     if fight.outcome != "held":
         return replace(campaign, ending=fight.outcome)
-
-    fallen_walls = _fallen_walls(fight)
-    new_ruins = [Ruin(x, y, before.map.rows[y][x]) for x, y in fallen_walls]
+    campaign = _with_damaged_buildings(_with_damaged_walls(campaign, fight), fight)
     waves_held = before.wave + 1
-    campaign = replace(
-        campaign,
-        map=_damaged_map(fight, fallen_walls),
-        ruins=(*before.ruins, *new_ruins),
-        wave=waves_held,
-        gold=before.gold + rules.wave_gold(before.wave),
-        score=campaign.score + rules.POINTS_PER_WAVE_NUMBER * waves_held,
-    )
-    if waves_held < len(WAVES):
-        return campaign
-    victory_points = round(rules.UNDAMAGED_BASE_POINTS * campaign.base_health) + campaign.gold
-    return replace(campaign, ending="won", score=campaign.score + victory_points)
+    return replace(campaign, wave=waves_held, ending="won" if waves_held == before.wave_count else None)
 
 
-def _points_for_each_kill(fight: Fight) -> np.ndarray:
-    troops = fight.world.troops
-    points_by_type = np.array([rules.KILL_POINTS.get(name, 0) for name in fight.scenario.unit_types])
-    was_killed = (troops.state == DEAD) & (troops.team == ATTACKERS)
-    return points_by_type[troops.type[was_killed]]
-
-
-def _fallen_walls(fight: Fight) -> list[Cell]:
-    log = fight.world.log
-    entries = log.entries[: log.count]
-    return entries[entries["event"] == Event.WALL_FELL][["x", "y"]].tolist()
-
-
-def _damaged_map(fight: Fight, fallen_walls: list[Cell]) -> Scenario:
-    """The campaign's map with the wave's damage, and with plain ground wherever something fell."""
-    scenario = fight.campaign.map
+def _with_damaged_walls(campaign: Campaign, fight: Fight) -> Campaign:
+    scenario = campaign.map
     site = fight.world.site
     graph = site.graph
-    cleared_cells = list(fallen_walls)
-    buildings = []
-    for building in scenario.buildings:
-        cell = cell_at(graph, building.x, building.y)
-        if graph.hp[cell] <= 0:
-            offsets = range(scenario.building_types[building.type].size)
-            cleared_cells += [(building.x + dx, building.y + dy) for dx in offsets for dy in offsets]
-        elif site.damaged[cell]:
-            buildings.append(replace(building, hp=float(graph.hp[cell])))
-        else:
-            buildings.append(building)
     hp_by_wall = {(wall.x, wall.y): wall.hp for wall in scenario.wall_hp}
-    for cell in np.flatnonzero(site.damaged & (graph.access == BREAKABLE)).tolist():
+    for cell in np.flatnonzero(site.damaged & (graph.hp > 0) & (site.building_at == NONE)).tolist():
         hp_by_wall[xy_of(graph, cell)] = float(graph.hp[cell]) / scenario.settings.wall_hp_multiplier
-    wall_hp = tuple(WallHp(x, y, hp) for (x, y), hp in hp_by_wall.items())
-    damaged = replace(scenario, buildings=tuple(buildings), wall_hp=wall_hp)
-    return editing.paint(damaged, cleared_cells, DEFAULT.letter)
+    damaged = replace(scenario, wall_hp=tuple(WallHp(x, y, hp) for (x, y), hp in hp_by_wall.items()))
+    fallen = [cell for _, cell in fight.falls(Event.WALL_FELL)]
+    new_ruins = [Ruin(x, y, scenario.rows[y][x]) for x, y in fallen]
+    return replace(campaign, map=editing.paint(damaged, fallen, DEFAULT.letter), ruins=(*campaign.ruins, *new_ruins))
+
+
+def _with_damaged_buildings(campaign: Campaign, fight: Fight) -> Campaign:
+    """Mines are made good for nothing. A fallen gun leaves a wreck, and any other building only plain ground."""
+    scenario = campaign.map
+    site = fight.world.site
+    mines = campaign.mines()
+    standing = []
+    fallen = []
+    for index, building in enumerate(scenario.buildings):
+        cell = cell_at(site.graph, building.x, building.y)
+        hp = float(site.graph.hp[cell])
+        if index in mines:
+            standing.append(building)
+        elif hp <= 0:
+            fallen.append(replace(building, hp=None))
+        else:
+            standing.append(replace(building, hp=hp) if site.damaged[cell] else building)
+    cleared_cells = [cell for building in fallen for cell in footprint(scenario, building)]
+    new_map = editing.paint(replace(scenario, buildings=tuple(standing)), cleared_cells, DEFAULT.letter)
+    new_wrecks = [building for building in fallen if building.type in campaign.rulebook.on_sale()]
+    return replace(campaign, map=new_map, wrecks=(*campaign.wrecks, *new_wrecks))

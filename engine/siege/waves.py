@@ -1,78 +1,144 @@
-"""The table of waves, and when and from which camps their enemies come. These are the same on every level."""
+"""What the next wave is made of, and when and from which camps it comes. This is the same on every level."""
 
+import itertools
+import math
 import random
+import statistics
+from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
+from engine.nav.navgrid import NavGrid
 from engine.scenario import Scenario, limits
-from engine.scenario.model import Deployment, Spawn
+from engine.scenario.model import Deployment, Spawn, UnitType
 from engine.siege import rules
+from engine.siege.battlefield import battlefield_of
 from engine.siege.campaign import Campaign
-from engine.siege.map_queries import cells_around_base
+from engine.siege.map_queries import Cell, cells_around_base
+from engine.siege.rulebook import Wave
 from engine.sim.danger import danger_map
 from engine.sim.site import new_site
 from engine.sim.site_grid import copy_as_nav_grid
 
-WAVES = (
-    {"fast": 3, "balanced": 5},
-    {"fast": 6, "balanced": 8},
-    {"fast": 6, "balanced": 11, "heavy": 2},
-    {"fast": 12, "balanced": 14, "heavy": 3},
-    {"fast": 12, "balanced": 19, "heavy": 5},
-    {"fast": 18, "balanced": 24, "heavy": 7},
-    {"fast": 22, "balanced": 30, "heavy": 11},
-)
-"""How many enemies of each type are in each wave."""
-
+_ENDLESS_THEME_WAVES = 3
+"""A wave after the last has any theme of the last this many."""
 _NEVER_SECONDS = limits.SECONDS
 """Hordes are scheduled for this time, so that they have rows in the unit table but do not land until called."""
-_TYPICAL_GROUP_SIZE = 4
-"""The way from a camp is priced for this many balanced enemies, who break walls together."""
+_HITTERS_PER_WALL = 4
+"""About this many enemies can strike one wall at once."""
 _STEP_COST_PER_DPS = 0.03
-"""The extra cost of a cell, in cells of plain ground, for each point of damage a second that cannons deal there."""
-_CAMP_COST_JITTER = (0.985, 1.015)
+"""The extra cost of a cell, in cells of plain ground, for each point of damage a second that guns deal there."""
+_CAMP_COST_JITTER = (0.96, 1.04)
 """Each camp's cost is multiplied by a random number in this range, so that nearly equal camps all get used."""
-_SPEED_JITTER_CELLS_PER_S = 0.9
-"""Up to this much is added to each speed before the enemies are sorted by it, so that the types mix a little."""
-_FIRST_SPLIT_WAVE = 3
-_SECOND_CAMP_ONE_IN = 3
-"""From the wave with the first index on, one enemy in this many comes from the second cheapest camp."""
-_ENEMIES_PER_LANDING = 3
-_SECONDS_BETWEEN_LANDINGS = 0.45
+_SPEED_JITTER_CELLS_PER_S = 1.2
+"""Up to this much is added to each speed before the enemies are sorted by it, so that the types mix."""
+_MAIN_CAMP_SHARES = 2
+"""The cheapest camp sends this many enemies for each one that another camp sends."""
+_CAMP_RADIUS_CELLS = 2.5
+_MIN_LANDINGS_PER_SECOND = 12
+_MAX_LANDING_SECONDS = 7
 
 
-def _camps_cheapest_first(campaign: Campaign, rng: random.Random) -> list[Spawn]:
-    """The camps, sorted by the cost of reaching the base. It counts the walk, the walls and the cannon fire."""
-    site = new_site(campaign.map)
-    typical = rules.ENEMY_TYPES["balanced"]
-    grid = copy_as_nav_grid(site, extra_cost=_STEP_COST_PER_DPS * danger_map(site))
-    goals = cells_around_base(campaign.map)
-    costs = grid.flow_field(goals, speed=typical.speed, dps=_TYPICAL_GROUP_SIZE * typical.dps).costs
+class Army(NamedTuple):
+    """The make-up of a wave."""
+
+    theme: str
+    counts: dict[str, int]
+    toughness: float
+    """Multiplies the enemies' hit points. It is 1 until an endless wave outgrows `rules.MAX_ENEMIES_PER_WAVE`."""
+
+
+def wave_entry(campaign: Campaign) -> Wave:
+    """The rulebook's entry for the next wave. Past the end of its table, the last one grows."""
+    book = campaign.rulebook
+    waves_past_last = campaign.wave - len(book.waves) + 1
+    if waves_past_last <= 0:
+        return book.waves[campaign.wave]
+    last = book.waves[-1]
+    themes = dict.fromkeys(theme for wave in book.waves[-_ENDLESS_THEME_WAVES:] for theme in wave.themes)
+    return replace(last, strength=last.strength * book.endless_growth**waves_past_last, themes=tuple(themes))
+
+
+def next_army(campaign: Campaign) -> Army:
+    """Who comes in the next wave. It depends on the seed, and on nothing that the player does."""
+    book = campaign.rulebook
+    wave = wave_entry(campaign)
+    rng = random.Random(f"army {campaign.seed} {campaign.wave}")
+    theme = rng.choice(wave.themes)
+    shares = {name: share * (1 + book.variation * rng.uniform(-1, 1)) for name, share in book.themes[theme].items()}
+    strength_per_share = wave.strength / sum(shares.values())
+    numbers = {name: share * strength_per_share / book.enemies[name].threat for name, share in shares.items()}
+    toughness = max(sum(numbers.values()) / rules.MAX_ENEMIES_PER_WAVE, 1.0)
+    counts = {name: max(round(numbers[name] / toughness), 1) for name in book.enemies if name in numbers}
+    return Army(theme, counts, toughness)
+
+
+def front_line(campaign: Campaign) -> tuple[float, float]:
+    """The next wave's mean speed, and the damage a second that it can deal to one wall, for pricing its routes."""
+    counts = next_army(campaign).counts
+    types = [campaign.rulebook.enemies[name].unit_type() for name in counts]
+    weights = list(counts.values())
+    speed = statistics.fmean([unit_type.speed for unit_type in types], weights)
+    wall_dps = statistics.fmean([unit_type.dps_to_walls for unit_type in types], weights)
+    return speed, _HITTERS_PER_WALL * wall_dps
+
+
+def _camps_cheapest_first(campaign: Campaign, grid: NavGrid, rng: random.Random) -> list[Spawn]:
+    speed, wall_dps = front_line(campaign)
+    costs = grid.flow_field(cells_around_base(campaign.map), speed=speed, dps=wall_dps).costs
     cost_by_camp = {camp: costs[camp.y, camp.x] * rng.uniform(*_CAMP_COST_JITTER) for camp in campaign.map.spawns}
     return sorted(cost_by_camp, key=lambda camp: cost_by_camp[camp])
 
 
-def _deployments_from(camp: Spawn, enemies: list[str]) -> list[Deployment]:
-    return [
-        Deployment(name, camp.x, camp.y, time=index // _ENEMIES_PER_LANDING * _SECONDS_BETWEEN_LANDINGS)
-        for index, name in enumerate(enemies)
-    ]
+def cells_near(grid: NavGrid, camps: list[Spawn], walk_cells: float) -> list[Cell]:
+    """The open cells within a short walk of these camps."""
+    costs = grid.flow_field([(camp.x, camp.y) for camp in camps], limit=walk_cells).costs
+    ys, xs = np.nonzero(costs < math.inf)
+    return list(zip(xs.tolist(), ys.tolist(), strict=True))
 
 
-def wave_scenario(campaign: Campaign, hordes: int = 0) -> Scenario:
-    """The campaign's map with the next wave's deployments, and with room for this many hordes."""
+def _deployments_on(cells: list[Cell], enemies: list[str], rng: random.Random) -> list[Deployment]:
+    """Land enemies one after another, on each of a camp's cells in turn."""
+    per_second = max(_MIN_LANDINGS_PER_SECOND, len(enemies) / _MAX_LANDING_SECONDS)
+    places = itertools.cycle(rng.sample(cells, len(cells)))
+    return [Deployment(name, *next(places), time=index / per_second) for index, name in enumerate(enemies)]
+
+
+def _unit_types(campaign: Campaign, toughness: float) -> dict[str, UnitType]:
+    """The rulebook's enemies, in its order."""
+    enemies = campaign.rulebook.enemies
+    return {
+        name: replace(entry.unit_type(), hp=min(entry.hp * toughness, limits.HP)) for name, entry in enemies.items()
+    }
+
+
+def wave_scenario(campaign: Campaign, hordes: int = 0) -> tuple[Scenario, dict[Spawn, int]]:
+    """The campaign's map with the next wave's deployments, and how many enemies come from each camp.
+
+    The wave comes from the camps with the cheapest ways to the base, which count the walk, the walls and the fire. The
+    scenario also has room for this many hordes.
+    """
     rng = random.Random(f"wave {campaign.seed} {campaign.wave}")
-    camps = _camps_cheapest_first(campaign, rng)
-    enemies = [name for name, count in WAVES[campaign.wave].items() for _ in range(count)]
+    battlefield = battlefield_of(campaign)
+    site = new_site(battlefield)
+    grid = copy_as_nav_grid(site)
+    grid_under_fire = copy_as_nav_grid(site, extra_cost=_STEP_COST_PER_DPS * danger_map(site))
+    camps = _camps_cheapest_first(campaign, grid_under_fire, rng)[: wave_entry(campaign).camps]
+    army = next_army(campaign)
+    unit_types = _unit_types(campaign, army.toughness)
+    enemies = [name for name, count in army.counts.items() for _ in range(count)]
     # The slowest set out first, so that all arrive at about the same time.
-    enemies.sort(key=lambda name: rules.ENEMY_TYPES[name].speed + rng.uniform(0, _SPEED_JITTER_CELLS_PER_S))
-    if campaign.wave >= _FIRST_SPLIT_WAVE and len(camps) > 1:
-        main_group = [name for index, name in enumerate(enemies) if index % _SECOND_CAMP_ONE_IN != 0]
-        second_group = enemies[::_SECOND_CAMP_ONE_IN]
-        deployments = _deployments_from(camps[0], main_group) + _deployments_from(camps[1], second_group)
-    else:
-        deployments = _deployments_from(camps[0], enemies)
+    enemies.sort(key=lambda name: unit_types[name].speed + rng.uniform(0, _SPEED_JITTER_CELLS_PER_S))
+    groups: dict[Spawn, list[str]] = {camp: [] for camp in camps}
+    turns = itertools.cycle([camps[0]] * _MAIN_CAMP_SHARES + camps[1:])
+    for name in enemies:
+        groups[next(turns)].append(name)
+    deployments = []
+    for camp, group in groups.items():
+        deployments += _deployments_on(cells_near(grid, [camp], _CAMP_RADIUS_CELLS), group, rng)
     if hordes:
         count = hordes * rules.HORDE_SIZE
-        deployments.append(Deployment(rules.HORDE_TYPE, camps[0].x, camps[0].y, count, _NEVER_SECONDS))
-    return replace(campaign.map, deployments=tuple(deployments))
+        deployments.append(Deployment(campaign.rulebook.test_horde, camps[0].x, camps[0].y, count, _NEVER_SECONDS))
+    scenario = replace(battlefield, unit_types=unit_types, deployments=tuple(deployments))
+    return scenario, {camp: len(group) for camp, group in groups.items()}

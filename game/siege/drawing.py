@@ -3,17 +3,26 @@
 from engine.crowd.wall_collision import centre_of
 from engine.kernels import NONE, Ints, inlined, kernel
 from engine.siege.state import BASE, COMMANDER, FIRST_ALLY, SECONDS_PER_TICK, SiegeState, current_speed, health
-from game.render.kernels.figures import ABSENT, FALLEN, HOPPING, STANDING, STRIKING, Figures, interpolated_position
+from engine.sim.site import centre_of as target_centre
+from game.render.kernels.figures import (
+    ABSENT,
+    DEFENDER,
+    FALLEN,
+    HERO,
+    HOPPING,
+    STANDING,
+    STRIKING,
+    Figures,
+    interpolated_position,
+)
 from game.render.kernels.projectiles import arrow_arc, put_arrow
 from game.render.kernels.sprite_buffer import UNTINTED, Art, SpriteBuffer, View, put
+from game.render.kernels.troops import Armament, arm_figure
 from game.siege.art import SiegeArt
 from game.siege.overlay_drawing import put_overlays_over_units, put_overlays_under_units, put_ring
 
-_UNIT_SIZE_CELLS = 1.1
-_COMMANDER_SIZE_CELLS = 1.5
-_SMALL_SIZE_CELLS = 0.8
-_SMALL_BELOW_HP = 30
-"""The enemies of a horde are small."""
+_SIZE_IN_RADII = 3.6
+_COMMANDER_SIZE_CELLS = 1.6
 _MIN_HOPPING_SPEED_SHARE = 0.12
 _ARCHER_LUNGE_SHARE = 0.4
 """A figure that strikes lunges along its facing vector. An archer's is shortened to this, so that it hardly moves."""
@@ -33,7 +42,7 @@ def _pose(siege: SiegeState, unit: int) -> int:
     if not bodies.active[unit]:
         return FALLEN
     if siege.world.outcome:  # The winners jump for joy.
-        defenders_won = bodies.active[COMMANDER] and site.graph.hp[site.buildings.cell[BASE]] > 0
+        defenders_won = site.graph.hp[site.buildings.cell[BASE]] > 0
         is_defender = unit < siege.first_attacker
         return HOPPING if is_defender == defenders_won else STANDING
     if siege.combat.is_striking[unit]:
@@ -65,14 +74,29 @@ def fill_figures(figures: Figures, siege: SiegeState, siege_art: SiegeArt, frame
         figures.speed[unit] = bodies.speed[unit]
         figures.health[unit] = health(siege, unit)
         figures.since[unit] = _LONG_AGO_SECONDS if since_tick == NONE else since_tick * SECONDS_PER_TICK
-        figures.size[unit] = _SMALL_SIZE_CELLS if troops.full_hp[unit] < _SMALL_BELOW_HP else _UNIT_SIZE_CELLS
+        figures.size[unit] = _SIZE_IN_RADII * bodies.radius[unit]
         if unit == COMMANDER:
             figures.frame[unit] = siege_art.commander
+            figures.role[unit] = HERO
         elif is_archer:
             figures.frame[unit] = siege_art.archer
+            figures.role[unit] = DEFENDER
         else:
             figures.frame[unit] = frame_by_type[troops.type[unit]]
     figures.size[COMMANDER] = _COMMANDER_SIZE_CELLS
+
+
+@kernel
+def arm_enemies(figures: Figures, siege: SiegeState, armament: Armament) -> None:
+    """Give the enemies' figures their weapons, and aim them at what they are hitting."""
+    troops = siege.world.troops
+    for enemy in range(siege.first_attacker, troops.count):
+        arm_figure(figures, enemy, armament, troops.type[enemy])
+        opponent = siege.combat.opponent[enemy]
+        if troops.hit[enemy] != NONE:
+            figures.aim_x[enemy], figures.aim_y[enemy] = target_centre(siege.world.site, troops.hit[enemy])
+        elif opponent != NONE:
+            figures.aim_x[enemy], figures.aim_y[enemy] = troops.x[opponent], troops.y[opponent]
 
 
 @kernel

@@ -1,28 +1,25 @@
-"""The text on top of the map: the overlays' legends, hints and banners. Sizes are in points."""
+"""The text on top of the map: hints, warnings and labels. Sizes are in points."""
+
+import math
 
 from imgui_bundle import imgui
 
 from assets_code import palette
-from engine.siege import rules
 from game.render.camera import Box
 from game.siege import messages, overlays
 from game.siege.art import SHOW_STATES
 from game.siege.builder import Builder
+from game.siege.feedback import Feedback
 from game.siege.pane import Pane
 from game.siege.session import Phase, Session
 from game.ui import theme, widgets
 from game.ui.theme import packed
 
 _DECISION_LABEL_ABOVE_CELLS = 2.1
-_WAVE_HINT_SECONDS = 8
-_WARN_BELOW_COMMANDER_HEALTH = 0.35
+_WAVE_HINT_SECONDS = 16
 _BANNER_MARGIN = 10
-_LEGEND_MARGIN = 6
-_LEGEND_PADDING = 8
-_LEGEND_ENTRY_GAP = 12
-_LEGEND_LINE_HEIGHT = 21
-_SWATCH_SIZE = 11
-_SWATCH_INDENT = 15
+_ALARM_BORDER = 10
+_ALARM_PULSES_PER_SECOND = 1.5
 
 
 def draw_text(text: str, x: float, y: float, colour: palette.Colour = palette.TEXT) -> float:
@@ -31,7 +28,11 @@ def draw_text(text: str, x: float, y: float, colour: palette.Colour = palette.TE
     return x + imgui.calc_text_size(text).x
 
 
-def draw_map_labels(session: Session, builder: Builder, pane: Pane) -> None:
+def draw_text_ending_at(text: str, right: float, top: float, colour: palette.Colour = palette.TEXT) -> None:
+    draw_text(text, right - imgui.calc_text_size(text).x, top, colour)
+
+
+def draw_map_labels(session: Session, builder: Builder, pane: Pane, feedback: Feedback) -> None:
     draw_list = imgui.get_window_draw_list()
     box = pane.box
     draw_list.push_clip_rect((box.left, box.top), (box.right, box.bottom), True)
@@ -39,16 +40,12 @@ def draw_map_labels(session: Session, builder: Builder, pane: Pane) -> None:
         for x, y, text in overlays.decision_labels(session.fight):
             screen_x, screen_y = pane.camera.to_screen(box, x, y - _DECISION_LABEL_ABOVE_CELLS)
             widgets.pill(text, screen_x, screen_y, max_width=200, padding=2)
-    top = box.top + _LEGEND_MARGIN
-    for index, overlay in enumerate(overlays.OVERLAYS):
-        if pane.is_overlay_on(index):
-            area = Box(box.left + _LEGEND_MARGIN, top, box.width - 2 * _LEGEND_MARGIN, 0)
-            top = _draw_legend(f"{index + 1} {overlay.name}", overlay.legend(session.fight), area)
     if session.phase is Phase.BUILD:
-        _draw_build_banners(session, box, top)
+        _draw_camp_counts(session, pane)
+        _draw_build_banners(session, box)
         _draw_pointer_label(builder, box)
     elif session.phase is Phase.WAVE:
-        _draw_wave_banner(session, box)
+        _draw_wave_banner(session, feedback, box)
     draw_list.pop_clip_rect()
 
 
@@ -64,17 +61,20 @@ def _draw_banner(
     widgets.pill(text, box.left + box.width / 2, bottom, box.width - 2 * _BANNER_MARGIN, fill, ink, padding)
 
 
-def _draw_build_banners(session: Session, box: Box, below_legends: float) -> None:
-    _draw_banner(messages.preview_summary(session.preview), box, box.bottom - 8)
+def _draw_camp_counts(session: Session, pane: Pane) -> None:
+    """Label each camp that the next wave comes from with the number that it sends."""
+    with theme.bold():
+        for camp, count in session.fight.enemies_by_camp.items():
+            x, y = pane.camera.to_screen(pane.box, camp.x + 0.5, camp.y + 1)
+            widgets.pill(str(count), x, y + 26, 200, palette.ROOF_RED, palette.WHITE, padding=4)
+
+
+def _draw_build_banners(session: Session, box: Box) -> None:
+    _draw_banner(messages.preview_summary(session.preview), box, box.bottom - 6, padding=5)
     campaign = session.campaign
-    if campaign.wave == 0 and campaign.gold == rules.STARTING_GOLD:
-        headline = messages.BUILD_HINT
-    else:
-        # The first purchase dismisses the report.
-        headline = "" if session.can_undo else session.wave_report
-    if headline:
+    if campaign.wave == 0 and campaign.map == campaign.original_map:
         with theme.bold():
-            _draw_banner(headline, box, below_legends + 34, palette.ACCENT, palette.INK)
+            _draw_banner(messages.BUILD_HINT, box, box.top + box.height / 4, palette.ACCENT, palette.INK)
 
 
 def _draw_pointer_label(builder: Builder, box: Box) -> None:
@@ -86,42 +86,21 @@ def _draw_pointer_label(builder: Builder, box: Box) -> None:
     widgets.pill(builder.pointer_label, x, y - 22, box.width - 2 * _BANNER_MARGIN, padding=4)
 
 
-def _draw_wave_banner(session: Session, box: Box) -> None:
+def _draw_wave_banner(session: Session, feedback: Feedback, box: Box) -> None:
     fight = session.fight
     if fight.outcome == "held":
         with theme.bold(28):
-            _draw_banner("Wave held", box, box.top + box.height / 3, palette.ACCENT, palette.INK, padding=10)
-    elif session.paused:
-        return
-    elif session.campaign.wave == 0 and fight.seconds < _WAVE_HINT_SECONDS:
-        _draw_banner(messages.WAVE_HINT, box, box.bottom - 8)
-    elif 0 < fight.commander_health < _WARN_BELOW_COMMANDER_HEALTH:
-        _draw_banner(messages.COMMANDER_WARNING, box, box.bottom - 8, palette.BAD, palette.INK)
-
-
-def _draw_legend(title: str, legend: overlays.Legend, area: Box) -> float:
-    """Draw a legend on a panel, wrapped to the width of the area. Returns the y at which the next one can begin."""
-    entries: overlays.Legend = [(None, title), *legend]
-    positions: list[tuple[float, float]] = []
-    x = area.left + _LEGEND_PADDING
-    y = area.top + 4
-    right = 0.0
-    for colour, text in entries:
-        width = imgui.calc_text_size(text).x + (_SWATCH_INDENT if colour else 0)
-        if positions and x + width > area.right - _LEGEND_PADDING:
-            x = area.left + _LEGEND_PADDING
-            y += _LEGEND_LINE_HEIGHT
-        positions.append((x, y))
-        right = max(right, x + width)
-        x += width + _LEGEND_ENTRY_GAP
-    bottom = y + _LEGEND_LINE_HEIGHT
-
-    draw_list = imgui.get_window_draw_list()
-    draw_list.add_rect_filled((area.left, area.top), (right + _LEGEND_PADDING, bottom), packed(palette.PANEL, 0.9))
-    draw_text(title, *positions[0], palette.ACCENT)
-    for (colour, text), (x, y) in zip(legend, positions[1:], strict=True):
-        if colour:
-            draw_list.add_rect_filled((x, y + 3), (x + _SWATCH_SIZE, y + 3 + _SWATCH_SIZE), packed(colour))
-            x += _SWATCH_INDENT
-        draw_text(text, x, y)
-    return bottom + 3
+            text = "They withdraw" if fight.enemies_left else "Wave held"
+            _draw_banner(text, box, box.top + box.height / 3, palette.ACCENT, palette.INK, padding=10)
+    elif feedback.is_urgent:
+        pulse = 0.55 + 0.35 * math.sin(imgui.get_time() * _ALARM_PULSES_PER_SECOND * math.tau)
+        corners = (box.left, box.top), (box.right, box.bottom)
+        imgui.get_window_draw_list().add_rect(
+            *corners, packed(palette.ROOF_RED, round(pulse, 1)), thickness=2 * _ALARM_BORDER
+        )
+        with theme.bold(22):
+            _draw_banner(feedback.warning, box, box.top + 56, palette.ROOF_RED, palette.WHITE)
+    elif feedback.warning:
+        _draw_banner(feedback.warning, box, box.bottom - 2, palette.WARNING, palette.INK, padding=3)
+    elif session.campaign.wave == 0 and fight.seconds < _WAVE_HINT_SECONDS and fight.abilities.by_name:
+        _draw_banner(messages.WAVE_HINT, box, box.bottom - 6)

@@ -13,8 +13,8 @@ from game.render.kernels.figures import FEET_BELOW_CELLS, Figures, interpolated_
 from game.render.kernels.sprite_buffer import UNTINTED, Art, SpriteBuffer, View, put, put_line, with_alpha
 from game.siege.art import SHOW_FORCES, SHOW_HASH, SHOW_PATHS, SHOW_SLOTS, SHOW_STATES, SiegeArt
 
-BUSY_BIN_UNITS = 3
-CROWDED_BIN_UNITS = 6
+BUSY_BIN_UNITS = 6
+CROWDED_BIN_UNITS = 14
 """A bin of the spatial hash changes its colour at each of these counts."""
 _MAX_PATHS = 8
 _MAX_UNITS_WITH_FORCES = 80

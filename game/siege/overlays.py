@@ -129,7 +129,7 @@ def _slots_legend(fight: Fight) -> Legend:
 def _danger_legend(fight: Fight) -> Legend:
     max_danger = fight.siege.danger.max()
     if max_danger == 0:
-        return [(None, "No cannon stands")]
+        return [(None, "No gun stands")]
     ramp = palette.heat_ramp(5).tolist()
     note = "The army planner weighs it" if fight.siege.settings.avoids_fire else "Only Hard's planner weighs it"
     return [(tuple(ramp[1]), "some fire"), (tuple(ramp[-1]), f"{max_danger:g} damage a second"), (None, note)]
@@ -158,7 +158,7 @@ OVERLAYS = (
     Overlay("Forces", "Steering forces", _forces_legend),
     Overlay("States", "States and rolls of the dice", _states_legend),
     Overlay("Slots", "Reservations at bridges and breaches", _slots_legend),
-    Overlay("Danger", "Danger from cannons", _danger_legend),
+    Overlay("Danger", "Danger from guns", _danger_legend),
     Overlay("Hash", "The spatial hash", _hash_legend),
 )
 
@@ -180,7 +180,7 @@ def decision_labels(fight: Fight) -> list[tuple[float, float, str]]:
 
 def cluster_sprites(atlas: Atlas, fight: Fight) -> list[Sprites]:
     """The borders and the entrances of HPA*'s clusters. They change only when the map does."""
-    hierarchy = fight.grid.hierarchy
+    hierarchy = fight.mirror.grid.hierarchy
     boxes = hierarchy.boxes + 0.5
     top_left = boxes[:, :2]
     top_right = boxes[:, [2, 1]]

@@ -3,39 +3,27 @@
 import numpy as np
 from msgspec.structs import replace
 
-from assets_code import damage, defenders, effects, palette
 from engine.kernels import Ints
-from engine.siege import rules
 from engine.siege.fight import Fight
 from engine.siege.wave_preview import WavePreview
-from engine.sim.events import Event
 from engine.sim.world import World
 from game.render.art import art_of
-from game.render.atlas import Atlas
 from game.render.camera import Box, Camera
 from game.render.heat import DangerMap
 from game.render.kernels.figures import Figures, new_depth_sorter, new_figures
 from game.render.kernels.sprite_buffer import new_sprite_buffer
-from game.render.lines import dashed_circle, segments
+from game.render.kernels.troops import Armament
 from game.render.render_context import RenderContext
 from game.render.scene import Scene
-from game.render.sprites import Sprites, sprites, tint
+from game.render.sprites import NO_SPRITES, Sprites
 from game.render.units import UnitRenderer
-from game.siege import overlays
+from game.siege import map_marks, overlays
 from game.siege.art import SHOW_CLUSTERS, SHOW_DANGER, SiegeArt
 from game.siege.builder import Builder
-from game.siege.drawing import fill_figures, put_over_units, put_under_units
+from game.siege.drawing import arm_enemies, fill_figures, put_over_units, put_under_units
+from game.siege.orders import Orders
 from game.siege.session import Phase, Session
 from game.ui.map_area import Pointer, map_area
-
-_RESEND_COMMANDER_CELLS = 1.5
-"""While the button is held, the Commander is sent again each time that the pointer has moved this far."""
-_TENT_SIZE_CELLS = 3.0
-_TENT_OFFSET_CELLS = 0.8
-_TENT_MIN_X_CELLS = 1.3
-"""A tent stands above and to the left of its camp, so that it hides no enemy, but it stays on the map."""
-_TRAIL_DASH_SHARE = 0.6
-"""Only this share of each segment of a trail is drawn, which makes the trail dashed."""
 
 
 class _SiegeUnitRenderer(UnitRenderer):
@@ -58,12 +46,16 @@ class _SiegeUnitRenderer(UnitRenderer):
             self._figures_key = key
             fill_figures(self.figures, siege, self._siege_art, frames)
 
+    def arm(self, world: World, armament: Armament) -> None:
+        arm_enemies(self.figures, self._session.fight.siege, armament)
+
 
 class Pane:
-    def __init__(self, context: RenderContext, session: Session, builder: Builder) -> None:
+    def __init__(self, context: RenderContext, session: Session, builder: Builder, orders: Orders) -> None:
         self._context = context
         self._session = session
         self._builder = builder
+        self._orders = orders
         self.scene = Scene(context, teams=True)
         self.camera = Camera()
         self.box = Box(0, 0, 1, 1)
@@ -75,26 +67,21 @@ class Pane:
         self._danger_map = DangerMap(context)
         self._under_units = new_sprite_buffer()
         self._over_units = new_sprite_buffer()
-        self._last_commander_goal = (0.0, 0.0)
 
         # Each of these is rebuilt only when what it was built from changes.
         self._shown_fight: Fight | None = None
         self._static_sprites: list[Sprites] = []
         self._static_key: tuple[object, ...] = ()
-        self._preview_sprites: list[Sprites] = []
+        self._preview_trails = NO_SPRITES
+        self._preview_crosses: list[Sprites] = []
         self._preview_key: tuple[object, ...] = ()
-
-    def is_overlay_on(self, index: int) -> bool:
-        return bool(self.overlay_mask & (1 << index))
-
-    def toggle_overlay(self, index: int) -> None:
-        self.overlay_mask ^= 1 << index
 
     def interface(self, box: Box, accepts_input: bool) -> None:
         """Put the map in this part of the window, and act on the pointer."""
         scenario = self._session.campaign.map
         self.box = box
         self._builder.pointer = None
+        self._orders.pointer = None
         self.camera.frame(scenario.width, scenario.height, box)
         if not accepts_input:
             self._builder.drag_start = None
@@ -106,8 +93,8 @@ class Pane:
             self._builder.drag_start = None
         elif self._session.phase is Phase.BUILD:
             self._use_tool(pointer)
-        elif pointer.held:
-            self._send_commander(pointer)
+        elif self._session.phase is Phase.WAVE:
+            self._orders.follow(pointer)
 
     def _use_tool(self, pointer: Pointer) -> None:
         builder = self._builder
@@ -120,14 +107,6 @@ class Pane:
             builder.press()
         elif pointer.released:
             builder.release()
-
-    def _send_commander(self, pointer: Pointer) -> None:
-        x, y = pointer.place
-        last_x, last_y = self._last_commander_goal
-        moved_cells = max(abs(x - last_x), abs(y - last_y))
-        if pointer.pressed or moved_cells >= _RESEND_COMMANDER_CELLS:
-            self._last_commander_goal = pointer.place
-            self._session.fight.send_commander(x, y)
 
     def fill(self, seconds: float) -> None:
         """Bring the scene's sprites up to date."""
@@ -151,9 +130,14 @@ class Pane:
             under += overlays.coarse_route_sprites(atlas, fight)
         if session.preview is not None:
             self._update_preview_sprites(session.preview)
-            under += self._preview_sprites
+            under.append(self._preview_trails)
+            over += self._preview_crosses
         if session.phase is Phase.BUILD:
             over += self._builder.ghost(atlas)
+        elif session.phase is Phase.WAVE:
+            over += map_marks.ability_marks(atlas, fight, self._orders)
+        elif session.debrief:
+            over += map_marks.debrief_ways(atlas, session.debrief)
         scene.fill(under, over)
 
     def _update_static_sprites(self) -> None:
@@ -165,9 +149,9 @@ class Pane:
         if key == self._static_key:
             return
         self._static_key = key
-        self._static_sprites = [_tents(atlas, fight), *_ruins(atlas, fight)]
+        self._static_sprites = [map_marks.tents(atlas, fight), *map_marks.ruins(atlas, fight)]
         if is_building:
-            self._static_sprites += _camp_clearance_rings(atlas, fight)
+            self._static_sprites += map_marks.camp_clearance_rings(atlas, fight)
         if shows_clusters:
             self._static_sprites += overlays.cluster_sprites(atlas, fight)
 
@@ -175,51 +159,10 @@ class Pane:
         key = (preview, preview.sample_count)
         if key != self._preview_key:
             self._preview_key = key
-            self._preview_sprites = _trails_and_crosses(self._context.atlas, preview)
+            self._preview_trails = map_marks.preview_trails(self._context.atlas, preview)
+            self._preview_crosses = map_marks.preview_crosses(self._context.atlas, preview)
 
     def draw(self) -> None:
         heat = self._danger_map.of(self._session.fight.world) if self.overlay_mask & SHOW_DANGER else None
         with self._context.panel(self.box, self.camera):
             self.scene.draw(heat)
-
-
-def _tents(atlas: Atlas, fight: Fight) -> Sprites:
-    x, y = np.array([(camp.x, camp.y) for camp in fight.scenario.spawns]).T + 0.5 - _TENT_OFFSET_CELLS
-    return sprites(atlas.frame(defenders.camp_image), np.maximum(x, _TENT_MIN_X_CELLS), y, _TENT_SIZE_CELLS)
-
-
-def _ruins(atlas: Atlas, fight: Fight) -> list[Sprites]:
-    ruins = fight.campaign.ruins
-    if not ruins:
-        return []
-    kinds = fight.scenario.kinds()
-    frames = [atlas.frame(damage.debris_image, kinds[ruin.letter].colour) for ruin in ruins]
-    x, y = np.array([(ruin.x, ruin.y) for ruin in ruins]).T + 0.5
-    return [sprites(frames, x, y)]
-
-
-def _camp_clearance_rings(atlas: Atlas, fight: Fight) -> list[Sprites]:
-    """A dashed ring round each camp, inside which nothing can be built. Dashes off the map are left out."""
-    scenario = fight.scenario
-    radius = rules.CAMP_CLEARANCE_CELLS - 0.5
-    rings = []
-    for camp in scenario.spawns:
-        dashes = dashed_circle(atlas, camp.x + 0.5, camp.y + 0.5, radius, 0.08, tint(palette.ROOF_RED, 0.55))
-        centres = dashes[:, :2]
-        is_on_map = ((centres > 0) & (centres < (scenario.width, scenario.height))).all(axis=1)
-        rings.append(dashes[is_on_map])
-    return rings
-
-
-def _trails_and_crosses(atlas: Atlas, preview: WavePreview) -> list[Sprites]:
-    """The attackers' trails, and a cross on each wall and building that they destroy."""
-    trails = preview.trails()
-    starts = trails[:, :2]
-    ends = starts + _TRAIL_DASH_SHARE * (trails[:, 2:] - starts)
-    parts = [segments(atlas, starts, ends, 0.16, tint(palette.ROOF_RED, 0.8))]
-    cannon_size = preview.fight.scenario.building_types[rules.CANNON].size
-    for event, size in ((Event.WALL_FELL, 1), (Event.BUILDING_FELL, cannon_size)):
-        corners = np.array([cell for _, cell in preview.destroyed(event)]).reshape(-1, 2)
-        x, y = corners.T + size / 2
-        parts.append(sprites(atlas.frame(effects.cross_image), x, y, 0.7 + size / 2, colour=tint(palette.ROUTE_BREAK)))
-    return parts

@@ -30,14 +30,19 @@ class SiegeSaves:
         self._last_synced = self.campaign
         """The game that this window last read from the file, or wrote to it."""
 
+    def is_record(self, campaign: Campaign) -> bool:
+        """Whether a game has ended with a score that counts, and that beats the best so far."""
+        is_best = campaign.score > self.best_scores.get(campaign.record_key, 0)
+        return campaign.ending is not None and campaign.is_ranked and is_best
+
     def save(self, campaign: Campaign) -> None:
         """Save a game in progress. For one that has ended, delete the save and record the score."""
         self.campaign = None if campaign.ending else campaign
         if self._game_file and self.campaign != self._last_synced:
             with self._warn_on_error():
                 self._write_game(self._game_file)
-        if campaign.ending and campaign.score > self.best_scores.get(campaign.level, 0):
-            self.best_scores[campaign.level] = campaign.score
+        if self.is_record(campaign):
+            self.best_scores[campaign.record_key] = campaign.score
             if self._scores_file:
                 with self._warn_on_error():
                     self._write_scores(self._scores_file)
@@ -59,8 +64,8 @@ class SiegeSaves:
         """Merge the scores with those in the file, which another window may have raised, and write them."""
         if path.exists():
             with self._set_aside_if_damaged(path):
-                for level, score in saves.load_scores(path).items():
-                    self.best_scores[level] = max(score, self.best_scores.get(level, 0))
+                for key, score in saves.load_scores(path).items():
+                    self.best_scores[key] = max(score, self.best_scores.get(key, 0))
         saves.save_scores(self.best_scores, path)
 
     @contextlib.contextmanager

@@ -27,6 +27,7 @@ class Dialogs:
         self._shown: _Dialog | None = None
         self.notice = ""
         self._notice_until = 0.0
+        self._notice_bottom: float | None = None
 
     @property
     def is_open(self) -> bool:
@@ -72,12 +73,18 @@ class Dialogs:
         self.notice = widgets.literal(message)
         self._notice_until = imgui.get_time() + seconds
 
+    def keep_notice_above(self, y: float) -> None:
+        """Raise the notice in this frame, for a tab that has controls along the bottom of the window."""
+        self._notice_bottom = y
+
     def show(self) -> None:
         """Build the notice and the dialog in front. Call this last in each frame."""
         size = imgui.get_io().display_size
         if imgui.get_time() < self._notice_until:
             layer = imgui.get_foreground_draw_list()
-            widgets.pill(self.notice, size.x / 2, size.y - 24, size.x - 40, palette.CREAM, palette.INK, 9, layer)
+            bottom = self._notice_bottom or size.y - 24
+            widgets.pill(self.notice, size.x / 2, bottom, size.x - 40, palette.CREAM, palette.INK, 9, layer)
+        self._notice_bottom = None
         if not self._stack:
             return
         dialog = self._stack[-1]

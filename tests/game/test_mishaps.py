@@ -283,7 +283,7 @@ def test_two_games_of_siege_keep_both_saves_and_both_scores(tmp_path):
     one.save(replace(easy, ending="won", score=5))
     assert SiegeSaves(tmp_path).campaign == hard
     two.save(replace(hard, ending="won", score=7))
-    assert (SiegeSaves(tmp_path).campaign, SiegeSaves(tmp_path).best_scores) == (None, {"easy": 5, "hard": 7})
+    assert (SiegeSaves(tmp_path).campaign, SiegeSaves(tmp_path).best_scores) == (None, {"own easy": 5, "own hard": 7})
 
 
 def test_siege_is_saved_once_the_disk_has_room_again(tmp_path):

@@ -1,22 +1,18 @@
-"""Maps, purchases, waves and the saved game."""
-
-import json
+"""Maps, purchases and repairs."""
 
 import pytest
 from msgspec.structs import replace
 
-from engine.scenario import ScenarioError, editing, load, shapes
-from engine.scenario.model import Spawn, WallHp
-from engine.siege import construction, repairs, rules, saves
+from engine.scenario import ScenarioError, editing, shapes
+from engine.scenario.model import Building, WallHp
+from engine.siege import construction, repairs
 from engine.siege.campaign import Ruin, new_campaign
 from engine.siege.map_import import to_siege_map
-from engine.siege.map_queries import cells_around_base, find_bridges
-from engine.siege.maps import river_map, seeded_map
-from engine.siege.waves import WAVES, wave_scenario
+from engine.siege.map_queries import cells_around, cells_around_base, find_bridges
+from engine.siege.maps import BUILT_IN_MAPS, river_map, seeded_map
 from engine.sim.site import new_site
 from engine.sim.site_grid import copy_as_nav_grid
-
-WOOD, STONE, IRON = (kind.letter for kind in rules.walls_on_sale())
+from tests.support.sieges import IRON, STONE, WOOD
 
 
 @pytest.fixture
@@ -51,24 +47,73 @@ def test_a_map_that_cannot_be_used_says_why():
             to_siege_map(scenario)
 
 
+@pytest.mark.parametrize("kind", BUILT_IN_MAPS)
+@pytest.mark.parametrize("seed", range(8))
+def test_every_camp_can_walk_to_the_base_and_to_both_mines(kind, seed):
+    campaign = new_campaign(BUILT_IN_MAPS[kind].make(seed), "easy", seed)
+    grid = copy_as_nav_grid(new_site(campaign.map))
+    assert campaign.mines() == [1, 2]
+    for building in campaign.map.buildings:
+        field = grid.flow_field(cells_around(campaign.map, building))
+        assert all(field.is_reachable((camp.x, camp.y)) for camp in campaign.map.spawns)
+
+
+def test_a_map_keeps_a_cannon_of_its_own_design():
+    plain = editing.toggle_spawn(editing.place_building(editing.blank(30, 9), "hq", 25, 3), 1, 1)
+    assert to_siege_map(plain).building_types["cannon"] == river_map().building_types["cannon"]
+    assert to_siege_map(editing.change_building_type(plain, "cannon", dps=77)).building_types["cannon"].dps == 77
+
+
 def test_walls_cost_their_price_as_far_as_the_gold_goes(campaign):
-    row = shapes.line((40, 14), (49, 14))
+    row = shapes.line((24, 12), (33, 12))
     built = construction.build_walls(campaign, row, STONE)
-    assert (built.gold, built.map.rows[14][40:50]) == (campaign.gold - 30, STONE * 10)
-    assert construction.build_walls(replace(campaign, gold=13), row, IRON).map.rows[14][40:43] == IRON * 2 + "."
+    assert (built.gold, built.map.rows[12][24:34]) == (campaign.gold - 30, STONE * 10)
+    assert construction.build_walls(replace(campaign, gold=13), row, IRON).map.rows[12][24:27] == IRON * 2 + "."
     assert construction.sell(built, row) == replace(campaign, gold=campaign.gold - 15)
     with pytest.raises(construction.Refused, match="as strong"):
         construction.build_walls(built, row, WOOD)
 
 
+def test_gates_and_tar_are_bought_and_sold(campaign):
+    gate = construction.build_gate(campaign, (30, 12))
+    assert (gate.gold, gate.gates, gate.map.rows[12][30]) == (campaign.gold - 8 - 3, ((30, 12),), STONE)
+    stronger = construction.build_walls(gate, [(30, 12)], IRON)
+    assert stronger.gates == gate.gates
+    with pytest.raises(construction.Refused, match="A gate stands there"):
+        construction.build_gate(stronger, (30, 12))
+    assert construction.sell(stronger, [(30, 12)]) == replace(campaign, gold=stronger.gold + (8 + 6) // 2)
+    cells = shapes.line((28, 14), (31, 14))
+    tar = construction.pour_tar(campaign, cells)
+    assert (tar.gold, construction.tar_cells(tar)) == (campaign.gold - 8, cells)
+    assert construction.sell(tar, cells) == replace(campaign, gold=campaign.gold - 4)
+
+
+def test_a_marsh_is_not_tar_and_a_mine_is_not_for_sale():
+    campaign = new_campaign(BUILT_IN_MAPS["pass"].make(0), "easy", 0)
+    assert construction.tar_cells(campaign) == []
+    with pytest.raises(construction.Refused, match="can be sold"):
+        construction.sell(campaign, shapes.rectangle((0, 0), (53, 28), filled=True))
+    with pytest.raises(construction.Refused, match="on sale"):
+        construction.build_gun(campaign, "mine", (30, 8))
+
+
 @pytest.mark.parametrize(
     ("cell", "cause"),
-    [((5, 16), "camp"), ((26, 16), "on bridge"), ((52, 15), "building"), ((-1, 3), "off the map"), ((50, 16), "Comm")],
+    [
+        ((5, 14), "camp"),
+        ((14, 14), "on bridge"),
+        ((18, 14), "near a bridge"),
+        ((39, 14), "building"),
+        ((-1, 3), "off the map"),
+        ((36, 14), "Commander"),
+    ],
 )
 def test_where_nothing_can_be_built(campaign, cell, cause):
     for build in (
         lambda: construction.build_walls(campaign, [cell], WOOD),
-        lambda: construction.build_cannon(campaign, cell),
+        lambda: construction.build_gun(campaign, "cannon", cell),
+        lambda: construction.build_gate(campaign, cell),
+        lambda: construction.pour_tar(campaign, [cell]),
     ):
         with pytest.raises(construction.Refused, match=cause):
             build()
@@ -76,56 +121,19 @@ def test_where_nothing_can_be_built(campaign, cell, cause):
 
 def test_repairs_come_in_order_of_need(campaign):
     scenario = construction.build_walls(campaign, [(44, 14)], IRON).map
-    scenario = replace(scenario, wall_hp=(WallHp(44, 14, 250),), buildings=(replace(scenario.buildings[0], hp=2500),))
-    damaged = replace(campaign, map=scenario, ruins=(Ruin(44, 15, STONE),), allies=5)
-    assert repairs.repair_price(damaged) == 37  # 500 / 25 + 3 + 12 + 1.5
+    base, *mines = scenario.buildings
+    scenario = replace(scenario, wall_hp=(WallHp(44, 14, 250),), buildings=(replace(base, hp=1500), *mines))
+    wreck = Building("cannon", 42, 10)
+    damaged = replace(campaign, map=scenario, ruins=(Ruin(44, 15, STONE),), wrecks=(wreck,), allies=5)
+    assert repairs.repair_price(damaged) == 63  # 3 + 60 / 2 + 500 / 25 + 8 + 1.5
     repaired = repairs.repair(damaged)
-    assert (repaired.gold, repaired.allies, repaired.base_health, repaired.ruins) == (campaign.gold - 37, 6, 1, ())
+    assert (repaired.gold, repaired.allies, repaired.base_health, repaired.ruins) == (campaign.gold - 63, 6, 1, ())
     assert (repaired.map.rows[15][44], repaired.map.wall_hp) == (STONE, ())
-    partly = repairs.repair(replace(damaged, gold=23))
-    assert (partly.gold, partly.allies, partly.base_health, partly.ruins) == (0, 5, 1, ())
+    assert (repaired.map.buildings[-1], repaired.wrecks) == (wreck, ())
+    partly = repairs.repair(replace(damaged, gold=33))
+    assert (partly.gold, partly.allies, partly.base_health, partly.ruins, partly.wrecks) == (0, 5, 0.75, (), ())
 
 
-def test_waves_grow_and_are_the_same_on_every_level(campaign):
-    waves = [wave_scenario(replace(campaign, wave=wave)) for wave in range(len(WAVES))]
-    strengths = [sum(wave.unit_types[landing.type].hp for landing in wave.deployments) for wave in waves]
-    assert strengths == sorted(set(strengths))
-    assert all(wave_scenario(replace(campaign, wave=4, level=level)) == waves[4] for level in rules.LEVELS)
-
-
-@pytest.mark.parametrize(("gap", "camp"), [(5, Spawn(2, 5)), (26, Spawn(2, 27))])
-def test_a_wave_comes_from_the_camp_nearest_the_weak_point(campaign, gap, camp):
-    wall = [(35, y) for y in range(campaign.map.height) if y != gap]
-    for seed in range(5):
-        wave = wave_scenario(replace(campaign, seed=seed, map=editing.paint(campaign.map, wall, "5")))
-        assert {(landing.x, landing.y) for landing in wave.deployments} == {(camp.x, camp.y)}
-
-
-def test_a_saved_game_comes_back_whole(campaign, tmp_path):
-    file = tmp_path / "new" / "game.json"
-    built = replace(construction.build_cannon(campaign, (46, 12)), wave=3, ruins=(Ruin(44, 15, STONE),), score=90)
-    for saved in (built, new_campaign(load("castle"), "hard", 1)):
-        saves.save_game(saved, file)
-        assert saves.load_game(file) == saved
-    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
-    assert saves.load_game(file) == saved
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"format": 2}, "format 2"),
-        ({"wave": 7}, "wave"),
-        ({"gold": -1}, "gold"),
-        ({"level": "hrad"}, "did you mean 'hard'"),
-        ({"post": [27, 14]}, "open ground"),
-        ({"ruins": [{"x": 900, "y": 1, "letter": "1"}]}, "no wall can have fallen"),
-        ({"fort": "rows = 3"}, "fort"),
-    ],
-)
-def test_a_damaged_save_is_refused_with_its_cause(campaign, tmp_path, change, cause):
-    file = tmp_path / "game.json"
-    saves.save_game(campaign, file)
-    file.write_text(json.dumps(json.loads(file.read_text()) | change))
-    with pytest.raises(ScenarioError, match=f"game.json: .*{cause}"):
-        saves.load_game(file)
+def test_building_on_a_wreck_clears_it(campaign):
+    wrecked = replace(campaign, wrecks=(Building("cannon", 42, 10),))
+    assert construction.build_walls(wrecked, [(43, 11)], WOOD).wrecks == ()

@@ -13,6 +13,7 @@ from engine.scenario.generators import generate
 from engine.siege import construction, repairs, rules, saves
 from engine.siege.campaign import new_campaign
 from engine.siege.fight import Fight, FightOptions
+from engine.siege.upgrades import choose_upgrade, offered_upgrades
 from engine.siege.wave_result import campaign_after
 from tests.support.samples import SAVED, damaged
 from tests.support.scenes import odd_scene, random_scene
@@ -37,12 +38,15 @@ def buy_at_random(campaign, rng):
         lambda: construction.build_walls(
             campaign, shapes.rectangle(cell(), cell()), rng.choice(rules.walls_on_sale()).letter
         ),
-        lambda: construction.build_cannon(campaign, cell()),
+        lambda: construction.build_gun(campaign, rng.choice(["cannon", "mortar"]), cell()),
+        lambda: construction.build_gate(campaign, cell()),
+        lambda: construction.pour_tar(campaign, shapes.line(cell(), cell())),
+        lambda: choose_upgrade(campaign, rng.choice(offered_upgrades(campaign) or [""])),
         lambda: construction.sell(campaign, shapes.line(cell(), cell())),
         lambda: construction.place_commander(campaign, cell()),
         lambda: repairs.repair(campaign),
     )
-    for _ in range(12):
+    for _ in range(18):
         with contextlib.suppress(construction.Refused):
             campaign = rng.choice(purchases)()
         assert campaign.gold >= 0
@@ -58,6 +62,8 @@ def play_wave_at_random(campaign, seed):
         if fight.world.tick % 45 == 0:
             fight.send_commander(rng.uniform(-2, graph.width + 2), rng.uniform(-2, graph.height + 2))
             fight.set_options(FightOptions(rng.randrange(3), *(rng.random() < 0.3 for _ in range(3))))
+            for name in fight.abilities.by_name:
+                fight.abilities.use(name, (rng.uniform(-9, graph.width + 9), rng.uniform(-9, graph.height + 9)))
             if rng.random() < 0.01:
                 fight.call_horde()
         fight.step()

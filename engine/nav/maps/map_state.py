@@ -90,13 +90,6 @@ class MapState:
         self.walking_edits = EditLog()
         """Only the edits that matter to a unit that cannot break walls."""
 
-    def share_graph(self, graph: Graph) -> None:
-        """Search another owner's graph of the same map from now on. The owner reports its changes with `note_edit`."""
-        self.graph = graph
-        self.search_graph.graph = graph
-        self._census.recount(graph)
-        self._update_bounds()
-
     @functools.cached_property
     def cell_table(self) -> NDArray[np.intp]:
         """Each cell's index, as an array [y, x]."""

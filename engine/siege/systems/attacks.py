@@ -1,16 +1,17 @@
 """Striking units, walls and buildings, and finding a wall or a building to strike."""
 
-from engine.crowd.bodies import remove_body
-from engine.crowd.wall_collision import length_of
+from engine.crowd.bodies import knock_body, remove_body
+from engine.crowd.neighbours import bodies_within
+from engine.crowd.wall_collision import direction_of, length_of
 from engine.grid.graph import cell_at, on_map, xy_of
 from engine.grid.kinds import BREAKABLE
-from engine.kernels import NONE, helper, inlined
-from engine.siege.state import MIN_DISTANCE_CELLS, SiegeState, cell_of, has_clear_line
+from engine.kernels import NONE, helper, inlined, kernel
+from engine.siege.state import COMMANDER, MIN_DISTANCE_CELLS, SiegeState, cell_of, has_clear_line, is_shooter
 from engine.sim.combat.damage import damage_per_tick
 from engine.sim.combat.reach import MELEE, can_hit_from, cells_in_reach, target_in_reach
 from engine.sim.site import size_of
 from engine.sim.systems.damage import strike, wound
-from engine.sim.unit_table import is_alive
+from engine.sim.unit_table import ATTACKERS, is_alive
 
 _BACKSTAB_COSINE = -0.25
 """A blow is from behind if the cosine of the angle between the victim's gaze and the attacker is below this."""
@@ -31,12 +32,19 @@ def _begin_blow(siege: SiegeState, unit: int, dx: float, dy: float) -> None:
     combat.last_action_tick[unit] = siege.world.tick
 
 
+@inlined
+def _wound_by(siege: SiegeState, unit: int, victim: int, damage: float) -> None:
+    wound(siege.world, victim, damage)
+    if unit < siege.first_attacker and not is_alive(siege.world.troops, victim):
+        siege.combat.was_slain_by_squad[victim] = True
+
+
 @helper
 def shoot_unit(siege: SiegeState, unit: int, victim: int) -> None:
     """Deal one tick of damage to a living unit from a distance."""
     bodies = siege.bodies
     _begin_blow(siege, unit, bodies.x[victim] - bodies.x[unit], bodies.y[victim] - bodies.y[unit])
-    wound(siege.world, victim, damage_per_tick(siege.world.troops.dps[unit]))
+    _wound_by(siege, unit, victim, damage_per_tick(siege.world.troops.dps[unit]))
 
 
 @helper
@@ -49,7 +57,7 @@ def strike_unit(siege: SiegeState, unit: int, victim: int) -> None:
     cosine = -combat.look_x[unit] * combat.look_x[victim] - combat.look_y[unit] * combat.look_y[victim]
     if cosine < _BACKSTAB_COSINE:
         damage *= siege.settings.backstab_multiplier
-    wound(siege.world, victim, damage)
+    _wound_by(siege, unit, victim, damage)
 
 
 @helper
@@ -60,6 +68,18 @@ def remove_dead_bodies(siege: SiegeState) -> None:
             remove_body(siege.bodies, unit)
             siege.combat.spawn_or_death_tick[unit] = siege.world.tick
             siege.path_requests.goal[unit] = NONE
+
+
+@kernel
+def hit_circle(siege: SiegeState, x: float, y: float, radius: float, damage: float, knock_back_cells: float) -> None:
+    """The Commander wounds every enemy within a circle, and throws it away from the centre. Heavy ones fly less far."""
+    bodies = siege.bodies
+    for index in range(bodies_within(bodies, x, y, radius, ATTACKERS, siege.scratch_units)):
+        enemy = siege.scratch_units[index]
+        away_x, away_y = direction_of(bodies.x[enemy] - x, bodies.y[enemy] - y)
+        knock_body(bodies, enemy, knock_back_cells * away_x, knock_back_cells * away_y)
+        _wound_by(siege, COMMANDER, enemy, damage)
+    remove_dead_bodies(siege)
 
 
 @helper
@@ -74,13 +94,20 @@ def offset_to_target(siege: SiegeState, unit: int, target: int) -> tuple[float, 
     return nearest_x - x, nearest_y - y
 
 
+@inlined
+def can_shoot_target(siege: SiegeState, unit: int, target: int) -> bool:
+    """Whether a unit is a shooter that has a wall or a building in range."""
+    range_cells = siege.world.troops.range[unit]
+    return is_shooter(siege, unit) and can_hit_from(siege.world.site, cell_of(siege, unit), target, range_cells)
+
+
 @helper
 def try_strike_target(siege: SiegeState, unit: int, target: int) -> bool:
     """Strike a wall or a building if it is in reach, and return whether it was."""
-    if not can_hit_from(siege.world.site, cell_of(siege, unit), target, MELEE):
-        return False
     dx, dy = offset_to_target(siege, unit, target)
-    if length_of(dx, dy) > _STRIKING_DISTANCE_CELLS:
+    is_touching = can_hit_from(siege.world.site, cell_of(siege, unit), target, MELEE)
+    is_close = is_touching and length_of(dx, dy) <= _STRIKING_DISTANCE_CELLS
+    if not (is_close or can_shoot_target(siege, unit, target)):
         return False
     _begin_blow(siege, unit, dx, dy)
     strike(siege.world, unit, target)

@@ -11,9 +11,11 @@ from engine.siege.state import (
     distance_to_cell,
     has_clear_line,
     is_due,
+    is_shooter,
     seconds_in_state,
 )
 from engine.siege.systems.attacks import (
+    can_shoot_target,
     nearest_target_in_reach,
     nearest_visible_wall,
     offset_to_target,
@@ -30,6 +32,8 @@ _STOP_BESIEGING_CELLS = 3.6
 """An enemy starts within the first distance of its attack cell, and stops if it is pushed beyond the second."""
 _STAND_OFF_CELLS = 0.5
 """It steers to a point this far from its target."""
+_INSIDE_RANGE_CELLS = 0.9
+"""A shooter goes this much nearer than its range, so that a nudge does not put its target out of it."""
 _GIVE_UP_SECONDS = 3.5
 """An enemy that has struck nothing for this long marches again."""
 
@@ -88,6 +92,8 @@ def update_march(siege: SiegeState, enemy: int) -> int:
     if not stands(site, siege.march.target[enemy]):
         _find_own_target(siege, enemy)
         return NONE
+    if is_shooter(siege, enemy):
+        return Signal.AT_TARGET.value if can_shoot_target(siege, enemy, siege.march.target[enemy]) else NONE
     attack_cell = siege.march.attack_cell[enemy]
     x, y = centre_of(site.graph, attack_cell)
     if distance_to_cell(siege, enemy, attack_cell) <= _START_BESIEGING_CELLS and has_clear_line(siege, enemy, x, y):
@@ -120,7 +126,8 @@ def _steer_up_to(siege: SiegeState, enemy: int, target: int) -> None:
     bodies = siege.bodies
     dx, dy = offset_to_target(siege, enemy, target)
     distance = max(length_of(dx, dy), MIN_DISTANCE_CELLS)
-    share = max(1 - _STAND_OFF_CELLS / distance, 0.0)
+    stand_off_cells = max(siege.world.troops.range[enemy] - _INSIDE_RANGE_CELLS, _STAND_OFF_CELLS)
+    share = max(1 - stand_off_cells / distance, 0.0)
     bodies.target_x[enemy] = bodies.x[enemy] + dx * share
     bodies.target_y[enemy] = bodies.y[enemy] + dy * share
 
@@ -142,7 +149,10 @@ def update_besiege(siege: SiegeState, enemy: int) -> int:
 
     is_out_of_time = march.is_making_breach[enemy] and seconds > _MAX_WIDENING_SECONDS
     has_new_target = target != march.target[enemy]
-    is_pushed_away = distance_to_cell(siege, enemy, march.attack_cell[enemy]) > _STOP_BESIEGING_CELLS
+    if is_shooter(siege, enemy):
+        is_pushed_away = not can_shoot_target(siege, enemy, target)
+    else:
+        is_pushed_away = distance_to_cell(siege, enemy, march.attack_cell[enemy]) > _STOP_BESIEGING_CELLS
     if is_out_of_time or has_new_target or is_pushed_away:
         return Signal.TARGET_GONE.value
 

@@ -16,6 +16,7 @@ from engine.siege.state import (
     distance_to_unit,
     health,
     is_due,
+    is_guarding,
 )
 from engine.siege.systems.attacks import shoot_unit, strike_unit
 from engine.siege.systems.path_requests import follow_requested_path, has_path_request, request_path, stop_walking
@@ -66,7 +67,7 @@ def step_commander(siege: SiegeState) -> None:
 
 @helper
 def _distance_from_post(siege: SiegeState, ally: int) -> float:
-    if siege.guarding:
+    if is_guarding(siege):
         return distance_to_cell(siege, ally, siege.combat.home_cell[ally])
     return distance_to_unit(siege, ally, COMMANDER)
 
@@ -77,7 +78,7 @@ def _acquire_opponent(siege: SiegeState, ally: int) -> bool:
 
     Arrows fly over walls, but an ally approaches only an enemy that it can walk straight to.
     """
-    range_cells = siege.settings.bow_range_cells
+    range_cells = siege.world.troops.range[ally]
     opponent = _nearest_enemy(siege, ally, range_cells + _APPROACH_CELLS)
     siege.combat.opponent[ally] = opponent
     is_in_range = distance_to_unit(siege, ally, opponent) <= range_cells
@@ -127,7 +128,7 @@ def _engage(siege: SiegeState, ally: int) -> None:
     """Get in range of the opponent and shoot. A badly hurt ally also backs away from it."""
     bodies = siege.bodies
     opponent = siege.combat.opponent[ally]
-    is_in_range = distance_to_unit(siege, ally, opponent) <= siege.settings.bow_range_cells
+    is_in_range = distance_to_unit(siege, ally, opponent) <= siege.world.troops.range[ally]
     should_approach = not is_in_range and _distance_from_post(siege, ally) <= _ENGAGE_RADIUS_CELLS
     only_behaviour(bodies, ally, PURSUE if should_approach else NONE)
     bodies.quarry[ally] = opponent
@@ -139,18 +140,18 @@ def _engage(siege: SiegeState, ally: int) -> None:
 
 @helper
 def _update(siege: SiegeState, ally: int, state: int) -> int:
-    order_signal = Signal.ORDERED_TO_GUARD.value if siege.guarding else Signal.ORDERED_TO_FOLLOW.value
-    is_post_moving = not siege.guarding and has_path_request(siege, COMMANDER)
+    order_signal = Signal.ORDERED_TO_GUARD.value if is_guarding(siege) else Signal.ORDERED_TO_FOLLOW.value
+    is_post_moving = not is_guarding(siege) and has_path_request(siege, COMMANDER)
     if state == Ally.ENGAGE.value:
         must_return = is_post_moving or _distance_from_post(siege, ally) > _LEASH_CELLS
         if must_return or not _acquire_opponent(siege, ally):
             return order_signal
         _engage(siege, ally)
         return NONE
-    ordered_state = Ally.GUARD.value if siege.guarding else Ally.FOLLOW.value
+    ordered_state = Ally.GUARD.value if is_guarding(siege) else Ally.FOLLOW.value
     if state != ordered_state:
         return order_signal
-    if siege.guarding:
+    if is_guarding(siege):
         _guard(siege, ally)
     else:
         _follow(siege, ally)

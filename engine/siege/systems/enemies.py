@@ -36,7 +36,8 @@ def _update(siege: SiegeState, enemy: int, state: int) -> int:
         return update_retreat(siege, enemy)
     if state == Enemy.REGROUP.value:
         return update_regroup(siege, enemy)
-    if _is_badly_hurt(siege, enemy) and not siege.combat.has_retreated_hurt[enemy]:
+    may_retreat = siege.traits.retreats[siege.world.troops.type[enemy]] and not siege.combat.has_retreated_hurt[enemy]
+    if may_retreat and _is_badly_hurt(siege, enemy):
         return Signal.HURT.value
     if state == Enemy.MARCH.value:
         return update_march(siege, enemy)

@@ -1,17 +1,18 @@
-"""Keeps the chokepoints, the danger map and the routes up to date when a wall or a building falls."""
+"""Keeps the chokepoints, the danger map and the routes up to date when something falls or a gate swings."""
 
 from engine.crowd.chokepoints import add_chokepoint, compute_chokepoint_costs
 from engine.grid.graph import cell_at
 from engine.kernels import NONE, helper
 from engine.siege.state import WALL_BARRIER, SiegeState
+from engine.siege.systems.gates import update_defender_graph
 from engine.sim.danger import fill_danger
 from engine.sim.events import Event
 
-_BRIDGE_UNITS_PER_SECOND = 2.0
-_BREACH_UNITS_PER_SECOND = 3.5
+_BRIDGE_UNITS_PER_SECOND = 4.5
+_BREACH_UNITS_PER_SECOND = 6.0
 """Both are for each cell of width. A breach lets more through, because it is only one cell long."""
 _STEP_COST_PER_DPS = 0.02
-"""The extra cost of a cell, in cells of plain ground, for each point of damage a second that cannons deal there."""
+"""The extra cost of a cell, in cells of plain ground, for each point of damage a second that guns deal there."""
 
 
 @helper
@@ -59,4 +60,5 @@ def sync_with_map(siege: SiegeState) -> None:
         compute_chokepoint_costs(siege.chokepoints, siege.bodies, site.graph, chokepoint)
     _register_new_breaches(siege)
     _update_danger(siege)
+    update_defender_graph(siege)
     siege.march.needs_route[:] = True

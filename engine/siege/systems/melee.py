@@ -16,10 +16,11 @@ from engine.siege.state import (
     cell_of,
     distance_to_unit,
     health,
+    is_shooter,
     seconds_in_state,
     seconds_since,
 )
-from engine.siege.systems.attacks import strike_unit
+from engine.siege.systems.attacks import shoot_unit, strike_unit
 from engine.siege.systems.besieging import try_strike_anything_in_reach
 from engine.siege.systems.path_requests import follow_requested_path
 from engine.siege.systems.perception import BUSY_SIGHT_CELLS, acquire_opponent, choose_defender, keep_opponent
@@ -72,12 +73,22 @@ def bearing_from_opponent(siege: SiegeState, enemy: int) -> float:
 
 @helper
 def update_decide(siege: SiegeState, enemy: int) -> int:
-    """Once the reaction time has passed, choose to attack, flank or retreat."""
+    """Once the reaction time has passed, choose to attack, flank or retreat.
+
+    An enemy that never retreats marches on instead, and a shooter has no need to flank.
+    """
     if not keep_opponent(siege, enemy):
         return Signal.LOST_OPPONENT.value
     healths = (health(siege, enemy), health(siege, COMMANDER))
     choice = choose(siege.decisions, siege.random, enemy, siege.enemy_machine.ticks[enemy], healths)
-    return NONE if choice == NONE else Signal.CHOSE_ATTACK.value + choice
+    if choice == NONE:
+        return NONE
+    signal = Signal.CHOSE_ATTACK.value + choice
+    if signal == Signal.CHOSE_RETREAT.value and not siege.traits.retreats[siege.world.troops.type[enemy]]:
+        return _give_up(siege, enemy)
+    if signal == Signal.CHOSE_FLANK.value and is_shooter(siege, enemy):
+        return _give_up(siege, enemy) if siege.decisions.predictable else Signal.CHOSE_ATTACK.value
+    return signal
 
 
 @helper
@@ -91,8 +102,14 @@ def update_attack(siege: SiegeState, enemy: int) -> int:
         return _give_up(siege, enemy)
     opponent = siege.combat.opponent[enemy]
     distance = distance_to_unit(siege, enemy, opponent)
-    reach_cells = siege.settings.melee_range_cells
     siege.bodies.quarry[enemy] = opponent
+    if is_shooter(siege, enemy):
+        is_in_range = distance <= siege.world.troops.range[enemy]
+        only_behaviour(siege.bodies, enemy, NONE if is_in_range else PURSUE)
+        if is_in_range:
+            shoot_unit(siege, enemy, opponent)
+        return NONE
+    reach_cells = siege.settings.melee_range_cells
     only_behaviour(siege.bodies, enemy, PURSUE if distance > _PURSUE_BEYOND_REACH_SHARE * reach_cells else NONE)
     victim = opponent if distance <= reach_cells else choose_defender(siege, enemy, reach_cells)
     acted_last_tick = last_action_tick == siege.world.tick - 1

@@ -12,7 +12,7 @@ _REQUEST_AHEAD_CELLS = 2.5
 def walk_cells(siege: SiegeState, unit: int, cells: Ints) -> bool:
     """Smooth a path into a unit's waypoints. Returns whether there was room for all of it."""
     requests = siege.path_requests
-    graph = siege.attacker_graph if unit >= siege.first_attacker else siege.world.site.graph
+    graph = siege.attacker_graph if unit >= siege.first_attacker else siege.defender_graph
     covered = follow_cells(siege.bodies, graph, unit, cells)
     requests.raw_path_length[unit] = min(covered, requests.raw_path.shape[1])
     for index in range(requests.raw_path_length[unit]):

@@ -3,7 +3,7 @@
 import math
 
 from engine.kernels import NONE, helper
-from engine.siege.state import COMMANDER, SiegeState, can_see, distance_to_unit
+from engine.siege.state import COMMANDER, SiegeState, can_aim_at, distance_to_unit
 
 BUSY_SIGHT_CELLS = 2.5
 """An enemy that is besieging or regrouping notices only defenders this near."""
@@ -24,7 +24,7 @@ def choose_defender(siege: SiegeState, enemy: int, range_cells: float) -> int:
     for defender in range(siege.first_attacker):
         was_just_spotted = siege.world.tick - last_spotted_tick[defender] <= 1
         sight_cells = range_cells + _EXTRA_SIGHT_CELLS if hears_others and was_just_spotted else range_cells
-        if not can_see(siege, enemy, defender, sight_cells):
+        if not can_aim_at(siege, enemy, defender, sight_cells):
             continue
         distance = distance_to_unit(siege, enemy, defender)
         if distance <= range_cells:
@@ -43,7 +43,8 @@ def choose_defender(siege: SiegeState, enemy: int, range_cells: float) -> int:
 def acquire_opponent(siege: SiegeState, enemy: int, range_cells: float) -> bool:
     """Look for a defender to fight, and return whether there is one."""
     combat = siege.combat
-    if siege.world.tick < combat.ignores_defenders_until_tick[enemy]:
+    fights = siege.traits.fights[siege.world.troops.type[enemy]]
+    if not fights or siege.world.tick < combat.ignores_defenders_until_tick[enemy]:
         return False
     combat.opponent[enemy] = choose_defender(siege, enemy, range_cells)
     return combat.opponent[enemy] != NONE
@@ -57,6 +58,6 @@ def keep_opponent(siege: SiegeState, enemy: int) -> bool:
     """
     settings = siege.settings
     opponent = siege.combat.opponent
-    if not can_see(siege, enemy, opponent[enemy], settings.sight_cells + _EXTRA_SIGHT_CELLS):
+    if not can_aim_at(siege, enemy, opponent[enemy], settings.sight_cells + _EXTRA_SIGHT_CELLS):
         opponent[enemy] = choose_defender(siege, enemy, settings.sight_cells) if settings.shares_targets else NONE
     return opponent[enemy] != NONE

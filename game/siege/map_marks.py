@@ -1,0 +1,113 @@
+"""Sprites that Siege lays on its map: camps, ruins, and the marks of the preview, the debrief and the abilities."""
+
+import numpy as np
+
+from assets_code import damage, defenders, effects, palette
+from engine.grid.graph import xy_of
+from engine.siege import rules
+from engine.siege.debrief import Debrief
+from engine.siege.fight import Fight
+from engine.siege.map_queries import Cell
+from engine.siege.wave_preview import WavePreview
+from engine.sim.events import Event
+from game.render.atlas import Atlas
+from game.render.lines import dashed_circle, outlined_path, segments
+from game.render.sprite_set import RUINED, building_frame
+from game.render.sprites import Sprites, sprites, tint
+from game.siege.orders import Orders
+
+_TENT_SIZE_CELLS = 3.0
+_TENT_OFFSET_CELLS = 0.8
+_TENT_MIN_X_CELLS = 1.3
+"""A tent stands above and to the left of its camp, so that it hides no enemy, but it stays on the map."""
+_TRAIL_DASH_SHARE = 0.6
+"""Only this share of each segment of a trail is drawn, which makes the trail dashed."""
+
+
+def tents(atlas: Atlas, fight: Fight) -> Sprites:
+    x, y = np.array([(camp.x, camp.y) for camp in fight.scenario.spawns]).T + 0.5 - _TENT_OFFSET_CELLS
+    return sprites(atlas.frame(defenders.camp_image), np.maximum(x, _TENT_MIN_X_CELLS), y, _TENT_SIZE_CELLS)
+
+
+def ruins(atlas: Atlas, fight: Fight) -> list[Sprites]:
+    """What fell in earlier waves, and has not been rebuilt."""
+    campaign = fight.campaign
+    kinds = campaign.map.kinds()
+    frames = [atlas.frame(damage.debris_image, kinds[ruin.letter].colour) for ruin in campaign.ruins]
+    x, y = np.array([(ruin.x, ruin.y) for ruin in campaign.ruins]).reshape(-1, 2).T + 0.5
+    parts = [sprites(frames, x, y)] if frames else []
+    for wreck in campaign.wrecks:
+        size = campaign.map.building_types[wreck.type].size
+        frame = building_frame(atlas, campaign.map, wreck.type, RUINED)
+        parts.append(sprites(frame, wreck.x + size / 2, wreck.y + size / 2, size))
+    return parts
+
+
+def camp_clearance_rings(atlas: Atlas, fight: Fight) -> list[Sprites]:
+    """A dashed ring round each camp, inside which nothing can be built. Dashes off the map are left out."""
+    scenario = fight.scenario
+    radius = rules.CAMP_CLEARANCE_CELLS - 0.5
+    rings = []
+    for camp in scenario.spawns:
+        dashes = dashed_circle(atlas, camp.x + 0.5, camp.y + 0.5, radius, 0.06, tint(palette.INK, 0.25))
+        centres = dashes[:, :2]
+        is_on_map = ((centres > 0) & (centres < (scenario.width, scenario.height))).all(axis=1)
+        rings.append(dashes[is_on_map])
+    return rings
+
+
+def preview_trails(atlas: Atlas, preview: WavePreview) -> Sprites:
+    trails = preview.trails()
+    starts = trails[:, :2]
+    ends = starts + _TRAIL_DASH_SHARE * (trails[:, 2:] - starts)
+    return segments(atlas, starts, ends, 0.14, tint(palette.ROOF_RED, 0.8))
+
+
+def preview_crosses(atlas: Atlas, preview: WavePreview) -> list[Sprites]:
+    """A cross on each wall and building that the attackers destroy."""
+    scenario = preview.fight.scenario
+    size_by_corner = {
+        (building.x, building.y): scenario.building_types[building.type].size for building in scenario.buildings
+    }
+    parts = []
+    for _, (x, y) in preview.fight.falls(Event.WALL_FELL) + preview.fight.falls(Event.BUILDING_FELL):
+        size = size_by_corner.get((x, y), 1)
+        cross = atlas.frame(effects.cross_image)
+        parts.append(sprites(cross, x + size / 2, y + size / 2, 0.7 + size / 2, colour=tint(palette.ROUTE_BREAK)))
+    return parts
+
+
+def debrief_ways(atlas: Atlas, debrief: Debrief) -> list[Sprites]:
+    """The way through the entry, the next best way, and a ring round the entry."""
+
+    def way(cells: list[Cell], width: float, colour: palette.Colour) -> list[Sprites]:
+        return outlined_path(atlas, np.array(cells) + 0.5, width, tint(colour)) if len(cells) > 1 else []
+
+    x, y = debrief.cell
+    ring = atlas.frame(effects.ring_image)
+    return [
+        *way(debrief.other_route, 0.14, palette.WHITE),
+        *way(debrief.route, 0.26, palette.ROOF_RED),
+        sprites(ring, x + 0.5, y + 0.5, 3.7, colour=tint(palette.INK)),
+        sprites(ring, x + 0.5, y + 0.5, 3.5, colour=tint(palette.ACCENT)),
+    ]
+
+
+def ability_marks(atlas: Atlas, fight: Fight, orders: Orders) -> list[Sprites]:
+    """A ring where each aimed ability that is ready would fall, and one round each gun whose fire is boosted."""
+    abilities = fight.abilities
+    parts = []
+    for name, ability in abilities.by_name.items():
+        if ability.reach and orders.pointer and abilities.is_ready(name):
+            colour = tint(palette.WHITE, 0.9 if orders.aiming == name else 0.45)
+            parts.append(
+                dashed_circle(atlas, *abilities.centre_for(name, orders.pointer), ability.radius, 0.08, colour)
+            )
+    boosted = abilities.boosted_guns()
+    if len(boosted):
+        site = fight.world.site
+        x, y = xy_of(site.graph, site.buildings.cell[boosted])
+        size = site.buildings.size[boosted]
+        ring = atlas.frame(effects.ring_image)
+        parts.append(sprites(ring, x + size / 2, y + size / 2, 1.3 * size, colour=tint(palette.BRASS)))
+    return parts
