@@ -18,7 +18,6 @@ class SiegeArt(Bundle):
 
     # Tints. Those of the forces are indexed by behaviour.
     force_tints: Longs
-    commander_tint: int
     raw_path_tint: int
     smoothed_path_tint: int
     replanned_tint: int

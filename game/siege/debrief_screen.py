@@ -46,7 +46,7 @@ def retry_button(session: Session, width: float) -> None:
 
 
 def _reward_table(rewards: list[Reward]) -> None:
-    if not widgets.begin_table("rewards", "", "gold", "points"):
+    if not widgets.begin_table("rewards", "", icons.COINS, icons.TROPHY):
         return
     for reason, points, gold in rewards:
         widgets.row(

@@ -19,16 +19,15 @@ from game.render.kernels.projectiles import arrow_arc, put_arrow
 from game.render.kernels.sprite_buffer import UNTINTED, Art, SpriteBuffer, View, put
 from game.render.kernels.troops import Armament, arm_figure
 from game.siege.art import SiegeArt
-from game.siege.overlay_drawing import put_overlays_over_units, put_overlays_under_units, put_ring
+from game.siege.overlay_drawing import put_overlays_over_units, put_overlays_under_units
 
-_SIZE_IN_RADII = 3.6
+_SIZE_IN_RADII = 3.5
 _COMMANDER_SIZE_CELLS = 1.6
 _MIN_HOPPING_SPEED_SHARE = 0.12
 _ARCHER_LUNGE_SHARE = 0.4
 """A figure that strikes lunges along its facing vector. An archer's is shortened to this, so that it hardly moves."""
 _LONG_AGO_SECONDS = -1e9
 
-_COMMANDER_RING_CELLS = 1.9
 _FLAG_SIZE_CELLS = 1.4
 _ARROWS_PER_SECOND = 2.5
 _ARROW_PHASE_STEP = 0.381
@@ -103,13 +102,11 @@ def arm_enemies(figures: Figures, siege: SiegeState, armament: Armament) -> None
 def put_under_units(
     sheet: SpriteBuffer, art: Art, view: View, figures: Figures, siege: SiegeState, siege_art: SiegeArt, overlays: int
 ) -> None:
-    """Append what lies on the ground: most of the overlays, the Commander's ring and the flag at his destination."""
+    """Append what lies on the ground: most of the overlays, and the flag at the Commander's destination."""
     bodies = siege.bodies
     put_overlays_under_units(sheet, art, view, figures, siege, siege_art, overlays)
     if not bodies.active[COMMANDER]:
         return
-    x, y = interpolated_position(figures, view, COMMANDER)
-    put_ring(sheet, art, x, y, _COMMANDER_RING_CELLS, siege_art.commander_tint)
     has_waypoints = bodies.waypoint_end[COMMANDER] > bodies.waypoint_at[COMMANDER]
     if siege.path_requests.goal[COMMANDER] != NONE and has_waypoints:
         x, y = centre_of(siege.world.site.graph, bodies.way[bodies.waypoint_end[COMMANDER] - 1])

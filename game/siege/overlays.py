@@ -61,7 +61,6 @@ def new_siege_art(atlas: Atlas) -> SiegeArt:
         archer=atlas.frame(defenders.archer_image),
         flag=atlas.frame(effects.spawn_flag_image, 64, defenders.ROYAL),
         force_tints=np.array([tint(palette.FORCE_COLOURS.get(name, palette.WHITE)) for name in BEHAVIOURS], np.int64),
-        commander_tint=tint(palette.BRASS),
         raw_path_tint=tint(_ORANGE),
         smoothed_path_tint=tint(_CYAN),
         replanned_tint=tint(_MAGENTA),

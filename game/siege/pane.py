@@ -64,12 +64,14 @@ class Pane:
         self._siege_art = overlays.new_siege_art(context.atlas)
         self._art = art_of(context.atlas)
         self.scene.units = _SiegeUnitRenderer(session, self._siege_art)
+        self.scene.traces.outlasts_battles = True
         self._danger_map = DangerMap(context)
         self._under_units = new_sprite_buffer()
         self._over_units = new_sprite_buffer()
 
         # Each of these is rebuilt only when what it was built from changes.
         self._shown_fight: Fight | None = None
+        self._traced_fight: Fight | None = None
         self._static_sprites: list[Sprites] = []
         self._static_key: tuple[object, ...] = ()
         self._preview_trails = NO_SPRITES
@@ -122,6 +124,7 @@ class Pane:
         blend = session.clock.blend if session.phase is Phase.WAVE and not fight.outcome else 1.0
         scene.update(fight.world, self._shown_scenario, self.camera, blend, seconds, session.revision)
 
+        self._age_traces()
         self._update_static_sprites()
         arguments = (self._art, scene.view, scene.units.figures, fight.siege, self._siege_art, self.overlay_mask)
         under = [*self._static_sprites, self._under_units.collect(put_under_units, *arguments)]
@@ -139,6 +142,18 @@ class Pane:
         elif session.debrief:
             over += map_marks.debrief_ways(atlas, session.debrief)
         scene.fill(under, over)
+
+    def _age_traces(self) -> None:
+        """Worn paths and scorch marks stay from wave to wave, and grow over a little each time."""
+        session = self._session
+        if session.phase is Phase.WAVE and self._traced_fight is not session.fight:
+            self._traced_fight = session.fight
+            self.scene.traces.regrow()
+
+    def start_afresh(self) -> None:
+        """Show the whole map, with no marks of an earlier game on it."""
+        self.camera.fit()
+        self.scene.traces.clear()
 
     def _update_static_sprites(self) -> None:
         fight = self._session.fight

@@ -59,6 +59,7 @@ class SiegeTab:
         self.status_bar = StatusBar(self.session, pictures)
         self.toolbar = Toolbar(self.session, self.builder, self.orders, self.drawer, pictures)
         self.screens = Screens(self.session, choice, host.dialogs, pictures, self.begin)
+        self._start_screen_revision = self.session.revision
         self._bind_keys()
 
     def begin(self, campaign: Campaign) -> None:
@@ -66,7 +67,7 @@ class SiegeTab:
         self.session.begin(campaign)
         self.builder.select(self.builder.tools[0])
         self.orders.aiming = None
-        self.pane.camera.fit()
+        self.pane.start_afresh()
         self.status_bar.shown_score = campaign.score
         self._bind_keys()
 
@@ -150,6 +151,9 @@ class SiegeTab:
             self._host.dialogs.alert("Siege's saved files", "\n\n".join(session.saves.warnings))
             session.saves.warnings.clear()
         if session.phase is Phase.START:
+            if self._start_screen_revision != session.revision:
+                self._start_screen_revision = session.revision
+                self.pane.start_afresh()
             self.pane.interface(box, accepts_input=False)
             self.screens.start_screen(box)
             return

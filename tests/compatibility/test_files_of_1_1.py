@@ -13,6 +13,7 @@ from engine.scenario import load
 from engine.sharing.checking import ResultCheck, Verdict
 from engine.sharing.files import read_code_file
 from engine.siege import saves
+from engine.siege.construction import tar_cells
 from game.file_check import check_file
 from game.sandbox.autosave import Recovery
 from game.settings import HOME_VARIABLE, load_settings
@@ -64,8 +65,11 @@ def test_progress(home):
 def test_siege(home):
     files = SiegeSaves(home)
     game = files.campaign
-    assert (files.warnings, list(files.best_scores.values())) == ([], [2450])
+    assert (files.warnings, files.best_scores) == ([], {"hard": 2450, "river hard endless": 9100})
     assert (game.level, game.seed, game.wave, game.gold, game.score) == ("hard", 11, 1, 124, 650)
+    assert (game.record_key, game.is_ranked, game.upgrades) == ("river hard endless", False, ("plate armour",))
+    assert (game.gates, tar_cells(game), game.map.buildings[-1].type) == (((32, 14),), [(31, 14)], "mortar")
+    assert [(fallen.x, fallen.y) for fallen in (*game.ruins, *game.wrecks)] == [(32, 15), (34, 17)]
     saves.save_game(game, home / "again.json")
     again = keys_of(home / "again.json")
     assert (keys_of(home / "siege-game.json") | {"format": again["format"]}).items() <= again.items()

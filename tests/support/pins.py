@@ -23,9 +23,10 @@ from engine.scenario import Building, BuildingType, Deployment, Scenario, UnitTy
 from engine.sharing.checking import finish_of
 from engine.sharing.codes import encode
 from engine.sharing.model import Finish, SharedLevel, SharedMap
-from engine.siege import saves
-from engine.siege.campaign import new_campaign
+from engine.siege import construction, saves
+from engine.siege.campaign import Ruin, new_campaign
 from engine.siege.maps import river_map
+from engine.siege.upgrades import choose_upgrade, offered_upgrades
 from game.settings import HOME_VARIABLE, Settings, save_settings
 from tests.support import surface
 from tests.support.samples import SAVED
@@ -74,7 +75,12 @@ def _unusual_settings():
 
 
 def _siege_game():
-    return replace(new_campaign(river_map(), "hard", 11), wave=1, gold=124, score=650, kills=22, ticks=1817)
+    game = replace(new_campaign(river_map(), "hard", 11, map_kind="river", endless=True), wave=1)
+    game = choose_upgrade(game, offered_upgrades(game)[0])
+    game = construction.build_gun(game, "mortar", (34, 10))
+    game = construction.pour_tar(construction.build_gate(game, (32, 14)), [(31, 14)])
+    fallen = {"ruins": (Ruin(32, 15, "2"),), "wrecks": (Building("cannon", 34, 17),)}
+    return replace(game, gold=124, score=650, kills=22, ticks=1817, is_ranked=False, **fallen)
 
 
 def _result_of(level, attempt):
@@ -120,7 +126,7 @@ def _write_saved_files(folder):
     progress.add("daily-2027-01-02", Record("storm", 2, 456, STORM.solution))
     game = _siege_game()
     saves.save_game(game, folder / "siege-game.json")
-    saves.save_scores({game.level: 2450}, folder / "siege-scores.json")
+    saves.save_scores({game.level: 2450, game.record_key: 9100}, folder / "siege-scores.json")
     _write_codes(folder / "codes")
 
 

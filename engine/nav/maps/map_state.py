@@ -177,12 +177,6 @@ class MapState:
         self._census.replace(graph, cell, old_access, old_cost)
         self._log_edit(cell, affects_walking=PASSABLE in (access, old_access))
 
-    def note_edit(self, cell: int, affects_walking: bool) -> None:
-        """Record that a cell of a shared graph has changed, so that all that is built on the map can catch up."""
-        if affects_walking:
-            self._census.recount(self.graph)
-        self._log_edit(cell, affects_walking)
-
     def set_factors(self, cell: int, factors: Floats) -> None:
         row = self.factor_table()[cell]
         if (row == factors).all():

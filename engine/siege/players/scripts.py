@@ -8,8 +8,9 @@ from engine.scenario import Scenario
 from engine.scenario.generators.landscape import PLANKS
 from engine.siege import rules
 from engine.siege.map_queries import Cell, base_centre, find_bridges, is_on_map
-from engine.siege.players.strategy import GATE, TAR, Purchase, Strategy
+from engine.siege.players.strategy import GATE, TAR, WALLS, Purchase, Strategy
 
+_WOOD, _STONE, _IRON = WALLS
 _CANNON = "cannon"
 _MORTAR = "mortar"
 _FOR_WALLS_AND_GUNS = ("masonry", "heavy shells", "long barrels", "grapeshot", "casemates", "deep shafts")
@@ -57,7 +58,7 @@ def _idle(_scenario: Scenario) -> Strategy:
 def _walls(scenario: Scenario) -> Strategy:
     """Ring after ring of walls, and no gun."""
     site = _Site(scenario)
-    rings = [site.ring(material, cells) for cells in (4, 5, 6, 7) for material in ("stone", "iron")]
+    rings = [site.ring(material, cells) for cells in (4, 5, 6, 7) for material in (_STONE, _IRON)]
     return Strategy(tuple(rings), site.cell(-2, 1), upgrades=("masonry",))
 
 
@@ -77,9 +78,9 @@ def _builder(scenario: Scenario) -> Strategy:
     guns = site.guns([_CANNON, _MORTAR, _MORTAR, _CANNON])
     purchases = [
         *guns[:2],
-        site.ring("wood", _RING_CELLS),
+        site.ring(_WOOD, _RING_CELLS),
         *guns[2:4],
-        site.ring("stone", _RING_CELLS),
+        site.ring(_STONE, _RING_CELLS),
         Purchase(GATE, site.cell(0, _RING_CELLS)),
         *guns[4:],
     ]
@@ -105,10 +106,10 @@ def _funnel(scenario: Scenario) -> Strategy:
     guns = site.guns([_CANNON, _MORTAR, _MORTAR, _CANNON])
     purchases = [
         *guns[:2],
-        *walls("wood"),
+        *walls(_WOOD),
         site.box(TAR, (-edge - 1, 0), (-edge + 1, 0)),
         guns[2],
-        *walls("stone"),
+        *walls(_STONE),
         *guns[3:],
     ]
     return Strategy(tuple(purchases), site.cell(-2, 1), "command", _FOR_WALLS_AND_GUNS)
@@ -132,9 +133,9 @@ def _bridgehead(scenario: Scenario, top: Cell, bottom: Cell) -> list[list[Purcha
     towards_base = 1 if middle_y < base_centre(scenario)[1] else -1
     return [
         gun(_CANNON, 7, 0),
-        pen("stone"),
+        pen(_STONE),
         gun(_MORTAR, 7, 2 * towards_base),
-        pen("iron"),
+        pen(_IRON),
         gun(_MORTAR, 9, 2 * towards_base),
         gun(_CANNON, 7, -2 * towards_base),
         gun(_MORTAR, 9, 0),
