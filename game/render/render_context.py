@@ -60,11 +60,11 @@ _TRACED_GROUND = """#version 330
 uniform sampler2D ground; uniform sampler2D traces; uniform vec2 map_size;
 in vec2 uv; in vec2 place; out vec4 colour;
 const vec3 LUSH = vec3(0.84, 0.91, 0.94), SUNLIT = vec3(1.16, 1.09, 1.06), SHADE = vec3(0.64, 0.71, 0.82);
-const vec3 DIRT = vec3(0.96, 0.83, 0.53), SOOT = vec3(0.25, 0.2, 0.2);
+const vec3 DIRT = vec3(1.14, 0.99, 0.68), SOOT = vec3(0.25, 0.2, 0.2);
 vec3 traced_ground() {
     vec4 trace = texture(traces, place / map_size);
     vec3 rgb = texture(ground, uv).rgb;
-    rgb = mix(rgb, DIRT * rgb.g, 0.4 * clamp(5 * trace.r - 0.5, 0, 1) + 0.45 * trace.r);
+    rgb = mix(rgb, DIRT * rgb.g, 0.3 * clamp(24 * trace.r - 5, 0, 1) + min(0.9 * trace.r, 0.58));
     rgb = mix(rgb, SOOT, min(1.3 * trace.g, 0.6));
     rgb *= mix(LUSH, SUNLIT, trace.a);
     return rgb * mix(vec3(1), SHADE, clamp(2.5 * trace.b - 1.1, 0, 1));

@@ -12,6 +12,7 @@ from game.render.kernels.projectiles import MAX_DRAWN_RADIUS_CELLS
 from game.render.kernels.sprite_buffer import Art, SpriteBuffer, View, in_view, put_dashed_circle, put_line, with_alpha
 
 _SEGMENT_POINTS = 14.0
+_LINE_POINTS = 2.0
 _MIN_SEGMENTS = 16
 _MAX_SEGMENTS = 360
 _HALVINGS = 5
@@ -112,7 +113,7 @@ def _put_edge(
         return
     _find_near(guns, site, gun, radius)
     segments = min(max(int(2 * math.pi * radius * view.zoom / _SEGMENT_POINTS), _MIN_SEGMENTS), _MAX_SEGMENTS)
-    width = max(0.09, 1.8 / view.zoom)
+    width = _LINE_POINTS / view.zoom
     ends_on_edge = _is_edge(view, site, guns, gun, radius, 0.0)
     for segment in range(segments):
         start = 2 * math.pi * segment / segments
