@@ -93,7 +93,7 @@ class Shell:
     def _follow_inbox(self) -> None:
         inbox = self._host.inbox
         if inbox.tab_to_open:
-            self._open = [tab.title for tab in self.tabs].index(inbox.tab_to_open)
+            self.show(next(tab for tab in self.tabs if tab.title == inbox.tab_to_open))
             inbox.tab_to_open = ""
 
     def interface(self, profiler: Profiler) -> None:

@@ -1,6 +1,7 @@
 """The stars that a battle earns."""
 
 import math
+from collections.abc import Generator
 from typing import NamedTuple
 
 from engine.battle import Battle
@@ -27,9 +28,26 @@ class Goals(NamedTuple):
 
 def goals_of(level: Level) -> Goals:
     """A level's goals. For Storm, this plays the rivals' battles."""
+    steps = measure_goals(level)
+    try:
+        while True:
+            next(steps)
+    except StopIteration as stop:
+        return stop.value
+
+
+def measure_goals(level: Level) -> Generator[float, None, Goals]:
+    """As `goals_of`, a tick at a time. It yields the share that is done, if every battle lasts to the time limit."""
     if level.kind == HOLD:
         return Goals(tuple(seconds * TICKS_PER_SECOND - _ROUNDING_TICKS for seconds in level.challenge.stars))
-    results = [Battle(level.scenario, rival).run(level.challenge.time_limit) for rival in RIVALS]
+    time_limit = level.challenge.time_limit
+    results = []
+    for index, rival in enumerate(RIVALS):
+        battle = Battle(level.scenario, rival)
+        while battle.goes_on(time_limit):
+            battle.step()
+            yield (index + battle.seconds / time_limit) / len(RIVALS)
+        results.append(battle.result())
     classic, squad, army = (result.ticks if result.outcome == "won" else math.inf for result in results)
     near_army = army if army == math.inf else army * (100 + ARMY_MARGIN_PERCENT) // 100
     return Goals((classic - 1, squad - 1, near_army), (classic, squad, army))

@@ -1,7 +1,7 @@
 """Checks a shared result by playing its battle again, a tick at a time, so that a window can show the progress."""
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from engine.battle import Battle
 from engine.challenges import replay
@@ -44,7 +44,7 @@ class ResultCheck:
             return Verdict.CONFIRMED
         return Verdict.OTHER_RELEASE if self._shared.other_release else Verdict.WRONG
 
-    def steps(self) -> Iterator[float]:
+    def steps(self) -> Generator[float, None, None]:
         """Play one tick for each item, which is the share that is done if the code's times are right."""
         shared = self._shared
         expected = max(sum(finish.ticks for finish in shared.finishes), 1)

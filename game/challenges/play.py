@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.challenges.model import Attempt, Level
 from engine.challenges.replay import Result, is_over, result_of
-from engine.challenges.scoring import goals_of
+from engine.challenges.scoring import Goals, goals_of
 from engine.scenario import Scenario
 from engine.sim.clock import Clock
 from engine.sim.world import World
@@ -20,9 +20,9 @@ _WORK_SECONDS_PER_FRAME = 0.04
 class Play(abc.ABC):
     """One level in the player's hands."""
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, goals: Goals | None = None) -> None:
         self.level = level
-        self.goals = goals_of(level)
+        self.goals = goals or goals_of(level)
         self.clock = Clock()
         self.has_started = False
         """Whether the battle has begun. Until then the player is planning."""

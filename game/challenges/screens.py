@@ -8,28 +8,33 @@ from imgui_bundle import imgui
 from engine.challenges.catalogue import LEVEL_IDS, level_named, load_level
 from engine.challenges.model import HOLD, MAX_STARS, Attempt, Level
 from engine.challenges.progress import Progress, Record
-from engine.challenges.replay import Result
+from engine.challenges.scoring import Goals, measure_goals
 from engine.challenges.validation import check_attempt
 from engine.challenges.writing import dumps_solution
 from engine.scenario import ScenarioError
+from engine.sharing.model import SharedLevel
 from game.challenges import wording
 from game.challenges.hold_play import HoldPlay
 from game.challenges.hold_screen import HoldScreen
 from game.challenges.menu import Menu, title_of, todays_id
+from game.challenges.sharing import share_play
 from game.challenges.storm_play import StormPlay
 from game.challenges.storm_screen import StormScreen
 from game.challenges.tab import TITLE
 from game.challenges.verdict import Choice, Verdict
 from game.challenges.welcome import Welcome
+from game.operating_systems import key_names
 from game.render.camera import Box
 from game.settings import data_folder
+from game.sharing.opening import paste_code
+from game.sharing.progress import show_progress
 from game.tab import Host
 from game.ui import icons, widgets
 from game.ui.file_picker import FilePicker
 from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 
-_LABELLED_BAR_WIDTH = 200
+_LABELLED_BAR_WIDTH = 270
 
 
 class ChallengesTab:
@@ -47,7 +52,6 @@ class ChallengesTab:
         self.verdict: Verdict | None = None
         self._is_ranked = False
         """Whether the open level is a built-in or daily one, whose results are saved."""
-        self._on_result: Callable[[Result], str] | None = None
         self._plans: dict[str, Attempt] = {}
         """The plans of the levels that the player has left, until the window closes."""
         self._folder = Path.cwd()
@@ -73,7 +77,7 @@ class ChallengesTab:
             Shortcut("Levels", "Ctrl+O", "Open a level's file", self._browse),
         ]
         if self.screen:
-            return [*self.screen.shortcuts, *own]
+            return [*self.screen.shortcuts, *own, Shortcut("Levels", "Ctrl+Shift+C", "Share as a code", self._share)]
         return [*own, Shortcut("Levels", "D", "The daily level", lambda: self.open_named(todays_id()))]
 
     @property
@@ -90,7 +94,7 @@ class ChallengesTab:
             self.screen.play.back_to_planning()
             self._plans[self.screen.play.level.id] = self.screen.play.attempt
         self._host.settings.tutorial_offered = True
-        self._welcome = self.screen = self.verdict = self._on_result = None
+        self._welcome = self.screen = self.verdict = None
         self._is_laid_out = False
 
     def _to_sandbox(self) -> None:
@@ -111,8 +115,10 @@ class ChallengesTab:
             attempt = Attempt()
         self.open_level(level, attempt)
 
-    def open_level(self, level: Level, attempt: Attempt | None = None) -> HoldScreen | StormScreen:
-        """Open a valid level, perhaps with a valid attempt as the plan."""
+    def open_level(
+        self, level: Level, attempt: Attempt | None = None, goals: Goals | None = None
+    ) -> HoldScreen | StormScreen:
+        """Open a valid level, perhaps with a valid attempt as the plan. Pass its `goals` if they are known."""
         self.show_menu()
         host = self._host
         screen: HoldScreen | StormScreen
@@ -120,16 +126,30 @@ class ChallengesTab:
             screen = HoldScreen(host, self._pictures, HoldPlay(level, host.dialogs.notify))
             screen.play.load(attempt or Attempt())
         else:
-            screen = StormScreen(host, self._pictures, StormPlay(level, host.dialogs.notify))
+            screen = StormScreen(host, self._pictures, StormPlay(level, host.dialogs.notify, goals))
             screen.play.load_opening(attempt or Attempt())
         self.screen = screen
         self._is_ranked = _is_official(level)
         return screen
 
-    def watch(self, level: Level, attempt: Attempt, on_result: Callable[[Result], str] | None = None) -> None:
-        """Replay a valid attempt, which earns the player nothing. `on_result` gives the last line of its verdict."""
-        self.open_level(level).play.watch(attempt)
-        self._on_result = on_result
+    def _open_shared(self, shared: SharedLevel) -> None:
+        """Open a code's level, or replay its result. A stranger's Storm level may take its rivals long to play."""
+
+        def show(goals: Goals | None) -> None:
+            screen = self.open_level(shared.level, shared.attempt, goals)
+            if shared.finishes:
+                screen.play.watch(shared.attempt)
+
+        if shared.level.id in LEVEL_IDS and not shared.finishes and shared.attempt == Attempt():
+            self.open_named(shared.level.id)
+        elif shared.level.kind == HOLD:
+            show(None)
+        else:
+            show_progress(self._host.dialogs, "Timing the rivals", shared.name, measure_goals(shared.level), show)
+
+    def _share(self) -> None:
+        if self.screen:
+            share_play(self._host, self.screen.play)
 
     def _next_id(self) -> str | None:
         """The built-in level after the open one."""
@@ -174,10 +194,17 @@ class ChallengesTab:
                 self.show_menu()
             if button(icons.DEBUG, "Hint", "The idea behind this level (H)", screen.shows_hint):
                 screen.toggle_hint()
-        elif not self._welcome and button(icons.FOLDER, "Open", "Play a level of your own, from its file"):
-            self._browse()
+            if button(icons.SHARE, "Share", key_names("Copy this as a code for a friend (Ctrl+Shift+C)")):
+                self._share()
+        elif not self._welcome:
+            if button(icons.FOLDER, "Open", "Play a level of your own, from its file"):
+                self._browse()
+            if button(icons.PASTE, "Paste a code", key_names("Open a friend's level or result (Ctrl+V)")):
+                paste_code(self._host)
 
     def interface(self, box: Box) -> None:
+        if shared := self._host.inbox.take(SharedLevel):
+            self._open_shared(shared)
         self._is_laid_out = True  # Whatever changes the screen from here on clears this.
         if screen := self.screen:
             level = screen.play.level
@@ -206,7 +233,7 @@ class ChallengesTab:
         )
         self._host.audio.play(["fanfare" if result.stars else "defeat"])
         if play.is_replay:
-            self.verdict.note = self._on_result(result) if self._on_result else ""
+            self.verdict.note = "This is a replay, so the stars are not yours."
         elif result.stars and self._is_ranked:
             had_record = level.id in self.progress.records
             ticks = result.ticks if result.outcome == "won" else None
@@ -224,6 +251,8 @@ class ChallengesTab:
         else:
             onward = Choice(f"{icons.GRID}  Levels", "to levels", "Esc", self.show_menu)
         rows = [[onward, again] if verdict.stars else [again, onward]]
+        if not play.is_replay:
+            rows[0].append(Choice(f"{icons.SHARE}  Share", "share result", "Copy this result as a code", self._share))
         if not self._is_ranked and not play.is_replay and verdict.stars == MAX_STARS:
             tip = "Copy this attempt as the [solution] table of the level's file"
             rows.append([Choice("Copy as the solution", "copy solution", tip, lambda: self._copy(play.attempt))])

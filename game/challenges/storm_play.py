@@ -10,7 +10,7 @@ from engine.challenges import limits
 from engine.challenges.commanded_battle import CommandedBattle
 from engine.challenges.forecast import Forecast, play_ahead
 from engine.challenges.model import Attempt, Level, Order
-from engine.challenges.scoring import ARMY
+from engine.challenges.scoring import ARMY, Goals
 from engine.challenges.storm import landed
 from engine.challenges.zones import landing_cells
 from engine.grid.graph import cell_at, xy_of
@@ -36,8 +36,8 @@ class _Plan(NamedTuple):
 class StormPlay(Play):
     """Groups are counted from 0 here, and from 1 in an `Order` and on the screen."""
 
-    def __init__(self, level: Level, notify: Callable[[str], None]) -> None:
-        super().__init__(level)
+    def __init__(self, level: Level, notify: Callable[[str], None], goals: Goals | None = None) -> None:
+        super().__init__(level, goals)
         self._notify = notify
         self.zone = landing_cells(level)
         self.groups = range(len(level.scenario.deployments))

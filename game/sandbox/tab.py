@@ -31,7 +31,6 @@ from game.sandbox.shown_panels import ShownPanels
 from game.sandbox.toolbar import toolbar
 from game.sandbox.type_card import TypeCard
 from game.sandbox.why_page import WhyPage
-from game.sharing import clipboard
 from game.sharing.opening import open_pasted_text
 from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
@@ -149,7 +148,7 @@ class Sandbox:
         """Paste the copied region, unless there is a code on the clipboard and the Copy tool has been put away."""
         tools = self.tools
         is_copying = tools.tool is toolbox.SELECT
-        text = "" if is_copying and tools.clipboard else clipboard.pasted()
+        text = "" if is_copying and tools.clipboard else imgui.get_clipboard_text()
         if (is_copying or tools.clipboard) and not has_code(text):
             tools.paste()
         else:

@@ -70,7 +70,7 @@ def _base_of(shared: Shared) -> Scenario:
         return shared.scenario
     if shared.level.kind == HOLD:
         return Plot(shared.level).built(shared.attempt)
-    return landed(shared.level, shared.attempt.landings)
+    return landed(shared.level, shared.attempt.landings) if shared.attempt.landings else shared.level.scenario
 
 
 def _draw_map(stage: RenderContext, scenario: Scenario) -> Image.Image:

@@ -27,7 +27,7 @@ _IN_HOLD = {
     "timeout": "Held for all {:.0f} s",
 }
 _IN_STORM = {
-    "won": "Won in {:.2f} s",
+    "won": "Razed in {:.2f} s",
     "lost": "Lost every unit in {:.2f} s",
     "stuck": "Stuck at {:.2f} s",
     "timeout": "Out of time at {:.0f} s",

@@ -1,32 +1,29 @@
 """Opens a pasted code or a file that holds one. A result is checked first, and the player is told how it came out."""
 
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 from imgui_bundle import imgui
 
 from assets_code import palette
-from engine.kernels.preparation import prepare
 from engine.scenario import ScenarioError
 from engine.sharing.checking import ResultCheck, Verdict
 from engine.sharing.codes import decode
 from engine.sharing.envelope import MARKER, NoCode
 from engine.sharing.files import read_code_file
 from engine.sharing.model import Shared, SharedLevel
-from game.sharing import clipboard, messages
+from game.sharing import messages
+from game.sharing.progress import show_progress
 from game.tab import Host
 from game.ui import theme, widgets
 from game.ui.dialogs import entered
 
-_CHECK_SECONDS_PER_FRAME = 0.04
 _REFUSED = "That code cannot be opened"
 _VERDICT_COLOURS = {Verdict.CONFIRMED: palette.GOOD, Verdict.OTHER_RELEASE: palette.WARNING, Verdict.WRONG: palette.BAD}
 
 
 def paste_code(host: Host) -> None:
     """Open the code that is on the clipboard."""
-    open_pasted_text(host, clipboard.pasted())
+    open_pasted_text(host, imgui.get_clipboard_text())
 
 
 def open_pasted_text(host: Host, text: str) -> None:
@@ -46,33 +43,15 @@ def open_code_file(host: Host, path: Path) -> None:
 
 
 def _open(host: Host, shared: Shared) -> None:
-    if shared.finishes:
-        host.dialogs.open("Replaying the battle", _progress_dialog(host, shared))
-    else:
+    if not shared.finishes:
         host.inbox.deliver(shared)
-
-
-def _progress_dialog(host: Host, shared: Shared) -> Callable[[], bool]:
+        return
     check = ResultCheck(shared)
-    kernels = prepare(*check.kernel_packages)
-    steps = check.steps()
-    progress = 0.0
 
-    def body() -> bool:
-        nonlocal progress
-        deadline = time.perf_counter() + _CHECK_SECONDS_PER_FRAME
-        if kernels.done:
-            for progress in steps:  # noqa: B007 (it is shown below)
-                if time.perf_counter() > deadline:
-                    break
-            else:
-                host.dialogs.open(messages.VERDICT_TITLES[check.verdict], lambda: _verdict(host, shared, check))
-                return True
-        widgets.paragraph(widgets.literal(shared.name) if kernels.done else "Compiling for this computer…")
-        imgui.progress_bar(progress if kernels.done else kernels.share, (-1, 14), "")
-        return widgets.button("Cancel", width=110)
+    def show_verdict(_: None) -> None:
+        host.dialogs.open(messages.VERDICT_TITLES[check.verdict], lambda: _verdict(host, shared, check))
 
-    return body
+    show_progress(host.dialogs, "Replaying the battle", shared.name, check.steps(), show_verdict, check.kernel_packages)
 
 
 def _verdict(host: Host, shared: Shared, check: ResultCheck) -> bool:

@@ -10,7 +10,7 @@ from engine.scenario import ScenarioError
 from engine.scenario.errors import cause_of
 from engine.sharing.codes import encode
 from engine.sharing.model import Shared
-from game.sharing import card, clipboard, messages
+from game.sharing import card, messages
 from game.tab import Host
 from game.ui import icons, widgets
 from game.ui.dialogs import entered
@@ -28,8 +28,8 @@ def share(host: Host, shared: Shared, stars: int | None = None, note: str = "") 
     except ScenarioError as error:
         host.dialogs.alert("This cannot be shared as a code", f"{messages.as_sentence(error)} Send its file instead.")
         return
-    clipboard.copy(code)
-    title = "Share this result" if shared.finishes else "Share this base"
+    imgui.set_clipboard_text(code)
+    title = "Share this result" if shared.finishes else "Share this with a friend"
     host.dialogs.open(title, _ShareDialog(host, shared, code, stars, note), _WIDTH)
 
 
@@ -56,7 +56,7 @@ class _ShareDialog:
         is_done = widgets.button("Done", highlighted=True, width=110) or entered()
         imgui.same_line()
         if widgets.button("Copy again"):
-            clipboard.copy(self._code)
+            imgui.set_clipboard_text(self._code)
             self._dialogs.notify("Copied.")
         imgui.same_line()
         if widgets.button("Save the picture…", "The file holds the code too. Drop it on the window to open it."):

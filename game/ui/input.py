@@ -39,6 +39,14 @@ _MODIFIERS = {
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 
 
+def _clipboard_text(window: arcade.Window) -> str:
+    """Another program may put anything on the clipboard, and ImGui takes only valid Unicode."""
+    try:
+        return (window.get_clipboard_text() or "").encode(errors="replace").decode()
+    except UnicodeDecodeError as error:
+        return error.object.decode(errors="replace")
+
+
 class Input:
     """Forwards input to ImGui. The methods whose names start with `on_` are pyglet's event handlers."""
 
@@ -46,7 +54,7 @@ class Input:
         self._io = imgui.get_io()
         self._held_keys: set[int] = set()
         system = imgui.get_platform_io()
-        system.platform_get_clipboard_text_fn = lambda _context: window.get_clipboard_text()
+        system.platform_get_clipboard_text_fn = lambda _context: _clipboard_text(window)
         system.platform_set_clipboard_text_fn = lambda _context, text: window.set_clipboard_text(text)
         window.push_handlers(self)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pymunk
 
+from engine.challenges.catalogue import built_in
 from engine.scenario import load
 from game.settings import MIN_WINDOW_SIZE
 
@@ -45,6 +46,16 @@ def _play_sandbox(player):
         for turns in (4, -4):
             player.send("on_mouse_scroll", 0, 0, 0, turns)
             player.wait(_WATCHED_FRAMES // 2, _FRAME_SECONDS)
+
+
+def _play_challenges(player):
+    """A level of each kind, the card of one, and its code."""
+    tab = player.visit("Challenges").inner
+    for level in map(built_in, ("first-raid", "mind-the-gap")):
+        tab.open_level(level, level.solution).play.start()
+        player.wait(_WATCHED_FRAMES, _FRAME_SECONDS)
+    player.click("Share", "Done")
+    player.press("ctrl+v")
 
 
 def _play_lab(player):
@@ -136,7 +147,7 @@ def test_play_leaks_nothing(start):
     player = start(size=MIN_WINDOW_SIZE)
 
     def play_round():
-        for part in (_play_sandbox, _play_lab, _play_siege):
+        for part in (_play_challenges, _play_sandbox, _play_lab, _play_siege):
             part(player)
         player.window.profiler.frames.clear()  # It keeps the last 600, which a short run does not reach.
         return _counts(player.window), _sizes()

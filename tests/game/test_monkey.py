@@ -8,7 +8,13 @@ import pytest
 from msgspec.structs import replace
 
 from engine.battle import Battle
+from engine.challenges import replay
+from engine.challenges.catalogue import LEVEL_IDS, built_in
+from engine.challenges.model import STORM
 from engine.scenario import dumps, load, save
+from engine.sharing.codes import decode, encode
+from engine.sharing.model import SharedLevel, SharedMap
+from engine.sim.world import state_hash
 from game.settings import MIN_WINDOW_SIZE
 
 STEPS = int(os.environ.get("MONKEY_STEPS", "40"))
@@ -116,10 +122,12 @@ class Monkey:
         player.drag((1, 1))  # This closes a menu.
 
     def use_a_tool_on_the_map(self):
-        left, top, width, height = self.player.tab.moving_area
         self.player.press(self.random.choice("1113456700"))
-        points = [(left + width * self.random.random(), top + height * self.random.random()) for _ in range(2)]
-        self.player.drag(*points)
+        self.player.drag(self.point_on_the_map(), self.point_on_the_map())
+
+    def point_on_the_map(self):
+        left, top, width, height = self.player.window.shell.tab.moving_area
+        return left + width * self.random.random(), top + height * self.random.random()
 
 
 def check_undo_restores(monkey):
@@ -147,7 +155,7 @@ def check_saved_map_reopens_equal(monkey):
     scenario = monkey.player.session.scenario
     path = monkey.files[0].with_name("checked.toml")
     save(scenario, path)
-    assert load(path) == scenario
+    assert load(path) == scenario == decode(encode(SharedMap(scenario))).scenario
     return True
 
 
@@ -173,7 +181,38 @@ def check_replay_equals_play(monkey):
     return session.timeline.tick > 0
 
 
-INVARIANTS = {"Sandbox": (check_replay_equals_play, check_undo_restores, check_saved_map_reopens_equal)}
+def check_a_level(monkey):
+    """In a level of either kind: undo restores the plan, and the code of an attempt replays to the same state."""
+    player = monkey.player
+    tab = player.window.shell.tab.inner
+    level = built_in(monkey.random.choice(LEVEL_IDS[:6]))
+    play = tab.open_level(level, level.solution).play
+    player.wait()
+    for _ in range(3):
+        before = play.attempt
+        if play.result is None:
+            player.drag(monkey.point_on_the_map())
+        if play.attempt != before and monkey.random.random() < 0.5:
+            player.press("ctrl+z")
+            assert play.attempt == before
+        if level.kind == STORM:  # The next order is given in mid-battle.
+            play.start()
+            player.wait(2, 0.2)
+    if play.result is None:
+        play.skip()
+        player.wait()
+    shared = decode(encode(SharedLevel(level, play.attempt)))
+    battle = replay.start(shared.level, shared.attempt)
+    while battle.world.tick < play.world.tick:
+        battle.step()
+    assert state_hash(battle.world) == state_hash(play.world)
+    return play.world.tick > 0
+
+
+INVARIANTS = {
+    "Challenges": (check_a_level,),
+    "Sandbox": (check_replay_equals_play, check_undo_restores, check_saved_map_reopens_equal),
+}
 """What is checked now and then in each tab. A check returns whether it had anything to check."""
 
 
@@ -200,6 +239,8 @@ def files(tmp_path, monkeypatch):
         "cut.toml": dumps(load("maze"))[:200],
         "empty.tmx": "",
         "notes.txt": "\0",
+        "code.txt": encode(SharedLevel(built_in("first-raid"))),
+        "cut.eml": encode(SharedMap(own))[:200],
     }
     for name, text in contents.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
@@ -207,7 +248,7 @@ def files(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("title", ["Sandbox", "Lab", "Siege"])
+@pytest.mark.parametrize("title", ["Challenges", "Sandbox", "Lab", "Siege"])
 def test_random_input_breaks_nothing(display, files, start, monkeypatch, title, seed):
     from pyglet import gl
 

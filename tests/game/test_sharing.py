@@ -3,16 +3,22 @@ from msgspec.structs import replace
 from PIL import Image
 
 from engine.battle import Battle
+from engine.challenges.catalogue import built_in
 from engine.scenario import load
 from engine.sharing.codes import decode, encode
-from engine.sharing.model import Finish, SharedMap
+from engine.sharing.model import Finish, SharedLevel, SharedMap
 
 
 def paste(player, text):
     """Paste, and wait for any replay."""
     player.window.set_clipboard_text(text)
     player.press("ctrl+v")
-    while player.dialogs.title == "Replaying the battle":
+    finish_work(player)
+
+
+def finish_work(player):
+    player.wait(3)
+    while player.dialogs.title in ("Replaying the battle", "Timing the rivals"):
         player.wait()
     player.wait()
 
@@ -75,3 +81,35 @@ def test_a_copied_region_is_pasted_while_the_copy_tool_is_out(start, tool, opens
     player.press(tool)
     paste(player, encode(SharedMap(load("maze"))))
     assert (player.session.scenario == load("maze"), player.tab.tools.pasting) == (opens_code, not opens_code)
+
+
+@pytest.mark.parametrize("level_id", ["mind-the-gap", "first-raid"])
+def test_a_levels_result_is_checked_and_watched_and_earns_the_watcher_nothing(start, level_id):
+    level = built_in(level_id)
+    player = start()
+    tab = player.visit("Challenges").inner
+    tab.open_level(level, level.solution).play.load(level.solution)
+    while not tab.verdict:
+        player.press("enter")
+    result = tab.screen.play.result
+    player.click("Share")
+    code = player.window.get_clipboard_text()
+    player.click("Done", "Levels", "Sandbox")
+    tab.progress.records.clear()
+    paste(player, code)
+    assert player.dialogs.title == "The result is confirmed"
+    player.click("Watch it")
+    finish_work(player)
+    assert player.window.shell.tab.inner is tab
+    while not tab.verdict:
+        player.press("enter")
+    assert (tab.screen.play.result, tab.progress.records) == (result, {})
+
+
+def test_a_level_that_is_not_built_in_opens_with_its_build_before_its_tab_has_ever_been_open(start):
+    level = built_in("mind-the-gap")
+    own = replace(level, scenario=replace(level.scenario, name="##mine %s"))
+    player = start()
+    paste(player, encode(SharedLevel(own, level.solution)))
+    play = player.window.shell.tab.inner.screen.play
+    assert (play.level.scenario, set(play.attempt.pieces)) == (own.scenario, set(level.solution.pieces))
