@@ -13,6 +13,8 @@ from assets_code.units import draw_body, draw_face
 
 TABARD: Colour = (250, 246, 236)
 ROYAL = p.DEFENDER_BLUE
+CAMP_PEAK_SHARE = 0.26
+"""How far down a tent's image its peak is, where a flag can stand."""
 
 
 @lru_cache(maxsize=4)
@@ -54,9 +56,7 @@ def archer_image(px: int = 96) -> Image.Image:
 def camp_image(px: int = 96) -> Image.Image:
     """The striped tent that a wave comes out of."""
     canvas = Canvas(px, outline=0.022)
-    canvas.shadow(oval(0.52, 0.84, 0.44, 0.1), 0.4, 0.03)
-    canvas.rod(path(0.5, 0.3, 0.5, 0.07), p.TIMBER, 0.02)
-    canvas.solid(path(0.51, 0.07, 0.74, 0.13, 0.51, 0.2), p.ATTACKER_RED, 0.8, 0)
+    canvas.shadow(path(0.14, 0.85, 0.8, 0.62, 0.96, 0.74, 0.96, 0.93, 0.24, 0.93), 0.35, 0.012)
     canvas.solid(path(0.5, 0.24, 0.84, 0.56, 0.9, 0.85, 0.1, 0.85, 0.16, 0.56), p.ATTACKER_RED, shade=0.08)
     for side in (-1, 1):
         stripe = path(0, 0.25, 0.22, 0.56, 0.26, 0.84, 0.14, 0.84, 0.11, 0.56) * (side, 1) + (0.5, 0)

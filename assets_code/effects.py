@@ -177,12 +177,18 @@ def flash_image(px: int = 64) -> Image.Image:
 @lru_cache(maxsize=1)
 @predrawn
 def blast_image(px: int = 128) -> Image.Image:
-    """A shell's burst. Its rim touches the image's edge, and units can be seen through it."""
-    canvas = Canvas(px)
-    canvas.fill(oval(0.5, 0.5, 0.485), BLAST, 0.62)
-    canvas.line(oval(0.5, 0.5, 0.478), darker(BLAST, 0.3), 0.03)
-    canvas.fill(cloud(0.5, 0.5, 0.37, 9), ACCENT, 0.6)
-    canvas.fill(star(0.5, 0.5, 0.26, 0.13, 8), WHITE, 0.85)
+    """A shell's burst: billows of fire in a pale ring, which touches the image's edge."""
+    canvas = Canvas(px, outline=0.012)
+    canvas.fill(oval(0.5, 0.5, 0.485), FLAME, 0.2)
+    canvas.line(oval(0.5, 0.5, 0.48), SPARK, 0.022, 0.85)
+    canvas.fill(star(0.5, 0.5, 0.46, 0.2, 9), SPARK, 0.8)
+    for colour, distance, radius, billows in ((BLAST, 0.22, 0.125, 7), (FLAME, 0.14, 0.115, 6), (SPARK, 0.07, 0.09, 4)):
+        for billow in range(billows):
+            angle = 2 * np.pi * billow / billows + radius * 40
+            size = radius * (0.8 + 0.3 * (billow * 0.618 % 1))
+            shape = oval(0.5 + distance * np.cos(angle), 0.5 + distance * np.sin(angle), size)
+            canvas.solid(shape, colour, edge=colour == BLAST, shade=0.14 * (colour != SPARK))
+    canvas.fill(cloud(0.49, 0.48, 0.08, 5), WHITE)
     return canvas.image()
 
 

@@ -9,10 +9,10 @@ _MAX_ENGINE_SPEED_CELLS_PER_S = 1.5
 
 
 def weapon_of(name: str, unit_type: UnitType) -> Weapon:
-    """A shooter has a bow or, if it is slow or made for walls, a catapult. Any other wall breaker has a pick."""
+    """A shooter has a bow or, if it is slow or made for walls, a catapult. A sapper or wall breaker has a pick."""
     is_made_for_walls = unit_type.dps_to_walls > unit_type.dps
     if not is_ranged(unit_type.range):
-        return Weapon.PICK if is_made_for_walls else Weapon.BLADE
+        return Weapon.PICK if is_made_for_walls or name == "sapper" else Weapon.BLADE
     if name == "archer":
         return Weapon.BOW
     is_engine = name == "catapult" or is_made_for_walls or unit_type.speed <= _MAX_ENGINE_SPEED_CELLS_PER_S

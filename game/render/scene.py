@@ -60,7 +60,8 @@ class Scene:
         self._filled_for = (-1, False)
         self._battle_seconds = 0.0
         self._overtime_seconds = 0.0
-        self._scenery_seconds = 0.0
+        self.scenery_seconds = 0.0
+        """The clock of water and flags, which runs whether or not the battle does."""
         self._camera_view: tuple[float, ...] = ()
         self._below: list[Sprites] = []
         self._above: list[Sprites] = []
@@ -138,7 +139,7 @@ class Scene:
         elif battle_seconds == self._battle_seconds:
             self._overtime_seconds += frame_seconds
         self._battle_seconds = battle_seconds
-        self._scenery_seconds += frame_seconds
+        self.scenery_seconds += frame_seconds
         self.view.seconds = battle_seconds + self._overtime_seconds
 
     def _sprites_below(self, world: World, sprite_set: SpriteSet, seconds: float) -> list[Sprites]:
@@ -151,13 +152,13 @@ class Scene:
         parts = []
         if not self.marks:
             parts.append(
-                self._ripple_sheet.collect(put_ripples, art, view, site, sprite_set.is_water, self._scenery_seconds)
+                self._ripple_sheet.collect(put_ripples, art, view, site, sprite_set.is_water, self.scenery_seconds)
             )
         elif sprite_set.has_defences:
             parts.append(self._zone_sheet.collect(put_zones, art, view, world, figures))
         parts.append(self.units.ground_sprites(art, view))
         parts.append(self._site_sheet.collect(put_site, art, view, world, sprite_set.building_sprites, blows))
-        parts.append(self._flag_sheet.collect(put_flags, view, site, sprite_set.flags, self._scenery_seconds))
+        parts.append(self._flag_sheet.collect(put_flags, view, site, sprite_set.flags, self.scenery_seconds))
         if self._static.ground.detailed:
             parts.append(self._gates.advance(world, art, view, figures, seconds))
             parts.append(self._damage_sheet.collect(put_wall_damage, art, view, site, sprite_set.posts, blows))

@@ -21,7 +21,11 @@ from game.render.kernels.troops import Armament, arm_figure
 from game.siege.art import SiegeArt
 from game.siege.overlay_drawing import put_overlays_over_units, put_overlays_under_units
 
-_SIZE_IN_RADII = 3.5
+_SIZE_IN_RADII = 3.8
+_HORDE_BELOW_RADIUS_CELLS = 0.26
+_HORDE_SIZE_CELLS = 0.78
+_MIN_SIZE_CELLS = 1.2
+"""Any other unit is much larger than one of a horde, so that it can be picked out."""
 _COMMANDER_SIZE_CELLS = 1.6
 _MIN_HOPPING_SPEED_SHARE = 0.12
 _ARCHER_LUNGE_SHARE = 0.4
@@ -32,6 +36,13 @@ _FLAG_SIZE_CELLS = 1.4
 _ARROWS_PER_SECOND = 2.5
 _ARROW_PHASE_STEP = 0.381
 """Each archer is this share of a shot ahead of the one before, so that they do not shoot in unison."""
+
+
+@inlined
+def _figure_size(radius_cells: float) -> float:
+    if radius_cells < _HORDE_BELOW_RADIUS_CELLS:
+        return _HORDE_SIZE_CELLS
+    return max(_SIZE_IN_RADII * radius_cells, _MIN_SIZE_CELLS)
 
 
 @inlined
@@ -73,7 +84,7 @@ def fill_figures(figures: Figures, siege: SiegeState, siege_art: SiegeArt, frame
         figures.speed[unit] = bodies.speed[unit]
         figures.health[unit] = health(siege, unit)
         figures.since[unit] = _LONG_AGO_SECONDS if since_tick == NONE else since_tick * SECONDS_PER_TICK
-        figures.size[unit] = _SIZE_IN_RADII * bodies.radius[unit]
+        figures.size[unit] = _figure_size(bodies.radius[unit])
         if unit == COMMANDER:
             figures.frame[unit] = siege_art.commander
             figures.role[unit] = HERO

@@ -4,6 +4,7 @@ import numpy as np
 
 from assets_code import damage, defenders, effects, palette
 from engine.grid.graph import xy_of
+from engine.kernels import Floats
 from engine.siege import rules
 from engine.siege.debrief import Debrief
 from engine.siege.fight import Fight
@@ -11,22 +12,43 @@ from engine.siege.map_queries import Cell
 from engine.siege.wave_preview import WavePreview
 from engine.sim.events import Event
 from game.render.atlas import Atlas
+from game.render.kernels.scenery import FLAG_FRAMES_PER_SECOND
 from game.render.lines import dashed_circle, outlined_path, segments
 from game.render.sprite_set import RUINED, building_frame
-from game.render.sprites import Sprites, sprites, tint
+from game.render.sprites import Sprites, faded, sprites, tint
 from game.siege.orders import Orders
 
 _TENT_SIZE_CELLS = 3.0
+_TENT_FLAG_CELLS = 1.2
 _TENT_OFFSET_CELLS = 0.8
 _TENT_MIN_X_CELLS = 1.3
 """A tent stands above and to the left of its camp, so that it hides no enemy, but it stays on the map."""
+_MARCHING_SEGMENT_CELLS = 1.0
+"""A shorter segment of a trail is fainter, so that milling about at a wall does not hide the way there."""
 _TRAIL_DASH_SHARE = 0.6
 """Only this share of each segment of a trail is drawn, which makes the trail dashed."""
 
 
-def tents(atlas: Atlas, fight: Fight) -> Sprites:
+def _tent_centres(fight: Fight) -> tuple[Floats, Floats]:
     x, y = np.array([(camp.x, camp.y) for camp in fight.scenario.spawns]).T + 0.5 - _TENT_OFFSET_CELLS
-    return sprites(atlas.frame(defenders.camp_image), np.maximum(x, _TENT_MIN_X_CELLS), y, _TENT_SIZE_CELLS)
+    return np.maximum(x, _TENT_MIN_X_CELLS), y
+
+
+def tents(atlas: Atlas, fight: Fight) -> Sprites:
+    return sprites(atlas.frame(defenders.camp_image), *_tent_centres(fight), _TENT_SIZE_CELLS)
+
+
+def tent_flags(atlas: Atlas, fight: Fight, seconds: float) -> Sprites:
+    """A waving flag on each tent."""
+    x, y = _tent_centres(fight)
+    y += (defenders.CAMP_PEAK_SHARE - 0.5) * _TENT_SIZE_CELLS
+    first = int(seconds * FLAG_FRAMES_PER_SECOND)
+    frames = [
+        atlas.frame(effects.waving_flag_image, palette.ATTACKER_RED, (first + camp) % effects.FLAG_FRAMES)
+        for camp in range(len(x))
+    ]
+    right, down = (0.5 - np.array(effects.FLAG_FOOT)) * _TENT_FLAG_CELLS
+    return sprites(frames, x + right, y + down, _TENT_FLAG_CELLS)
 
 
 def ruins(atlas: Atlas, fight: Fight) -> list[Sprites]:
@@ -60,7 +82,9 @@ def preview_trails(atlas: Atlas, preview: WavePreview) -> Sprites:
     trails = preview.trails()
     starts = trails[:, :2]
     ends = starts + _TRAIL_DASH_SHARE * (trails[:, 2:] - starts)
-    return segments(atlas, starts, ends, 0.14, tint(palette.ROOF_RED, 0.8))
+    lengths = np.hypot(*(trails[:, 2:] - starts).T)
+    alpha = 0.85 * np.minimum(lengths / _MARCHING_SEGMENT_CELLS, 1) ** 2
+    return segments(atlas, starts, ends, 0.14, faded(tint(palette.ATTACKER_RED), alpha))
 
 
 def preview_crosses(atlas: Atlas, preview: WavePreview) -> list[Sprites]:

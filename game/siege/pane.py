@@ -127,7 +127,11 @@ class Pane:
         self._age_traces()
         self._update_static_sprites()
         arguments = (self._art, scene.view, scene.units.figures, fight.siege, self._siege_art, self.overlay_mask)
-        under = [*self._static_sprites, self._under_units.collect(put_under_units, *arguments)]
+        under = [
+            *self._static_sprites,
+            map_marks.tent_flags(atlas, fight, scene.scenery_seconds),
+            self._under_units.collect(put_under_units, *arguments),
+        ]
         over = [self._over_units.collect(put_over_units, *arguments)]
         if self.overlay_mask & SHOW_CLUSTERS:
             under += overlays.coarse_route_sprites(atlas, fight)

@@ -60,6 +60,7 @@ def drawn(kernel, *arguments, **changes):
         ("archer", UNIT_TYPES["archer"], Weapon.BOW),
         ("sapper", UNIT_TYPES["sapper"], Weapon.PICK),
         ("catapult", UNIT_TYPES["catapult"], Weapon.CATAPULT),
+        ("sapper", UnitType(3, 90, 60, wall_dps=30), Weapon.PICK),
         ("archer", UnitType(3, 20, 50), Weapon.BLADE),
         ("fast", UnitType(4, 20, 60, range=4), Weapon.BOW),
         ("ram", UnitType(1, 0, 60, wall_dps=9), Weapon.PICK),

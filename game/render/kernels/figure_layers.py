@@ -165,9 +165,10 @@ def put_figures(sheet: SpriteBuffer, art: Art, view: View, figures: Figures, sor
                     tint,
                     0.0,
                 )
-    for row in sorter.order[:count]:
-        if figures.role[row] != HERO:
-            put_living(sheet, art, view, figures, row)
+    for small_pass in (True, False):  # A horde must not hide the units that matter more.
+        for row in sorter.order[:count]:
+            if is_small(figures, row) == small_pass and figures.role[row] != HERO:
+                put_living(sheet, art, view, figures, row)
     for row in range(figures.count):
         if figures.pose[row] == FALLEN and in_view(view, figures.x[row], figures.y[row]):
             dying_seconds = _SMALL_DYING_SECONDS if is_small(figures, row) else _DYING_SECONDS
@@ -184,8 +185,10 @@ def put_heroes(sheet: SpriteBuffer, art: Art, view: View, figures: Figures) -> N
         if figures.role[row] != HERO or figures.pose[row] <= FALLEN:
             continue
         x, y = interpolated_position(figures, view, row)
-        size = max(1.2 * figures.size[row], _MIN_HERO_POINTS / view.zoom)
-        put(sheet, art.speck, x, y + FEET_BELOW_CELLS, 1.1 * size, 0.72 * size, with_alpha(art.defender_tint, 0.8), 0.0)
+        size = max(1.05 * figures.size[row], _MIN_HERO_POINTS / view.zoom)
+        put(
+            sheet, art.speck, x, y + FEET_BELOW_CELLS, 1.1 * size, 0.72 * size, with_alpha(art.defender_tint, 0.45), 0.0
+        )
         put(sheet, art.ring, x, y + FEET_BELOW_CELLS, size, 0.62 * size, art.spark_tint, 0.0)
         put_living(sheet, art, view, figures, row)
         _put_bar(sheet, art, view, figures, row)

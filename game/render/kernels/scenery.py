@@ -12,7 +12,7 @@ _MAX_RIPPLES = 140
 _RIPPLES_PER_CELL = 0.6
 _RIPPLE_SECONDS = 2.2
 _RIPPLE_SIZE_CELLS = 0.75
-_FLAG_FRAMES_PER_SECOND = 9.0
+FLAG_FRAMES_PER_SECOND = 9.0
 
 
 class Flags(Bundle):
@@ -78,5 +78,5 @@ def put_flags(sheet: SpriteBuffer, view: View, site: Site, flags: Flags, seconds
         building = flags.building[flag]
         flies = building == NONE or (view.zoom >= MIN_ANIMATED_ZOOM and stands(site, site.buildings.cell[building]))
         if flies and in_view(view, flags.x[flag], flags.y[flag]):
-            frame = flags.frames[flag, (int(seconds * _FLAG_FRAMES_PER_SECOND) + flag) % flags.frames.shape[1]]
+            frame = flags.frames[flag, (int(seconds * FLAG_FRAMES_PER_SECOND) + flag) % flags.frames.shape[1]]
             put(sheet, frame, flags.x[flag], flags.y[flag], flags.size[flag], flags.size[flag], UNTINTED, 0.0)

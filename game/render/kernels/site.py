@@ -29,9 +29,11 @@ _SHELLS_PER_SECOND = 0.75
 _MAX_TUBE_TILT_RADIANS = 0.5
 _TUBE_LENGTH_SHARE = 0.3
 """From the middle of a mortar to its muzzle, as a share of its size."""
+_SCRATCHED = 0.9
+"""A wall with more than this share of its hit points has no bar."""
 _STRUCK_WALL_SWELL = 0.2
 _STRUCK_BUILDING_SQUASH_CELLS = 0.1
-_STRUCK_WALL_BRIGHTNESS = 0.3
+_STRUCK_WALL_BRIGHTNESS = 0.18
 _STRUCK_BUILDING_BRIGHTNESS = 0.09
 """A building is large and may be struck without a pause, so it flashes less than a unit."""
 _MIN_TAG_ZOOM = 9.0
@@ -241,7 +243,9 @@ def put_site_bars(sheet: SpriteBuffer, art: Art, view: View, site: Site, blows: 
     for row in range(view.top, min(view.bottom, site.graph.height)):
         for column in range(view.left, min(view.right, site.graph.width)):
             cell = cell_at(site.graph, column, row)
-            if _is_damaged_wall(site, cell) and (view.seconds < blows.bar_until[cell] or view.shows_every_bar):
+            if not _is_damaged_wall(site, cell):
+                continue
+            if view.shows_every_bar or (view.seconds < blows.bar_until[cell] and _health(site, cell) < _SCRATCHED):
                 put_health_bar(sheet, art, column + 0.5, row - 0.05, 0.8, _health(site, cell))
 
 

@@ -162,7 +162,7 @@ def arm_figure(figures: Figures, row: int, armament: Armament, unit_type: int) -
     figures.weapon[row] = armament.weapon[unit_type]
     figures.body_frame[row] = armament.body_frame[unit_type]
     if figures.weapon[row] == CATAPULT:
-        figures.size[row] = _CATAPULT_SIZE
+        figures.size[row] = max(figures.size[row], _CATAPULT_SIZE)
 
 
 @kernel
