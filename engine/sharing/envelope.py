@@ -19,6 +19,7 @@ MARKER = "BLCODE1"
 _HEADER = struct.Struct(">IIH")
 """The deflated bytes' checksum and length, and a checksum of those two. It fills 16 characters exactly."""
 _HEADER_CHARACTERS = 16
+_PADDING = b"="
 _RAW_DEFLATE = -zlib.MAX_WBITS
 _INITIALS = re.compile(r"^[ \t>]*+[A-Z]{1,3}>", re.MULTILINE)
 """Some mail programs put the writer's initials before each quoted line."""
@@ -43,8 +44,8 @@ def pack(data: bytes) -> str:
     packed = zlib.compress(data, zlib.Z_BEST_COMPRESSION, _RAW_DEFLATE)
     if len(data) > limits.UNPACKED_BYTES or len(packed) > limits.PACKED_BYTES:
         raise ScenarioError("it has too much in it for a code")
-    letters = base64.b32encode(_header(zlib.crc32(packed), len(packed)) + packed).decode()
-    return f"{MARKER}-{letters.rstrip('=').lower()}"
+    letters = base64.b32encode(_header(zlib.crc32(packed), len(packed)) + packed)
+    return f"{MARKER}-{letters.rstrip(_PADDING).decode().lower()}"
 
 
 def _candidates(text: str) -> list[str]:
@@ -75,7 +76,7 @@ def unpack(text: str) -> bytes:
 
 def _decoded(letters: str) -> bytes:
     try:
-        return base64.b32decode(letters + "=" * (-len(letters) % 8))
+        return base64.b32decode(letters.encode() + _PADDING * (-len(letters) % 8))
     except binascii.Error:
         raise ScenarioError(_DAMAGED) from None
 

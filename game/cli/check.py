@@ -11,7 +11,7 @@ from game.cli.terminal import console, escape_controls, print_error, print_json
 def check(
     files: Annotated[
         list[str],
-        typer.Argument(help="Scenarios, levels, maps to import, settings, or saved progress.", metavar="FILE..."),
+        typer.Argument(help="Scenarios, levels, maps to import, codes, settings, or progress.", metavar="FILE..."),
     ],
     as_json: AsJson = False,
 ) -> None:

@@ -69,9 +69,10 @@ BUILT_IN_LEVEL = "mind-the-gap"
 
 
 def _unusual_settings():
-    """Every switch is the other way from its default."""
+    """Nothing has its default, so a value that is not read would show."""
     switches = {name: not value for name, value in asdict(Settings()).items() if type(value) is bool}
-    return Settings(1280, 720, volume=0.25, shown_panels="right", recent_files=["maps/Rivière.toml"], **switches)
+    others = {"volume": 0.25, "music_volume": 0.75, "shown_panels": "right", "last_tab": "Siege"}
+    return Settings(1280, 720, recent_files=["maps/Rivière.toml"], **others, **switches)
 
 
 def _siege_game():
