@@ -15,6 +15,8 @@ _MAX_FRAMES = 1024
 _MIP_LEVELS = 4
 _GUTTER_PX = 2 ** (_MIP_LEVELS - 1)
 """The gap between sprites is one texel of the smallest mipmap, so that no sprite bleeds into its neighbour."""
+_SHARPENING_LOD_BIAS = -0.4
+"""It is set on the texture. Passed in the shader, it would make llvmpipe choose a mipmap for every pixel."""
 _FRINGE_PX = 2
 """Filtering spreads a sprite's edge about this far."""
 
@@ -50,6 +52,9 @@ class Atlas:
         self.texture = ctx.texture((_SIDE_PX, _SIDE_PX), data=bytes(4 * _SIDE_PX**2))
         _add_clear_mipmaps(self.texture)
         self.texture.filter = ctx.LINEAR_MIPMAP_NEAREST, ctx.LINEAR
+        self.texture.wrap_x = self.texture.wrap_y = ctx.CLAMP_TO_EDGE
+        self.texture.use()
+        gl.glTexParameterf(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_LOD_BIAS, _SHARPENING_LOD_BIAS)
         self.rects = ctx.texture((_MAX_FRAMES, 2), dtype="f4", filter=(ctx.NEAREST, ctx.NEAREST))
         """Each frame has a column. Row 0 is its rectangle in the texture, and row 1 is its visible part."""
         self._frames: dict[Hashable, int] = {}

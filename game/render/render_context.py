@@ -44,7 +44,7 @@ void main() {
 _SPRITE_FRAGMENT = """#version 330
 uniform sampler2D atlas;
 in vec2 uv; flat in vec4 tint; out vec4 colour;
-void main() { colour = texture(atlas, uv, -0.4) * tint; }
+void main() { colour = texture(atlas, uv) * tint; }
 """
 _GROUND_VERTEX = """#version 330
 uniform vec4 view; uniform vec4 cells;
