@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.battle import Battle
 from engine.challenges.model import HOLD, Level
-from engine.scenario.ticks import TICKS_PER_SECOND
+from engine.scenario.ticks import due_tick
 
 RIVALS = ("classic", "squad", "army")
 """Storm's stars are for matching these planners. The last is also the ghost, and the attacker in Hold."""
@@ -14,7 +14,6 @@ ARMY = RIVALS[-1]
 ARMY_MARGIN_PERCENT = 5
 """The third star of Storm is for a time within this much of `army`'s."""
 _LEAST_GAP = 1.03
-_ROUNDING_TICKS = 1e-6
 
 
 class Goals(NamedTuple):
@@ -24,6 +23,11 @@ class Goals(NamedTuple):
     """In Hold, the least that the base must stand. In Storm, the most that the attack may take. It may be inf."""
     rival_ticks: tuple[float, ...] = ()
     """In Storm, how long each of the `RIVALS` takes; inf for one that fails."""
+
+
+def _least_ticks(seconds: float) -> float:
+    """Times are shown to a tenth of a second, so one tick short of a goal looks like it and counts."""
+    return seconds if seconds == math.inf else max(due_tick(seconds) - 1, 1)
 
 
 def goals_of(level: Level) -> Goals:
@@ -39,7 +43,7 @@ def goals_of(level: Level) -> Goals:
 def measure_goals(level: Level) -> Generator[float, None, Goals]:
     """As `goals_of`, a tick at a time. It yields the share that is done, if every battle lasts to the time limit."""
     if level.kind == HOLD:
-        return Goals(tuple(seconds * TICKS_PER_SECOND - _ROUNDING_TICKS for seconds in level.challenge.stars))
+        return Goals(tuple(map(_least_ticks, level.challenge.stars)))
     time_limit = level.challenge.time_limit
     results = []
     for index, rival in enumerate(RIVALS):

@@ -126,7 +126,7 @@ class HoldScreen(LevelScreen[HoldPlay]):
             name = widgets.printable(wave.type)
             delay = f", at {wave.time:g} s" if wave.time else ""
             is_below = any(other.x == wave.x and other.y == wave.y - 1 for other in waves)
-            board.label(f"{wave.count} {name}{delay}", wave.x + 0.5, wave.y + (1.6 if is_below else -0.9))
+            board.label(f"{wave.count} × {name}{delay}", wave.x + 0.5, wave.y + (1.6 if is_below else -0.9))
             if board.hovered and math.dist(board.hovered, (wave.x, wave.y)) < 1:
                 imgui.set_tooltip(unit_tip(name, play.scenario.unit_types[wave.type]).replace("%", "%%"))
 

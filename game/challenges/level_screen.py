@@ -164,7 +164,7 @@ class LevelScreen(abc.ABC, Generic[_Play]):
             x = left + row_height + 6
             width = left + room.x - x
             with theme.bold(round(15 * self.scale)):
-                title = widgets.shortened(f"{count} {widgets.printable(name)}", width)
+                title = widgets.shortened(f"{count} × {widgets.printable(name)}", width)
                 controls.draw_text(title, x, top + row_height * 0.28)
             with controls.text_size(round(14 * self.scale)):
                 traits = widgets.shortened(wording.traits(unit_type), width)

@@ -15,6 +15,7 @@ from engine.scenario import Deployment, Scenario
 from engine.scenario.shapes import Cell
 from engine.sim.unit_table import planned_mask
 from engine.sim.world import World
+from game.challenges.thumbnails import ghost_picture
 from game.render import lines
 from game.render.atlas import SOLID, Atlas
 from game.render.sprite_set import unit_frame
@@ -26,7 +27,7 @@ _SIDES = (((0, -1), (0, 0), (1, 0)), ((0, 1), (0, 1), (1, 1)), ((-1, 0), (0, 0),
 """For each side of a cell: the neighbour beyond it, and its two ends."""
 _HUDDLE = ((0.0, 0.0), (-0.45, -0.25), (0.45, -0.25), (-0.4, 0.3), (0.4, 0.3))
 """Where the figures of a group stand round its cell. A larger group shows no more of them."""
-_GHOST_TINT = tint(palette.ROUTE_WALK, 0.5)
+_GHOST_TINT = tint(palette.WHITE, 0.6)
 _FLOW_CELLS_PER_SECOND = 1.5
 _PULSES_PER_SECOND = 1.2
 
@@ -99,11 +100,11 @@ def positions(world: World, ids: NDArray[np.integer], blend: float) -> tuple[Flo
 
 
 def ghosts(atlas: Atlas, scenario: Scenario, world: World, blend: float) -> Sprites:
-    """Draw the units of another battle, faintly."""
+    """Draw the units of another battle as ghosts."""
     ids = np.flatnonzero(planned_mask(world.troops))
     x, y = positions(world, ids, blend)
-    names = list(scenario.unit_types)
-    frames = [unit_frame(atlas, scenario, names[unit_type]) for unit_type in world.troops.type[ids].tolist()]
+    types = list(scenario.unit_types.items())
+    frames = [atlas.frame(ghost_picture, *types[unit_type]) for unit_type in world.troops.type[ids].tolist()]
     return sprites(frames, x, y - 0.2, units.UNIT_SPAN_CELLS, colour=_GHOST_TINT)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from assets_code import palette
-from engine.challenges.model import MAX_STARS
+from engine.challenges.model import MAX_STARS, Attempt
 from engine.challenges.scoring import ARMY
 from engine.grid.graph import cell_at
 from engine.kernels import NONE
@@ -75,8 +75,10 @@ class StormScreen(LevelScreen[StormPlay]):
     def _next_step(self) -> _Step | None:
         play = self.play
         solution = play.level.solution
-        if solution is None or not self.is_guided or play.has_started:
+        if solution is None or not self.is_guided or not play.takes_orders:
             return None
+        if play.has_started:
+            return self._next_order(solution)
         for group, landing in enumerate(solution.landings):
             if play.landings[group] is None:
                 return _Step(group, landing, True)
@@ -84,6 +86,17 @@ class StormScreen(LevelScreen[StormPlay]):
             stops = (play.stop_at(cell) for order in opening for cell in order.targets)
             if stop := next((stop for stop in stops if stop not in play.targets_of(group)), None):
                 return _Step(group, stop, False)
+        return None
+
+    def _next_order(self, solution: Attempt) -> _Step | None:
+        """In mid-battle: the first target in the solution that still stands, for a selected group that is idle."""
+        play = self.play
+        for order in solution.orders:
+            group = order.group - 1
+            standing = (cell for cell in order.targets if self._target_at(cell) != NONE)
+            is_idle = play.battle.is_idle(play.battle.groups[group])
+            if group in play.selected and is_idle and (cell := next(standing, None)):
+                return _Step(group, play.stop_at(cell) or cell, False)
         return None
 
     def _is_ready(self) -> bool:
@@ -202,7 +215,7 @@ class StormScreen(LevelScreen[StormPlay]):
             x, y, size = self._square_of(stop)
             for index, (group, number) in enumerate(entries):
                 shift = (index - (len(entries) - 1) / 2) * pitch
-                board.label(str(number), x + shift, y - size / 2 - pitch / 4, palette.group_colour(group))
+                board.label(str(number), x + shift, y - size / 2 - pitch * 0.4, palette.group_colour(group))
         if not play.has_started and None in play.landings:
             top = min(y for _, y in play.zone)
             columns = [x for x, y in play.zone if y == top]
@@ -261,7 +274,7 @@ class StormScreen(LevelScreen[StormPlay]):
         if room > 40:
             count = wave.count if self._is_to_land(group) else len(play.battle.groups[group].units)
             with controls.text_size(round((16 if room > 84 * self.scale else 13) * self.scale)):
-                controls.draw_text(widgets.shortened(f"{count} {name}", room), left, box.top + box.height * 0.3)
+                controls.draw_text(widgets.shortened(f"{count} × {name}", room), left, box.top + box.height * 0.3)
                 status = widgets.shortened(self._status_of(group), room)
                 controls.draw_text(status, left, box.top + box.height * 0.7, palette.TEXT_DIM)
         step = self._next_step()

@@ -1,9 +1,9 @@
 """Small pictures of maps, and of the things in them."""
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
-from assets_code import buildings, tiles, units, walls
+from assets_code import buildings, palette, tiles, units, walls
 from assets_code.terrain import terrain_image
 from engine.challenges.catalogue import built_in
 from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind
@@ -12,6 +12,8 @@ from game.render.looks import building_look, weapon_of
 
 _THUMBNAIL_PX_PER_CELL = 12
 _FIGURE_CELLS = 2
+_GHOST_WHITE_POINT = 190
+"""Whatever is lighter than this, out of 255, is white in a ghost."""
 
 
 def cell_picture(kind: CellKind, px: int) -> Image.Image:
@@ -28,6 +30,14 @@ def building_picture(name: str, building_type: BuildingType, px: int) -> Image.I
 
 def unit_picture(name: str, unit_type: UnitType, px: int) -> Image.Image:
     return units.unit_image(name, px, weapon_of(name, unit_type))
+
+
+def ghost_picture(name: str, unit_type: UnitType) -> Image.Image:
+    """A unit in pale blue, whatever its own colours."""
+    figure = unit_picture(name, unit_type, units.UNIT_PX)
+    ghost = ImageOps.colorize(figure.convert("L"), palette.ROOF_BLUE, palette.WHITE, whitepoint=_GHOST_WHITE_POINT)
+    ghost.putalpha(figure.getchannel("A"))
+    return ghost
 
 
 def map_picture(scenario: Scenario, px: int) -> Image.Image:

@@ -36,7 +36,8 @@ def traits(unit_type: UnitType) -> str:
 def goal_rows(level: Level, goals: Goals) -> list[tuple[str, str]]:
     """For each star, what it asks for and the time that goes with it."""
     if level.kind == HOLD:
-        return [("Stop the army", "") if goal == math.inf else ("Hold for", format_ticks(goal)) for goal in goals.ticks]
+        stop = ("Stop it, or last", format_seconds(level.challenge.time_limit))
+        return [stop if goal == math.inf else ("Hold for", format_ticks(goal)) for goal in goals.ticks]
     tasks = [*(f"Beat {rival}" for rival in RIVALS[:-1]), f"Within {ARMY_MARGIN_PERCENT}% of {ARMY}"]
     ticks = (*goals.rival_ticks[:-1], goals.ticks[-1])
     return [

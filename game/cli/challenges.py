@@ -33,7 +33,7 @@ def challenges(
 
     compile_first(*KERNEL_PACKAGES)
     levels = [load_level(file) for file in files] if files else [built_in(level_id) for level_id in LEVEL_IDS]
-    table = new_table("level", "kind", "seconds for the stars", "by its solution", "when idle")
+    table = new_table("level", "kind", "stars at (s)", "solution", "idle", title="Stars earned")
     for level in levels if as_json else tracked(levels, len(levels), "Playing"):
         goals = goals_of(level)
         solved = None if level.solution is None else replay(level, level.solution, goals)
@@ -41,7 +41,7 @@ def challenges(
         if as_json:
             stars = {"stars_by_solution": solved.stars if solved else 0, "stars_when_idle": idle.stars}
             print_json({"level": level.id, "kind": level.kind, **stars})
-        times = ", ".join("win" if goal == math.inf else f"{goal / TICKS_PER_SECOND:.1f}" for goal in goals.ticks)
+        times = " ".join("win" if goal == math.inf else f"{goal / TICKS_PER_SECOND:.1f}" for goal in goals.ticks)
         table.add_row(escape_controls(level.id), level.kind, times, _summary(solved), _summary(idle))
     if not as_json:
         console().print(table)
@@ -50,5 +50,5 @@ def challenges(
 def _summary(result: "Result | None") -> str:
     if result is None:
         return "none stored"
-    ending = f"{result.seconds:.1f} s" if result.outcome == "won" else "attack fails"
-    return f"{ending}, {result.stars} of 3"
+    ending = f"{result.seconds:.1f} s" if result.outcome == "won" else result.outcome
+    return f"{result.stars} ({ending})"
