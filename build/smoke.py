@@ -21,7 +21,8 @@ from systems import System
 _TIMEOUT_SECONDS = 300
 _POLL_SECONDS = 0.04
 _PLAY_SECONDS = 2
-_TAB_BUTTONS = {"Lab": (262, 23), "Siege": (318, 23)}
+_TAB_BUTTONS = {"Lab": (356, 23), "Siege": (412, 23)}
+_SANDBOX_BUTTON = (280, 23)
 """Where they are in the window, in points."""
 _LEAST_COLOURS = 500
 """A blank frame has one, and the interface alone a few hundred."""
@@ -88,6 +89,7 @@ def use_commands(program: Program) -> None:
     program.run("oracle", "forecast", "--maps", "1")
     program.run("oracle", "optimum", "--maps", "1")
     program.run("siege", "--script", "sensible", "--seeds", "1", says="hard")
+    program.run("challenges", "weak-gate", "two-fronts", "--json", says='"storm", "stars_by_solution": 3')
     program.run("bench", "--quick", "--json", says="field_ms")
     (program.folder / "tiled.tmj").write_text(json.dumps(_TILED_MAP), "utf-8")
     program.run("import", "tiled.tmj", "--output", "imported.toml", "--open-ground", says="imported.toml")
@@ -142,11 +144,17 @@ def _quit(game: "subprocess.Popen[bytes]", screen: Screen, window: str) -> None:
 
 
 def play(program: Program, screen: Screen) -> None:
-    """Open the window, turn the debug view on, visit each tab and quit, with the mouse and the keyboard."""
+    """Open the first level, turn the sandbox's debug view on, visit the other tabs and quit, as a player would."""
     print("  the window", flush=True)
     with _started(program) as game:
-        window = _wait_for_tab(game, screen, "")
+        window = _wait_for_tab(game, screen, "Challenges")
         time.sleep(_PLAY_SECONDS)
+        screen.press(window, "Return")
+        _wait_for_tab(game, screen, "Mind the gap")
+        time.sleep(_PLAY_SECONDS)
+        check_drawn(screen.picture(window), "the first level")
+        screen.click(window, *_SANDBOX_BUTTON)
+        _wait_for_tab(game, screen, "L corner")
         screen.press(window, "d")
         time.sleep(_PLAY_SECONDS)
         check_drawn(screen.picture(window), "the sandbox")

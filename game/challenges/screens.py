@@ -133,14 +133,14 @@ class ChallengesTab:
         return screen
 
     def _open_shared(self, shared: SharedLevel) -> None:
-        """Open a code's level, or replay its result. A stranger's Storm level may take its rivals long to play."""
+        """Open a level from a code or a file, or replay its result. Its rivals may take long to play it."""
 
         def show(goals: Goals | None) -> None:
             screen = self.open_level(shared.level, shared.attempt, goals)
             if shared.finishes:
                 screen.play.watch(shared.attempt)
 
-        if shared.level.id in LEVEL_IDS and not shared.finishes and shared.attempt == Attempt():
+        if _is_official(shared.level) and not shared.finishes and shared.attempt == Attempt():
             self.open_named(shared.level.id)
         elif shared.level.kind == HOLD:
             show(None)
@@ -159,7 +159,7 @@ class ChallengesTab:
     def _press_enter(self) -> None:
         if self.screen is None:
             self.open_named(self._menu.next_id())
-        elif self.verdict:
+        elif self.verdict and self.screen.play.result:
             self._verdict_rows(self.screen, self.verdict)[0][0].action()
         else:
             self.screen.play.skip()
@@ -174,7 +174,7 @@ class ChallengesTab:
         except ScenarioError as error:
             return str(error)
         self._folder = path.parent
-        self.open_level(level)
+        self._open_shared(SharedLevel(level, Attempt()))
         return None
 
     def open_file(self, path: Path) -> None:
@@ -209,8 +209,7 @@ class ChallengesTab:
         if screen := self.screen:
             level = screen.play.level
             screen.interface(box, title_of(level.id) if self._is_ranked and level.id in LEVEL_IDS else level.name)
-            self._follow_result(screen)
-            if self.verdict:
+            if self.verdict and screen.play.result:
                 self.verdict.interface(screen.board.box, screen.scale, self._verdict_rows(screen, self.verdict))
         elif self._welcome:
             self._welcome.interface(box)
@@ -267,6 +266,7 @@ class ChallengesTab:
             return 0.0
         if self.screen:
             self.screen.play.advance(seconds, self._host.pace.is_real_time)
+            self._follow_result(self.screen)
         elif self._welcome:
             self._welcome.advance(seconds)
         return 0.0

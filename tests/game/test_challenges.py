@@ -74,7 +74,7 @@ def test_the_tutorial_is_won_by_following_its_marks(start, home):
 def test_a_replay_and_a_players_own_level_earn_nothing(start, home, tmp_path):
     player, tab = challenges(start)
     level = built_in("two-fronts")
-    tab.watch(level, level.solution)
+    tab.open_level(level).play.watch(level.solution)
     skip_to_verdict(player)
     assert tab.verdict.stars == 3
     (tmp_path / "weak-gate.toml").write_text(HOLD_TEXT)
