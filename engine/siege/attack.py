@@ -7,7 +7,7 @@ from engine.kernels import Ints, ints
 from engine.raid import Raid
 from engine.scenario import limits
 from engine.siege.nav_mirror import NavMirror
-from engine.siege.state import SECONDS_PER_TICK, SiegeState
+from engine.siege.state import BASE, SECONDS_PER_TICK, SiegeState
 from engine.siege.systems.marching import set_routes
 from engine.sim.unit_table import DEAD
 
@@ -20,7 +20,8 @@ _THINKING = 0.1
 class RaidClient:
     """Reports Siege's attackers and buildings to a raid, and hands the raid's routes to the attackers.
 
-    `mines` are the buildings that raiders attack, in that order. The other attackers leave them alone.
+    `mines` are the buildings that raiders attack, in that order. The other attackers leave them alone. `army` is told
+    that only the base must fall, and takes a gun when that pays. The other planners take the buildings one by one.
     """
 
     def __init__(self, siege: SiegeState, mirror: NavMirror, planner: str, mines: list[int]) -> None:
@@ -32,9 +33,11 @@ class RaidClient:
         self._raid_ids = ints(0)
         """For each living attacker, its row in Siege's unit table and its id in the raid."""
         self._first_unreported_row = siege.first_attacker
-        self._target_ids = [self._add_target(building) for building in range(len(siege.world.site.buildings.cell))]
+        buildings = range(len(siege.world.site.buildings.cell))
+        required = {BASE} if planner == "army" else set(buildings) - set(mines)
+        self._target_ids = [self._add_target(building, building in required) for building in buildings]
 
-    def _add_target(self, building: int) -> int:
+    def _add_target(self, building: int, required: bool) -> int:
         graph = self._siege.world.site.graph
         buildings = self._siege.world.site.buildings
         cell = int(buildings.cell[building])
@@ -42,7 +45,7 @@ class RaidClient:
             xy_of(graph, cell),
             size=buildings.size[building],
             hp=max(graph.hp[cell], limits.MIN_RATE),
-            required=building not in self._standing_mines,
+            required=required,
             range=buildings.range[building],
             dps=min(buildings.dps[building], limits.DPS),
             min_range=buildings.min_range[building],

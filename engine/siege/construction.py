@@ -23,11 +23,11 @@ class Refused(ValueError):
     """The player may not do this. The message tells them why."""
 
 
-def _is_near_camp(scenario: Scenario, cell: Cell) -> bool:
+def is_near_camp(scenario: Scenario, cell: Cell) -> bool:
     return any(math.dist(cell, (camp.x, camp.y)) < rules.CAMP_CLEARANCE_CELLS for camp in scenario.spawns)
 
 
-def _is_near_bridge(scenario: Scenario, cell: Cell) -> bool:
+def is_near_bridge(scenario: Scenario, cell: Cell) -> bool:
     x, y = cell
     cells = rules.BRIDGE_CLEARANCE_CELLS
     rows = scenario.rows[max(y - cells, 0) : y + cells + 1]
@@ -48,9 +48,9 @@ def why_cannot_build(campaign: Campaign, cell: Cell, over_walls: bool = False) -
         x, y = cell
         is_tar = kind.letter == PUDDLES != campaign.original_map.rows[y][x]
         return f"You cannot build on {'tar' if is_tar else kind.name}."
-    if _is_near_camp(campaign.map, cell):
+    if is_near_camp(campaign.map, cell):
         return "That is too near an enemy camp."
-    if _is_near_bridge(campaign.map, cell):
+    if is_near_bridge(campaign.map, cell):
         return "That is too near a bridge."
     if cell == campaign.commander_cell:
         return "The Commander stands there."
@@ -198,6 +198,6 @@ def place_commander(campaign: Campaign, cell: Cell) -> Campaign:
     """Choose where the Commander begins the next wave. It costs nothing."""
     if not can_stand(campaign.map, cell):
         raise Refused("The Commander cannot stand there.")
-    if _is_near_camp(campaign.map, cell):
+    if is_near_camp(campaign.map, cell):
         raise Refused("That is too near an enemy camp.")
     return replace(campaign, commander_cell=cell)

@@ -10,6 +10,7 @@ import msgspec
 from engine.scenario import ScenarioError, limits
 from engine.scenario.errors import errors_prefixed_with, suggest
 from engine.scenario.model import BuildingType, UnitType
+from engine.siege.rules import LEVELS
 
 STANDARD = "standard"
 VERSION_1_0 = "1.0"
@@ -134,6 +135,8 @@ class Rulebook(_Entry, frozen=True, kw_only=True):
     """The seed changes each share of a theme by up to this part of it."""
     endless_growth: Annotated[float, msgspec.Meta(ge=1, le=2)] = 1.0
     """In an endless game, each wave after the last is this many times as strong as the one before."""
+    level_strengths: dict[str, _Positive] = {}
+    """What every wave's strength is multiplied by on each level. It is 1 on a level that is left out."""
     abilities: dict[str, Ability] = {}
     upgrades: dict[str, Upgrade] = {}
 
@@ -180,6 +183,7 @@ def _check_keys(place: str, keys: list[str]) -> None:
 
 
 def _check_waves(book: Rulebook) -> None:
+    _check_known("level_strengths", "level", book.level_strengths, LEVELS)
     _check_known("test_horde", "enemy", [book.test_horde], book.enemies)
     for number, wave in enumerate(book.waves, 1):
         _check_known(f"waves[{number}]", "theme", wave.themes, book.themes)

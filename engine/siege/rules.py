@@ -6,7 +6,7 @@ from engine.grid.kinds import BREAKABLE, CellKind, registered_kinds
 
 
 class Level(NamedTuple):
-    """A difficulty level. It sets how well the enemies think, and never their number, hit points or damage."""
+    """A difficulty level. It sets how well the enemies think. The rulebook says how many there are."""
 
     planner: str
     reaction_seconds: float
@@ -29,7 +29,7 @@ MAX_SEED = 999_999_999
 # Waves
 MAX_WAVES = 1000
 """Even an endless game is won after this many."""
-MAX_ENEMIES_PER_WAVE = 600
+MAX_ENEMIES_PER_WAVE = 800
 """An endless wave that would have more has this many, with more hit points each."""
 HORDE_SIZE = 300
 """A horde is the crowd of weak enemies that the player can add to a wave as a stress test."""
@@ -53,8 +53,8 @@ REPAIR_PRICE_SHARE = 0.5
 REFUND_SHARE = 0.5
 CAMP_CLEARANCE_CELLS = 9
 """Nothing may be built nearer than this to an enemy camp."""
-BRIDGE_CLEARANCE_CELLS = 2
-"""Nor within this many rows and columns of a bridge, which one wall could otherwise plug."""
+BRIDGE_CLEARANCE_CELLS = 4
+"""Nor within this many rows and columns of a bridge, or a small pen at its end would stop any horde."""
 _WALL_HP_FOR_ONE_GOLD = 100
 _WALL_PRICE_EXPONENT = 1.1
 """A stronger wall costs a little more for each hit point, because it takes less room."""

@@ -101,7 +101,7 @@ class MarchState(Bundle):
     idle_timer_tick: Ints
     """When it last began to march, or looked for something to do."""
     is_making_breach: Bools
-    """It has left the queue at a breach to break another wall, and ignores its orders until it is done."""
+    """It was held up and has taken on a target of its own, and ignores its orders until it is done."""
 
 
 class PathRequests(Bundle):

@@ -1,4 +1,4 @@
-"""What the next wave is made of, and when and from which camps it comes. This is the same on every level."""
+"""What the next wave is made of, and when and from which camps it comes."""
 
 import itertools
 import math
@@ -61,13 +61,14 @@ def wave_entry(campaign: Campaign) -> Wave:
 
 
 def next_army(campaign: Campaign) -> Army:
-    """Who comes in the next wave. It depends on the seed, and on nothing that the player does."""
+    """Who comes in the next wave. It depends on the seed and the level, and on nothing that the player does."""
     book = campaign.rulebook
     wave = wave_entry(campaign)
     rng = random.Random(f"army {campaign.seed} {campaign.wave}")
     theme = rng.choice(wave.themes)
     shares = {name: share * (1 + book.variation * rng.uniform(-1, 1)) for name, share in book.themes[theme].items()}
-    strength_per_share = wave.strength / sum(shares.values())
+    strength = wave.strength * book.level_strengths.get(campaign.level, 1.0)
+    strength_per_share = strength / sum(shares.values())
     numbers = {name: share * strength_per_share / book.enemies[name].threat for name, share in shares.items()}
     toughness = max(sum(numbers.values()) / rules.MAX_ENEMIES_PER_WAVE, 1.0)
     counts = {name: max(round(numbers[name] / toughness), 1) for name in book.enemies if name in numbers}

@@ -27,7 +27,7 @@ _MAX_TRIALS = 100_000
 _DEFAULT_SCRIPTS = ("idle", "sensible")
 _FOUND = "search"
 """The name under which the strategy that a search found is reported."""
-_SCRIPT_HELP = "idle, walls, cannons, turtle, builder, sensible, funnel or bridgeheads. Default: idle and sensible."
+_SCRIPT_HELP = "idle, walls, cannons, turtle, builder, sensible, funnel or rampart. Default: idle and sensible."
 
 
 def siege(

@@ -5,7 +5,9 @@ import numpy as np
 from assets_code import damage, defenders, effects, palette
 from engine.grid.graph import xy_of
 from engine.kernels import Floats
-from engine.siege import rules
+from engine.grid.kinds import DEFAULT
+from engine.scenario import Scenario
+from engine.siege.construction import is_near_bridge, is_near_camp
 from engine.siege.debrief import Debrief
 from engine.siege.fight import Fight
 from engine.siege.map_queries import Cell
@@ -65,17 +67,16 @@ def ruins(atlas: Atlas, fight: Fight) -> list[Sprites]:
     return parts
 
 
-def camp_clearance_rings(atlas: Atlas, fight: Fight) -> list[Sprites]:
-    """A dashed ring round each camp, inside which nothing can be built. Dashes off the map are left out."""
-    scenario = fight.scenario
-    radius = rules.CAMP_CLEARANCE_CELLS - 0.5
-    rings = []
-    for camp in scenario.spawns:
-        dashes = dashed_circle(atlas, camp.x + 0.5, camp.y + 0.5, radius, 0.06, tint(palette.INK, 0.25))
-        centres = dashes[:, :2]
-        is_on_map = ((centres > 0) & (centres < (scenario.width, scenario.height))).all(axis=1)
-        rings.append(dashes[is_on_map])
-    return rings
+def clearance_marks(atlas: Atlas, scenario: Scenario) -> Sprites:
+    """A faint cross on each cell of open ground that is too near a camp or a bridge to build on."""
+    cells = [
+        (x, y)
+        for y, row in enumerate(scenario.rows)
+        for x, letter in enumerate(row)
+        if letter == DEFAULT.letter and (is_near_camp(scenario, (x, y)) or is_near_bridge(scenario, (x, y)))
+    ]
+    x, y = np.array(cells).reshape(-1, 2).T + 0.5
+    return sprites(atlas.frame(effects.cross_image), x, y, 0.4, colour=tint(palette.INK, 0.16))
 
 
 def preview_trails(atlas: Atlas, preview: WavePreview) -> Sprites:

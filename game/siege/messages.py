@@ -10,9 +10,9 @@ from engine.sim.events import Event
 from game.ui.plurals import counted
 
 LEVEL_DESCRIPTIONS = {
-    "easy": "Slow, short-sighted and timid. They go round walls if they can, and else break the nearest.",
+    "easy": "Fewer, and slow to think. They go round walls if they can, and else break the nearest.",
     "normal": "Squads weigh every wall against the way round, and gang up on your weakest defender.",
-    "hard": "One mind plans the whole assault. It keeps out of your fire, silences guns and attacks in pincers.",
+    "hard": "More of them, under one mind. It keeps out of your fire, silences guns and attacks in pincers.",
 }
 ENDINGS = {
     "won": ("Victory", "The last wave has broken on your walls."),
@@ -89,4 +89,6 @@ def why_they_came_there(debrief: Debrief | None, level: str) -> str:
         return f"{comparison}, but under more fire: {fire}."
     if is_about_as_quick:
         return f"{comparison}, so this part is no weaker than the rest."
+    if level == "hard":
+        return f"{comparison}. They misjudged it."
     return f"{comparison} to the base, but they go for whatever building is at hand."

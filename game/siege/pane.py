@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from engine.kernels import Ints
+from engine.scenario import Scenario
 from engine.siege.fight import Fight
 from engine.siege.wave_preview import WavePreview
 from engine.sim.world import World
@@ -73,6 +74,8 @@ class Pane:
         self._shown_fight: Fight | None = None
         self._traced_fight: Fight | None = None
         self._static_sprites: list[Sprites] = []
+        self._marked_land: Scenario | None = None
+        self._marks = NO_SPRITES
         self._static_key: tuple[object, ...] = ()
         self._preview_trails = NO_SPRITES
         self._preview_crosses: list[Sprites] = []
@@ -170,9 +173,16 @@ class Pane:
         self._static_key = key
         self._static_sprites = [map_marks.tents(atlas, fight), *map_marks.ruins(atlas, fight)]
         if is_building:
-            self._static_sprites += map_marks.camp_clearance_rings(atlas, fight)
+            self._static_sprites.append(self._clearance_marks(fight.campaign.original_map))
         if shows_clusters:
             self._static_sprites += overlays.cluster_sprites(atlas, fight)
+
+    def _clearance_marks(self, land: Scenario) -> Sprites:
+        """They are the same for a whole game."""
+        if self._marked_land is not land:
+            self._marked_land = land
+            self._marks = map_marks.clearance_marks(self._context.atlas, land)
+        return self._marks
 
     def _update_preview_sprites(self, preview: WavePreview) -> None:
         key = (preview, preview.sample_count)

@@ -96,7 +96,7 @@ class StatusBar:
 
     def _next_army(self) -> Army:
         campaign = self._session.campaign
-        key = (campaign.seed, campaign.wave, campaign.rulebook_name)
+        key = (campaign.seed, campaign.level, campaign.wave, campaign.rulebook_name)
         if key != self._army_key:
             self._army_key = key
             self._army = next_army(campaign)

@@ -18,9 +18,7 @@ def results(capsys, *arguments):
     return {row["script"]: row for row in json.loads(capsys.readouterr().out)["results"]}
 
 
-@pytest.mark.parametrize(
-    ("name", "script"), [("castle", "idle"), ("maze", "funnel"), ("under-the-guns", "bridgeheads")]
-)
+@pytest.mark.parametrize(("name", "script"), [("castle", "idle"), ("maze", "funnel"), ("under-the-guns", "rampart")])
 def test_a_sandbox_map_can_be_played(name, script):
     campaign = campaign_at(scenario=load(name), wave=6)
     record = play(SCRIPTS[script](campaign.map), campaign)

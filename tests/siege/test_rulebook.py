@@ -53,15 +53,17 @@ def test_an_enemy_that_is_added_as_data_lands(monkeypatch):
 
 
 @pytest.mark.parametrize("wave", range(len(BOOK.waves)))
-def test_the_make_up_that_is_shown_is_what_lands_whatever_the_level_and_the_build(wave):
+def test_the_make_up_that_is_shown_is_what_lands_whatever_the_build(wave):
     campaign = campaign_at(seed=3, wave=wave)
     counts = next_army(campaign).counts
-    for other in (replace(campaign, level="hard"), built_by("builder", campaign)):
+    for other in (campaign, built_by("builder", campaign)):
         scenario, by_camp = wave_scenario(other)
         assert Counter(landing.type for landing in scenario.deployments) == counts
         assert sum(by_camp.values()) == sum(counts.values())
     threat = sum(BOOK.enemies[name].threat * count for name, count in counts.items())
     assert threat == pytest.approx(BOOK.waves[wave].strength, rel=0.08)
+    easy, hard = (sum(next_army(replace(campaign, level=level)).counts.values()) for level in ("easy", "hard"))
+    assert easy < sum(counts.values()) < hard
 
 
 def test_waves_change_with_the_seed_and_end_in_hundreds():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from engine.scenario import Scenario
 from engine.scenario.generators.landscape import PLANKS
 from engine.siege import rules
-from engine.siege.map_queries import Cell, base_centre, find_bridges, is_on_map
+from engine.siege.map_queries import Cell, base_centre
 from engine.siege.players.strategy import GATE, TAR, WALLS, Purchase, Strategy
 
 _WOOD, _STONE, _IRON = WALLS
@@ -18,6 +18,8 @@ _FOR_CANNONS = ("grapeshot", "long barrels", "casemates", "deep shafts")
 
 _RING_CELLS = 7
 """How far a ring of walls is from the centre of the base. That keeps enemy archers from the guns next to the base."""
+_RAMPART_CELLS = 16
+"""On a map with no bridge, the rampart is built as if one were this far from the base."""
 _INNER_GUNS = ((-2.5, -2.5), (-2.5, 2.5), (-2.5, -0.5), (0.5, 2.5), (0.5, -2.5), (2.5, -2.5), (2.5, 2.5), (2.5, -0.5))
 _OUTER_GUNS = ((4.5, -2.5), (4.5, 2.5), (-2.5, -4.5), (-2.5, 4.5), (0.5, -4.5), (0.5, 4.5), (-4.5, -2.5), (-4.5, 2.5))
 _FAR_GUNS = ((2.5, -4.5), (2.5, 4.5), (4.5, -0.5), (-4.5, -0.5), (-4.5, -4.5), (-4.5, 4.5), (4.5, -4.5), (4.5, 4.5))
@@ -115,37 +117,29 @@ def _funnel(scenario: Scenario) -> Strategy:
     return Strategy(tuple(purchases), site.cell(-2, 1), "command", _FOR_WALLS_AND_GUNS)
 
 
-def _bridgehead(scenario: Scenario, top: Cell, bottom: Cell) -> list[list[Purchase]]:
-    """The stages of a pen round the end of a bridge, with guns behind it. `top` and `bottom` span the bridge."""
-    x, top_y = top
-    step = 1 if x < base_centre(scenario)[0] else -1
-    while is_on_map(scenario, (x + step, top_y)) and scenario.rows[top_y][x + step] == PLANKS:
-        x += step
-    middle_y = (top_y + bottom[1]) // 2
+def _rampart(scenario: Scenario) -> Strategy:
+    """One wall across the whole map, as near to the river as it may be, with guns spread out behind it."""
+    site = _Site(scenario)
+    base_x, base_y = site.cell(0, 0)
+    plank_xs = [x for row in scenario.rows for x, letter in enumerate(row) if letter == PLANKS]
+    river_cells = min((abs(x - base_x) for x in plank_xs), default=_RAMPART_CELLS)
+    front = rules.BRIDGE_CLEARANCE_CELLS + 1 - river_cells
 
-    def pen(material: str) -> list[Purchase]:
-        margin = rules.BRIDGE_CLEARANCE_CELLS + 1
-        return [Purchase(material, (x - step * margin, top_y - margin), (x + step * margin, bottom[1] + margin))]
+    def wall(material: str) -> Purchase:
+        return site.box(material, (front, -base_y), (front, scenario.height - 1 - base_y))
 
-    def gun(name: str, depth: int, dy: int) -> list[Purchase]:
-        return [Purchase(name, (x + step * depth - (step < 0), middle_y + dy))]
+    def row_of(name: str, depth: float, *shares: float) -> list[Purchase]:
+        return [site.gun(name, front + depth, share * scenario.height - base_y) for share in shares]
 
-    towards_base = 1 if middle_y < base_centre(scenario)[1] else -1
-    return [
-        gun(_CANNON, 7, 0),
-        pen(_STONE),
-        gun(_MORTAR, 7, 2 * towards_base),
-        pen(_IRON),
-        gun(_MORTAR, 9, 2 * towards_base),
-        gun(_CANNON, 7, -2 * towards_base),
-        gun(_MORTAR, 9, 0),
+    purchases = [
+        wall(_STONE),
+        *row_of(_CANNON, 4.5, 0.5, 0.22, 0.78),
+        *row_of(_MORTAR, 4.5, 0.36, 0.64),
+        wall(_IRON),
+        *row_of(_MORTAR, 6.5, 0.22, 0.78, 0.5),
+        *row_of(_CANNON, 4.5, 0.29, 0.71, 0.43, 0.57),
+        *row_of(_MORTAR, 6.5, 0.29, 0.71, 0.36, 0.64, 0.43, 0.57),
     ]
-
-
-def _bridgeheads(scenario: Scenario) -> Strategy:
-    """A small fort at the end of each bridge, and nothing round the base. It needs a river."""
-    stages = zip(*(_bridgehead(scenario, *bridge) for bridge in find_bridges(scenario)), strict=True)
-    purchases = [purchase for stage in stages for of_one_bridge in stage for purchase in of_one_bridge]
     return Strategy(tuple(purchases), None, "command", _FOR_WALLS_AND_GUNS)
 
 
@@ -157,5 +151,5 @@ SCRIPTS: dict[str, Callable[[Scenario], Strategy]] = {
     "builder": _builder,
     "sensible": _sensible,
     "funnel": _funnel,
-    "bridgeheads": _bridgeheads,
+    "rampart": _rampart,
 }

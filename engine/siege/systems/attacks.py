@@ -1,5 +1,7 @@
 """Striking units, walls and buildings, and finding a wall or a building to strike."""
 
+import math
+
 from engine.crowd.bodies import knock_body, remove_body
 from engine.crowd.neighbours import bodies_within
 from engine.crowd.wall_collision import direction_of, length_of
@@ -9,7 +11,7 @@ from engine.kernels import NONE, helper, inlined, kernel
 from engine.siege.state import COMMANDER, MIN_DISTANCE_CELLS, SiegeState, cell_of, has_clear_line, is_shooter
 from engine.sim.combat.damage import damage_per_tick
 from engine.sim.combat.reach import MELEE, can_hit_from, cells_in_reach, target_in_reach
-from engine.sim.site import size_of
+from engine.sim.site import size_of, stands
 from engine.sim.systems.damage import strike, wound
 from engine.sim.unit_table import ATTACKERS, is_alive
 
@@ -128,6 +130,21 @@ def nearest_target_in_reach(siege: SiegeState, unit: int) -> int:
         if distance < nearest_distance:
             nearest = target
             nearest_distance = distance
+    return nearest
+
+
+@helper
+def nearest_building_in_range(siege: SiegeState, unit: int) -> int:
+    """The nearest building that a unit can shoot from where it stands, or NONE."""
+    site = siege.world.site
+    nearest = NONE
+    nearest_distance = math.inf
+    for target in site.buildings.cell:
+        if stands(site, target) and can_shoot_target(siege, unit, target):
+            distance = length_of(*offset_to_target(siege, unit, target))
+            if distance < nearest_distance:
+                nearest = target
+                nearest_distance = distance
     return nearest
 
 

@@ -1,7 +1,7 @@
 """The enemy states that deal with walls and buildings: MARCH and BESIEGE. Each update returns a signal, or NONE."""
 
 from engine.crowd.wall_collision import centre_of, length_of
-from engine.kernels import NONE, helper
+from engine.kernels import NONE, helper, inlined
 from engine.siege.state import (
     MIN_DISTANCE_CELLS,
     SECONDS_PER_TICK,
@@ -16,6 +16,7 @@ from engine.siege.state import (
 )
 from engine.siege.systems.attacks import (
     can_shoot_target,
+    nearest_building_in_range,
     nearest_target_in_reach,
     nearest_visible_wall,
     offset_to_target,
@@ -39,30 +40,36 @@ _GIVE_UP_SECONDS = 3.5
 
 # Making and widening breaches, with shared targets
 _MAX_BREACH_QUEUE = 3
-_STALLED_SECONDS = 0.4
+_HELD_UP_SECONDS = 0.5
 _NEW_BREACH_RANGE_CELLS = 3
 _NEW_BREACH_CHECK_TICKS = 6
 _MAX_WIDENING_SECONDS = 12.0
 """After this long in BESIEGE, an enemy leaves any wall that the planner did not choose."""
 
 
-@helper
-def _try_start_new_breach(siege: SiegeState, enemy: int) -> bool:
-    """With shared targets, an enemy in a long queue at a breach targets the nearest wall. Returns whether it did."""
+@inlined
+def _is_held_up(siege: SiegeState, enemy: int) -> bool:
+    """Whether an enemy is stuck in a crowd, or stands in a long queue at a breach."""
     chokepoints = siege.chokepoints
     reserved = chokepoints.choice[enemy]
-    if not siege.settings.shares_targets or reserved == NONE or not is_due(siege, enemy, _NEW_BREACH_CHECK_TICKS):
+    is_at_breach = reserved != NONE and chokepoints.barrier[reserved] == WALL_BARRIER
+    is_queueing = is_at_breach and chokepoints.queue[reserved] > _MAX_BREACH_QUEUE and siege.bodies.waiting[enemy]
+    return is_queueing or siege.bodies.held_s[enemy] > _HELD_UP_SECONDS
+
+
+@helper
+def _try_start_new_breach(siege: SiegeState, enemy: int) -> bool:
+    """With shared targets, an enemy that is held up takes on a target of its own. Returns whether it did."""
+    if not (siege.settings.shares_targets and is_due(siege, enemy, _NEW_BREACH_CHECK_TICKS)):
         return False
-    is_crowded_breach = (
-        chokepoints.barrier[reserved] == WALL_BARRIER and chokepoints.queue[reserved] > _MAX_BREACH_QUEUE
-    )
-    is_held_up = siege.bodies.waiting[enemy] or siege.bodies.stalled_s[enemy] > _STALLED_SECONDS
-    if not (is_crowded_breach and is_held_up):
+    if not _is_held_up(siege, enemy):
         return False
-    wall = nearest_visible_wall(siege, enemy, _NEW_BREACH_RANGE_CELLS)
-    if wall == NONE:
+    target = nearest_building_in_range(siege, enemy)
+    if target == NONE:
+        target = nearest_visible_wall(siege, enemy, max(_NEW_BREACH_RANGE_CELLS, int(siege.world.troops.range[enemy])))
+    if target == NONE:
         return False
-    siege.march.target[enemy] = wall
+    siege.march.target[enemy] = target
     siege.march.attack_cell[enemy] = cell_of(siege, enemy)
     siege.march.is_making_breach[enemy] = True
     return True
