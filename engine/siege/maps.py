@@ -65,6 +65,7 @@ def isle_map() -> Scenario:
     distance = (np.abs((xs - centre_x) / 1.2) ** 4 + np.abs(ys - centre_y) ** 4) ** 0.25
     builder.letters[(distance > 10.2) & (distance < 13.2)] = WAVES
     for y in (9, 19):
+        builder.letters[y - 1 : y + 2] = builder.letters[y]  # The banks run straight under a bridge.
         lane = builder.letters[y - 1 : y + 2]
         lane[lane == WAVES] = PLANKS
     camps = [(x, y) for x in (1, _WIDTH - 2) for y in (3, 25)]

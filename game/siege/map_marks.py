@@ -4,8 +4,8 @@ import numpy as np
 
 from assets_code import damage, defenders, effects, palette
 from engine.grid.graph import xy_of
-from engine.kernels import Floats
 from engine.grid.kinds import DEFAULT
+from engine.kernels import Floats
 from engine.scenario import Scenario
 from engine.siege.construction import is_near_bridge, is_near_camp
 from engine.siege.debrief import Debrief

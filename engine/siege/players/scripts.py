@@ -18,6 +18,8 @@ _FOR_CANNONS = ("grapeshot", "long barrels", "casemates", "deep shafts")
 
 _RING_CELLS = 7
 """How far a ring of walls is from the centre of the base. That keeps enemy archers from the guns next to the base."""
+_POST = (-5, 0)
+"""Where the Commander begins in a ring: just behind its front wall."""
 _RAMPART_CELLS = 16
 """On a map with no bridge, the rampart is built as if one were this far from the base."""
 _INNER_GUNS = ((-2.5, -2.5), (-2.5, 2.5), (-2.5, -0.5), (0.5, 2.5), (0.5, -2.5), (2.5, -2.5), (2.5, 2.5), (2.5, -0.5))
@@ -61,7 +63,7 @@ def _walls(scenario: Scenario) -> Strategy:
     """Ring after ring of walls, and no gun."""
     site = _Site(scenario)
     rings = [site.ring(material, cells) for cells in (4, 5, 6, 7) for material in (_STONE, _IRON)]
-    return Strategy(tuple(rings), site.cell(-2, 1), upgrades=("masonry",))
+    return Strategy(tuple(rings), site.cell(-2, 0), upgrades=("masonry",))
 
 
 def _cannons(scenario: Scenario) -> Strategy:
@@ -86,7 +88,7 @@ def _builder(scenario: Scenario) -> Strategy:
         Purchase(GATE, site.cell(0, _RING_CELLS)),
         *guns[4:],
     ]
-    return Strategy(tuple(purchases), site.cell(-2, 1), upgrades=_FOR_WALLS_AND_GUNS)
+    return Strategy(tuple(purchases), site.cell(*_POST), upgrades=_FOR_WALLS_AND_GUNS)
 
 
 def _sensible(scenario: Scenario) -> Strategy:
@@ -114,7 +116,7 @@ def _funnel(scenario: Scenario) -> Strategy:
         *walls(_STONE),
         *guns[3:],
     ]
-    return Strategy(tuple(purchases), site.cell(-2, 1), "command", _FOR_WALLS_AND_GUNS)
+    return Strategy(tuple(purchases), site.cell(*_POST), "command", _FOR_WALLS_AND_GUNS)
 
 
 def _rampart(scenario: Scenario) -> Strategy:
