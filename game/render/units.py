@@ -10,7 +10,6 @@ from game.render.kernels.figures import (
     FALLEN,
     MIN_ANIMATED_ZOOM,
     Figures,
-    append_figures,
     new_depth_sorter,
     new_figures,
 )
@@ -35,7 +34,7 @@ class UnitRenderer:
     """The figures of one panel.
 
     Fill it once per tick, and ask for its sprites in each frame. Units that are not a world's attackers come from
-    `new_figures`, which takes plain arrays.
+    `new_figures`, which takes plain arrays, and are given to `use`.
     """
 
     def __init__(self) -> None:
@@ -47,20 +46,16 @@ class UnitRenderer:
         self.grouped = False
         """Whether any attacker shares a plan."""
 
-    def fill(self, world: World | None, frames: Ints, others: Figures | None = None) -> None:
-        """Put a world's attackers in the rows of their ids, followed by `others`. `frames` is indexed by unit type."""
-        needed = (len(world.troops.x) if world else 0) + (others.count if others else 0)
-        if needed > len(self.figures.x):
-            capacity = needed + _SPARE_ROWS
-            self.figures = new_figures(0, np.zeros(capacity), 0)
-            self._sorter = new_depth_sorter(capacity)
-        if world:
-            self.grouped = fill_attacker_figures(self.figures, world, frames)
-        else:
-            self.figures.count = 0
-            self.grouped = False
-        if others:
-            append_figures(self.figures, others)
+    def use(self, figures: Figures) -> None:
+        """Draw these figures from now on."""
+        self.figures = figures
+        self._sorter = new_depth_sorter(len(figures.x))
+
+    def fill(self, world: World, frames: Ints) -> None:
+        """Put a world's attackers in the rows of their ids. `frames` is indexed by unit type."""
+        if len(world.troops.x) > len(self.figures.x):
+            self.use(new_figures(0, np.zeros(len(world.troops.x) + _SPARE_ROWS), 0))
+        self.grouped = fill_attacker_figures(self.figures, world, frames)
 
     def arm(self, world: World, armament: Armament) -> None:
         """Give the attackers their bows, picks and catapults. This follows `fill`, if any unit type has one."""

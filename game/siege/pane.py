@@ -11,7 +11,7 @@ from engine.sim.world import World
 from game.render.art import art_of
 from game.render.camera import Box, Camera
 from game.render.heat import DangerMap
-from game.render.kernels.figures import Figures, new_depth_sorter, new_figures
+from game.render.kernels.figures import new_figures
 from game.render.kernels.sprite_buffer import new_sprite_buffer
 from game.render.kernels.troops import Armament
 from game.render.render_context import RenderContext
@@ -36,12 +36,11 @@ class _SiegeUnitRenderer(UnitRenderer):
         self._siege_art = siege_art
         self._figures_key: tuple[int, ...] = ()
 
-    def fill(self, world: World | None, frames: Ints, others: Figures | None = None) -> None:
+    def fill(self, world: World, frames: Ints) -> None:
         siege = self._session.fight.siege
         rows = len(siege.bodies.x)
         if rows > len(self.figures.x):
-            self.figures = new_figures(0, np.zeros(rows), 0)
-            self._sorter = new_depth_sorter(rows)
+            self.use(new_figures(0, np.zeros(rows), 0))
         key = (self._session.revision, siege.world.tick)
         if key != self._figures_key:
             self._figures_key = key

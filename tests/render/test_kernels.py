@@ -58,7 +58,7 @@ def under_fire(seconds):
 def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
     x, y = np.random.default_rng(1).uniform(0, 60, (2, 900))
     cast = UnitRenderer()
-    cast.fill(None, ints(0), new_figures(UNIT, x, y, last_x=x - 2))
+    cast.use(new_figures(UNIT, x, y, last_x=x - 2))
     rows = cast.body_sprites(ART, view(blend=0.25))
     seen = (x >= 1.5) & (x <= 41.5) & (y <= 30)
     assert np.sort(of(rows, UNIT)[:, X]) == pytest.approx(np.sort(x[seen] - 1.5), abs=1e-4)
@@ -69,7 +69,7 @@ def test_any_arrays_are_blended_culled_and_drawn_from_back_to_front():
 def test_from_afar_each_unit_in_sight_is_a_dot_and_the_rims_lie_under_all_of_them():
     cast = UnitRenderer()
     loners = np.arange(10) * 3.0
-    cast.fill(None, ints(0), new_figures(UNIT, [*loners, *[20] * 5000], [2] * 10 + [20] * 5000))
+    cast.use(new_figures(UNIT, [*loners, *[20] * 5000], [2] * 10 + [20] * 5000))
     rims, dots = np.split(cast.body_sprites(ART, view(zoom=2.0)), 2)
     assert rims[:, :2].tolist() == dots[:, :2].tolist() == [*([x, 2] for x in loners), [20, 20]]
     assert (rims[:, WIDTH] > dots[:, WIDTH]).all()
@@ -78,17 +78,16 @@ def test_from_afar_each_unit_in_sight_is_a_dot_and_the_rims_lie_under_all_of_the
 @pytest.mark.parametrize(("stacked", "drawn"), [(2000, 2000), (50_000, 1)])
 def test_from_close_by_only_a_great_crowd_is_thinned(stacked, drawn):
     cast = UnitRenderer()
-    cast.fill(None, ints(0), new_figures(UNIT, [*range(10), *[20] * stacked], [2] * 10 + [20] * stacked))
+    cast.use(new_figures(UNIT, [*range(10), *[20] * stacked], [2] * 10 + [20] * stacked))
     assert len(of(cast.body_sprites(ART, view()), UNIT)) == 10 + drawn
 
 
-def test_others_join_a_worlds_attackers_with_their_own_size_and_health():
-    battle, cast = under_fire(1)
-    cast.fill(battle.world, ints(3, UNIT), new_figures(20, [3, 5], 4, size=[1, 2], health=[1, 0.25]))
+def test_figures_have_their_own_size_and_health():
+    cast = UnitRenderer()
+    cast.use(new_figures(UNIT, [3, 5], 4, size=[1, 2], health=[1, 0.25]))
     rows = cast.body_sprites(ART, view(seconds=1.0))
-    assert sorted(of(rows, 20)[:, WIDTH]) == [1, 2]
-    assert len(of(rows, UNIT)) == 1
-    assert of(rows, SOLID)[1::2, WIDTH] == pytest.approx([1.6 * 0.25, 0.8 * 0.5])
+    assert sorted(of(rows, UNIT)[:, WIDTH]) == [1, 2]
+    assert of(rows, SOLID)[1::2, WIDTH] == pytest.approx([1.6 * 0.25])
 
 
 def test_a_death_shows_a_skull_and_then_a_grave_in_its_cell():

@@ -25,7 +25,7 @@ class Atlas:
 
 def cast_of(*arguments, **columns):
     cast = UnitRenderer()
-    cast.fill(None, ints(0), new_figures(*arguments, **columns))
+    cast.use(new_figures(*arguments, **columns))
     return cast
 
 

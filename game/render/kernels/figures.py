@@ -123,29 +123,6 @@ def new_depth_sorter(capacity: int) -> DepthSorter:
 
 
 @kernel
-def append_figures(figures: Figures, more: Figures) -> None:
-    """Copy the rows of `more` to the end of `figures`, which must have room for them."""
-    for row in range(more.count):
-        target = figures.count + row
-        figures.frame[target] = more.frame[row]
-        figures.x[target], figures.y[target] = more.x[row], more.y[row]
-        figures.last_x[target], figures.last_y[target] = more.last_x[row], more.last_y[row]
-        figures.pose[target] = more.pose[row]
-        figures.facing_x[target], figures.facing_y[target] = more.facing_x[row], more.facing_y[row]
-        figures.speed[target] = more.speed[row]
-        figures.health[target] = more.health[row]
-        figures.since[target] = more.since[row]
-        figures.size[target] = more.size[row]
-        figures.tint[target] = more.tint[row]
-        figures.group[target] = more.group[row]
-        figures.role[target] = more.role[row]
-        figures.weapon[target] = more.weapon[row]
-        figures.body_frame[target] = more.body_frame[row]
-        figures.aim_x[target], figures.aim_y[target] = more.aim_x[row], more.aim_y[row]
-    figures.count += more.count
-
-
-@kernel
 def note_wounds(figures: Figures, seconds: float) -> None:
     """Give a wound at this time to each figure that has lost health since the last call."""
     for row in range(figures.count):
