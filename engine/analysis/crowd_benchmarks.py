@@ -1,4 +1,4 @@
-"""Benchmarks: a tick of a steering crowd, and what reservations gain at a river."""
+"""Benchmarks: a tick of a steering crowd, how well units get past each other, and what reservations gain at a river."""
 
 import math
 import statistics
@@ -18,7 +18,13 @@ _TIMED_TICKS = 60
 _BRIDGE_ROWS = (8, 20, 32)
 _RIVER = np.s_[28:32]
 BRIDGE_UNITS_PER_S = 6.0
-"""About what a bridge one cell wide lets through, at the default speed and radius."""
+"""More than a bridge one cell wide lets through at the default speed and radius, so that booking holds nobody back."""
+_MINGLING_UNITS = 5_000
+_MINGLING_S = 10
+_SPEED = 3.0
+_RADIUS_CELLS = 0.3
+_OVERLAP_SHARE = 0.9
+"""Two units overlap when they are nearer than this share of the distance at which they touch."""
 _FINISH_CELLS = 6
 _TIME_LIMIT_S = 600
 
@@ -38,17 +44,47 @@ def steering_crowd(count: int) -> Crowd:
     return crowd
 
 
-def tick_figures(count: int) -> dict[str, float]:
-    """The median time of a whole `Crowd.step`, and the spatial hash's work in one."""
-    crowd = steering_crowd(count)
+def _time_ticks(crowd: Crowd, ticks: int) -> list[float]:
     seconds = []
-    for _ in range(_SETTLING_TICKS + _TIMED_TICKS):
+    for _ in range(ticks):
         started = time.perf_counter()
         crowd.step(TICK_S)
         seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+def tick_figures(count: int) -> dict[str, float]:
+    """The median time of a whole `Crowd.step`, and the spatial hash's work in one."""
+    crowd = steering_crowd(count)
+    seconds = _time_ticks(crowd, _SETTLING_TICKS + _TIMED_TICKS)
     median = statistics.median(seconds[_SETTLING_TICKS:])
     made, saved = crowd.checks
     return {"tick_ms": median * 1e3, "unit_us": median * 1e6 / count, "checks": made, "checks_saved": saved}
+
+
+def mingling_figures(count: int = _MINGLING_UNITS, seed: int = 0) -> dict[str, float]:
+    """Units start apart on open ground and seek random points, so that their ways cross.
+
+    Returns the median time of a step, the share of units that overlap another at the end, and their progress as a share
+    of what they would have made alone.
+    """
+    side = math.isqrt(count * _CELLS_PER_UNIT)
+    rng = np.random.default_rng(seed)
+    starts = rng.choice(np.argwhere(np.ones((side, side))), count, replace=False) + rng.uniform(0.3, 0.7, (count, 2))
+    targets = rng.uniform(0, side, (count, 2))
+    crowd = Crowd(NavGrid(np.ones((side, side))))
+    crowd.seek(crowd.add(starts, speed=_SPEED, radius=_RADIUS_CELLS), targets)
+    seconds = _time_ticks(crowd, round(_MINGLING_S / TICK_S))
+    ends = crowd.positions
+    distances = np.hypot(*(targets - starts).T)
+    progress = distances - np.hypot(*(targets - ends).T)
+    overlapping = [len(crowd.near(end, _OVERLAP_SHARE * 2 * _RADIUS_CELLS)) > 1 for end in ends]
+    return {
+        "units": count,
+        "tick_ms": statistics.median(seconds) * 1e3,
+        "overlapping": float(np.mean(overlapping)),
+        "pace": float(progress.sum() / distances.clip(max=_SPEED * _MINGLING_S).sum()),
+    }
 
 
 def crossing_seconds(seed: int, reserving: bool, count: int = 200, bridges: int = 3) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Crowds: steering, neighbours, formations and chokepoints, as array kernels that know nothing of battles.
+"""Crowds: steering, avoidance, neighbours, formations and chokepoints, as array kernels that know nothing of battles.
 
 Start with `Crowd`. To write kernels of your own, start with `engine.crowd.bodies`.
 """

@@ -6,9 +6,9 @@ two by mass. The same search lists the pairs that are near each other, for the r
 
 import math
 
-from engine.crowd.bodies import PURSUE, SEPARATE, WALKING, Bodies
-from engine.crowd.contacts import CONTACT_SLACK, push_share, wall_radius
-from engine.crowd.pairs import BESIDE, MAX_CHECKS_PER_BIN
+from engine.crowd.bodies import PURSUE, SEPARATE, WALKING, Bodies, is_much_heavier
+from engine.crowd.contacts import CONTACT_SLACK, MAX_SHOVE, push_share, wall_radius
+from engine.crowd.pairs import BESIDE, MAX_CHECKS_PER_BIN, MAX_STANDING_CHECKS_PER_BIN
 from engine.crowd.settling import are_mates
 from engine.crowd.wall_collision import direction_of, in_sight, length_of
 from engine.grid.graph import Graph
@@ -30,6 +30,8 @@ _EQUAL_SPEED_SHARE = 0.85
 _HELD_UP_SHARE = 0.7
 _SWERVE_MARGIN = 1.5
 _MAX_SIGHT_BINS = 4.0
+_STANDING_SIGHT_BINS = 1.01
+"""A body that cannot move sees a little farther than most, so it finds its own pairs."""
 _MAX_PAIRS_FOUND = 24
 """The most pairs that one body of ordinary size lists, so that the first in a pile leave room for the rest."""
 _MOVING_PAIRS_SHARE = 0.7
@@ -50,13 +52,16 @@ def prepare_to_look(bodies: Bodies, body: int, seconds: float) -> None:
     speed = length_of(vx, vy)
     next_speed = bodies.pace[body] if bodies.kinematic else speed + bodies.budget[body] * seconds
     move = (min(next_speed, bodies.pace[body]) + knock) * seconds
+    if bodies.pace[body] == 0:
+        move += MAX_SHOVE * bodies.longest_move  # Nothing may be pushed through it unseen.
     bodies.near_cells[body] = max(BESIDE * bodies.radius[body], CONTACT_SLACK * bodies.radius[body] + move)
     ahead = 2 * bodies.near_cells[body] - width
     if bodies.pace[body] > 0:
         swerve_s = _SWERVE_MARGIN * math.sqrt(width / bodies.budget[body])
         ahead = max(ahead, 2 * speed * swerve_s)
     side = bodies.bins.side
-    bodies.sight_cells[body] = max(side, BESIDE * width, width + min(ahead, _MAX_SIGHT_BINS * side))
+    least = side if bodies.pace[body] > 0 else _STANDING_SIGHT_BINS * side
+    bodies.sight_cells[body] = max(least, BESIDE * width, width + min(ahead, _MAX_SIGHT_BINS * side))
 
 
 @inlined
@@ -83,6 +88,13 @@ def _are_queueing(bodies: Bodies, body: int, other: int) -> bool:
         return False
     is_held_up = bodies.vx[body] * x + bodies.vy[body] * y < _HELD_UP_SHARE * squared
     return is_held_up or bodies.vx[other] * other_x + bodies.vy[other] * other_y < _HELD_UP_SHARE * other_squared
+
+
+@inlined
+def _walks_up_to(bodies: Bodies, body: int, resting: int) -> bool:
+    """Whether a body keeps straight on toward a resting one, to join it or because that one will step aside."""
+    will_step_aside = bodies.pace[resting] > 0 and bodies.team[resting] == bodies.team[body]
+    return are_mates(bodies, body, resting) or (will_step_aside and is_much_heavier(bodies, body, resting))
 
 
 @helper
@@ -114,7 +126,7 @@ def _dodge(bodies: Bodies, graph: Graph, body: int, other: int) -> None:
     aside_x, aside_y = -along_y * side, along_x * side
     if weight == 0 or other_weight == 0:
         walker, obstacle, sign = (body, other, 1.0) if weight > 0 else (other, body, -1.0)
-        if bodies.state[obstacle] != WALKING and are_mates(bodies, walker, obstacle):
+        if bodies.state[obstacle] != WALKING and _walks_up_to(bodies, walker, obstacle):
             return
         is_shut = not _has_room_beside(bodies, graph, walker, obstacle, sign * aside_x, sign * aside_y)
         if is_shut and _has_room_beside(bodies, graph, walker, obstacle, -sign * aside_x, -sign * aside_y):
@@ -166,9 +178,10 @@ def _list_candidates(bodies: Bodies, body: int, other: int) -> int:
     radius, near = radii[own], near_cells[own]
     own_vx, own_vy = expected_x[own], expected_y[own]
     sight_squared = bodies.sight_cells[own] ** 2
+    max_checks = MAX_CHECKS_PER_BIN if bodies.pace[own] > 0 else MAX_STANDING_CHECKS_PER_BIN
     count = 0
     checks = 0
-    while other != NONE and checks < MAX_CHECKS_PER_BIN:
+    while other != NONE and checks < max_checks:
         at = unsigned(other)
         dx, dy = xs[at] - x, ys[at] - y
         vx, vy = own_vx - expected_x[at], own_vy - expected_y[at]

@@ -27,6 +27,7 @@ MAX_DETOUR_WAYPOINTS = 8
 SECONDS_TO_FULL_SPEED = 0.2
 """With the default steering force."""
 NO_TICKET = np.inf
+_MUCH_HEAVIER = 2.0
 KNOCK_S = 0.25
 """A knock-back carries a body as far as its first speed would in this time."""
 
@@ -293,7 +294,7 @@ def put_body(bodies: Bodies, body: int, x: float, y: float) -> None:
 
 @helper
 def knock_body(bodies: Bodies, body: int, dx: float, dy: float) -> None:
-    """Send a body sliding by this offset divided by its mass, unless something stops it. One that cannot move stays."""
+    """Send a body sliding by this offset divided by its mass, unless something stops it. An anchored one stays."""
     bodies.knock_x[body] += dx / (KNOCK_S * bodies.mass[body])
     bodies.knock_y[body] += dy / (KNOCK_S * bodies.mass[body])
     bodies.is_still[body] = False
@@ -328,6 +329,11 @@ def start_afresh(bodies: Bodies, body: int) -> None:
 @inlined
 def is_knocked(bodies: Bodies, body: int) -> bool:
     return bodies.knock_x[body] != 0 or bodies.knock_y[body] != 0
+
+
+@inlined
+def is_much_heavier(bodies: Bodies, body: int, other: int) -> bool:
+    return bodies.mass[body] >= _MUCH_HEAVIER * bodies.mass[other]
 
 
 @inlined

@@ -28,6 +28,8 @@ _MIN_WAIT_S = 1.0
 """A body that is less early than this walks on. Stopping and starting would leave the chokepoint idle."""
 _REAIM_AFTER_S = 0.5
 """A body that has stalled for this long picks a new cell to head for, even though it has not left its own."""
+_WAVE_THROUGH_CELLS = 6.0
+"""About the depth of the crush at a busy gap."""
 _SWITCH_AFTER_S = 1.0
 _SWITCH_CELLS = 4.0
 """A body that is held up for so long, so near to another chokepoint, does not fight its way on to its own."""
@@ -105,7 +107,7 @@ def add_chokepoint(
     """Add and survey a chokepoint, at any time. Returns its number, or NONE if the table is full.
 
     `first` and `last` are the cells at its two sides, and are the same cell for a gap one wide. For bodies of radius
-    0.3, each cell of width lets through about `2 * speed` bodies a second.
+    0.3, each cell of width lets through about `1.4 * speed` bodies a second.
     """
     chokepoint = table.count
     if chokepoint == len(table.first):
@@ -147,7 +149,7 @@ def wave_through(table: Chokepoints, bodies: Bodies, body: int, here: int, goal:
     Bodies that aim through a gap get in each other's way less than bodies that aim at its mouth.
     """
     chokepoint = table.choice[body]
-    if chokepoint == NONE or table.costs[chokepoint, here] > _QUEUE_START_CELLS:
+    if chokepoint == NONE or table.costs[chokepoint, here] > _WAVE_THROUGH_CELLS:
         return
     is_due = _early_s(table, bodies, body, table.costs[chokepoint, here]) <= _MIN_WAIT_S
     if is_due and _is_on_the_way(table, chokepoint, here, goal, cost_to_goal):

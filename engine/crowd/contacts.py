@@ -20,7 +20,7 @@ _MAX_MARGIN_CELLS = 0.4
 _YIELDING_MASS_SHARE = 0.1
 CONTACT_SLACK = 1.15
 """Bodies that come within this many times their touching distance may yet be pushed into each other."""
-_MAX_SHOVE = 2.0
+MAX_SHOVE = 2.0
 """No body is pushed farther in a step than this many times the longest move, so that a pile comes apart smoothly."""
 _SQUEEZE = 0.98
 """A body is never pressed nearer than this share of its radius to a standing body, or if solid to a wall."""
@@ -113,7 +113,7 @@ def _push_apart(bodies: Bodies) -> None:
 @helper
 def _push_off_walls(bodies: Bodies, graph: Graph, only_in_contact: bool) -> None:
     """Bring the ends of the moves back to where the walls allow."""
-    limit = _MAX_SHOVE * bodies.longest_move
+    limit = MAX_SHOVE * bodies.longest_move
     for body in range(bodies.count):
         if not bodies.active[body] or (only_in_contact and not bodies.is_in_contact[body]):
             continue
@@ -151,17 +151,29 @@ def _stop_at_standing_body(bodies: Bodies, body: int, standing: int) -> None:
         _shorten_move(bodies, body, share)
 
 
+@inlined
+def _has_room(graph: Graph, x: float, y: float, radius: float) -> bool:
+    return length_of(*offset_from_wall(graph, x, y, radius)) >= radius - _ROUNDING_CELLS
+
+
 @helper
 def _stop_at_narrow_gap(bodies: Bodies, graph: Graph, body: int) -> None:
-    """End a solid body's move before any point at which it would be deeper in a wall than it is."""
+    """End a solid body's move short of any gap that it does not fit. On its way it may graze a corner."""
     x, y = bodies.x[body], bodies.y[body]
     dx, dy = bodies.end_x[body] - x, bodies.end_y[body] - y
+    radius = bodies.radius[body]
     samples = math.ceil(length_of(dx, dy) / _SWEEP_CELLS)
-    allowed = length_of(*offset_from_wall(graph, x, y, _SQUEEZE * bodies.radius[body]))
+    allowed = length_of(*offset_from_wall(graph, x, y, _SQUEEZE * radius))
+    clear_share = 0.0
     for sample in range(1, samples + 1):
-        room = length_of(*offset_from_wall(graph, x + dx * sample / samples, y + dy * sample / samples, allowed))
-        if room < allowed - _ROUNDING_CELLS:
-            _shorten_move(bodies, body, (sample - 1) / samples)
+        share = sample / samples
+        at_x, at_y = x + dx * share, y + dy * share
+        if _has_room(graph, at_x, at_y, allowed):
+            clear_share = share
+            continue
+        beside_x, beside_y = clear_of_walls(graph, at_x, at_y, radius)
+        if sample == samples or not _has_room(graph, beside_x, beside_y, allowed):
+            _shorten_move(bodies, body, clear_share)
             return
 
 

@@ -511,7 +511,7 @@ class Crowd:
         return units[np.hypot(*(self._positions_of(units) - (x, y)).T) <= radius] if margin else units
 
     def forces(self, behaviour: str) -> FloatTable:
-        """An array [id, 2] of the force that a behaviour applied in the last step, as a share of the unit's `force`.
+        """An array [id, 2] of the force that a behaviour applied in the last tick, as a share of the unit's `force`.
 
         Args:
             behaviour: One of `BEHAVIOURS`.
@@ -589,7 +589,7 @@ class Crowd:
 
     @property
     def checks(self) -> tuple[int, int]:
-        """The distances measured in the last step, and how many the spatial hash saved on trying every pair."""
+        """The distances measured in the last tick, and how many the spatial hash saved on trying every pair."""
         return self._bodies.checks, self._bodies.checks_saved
 
     @property

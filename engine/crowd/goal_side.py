@@ -12,6 +12,7 @@ _MIN_JAMB_CELLS = 3
 """A doorway is a gap in a row of blocked cells that goes on for this long on both sides."""
 _MAX_DOORWAY_CELLS = 8
 _AXES = 4
+_STRAIGHT, _DIAGONAL = range(2)
 
 
 @inlined
@@ -28,11 +29,11 @@ def _is_border(graph: Graph, cell: int) -> bool:
 
 @helper
 def _blocked_run(graph: Graph, cell: int, step: int, most: int) -> int:
-    """How many cells in a row are blocked, from this one on. The outside of the map is blocked without end."""
+    """How many cells in a row are blocked, from this one on. The map's edge is a wall, but makes none of a rock."""
+    if _is_border(graph, cell):
+        return most
     count = 0
-    while count < most and not is_open(graph, cell):
-        if _is_border(graph, cell):
-            return most
+    while count < most and not is_open(graph, cell) and not _is_border(graph, cell):
         cell += step
         count += 1
     return count
@@ -50,10 +51,10 @@ def _cells_to_jamb(graph: Graph, cell: int, step: int) -> int:
 
 
 @helper
-def _doorway_width(graph: Graph, cell: int) -> int:
-    """The width of the doorway or passage that an open cell is in, or one more than the most if it is in none."""
+def _doorway_width(graph: Graph, cell: int, first_axis: int) -> int:
+    """The width of the doorway that an open cell is in, on an axis or at right angles to it. It is large for none."""
     narrowest = _MAX_DOORWAY_CELLS + 1
-    for axis in range(_AXES):
+    for axis in range(first_axis, _AXES, 2):
         step = _axis_step(graph, axis)
         width = 1 + _cells_to_jamb(graph, cell, step)
         if width < narrowest:
@@ -77,7 +78,10 @@ def is_on_goal_side(graph: Graph, cell: int, goal: int) -> bool:
     x, y = centre_of(graph, cell)
     goal_x, goal_y = centre_of(graph, goal)
     samples = math.ceil(2 * length_of(goal_x - x, goal_y - y))
-    goal_width = _doorway_width(graph, goal) if is_open(graph, goal) else 0
+    goal_width = 0
+    if is_open(graph, goal):
+        goal_width = min(_doorway_width(graph, goal, _STRAIGHT), _doorway_width(graph, goal, _DIAGONAL))
+    widest_diagonal = 0
     last = goal
     for sample in range(samples):
         here = cell_under(graph, x + (goal_x - x) * sample / samples, y + (goal_y - y) * sample / samples)
@@ -85,8 +89,11 @@ def is_on_goal_side(graph: Graph, cell: int, goal: int) -> bool:
             continue
         last = here
         if is_open(graph, here):
-            if _doorway_width(graph, here) < goal_width:
+            # The corner of a room is narrow along a diagonal too. It is a doorway only with more room before it.
+            diagonal = _doorway_width(graph, here, _DIAGONAL)
+            if _doorway_width(graph, here, _STRAIGHT) < goal_width or diagonal < min(goal_width, widest_diagonal):
                 return False
+            widest_diagonal = max(widest_diagonal, diagonal)
         elif _is_part_of_wall(graph, here):
             return False
     return True

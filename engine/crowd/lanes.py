@@ -1,6 +1,6 @@
 """Lanes. Where two dense groups meet, no swerve round one body helps, so each whole group bears to its right."""
 
-from engine.crowd.bodies import NO_TICKET, WALKING, Bodies
+from engine.crowd.bodies import NO_TICKET, WALKING, Bodies, is_much_heavier
 from engine.crowd.settling import are_mates
 from engine.crowd.wall_collision import direction_of
 from engine.kernels import inlined
@@ -14,6 +14,12 @@ _FADE_S = 0.05
 _KEEP_RIGHT_SHARE = 0.5
 """The share of its force with which it does."""
 _AFTER_YIELDING_S = 2.0
+
+
+@inlined
+def _keep_right(bodies: Bodies, body: int, oncoming: int) -> None:
+    if not is_much_heavier(bodies, body, oncoming):
+        bodies.keep_right_until_s[body] = bodies.time_s + _KEEP_RIGHT_S
 
 
 @inlined
@@ -41,7 +47,8 @@ def form_lanes(bodies: Bodies) -> None:
         elif cosine > _ALIGNED_COSINE:
             _warn(bodies, first, second)
         elif is_face_to_face and bodies.team[first] == bodies.team[second] and not are_mates(bodies, first, second):
-            bodies.keep_right_until_s[first] = bodies.keep_right_until_s[second] = bodies.time_s + _KEEP_RIGHT_S
+            _keep_right(bodies, first, second)
+            _keep_right(bodies, second, first)
 
 
 @inlined

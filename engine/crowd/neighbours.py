@@ -29,9 +29,11 @@ def rebuild_spatial_hash(bodies: Bodies) -> None:
     side = _BIN_RADII * present / inverse_radii if present else 1.0
     side = math.floor(4 * side + 0.5) / 4  # Rounded, so that the bins do not shift whenever a body comes or goes.
     clear_bins(bodies.bins, side, present)
-    for body in range(bodies.count):
-        if bodies.active[body]:
-            add_point(bodies.bins, body, bodies.x[body], bodies.y[body])
+    # The newest in a bin is found first. Those that cannot move come last, so that no pile hides them.
+    for wants_standing in (False, True):
+        for body in range(bodies.count):
+            if bodies.active[body] and (bodies.anchored[body] or bodies.speed[body] == 0) == wants_standing:
+                add_point(bodies.bins, body, bodies.x[body], bodies.y[body])
 
 
 @inlined

@@ -4,6 +4,8 @@ from engine.kernels import Bools, Bundle, Floats, Ints, ints
 
 MAX_CHECKS_PER_BIN = 40
 """More bodies than fit side by side in a bin. Without a cap, a pile would cost the square of its size."""
+MAX_STANDING_CHECKS_PER_BIN = 400
+"""A body that cannot move looks deeper, since it must hold back even a pile."""
 BESIDE = 1.6
 """Bodies are beside each other within this many times the distance at which they touch."""
 PAIRS_PER_BODY = 16
@@ -28,4 +30,4 @@ class Pairs(Bundle):
 
 
 def new_pairs(body_capacity: int) -> Pairs:
-    return Pairs.zeros(PAIRS_PER_BODY * body_capacity, candidates=ints(MAX_CHECKS_PER_BIN + 1))
+    return Pairs.zeros(PAIRS_PER_BODY * body_capacity, candidates=ints(MAX_STANDING_CHECKS_PER_BIN + 1))

@@ -6,7 +6,7 @@ the path of a lower ticket steps aside if it can. Otherwise it backs away, and p
 
 import math
 
-from engine.crowd.bodies import NO_TICKET, PURSUE, WALKING, Bodies, is_yielding, reset_progress
+from engine.crowd.bodies import NO_TICKET, PURSUE, WALKING, Bodies, is_much_heavier, is_yielding, reset_progress
 from engine.crowd.contacts import wall_radius
 from engine.crowd.settling import are_mates
 from engine.crowd.wall_collision import direction_of, free_share, in_sight, length_of, raycast
@@ -44,7 +44,6 @@ _IN_PATH_SHARE = 1.1
 """A body is in another's path if it is nearer to its line than this many times their two radii."""
 _BEND_SHARE = 0.3
 """How much each body that passes on a demand bends it its own way, so that it follows a winding passage."""
-_MUCH_HEAVIER = 2.0
 _PROBE_CELLS = 3.5
 _STEP_ASIDE_ANGLES = (1.5, 1.0, 0.5, 0.0, -0.5, -1.0, -1.5)
 """The directions that a body tries, in radians from that in which it is pressed toward its own side."""
@@ -111,6 +110,14 @@ def _is_in_path(bodies: Bodies, body: int, other: int, ahead_x: float, ahead_y: 
 
 
 @inlined
+def _is_before_post(bodies: Bodies, body: int, other: int) -> bool:
+    """Whether a body's post is farther from it than the other body is."""
+    x, y = bodies.x[body], bodies.y[body]
+    to_post = length_of(bodies.post_x[body] - x, bodies.post_y[body] - y)
+    return length_of(bodies.x[other] - x, bodies.y[other] - y) < to_post
+
+
+@inlined
 def _may_join(bodies: Bodies, ticket: float) -> bool:
     return ticket != NO_TICKET and bodies.time_s < ticket + _TURN_S
 
@@ -171,7 +178,7 @@ def _ask_for_way(bodies: Bodies, graph: Graph, body: int, other: int) -> None:
         return
     if _is_standing(bodies, body):
         is_kept_from_post = bodies.held_s[body] >= _RETURN_HELD_S and bodies.time_s < bodies.return_by_s[body]
-        if is_kept_from_post and _is_standing(bodies, other):
+        if is_kept_from_post and _is_standing(bodies, other) and _is_before_post(bodies, body, other):
             _give_way(bodies, other, body, NO_TICKET, bodies.time_s + _YIELD_S)
         return
     if are_mates(bodies, body, other):
@@ -182,7 +189,7 @@ def _ask_for_way(bodies: Bodies, graph: Graph, body: int, other: int) -> None:
         return
     if _is_standing(bodies, other):
         is_quarry = bodies.weights[body, PURSUE] > 0 and bodies.quarry[body] == other
-        holds_ground = bodies.mass[other] >= _MUCH_HEAVIER * bodies.mass[body] and bodies.held_s[body] < _DEADLOCK_S
+        holds_ground = is_much_heavier(bodies, other, body) and bodies.held_s[body] < _DEADLOCK_S
         if not (is_quarry or holds_ground):
             _give_way(bodies, other, body, bodies.ticket[body], bodies.time_s + _YIELD_S)
         return

@@ -58,6 +58,7 @@ def _measure(size_count: int | None) -> dict[str, Any]:
         "crowd": {
             str(n): crowd_benchmarks.tick_figures(n) for n in with_progress(crowd_benchmarks.CROWD_SIZES, "Crowds")
         },
+        "mingling": crowd_benchmarks.mingling_figures(),
         "reservations": crowd_benchmarks.reservation_figures(size_count or _SEEDS),
         "peer_wins": [
             f"{name} is faster for {job} on {size}"
@@ -91,7 +92,7 @@ def _print_tables(results: dict[str, Any]) -> None:
         for name in next(iter(results[key].values())):
             table.add_row(name, *(format_cell(row, name) for row in results[key].values()))
         console().print(table)
-    _show_crowds(results["crowd"], results["reservations"])
+    _show_crowds(results["crowd"], results["mingling"], results["reservations"])
     _show_raid(results["raid"])
     console().print(f"A path between neighbours: {results['short_call_us']:.1f} µs")
     console().print(f"A batch on two threads: {results['two_thread_speedup']:.2f}× as fast as on one")
@@ -107,11 +108,17 @@ def _show_raid(frames: dict[str, dict[str, float]]) -> None:
     console().print(table)
 
 
-def _show_crowds(ticks: dict[str, dict[str, float]], crossings: dict[str, dict[str, float]]) -> None:
+def _show_crowds(
+    ticks: dict[str, dict[str, float]], mingling: dict[str, float], crossings: dict[str, dict[str, float]]
+) -> None:
     table = new_table("Units", "ms a tick", "µs a unit", "Checks", "Checks saved", title="A steering crowd")
     for units, row in ticks.items():
         times = f"{row['tick_ms']:.3f}", f"{row['unit_us']:.3f}"
         table.add_row(f"{int(units):,}", *times, f"{row['checks']:,}", f"{row['checks_saved']:,}")
+    console().print(table)
+    table = new_table("Units", "ms a tick", "Overlapping", "Of free pace", title="Units whose ways cross")
+    shares = f"{mingling['overlapping']:.1%}", f"{mingling['pace']:.0%}"
+    table.add_row(f"{mingling['units']:,}", f"{mingling['tick_ms']:.2f}", *shares)
     console().print(table)
     table = new_table("", "Unreserved", "Reserved", "Change", title="200 units cross a river: simulated seconds")
     for name, row in crossings.items():

@@ -28,6 +28,11 @@ def grid():
         (lambda crowd: crowd.add(("1", "2")), "must be numbers"),
         (lambda crowd: crowd.add((1, 1), speed=-1), "speed must be from 0"),
         (lambda crowd: crowd.add((1, 1), radius=[1, 2]), "radius must be one number"),
+        (lambda crowd: crowd.add((1, 1), mass=0), "mass must be from 1e-06"),
+        (lambda crowd: crowd.teleport([0, 1], [(1, 1), (5.5, 5.5)]), "is in a wall"),
+        (lambda crowd: crowd.knock_back(0, (math.inf, 0)), "offset must be finite"),
+        (lambda crowd: crowd.set_speed(0, -1), "speed must be from 0"),
+        (lambda crowd: crowd.set_speed(0, 1, force=0), "force must be from"),
         (lambda crowd: crowd.seek(2, (1, 1)), "no unit 2"),
         (lambda crowd: crowd.seek(-1, (1, 1)), "no unit -1"),
         (lambda crowd: crowd.seek(0.5, (1, 1)), "must be an id"),
@@ -64,6 +69,9 @@ def test_an_empty_crowd_takes_every_call(grid):
     crowd.travel(nobody, (1, 1))
     crowd.flow(nobody, grid.flow_field([(1, 1)]))
     crowd.follow(nobody, grid.find_path((0, 0), (3, 3)))
+    crowd.teleport(nobody, (1, 1))
+    crowd.knock_back(nobody, (1, 1))
+    crowd.set_speed(nobody, 1)
     crowd.step(0.1)
     assert (len(crowd), crowd.positions.shape, crowd.near((1, 1), 5).tolist()) == (0, (0, 2), [])
 

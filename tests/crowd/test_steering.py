@@ -10,17 +10,11 @@ from engine import NavGrid
 from engine.crowd import BEHAVIOURS, Crowd
 from engine.crowd.neighbours import nearest_body
 from engine.crowd.pairs import MAX_CHECKS_PER_BIN
-
-TICK = 1 / 30
+from tests.support.crowds import TICK, play
 
 
 def field(cost=1.0, **options):
     return Crowd(NavGrid(np.full((60, 60), cost)), **options)
-
-
-def play(crowd, seconds):
-    """The positions [tick, unit, 2]."""
-    return np.array([crowd.step(TICK) or crowd.positions for _ in range(round(seconds / TICK))])
 
 
 def test_kinematic_is_at_full_speed_at_once_and_steering_accelerates():
