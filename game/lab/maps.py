@@ -93,6 +93,15 @@ def river(columns: slice, bridges: tuple[int, ...]) -> Kinds:
     return kinds
 
 
+def causeway(width: int) -> Kinds:
+    """Two shores, and a way this many cells wide across the water between them."""
+    kinds = _patches(32, 20, (SLOW[0], 0, 19, 4, 3), (SLOW[0], 31, 0, 3, 2))
+    kinds[:, 11:21] = SOLID[1]
+    top = 10 - width // 2
+    kinds[top : top + width, 11:21] = OPEN
+    return kinds
+
+
 def labyrinth(columns: int = 12, rows: int = 8) -> Kinds:
     """Rooms joined by a depth-first walk, and a few halls that give long views."""
     kinds = np.full((rows * _ROOM_CELLS + 1, columns * _ROOM_CELLS + 1), WALL, np.uint8)

@@ -14,10 +14,11 @@ from game.lab.pane import HEADING_HEIGHT, Pane
 from game.lab.terrain import BRUSHES, KINDS
 from game.lab.tool import Brush, Tool, timed
 from game.lab.tools.astar import AStarTool
+from game.lab.tools.avoidance import AvoidanceTool
 from game.lab.tools.benchmark import BenchmarkTool
 from game.lab.tools.boarding import BoardingTool
 from game.lab.tools.corners import CornerTool
-from game.lab.tools.crowds import FollowTool, FormationTool, HashTool, SeparationTool
+from game.lab.tools.crowds import FollowTool, FormationTool, HashTool
 from game.lab.tools.flow import FlowTool, HexFlowTool
 from game.lab.tools.groups import GroupTool
 from game.lab.tools.hpa import HpaTool
@@ -32,7 +33,7 @@ from game.ui.shortcuts import Shortcut
 CATEGORIES: dict[str, tuple[type[Tool], ...]] = {
     "Paths": (AStarTool, HpaTool, FlowTool, HexFlowTool, GroupTool, CornerTool, BoardingTool, BenchmarkTool),
     "Steering": (SeekTool, FleeTool, ArriveTool, PursueTool, EvadeTool, WanderTool, FeelerTool),
-    "Crowds": (SeparationTool, FollowTool, FormationTool, HashTool, ReservationTool),
+    "Crowds": (AvoidanceTool, FollowTool, FormationTool, HashTool, ReservationTool),
 }
 """The tools by category. The interface shows one category at a time, and calls it a shelf."""
 TOOLS = tuple(tool_class for tools in CATEGORIES.values() for tool_class in tools)

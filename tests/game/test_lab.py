@@ -256,7 +256,7 @@ def test_keys_reach_every_shelf(lab):
         ("s", "Seek"),
         ("3", "Arrive"),
         ("8", "Arrive"),
-        ("s", "Separation"),
+        ("s", "Avoidance"),
         ("s", "A*"),
         ("s", "Arrive"),
     ):
@@ -288,13 +288,38 @@ def test_pursuit_catches_more_and_fleeing_keeps_the_ring_clear(lab):
     assert len(tool.crowd.near(tool.goal_position, 3)) == 0
 
 
-def test_the_crowd_tools_answer_their_controls(lab):
+def test_the_avoidance_tool_shows_each_scene(lab):
+    def most_giving_way(seconds):
+        counts = []
+        for _ in range(seconds * 10):
+            lab.tab.advance(0.05)
+            lab.tab.advance(0.05)
+            counts.append(int(lab.shown("Giving way, at rest")[0].split(",")[0]))
+        return max(counts)
+
     lab.player.click("shelf Crowds")
-    lab.simulate(8)
-    assert float(lab.shown("Mean gap to the nearest")[0].split()[0]) > 1.1
+    tool = lab.workbench.tool
+    assert most_giving_way(9) == 0
+    assert tool.crowd.positions[:18, 0].min() > tool.crowd.positions[18:, 0].max()
+    lab.player.click("Turns")
+    assert most_giving_way(8) > 5
+    lab.player.click("Mass")
+    posts = tool.crowd.positions[1:]
+    assert most_giving_way(9) > 1
+    assert tool.crowd.positions[1:] == pytest.approx(posts, abs=0.1)
+    lab.player.click("Gather")
+    lab.simulate(12)
+    assert (lab.shown("Giving way, at rest"), lab.shown("Deepest overlap")) == (("0, 36",), ("0.00 cells",))
+    lab.player.click("Blast")
+    lab.simulate(0.4)
+    assert len(tool.crowd.near(tool.goal_position, 2)) == 0
     lab.player.drag(lab.player.at("Weight"), lab.player.at("Weight", -0.2))
     lab.simulate(8)
-    assert float(lab.shown("Mean gap to the nearest")[0].split()[0]) < 0.1
+    assert lab.shown("Deepest overlap") == ("0.76 cells",)
+
+
+def test_the_crowd_tools_answer_their_controls(lab):
+    lab.player.click("shelf Crowds")
     tool = lab.open("Formations")
     lab.player.click("Line")
     lab.simulate(5)

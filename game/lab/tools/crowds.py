@@ -1,4 +1,4 @@
-"""The tools for units among other units: separation, following a shared path, formations and the spatial hash."""
+"""The tools for units among other units: following a shared path, formations and the spatial hash."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,49 +20,6 @@ from game.ui.plurals import counted
 
 _REPLANNED_COLOUR = (255, 70, 230)
 _REPLAN_SHOWN_SECONDS = 1.5
-
-
-class SeparationTool(CrowdTool):
-    """Sends a crowd to one spot, to show how separation keeps its units apart."""
-
-    title = "Separation"
-    short_title = "Separation"
-    icon = "\uf31e"
-    hint = "All want the same spot. Drag the flag, then slide the weight to 0 and back."
-    description = (
-        "Neighbours push each other apart by the inverse square of their distance, before any goal gets its force."
-    )
-    arrow_behaviours = ("separate", "arrive")
-    legend = force_legend(*arrow_behaviours)
-    force = 20.0
-    weight = 1.5
-    trails = False
-    _RADIUS = 0.6
-
-    def initial_map(self) -> tuple[Kinds, dict[str, Cell]]:
-        return maps.meadow(), {"goal": (16, 10)}
-
-    def populate(self) -> None:
-        self.crowd.add(self.random_open_points(30), speed=self.speed, force=self.force, radius=self._RADIUS)
-
-    def give_orders(self) -> None:
-        self.crowd.arrive(self.active_units, self.goal_position, weight=0.15)
-        self.crowd.set_weight(self.active_units, "separate", self.weight)
-
-    def extra_stats(self) -> Table:
-        points = self.crowd.positions @ (1, 1j)
-        distances = np.sort(abs(points - points[:, None]))
-        nearest = distances[:, 1]  # The first in each row is the unit's distance from itself.
-        return [("Mean gap to the nearest", f"{nearest.mean():.2f} cells")]
-
-    def controls(self) -> None:
-        super().controls()
-        weight = widgets.slider("Weight", self.weight, (0, 3), "%.1f", "At 0 they walk through each other.")
-        if weight is not None:
-            self.weight = weight
-
-    def guide_sprites(self, atlas: Atlas, width: float) -> list[Sprites]:
-        return [rings(atlas, self.crowd.positions, self._RADIUS, palette.CREAM, 0.08)]
 
 
 class FollowTool(CrowdTool):
@@ -199,7 +156,7 @@ class HashTool(CrowdTool):
     short_title = "Hash"
     icon = "\uf00a"
     hint = "Drag the flag. Only units in the lit bins are measured to find those inside the ring."
-    description = "Units are sorted into square bins each tick. Each then looks in four bins, not at every other unit."
+    description = "Units are sorted into square bins each tick. Each then looks in the bins round it, not at everyone."
     legend = (((16, 96, 84), "A full bin"), (FORCE_COLOURS["separate"], "Bins tried"), (palette.WHITE, "Found"))
     speed = 1.5
     unit_size = 0.75

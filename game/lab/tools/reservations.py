@@ -15,7 +15,7 @@ from game.ui import widgets
 _RIVER_COLUMNS = np.s_[15:18]
 _BRIDGE_ROWS = (6, 13, 20)
 _START = np.array([5.0, 13.0])
-_BRIDGE_UNITS_PER_S = 6.0
+_BRIDGE_UNITS_PER_S = 4.5
 """How many units one bridge lets through in a second."""
 _FINISH_CELLS = 2.0
 _RESTART_DELAY_SECONDS = 2.5
