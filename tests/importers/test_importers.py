@@ -8,7 +8,7 @@ import pytest
 
 from engine import read_map, read_problems
 from engine.scenario import ScenarioError, load
-from engine.scenario.importers import LayerChoiceNeeded, Options, Problem, import_scenario
+from engine.scenario.importers import LayerChoiceNeeded, Options, Problem, import_scenario, movingai
 from game.cli import main
 
 GRID = "type octile\nheight 2\nwidth 3\nmap\n.@G\nST.\n"
@@ -41,6 +41,14 @@ def test_a_problem_keeps_the_size_of_the_map_that_it_was_made_for(tmp_path):
     start, goal, length = problems[0]
     by_hand = Problem(start, goal, length)
     assert (by_hand, repr(by_hand), by_hand.map_size) == (problems[0], repr(problems[0]), None)
+
+
+def test_problems_are_read_up_to_the_limit_and_none_past_it_is_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(movingai, "MAX_PROBLEMS", 20)
+    full = "version 1\n" + "0 a.map 3 2 0 1 2 0 2.5\n\n" * 20
+    assert len(read_problems(write(tmp_path, "a.scen", full))) == 20
+    with pytest.raises(ScenarioError, match="over the limit of 20 problems"):
+        read_problems(write(tmp_path, "a.scen", full + "not parsed\n"))
 
 
 def test_problems(tmp_path):

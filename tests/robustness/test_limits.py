@@ -75,6 +75,7 @@ TOO_MUCH = {
     "side.map": (lambda: "type octile\nheight 99999999999\nwidth 1\nmap\n", "limit"),
     "lines.map": (lambda: "type octile\nheight 1\nwidth 1\nmap\n" + ".\n" * 16_000_000, "more rows"),
     "lines.scen": (lambda: "version 1\n" + "x\n" * 16_000_000, "line 2"),
+    "problems.scen": (lambda: "version 1\n" + "0 a 1 1 0 0 0 0 0\n" * 1_800_000, "limit of 100,000"),
     "side.tmx": (lambda: tmx(layer("1", 2049)), "limit"),
     "far-chunks.tmx": (
         lambda: tmx(layer("".join(f'<chunk x="{x}" y="0" width="1" height="1">1</chunk>' for x in (0, 10**12)))),

@@ -18,6 +18,8 @@ _OPEN = ".GS"
 _CLOSED = "@OTW"
 """The format's own letters."""
 _HEADER_LINES = 8
+MAX_PROBLEMS = 100_000
+"""The benchmarks' own files have thousands. This many are read in about a second."""
 
 
 class Problem(NamedTuple):
@@ -86,7 +88,7 @@ def read_problems(path: str | os.PathLike[str]) -> list[Problem]:
     """Read the benchmark problems that go with a Moving AI map.
 
     Args:
-        path: A `.scen` file of at most 32 MiB.
+        path: A `.scen` file of at most 32 MiB and 100,000 problems.
 
     Raises:
         ScenarioError: The file cannot be read. This is a `ValueError`.
@@ -95,7 +97,10 @@ def read_problems(path: str | os.PathLike[str]) -> list[Problem]:
         lines = _lines(Path(path))
         if not next(lines, (0, ""))[1].lower().startswith("version"):
             raise ScenarioError("a Moving AI problem file begins with the line 'version 1'")
-        return [_problem(number, line) for number, line in lines]
+        problems = [_problem(number, line) for number, line in itertools.islice(lines, MAX_PROBLEMS)]
+        if next(lines, None):
+            raise ScenarioError(f"the file is over the limit of {MAX_PROBLEMS:,} problems; split it into several")
+        return problems
 
 
 def _problem(number: int, line: str) -> Problem:
