@@ -1,4 +1,4 @@
-"""Draws the pictures of the first screen into the file that is given. wheels.py runs it in a process of its own."""
+"""Draws the pictures of the first screens into the file that is given. wheels.py runs it in a process of its own."""
 
 import sys
 from collections.abc import Callable
@@ -8,7 +8,9 @@ from typing import Any, cast
 from assets_code import predrawn, units
 from assets_code.icon import icon_image
 from assets_code.terrain import terrain_image
+from engine.challenges.catalogue import LEVEL_IDS
 from engine.scenario import load
+from game.challenges.thumbnails import thumbnail
 from game.launch import FIRST_MAP
 from game.render.looks import weapon_of
 from game.render.sprite_set import SpriteSet
@@ -25,7 +27,7 @@ class _AtlasWithoutTexture:
         return 0
 
 
-def draw_first_screen() -> None:
+def draw_sandbox() -> None:
     scenario = load(FIRST_MAP)
     sprite_set = SpriteSet(cast(Any, _AtlasWithoutTexture()), scenario)
     for px in _CELL_PX:
@@ -37,6 +39,12 @@ def draw_first_screen() -> None:
             units.unit_image(name, px, weapon_of(name, unit_type))
 
 
+def draw_list_of_levels() -> None:
+    for level_id in LEVEL_IDS:
+        thumbnail(level_id)
+
+
 if __name__ == "__main__":
     with predrawn.recording(Path(sys.argv[1])):
-        draw_first_screen()
+        draw_sandbox()
+        draw_list_of_levels()

@@ -89,7 +89,7 @@ def use_commands(program: Program) -> None:
     program.run("oracle", "forecast", "--maps", "1")
     program.run("oracle", "optimum", "--maps", "1")
     program.run("siege", "--script", "sensible", "--seeds", "1", says="hard")
-    program.run("challenges", "weak-gate", "two-fronts", "--json", says='"storm", "stars_by_solution": 3')
+    program.run("challenges", "--json", says='"citadel", "kind": "storm", "stars_by_solution": 3')
     program.run("bench", "--quick", "--json", says="field_ms")
     (program.folder / "tiled.tmj").write_text(json.dumps(_TILED_MAP), "utf-8")
     program.run("import", "tiled.tmj", "--output", "imported.toml", "--open-ground", says="imported.toml")
@@ -186,7 +186,7 @@ def _as_a_player(build: Build, folder: Path, program: str = "breachline") -> Pro
 
 
 def time_start(build: Build, screen: Screen) -> float:
-    """The seconds from launch until the first battle is on the screen."""
+    """The seconds from launch until the first tab is on the screen."""
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         with _started(_as_a_player(build, Path(folder))) as game:

@@ -9,7 +9,9 @@ from folders import ROOT
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from engine.challenges.catalogue import LEVEL_IDS
 from engine.scenario import ready_maps
+from engine.siege.rulebook import VERSION_1_0
 
 
 @pytest.mark.parametrize(
@@ -29,10 +31,12 @@ def test_what_is_left_out(name, source, kept):
     assert recipe.wanted((name, source, "BINARY")) is kept
 
 
-def test_the_data_exists_and_holds_every_ready_map():
+def test_the_data_exists_and_holds_every_ready_map_level_and_rulebook():
     files = {name: Path(source) for name, source, _ in recipe.data_files()}
     assert all(source.is_file() for source in files.values())
     assert {f"engine/scenario/maps/{name}.toml" for name in ready_maps()} <= files.keys()
+    assert {f"engine/challenges/levels/{level_id}.toml" for level_id in LEVEL_IDS} <= files.keys()
+    assert f"engine/siege/rulebooks/{VERSION_1_0}.toml" in files
 
 
 def test_modules_that_are_imported_late_are_named():

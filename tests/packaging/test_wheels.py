@@ -42,8 +42,15 @@ for _ in range(200):
 print(hashlib.sha256(crowd.positions.tobytes()).hexdigest(), grid.find_path((0, 0), (63, 63), "hpa").cost.hex())
 """
 HASHES = f"""{ENGINE_HASHES}
-from engine.siege import maps, scripts
-print(scripts.play(scripts.SCRIPTS["sensible"], maps.river_map(), "hard", 0).state_hash)
+from engine.challenges.catalogue import built_in
+from engine.challenges.replay import replay
+from engine.siege.campaign import new_campaign
+from engine.siege.maps import river_map
+from engine.siege.players.scripts import SCRIPTS
+from engine.siege.players.strategy import play
+campaign = new_campaign(river_map(), "hard", 0)
+print(play(SCRIPTS["sensible"](campaign.map), campaign).state_hash)
+print(replay(built_in("two-fronts"), built_in("two-fronts").solution).state_hash)
 print("llvmlite" in sys.modules)
 """
 IMPORT_EVERYTHING = """
@@ -100,7 +107,7 @@ def test_the_extension_and_the_cached_kernels_give_the_same_state_hashes(built, 
     *cached, cached_needs_llvm = output(sys.executable, "-c", HASHES, cwd=ROOT).split()
     assert ahead == cached and len(set(ahead)) > 50
     assert (ahead_needs_llvm, cached_needs_llvm) == ("False", "True")
-    assert output(engine_python, "-c", ENGINE_HASHES, cwd=tmp_path).split() == cached[:-1]
+    assert output(engine_python, "-c", ENGINE_HASHES, cwd=tmp_path).split() == cached[:-2]
 
 
 def test_every_module_of_the_engines_wheel_imports_and_finds_its_kernels(engine_python, tmp_path):
@@ -139,6 +146,13 @@ def test_the_games_wheel_holds_every_kernel_and_no_trace_of_the_compiler_or_the_
     assert not [name for name in names if "/jit/" in name or "/compiler/" in name]
     assert "Requires-Dist: arcade" in metadata and "Requires-Dist: numba" not in metadata
     assert str(ROOT).encode() not in library and b"site-packages" not in library
+
+
+def test_the_games_wheel_holds_every_data_file_and_the_predrawn_pictures(built):
+    data = {file.relative_to(ROOT).as_posix() for file in (ROOT / "engine").rglob("*.toml")}
+    assert {"engine/challenges/levels/citadel.toml", "engine/scenario/maps/castle.toml"} <= data
+    with zipfile.ZipFile(built["breachline"]) as wheel:
+        assert data | {"assets_code/predrawn.pickle.gz"} <= set(wheel.namelist())
 
 
 @pytest.mark.parametrize(
