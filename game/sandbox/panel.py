@@ -215,6 +215,7 @@ class Panel:
         debug = self._host.settings.debug
         show_debug = debug and tracker.is_live(battle) and battle.world.outcome != WON
         scene.spreads_mobs = not debug
+        scene.shakes = not debug  # The labels and badges would stay behind.
         scene.by_group = show_debug
         scene.marks = tracker.marks(battle) if show_debug else None
         self._heat = tracker.heat if show_debug else None
