@@ -25,8 +25,6 @@ _VELOCITY_ARROW_SECONDS = 0.4
 STEERING = "Steering"
 KINEMATIC = "Kinematic"
 _MODE_TIPS = ("Forces change the velocity, so units speed up, curve and slow down.", "The velocity is set outright.")
-_FULL_FORCE_ARROW_CELLS = 2.4
-"""The length of the arrow of a force that takes a unit's whole budget."""
 _TRAIL_POINTS = 24
 _TRAIL_STEP_SECONDS = 0.06
 _MIN_STEP_SECONDS = 1e-4
@@ -79,6 +77,8 @@ class CrowdTool(MapTool):
     """The behaviours whose forces are drawn as arrows. The first is the one that the tool demonstrates."""
     speed: ClassVar[float] = 5.0
     unit_size: ClassVar[float] = 1.15
+    full_force_arrow_cells: ClassVar[float] = 2.4
+    """The length of the arrow of a force that takes a unit's whole budget."""
     trails: ClassVar[bool] = True
     force = 10.0
 
@@ -197,7 +197,7 @@ class CrowdTool(MapTool):
                 atlas, points, self.crowd.velocities[active_units] * _VELOCITY_ARROW_SECONDS, width, VELOCITY[0]
             )
         for name in reversed(self.arrow_behaviours):
-            forces = self.crowd.forces(name)[active_units] * _FULL_FORCE_ARROW_CELLS
+            forces = self.crowd.forces(name)[active_units] * self.full_force_arrow_cells
             edge = forces / np.hypot(*forces.T).clip(1e-9)[:, None] * 0.35 * self.unit_size
             parts += arrows(atlas, points + edge, forces, 1.5 * width, FORCE_COLOURS[name])
         return [*parts, self.unit_sprites(atlas, self.crowd)]

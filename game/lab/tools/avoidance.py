@@ -28,6 +28,7 @@ _OGRE_RADIUS_CELLS = 0.7
 _OGRE_MASS = 10.0
 _BLAST_CELLS = 5.0
 """How far a blast throws a unit of mass 1."""
+_GIVING_WAY_COLOUR = (255, 70, 230)
 _RESTING_COLOUR = (86, 180, 233)
 
 
@@ -42,11 +43,11 @@ class AvoidanceTool(CrowdTool):
         "Units that are going to collide swerve early, the lighter one more. Where none can pass, one side gives way."
     )
     arrow_behaviours = ("separate",)
-    legend = (*force_legend(*arrow_behaviours), (palette.SPARK, "Giving way"), (_RESTING_COLOUR, "At rest"))
+    legend = (*force_legend(*arrow_behaviours), (_GIVING_WAY_COLOUR, "Giving way"), (_RESTING_COLOUR, "At rest"))
     speed = 3.0
     force = 15.0
     weight = 1.0
-    unit_size = 1.0
+    full_force_arrow_cells = 1.2
     trails = False
     scene = _LANES
 
@@ -138,5 +139,5 @@ class AvoidanceTool(CrowdTool):
         return [
             rings(atlas, points[self._ogres], _OGRE_RADIUS_CELLS, palette.CREAM, 0.12),
             rings(atlas, points[self._resting()], _RADIUS_CELLS + width, _RESTING_COLOUR),
-            rings(atlas, points[self._giving_way()], _RADIUS_CELLS + 2 * width, palette.SPARK, 0.3),
+            rings(atlas, points[self._giving_way()], _RADIUS_CELLS + 2 * width, _GIVING_WAY_COLOUR, 0.3),
         ]
