@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from engine.grid.graph import unpad
+from engine.grid.graph import cell_at, unpad
 from engine.grid.kinds import BREAKABLE
 from engine.nav.navgrid import NavGrid
 from engine.nav.path import Path
@@ -36,6 +36,8 @@ class Debrief:
     place: str
     """Such as "north-west corner"."""
     fell_at_seconds: float | None
+    was_planned: bool
+    """False for a wall that nobody was sent against, and that enemies struck because they were held up beside it."""
     route: list[Cell]
     other_route: list[Cell]
     """From a camp to the base: the quickest way through that place, and the quickest that keeps away from it."""
@@ -68,6 +70,7 @@ def debrief_of(fight: Fight) -> Debrief | None:
         cell=cell,
         place=_place_name(fight, cell, is_wall),
         fell_at_seconds=fall_seconds.get(cell),
+        was_planned=how == "walked in" or bool(fight.siege.was_ordered[cell_at(site.graph, *cell)]),
         route=via[0],
         other_route=list(other.cells) if other else [],
         saved_seconds=(other.cost if other else math.inf) - via[1],

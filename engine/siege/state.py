@@ -148,6 +148,8 @@ class SiegeState(Bundle):
     """For each cell, the damage a second that guns can deal there."""
     footfall: Ints
     """For each cell, how often an attacker has stepped into it."""
+    was_ordered: Bools
+    """For each cell, whether the raid has sent any attacker against it."""
     chokepoint_at: Ints
     """For each cell, the chokepoint that covers it, or NONE."""
     scratch_units: Ints

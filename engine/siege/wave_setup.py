@@ -108,6 +108,7 @@ def new_siege_state(campaign: Campaign, scenario: Scenario, formation: int, with
         gate_open_until_tick=ints(cell_count),
         danger=np.zeros(cell_count),
         footfall=ints(cell_count),
+        was_ordered=np.zeros(cell_count, np.bool_),
         chokepoint_at=ints(cell_count, NONE),
         scratch_units=ints(rows),
         scratch_cells=ints(cell_count),

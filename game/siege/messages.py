@@ -82,6 +82,8 @@ def why_they_came_there(debrief: Debrief | None, level: str) -> str:
         return "There was no other way to the base."
     if saved >= _WORTH_TELLING_SECONDS:
         return f"This {noun} saved them {saved:.1f} s over the next best way in."
+    if not debrief.was_planned:
+        return "It was not their plan. Their way was crowded, so those who were held up struck the nearest wall."
     is_about_as_quick = saved > -_WORTH_TELLING_SECONDS
     comparison = "Another way was about as quick" if is_about_as_quick else f"Another way was {-saved:.1f} s quicker"
     if level == "hard" and debrief.fire_dps < debrief.other_fire_dps:

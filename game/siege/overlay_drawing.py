@@ -10,12 +10,16 @@ from engine.grid.spatial_hash import bin_at
 from engine.kernels import NONE, helper, inlined
 from engine.siege.state import COMMANDER, RIVER_BARRIER, SiegeState
 from game.render.kernels.figures import FEET_BELOW_CELLS, Figures, interpolated_position
+from game.render.kernels.poses import is_small
 from game.render.kernels.sprite_buffer import UNTINTED, Art, SpriteBuffer, View, put, put_line, with_alpha
 from game.siege.art import SHOW_FORCES, SHOW_HASH, SHOW_PATHS, SHOW_SLOTS, SHOW_STATES, SiegeArt
 
 BUSY_BIN_UNITS = 6
 CROWDED_BIN_UNITS = 14
 """A bin of the spatial hash changes its colour at each of these counts."""
+_BIN_MARK_SHARE = 0.55
+"""A bin's colour fills only its middle, since a software renderer pays for every pixel."""
+_MAX_HORDE_BADGES = 150
 _MAX_PATHS = 8
 _MAX_UNITS_WITH_FORCES = 80
 _MAX_RESERVATION_LINES = 60
@@ -105,7 +109,8 @@ def _put_spatial_hash(sheet: SpriteBuffer, art: Art, siege: SiegeState) -> None:
         else:
             tint = art.walking
         column, row = bin_at(bins, entry)
-        put(sheet, art.solid, (column + 0.5) * side, (row + 0.5) * side, side, side, with_alpha(tint, 0.7), 0.0)
+        size = _BIN_MARK_SHARE * side
+        put(sheet, art.solid, (column + 0.5) * side, (row + 0.5) * side, size, size, with_alpha(tint, 0.85), 0.0)
 
 
 @inlined
@@ -208,7 +213,8 @@ def put_overlays_over_units(
             x, y = interpolated_position(figures, view, unit)
             if overlays & SHOW_FORCES and _is_sampled(siege, unit, _MAX_UNITS_WITH_FORCES):
                 _put_forces(sheet, art, siege_art, siege, unit, (x, y))
-            if overlays & SHOW_STATES and siege.bodies.active[unit] and unit != COMMANDER:
+            has_badge = _is_sampled(siege, unit, _MAX_HORDE_BADGES) or not is_small(figures, unit)
+            if overlays & SHOW_STATES and siege.bodies.active[unit] and unit != COMMANDER and has_badge:
                 badge_size = 0.8 * figures.size[unit]
                 badge_y = y - 1.4 * figures.size[unit]
                 put(sheet, _state_badge(siege, siege_art, unit), x, badge_y, badge_size, badge_size, UNTINTED, 0.0)

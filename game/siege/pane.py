@@ -145,7 +145,7 @@ class Pane:
             over += self._builder.ghost(atlas)
         elif session.phase is Phase.WAVE:
             over += map_marks.ability_marks(atlas, fight, self._orders)
-        elif session.debrief:
+        elif session.debrief and session.campaign.ending != "won":
             over += map_marks.debrief_ways(atlas, session.debrief)
         scene.fill(under, over)
 

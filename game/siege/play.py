@@ -195,7 +195,7 @@ class SiegeTab:
             upgrade_choice(session, foot)
 
     def advance(self, seconds: float) -> float:
-        return 0.0 if self._host.dialogs.is_open else self.session.advance(seconds)
+        return 0.0 if self._host.dialogs.is_open else self.session.advance(seconds, self._host.pace.is_real_time)
 
     def fill(self, seconds: float) -> None:
         seconds = 0.0 if self.session.paused else min(seconds, _MAX_ANIMATION_STEP_SECONDS)

@@ -21,6 +21,7 @@ from engine.sim.clock import Clock
 from game.siege.saves import SiegeSaves
 
 _PREVIEW_SECONDS_PER_FRAME = 0.006
+_MAX_TICK_SECONDS_PER_FRAME = 0.012
 _WAVE_END_DELAY_SECONDS = 1.8
 """A wave stays on the screen for this long after it is over, so that the player sees the last unit fall."""
 _FAST_SPEED = 2.5
@@ -195,8 +196,11 @@ class Session:
         if self.phase is Phase.BUILD:
             self.saves.save(self.campaign)
 
-    def advance(self, seconds: float) -> float:
-        """Play one frame of the wave or of the preview. Returns the seconds that the wave spent planning."""
+    def advance(self, seconds: float, is_real_time: bool = False) -> float:
+        """Play one frame of the wave or of the preview. Returns the seconds that the wave spent planning.
+
+        In real time, a wave that is too much for the computer slows down, and the window still answers.
+        """
         if self.is_building:
             self._advance_preview()
         if not self.is_wave_running:
@@ -204,9 +208,12 @@ class Session:
         self._has_fighting_begun = self._has_fighting_begun or self.fight.has_anything_been_hurt
         self.clock.speed = _FAST_SPEED if self.is_fast or not self._has_fighting_begun else 1.0
         planning_seconds = 0.0
+        deadline = time.perf_counter() + _MAX_TICK_SECONDS_PER_FRAME
         for _ in range(self.clock.advance(seconds)):
             self.fight.step()
             planning_seconds += self.fight.planning_seconds
+            if is_real_time and time.perf_counter() > deadline:
+                break
         if self.fight.outcome:
             self._seconds_since_wave_end += seconds
             if self._seconds_since_wave_end >= _WAVE_END_DELAY_SECONDS:

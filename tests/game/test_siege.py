@@ -54,11 +54,11 @@ def test_building_a_wave_its_debrief_and_coming_back(start, size):
     player.drag(screen_point(tab, 46, 14))
     player.press("d")
     player.drag(screen_point(tab, 30, 13), screen_point(tab, 31, 15))
-    for key, y in (("c", 11.5), ("c", 16.5), ("b", 18.5), ("b", 9.5)):
+    for key, y in (("c", 11.5), ("c", 16.5), ("b", 18.5), ("c", 9.5)):
         player.press(key)
         player.drag(screen_point(tab, 36.5, y))
     player.press("ctrl+z")
-    assert session.campaign.gold == 400 - 56 - 8 - 6 * 2 - 2 * 60 - 100
+    assert session.campaign.gold == 400 - 56 - 8 - 6 * 2 - 2 * 70 - 100
     assert [(gun.type, gun.y) for gun in session.campaign.map.buildings[3:]] == [
         ("cannon", 11),
         ("cannon", 16),

@@ -125,12 +125,12 @@ def test_repairs_come_in_order_of_need(campaign):
     scenario = replace(scenario, wall_hp=(WallHp(44, 14, 250),), buildings=(replace(base, hp=1500), *mines))
     wreck = Building("cannon", 42, 10)
     damaged = replace(campaign, map=scenario, ruins=(Ruin(44, 15, STONE),), wrecks=(wreck,), allies=5)
-    assert repairs.repair_price(damaged) == 63  # 3 + 60 / 2 + 500 / 25 + 8 + 1.5
+    assert repairs.repair_price(damaged) == 68  # 3 + 70 / 2 + 500 / 25 + 8 + 1.5
     repaired = repairs.repair(damaged)
-    assert (repaired.gold, repaired.allies, repaired.base_health, repaired.ruins) == (campaign.gold - 63, 6, 1, ())
+    assert (repaired.gold, repaired.allies, repaired.base_health, repaired.ruins) == (campaign.gold - 68, 6, 1, ())
     assert (repaired.map.rows[15][44], repaired.map.wall_hp) == (STONE, ())
     assert (repaired.map.buildings[-1], repaired.wrecks) == (wreck, ())
-    partly = repairs.repair(replace(damaged, gold=33))
+    partly = repairs.repair(replace(damaged, gold=38))
     assert (partly.gold, partly.allies, partly.base_health, partly.ruins, partly.wrecks) == (0, 5, 0.75, (), ())
 
 

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from engine.grid.graph import cell_at
 from engine.scenario import shapes
 from engine.siege import construction
 from engine.siege.debrief import debrief_of
@@ -48,6 +49,17 @@ def test_a_wall_that_holds_and_is_the_only_way_in():
     campaign = painted(painted(campaign_at(), shapes.line((30, 0), (30, 28)), "#"), [(30, 14)], OBSIDIAN)
     debrief = debrief_after(campaign, 20)
     assert (debrief.how, debrief.place, debrief.saved_seconds) == ("was held", "west wall", math.inf)
+
+
+def test_a_wall_that_only_a_crowd_at_a_gap_struck_is_not_said_to_be_their_choice():
+    campaign = painted(painted(campaign_at(wave=5), RING, OBSIDIAN), [(33, 14)], ".")
+    fight = run(Fight(campaign, FightOptions(), with_defenders=False), 20)
+    graph = fight.world.site.graph
+    assert fight.world.site.damaged[cell_at(graph, 33, 15)]
+    fight.siege.footfall[:] = 0  # Leave out the gap, so that the debrief speaks of the wall.
+    debrief = debrief_of(fight)
+    assert (debrief.how, debrief.was_planned) == ("was held", False)
+    assert messages.why_they_came_there(debrief, "normal").startswith("It was not their plan.")
 
 
 def test_with_no_walls_there_is_nothing_to_explain():

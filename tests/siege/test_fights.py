@@ -42,14 +42,14 @@ def test_a_horde_queues_for_every_bridge_and_nobody_stands_in_a_wall(kinematic):
     graph = fight.world.site.graph
     crossed = set()
     longest_queue = 0
-    assert fight.call_horde()
+    assert fight.call_horde() and fight.call_horde()
     while not fight.outcome and fight.seconds < 16:
         fight.step()
         x, y = bodies.x[bodies.active].astype(int), bodies.y[bodies.active].astype(int)
         assert (unpad(graph, graph.access)[y, x] == PASSABLE).all()
         crossed |= set(fight.siege.chokepoints.crossed.tolist())
         longest_queue = max(longest_queue, bodies.waiting.sum())
-    assert fight.world.landed == sum(next_army(fight.campaign).counts.values()) + 300
+    assert fight.world.landed == sum(next_army(fight.campaign).counts.values()) + 600
     assert crossed >= {0, 1, 2}
     assert longest_queue > 10
 

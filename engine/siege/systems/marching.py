@@ -58,6 +58,7 @@ def _set_route(siege: SiegeState, unit: int, objective: int, route: IntTable) ->
         release(chokepoints, siege.bodies, unit)
     stop_walking(siege, unit)
     if stands(siege.world.site, march.target[unit]):
+        siege.was_ordered[march.target[unit]] = True
         walk_cells(siege, unit, siege.scratch_cells[:cell_count])
 
 
