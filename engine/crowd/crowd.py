@@ -381,7 +381,10 @@ class Crowd:
             weight: The strength of the "path" behaviour relative to the unit's others.
         """
         if not isinstance(path, Path | Waypoints):
-            raise TypeError(f"path must be a Path or Waypoints, not {path!r:.60}")
+            hint = (
+                ", which is what find_path gives when there is no way" if path is None else ". For a cell, use travel"
+            )
+            raise TypeError(f"path must be a Path or Waypoints, not {path!r:.60}{hint}")
         ids = self._units(units)
         bodies = self._bodies
         cells = self._map.cells_of(path.cells, "a cell of the path")
