@@ -382,7 +382,7 @@ class Crowd:
         """
         if not isinstance(path, Path | Waypoints):
             hint = (
-                ", which is what find_path gives when there is no way" if path is None else ". For a cell, use travel"
+                ", as find_path gives when there is no way" if path is None else ". For a cell, use travel"
             )
             raise TypeError(f"path must be a Path or Waypoints, not {path!r:.60}{hint}")
         ids = self._units(units)
