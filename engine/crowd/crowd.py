@@ -381,9 +381,7 @@ class Crowd:
             weight: The strength of the "path" behaviour relative to the unit's others.
         """
         if not isinstance(path, Path | Waypoints):
-            hint = (
-                ", as find_path gives when there is no way" if path is None else ". For a cell, use travel"
-            )
+            hint = ", as find_path gives when there is no way" if path is None else ". For a cell, use travel"
             raise TypeError(f"path must be a Path or Waypoints, not {path!r:.60}{hint}")
         ids = self._units(units)
         bodies = self._bodies
