@@ -23,8 +23,8 @@ which a shadow can fall on."""
 _BUILDING = -2
 """In `Traces.shown`, which otherwise holds a cell kind, or NONE before the first shadows are cast."""
 _FULL = 255
-_WEAR_PER_CELL_WALKED = 0.11
-"""A unit of size 1 that walks one cell wears away this share of the grass that is left under it."""
+_WEAR_PER_CELL_WALKED = 0.17
+"""A unit that walks one cell wears away this share of the grass that is left. One of a horde wears far less."""
 _MAX_STRIDE_CELLS = 1.5
 _MIN_SCORCH_CELLS = 0.7
 _MAX_SCORCH_CELLS = 6.0
@@ -76,7 +76,12 @@ def trample(traces: Traces, figures: Figures, ticks: int) -> None:
         column, row = int(x * TEXELS_PER_CELL), int((y + FEET_BELOW_CELLS / 2) * TEXELS_PER_CELL)
         is_on_map = 0 <= column < columns and 0 <= row < rows
         if is_on_map and traces.shown[row // TEXELS_PER_CELL, column // TEXELS_PER_CELL] == 0:
-            share = _WEAR_PER_CELL_WALKED * TEXELS_PER_CELL * min(stride, _MAX_STRIDE_CELLS) * figures.size[figure] ** 3
+            share = (
+                _WEAR_PER_CELL_WALKED
+                * TEXELS_PER_CELL
+                * min(stride, _MAX_STRIDE_CELLS)
+                * min(figures.size[figure], 1.0) ** 5
+            )
             _darken(traces, column, row, WEAR, share * (0.35 + 1.3 * _roughness(column, row)))
 
 
