@@ -15,7 +15,7 @@ from game.challenges import controls, thumbnails, wording
 from game.challenges.controls import GAP
 from game.challenges.stars import PITCH, draw_stars
 from game.render.camera import Box
-from game.ui import icons, theme, widgets
+from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.theme import packed
 
@@ -89,9 +89,12 @@ class Menu:
 
     def _card(self, level_id: str, box: Box, scale: float) -> None:
         level = built_in(level_id)
-        if controls.tile(level_id, box, self._tip(level_id), palette.PANEL_LIGHT):
+        imgui.set_cursor_screen_pos(box[:2])
+        if imgui.invisible_button(level_id, box[2:]):
             self._open_level(level_id)
-        is_hovered = imgui.is_item_hovered()
+        if is_hovered := imgui.is_item_hovered():
+            widgets.tooltip(self._tip(level_id))
+        backgrounds.add(box, palette.PANEL_LIGHT, rounding=8)
         picture = Box(box.left, box.top, box.width, box.height - _CAPTION_HEIGHT * scale)
         self._thumbnail(level_id, picture)
         with theme.bold(round((14 if box.width > 140 else 12) * scale)):

@@ -14,7 +14,7 @@ from engine.sim.world import World
 from game.challenges.sliced_job import SlicedJob
 
 _WORK_SECONDS_PER_FRAME = 0.04
-"""The most of a frame that a forecast or a skip takes. The forecast then comes soon, and the pointer still follows."""
+"""The most of a frame that the battle's ticks may take, as in a skip."""
 
 
 class Play(abc.ABC):
@@ -119,4 +119,4 @@ class Play(abc.ABC):
                 self.result = result_of(self.level, self.goals, self.world)
         self.is_skipping &= self.is_running
         if self._job:
-            self._job.run_until(deadline)
+            self._job.run(is_real_time)
