@@ -14,7 +14,7 @@ from engine.scenario.files import read_text
 CHAPTERS: dict[str, tuple[str, ...]] = {
     "Tutorial": ("mind-the-gap", "break-or-walk", "first-raid", "two-fronts"),
     "Walls and ways": ("weak-gate", "grand-tour", "the-narrows", "heavy-lifting"),
-    "Time and distance": ("deep-mud", "one-breach", "far-flung", "bows-and-blades"),
+    "Long roads": ("deep-mud", "one-breach", "far-flung", "bows-and-blades"),
     "Under fire": ("first-cannon", "silence-the-gun", "kill-zone", "long-guns"),
     "Special troops": ("bowshot", "dig-ahead", "stop-the-sappers", "blind-spot"),
     "Mastery": ("crossfire", "elbow-room", "last-stand", "citadel"),

@@ -18,7 +18,7 @@ from engine.grid.kinds import DEFAULT
 from engine.scenario.errors import ScenarioError, format_value
 from engine.scenario.generators import landscape
 from engine.scenario.generators.map_builder import MapBuilder, around, inflated
-from engine.scenario.model import UNIT_TYPES, Scenario
+from engine.scenario.model import UNIT_TYPES, Deployment, Scenario
 from engine.scenario.shapes import Cell
 
 _ID = re.compile(r"daily-(\d{4}-\d\d-\d\d)", re.ASCII)
@@ -114,10 +114,10 @@ def _hold(builder: MapBuilder) -> Level | None:
     random = builder.random
     landscape.scatter(builder, landscape.TREES, 0.12, 4)
     gaps = _barrier(builder)
-    camp = around(3, random.randint(2, _HEIGHT - 3), 1)
-    builder.fill(camp, DEFAULT.letter)
-    builder.land("balanced", camp, random.randint(2, 3))
-    builder.land(random.choice(("fast", "balanced", "heavy")), camp)
+    camp_row = random.randint(2, _HEIGHT - 4)
+    builder.fill(around(3, camp_row, 2), DEFAULT.letter)
+    builder.deployments.append(Deployment("balanced", 3, camp_row, random.randint(2, 3)))
+    builder.deployments.append(Deployment(random.choice(("fast", "heavy")), 3, camp_row + 1))
     for building_type in ("tower", "depot"):
         builder.build(building_type, _HINTERLAND)
     if not builder.buildings:

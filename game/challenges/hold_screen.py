@@ -12,11 +12,12 @@ from engine.challenges.model import MAX_STARS, Attempt, Dial, Piece
 from engine.grid.kinds import DEFAULT
 from engine.scenario.shapes import Cell
 from engine.scenario.ticks import due_tick
-from game.challenges import controls, marks, thumbnails, wording
+from game.challenges import controls, marks, wording
 from game.challenges.controls import GAP
 from game.challenges.hold_play import HoldPlay
 from game.challenges.level_screen import CARD_PADDING, GOAL_HEIGHT, PICTURE_PX, LevelScreen
 from game.operating_systems import key_names
+from game.render import type_pictures
 from game.render.camera import Box
 from game.render.sprites import Sprites
 from game.sandbox import tools as toolbox
@@ -200,11 +201,11 @@ class HoldScreen(LevelScreen[HoldPlay]):
         shown_name = widgets.printable(name)
         if play.plot.is_building(name):
             building_type = play.scenario.building_types[name]
-            picture = self._pictures.of(thumbnails.building_picture, name, building_type, PICTURE_PX)
+            picture = self._pictures.of(type_pictures.building_picture, name, building_type, PICTURE_PX)
             tip = f"{building_tip(shown_name, building_type)}. The army must destroy it too"
         else:
             kind = play.plot.kinds_for_sale[name]
-            picture = self._pictures.of(thumbnails.cell_picture, kind, PICTURE_PX)
+            picture = self._pictures.of(type_pictures.cell_picture, kind, PICTURE_PX)
             hp = kind.hp * play.scenario.settings.wall_hp_multiplier
             tip = f"{shown_name}: " + (
                 f"a wall of {hp:,g} hit points" if hp else f"takes {kind.cost:g}× the time to cross"

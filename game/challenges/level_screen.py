@@ -8,16 +8,17 @@ from typing import Generic, TypeVar
 from imgui_bundle import imgui
 
 from assets_code import palette
-from engine.challenges.model import MAX_STARS
-from game.challenges import controls, thumbnails, wording
+from engine.challenges.model import MAX_STARS, Attempt
+from game.challenges import controls, wording
 from game.challenges.board import Board
 from game.challenges.controls import GAP
 from game.challenges.play import Play
 from game.challenges.stars import draw_stars
+from game.render import type_pictures
 from game.render.camera import Box
 from game.render.sprites import Sprites
 from game.sandbox.counts import draw_counts
-from game.sandbox.playback_bar import SPEEDS
+from game.sandbox.playback_bar import SPEEDS, change_speed
 from game.tab import Host
 from game.ui import backgrounds, icons, theme, widgets
 from game.ui.pictures import Pictures
@@ -48,8 +49,8 @@ class LevelScreen(abc.ABC, Generic[_Play]):
         self.shortcuts: Sequence[Shortcut] = [
             Shortcut("Battle", "Space", "Start, pause or go on", play.start_or_pause),
             Shortcut("Battle", "R", "Back to the plan", play.back_to_planning),
-            Shortcut("Battle", "]", "Faster", lambda: self._change_speed(1)),
-            Shortcut("Battle", "[", "Slower", lambda: self._change_speed(-1)),
+            Shortcut("Battle", "]", "Faster", lambda: change_speed(play.clock, 1)),
+            Shortcut("Battle", "[", "Slower", lambda: change_speed(play.clock, -1)),
             Shortcut("Battle", "H", "Hint", self.toggle_hint),
             Shortcut("Battle", "Ctrl+Z", "Undo", play.undo, repeats=True),
             *self._own_shortcuts(),
@@ -87,10 +88,6 @@ class LevelScreen(abc.ABC, Generic[_Play]):
 
     def toggle_hint(self) -> None:
         self.shows_hint = not self.shows_hint
-
-    def _change_speed(self, steps: int) -> None:
-        clock = self.play.clock
-        clock.speed = SPEEDS[min(max(SPEEDS.index(clock.speed) + steps, 0), len(SPEEDS) - 1)]
 
     def interface(self, box: Box, title: str) -> None:
         self.scale = scale = controls.scale_for(box)
@@ -141,9 +138,11 @@ class LevelScreen(abc.ABC, Generic[_Play]):
                 self._roster()
                 return
             widgets.paragraph(widgets.printable(level.challenge.hint) or "This level has no hint.", palette.INFO)
-            tip = "Point out a solution on the map, step by step"
+            tip = "Start afresh, with the map pointing out each step of a solution"
             if level.solution is not None and widgets.button("Show me", tip, self.is_guided):
                 self.is_guided = not self.is_guided
+                if self.is_guided:
+                    self.play.load(Attempt())
 
     def _roster(self) -> None:
         """List the types of attacker at the foot of the briefing, as far as there is room."""
@@ -159,7 +158,7 @@ class LevelScreen(abc.ABC, Generic[_Play]):
         top += room.y - row_height * len(counts)
         for name, count in counts.items():
             unit_type = scenario.unit_types[name]
-            picture = self._pictures.of(thumbnails.unit_picture, name, unit_type, PICTURE_PX)
+            picture = self._pictures.of(type_pictures.unit_picture, name, unit_type, PICTURE_PX)
             imgui.get_window_draw_list().add_image(picture, (left, top), (left + row_height, top + row_height))
             x = left + row_height + 6
             width = left + room.x - x

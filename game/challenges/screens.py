@@ -87,7 +87,11 @@ class ChallengesTab:
 
     @property
     def moving_area(self) -> Box | None:
-        return self._shown.board.box if self._shown and not self.verdict else None
+        shown = self._shown
+        if shown is None or self.verdict:
+            return None
+        may_show_tooltip = imgui.is_any_item_hovered() and shown.board.hovered is None  # The ghost's map would hide it.
+        return None if may_show_tooltip else shown.board.box
 
     def show_menu(self) -> None:
         if self.screen and self._is_ranked and not self.screen.play.is_replay:

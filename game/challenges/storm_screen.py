@@ -14,13 +14,13 @@ from engine.kernels import NONE
 from engine.scenario.shapes import Cell
 from engine.scenario.ticks import due_tick
 from engine.sim.site import size_of, target_at
-from game.challenges import controls, marks, thumbnails, wording
+from game.challenges import controls, marks, wording
 from game.challenges.board import Board
 from game.challenges.controls import GAP
 from game.challenges.level_screen import CARD_PADDING, GOAL_HEIGHT, PICTURE_PX, LevelScreen
 from game.challenges.storm_play import StormPlay
 from game.operating_systems import key_names
-from game.render import lines
+from game.render import lines, type_pictures
 from game.render.camera import Box
 from game.render.sprites import Sprites, tint
 from game.sandbox.type_options import unit_tip
@@ -82,11 +82,18 @@ class StormScreen(LevelScreen[StormPlay]):
         for group, landing in enumerate(solution.landings):
             if play.landings[group] is None:
                 return _Step(group, landing, True)
-            opening = (order for order in solution.orders if order.group == group + 1 and not order.tick)
-            stops = (play.stop_at(cell) for order in opening for cell in order.targets)
-            if stop := next((stop for stop in stops if stop not in play.targets_of(group)), None):
+            if stop := self._stop_to_click(solution, group):
                 return _Step(group, stop, False)
         return None
+
+    def _stop_to_click(self, solution: Attempt, group: int) -> Cell | None:
+        """The first stop of a group's list that is out of place, or else the next of the solution's opening."""
+        given = self.play.targets_of(group)
+        orders = [order for order in solution.orders if order.group == group + 1]
+        wanted = [self.play.stop_at(cell) for order in orders for cell in order.targets]
+        opening = wanted[: sum(len(order.targets) for order in orders if not order.tick)]
+        strays = (stop for index, stop in enumerate(given) if wanted[index : index + 1] != [stop])
+        return next(strays, None) or next((stop for stop in opening if stop not in given), None)
 
     def _next_order(self, solution: Attempt) -> _Step | None:
         """In mid-battle: the first target in the solution that still stands, for a selected group that is idle."""
@@ -114,7 +121,8 @@ class StormScreen(LevelScreen[StormPlay]):
                 return f"Click the marked cell to land group {step.group + 1}."
             if step.group not in play.selected:
                 return f"Select group {step.group + 1}: press {step.group + 1}, or click its card below."
-            return f"Click the marked {self._name_of(step.cell)}, to put it on group {step.group + 1}'s list."
+            change = "take it off" if step.cell in play.targets_of(step.group) else "put it on"
+            return f"Click the marked {self._name_of(step.cell)}, to {change} group {step.group + 1}'s list."
         group = play.selected[0]
         if play.landings[group] is None:
             return f"Click in the landing zone to land group {group + 1}."
@@ -267,7 +275,7 @@ class StormScreen(LevelScreen[StormPlay]):
             middle = box.top + box.height / 2
             controls.draw_text(str(group + 1), (box.left + tab_right) / 2, middle, palette.ink_on(colour), 0.5)
         side = min(box.height * 0.8, box.right - tab_right)
-        picture = self._pictures.of(thumbnails.unit_picture, wave.type, unit_type, PICTURE_PX)
+        picture = self._pictures.of(type_pictures.unit_picture, wave.type, unit_type, PICTURE_PX)
         draw_list.add_image(picture, (tab_right, middle - side / 2), (tab_right + side, middle + side / 2))
         left = tab_right + side
         room = box.right - left - 2
@@ -300,6 +308,9 @@ class StormScreen(LevelScreen[StormPlay]):
         else:
             reached = [play.world.tick <= goal for goal in play.goals.ticks]
         self._goals(left, card.top + GAP, right - left, reached)
+        imgui.set_cursor_screen_pos(card[:2])
+        imgui.dummy(card[2:])
+        widgets.tooltip(wording.RIVALS_TIP)
         ghost = play.ghost
         middle = card.bottom - heading_height / 2
         with theme.bold(round(theme.TEXT_SIZE * self.scale)):

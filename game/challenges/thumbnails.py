@@ -1,35 +1,19 @@
-"""Small pictures of maps, and of the things in them."""
+"""Small pictures of maps, and the pictures of ghosts."""
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from assets_code import buildings, palette, tiles, units, walls
+from assets_code import palette, units, walls
 from assets_code.terrain import terrain_image
 from engine.challenges.catalogue import built_in
-from engine.grid.kinds import BREAKABLE, DEFAULT, CellKind
-from engine.scenario import BuildingType, Scenario, UnitType
-from game.render.looks import building_look, weapon_of
+from engine.grid.kinds import BREAKABLE
+from engine.scenario import Scenario, UnitType
+from game.render.type_pictures import building_picture, unit_picture
 
 _THUMBNAIL_PX_PER_CELL = 12
 _FIGURE_CELLS = 2
 _GHOST_WHITE_POINT = 190
 """Whatever is lighter than this, out of 255, is white in a ghost."""
-
-
-def cell_picture(kind: CellKind, px: int) -> Image.Image:
-    if kind.access == BREAKABLE:
-        return walls.wall_image(kind.pattern, kind.colour, 0, px)
-    return Image.fromarray(tiles.tile((kind.pattern, kind.colour), DEFAULT.colour, tiles.ALL_JOINED, 1, False, px))
-
-
-def building_picture(name: str, building_type: BuildingType, px: int) -> Image.Image:
-    """`px` is the side of the whole building."""
-    size = building_type.size
-    return buildings.building_image(building_look(name, building_type), size, 0, px // size, building_type.shoots)
-
-
-def unit_picture(name: str, unit_type: UnitType, px: int) -> Image.Image:
-    return units.unit_image(name, px, weapon_of(name, unit_type))
 
 
 def ghost_picture(name: str, unit_type: UnitType) -> Image.Image:

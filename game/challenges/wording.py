@@ -10,6 +10,10 @@ from engine.scenario.ticks import TICKS_PER_SECOND
 from game.sandbox.messages import format_seconds
 from game.ui import icons
 
+RIVALS_TIP = (
+    "Three planners have fought this battle with your troops. classic walks to the nearest building, squad weighs"
+    " walls against walking, and army plans the whole battle."
+)
 _FAILURES = {"lost": "lost every unit", "stuck": "is stuck", "timeout": "ran out of time"}
 
 
@@ -63,13 +67,14 @@ def comment(level: Level, goals: Goals, result: Result) -> str:
     if result.outcome != "won":
         return "Only a win earns a star. Change the plan, and try again."
     if result.stars < MAX_STARS:
-        return f"{_format_gap(result.ticks - goals.ticks[result.stars])} quicker earns the next star."
-    lead = goals.rival_ticks[-1] - result.ticks
-    if lead == math.inf:
+        return f"{_format_gap(result.ticks, goals.ticks[result.stars])} quicker earns the next star."
+    army_ticks = goals.rival_ticks[-1]
+    if army_ticks == math.inf:
         return f"You won a battle that {ARMY} could not!"
-    if lead == 0:
+    if army_ticks == result.ticks:
         return f"A dead heat with {ARMY}."
-    return f"You beat {ARMY} by {_format_gap(lead)}!" if lead > 0 else f"Only {_format_gap(-lead)} behind {ARMY}."
+    gap = _format_gap(army_ticks, result.ticks)
+    return f"You beat {ARMY} by {gap}!" if result.ticks < army_ticks else f"Only {gap} behind {ARMY}."
 
 
 def _hold_comment(goals: Goals, result: Result) -> str:
@@ -80,9 +85,10 @@ def _hold_comment(goals: Goals, result: Result) -> str:
     goal = goals.ticks[result.stars]
     if goal == math.inf:
         return "Stop the army for good to earn the last star."
-    return f"{_format_gap(goal - result.ticks)} longer earns the next star."
+    return f"{_format_gap(goal, result.ticks)} longer earns the next star."
 
 
-def _format_gap(ticks: float) -> str:
-    """A difference of a tick or two would round to nothing."""
-    return format_seconds(max(ticks / TICKS_PER_SECOND, 0.1))
+def _format_gap(ticks: float, other_ticks: float) -> str:
+    """The difference between two times as they are shown. One of a tick or two would round to nothing."""
+    gap = abs(round(ticks / TICKS_PER_SECOND, 1) - round(other_ticks / TICKS_PER_SECOND, 1))
+    return format_seconds(max(gap, 0.1))

@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from assets_code import palette
 from engine.scenario.ticks import TICKS_PER_SECOND
+from engine.sim.clock import Clock
 from engine.sim.events import Event
 from game.render.camera import Box, Camera
 from game.sandbox.session import Session
@@ -29,9 +30,8 @@ _MARK_REFRESH_FRAMES = 10
 """While events keep coming, the marks are rebuilt no more often than this."""
 
 
-def change_speed(session: Session, steps: int) -> None:
+def change_speed(clock: Clock, steps: int) -> None:
     """Move up or down the list of speeds, stopping at its ends."""
-    clock = session.timeline.clock
     clock.speed = SPEEDS[min(max(SPEEDS.index(clock.speed) + steps, 0), len(SPEEDS) - 1)]
 
 

@@ -1,13 +1,12 @@
 """The row of tools, and the options of the chosen one."""
 
 from imgui_bundle import imgui
-from PIL import Image
 
-from assets_code import tiles, walls
-from engine.grid.kinds import BLOCKED, DEFAULT
+from engine.grid.kinds import BLOCKED
 from engine.scenario import Scenario
 from game.operating_systems import key_names
 from game.render.camera import Box
+from game.render.type_pictures import cell_picture
 from game.sandbox import tools as toolbox
 from game.sandbox.session import Session
 from game.sandbox.tools import Tools
@@ -20,10 +19,6 @@ _NAMED_TOOLS_WIDTH = 1700
 _ROW_HEIGHT = theme.CONTROL_HEIGHT + 6
 _MAX_BUTTONS = 7
 _TOOL_TIPS = [(tool, f"{tool.name} ({(index + 1) % 10}): {tool.tip}") for index, tool in enumerate(toolbox.TOOLS)]
-
-
-def _tile_image(style: tiles.Style) -> Image.Image:
-    return Image.fromarray(tiles.tile(style, DEFAULT.colour, tiles.ALL_JOINED, 1, False, PICTURE_PX))
 
 
 def toolbar(box: Box, tools: Tools, session: Session, pictures: Pictures) -> float:
@@ -79,7 +74,7 @@ def _options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
 def _wall_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
     removing = tools.tool is toolbox.LIVE and tools.live_removes
     for kind in toolbox.wall_kinds(scenario):
-        picture = pictures.of(walls.wall_image, kind.pattern, kind.colour, 0, PICTURE_PX)
+        picture = pictures.of(cell_picture, kind, PICTURE_PX)
         tip = f"{kind.name} wall: {kind.hp * scenario.settings.wall_hp_multiplier:,g} hit points"
         if widgets.picture_button(picture, kind.name, tip, kind.letter == tools.wall and not removing):
             tools.wall = kind.letter
@@ -95,7 +90,7 @@ def _terrain_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> No
     kinds = toolbox.terrain_kinds(scenario)
     for kind in kinds[:_MAX_BUTTONS]:
         effect = "cannot be crossed" if kind.access == BLOCKED else f"takes {kind.cost:g}× the time to cross"
-        picture = pictures.of(_tile_image, (kind.pattern, kind.colour))
+        picture = pictures.of(cell_picture, kind, PICTURE_PX)
         name = widgets.literal(kind.name)
         chosen = kind.letter == tools.terrain
         if widgets.picture_button(picture, f"{name} {ord(kind.letter)}", f"{name}: {effect}", chosen):

@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection
 
 from imgui_bundle import imgui
 
-from assets_code import buildings, units
 from engine.scenario import BuildingType, Scenario, UnitType
-from game.render.looks import building_look, weapon_of
+from game.render.type_pictures import building_picture, unit_picture
 from game.sandbox.tools import Tools
 from game.ui import icons, widgets
 from game.ui.pictures import Pictures
@@ -84,7 +83,7 @@ def _type_buttons(
 def unit_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
     def picture_and_tip(name: str) -> tuple[imgui.ImTextureRef, str]:
         unit_type = scenario.unit_types[name]
-        return pictures.of(units.unit_image, name, PICTURE_PX, weapon_of(name, unit_type)), unit_tip(name, unit_type)
+        return pictures.of(unit_picture, name, unit_type, PICTURE_PX), unit_tip(name, unit_type)
 
     tools.unit_type = _type_buttons(scenario.unit_types, tools.unit_type, picture_and_tip)
     if widgets.icon_button(icons.PLUS, "add type", "Add a unit type of your own"):
@@ -101,9 +100,7 @@ def unit_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
 def building_options(tools: Tools, scenario: Scenario, pictures: Pictures) -> None:
     def picture_and_tip(name: str) -> tuple[imgui.ImTextureRef, str]:
         building_type = scenario.building_types[name]
-        look = building_look(name, building_type)
-        size = building_type.size
-        picture = pictures.of(buildings.building_image, look, size, 0, PICTURE_PX // size, building_type.shoots)
+        picture = pictures.of(building_picture, name, building_type, PICTURE_PX)
         return picture, building_tip(name, building_type)
 
     tools.building_type = _type_buttons(scenario.building_types, tools.building_type, picture_and_tip)

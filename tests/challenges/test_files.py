@@ -1,6 +1,7 @@
 """Level files, the progress file, and the commands that read them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from engine.challenges.catalogue import load_level
 from engine.challenges.model import HOLD, STORM, Attempt
 from engine.challenges.progress import FILE_NAME, Progress, Record, load_records
 from engine.challenges.reading import loads_level
+from engine.challenges.replay import replay
 from engine.scenario import ScenarioError, loads
 from game.cli import main
 from game.file_check import check_file
@@ -60,6 +62,12 @@ def test_a_file_as_people_save_it_is_the_same_level(tmp_path):
     (tmp_path / "mine.toml").write_bytes(typed.replace("\n", "\r\n").encode("utf-8-sig"))
     assert load_level(tmp_path / "mine.toml") == loads_level(HOLD_TEXT, "mine")
     assert check_file(str(tmp_path / "mine.toml")).kind == "level"
+
+
+def test_the_manuals_example_earns_three_stars_and_none_when_idle():
+    page = (Path(__file__).parents[2] / "docs/challenges.md").read_text(encoding="utf-8")
+    level = loads_level(page.split("```toml\n")[1].split("```")[0], "ford")
+    assert (replay(level, level.solution).stars, replay(level, Attempt()).stars) == (3, 0)
 
 
 def test_the_scenario_reader_says_where_a_level_belongs():

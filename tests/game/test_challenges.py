@@ -55,6 +55,8 @@ def test_the_tutorial_is_won_by_following_its_marks(start, home):
     skip_to_verdict(player)
     player.click("next")
 
+    player.drag(place(tab, tab.screen._next_step().cell))
+    player.drag(place(tab, (5, 2)))  # A stray click, which the guide has the player take back.
     follow_guide(player, tab)
     skip_to_verdict(player)
     player.click("next")

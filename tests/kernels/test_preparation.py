@@ -64,6 +64,7 @@ Battle(city(0, 500)).run(1)
         "oracle optimum --maps 1",
         "oracle forecast --maps 1",
         "siege --script sensible --seeds 1",
+        "challenges first-raid kill-zone",
         "bench --quick",
         pytest.param("profile under-the-guns --frames 300 --size 700x560 --debug --headless", marks=needs_egl),
         pytest.param("profile --siege --frames 30 --size 700x560 --debug --headless", marks=needs_egl),
