@@ -21,7 +21,7 @@ from systems import System
 _TIMEOUT_SECONDS = 300
 _POLL_SECONDS = 0.04
 _PLAY_SECONDS = 2
-_TAB_BUTTONS = {"Lab": (356, 23), "Siege": (412, 23)}
+_TAB_BUTTONS = {"Lab": (343, 23), "Siege": (398, 23)}
 _SANDBOX_BUTTON = (280, 23)
 """Where they are in the window, in points."""
 _LEAST_COLOURS = 500

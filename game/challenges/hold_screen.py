@@ -272,7 +272,7 @@ class HoldScreen(LevelScreen[HoldPlay]):
         play = self.play
         result = play.forecast.result if play.forecast else None
         stands = result is not None and result.outcome != "won"
-        caption = wording.failure(result) if result and stands else "The army will need"
+        caption = wording.prediction(result) if result else ""
         figure = "You hold!" if stands else wording.format_ticks(result.ticks) if result else "…"
         colour = palette.GOOD if self._stars == MAX_STARS else palette.TEXT
         controls.draw_text(caption, box.left, box.top + 20 * self.scale, palette.TEXT_DIM)

@@ -151,7 +151,7 @@ class StormScreen(LevelScreen[StormPlay]):
     def _name_of(self, cell: Cell) -> str:
         target = self._target_at(cell)
         if target == NONE:
-            return "ground"
+            return "cell"
         return "wall" if self.play.world.site.building_at[target] == NONE else "building"
 
     def _square_of(self, stop: Cell) -> tuple[float, float, int]:

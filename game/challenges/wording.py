@@ -14,6 +14,7 @@ RIVALS_TIP = (
     "Three planners have fought this battle with your troops. classic walks to the nearest building, squad weighs"
     " walls against walking, and army plans the whole battle."
 )
+_PREDICTIONS = {"won": "need", "lost": "lose every unit", "stuck": "get stuck", "timeout": "run out of time"}
 _FAILURES = {"lost": "lost every unit", "stuck": "is stuck", "timeout": "ran out of time"}
 
 
@@ -49,14 +50,15 @@ def goal_rows(level: Level, goals: Goals) -> list[tuple[str, str]]:
     ]
 
 
-def failure(result: Result) -> str:
-    """Why the army did not take a base."""
-    return f"The army {_FAILURES[result.outcome]}"
+def prediction(result: Result) -> str:
+    """How a Hold level's forecast begins."""
+    return f"The army will {_PREDICTIONS[result.outcome]}"
 
 
 def headline(level: Level, result: Result) -> str:
     if level.kind == HOLD:
-        return f"Held for {format_ticks(result.ticks)}" if result.outcome == "won" else f"{failure(result)}!"
+        fell = result.outcome == "won"
+        return f"Held for {format_ticks(result.ticks)}" if fell else f"The army {_FAILURES[result.outcome]}!"
     return f"Razed in {format_ticks(result.ticks)}" if result.outcome == "won" else f"You {_FAILURES[result.outcome]}"
 
 
