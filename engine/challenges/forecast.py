@@ -3,7 +3,7 @@
 Each function here is a generator that yields after every tick, so that a window can spread it over frames.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -20,10 +20,12 @@ from engine.grid.graph import xy_of
 from engine.kernels import NONE, Ints, IntTable
 from engine.scenario import limits
 from engine.scenario.shapes import Cell
+from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.sim.events import Events
 
 _Value = TypeVar("_Value")
 Steps: TypeAlias = Generator[None, None, _Value]
+_PROGRESS_TICKS = 5 * TICKS_PER_SECOND
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +45,35 @@ class Forecast:
         return self.events[self.events["event"] == event][["x", "y"]].tolist()
 
 
-def play_ahead(level: Level, goals: Goals, battle: Battle | CommandedBattle, from_tick: int = 0) -> Steps[Forecast]:
-    """Play a new battle until it is over or at rest, and note the steps that are taken after a tick."""
+def play_ahead(
+    level: Level,
+    goals: Goals,
+    battle: Battle | CommandedBattle,
+    from_tick: int = 0,
+    on_progress: Callable[[Forecast], None] | None = None,
+) -> Steps[Forecast]:
+    """Play a new battle until it is over or at rest, and note the steps that are taken after a tick.
+
+    Now and then, `on_progress` gets the forecast as far as it has come.
+    """
     world = battle.world
-    troops = world.troops
-    is_commanded = isinstance(battle, CommandedBattle)
     cells_by_tick = []
     while not (is_over(level, world) or (isinstance(battle, CommandedBattle) and battle.is_at_rest)):
         battle.step()
         if world.tick >= from_tick:
-            cells_by_tick.append(troops.cell.copy())
+            cells_by_tick.append(world.troops.cell.copy())
+        if on_progress and world.tick % _PROGRESS_TICKS == 0:
+            on_progress(_summarise(level, goals, battle, cells_by_tick))
         yield
+    return _summarise(level, goals, battle, cells_by_tick)
+
+
+def _summarise(level: Level, goals: Goals, battle: Battle | CommandedBattle, cells_by_tick: list[Ints]) -> Forecast:
+    world = battle.world
+    troops = world.troops
     cells = np.array(cells_by_tick, np.int32).reshape(-1, len(troops.cell))
     ticks, units = np.nonzero((cells[:-1] != cells[1:]) & (cells[:-1] > 0))  # Until it lands, a unit's cell is 0.
-    groups = troops.group[units] if is_commanded else np.full(len(units), NONE)
+    groups = troops.group[units] if isinstance(battle, CommandedBattle) else np.full(len(units), NONE)
     steps = np.unique(np.stack([groups, cells[ticks, units], cells[ticks + 1, units]], axis=1), axis=0)
     starts, ends = (np.stack(xy_of(world.site.graph, steps[:, column]), axis=1) for column in (1, 2))
     events = world.log.entries[: world.log.count]

@@ -1,5 +1,6 @@
 """A Hold level being played: the build, its forecast and its battle."""
 
+import time
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -16,6 +17,9 @@ from game.challenges.sliced_job import SlicedJob
 from game.sandbox import tools as toolbox
 from game.sandbox.tools import Tools
 
+_PATIENCE_SECONDS = 0.25
+"""A forecast that takes longer than this is shown as it grows. A quicker one would only flicker."""
+
 
 class HoldPlay(Play):
     def __init__(self, level: Level, notify: Callable[[str], None]) -> None:
@@ -28,6 +32,8 @@ class HoldPlay(Play):
         self.forecast: Forecast | None = None
         """The newest that is complete. While `is_forecasting`, it is of an earlier build."""
         self.ways: Ways | None = None
+        self.partial: Forecast | None = None
+        """The forecast of this build as far as it has come, if it is taking a while."""
         self._forecast_scenario: Scenario | None = None
         self._attempt = Attempt()
         self.choose(next(iter(level.challenge.prices), None))
@@ -113,14 +119,22 @@ class HoldPlay(Play):
             return
         if self.scenario != self._forecast_scenario:
             self._attempt = self.editor.attempt
+            self.partial = None
             self._job = SlicedJob(self._look_ahead(self.scenario, self._attempt), self._show)
             self.jumps += 1
         self._forecast_scenario = self.scenario
 
     def _look_ahead(self, scenario: Scenario, attempt: Attempt) -> Steps[tuple[Forecast, Ways | None]]:
-        forecast = yield from play_ahead(self.level, self.goals, Battle(scenario, ARMY))
+        patience_ends = time.perf_counter() + _PATIENCE_SECONDS
+
+        def show_partial(partial: Forecast) -> None:
+            if time.perf_counter() > patience_ends:
+                self.partial = partial
+
+        forecast = yield from play_ahead(self.level, self.goals, Battle(scenario, ARMY), on_progress=show_partial)
         ways = (yield from compare_ways(self.level, self.goals, attempt)) if self.level.challenge.dial else None
         return forecast, ways
 
     def _show(self, found: tuple[Forecast, Ways | None]) -> None:
         self.forecast, self.ways = found
+        self.partial = None

@@ -135,8 +135,8 @@ class HoldScreen(LevelScreen[HoldPlay]):
         """Say when each building will fall, and how strong the walls on the dial are."""
         play = self.play
         scenario = play.scenario
-        if play.forecast:
-            falls = play.forecast.events[play.forecast.events["event"] == Event.BUILDING_FELL]
+        if forecast := play.partial or play.forecast:
+            falls = forecast.events[forecast.events["event"] == Event.BUILDING_FELL]
             ticks = {(x, y): tick for tick, x, y in falls[["tick", "x", "y"]].tolist()}
             for building in scenario.buildings:
                 if tick := ticks.get((building.x, building.y)):
@@ -274,11 +274,14 @@ class HoldScreen(LevelScreen[HoldPlay]):
         stands = result is not None and result.outcome != "won"
         caption = wording.prediction(result) if result else ""
         figure = "You hold!" if stands else wording.format_ticks(result.ticks) if result else "…"
+        if play.partial:
+            caption = "The army will need more than"
+            figure = f"{play.partial.result.seconds:.0f} s…"
         colour = palette.GOOD if self._stars == MAX_STARS else palette.TEXT
         controls.draw_text(caption, box.left, box.top + 20 * self.scale, palette.TEXT_DIM)
         with theme.bold(round(40 * self.scale)):
             controls.draw_text(
-                figure, box.left, box.top + 54 * self.scale, palette.BORDER if play.is_forecasting else colour
+                figure, box.left, box.top + 54 * self.scale, palette.TEXT_DIM if play.is_forecasting else colour
             )
 
     def _breaks_through(self, forecast: Forecast) -> bool:
@@ -312,7 +315,7 @@ class HoldScreen(LevelScreen[HoldPlay]):
         if play.has_started:
             return [], on_top
         under = [*self._barred]
-        if forecast := play.forecast:
+        if forecast := play.partial or play.forecast:
             breaks = play.ways is not None and self._breaks_through(forecast)
             if play.ways:
                 under.append(marks.dotted_route(atlas, play.ways.around if breaks else play.ways.through))

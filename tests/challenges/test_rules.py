@@ -134,6 +134,13 @@ def test_the_forecast_is_the_battle():
     assert forecast.ends.tolist() == [[x, 0] for x in range(1, 11)]
 
 
+def test_a_forecast_tells_how_far_it_has_come():
+    partials = []
+    whole = finished(play_ahead(HOLD, goals_of(HOLD), start(HOLD, HOLD.solution), on_progress=partials.append))
+    assert [partial.result.seconds for partial in partials] == [5]
+    assert partials[0].ends.tolist() == whole.ends.tolist()[:6]
+
+
 def test_the_tutorials_route_flips_where_the_two_times_cross():
     level = built_in("break-or-walk")
     goals = goals_of(level)

@@ -125,8 +125,8 @@ class Monkey:
         self.player.press(self.random.choice("1113456700"))
         self.player.drag(self.point_on_the_map(), self.point_on_the_map())
 
-    def point_on_the_map(self):
-        left, top, width, height = self.player.window.shell.tab.moving_area
+    def point_on_the_map(self, box=None):
+        left, top, width, height = box or self.player.window.shell.tab.moving_area
         return left + width * self.random.random(), top + height * self.random.random()
 
 
@@ -191,7 +191,7 @@ def check_a_level(monkey):
     for _ in range(3):
         before = play.attempt
         if play.result is None:
-            player.drag(monkey.point_on_the_map())
+            player.drag(monkey.point_on_the_map(tab.screen.board.box))
         if play.attempt != before and monkey.random.random() < 0.5:
             player.press("ctrl+z")
             assert play.attempt == before
