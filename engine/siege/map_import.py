@@ -22,8 +22,8 @@ MAX_CAMPS = 8
 def to_siege_map(scenario: Scenario, rulebook_name: str = STANDARD) -> Scenario:
     """A copy of a scenario with the base as its first building. Raises `ScenarioError` if Siege cannot use it.
 
-    The base is the strongest building that does not shoot, and is a required one if possible. The enemy camps are the
-    spawn points or, if there are none, the cells where the scenario's units land.
+    The base is the strongest building that does not shoot. The enemy camps are the spawn points or, if there are none,
+    the cells where the scenario's units land. Converting the copy again changes nothing, which a saved game relies on.
     """
     validate(scenario)
     _check_size(scenario)
@@ -68,7 +68,7 @@ def _choose_base(scenario: Scenario) -> Building:
     unarmed = [building for building in scenario.buildings if not types[building.type].shoots]
     if not unarmed:
         raise ScenarioError("the map has no base to defend: place a building that does not shoot, such as an hq")
-    return max(unarmed, key=lambda building: (building.required, types[building.type].hp))
+    return max(unarmed, key=lambda building: (types[building.type].hp, building.required))
 
 
 def _choose_camps(original: Scenario, siege_map: Scenario) -> tuple[Spawn, ...]:

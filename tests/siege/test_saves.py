@@ -6,7 +6,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from engine.scenario import ScenarioError, load, loads
+from engine.scenario import ScenarioError, editing, load, loads
 from engine.scenario.model import Building
 from engine.siege import construction, saves
 from engine.siege.campaign import Ruin, new_campaign
@@ -29,6 +29,15 @@ def test_a_saved_game_comes_back_whole(tmp_path):
         assert saves.load_game(file) == saved
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
     assert saves.load_game(file) == saved
+
+
+def test_a_map_whose_strongest_building_is_optional_keeps_its_base_through_a_save(tmp_path):
+    own = editing.toggle_spawn(editing.blank(30, 12), 1, 1)
+    own = replace(own, buildings=(Building("tower", 24, 4), Building("hq", 15, 4, required=False)))
+    campaign = new_campaign(own, "easy", 1)
+    assert campaign.map.buildings[0].type == "hq"
+    saves.save_game(campaign, tmp_path / "game.json")
+    assert saves.load_game(tmp_path / "game.json") == campaign
 
 
 def test_a_game_saved_by_1_0_keeps_its_fort_its_waves_and_its_record_and_can_be_won(tmp_path):
