@@ -10,12 +10,15 @@ from engine.grid.graph import cell_at, unpad
 from engine.grid.kinds import BREAKABLE
 from engine.nav.navgrid import NavGrid
 from engine.nav.path import Path
+from engine.scenario import editing
+from engine.scenario.model import Building
 from engine.siege.fight import Fight
-from engine.siege.map_queries import Cell, base_centre, cells_around_base
+from engine.siege.map_queries import Cell, base_centre, cells_around_base, footprint
+from engine.siege.state import BASE
 from engine.siege.waves import front_line
 from engine.sim.danger import danger_map
 from engine.sim.events import Event
-from engine.sim.site import new_site
+from engine.sim.site import Site, new_site
 from engine.sim.site_grid import copy_as_nav_grid
 
 How: TypeAlias = Literal["broke in", "walked in", "was held"]
@@ -56,7 +59,7 @@ def debrief_of(fight: Fight) -> Debrief | None:
     if entry is None:
         return None
     how, cell = entry
-    grid = copy_as_nav_grid(site)
+    grid = _grid_with_breakable_buildings(fight, site)
     via = _way_through(fight, grid, cell)
     if via is None:
         return None
@@ -64,19 +67,42 @@ def debrief_of(fight: Fight) -> Debrief | None:
     other = _quickest_way(fight, grid, _camps(fight), _goals(fight))
     danger = unpad(site.graph, danger_map(site))
     other_x, other_y = (other.breaks or other.cells[-1:])[0] if other else cell
-    fall_seconds = {fallen: seconds for seconds, fallen in fight.falls(Event.WALL_FELL)}
+    falls = fight.falls(Event.WALL_FELL) + fight.falls(Event.BUILDING_FELL)
+    fall_seconds = {fallen: seconds for seconds, fallen in falls}
+    building = _building_on(fight, cell)
+    target = (building.x, building.y) if building else cell
     return Debrief(
         how=how,
         cell=cell,
         place=_place_name(fight, cell, is_wall),
-        fell_at_seconds=fall_seconds.get(cell),
-        was_planned=how == "walked in" or bool(fight.siege.was_ordered[cell_at(site.graph, *cell)]),
+        fell_at_seconds=fall_seconds.get(target),
+        was_planned=how == "walked in" or bool(fight.siege.was_ordered[cell_at(site.graph, *target)]),
         route=via[0],
         other_route=list(other.cells) if other else [],
         saved_seconds=(other.cost if other else math.inf) - via[1],
         fire_dps=float(danger[cell[1], cell[0]]),
         other_fire_dps=float(danger[other_y, other_x]),
     )
+
+
+def _building_on(fight: Fight, cell: Cell) -> Building | None:
+    """The building that stood on a cell when the wave began. One that is set in a wall can be the way in."""
+    index = editing.building_at(fight.scenario, *cell)
+    return None if index is None else fight.scenario.buildings[index]
+
+
+def _grid_with_breakable_buildings(fight: Fight, site: Site) -> NavGrid:
+    """A grid on which each building but the base is a block of wall, as slow to cross as the building is to fell."""
+    graph = site.graph
+    grid = copy_as_nav_grid(site)
+    front = front_line(fight.campaign)
+    for building in fight.scenario.buildings[BASE + 1 :]:
+        seconds_to_fell = graph.hp.item(cell_at(graph, building.x, building.y)) / front.building_dps
+        seconds_per_cell = seconds_to_fell / fight.scenario.building_types[building.type].size
+        for cell in footprint(fight.scenario, building):
+            grid.set_cell(cell, graph.cost.item(cell_at(graph, *cell)))
+            grid.set_wall_hp(cell, seconds_per_cell * front.wall_dps)
+    return grid
 
 
 def _find_entry(fight: Fight, is_wall: np.ndarray) -> tuple[How, Cell] | None:
@@ -87,7 +113,7 @@ def _find_entry(fight: Fight, is_wall: np.ndarray) -> tuple[How, Cell] | None:
     footfall = unpad(graph, fight.siege.footfall) * (has_fallen | _gaps_between(is_wall))
     if footfall.max() >= _MIN_FOOTFALL:
         x, y = _cell_of_most(footfall)
-        return "broke in" if has_fallen[y, x] else "walked in", (x, y)
+        return "broke in" if has_fallen[y, x] or _building_on(fight, (x, y)) else "walked in", (x, y)
     damage = unpad(graph, site.full_hp - graph.hp) * is_wall
     return ("was held", _cell_of_most(damage)) if damage.max() > 0 else None
 
@@ -118,15 +144,14 @@ def _goals(fight: Fight) -> list[Cell]:
 
 
 def _quickest_way(fight: Fight, grid: NavGrid, starts: list[Cell], goals: list[Cell]) -> Path | None:
-    speed, wall_dps = front_line(fight.campaign)
-    field = grid.flow_field(goals, speed=speed, dps=wall_dps)
+    front = front_line(fight.campaign)
+    field = grid.flow_field(goals, speed=front.speed, dps=front.wall_dps)
     return field.path(min(starts, key=field.cost_at))
 
 
 def _way_through(fight: Fight, grid: NavGrid, cell: Cell) -> tuple[list[Cell], float] | None:
     """The cells and the seconds of the quickest way from a camp through this cell to the base."""
-    _, wall_dps = front_line(fight.campaign)
-    break_seconds = grid.wall_hp_at(cell) / wall_dps
+    break_seconds = grid.wall_hp_at(cell) / front_line(fight.campaign).wall_dps
     grid.set_wall_hp(cell, 0)
     there = _quickest_way(fight, grid, _camps(fight), [cell])
     onward = _quickest_way(fight, grid, [cell], _goals(fight))
@@ -147,7 +172,9 @@ def _place_name(fight: Fight, cell: Cell, is_wall: np.ndarray) -> str:
     x, y = cell
     centre_x, centre_y = base_centre(fight.scenario)
     eighths = round(math.atan2(y - centre_y, x - centre_x) / math.tau * len(_COMPASS))
-    if not is_wall[y, x]:
+    if building := _building_on(fight, cell):
+        noun = "gun" if fight.scenario.building_types[building.type].shoots else "building"
+    elif not is_wall[y, x]:
         noun = "gap"
     elif cell in fight.campaign.gates:
         noun = "gate"

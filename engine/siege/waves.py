@@ -49,6 +49,16 @@ class Army(NamedTuple):
     """Multiplies the enemies' hit points. It is 1 until an endless wave outgrows `rules.MAX_ENEMIES_PER_WAVE`."""
 
 
+class FrontLine(NamedTuple):
+    """What a wave's routes are priced by."""
+
+    speed: float
+    """The mean of its enemies' speeds."""
+    wall_dps: float
+    building_dps: float
+    """The damage a second that it can deal to one wall, and to one building."""
+
+
 def wave_entry(campaign: Campaign) -> Wave:
     """The rulebook's entry for the next wave. Past the end of its table, the last one grows."""
     book = campaign.rulebook
@@ -75,19 +85,20 @@ def next_army(campaign: Campaign) -> Army:
     return Army(theme, counts, toughness)
 
 
-def front_line(campaign: Campaign) -> tuple[float, float]:
-    """The next wave's mean speed, and the damage a second that it can deal to one wall, for pricing its routes."""
+def front_line(campaign: Campaign) -> FrontLine:
+    """The figures of the next wave."""
     counts = next_army(campaign).counts
     types = [campaign.rulebook.enemies[name].unit_type() for name in counts]
     weights = list(counts.values())
     speed = statistics.fmean([unit_type.speed for unit_type in types], weights)
     wall_dps = statistics.fmean([unit_type.dps_to_walls for unit_type in types], weights)
-    return speed, _HITTERS_PER_WALL * wall_dps
+    building_dps = statistics.fmean([unit_type.dps for unit_type in types], weights)
+    return FrontLine(speed, _HITTERS_PER_WALL * wall_dps, _HITTERS_PER_WALL * building_dps)
 
 
 def _camps_cheapest_first(campaign: Campaign, grid: NavGrid, rng: random.Random) -> list[Spawn]:
-    speed, wall_dps = front_line(campaign)
-    costs = grid.flow_field(cells_around_base(campaign.map), speed=speed, dps=wall_dps).costs
+    front = front_line(campaign)
+    costs = grid.flow_field(cells_around_base(campaign.map), speed=front.speed, dps=front.wall_dps).costs
     cost_by_camp = {camp: costs[camp.y, camp.x] * rng.uniform(*_CAMP_COST_JITTER) for camp in campaign.map.spawns}
     return sorted(cost_by_camp, key=lambda camp: cost_by_camp[camp])
 

@@ -26,7 +26,7 @@ def test_a_weak_gate_saves_the_time_that_a_stronger_wall_would_take():
     campaign = construction.build_gate(painted(painted(campaign_at(), RING, IRON), [(33, 14)], WOOD), (33, 14))
     debrief = debrief_after(campaign)
     assert (debrief.how, debrief.cell, debrief.place) == ("broke in", (33, 14), "west gate")
-    speed, wall_dps = front_line(campaign)
+    speed, wall_dps, _ = front_line(campaign)
     # The next best wall is four cells along, and the detour to it and back is about three cells.
     assert debrief.saved_seconds == pytest.approx((500 - 100) / wall_dps + 3 / speed, abs=0.5)
     assert (33, 14) in debrief.route and (33, 14) not in debrief.other_route
@@ -43,6 +43,23 @@ def test_a_gap_is_walked_through():
     debrief = debrief_after(painted(painted(campaign_at(), RING, OBSIDIAN), [(39, 20)], "."))
     assert (debrief.how, debrief.place, debrief.fell_at_seconds) == ("walked in", "south gap", None)
     assert debrief.saved_seconds > 20
+
+
+def test_a_gun_that_is_set_in_the_wall_is_a_way_in():
+    campaign = construction.build_gun(campaign_at(wave=2, gold=999), "cannon", (33, 14))
+    campaign = construction.build_walls(campaign, RING, IRON)
+    debrief = debrief_after(campaign)
+    assert (debrief.how, debrief.place, debrief.was_planned) == ("broke in", "west gun", True)
+    speed, wall_dps, building_dps = front_line(campaign)
+    walk, other_walk = (sum(map(math.dist, way, way[1:])) / speed for way in (debrief.route, debrief.other_route))
+    assert debrief.saved_seconds == pytest.approx(other_walk + 500 / wall_dps - walk - 120 / building_dps, abs=0.01)
+    assert messages.where_they_came_in(debrief).startswith("They broke in through the west gun at 0:")
+
+
+def test_a_gun_that_blocks_a_gap_from_behind_does_not_hide_the_gap():
+    campaign = construction.build_gun(campaign_at(wave=2), "cannon", (34, 14))
+    campaign = painted(painted(campaign, RING, OBSIDIAN), [(33, 14)], ".")
+    assert debrief_after(campaign).place == "west gap"
 
 
 def test_a_wall_that_holds_and_is_the_only_way_in():

@@ -12,6 +12,7 @@ from engine.scenario import ScenarioError, shapes
 from engine.scenario.generators import generate
 from engine.siege import construction, repairs, rules, saves
 from engine.siege.campaign import new_campaign
+from engine.siege.debrief import debrief_of
 from engine.siege.fight import Fight, FightOptions
 from engine.siege.upgrades import choose_upgrade, offered_upgrades
 from engine.siege.wave_result import campaign_after
@@ -83,6 +84,8 @@ def test_a_random_game_keeps_the_rules_and_goes_on_the_same_after_a_save(tmp_pat
         assert (loaded := saves.load_game(file)) == campaign
         fight = play_wave_at_random(campaign, seed)
         assert campaign.wave != 1 or play_wave_at_random(loaded, seed).state_hash() == fight.state_hash()
+        debrief = debrief_of(fight)
+        assert debrief is None or debrief.cell in debrief.route
         campaign = campaign_after(fight)
 
 
