@@ -9,7 +9,7 @@ from engine.scenario import Scenario
 from engine.scenario.model import WallHp
 from engine.siege.campaign import Campaign
 from engine.siege.construction import gate_wall, tar_cells
-from engine.siege.map_queries import Cell, kind_at
+from engine.siege.map_queries import Cell, is_wall, kind_at
 
 # The letters are control characters, which no map can use for a terrain of its own.
 GATE = CellKind("\x01", "gate", BREAKABLE, hp=gate_wall().hp, colour=(186, 130, 74), pattern="gate")
@@ -26,7 +26,7 @@ class Battlefield(Scenario, frozen=True):
 
 
 def standing_gates(campaign: Campaign) -> list[Cell]:
-    return [gate for gate in campaign.gates if kind_at(campaign.map, gate).access == BREAKABLE]
+    return [gate for gate in campaign.gates if is_wall(campaign.map, gate)]
 
 
 def battlefield_of(campaign: Campaign) -> Scenario:

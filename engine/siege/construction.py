@@ -12,7 +12,7 @@ from engine.scenario.model import Building
 from engine.siege import rules
 from engine.siege.campaign import Campaign
 from engine.siege.map_import import MAX_BUILDINGS
-from engine.siege.map_queries import Cell, can_stand, footprint, is_on_map, kind_at
+from engine.siege.map_queries import Cell, can_stand, footprint, is_on_map, is_wall, kind_at
 from engine.siege.state import BASE
 
 _GATE_MATERIAL = 1
@@ -64,7 +64,7 @@ def pay_for(campaign: Campaign, price: int, new_map: Scenario, changed_cells: It
     cleared = set(changed_cells)
     ruins = tuple(ruin for ruin in campaign.ruins if (ruin.x, ruin.y) not in cleared)
     wrecks = tuple(wreck for wreck in campaign.wrecks if cleared.isdisjoint(footprint(new_map, wreck)))
-    gates = tuple(gate for gate in campaign.gates if gate not in cleared or kind_at(new_map, gate).access == BREAKABLE)
+    gates = tuple(gate for gate in campaign.gates if gate not in cleared or is_wall(new_map, gate))
     return replace(campaign, gold=campaign.gold - price, map=new_map, ruins=ruins, wrecks=wrecks, gates=gates)
 
 
@@ -94,14 +94,18 @@ def build_walls(campaign: Campaign, cells: Iterable[Cell], letter: str) -> Campa
     return _paint_while_gold_lasts(campaign, buildable, letter, rules.wall_price(kind))
 
 
+def why_cannot_build_gate(campaign: Campaign, cell: Cell) -> str:
+    """The reason that a cell cannot become a gate, or "" if it can. The price is not checked."""
+    if cell in campaign.gates and is_wall(campaign.map, cell):
+        return "A gate stands there."
+    return why_cannot_build(campaign, cell, over_walls=True)
+
+
 def build_gate(campaign: Campaign, cell: Cell) -> Campaign:
     """Make a wall a gate, which is as strong as the wall was. On open ground, a wall is built and paid for too."""
-    if reason := why_cannot_build(campaign, cell, over_walls=True):
+    if reason := why_cannot_build_gate(campaign, cell):
         raise Refused(reason)
-    is_wall = kind_at(campaign.map, cell).access == BREAKABLE
-    if is_wall and cell in campaign.gates:
-        raise Refused("A gate stands there.")
-    new_map = campaign.map if is_wall else editing.paint(campaign.map, [cell], gate_wall().letter)
+    new_map = campaign.map if is_wall(campaign.map, cell) else editing.paint(campaign.map, [cell], gate_wall().letter)
     paid = pay_for(campaign, gate_price(campaign, cell), new_map, [cell])
     return replace(paid, gates=tuple(dict.fromkeys((*paid.gates, cell))))
 
@@ -112,8 +116,7 @@ def gate_wall() -> CellKind:
 
 
 def gate_price(campaign: Campaign, cell: Cell) -> int:
-    is_wall = kind_at(campaign.map, cell).access == BREAKABLE
-    return campaign.rulebook.gate_price + (0 if is_wall else rules.wall_price(gate_wall()))
+    return campaign.rulebook.gate_price + (0 if is_wall(campaign.map, cell) else rules.wall_price(gate_wall()))
 
 
 def tar_cells(campaign: Campaign) -> list[Cell]:
@@ -194,10 +197,17 @@ def sell(campaign: Campaign, cells: Iterable[Cell]) -> Campaign:
     return after
 
 
+def why_cannot_post_commander(campaign: Campaign, cell: Cell) -> str:
+    """The reason that the Commander cannot begin a wave on a cell, or "" if he can."""
+    if not can_stand(campaign.map, cell):
+        return "The Commander cannot stand there."
+    if is_near_camp(campaign.map, cell):
+        return "That is too near an enemy camp."
+    return ""
+
+
 def place_commander(campaign: Campaign, cell: Cell) -> Campaign:
     """Choose where the Commander begins the next wave. It costs nothing."""
-    if not can_stand(campaign.map, cell):
-        raise Refused("The Commander cannot stand there.")
-    if is_near_camp(campaign.map, cell):
-        raise Refused("That is too near an enemy camp.")
+    if reason := why_cannot_post_commander(campaign, cell):
+        raise Refused(reason)
     return replace(campaign, commander_cell=cell)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.grid.graph import unpad
-from engine.grid.kinds import BLOCKED, PASSABLE, CellKind
+from engine.grid.kinds import BLOCKED, BREAKABLE, PASSABLE, CellKind
 from engine.nav.navgrid import NavGrid
 from engine.scenario import Scenario, editing, shapes
 from engine.scenario.generators.landscape import PLANKS
@@ -25,6 +25,11 @@ def is_on_map(scenario: Scenario, cell: Cell) -> bool:
 def kind_at(scenario: Scenario, cell: Cell) -> CellKind:
     x, y = cell
     return scenario.kinds()[scenario.rows[y][x]]
+
+
+def is_wall(scenario: Scenario, cell: Cell) -> bool:
+    """Whether a cell is on the map, and a wall or a gate stands on it."""
+    return is_on_map(scenario, cell) and kind_at(scenario, cell).access == BREAKABLE
 
 
 def can_stand(scenario: Scenario, cell: Cell) -> bool:

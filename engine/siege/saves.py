@@ -14,7 +14,7 @@ from engine.scenario.saved_files import SavedFile, read_saved, write_saved
 from engine.siege import rules
 from engine.siege.campaign import OWN_MAP, Campaign, Ruin, level_name
 from engine.siege.map_import import MAX_BUILDINGS, MAX_CELLS, to_siege_map
-from engine.siege.map_queries import Cell, can_stand, footprint, is_on_map, kind_at
+from engine.siege.map_queries import Cell, can_stand, footprint, is_wall
 from engine.siege.maps import BUILT_IN_MAPS
 from engine.siege.rulebook import VERSION_1_0
 from engine.siege.upgrades import MAX_REPEATS, upgraded_map
@@ -126,8 +126,7 @@ def _check_places(campaign: Campaign) -> None:
             raise ScenarioError(f"it is damaged: no wall can have fallen at ({ruin.x}, {ruin.y})")
     ruined = {(ruin.x, ruin.y) for ruin in campaign.ruins}
     for x, y in campaign.gates:
-        is_wall = is_on_map(scenario, (x, y)) and kind_at(scenario, (x, y)).access == BREAKABLE
-        if not is_wall and (x, y) not in ruined:
+        if not is_wall(scenario, (x, y)) and (x, y) not in ruined:
             raise ScenarioError(f"it is damaged: there is no wall for the gate at ({x}, {y})")
     for wreck in campaign.wrecks:
         is_gun = wreck.type in campaign.rulebook.on_sale() and wreck == Building(wreck.type, wreck.x, wreck.y)

@@ -11,7 +11,7 @@ from engine.scenario import shapes
 from engine.scenario.model import Building
 from engine.siege import construction
 from engine.siege.campaign import Campaign
-from engine.siege.map_queries import Cell, can_stand
+from engine.siege.map_queries import Cell
 from game.render.atlas import SOLID, Atlas
 from game.render.lines import dashed_circle
 from game.render.sprite_set import building_frame
@@ -113,7 +113,8 @@ class Builder:
         if tool.use is Use.SELL:
             return [_sprites_on_cells(atlas.frame(effects.cross_image), self._dragged_cells(), tint(palette.BAD, 0.8))]
         x, y = cell
-        colour = _ALLOWED_TINT if can_stand(self._session.campaign.map, cell) else _REFUSED_TINT
+        self.pointer_label = construction.why_cannot_post_commander(self._session.campaign, cell)
+        colour = _REFUSED_TINT if self.pointer_label else _ALLOWED_TINT
         return [sprites(atlas.frame(defenders.commander_image), x + 0.5, y + 0.1, 1.9, colour=colour)]
 
     def _gun_ghost(self, atlas: Atlas, building: Building) -> list[Sprites]:
@@ -131,15 +132,20 @@ class Builder:
 
     def _cells_ghost(self, atlas: Atlas, kind: CellKind) -> list[Sprites]:
         campaign = self._session.campaign
-        dragged = [self._pointed_cell()] if self.tool.use is Use.GATE else self._dragged_cells()
+        dragged = self._dragged_cells()
+        price = self.tool.price
         if self.tool.use is Use.WALL:
             buildable = construction.buildable_wall_cells(campaign, dragged, kind.letter)
+        elif self.tool.use is Use.TAR:
+            buildable = construction.buildable_tar_cells(campaign, dragged)
         else:
-            over_walls = self.tool.use is Use.GATE
-            buildable = [cell for cell in dragged if not construction.why_cannot_build(campaign, cell, over_walls)]
-        affordable = buildable[: campaign.gold // self.tool.price]
-        if self.drag_start and buildable and self.tool.use is not Use.GATE:
-            self.pointer_label = f"{len(buildable) * self.tool.price} gold"
+            cell = self._pointed_cell()
+            dragged = [cell]
+            buildable = [] if construction.why_cannot_build_gate(campaign, cell) else [cell]
+            price = construction.gate_price(campaign, cell)
+        affordable = buildable[: campaign.gold // price]
+        if buildable and (self.drag_start or self.tool.use is Use.GATE):
+            self.pointer_label = f"{len(buildable) * price} gold"
             if len(affordable) < len(buildable):
                 self.pointer_label += f", and you have {campaign.gold}"
         refused = _sprites_on_cells(SOLID, list(set(dragged) - set(affordable)), _REFUSED_TINT)

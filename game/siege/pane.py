@@ -87,8 +87,11 @@ class Pane:
         self._builder.pointer = None
         self._orders.pointer = None
         self.camera.frame(scenario.width, scenario.height, box)
-        if not accepts_input:
+        if not self._session.is_building:
             self._builder.drag_start = None
+        if not self._session.is_mid_wave:
+            self._orders.aiming = None
+        if not accepts_input:
             return
         pointer = map_area("siege map", box, self.camera)
         if pointer is None:
@@ -123,7 +126,7 @@ class Pane:
             # The scene would draw a flag on each spawn point, where Siege draws a tent.
             self._shown_scenario = replace(fight.scenario, spawns=())
         self.camera.frame(fight.scenario.width, fight.scenario.height, self.box)
-        blend = session.clock.blend if session.phase is Phase.WAVE and not fight.outcome else 1.0
+        blend = session.clock.blend if session.is_mid_wave else 1.0
         scene.update(fight.world, self._shown_scenario, self.camera, blend, seconds, session.revision)
 
         self._age_traces()

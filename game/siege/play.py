@@ -66,7 +66,6 @@ class SiegeTab:
         """Begin or continue a game, with nothing left over from the last one."""
         self.session.begin(campaign)
         self.builder.select(self.builder.tools[0])
-        self.orders.aiming = None
         self.pane.start_afresh()
         self.status_bar.shown_score = campaign.score
         self._bind_keys()

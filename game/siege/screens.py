@@ -19,7 +19,7 @@ from game.render.camera import Box
 from game.siege import messages
 from game.siege.cards import BUTTON_GAP, CARD_PADDING_X, centred_card, centred_text
 from game.siege.pictures import enemy_picture
-from game.siege.session import Phase, Session
+from game.siege.session import Session
 from game.ui import icons, widgets
 from game.ui.dialogs import Dialogs, entered
 from game.ui.file_picker import FilePicker
@@ -225,7 +225,7 @@ class Screens:
                 self._confirm_and_begin(self._restarted_campaign())
             if widgets.button("Save and leave", width=width):
                 self.leave_to_start_screen()
-            if session.phase is Phase.WAVE:
+            if session.is_mid_wave:
                 widgets.paragraph(f"If you leave now, this wave begins again. {messages.NO_RECORD}", palette.TEXT_DIM)
 
     def play_again(self) -> None:

@@ -102,6 +102,11 @@ class Session:
         return self.phase is Phase.WAVE and not self.paused
 
     @property
+    def is_mid_wave(self) -> bool:
+        """Whether a wave has begun and is not yet decided."""
+        return self.phase is Phase.WAVE and not self.fight.outcome
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._undo_stack)
 
@@ -148,7 +153,7 @@ class Session:
 
     def _set_options(self, options: FightOptions) -> None:
         self.options = options
-        if self.phase is Phase.WAVE and not self.fight.outcome:
+        if self.is_mid_wave:
             self.fight.set_options(options)
         elif self.phase is Phase.BUILD:
             self._set_campaign(self.campaign)
@@ -192,9 +197,11 @@ class Session:
             self._go_on_with(choose_upgrade(self.campaign, offer[choice]))
 
     def save(self) -> None:
-        """Save the game if it is between waves. During a wave, the save from before the wave is kept."""
+        """Save what has been built, or the result of a wave that is just over. Mid-wave, the earlier save is kept."""
         if self.phase is Phase.BUILD:
             self.saves.save(self.campaign)
+        elif self.phase is Phase.WAVE and self.fight.outcome:
+            self._finish_wave()
 
     def advance(self, seconds: float, is_real_time: bool = False) -> float:
         """Play one frame of the wave or of the preview. Returns the seconds that the wave spent planning.
@@ -236,4 +243,5 @@ class Session:
         self.campaign = after
         self.debrief = debrief_of(self.fight)
         self.rewards = wave_rewards(self.fight)
+        self.paused = False
         self.phase = Phase.END if after.ending else Phase.DEBRIEF

@@ -16,9 +16,9 @@ from engine.siege.upgrades import offered_upgrades
 from game.cli.profile import _measure_siege
 from game.siege.overlay_drawing import _MAX_PATHS, _is_sampled
 from game.siege.saves import SiegeSaves
-from game.siege.session import Phase
+from game.siege.session import Phase, Session
 from tests.support.samples import SAVED
-from tests.support.sieges import built_by, campaign_at
+from tests.support.sieges import built_by, campaign_at, run
 
 
 def open_siege(start, **options):
@@ -135,6 +135,40 @@ def test_the_volleys_button_waits_for_a_click_on_the_map(start):
     (cast,) = tab.session.fight.abilities.casts
     assert (cast.x, cast.y) == pytest.approx((31.5, 12.5), abs=0.1)
     assert tab.session.fight.siege.bodies.x[COMMANDER] == 36.5
+
+
+def test_a_drag_or_an_aim_that_was_not_finished_does_not_outlast_its_phase(start):
+    player, tab = open_siege(start)
+    tab.begin(built_by("cannons", campaign_at("easy")))
+    tab.builder.drag_start = (30, 10)
+    player.press("space")
+    player.click("volley")
+    assert (tab.builder.drag_start, tab.orders.aiming) == (None, "volley")
+    finish_wave(player, tab.session)
+    assert (tab.session.phase, tab.orders.aiming) == (Phase.DEBRIEF, None)
+
+
+def test_leaving_just_after_a_wave_is_held_keeps_it_and_the_right_to_a_record(tmp_path):
+    campaign = built_by("cannons", campaign_at("easy"))
+    session = Session(SiegeSaves(tmp_path), campaign, pytest.fail)
+    session.begin(campaign)
+    session.start_wave()
+    assert run(session.fight).outcome == "held"
+    session.save()
+    saved = SiegeSaves(tmp_path).campaign
+    assert (saved.wave, saved.is_ranked) == (1, True)
+
+
+def test_the_ghost_tells_a_gates_whole_price_and_where_the_commander_may_not_stand(start):
+    player, tab = open_siege(start)
+    tab.begin(campaign_at(gold=9))
+    for key, cell, label in (
+        ("a", (30, 14), "11 gold, and you have 9"),
+        ("v", (3, 14), "That is too near an enemy camp."),
+    ):
+        player.press(key)
+        player.drag(screen_point(tab, *cell))
+        assert tab.builder.pointer_label == label
 
 
 def test_a_hurt_commander_sets_off_the_alarm(start):
