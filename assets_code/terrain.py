@@ -75,13 +75,6 @@ def meadow_light(columns: int, rows: int, px: int) -> NDArray[np.uint8]:
     return light.clip(0, 255).astype(np.uint8)
 
 
-def affected_rect(changed: Rect, columns: int, rows: int) -> Rect:
-    """The cells to draw again after those in `changed` were painted."""
-    x, y, width, height = changed
-    left, top = max(x - REACH_CELLS, 0), max(y - REACH_CELLS, 0)
-    return left, top, min(x + width + REACH_CELLS, columns) - left, min(y + height + REACH_CELLS, rows) - top
-
-
 def _variants(x: int, y: int, width: int, height: int) -> _Cells:
     """A hash of each cell's coordinates, so that painting one cell leaves the others as they were."""
     across = np.arange(x, x + width, dtype=np.uint32) * np.uint32(0x9E3779B1)

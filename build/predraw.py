@@ -5,15 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
-from assets_code import predrawn, units
+from assets_code import predrawn
 from assets_code.icon import icon_image
 from assets_code.terrain import terrain_image
 from engine.challenges.catalogue import LEVEL_IDS
 from engine.scenario import load
 from game.challenges.thumbnails import thumbnail
 from game.launch import FIRST_MAP
-from game.render.looks import weapon_of
 from game.render.sprite_set import SpriteSet
+from game.render.type_pictures import unit_picture
 
 _CELL_PX = (16, 32, 64)
 """The ground's levels of detail, from a small window to a dense screen."""
@@ -36,7 +36,7 @@ def draw_sandbox() -> None:
         icon_image(px)
     for px in _UNIT_BUTTON_PX:
         for name, unit_type in scenario.unit_types.items():
-            units.unit_image(name, px, weapon_of(name, unit_type))
+            unit_picture(name, unit_type, px)
 
 
 def draw_list_of_levels() -> None:

@@ -1,5 +1,7 @@
 """The JSON files in which the game saves a player's progress. They are checked on reading and written atomically."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -50,3 +52,21 @@ def set_aside(path: Path, reason: str) -> Path:
     while (new_path := path.with_name(f"{path.stem}-{reason}-{number}{path.suffix}")).exists():
         number += 1
     return path.rename(new_path)
+
+
+@contextlib.contextmanager
+def warn_on_error(warnings: list[str], template: str = "{}") -> Iterator[None]:
+    """Turn a failure to read or write into a message for the player, so that the game goes on."""
+    try:
+        yield
+    except (ScenarioError, OSError) as error:
+        warnings.append(template.format(error))
+
+
+@contextlib.contextmanager
+def set_aside_if_damaged(path: Path, warnings: list[str]) -> Iterator[None]:
+    """If the file that is read inside this cannot be, move it out of the way of the next save, and say so."""
+    try:
+        yield
+    except ScenarioError:
+        warnings.append(f"The file that could not be read is now {set_aside(path, 'damaged')}")

@@ -14,11 +14,13 @@ def cell_picture(kind: CellKind, px: int) -> Image.Image:
     return Image.fromarray(tiles.tile((kind.pattern, kind.colour), DEFAULT.colour, tiles.ALL_JOINED, 1, False, px))
 
 
-def building_picture(name: str, building_type: BuildingType, px: int) -> Image.Image:
-    """`px` is the side of the whole building."""
+def building_picture(name: str, building_type: BuildingType, px: int, teams: bool = False) -> Image.Image:
+    """`px` is the side of the whole building. With `teams`, it has the defenders' colours."""
     size = building_type.size
-    return buildings.building_image(building_look(name, building_type), size, 0, px // size, building_type.shoots)
+    look = building_look(name, building_type)
+    return buildings.building_image(look, size, 0, px // size, building_type.shoots, teams)
 
 
-def unit_picture(name: str, unit_type: UnitType, px: int) -> Image.Image:
-    return units.unit_image(name, px, weapon_of(name, unit_type))
+def unit_picture(name: str, unit_type: UnitType, px: int, teams: bool = False) -> Image.Image:
+    """With `teams`, it wears the attackers' colours."""
+    return units.unit_image(name, px, weapon_of(name, unit_type), True, teams)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from imgui_bundle import imgui
 from msgspec.structs import replace
 
-from assets_code import palette, units
+from assets_code import palette
 from engine.scenario import Scenario, editing, limits
 from engine.scenario.model import Settings
-from game.render.looks import weapon_of
+from game.render.type_pictures import unit_picture
 from game.sandbox import messages
 from game.sandbox.session import Session
 from game.sandbox.tools import Tools
@@ -68,8 +68,7 @@ class SetupCards:
             self._waves_scenario = scenario
             self._waves = sorted(counts.items())
         for (time, name), count in self._waves[:_MAX_WAVES_LISTED]:
-            weapon = weapon_of(name, scenario.unit_types[name])
-            imgui.image(self._pictures.of(units.unit_image, name, 40, weapon), (20, 20))
+            imgui.image(self._pictures.of(unit_picture, name, scenario.unit_types[name], 40), (20, 20))
             imgui.same_line()
             widgets.text(f"{count:,} × {widgets.literal(name)}")
             imgui.same_line()

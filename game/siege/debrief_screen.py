@@ -7,10 +7,10 @@ from engine.siege.scoring import Reward
 from engine.siege.upgrades import offered_upgrades
 from game.render.camera import Box
 from game.siege import messages
-from game.siege.map_labels import draw_text
 from game.siege.session import Session
 from game.ui import icons, theme, widgets
 from game.ui.theme import packed
+from game.ui.widgets import draw_text
 
 DEBRIEF_WIDTH = 300
 CHOICE_HEIGHT = 104

@@ -5,6 +5,7 @@ from imgui_bundle import imgui
 from assets_code import palette
 from engine.scenario.ticks import TICKS_PER_SECOND
 from engine.siege.campaign import Campaign
+from engine.siege.state import BASE
 from game.render.camera import Box
 from game.siege import messages
 from game.siege.cards import BUTTON_GAP, CARD_PADDING_X, centred_card, centred_text
@@ -23,7 +24,7 @@ def end_screen(session: Session, screens: Screens, shown_score: int, area: Box) 
     is_victory = campaign.ending == "won"
     title, sentence = messages.ENDINGS[campaign.ending or "won"]
     side_width = min(max(area.width * _MAP_SHARE_COVERED, _WIDTH), area.width)
-    is_base_on_left = campaign.map.buildings[0].x < campaign.map.width / 3
+    is_base_on_left = campaign.map.buildings[BASE].x < campaign.map.width / 3
     side = Box(area.right - side_width if is_base_on_left else area.left, area.top, side_width, area.height)
     with centred_card("siege end", side, _WIDTH) as width:
         centred_text(title, width, 48, palette.ACCENT if is_victory else palette.BAD)

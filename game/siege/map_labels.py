@@ -22,16 +22,6 @@ _ALARM_BORDER = 10
 _ALARM_PULSES_PER_SECOND = 1.5
 
 
-def draw_text(text: str, x: float, y: float, colour: palette.Colour = palette.TEXT) -> float:
-    """Draw text with its top-left corner at a point, and return the x at which it ends."""
-    imgui.get_window_draw_list().add_text((round(x), y), packed(colour), text)
-    return x + imgui.calc_text_size(text).x
-
-
-def draw_text_ending_at(text: str, right: float, top: float, colour: palette.Colour = palette.TEXT) -> None:
-    draw_text(text, right - imgui.calc_text_size(text).x, top, colour)
-
-
 def draw_map_labels(session: Session, builder: Builder, pane: Pane, feedback: Feedback) -> None:
     draw_list = imgui.get_window_draw_list()
     box = pane.box

@@ -4,10 +4,10 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
-from assets_code import buildings, defenders, terrain, units, walls
+from assets_code import defenders, terrain, walls
 from engine.grid.kinds import DEFAULT, CellKind
 from engine.siege.campaign import Campaign
-from game.render.looks import building_look, weapon_of
+from game.render.type_pictures import building_picture, unit_picture
 from game.siege.tools import Tool, Use
 from game.ui.pictures import Pictures
 
@@ -21,8 +21,7 @@ def _patch_image(kind: CellKind) -> Image.Image:
 
 
 def enemy_picture(pictures: Pictures, campaign: Campaign, name: str) -> imgui.ImTextureRef:
-    weapon = weapon_of(name, campaign.rulebook.enemies[name].unit_type())
-    return pictures.of(units.unit_image, name, _PICTURE_PX, weapon, True, True)
+    return pictures.of(unit_picture, name, campaign.rulebook.enemies[name].unit_type(), _PICTURE_PX, True)
 
 
 def tool_picture(pictures: Pictures, campaign: Campaign, tool: Tool) -> imgui.ImTextureRef:
@@ -31,6 +30,7 @@ def tool_picture(pictures: Pictures, campaign: Campaign, tool: Tool) -> imgui.Im
     if tool.kind:
         return pictures.of(walls.wall_image, tool.kind.pattern, tool.kind.colour, 0)
     if tool.use is Use.GUN:
-        look = building_look(tool.name, campaign.map.building_types[tool.name])
-        return pictures.of(buildings.building_image, look, 2, 0, _PICTURE_PX // 2, True, True)
+        return pictures.of(
+            building_picture, tool.name, campaign.original_map.building_types[tool.name], _PICTURE_PX, True
+        )
     return pictures.of(defenders.commander_image if tool.use is Use.COMMANDER else defenders.coin_image)

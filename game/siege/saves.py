@@ -1,11 +1,8 @@
 """Siege's files in the player's data folder. A file that is damaged, or that another window saved, is never lost."""
 
-import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 
-from engine.scenario import ScenarioError
-from engine.scenario.saved_files import set_aside
+from engine.scenario.saved_files import set_aside, set_aside_if_damaged, warn_on_error
 from engine.siege import saves
 from engine.siege.campaign import Campaign
 
@@ -21,10 +18,10 @@ class SiegeSaves:
         self.campaign: Campaign | None = None
         """The game that the player can continue."""
         self.best_scores: dict[str, int] = {}
-        with self._warn_on_error("The saved game cannot be read. {}. The file will be kept."):
+        with warn_on_error(self.warnings, "The saved game cannot be read. {}. The file will be kept."):
             if self._game_file and self._game_file.exists():
                 self.campaign = saves.load_game(self._game_file)
-        with self._warn_on_error("The best scores cannot be read. {}. The file will be kept."):
+        with warn_on_error(self.warnings, "The best scores cannot be read. {}. The file will be kept."):
             if self._scores_file and self._scores_file.exists():
                 self.best_scores = saves.load_scores(self._scores_file)
         self._last_synced = self.campaign
@@ -39,18 +36,18 @@ class SiegeSaves:
         """Save a game in progress. For one that has ended, delete the save and record the score."""
         self.campaign = None if campaign.ending else campaign
         if self._game_file and self.campaign != self._last_synced:
-            with self._warn_on_error():
+            with warn_on_error(self.warnings):
                 self._write_game(self._game_file)
         if self.is_record(campaign):
             self.best_scores[campaign.record_key] = campaign.score
             if self._scores_file:
-                with self._warn_on_error():
+                with warn_on_error(self.warnings):
                     self._write_scores(self._scores_file)
 
     def _write_game(self, path: Path) -> None:
         is_from_other_window = False
         if path.exists():
-            with self._set_aside_if_damaged(path):
+            with set_aside_if_damaged(path, self.warnings):
                 is_from_other_window = saves.load_game(path) != self._last_synced
         if self.campaign is not None:
             if is_from_other_window:
@@ -63,21 +60,7 @@ class SiegeSaves:
     def _write_scores(self, path: Path) -> None:
         """Merge the scores with those in the file, which another window may have raised, and write them."""
         if path.exists():
-            with self._set_aside_if_damaged(path):
+            with set_aside_if_damaged(path, self.warnings):
                 for key, score in saves.load_scores(path).items():
                     self.best_scores[key] = max(score, self.best_scores.get(key, 0))
         saves.save_scores(self.best_scores, path)
-
-    @contextlib.contextmanager
-    def _warn_on_error(self, template: str = "{}") -> Iterator[None]:
-        try:
-            yield
-        except (ScenarioError, OSError) as error:
-            self.warnings.append(template.format(error))
-
-    @contextlib.contextmanager
-    def _set_aside_if_damaged(self, path: Path) -> Iterator[None]:
-        try:
-            yield
-        except ScenarioError:
-            self.warnings.append(f"The file that could not be read is now {set_aside(path, 'damaged')}")

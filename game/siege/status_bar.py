@@ -11,13 +11,13 @@ from engine.siege.campaign import Campaign
 from engine.siege.waves import Army, next_army
 from game.render.camera import Box
 from game.siege import messages
-from game.siege.map_labels import draw_text, draw_text_ending_at
 from game.siege.pictures import enemy_picture
 from game.siege.session import Phase, Session
 from game.ui import icons, theme, widgets
 from game.ui.pictures import Pictures
 from game.ui.plurals import counted
 from game.ui.theme import CONTROL_HEIGHT, packed
+from game.ui.widgets import draw_text, draw_text_ending_at
 
 ROW_GAP = 6
 ROW_HEIGHT = CONTROL_HEIGHT + ROW_GAP

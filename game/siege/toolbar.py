@@ -21,8 +21,6 @@ from game.ui.pictures import Pictures
 from game.ui.theme import CONTROL_HEIGHT, packed
 
 _MIN_WIDTH_FOR_ALL_TOOL_NAMES = 1160
-_REPAIR_ICON = "\uf0ad"
-_FASTER_ICON = "\uf04e"
 _GROUP_GAP = 14
 
 
@@ -69,7 +67,7 @@ class Toolbar:
             self._repair_price_revision = session.revision
             self._repair_price = repair_price(session.campaign)
         price = self._repair_price
-        caption = f"{_REPAIR_ICON} {' Repair' if is_wide else ''} {price or ''}".strip()
+        caption = f"{icons.REPAIR} {' Repair' if is_wide else ''} {price or ''}".strip()
         tooltip = "Raise fallen walls and guns, mend damage and replace archers (R)"
         is_affordable = 0 < price <= session.campaign.gold
         if widgets.button(f"{caption}###repair", tooltip, highlighted=is_affordable, enabled=price > 0):
@@ -112,6 +110,6 @@ class Toolbar:
         if widgets.button(caption, "Line, V or box (L)", width=150 if is_wide else 92):
             session.next_formation()
         imgui.same_line(0, _GROUP_GAP)
-        caption = f"{_FASTER_ICON}  Faster" if is_wide else _FASTER_ICON
+        caption = f"{icons.FASTER}  Faster" if is_wide else icons.FASTER
         if widgets.button(f"{caption}###faster", "Speed the wave up (S)", session.is_fast):
             session.toggle_speed()

@@ -91,6 +91,16 @@ def centred(caption: str, x: float, top: float, colour: Colour) -> None:
     text(caption, colour)
 
 
+def draw_text(caption: str, left: float, top: float, colour: Colour = palette.TEXT) -> float:
+    """Draw text at a point, outside the layout, and return the x at which it ends."""
+    imgui.get_window_draw_list().add_text((round(left), top), packed(colour), caption)
+    return left + imgui.calc_text_size(caption).x
+
+
+def draw_text_ending_at(caption: str, right: float, top: float, colour: Colour = palette.TEXT) -> None:
+    draw_text(caption, right - imgui.calc_text_size(caption).x, top, colour)
+
+
 def progress(fraction: float, caption: str, x: float, top: float) -> None:
     """Show a progress bar centred on `x`, with a caption beneath it."""
     imgui.set_cursor_screen_pos((x - 200, top))

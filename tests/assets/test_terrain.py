@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from assets_code.terrain import affected_rect, terrain_image
+from assets_code.terrain import REACH_CELLS, terrain_image
 
 STYLES = [
     ("tufts", (139, 190, 96)),
@@ -30,8 +30,9 @@ def test_patches_keep_the_picture_equal_to_a_full_redraw(px):
     assert image.size == (17 * px, 13 * px)
     for x, y, kind in rng.integers(0, (17, 13, len(STYLES)), (25, 3)).tolist():
         kinds[y, x] = kind
-        rect = affected_rect((x, y, 1, 1), 17, 13)
-        image.paste(terrain_image(kinds, STYLES, px, rect), (rect[0] * px, rect[1] * px))
+        left, top = max(x - REACH_CELLS, 0), max(y - REACH_CELLS, 0)
+        rect = left, top, min(x + 1 + REACH_CELLS, 17) - left, min(y + 1 + REACH_CELLS, 13) - top
+        image.paste(terrain_image(kinds, STYLES, px, rect), (left * px, top * px))
         assert image.tobytes() == terrain_image(kinds, STYLES, px).tobytes()
     assert np.asarray(image)[..., 3].min() == 255
 
