@@ -102,6 +102,12 @@ def erase(scenario: Scenario, cells: Iterable[Cell]) -> Scenario:
     return paint(scenario if emptied == scenario else _winnable(emptied), cleared, DEFAULT.letter)
 
 
+def footprint(scenario: Scenario, building: Building) -> list[Cell]:
+    """The cells that a building covers, row by row."""
+    reach = scenario.building_types[building.type].size - 1
+    return rectangle((building.x, building.y), (building.x + reach, building.y + reach), filled=True)
+
+
 def building_at(scenario: Scenario, x: int, y: int) -> int | None:
     """The index of the building that covers a cell."""
     return next(iter(_buildings_in(scenario, x, y, x, y)), None)
@@ -126,7 +132,7 @@ def place_building(scenario: Scenario, type_name: str, x: int, y: int, required:
     if not can_place(scenario, type_name, x, y):
         return scenario
     building = Building(type_name.lower(), x, y, required=required or not scenario.buildings)
-    covered = _footprint(scenario, building)
+    covered = set(footprint(scenario, building))
     built = replace(
         scenario,
         buildings=(*scenario.buildings, building),
@@ -385,11 +391,6 @@ def _on_map(scenario: Scenario, cells: Iterable[Cell]) -> set[Cell]:
     return {(x, y) for x, y in cells if 0 <= x < width and 0 <= y < height}
 
 
-def _footprint(scenario: Scenario, building: Building) -> set[Cell]:
-    reach = scenario.building_types[building.type].size - 1
-    return set(rectangle((building.x, building.y), (building.x + reach, building.y + reach), filled=True))
-
-
 def _buildings_in(scenario: Scenario, left: int, top: int, right: int, bottom: int) -> list[int]:
     """The indices of the buildings that reach into a box, its edges included."""
     types = scenario.building_types
@@ -406,7 +407,7 @@ def _footprints_near(scenario: Scenario, cells: set[Cell]) -> dict[int, set[Cell
         return {}
     xs, ys = zip(*cells, strict=True)
     near = _buildings_in(scenario, min(xs), min(ys), max(xs), max(ys))
-    return {index: _footprint(scenario, scenario.buildings[index]) for index in near}
+    return {index: set(footprint(scenario, scenario.buildings[index])) for index in near}
 
 
 def _free_of_buildings(scenario: Scenario, cells: Iterable[Cell]) -> set[Cell]:

@@ -12,7 +12,7 @@ from engine.scenario.model import Building
 from engine.siege import rules
 from engine.siege.campaign import Campaign
 from engine.siege.map_import import MAX_BUILDINGS
-from engine.siege.map_queries import Cell, can_stand, footprint, is_on_map, is_wall, kind_at
+from engine.siege.map_queries import Cell, can_stand, is_on_map, is_wall, kind_at
 from engine.siege.state import BASE
 
 _GATE_MATERIAL = 1
@@ -63,7 +63,7 @@ def pay_for(campaign: Campaign, price: int, new_map: Scenario, changed_cells: It
         raise Refused(f"That costs {price} gold, and you have {campaign.gold}.")
     cleared = set(changed_cells)
     ruins = tuple(ruin for ruin in campaign.ruins if (ruin.x, ruin.y) not in cleared)
-    wrecks = tuple(wreck for wreck in campaign.wrecks if cleared.isdisjoint(footprint(new_map, wreck)))
+    wrecks = tuple(wreck for wreck in campaign.wrecks if cleared.isdisjoint(editing.footprint(new_map, wreck)))
     gates = tuple(gate for gate in campaign.gates if gate not in cleared or is_wall(new_map, gate))
     return replace(campaign, gold=campaign.gold - price, map=new_map, ruins=ruins, wrecks=wrecks, gates=gates)
 
@@ -148,7 +148,7 @@ def why_cannot_place(campaign: Campaign, building: Building) -> str:
     """The reason that a building cannot stand where it says, or "" if it can. The price is not checked."""
     if len(campaign.map.buildings) >= MAX_BUILDINGS:
         return f"A map holds at most {MAX_BUILDINGS} buildings."
-    for cell in footprint(campaign.map, building):
+    for cell in editing.footprint(campaign.map, building):
         if reason := why_cannot_build(campaign, cell):
             return reason
     return ""
@@ -163,7 +163,7 @@ def build_gun(campaign: Campaign, type_name: str, corner: Cell) -> Campaign:
     if reason := why_cannot_place(campaign, building):
         raise Refused(reason)
     new_map = editing.place_building(campaign.map, type_name, *corner)
-    return pay_for(campaign, prices[type_name], new_map, footprint(campaign.map, building))
+    return pay_for(campaign, prices[type_name], new_map, editing.footprint(campaign.map, building))
 
 
 def sell(campaign: Campaign, cells: Iterable[Cell]) -> Campaign:

@@ -13,7 +13,7 @@ from engine.nav.path import Path
 from engine.scenario import editing
 from engine.scenario.model import Building
 from engine.siege.fight import Fight
-from engine.siege.map_queries import Cell, base_centre, cells_around_base, footprint
+from engine.siege.map_queries import Cell, base_centre, cells_around_base
 from engine.siege.state import BASE
 from engine.siege.waves import front_line
 from engine.sim.danger import danger_map
@@ -99,7 +99,7 @@ def _grid_with_breakable_buildings(fight: Fight, site: Site) -> NavGrid:
     for building in fight.scenario.buildings[BASE + 1 :]:
         seconds_to_fell = graph.hp.item(cell_at(graph, building.x, building.y)) / front.building_dps
         seconds_per_cell = seconds_to_fell / fight.scenario.building_types[building.type].size
-        for cell in footprint(fight.scenario, building):
+        for cell in editing.footprint(fight.scenario, building):
             grid.set_cell(cell, graph.cost.item(cell_at(graph, *cell)))
             grid.set_wall_hp(cell, seconds_per_cell * front.wall_dps)
     return grid

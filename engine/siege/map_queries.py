@@ -62,12 +62,6 @@ def cells_around_base(scenario: Scenario) -> list[Cell]:
     return cells_around(scenario, scenario.buildings[BASE])
 
 
-def footprint(scenario: Scenario, building: Building) -> list[Cell]:
-    """The cells that a building covers."""
-    offsets = range(scenario.building_types[building.type].size)
-    return [(building.x + dx, building.y + dy) for dy in offsets for dx in offsets]
-
-
 def cells_around(scenario: Scenario, building: Building) -> list[Cell]:
     """The cells of the map that touch a building."""
     far_offset = scenario.building_types[building.type].size

@@ -11,7 +11,6 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign, Ruin
 from engine.siege.construction import Refused, pay_for
 from engine.siege.map_import import MAX_BUILDINGS
-from engine.siege.map_queries import footprint
 
 
 class _Repair(NamedTuple):
@@ -30,7 +29,7 @@ def _needed_repairs(campaign: Campaign) -> list[_Repair]:
             repairs.append(_Repair(rules.wall_price(kinds[ruin.letter]), ruin))
     prices = campaign.rulebook.on_sale()
     for wreck in campaign.wrecks[: MAX_BUILDINGS - len(scenario.buildings)]:
-        if campaign.commander_cell not in footprint(scenario, wreck):
+        if campaign.commander_cell not in editing.footprint(scenario, wreck):
             repairs.append(_Repair(prices[wreck.type] * rules.REPAIR_PRICE_SHARE, wreck))
     for building in scenario.buildings:
         full_hp = scenario.building_types[building.type].hp

@@ -7,14 +7,14 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.grid.kinds import BREAKABLE, DEFAULT
-from engine.scenario import Scenario, ScenarioError, dumps, loads, validate
+from engine.scenario import Scenario, ScenarioError, dumps, editing, loads, validate
 from engine.scenario.errors import errors_prefixed_with
 from engine.scenario.model import Building
 from engine.scenario.saved_files import SavedFile, read_saved, write_saved
 from engine.siege import rules
 from engine.siege.campaign import OWN_MAP, Campaign, Ruin, level_name
 from engine.siege.map_import import MAX_BUILDINGS, MAX_CELLS, to_siege_map
-from engine.siege.map_queries import Cell, can_stand, footprint, is_wall
+from engine.siege.map_queries import Cell, can_stand, is_wall
 from engine.siege.maps import BUILT_IN_MAPS
 from engine.siege.rulebook import VERSION_1_0
 from engine.siege.upgrades import MAX_REPEATS, upgraded_map
@@ -130,7 +130,7 @@ def _check_places(campaign: Campaign) -> None:
             raise ScenarioError(f"it is damaged: there is no wall for the gate at ({x}, {y})")
     for wreck in campaign.wrecks:
         is_gun = wreck.type in campaign.rulebook.on_sale() and wreck == Building(wreck.type, wreck.x, wreck.y)
-        if not is_gun or not _claim_ground(scenario, footprint(scenario, wreck), taken):
+        if not is_gun or not _claim_ground(scenario, editing.footprint(scenario, wreck), taken):
             raise ScenarioError(f"it is damaged: no gun can have fallen at ({wreck.x}, {wreck.y})")
 
 

@@ -10,7 +10,6 @@ from engine.scenario import editing
 from engine.scenario.model import WallHp
 from engine.siege.campaign import Campaign, Ruin
 from engine.siege.fight import Fight
-from engine.siege.map_queries import footprint
 from engine.siege.scoring import kill_count, wave_rewards
 from engine.sim.events import Event
 
@@ -66,7 +65,7 @@ def _with_damaged_buildings(campaign: Campaign, fight: Fight) -> Campaign:
             fallen.append(replace(building, hp=None))
         else:
             standing.append(replace(building, hp=hp) if site.damaged[cell] else building)
-    cleared_cells = [cell for building in fallen for cell in footprint(scenario, building)]
+    cleared_cells = [cell for building in fallen for cell in editing.footprint(scenario, building)]
     new_map = editing.paint(replace(scenario, buildings=tuple(standing)), cleared_cells, DEFAULT.letter)
     new_wrecks = [building for building in fallen if building.type in campaign.rulebook.on_sale()]
     return replace(campaign, map=new_map, wrecks=(*campaign.wrecks, *new_wrecks))
