@@ -22,15 +22,16 @@ MAX_CAMPS = 8
 def to_siege_map(scenario: Scenario, rulebook_name: str = STANDARD) -> Scenario:
     """A copy of a scenario with the base as its first building. Raises `ScenarioError` if Siege cannot use it.
 
-    The base is the strongest building that does not shoot. The enemy camps are the spawn points or, if there are none,
-    the cells where the scenario's units land. Converting the copy again changes nothing, which a saved game relies on.
+    The base is the strongest building that does not shoot, and is a required one if possible. The enemy camps are the
+    spawn points or, if there are none, the cells where the scenario's units land. Converting the copy again changes
+    nothing, which a saved game relies on.
     """
     validate(scenario)
     _check_size(scenario)
     base = _choose_base(scenario)
     other_buildings = [building for building in scenario.buildings if building is not base]
-    # Siege has its own rule for who wins, and the player may sell or lose any building but the base.
-    buildings = tuple(replace(building, required=True) for building in (base, *other_buildings))
+    # A map needs one required building, and the player may sell or lose any but the base.
+    buildings = (replace(base, required=True), *other_buildings)
     siege_map = replace(
         scenario,
         buildings=buildings,
@@ -68,7 +69,7 @@ def _choose_base(scenario: Scenario) -> Building:
     unarmed = [building for building in scenario.buildings if not types[building.type].shoots]
     if not unarmed:
         raise ScenarioError("the map has no base to defend: place a building that does not shoot, such as an hq")
-    return max(unarmed, key=lambda building: (types[building.type].hp, building.required))
+    return max(unarmed, key=lambda building: (building.required, types[building.type].hp))
 
 
 def _choose_camps(original: Scenario, siege_map: Scenario) -> tuple[Spawn, ...]:

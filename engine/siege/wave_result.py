@@ -7,7 +7,7 @@ from engine.grid.graph import cell_at, xy_of
 from engine.grid.kinds import DEFAULT
 from engine.kernels import NONE
 from engine.scenario import editing
-from engine.scenario.model import WallHp
+from engine.scenario.model import Building, WallHp
 from engine.siege.campaign import Campaign, Ruin
 from engine.siege.fight import Fight
 from engine.siege.scoring import kill_count, wave_rewards
@@ -62,7 +62,7 @@ def _with_damaged_buildings(campaign: Campaign, fight: Fight) -> Campaign:
         if index in mines:
             standing.append(building)
         elif hp <= 0:
-            fallen.append(replace(building, hp=None))
+            fallen.append(Building(building.type, building.x, building.y))
         else:
             standing.append(replace(building, hp=hp) if site.damaged[cell] else building)
     cleared_cells = [cell for building in fallen for cell in editing.footprint(scenario, building)]

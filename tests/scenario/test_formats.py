@@ -148,5 +148,6 @@ def test_a_pasted_type_takes_a_built_in_name_only_while_the_map_does_not_use_it(
 def test_siege_defends_a_required_building_with_its_own_enemies():
     armed = editing.change_unit_type(editing.deploy(GUN_AND_DEPOT, "archer", 4, 2), "fast", range=9)
     siege_map = to_siege_map(armed)
-    assert siege_map.buildings == (Building("depot", 7, 0), Building("hq", 0, 0))
+    assert siege_map.buildings == (Building("depot", 7, 0), Building("hq", 0, 0, required=False))
+    assert to_siege_map(siege_map) == siege_map
     assert siege_map.unit_types["fast"].range == 0

@@ -10,12 +10,15 @@ from engine.scenario import ScenarioError, editing, load, loads
 from engine.scenario.model import Building
 from engine.siege import construction, saves
 from engine.siege.campaign import Ruin, new_campaign
+from engine.siege.fight import Fight, FightOptions
+from engine.siege.map_import import to_siege_map
 from engine.siege.players.scripts import SCRIPTS
 from engine.siege.players.strategy import Purchase, play
 from engine.siege.upgrades import offered_upgrades
+from engine.siege.wave_result import campaign_after
 from engine.siege.waves import next_army
 from tests.support.samples import SAVED
-from tests.support.sieges import STONE, built_by, campaign_at
+from tests.support.sieges import STONE, built_by, campaign_at, run
 
 
 def test_a_saved_game_comes_back_whole(tmp_path):
@@ -33,11 +36,17 @@ def test_a_saved_game_comes_back_whole(tmp_path):
 
 def test_a_map_whose_strongest_building_is_optional_keeps_its_base_through_a_save(tmp_path):
     own = editing.toggle_spawn(editing.blank(30, 12), 1, 1)
-    own = replace(own, buildings=(Building("tower", 24, 4), Building("hq", 15, 4, required=False)))
-    campaign = new_campaign(own, "easy", 1)
-    assert campaign.map.buildings[0].type == "hq"
-    saves.save_game(campaign, tmp_path / "game.json")
-    assert saves.load_game(tmp_path / "game.json") == campaign
+    optional = (Building("hq", 15, 1, required=False), Building("cannon", 4, 1, hp=1, required=False))
+    own = replace(own, buildings=(*optional, Building("tower", 26, 9)))
+    campaign = new_campaign(to_siege_map(own), "easy", 1)  # The window and the command both convert a map first.
+    assert campaign.map.buildings[0].type == "tower"
+    fight = run(Fight(campaign, FightOptions()), 5)
+    fight.outcome = "held"
+    after = campaign_after(fight)
+    assert after.wrecks == (Building("cannon", 4, 1),)
+    for saved in (campaign, after):
+        saves.save_game(saved, tmp_path / "game.json")
+        assert saves.load_game(tmp_path / "game.json") == saved
 
 
 def test_a_game_saved_by_1_0_keeps_its_fort_its_waves_and_its_record_and_can_be_won(tmp_path):
