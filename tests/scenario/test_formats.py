@@ -19,7 +19,9 @@ from engine.scenario import (
     validate,
 )
 from engine.scenario.formats import FORMAT_1_BUILDING_TYPES, FORMAT_1_UNIT_TYPES
+from engine.siege.campaign import new_campaign
 from engine.siege.map_import import to_siege_map
+from engine.siege.waves import wave_scenario
 
 ROWS = ("........",) * 3
 ONE = 'format = 1\nmap = """\n' + "\n".join(ROWS) + '\n"""\n'
@@ -150,4 +152,5 @@ def test_siege_defends_a_required_building_with_its_own_enemies():
     siege_map = to_siege_map(armed)
     assert siege_map.buildings == (Building("depot", 7, 0), Building("hq", 0, 0, required=False))
     assert to_siege_map(siege_map) == siege_map
-    assert siege_map.unit_types["fast"].range == 0
+    wave, _ = wave_scenario(new_campaign(siege_map, "easy", 0))
+    assert wave.unit_types["fast"].range == 0
