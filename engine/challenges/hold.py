@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from engine.challenges import limits
 from engine.challenges.model import Attempt, Level, Piece
-from engine.challenges.zones import building_cells, footprint
+from engine.challenges.zones import building_cells
 from engine.grid.kinds import BLOCKED, BREAKABLE, DEFAULT, CellKind
 from engine.scenario import values
+from engine.scenario.editing import footprint
 from engine.scenario.errors import ScenarioError, entry_path, format_value
 from engine.scenario.model import Building, Scenario, WallHp
 from engine.scenario.shapes import Cell

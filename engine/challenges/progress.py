@@ -6,8 +6,8 @@ from typing import Annotated
 import msgspec
 
 from engine.challenges.model import HOLD, MAX_STARS, Attempt, Kind
-from engine.scenario.errors import ScenarioError, errors_prefixed_with
-from engine.scenario.saved_files import SavedFile, read_saved, set_aside, write_saved
+from engine.scenario.errors import errors_prefixed_with
+from engine.scenario.saved_files import SavedFile, read_saved, set_aside_if_damaged, warn_on_error, write_saved
 
 FORMAT = 1
 FILE_NAME = "challenge-progress.json"
@@ -49,11 +49,9 @@ class Progress:
         self.records: dict[str, Record] = {}
         self.warnings: list[str] = []
         """Messages that have yet to be shown to the player."""
-        try:
+        with warn_on_error(self.warnings, "Your progress cannot be read. {}. The file will be kept."):
             if self._path and self._path.exists():
                 self.records = load_records(self._path)
-        except (ScenarioError, OSError) as error:
-            self.warnings.append(f"Your progress cannot be read. {error}. The file will be kept.")
 
     def stars(self, level_id: str) -> int:
         record = self.records.get(level_id)
@@ -62,12 +60,10 @@ class Progress:
     def add(self, level_id: str, record: Record) -> bool:
         """Keep a record if it is the level's best, and save. Returns whether it is."""
         is_best = self._keep_if_best(level_id, record)
-        try:
-            if self._path:
+        if self._path:
+            with warn_on_error(self.warnings):
                 self._merge_file(self._path)
                 write_saved(self._path, _SavedProgress(FORMAT, self.records))
-        except (ScenarioError, OSError) as error:
-            self.warnings.append(str(error))
         return is_best
 
     def _keep_if_best(self, level_id: str, record: Record) -> bool:
@@ -78,10 +74,7 @@ class Progress:
 
     def _merge_file(self, path: Path) -> None:
         """Take in what another window has saved, or move a file that cannot be read out of the way."""
-        try:
-            saved = load_records(path) if path.exists() else {}
-        except ScenarioError:
-            self.warnings.append(f"The file that could not be read is now {set_aside(path, 'damaged')}")
-            return
-        for level_id, record in saved.items():
-            self._keep_if_best(level_id, record)
+        if path.exists():
+            with set_aside_if_damaged(path, self.warnings):
+                for level_id, record in load_records(path).items():
+                    self._keep_if_best(level_id, record)

@@ -2,17 +2,11 @@
 
 from engine.challenges.model import Level, Zone
 from engine.grid.kinds import PASSABLE
-from engine.scenario.model import Building, Scenario
+from engine.scenario.editing import footprint
 from engine.scenario.shapes import Cell
 
 _LANDING_CLEARANCE_CELLS = 2
 """Nothing may be built this near to where the army lands, or a ring round it would win every level."""
-
-
-def footprint(scenario: Scenario, building: Building) -> list[Cell]:
-    """The cells that a building covers."""
-    size = scenario.building_types[building.type].size
-    return Zone(building.x, building.y, size, size).cells
 
 
 def _free_cells(level: Level) -> set[Cell]:

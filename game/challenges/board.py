@@ -11,14 +11,13 @@ from engine.scenario import Scenario
 from engine.scenario.shapes import Cell
 from engine.sim.world import World
 from game.render.camera import Box, Camera
-from game.render.scene import Scene
+from game.render.scene import MAX_EFFECT_STEP_SECONDS, Scene
 from game.render.sprites import Sprites
 from game.tab import Host
 from game.ui import theme
 from game.ui.map_area import Pointer, map_area
 from game.ui.theme import packed
 
-_MAX_EFFECT_STEP_SECONDS = 0.05
 _LABEL_PADDING = 5
 
 
@@ -79,7 +78,7 @@ class Board:
     ) -> None:
         """Bring the sprites up to date. `timing` is the blend between ticks, the frame's seconds and the jumps."""
         blend, seconds, jumps = timing
-        self.scene.update(world, scenario, self.camera, blend, min(seconds, _MAX_EFFECT_STEP_SECONDS), jumps)
+        self.scene.update(world, scenario, self.camera, blend, min(seconds, MAX_EFFECT_STEP_SECONDS), jumps)
         self.scene.fill(under_units, on_top)
 
     def draw(self) -> None:

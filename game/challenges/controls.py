@@ -15,6 +15,7 @@ from game.ui.theme import packed
 GAP = 8
 _BASE_SIZE = (1100, 680)
 _MAX_SCALE = 1.4
+_SMALL_BUTTON_WIDTH = 38
 
 
 def scale_for(box: Box) -> float:
@@ -72,6 +73,12 @@ def columns(box: Box, count: int, max_width: float = 1e9) -> list[Box]:
     """Split a box into equal parts, side by side."""
     width = min((box.width - GAP * (count - 1)) / count, max_width)
     return [Box(box.left + index * (width + GAP), box.top, width, box.height) for index in range(count)]
+
+
+def small_buttons_at_right(box: Box, count: int, scale: float) -> list[Box]:
+    """The places of a row of buttons with only an icon, which ends at the right of a box."""
+    width = count * (_SMALL_BUTTON_WIDTH * scale + GAP) - GAP
+    return columns(Box(box.right - width, box.top, width, box.height), count)
 
 
 @contextlib.contextmanager

@@ -31,7 +31,6 @@ from game.ui.shortcuts import Shortcut
 _FORECAST_HEIGHT = 84
 _WAYS_HEIGHT = 70
 _WARE_WIDTH = 112
-_SMALL_BUTTON_WIDTH = 38
 _SHAPES = (toolbox.STROKE, toolbox.LINE, toolbox.OUTLINE)
 _WATCHING_SPEED = 2.0
 """The forecast has already told how the battle ends, so it is shown briskly."""
@@ -183,8 +182,7 @@ class HoldScreen(LevelScreen[HoldPlay]):
         play = self.play
         tools = play.tools
         next_shape = _SHAPES[(_SHAPES.index(tools.shape) + 1) % len(_SHAPES)]
-        width = 4 * (_SMALL_BUTTON_WIDTH * self.scale + GAP) - GAP
-        erase, shape, undo, clear = controls.columns(Box(box.right - width, box.top, width, box.height), 4)
+        erase, shape, undo, clear = controls.small_buttons_at_right(box, 4, self.scale)
         if controls.big_button(icons.ERASER, "erase", erase, "Erase, for a full refund (E)", play.chosen is None):
             play.choose(None)
         tip = f"A drag draws a {tools.shape.lower()}. Click for a {next_shape.lower()}"

@@ -27,7 +27,7 @@ from game.operating_systems import key_names
 from game.render.camera import Box
 from game.settings import data_folder
 from game.sharing.opening import paste_code
-from game.sharing.progress import show_progress
+from game.sharing.progress_dialog import show_progress
 from game.tab import Host
 from game.ui import icons, widgets
 from game.ui.file_picker import FilePicker

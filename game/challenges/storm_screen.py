@@ -31,7 +31,6 @@ from game.ui.plurals import counted
 from game.ui.shortcuts import Shortcut
 
 _GROUP_WIDTH = 168
-_SMALL_BUTTON_WIDTH = 38
 _GHOST_HEADING_HEIGHT = 30
 _MAX_GHOST_SHARE = 0.36
 """The ghost's map gets at most this share of the sidebar's height."""
@@ -235,9 +234,8 @@ class StormScreen(LevelScreen[StormPlay]):
 
     def _tray(self, box: Box) -> None:
         play = self.play
-        width = 3 * (_SMALL_BUTTON_WIDTH * self.scale + GAP) - GAP
-        everyone, undo, clear = controls.columns(Box(box.right - width, box.top, width, box.height), 3)
-        shelf = Box(box.left, box.top, box.width - width - GAP, box.height)
+        everyone, undo, clear = controls.small_buttons_at_right(box, 3, self.scale)
+        shelf = Box(box.left, box.top, everyone.left - GAP - box.left, box.height)
         for group, place in enumerate(controls.columns(shelf, len(play.groups), _GROUP_WIDTH * self.scale)):
             self._group_card(group, place)
         if controls.big_button(icons.UNITS, "all groups", everyone, "Select all the groups (A)"):

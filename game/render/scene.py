@@ -24,6 +24,8 @@ from game.render.sprite_set import SpriteSet
 from game.render.sprites import SpriteBatch, Sprites, tint
 from game.render.static_layers import StaticLayers
 
+MAX_EFFECT_STEP_SECONDS = 0.05
+"""After a slow frame, a tab moves effects on by no more than this, which keeps the rubble's physics stable."""
 _HOSTILE_RANGE = tint(palette.ATTACKER_RED, 0.85)
 _FRIENDLY_RANGE = tint(palette.CREAM, 0.7)
 

@@ -12,6 +12,7 @@ from engine.scenario import Scenario, editing
 from engine.sharing.envelope import has_code
 from engine.sharing.model import SharedMap
 from game.render.camera import Box, Camera
+from game.render.scene import MAX_EFFECT_STEP_SECONDS
 from game.sandbox import map_dialogs, messages
 from game.sandbox import tools as toolbox
 from game.sandbox.autosave_dialogs import AutosaveDialogs
@@ -38,8 +39,6 @@ from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 
 _DANGER_WIDTH = 100
-_MAX_EFFECT_STEP_SECONDS = 0.05
-"""After a slow frame, effects move on by no more than this, which keeps the rubble's physics stable."""
 _BATTLE_PAGE = "Battle"
 _WHY_PAGE = "Why"
 _PLAN_PAGE = "Plan"
@@ -340,7 +339,7 @@ class Sandbox:
             self._update_trackers(seconds)
         blend = session.blend
         for panel in self._shown.panels:
-            panel.fill(min(seconds, _MAX_EFFECT_STEP_SECONDS), blend, preview)
+            panel.fill(min(seconds, MAX_EFFECT_STEP_SECONDS), blend, preview)
             if sounds := panel.scene.effects.sounds:
                 host.audio.play(sounds)
 

@@ -12,7 +12,7 @@ from engine.sharing.envelope import MARKER, NoCode
 from engine.sharing.files import read_code_file
 from engine.sharing.model import Shared, SharedLevel
 from game.sharing import messages
-from game.sharing.progress import show_progress
+from game.sharing.progress_dialog import show_progress
 from game.tab import Host
 from game.ui import theme, widgets
 from game.ui.dialogs import entered

@@ -10,6 +10,7 @@ from engine.siege import rules
 from engine.siege.campaign import Campaign
 from engine.siege.repairs import repair
 from game.render.camera import Box
+from game.render.scene import MAX_EFFECT_STEP_SECONDS
 from game.settings import data_folder
 from game.siege import messages
 from game.siege.builder import Builder
@@ -33,8 +34,6 @@ from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut
 from game.ui.theme import CONTROL_HEIGHT
 
-_MAX_ANIMATION_STEP_SECONDS = 0.05
-"""After a slow frame, effects move on by no more than this, so that they do not jump."""
 _NOTICE_ABOVE_MAP_EDGE = 40
 """This keeps a notice clear of the line at the foot of the map."""
 
@@ -197,7 +196,7 @@ class SiegeTab:
         return 0.0 if self._host.dialogs.is_open else self.session.advance(seconds, self._host.pace.is_real_time)
 
     def fill(self, seconds: float) -> None:
-        seconds = 0.0 if self.session.paused else min(seconds, _MAX_ANIMATION_STEP_SECONDS)
+        seconds = 0.0 if self.session.paused else min(seconds, MAX_EFFECT_STEP_SECONDS)
         self.pane.overlay_mask = self.drawer.overlay_mask if self.session.phase in (Phase.BUILD, Phase.WAVE) else 0
         self.pane.fill(seconds)
         self._host.audio.play(self.feedback.update(seconds))
