@@ -21,6 +21,8 @@ from game.ui.pictures import Pictures
 from game.ui.shortcuts import Shortcut, list_shortcuts, listen
 
 _TOP_BAR_HEIGHT = 46
+_MIN_WIDTH_FOR_EXTRAS = 800
+"""A narrower top bar leaves out the logo and the frame time, to make room for the open tab's controls."""
 _READOUT_FRAMES = 20
 """The frame time in the top bar is the mean of this many frames, and is refreshed that often."""
 _ROOT_FLAGS = (
@@ -134,10 +136,12 @@ class Shell:
 
     def _top_bar(self, width: float) -> None:
         wide = width >= 1000
+        has_extras = width >= _MIN_WIDTH_FOR_EXTRAS
         backgrounds.add(Box(0, 0, width, _TOP_BAR_HEIGHT), palette.PANEL)
         imgui.set_cursor_screen_pos((theme.MARGIN, 8))
-        imgui.image(self._pictures.of(icon_image, 64), (30, 30))
-        imgui.same_line()
+        if has_extras:
+            imgui.image(self._pictures.of(icon_image, 64), (30, 30))
+            imgui.same_line()
         if wide:
             with theme.bold(20):
                 imgui.set_cursor_pos_y(13)
@@ -145,11 +149,14 @@ class Shell:
             imgui.same_line(0, 18)
         if len(self.tabs) > 1:
             self._tab_buttons()
-        right = width - theme.MARGIN - (3 * 40 + (140 if wide else 62))
+        readout_width = 140 if wide else 62
+        right = width - theme.MARGIN - 3 * 40 - (readout_width if has_extras else 0)
         imgui.set_cursor_screen_pos((widgets.cursor()[0], 8))
         self.tabs[self._open].top_bar(right - widgets.cursor()[0] - 6)
         imgui.set_cursor_screen_pos((right, 8))
-        self._window_buttons(wide)
+        if has_extras:
+            self._readout_button(wide, readout_width)
+        self._window_buttons()
 
     def _tab_buttons(self) -> None:
         for index, tab in enumerate(self.tabs):
@@ -166,13 +173,15 @@ class Shell:
             ms = max(sum(latest) / len(latest), 0.01)
             self._readout = f"{1e3 / ms:.0f} fps · {ms:.1f} ms" if wide else f"{ms:.0f} ms"
 
-    def _window_buttons(self, wide: bool) -> None:
-        settings = self._host.settings
+    def _readout_button(self, wide: bool, width: float) -> None:
         self._update_readout(wide)
         tip = "The time of a frame. Click for the profiler (F3)"
-        if widgets.button(f"{self._readout}###profiler", tip, highlighted=settings.profiler, width=140 if wide else 62):
+        if widgets.button(f"{self._readout}###profiler", tip, highlighted=self._host.settings.profiler, width=width):
             self._toggle("profiler")
         imgui.same_line()
+
+    def _window_buttons(self) -> None:
+        settings = self._host.settings
         if widgets.icon_button(icons.MUTED if settings.muted else icons.SOUND, "sound", "Sounds, music and shaking"):
             imgui.open_popup("sound")
         imgui.same_line()

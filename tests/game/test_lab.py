@@ -372,7 +372,7 @@ def test_every_button_fits_the_smallest_window(start):
     for shelf, last in (("Steering", "Feelers"), ("Crowds", "Reservations")):
         lab.player.click("lab shelves", f"shelf {shelf}")
         assert places[f"lab {last}"][2] < places["lab reset"][0]
-    assert places[f"brush {terrain.WALL}"][2] < places["profiler"][0]
+    assert places[f"brush {terrain.WALL}"][2] < places["sound"][0]
 
 
 _EVERY_TOOL = """

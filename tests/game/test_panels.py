@@ -1,3 +1,5 @@
+import pytest
+
 from engine.battle import Battle
 from engine.scenario import load
 
@@ -30,3 +32,12 @@ def test_the_heading_counts_the_required_buildings_that_stand(display):
     assert counts_of(battle.world)[0].words == "1 building left"
     battle.run()
     assert counts_of(battle.world)[0].words == "0 buildings left"
+
+
+@pytest.mark.parametrize(
+    ("width", "neighbour"), [(700, "sound"), (799, "sound"), (800, "profiler"), (1000, "profiler")]
+)
+def test_the_top_bars_switches_are_clear_of_the_windows_buttons(start, width, neighbour):
+    player = start(size=(width, 560))
+    player.wait(3)
+    assert player.places["debug"][2] < player.places[neighbour][0]
