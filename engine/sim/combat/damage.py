@@ -52,12 +52,6 @@ def is_destroyed(hp: float) -> bool:
 
 
 @inlined
-def ticks_to_destroy(hp: float, dps: float) -> float:
-    """How long hitters who all begin together need."""
-    return hp * TICKS_PER_SECOND / dps
-
-
-@inlined
 def destroyed_at(hp: float, rate: float, missed_damage: float) -> float:
     """When a target falls to hitters who begin at different times, all of them before it falls.
 
