@@ -33,6 +33,7 @@ Outcome: TypeAlias = Literal["held", "base fell"]
 _HORDE_SPREAD_CELLS = 6
 """A horde lands within this walking distance of the camps."""
 _HORDE_LANDINGS_PER_TICK = 30
+_FRENZY_GROWTH_PER_TICK = 2 ** (1 / (rules.FRENZY_DOUBLING_SECONDS * TICKS_PER_SECOND))
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,16 @@ class Fight:
 
     @property
     def seconds_left(self) -> float:
-        """The game time until the enemies that are left withdraw."""
+        """The game time until the enemies that are left withdraw, or go into a frenzy if they are too many for that."""
         return max(self.campaign.rulebook.wave_seconds - self.seconds, 0.0)
+
+    @property
+    def kills_to_end_frenzy(self) -> int:
+        """How many more enemies must die before the rest withdraw. It is 0 unless they are in a frenzy."""
+        book = self.campaign.rulebook
+        if not 0 <= self.seconds - book.wave_seconds < rules.MAX_FRENZY_SECONDS:
+            return 0
+        return max(self.enemies_left - int(book.withdraws_below * self._scheduled_enemies), 0)
 
     @property
     def seconds(self) -> float:
@@ -208,6 +217,8 @@ class Fight:
             self._raid_client.plan()
             self.planning_seconds = time.perf_counter() - started
         self.abilities.step()
+        if self.kills_to_end_frenzy:
+            self.world.troops.wall_dps[self.siege.first_attacker :] *= _FRENZY_GROWTH_PER_TICK
         tick.update_units(self.siege)
         self.path_service.serve_queue()
         tick.finish_tick(self.siege)
@@ -217,7 +228,7 @@ class Fight:
         site = self.world.site
         if site.graph.hp[site.buildings.cell[BASE]] <= 0:
             self.outcome = "base fell"
-        elif self.enemies_left == 0 or self.seconds_left == 0:
+        elif self.enemies_left == 0 or (self.seconds_left == 0 and not self.kills_to_end_frenzy):
             self.outcome = "held"
         if self.outcome:
             # The world states its outcome from the attackers' side.

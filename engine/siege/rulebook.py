@@ -119,7 +119,8 @@ class Upgrade(_Entry, frozen=True, kw_only=True):
 class Rulebook(_Entry, frozen=True, kw_only=True):
     starting_gold: _Count
     wave_seconds: Annotated[float, msgspec.Meta(ge=10, le=120)]
-    """After this long the enemies that are left withdraw."""
+    withdraws_below: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1.0
+    """After that long, a wave withdraws if at most this share of it is left. Otherwise it goes into a frenzy."""
     gate_price: _Price
     tar_price: _Price
     commander: Fighter

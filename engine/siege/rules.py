@@ -31,6 +31,10 @@ MAX_WAVES = 1000
 """Even an endless game is won after this many."""
 MAX_ENEMIES_PER_WAVE = 800
 """An endless wave that would have more has this many, with more hit points each."""
+FRENZY_DOUBLING_SECONDS = 5
+"""In a frenzy, the enemies' damage to walls doubles this often. So walls alone cannot outlast a wave."""
+MAX_FRENZY_SECONDS = 60
+"""Then the wave withdraws however many are left, so that it ends on any map."""
 HORDE_SIZE = 300
 """A horde is the crowd of weak enemies that the player can add to a wave as a stress test."""
 MAX_HORDES_PER_WAVE = 3

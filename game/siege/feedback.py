@@ -96,6 +96,8 @@ class Feedback:
             return "The base is under attack!", True
         if 0 < fight.commander_health < _WARN_BELOW_COMMANDER_HEALTH:
             return "The Commander is badly hurt. Get him away!", True
+        if kills := fight.kills_to_end_frenzy:
+            return f"They tear at the walls in a frenzy! Slay {kills} more to rout them.", True
         if seconds := fight.seconds_until_commander_returns:
             return f"The Commander has fallen. He returns in {math.ceil(seconds)} s.", False
         return "A gold mine is under attack." if any(are_mines_struck) else "", False

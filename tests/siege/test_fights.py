@@ -13,6 +13,7 @@ from engine.siege.fight import Fight, FightOptions
 from engine.siege.maps import BUILT_IN_MAPS, seeded_map
 from engine.siege.scoring import wave_rewards
 from engine.siege.state import COMMANDER
+from engine.siege.systems.attacks import hit_circle
 from engine.siege.transitions import Ally, Enemy, Signal
 from engine.siege.wave_preview import WavePreview
 from engine.siege.wave_result import campaign_after
@@ -145,6 +146,20 @@ def test_a_shut_gate_keeps_the_enemy_out():
     fight = run(Fight(replace(campaign, commander_cell=(43, 14)), FightOptions()), 25)
     assert fight.world.site.walls_damaged > 0
     assert unpad(fight.world.site.graph, fight.siege.footfall)[9:20, 33:45].sum() == 0
+
+
+def test_walls_alone_cannot_outlast_a_wave_but_its_last_few_withdraw():
+    campaign = painted(campaign_at(allies=0), RING, OBSIDIAN)
+    outlasted, routed = (run(Fight(campaign, FightOptions(), with_defenders=False), 89) for _ in range(2))
+    assert (outlasted.outcome, outlasted.kills_to_end_frenzy) == (None, 0)
+    assert run(outlasted).outcome == "base fell"
+    assert run(routed, 2).kills_to_end_frenzy == routed.enemies_left - int(0.3 * routed.enemies_left)
+    while routed.kills_to_end_frenzy:
+        enemy = np.flatnonzero(routed.siege.bodies.active)[0]
+        hit_circle(routed.siege, routed.siege.bodies.x[enemy], routed.siege.bodies.y[enemy], 0.01, 1e6, 0.0)
+    routed.step()
+    assert routed.outcome == "held"
+    assert routed.enemies_left > 0
 
 
 def test_tar_slows_a_wave_that_must_cross_it():
