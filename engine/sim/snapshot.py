@@ -4,6 +4,7 @@ import zlib
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.kernels import NONE, Bundle
 from engine.nav.search.bucket_queue import BucketQueue, restore_queue, save_queue
@@ -13,6 +14,8 @@ from engine.sim.unit_table import clear_pending
 from engine.sim.world import World
 
 Saved: TypeAlias = dict[str, Any]
+
+_MIN_TRIMMED_BYTES = 2**17
 
 
 def save_bundle(bundle: Bundle, skip: tuple[str, ...] = ()) -> Saved:
@@ -27,7 +30,23 @@ def _copy(value: Any) -> Any:
         return save_queue(value)
     if isinstance(value, Bundle):
         return save_bundle(value)
-    return np.copy(value) if isinstance(value, np.ndarray) else value
+    return _copy_array(value) if isinstance(value, np.ndarray) else value
+
+
+def _copy_array(array: NDArray[Any]) -> NDArray[Any] | Saved:
+    """A large table is mostly rows that were never used, so the zeros at its end are counted and not copied."""
+    if array.nbytes < _MIN_TRIMMED_BYTES or array.ndim != 1 or array.dtype.names:
+        return np.copy(array)
+    is_used = array.view(f"u{array.itemsize}") != 0  # Comparing bits keeps a negative zero.
+    used = len(is_used.tobytes().rstrip(b"\0"))
+    return {"head": array[:used].copy(), "length": len(array)}
+
+
+def _load_array(own: NDArray[Any], saved: NDArray[Any] | Saved) -> None:
+    head = saved["head"] if isinstance(saved, dict) else saved
+    own[: len(head)] = head[: len(own)]
+    if isinstance(saved, dict):
+        own[len(head) : saved["length"]] = 0
 
 
 def load_bundle(bundle: Bundle, saved: Saved) -> None:
@@ -41,7 +60,7 @@ def load_bundle(bundle: Bundle, saved: Saved) -> None:
         elif isinstance(own, Bundle):
             load_bundle(own, value)
         elif isinstance(own, np.ndarray):
-            own[: len(value)] = value[: len(own)]
+            _load_array(own, value)
         else:
             setattr(bundle, name, value)
 
