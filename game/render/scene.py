@@ -103,6 +103,7 @@ class Scene:
             self._camera_view = camera.view
             units.copy_camera_to_view(view, camera)
             self._static.update(world, sprite_set, camera, view, changed)
+        self._static.count_frame()
         self._update_figures(world, sprite_set, changed, jumped)
         self._update_clock(world, (world.tick + blend) / TICKS_PER_SECOND, seconds)
         view.blend = blend

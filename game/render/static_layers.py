@@ -53,6 +53,10 @@ class StaticLayers:
             )
         self._ranges.fill([outline])
 
+    def count_frame(self) -> None:
+        """Call this once in each frame. Drawing does not count them, so a frame that is drawn again looks the same."""
+        self._frames_since_painting += 1
+
     def draw(self, heat: HeatMap | None, shift_px: tuple[int, int]) -> None:
         """Draw into the open panel."""
 
@@ -62,7 +66,6 @@ class StaticLayers:
             self._ranges.draw()
 
         state = (self._updates, heat, heat and heat.version)
-        self._frames_since_painting += 1
         if state != self._painted_state:
             self._painted_state = state
             self._frames_since_painting = 0
