@@ -34,6 +34,12 @@ def is_near_bridge(scenario: Scenario, cell: Cell) -> bool:
     return any(PLANKS in row[max(x - cells, 0) : x + cells + 1] for row in rows)
 
 
+def _is_tar(campaign: Campaign, cell: Cell) -> bool:
+    """Between waves, and in a save, tar is mud on a cell where the original map has none."""
+    x, y = cell
+    return campaign.map.rows[y][x] == PUDDLES and campaign.original_map.rows[y][x] != PUDDLES
+
+
 def why_cannot_build(campaign: Campaign, cell: Cell, over_walls: bool = False) -> str:
     """The reason that nothing can be built on a cell, or "" if something can."""
     if not is_on_map(campaign.map, cell):
@@ -45,9 +51,7 @@ def why_cannot_build(campaign: Campaign, cell: Cell, over_walls: bool = False) -
         if not over_walls:
             return "A wall stands there."
     elif kind.letter != DEFAULT.letter:
-        x, y = cell
-        is_tar = kind.letter == PUDDLES != campaign.original_map.rows[y][x]
-        return f"You cannot build on {'tar' if is_tar else kind.name}."
+        return f"You cannot build on {'tar' if _is_tar(campaign, cell) else kind.name}."
     if is_near_camp(campaign.map, cell):
         return "That is too near an enemy camp."
     if is_near_bridge(campaign.map, cell):
@@ -120,15 +124,9 @@ def gate_price(campaign: Campaign, cell: Cell) -> int:
 
 
 def tar_cells(campaign: Campaign) -> list[Cell]:
-    """The cells on which the player has poured tar. Between waves, and in a save, the map has mud there."""
-    rows = zip(campaign.map.rows, campaign.original_map.rows, strict=True)
-    return [
-        (x, y)
-        for y, (row, original_row) in enumerate(rows)
-        if PUDDLES in row
-        for x, letter in enumerate(row)
-        if letter == PUDDLES != original_row[x]
-    ]
+    """The cells on which the player has poured tar."""
+    muddy_rows = [y for y, row in enumerate(campaign.map.rows) if PUDDLES in row]
+    return [(x, y) for y in muddy_rows for x in range(campaign.map.width) if _is_tar(campaign, (x, y))]
 
 
 def buildable_tar_cells(campaign: Campaign, cells: Iterable[Cell]) -> list[Cell]:

@@ -64,7 +64,7 @@ def debrief_of(fight: Fight) -> Debrief | None:
     if via is None:
         return None
     _close_surroundings(grid, cell, is_wall)
-    other = _quickest_way(fight, grid, _camps(fight), _goals(fight))
+    other = _quickest_way(fight, grid, _camps(fight), cells_around_base(fight.scenario))
     danger = unpad(site.graph, danger_map(site))
     other_x, other_y = (other.breaks or other.cells[-1:])[0] if other else cell
     falls = fight.falls(Event.WALL_FELL) + fight.falls(Event.BUILDING_FELL)
@@ -139,10 +139,6 @@ def _camps(fight: Fight) -> list[Cell]:
     return [(camp.x, camp.y) for camp in fight.enemies_by_camp]
 
 
-def _goals(fight: Fight) -> list[Cell]:
-    return cells_around_base(fight.scenario)
-
-
 def _quickest_way(fight: Fight, grid: NavGrid, starts: list[Cell], goals: list[Cell]) -> Path | None:
     front = front_line(fight.campaign)
     field = grid.flow_field(goals, speed=front.speed, dps=front.wall_dps)
@@ -154,7 +150,7 @@ def _way_through(fight: Fight, grid: NavGrid, cell: Cell) -> tuple[list[Cell], f
     break_seconds = grid.wall_hp_at(cell) / front_line(fight.campaign).wall_dps
     grid.set_wall_hp(cell, 0)
     there = _quickest_way(fight, grid, _camps(fight), [cell])
-    onward = _quickest_way(fight, grid, [cell], _goals(fight))
+    onward = _quickest_way(fight, grid, [cell], cells_around_base(fight.scenario))
     if there is None or onward is None:
         return None
     return [*there.cells, *onward.cells[1:]], there.cost + break_seconds + onward.cost
